@@ -1,0 +1,12 @@
+//! Slows particles in proportion to their speed, whatever their mass. It is stable at any strength.
+
+/// Speed decays as exp(-drag × seconds).
+@range(0.0, 10.0) @unit("1/s") var<input> drag: f32 = 1.0;
+
+fn main() {
+    // The speed falls during the step, and the force with it. This is their mean over the step, as a share of
+    // the start. Scaling the earlier forces too gives the exact terminal velocity.
+    let decay = drag * Engine.dt;
+    let mean = select((1.0 - exp(-decay)) / decay, 1.0 - decay * (0.5 - decay / 6.0), abs(decay) < 0.02);
+    Particle.force = (Particle.force - drag * Particle.mass * Particle.velocity) * mean;
+}

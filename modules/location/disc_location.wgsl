@@ -1,0 +1,18 @@
+//! Adds a random point of a disc, or of a ring, to the position.
+
+import sampling;
+
+/// The middle of the disc.
+@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+/// The direction that it faces.
+@range(-1.0, 1.0) var<input> normal: vec3f = vec3f(0.0, 1.0, 0.0);
+/// The outer edge.
+@range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
+/// The edge of the hole.
+@range(0.0, 10.0) @unit("m") var<input> inner_radius: f32 = 0.0;
+
+fn main() {
+    // Area grows with the square of the radius.
+    let reach = sqrt(mix(inner_radius * inner_radius, radius * radius, random()));
+    Particle.position += center + sampling::basis(normal) * vec3f(sampling::on_circle() * reach, 0.0);
+}

@@ -1,0 +1,44 @@
+//! The attributes that every scene has. A module's own declaration of one of these names wins.
+
+/// Seconds since the system started, counting the current step.
+var<system> age: f32;
+
+/// Seconds since the emitter started, counting the current step.
+var<emitter> age: f32;
+/// Particles, or chains, to be born in this step. It is 0 when a step starts.
+var<emitter> spawn_count: u32;
+
+/// The order of birth in the emitter, from 0.
+var<particle> id: u32;
+/// Clear it to remove the particle at the end of the step.
+var<particle> alive: bool = true;
+var<particle> age: f32;
+/// The largest f32 stands for endless.
+var<particle> lifetime: f32 = 0x1.fffffep+127f;
+/// `age / lifetime`, from 0 to 1.
+var<particle> normalized_age: f32;
+
+var<particle> position: vec3f;
+/// The position before this step or substep.
+var<particle> previous_position: vec3f;
+var<particle> velocity: vec3f;
+@transient var<particle> force: vec3f;
+var<particle> mass: f32 = 1.0;
+/// Forces and solvers leave a pinned particle where it is.
+var<particle> pinned: bool;
+
+/// Linear, with alpha that is not premultiplied.
+var<particle> color: vec4f = vec4f(1.0);
+/// The diameter in metres.
+var<particle> size: f32 = 0.1;
+/// Radians, anticlockwise on screen.
+var<particle> rotation: f32;
+/// A quaternion, as x, y, z, w.
+var<particle> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
+
+/// In chains, the chain's order of birth.
+var<particle> ribbon_id: u32;
+/// The place in the chain, from 0 at the root.
+var<particle> link_index: u32;
+/// 0 at the root and 1 at the tip.
+var<particle> link_order: f32;

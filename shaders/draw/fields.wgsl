@@ -1,0 +1,77 @@
+// Reads particles. Where each attribute lies is data, so one pipeline draws every emitter.
+
+struct Field {
+    // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.
+    lanes: vec4u,
+    fallback: vec4u,
+    // 0 for f32, 1 for i32, and more for u32 and bool.
+    scalar: u32,
+    // The number of components, or 0 if the emitter has no such attribute.
+    size: u32,
+}
+
+// One renderer of one emitter.
+struct Drawn {
+    position: Field,
+    color: Field,
+    size: Field,
+    velocity: Field,
+    // The overlay's attributes.
+    shade: Field,
+    arrow: Field,
+    // Where the emitter's count of particles is in `state`.
+    count: u32,
+    links: u32,
+    vertices_per_particle: u32,
+    // Whether particles are coloured by `shade`.
+    shaded: u32,
+    // The renderer's own settings.
+    style: vec4f,
+}
+
+const MISSING = 0xffffffffu;
+
+@group(1) @binding(0) var<uniform> drawn: Drawn;
+@group(1) @binding(1) var<storage> state: array<u32>;
+@group(1) @binding(2) var<storage> quads: array<u32>;
+@group(1) @binding(3) var<storage> words: array<u32>;
+
+fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
+    if lane == MISSING {
+        return fallback;
+    }
+    if (lane & 1u) != 0u {
+        return quads[(lane >> 1u) + 4u * slot];
+    }
+    return words[(lane >> 1u) + slot];
+}
+
+fn load_f32(field: Field, slot: u32) -> f32 {
+    return bitcast<f32>(load_word(field.lanes.x, field.fallback.x, slot));
+}
+
+fn load_vec3(field: Field, slot: u32) -> vec3f {
+    let y = load_word(field.lanes.y, field.fallback.y, slot);
+    let z = load_word(field.lanes.z, field.fallback.z, slot);
+    return vec3f(load_f32(field, slot), bitcast<f32>(y), bitcast<f32>(z));
+}
+
+fn load_vec4(field: Field, slot: u32) -> vec4f {
+    return vec4f(load_vec3(field, slot), bitcast<f32>(load_word(field.lanes.w, field.fallback.w, slot)));
+}
+
+// A field of any scalar type, as numbers.
+fn load_numbers(field: Field, slot: u32) -> vec4f {
+    let x = load_word(field.lanes.x, field.fallback.x, slot);
+    let y = load_word(field.lanes.y, field.fallback.y, slot);
+    let z = load_word(field.lanes.z, field.fallback.z, slot);
+    let bits = vec4u(x, y, z, load_word(field.lanes.w, field.fallback.w, slot));
+    let whole = select(vec4f(bits), vec4f(bitcast<vec4i>(bits)), field.scalar == 1u);
+    return select(whole, bitcast<vec4f>(bits), field.scalar == 0u);
+}
+
+// What the overlay colours by: a scalar, or the length of a vector.
+fn shade_of(slot: u32) -> f32 {
+    let numbers = load_numbers(drawn.shade, slot);
+    return select(length(numbers), numbers.x, drawn.shade.size == 1u);
+}

@@ -1,0 +1,66 @@
+// The camera and the overlay's settings.
+
+struct View {
+    to_clip: mat4x4f,
+    eye: vec3f,
+    // The size of a pixel at a depth of one metre.
+    pixel: f32,
+    right: vec3f,
+    // How far away the camera's target is.
+    focus: f32,
+    up: vec3f,
+    // The length of the longest arrow.
+    arrow_length: f32,
+    forward: vec3f,
+    ramp: array<vec4f, 6>,
+    size: vec2f,
+    // The values at the ends of the ramp. When they are equal, `extent` gives them.
+    shade_range: vec2f,
+    // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
+    extent: vec4u,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+fn to_clip(position: vec3f) -> vec4f {
+    return view.to_clip * vec4f(position, 1.0);
+}
+
+fn depth_of(position: vec3f) -> f32 {
+    return dot(position - view.eye, view.forward);
+}
+
+// The direction through a pixel, scaled to advance one metre in depth.
+fn ray_through(pixel: vec2f) -> vec3f {
+    let offset = (pixel - 0.5 * view.size) * view.pixel;
+    return view.forward + offset.x * view.right - offset.y * view.up;
+}
+
+// Undoes measure.wgsl's `to_ordered`.
+fn from_ordered(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}
+
+// The overlay's colour for a value.
+fn ramp_color(value: f32) -> vec3f {
+    var range = view.shade_range;
+    if range.x == range.y {
+        range = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
+    }
+    let share = select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x);
+    let stop = min(u32(share * 5.0), 4u);
+    return mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, share * 5.0 - f32(stop));
+}
+
+// A corner of a quad that is drawn as two triangles, from (-1, -1) to (1, 1).
+fn quad_corner(vertex: u32) -> vec2f {
+    return vec2f(f32((0x16u >> vertex) & 1u), f32((0x34u >> vertex) & 1u)) * 2.0 - 1.0;
+}
+
+// One triangle that covers the screen.
+fn screen_corner(vertex: u32) -> vec4f {
+    return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// Where a vertex goes to draw nothing.
+const NOWHERE = vec4f(0.0, 0.0, -1.0, 1.0);

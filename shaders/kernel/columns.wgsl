@@ -1,0 +1,22 @@
+// An emitter's particles, a column for each attribute. The ids are the first column of `words`.
+
+@group(1) @binding(0) var<storage, read_write> quads: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> words: array<u32>;
+
+// A lane is one word of an attribute: where its first particle is, above a bit that is set for `quads`.
+fn load_lane(lane: u32, slot: u32) -> u32 {
+    let start = lane >> 1u;
+    if (lane & 1u) != 0u {
+        return quads[start / 4u + slot][start % 4u];
+    }
+    return words[start + slot];
+}
+
+fn store_lane(lane: u32, slot: u32, word: u32) {
+    let start = lane >> 1u;
+    if (lane & 1u) != 0u {
+        quads[start / 4u + slot][start % 4u] = word;
+    } else {
+        words[start + slot] = word;
+    }
+}

@@ -1,0 +1,75 @@
+// What every kernel binds.
+
+// The same for all kernels of a step.
+struct Frame {
+    step: u32,
+    time: f32,
+    step_rate: f32,
+    mouse_down: u32,
+    camera_position: vec3f,
+    camera_forward: vec3f,
+    mouse_origin: vec3f,
+    mouse_direction: vec3f,
+}
+
+// A kernel's own numbers. They are data, so that they can change without a compile.
+struct Params {
+    // Where the emitter's record starts in `state`.
+    record: u32,
+    capacity: u32,
+    links: u32,
+    substeps: u32,
+    quad_columns: u32,
+    word_columns: u32,
+    // Where the emitter's part starts in `marks`, and in `launches`.
+    deaths: u32,
+    launches: u32,
+    // The kernel's number, from 1.
+    kernel: u32,
+    emitter_seed: u32,
+    stop_step: u32,
+    // Where the stage's number of iterations is in `state`, or 0 if the CPU knows it.
+    iteration_limit: u32,
+    // Where a list for the entry point starts in `data`, and how many words it has.
+    table: u32,
+    table_length: u32,
+    // Where the kernel's part starts in `seen`.
+    seen: u32,
+    // Whether particles must stay in order of id.
+    ordered: u32,
+    data: array<vec4u, 4092>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(1) var<uniform> params: Params;
+@group(0) @binding(2) var<uniform> substep: u32;
+@group(0) @binding(3) var<uniform> iteration: u32;
+// The system's attributes, and a record for each emitter.
+@group(0) @binding(4) var<storage, read_write> state: array<u32>;
+// The first fault, and who dies in this step.
+@group(0) @binding(5) var<storage, read_write> marks: array<atomic<u32>>;
+// Copies of the attributes that other particles read.
+@group(0) @binding(6) var<storage, read_write> seen: array<u32>;
+
+// An emitter's record. Its attributes follow these words.
+const COUNT = 0u;
+const FIRST_NEWBORN = 1u;
+const FIRST_NEWBORN_ID = 2u;
+const SPAWNED = 3u;
+const DROPPED = 4u;
+const STEPS = 5u;
+const SPAWN_COUNT = 6u;
+
+const GROUP_SIZE = 256u;
+// Chains are few and each is much work, so small groups spread them over more of the GPU.
+const CHAIN_GROUP_SIZE = 16u;
+const MISSING = 0xffffffffu;
+
+// The living particles fill the slots below this.
+fn particle_count() -> u32 {
+    return state[params.record + COUNT];
+}
+
+fn iteration_is_due() -> bool {
+    return params.iteration_limit == 0u || iteration < state[params.iteration_limit];
+}

@@ -1,0 +1,50 @@
+// Who dies in this step: one bit for each chain. Setting bits gives the same result in any order.
+//
+// An emitter's part of `marks` is two words, and then three for every 32 chains:
+// the bits being set, the bits once counted, and how many dead lie before them.
+
+const ANY_MARKED = 0u;
+const CHAINS_BEFORE_DEATHS = 1u;
+const MARKED = 0u;
+const COUNTED = 1u;
+const DEAD_BEFORE = 2u;
+
+fn death_word(block: u32, which: u32) -> u32 {
+    return params.deaths + 2u + 3u * block + which;
+}
+
+fn load_deaths(block: u32, which: u32) -> u32 {
+    return atomicLoad(&marks[death_word(block, which)]);
+}
+
+fn bit_of(chain: u32) -> u32 {
+    return 1u << (chain % 32u);
+}
+
+fn is_marked(chain: u32) -> bool {
+    return (load_deaths(chain / 32u, MARKED) & bit_of(chain)) != 0u;
+}
+
+fn set_mark(chain: u32, dead: bool) {
+    if dead {
+        atomicOr(&marks[death_word(chain / 32u, MARKED)], bit_of(chain));
+        atomicStore(&marks[params.deaths + ANY_MARKED], 1u);
+    } else {
+        atomicAnd(&marks[death_word(chain / 32u, MARKED)], ~bit_of(chain));
+    }
+}
+
+// The rest holds once the dead are counted.
+
+fn chains_before_deaths() -> u32 {
+    return atomicLoad(&marks[params.deaths + CHAINS_BEFORE_DEATHS]);
+}
+
+fn has_died(chain: u32) -> bool {
+    return (load_deaths(chain / 32u, COUNTED) & bit_of(chain)) != 0u;
+}
+
+fn dead_before(chain: u32) -> u32 {
+    let block = chain / 32u;
+    return load_deaths(block, DEAD_BEFORE) + countOneBits(load_deaths(block, COUNTED) & (bit_of(chain) - 1u));
+}

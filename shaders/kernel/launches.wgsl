@@ -1,0 +1,22 @@
+// The sizes of an emitter's dispatches. The GPU sets them, so a step needs no readback.
+
+@group(1) @binding(0) var<storage, read_write> launches: array<vec4u>;
+
+const BIRTHS = 0u;
+const PARTICLES = 1u;
+const CHAINS = 2u;
+const MOVERS = 3u;
+
+fn launch(which: u32, invocations: u32, group_size: u32) {
+    let groups = (invocations + group_size - 1u) / group_size;
+    // Only chains can need more groups than one row holds.
+    let rows = max(1u, (groups + 65534u) / 65535u);
+    launches[params.launches / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, 0u);
+}
+
+fn set_particle_count(count: u32) {
+    state[params.record + COUNT] = count;
+    // An empty emitter must still publish that it is empty.
+    launch(PARTICLES, max(count, 1u), GROUP_SIZE);
+    launch(CHAINS, count / params.links, CHAIN_GROUP_SIZE);
+}

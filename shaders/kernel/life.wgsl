@@ -1,0 +1,40 @@
+// A particle's life and its place in its chain. Without `links`, a particle is a chain of one.
+
+fn report_particle_fault(blame: u32, slot: u32) {
+    report_fault(blame, words[slot + (blame & 0xffffu)]);
+}
+
+fn share_of_life(age: f32, lifetime: f32) -> f32 {
+    return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
+}
+
+fn link_order(link: u32) -> f32 {
+    return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
+}
+
+// At the end of a chain, these give the slot itself.
+fn parent_of(slot: u32) -> u32 {
+    return slot - u32(slot % LINKS > 0u);
+}
+
+fn child_of(slot: u32) -> u32 {
+    return slot + u32(slot % LINKS < LINKS - 1u);
+}
+
+// Only the root of a chain decides whether it lives.
+fn is_alive(slot: u32) -> bool {
+    return slot % LINKS != 0u || !is_marked(slot / LINKS);
+}
+
+fn set_alive(slot: u32, alive: bool) {
+    if slot % LINKS == 0u && alive != is_alive(slot) {
+        set_mark(slot / LINKS, !alive);
+    }
+}
+
+fn expire(slot: u32, age: f32, lifetime: f32) {
+    // A division on a GPU may be a few bits short, which must not add a step to a life.
+    if age >= lifetime * 0.9999995 && substep == params.substeps - 1u && slot % LINKS == 0u {
+        set_mark(slot / LINKS, true);
+    }
+}

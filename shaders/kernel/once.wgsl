@@ -1,0 +1,8 @@
+// Runs a system stack, or `emitter_spawn`.
+
+@compute @workgroup_size(1)
+fn main() {
+    if !halted() {
+        run();
+    }
+}

@@ -1,0 +1,8 @@
+// Runs a stack for each particle.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if invocation.x < particle_count() && iteration_is_due() {
+        run(invocation.x);
+    }
+}

@@ -1,0 +1,16 @@
+// Copies the attributes that other particles read. A table entry is a lane, where it goes, and its stride there.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = invocation.x;
+    if slot == 0u {
+        seen[params.seen] = particle_count();
+    }
+    if slot >= particle_count() || !iteration_is_due() {
+        return;
+    }
+    for (var index = 0u; index < params.table_length / 4u; index++) {
+        let entry = params.data[params.table + index];
+        seen[entry.y + slot * entry.z] = load_lane(entry.x, slot);
+    }
+}

@@ -1,0 +1,66 @@
+//! `plunge check`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{Failure, find_scene, print};
+use crate::compile::{self, Cache, Edits};
+use crate::live::{say, show_diagnostics};
+use crate::source::{Diagnostics, Files, Severity};
+
+/// TOML files of other tools that often stand in a project.
+const NOT_SCENES: [&str; 7] = ["Cargo", "rustfmt", "clippy", "deny", "rust-toolchain", "pyproject", "taplo"];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Scenes, modules, or folders of them.
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Print the diagnostics as JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let (mut scenes, mut modules) = (Vec::new(), Vec::new());
+    for path in &arguments.paths {
+        if path.is_dir() {
+            let mut files = Files::default();
+            let is_scene =
+                |path: &PathBuf| !NOT_SCENES.iter().any(|name| path.file_stem().is_some_and(|stem| stem == *name));
+            scenes.extend(files.find(path, "toml").into_iter().filter(is_scene));
+            modules.extend(files.find(path, "wgsl"));
+        } else if path.extension().is_some_and(|extension| extension == "wgsl") {
+            modules.push(path.clone());
+        } else {
+            scenes.push(find_scene(path));
+        }
+    }
+    let diagnostics = compile::with_deep_stack(|| check(&scenes, &modules))?;
+    if arguments.json {
+        print(serde_json::json!({"diagnostics": diagnostics.to_json()}))?;
+    } else {
+        show_diagnostics(&diagnostics);
+        let (errors, warnings) = (diagnostics.count(Severity::Error), diagnostics.count(Severity::Warning));
+        let counts = [(scenes.len(), "scene"), (modules.len(), "module"), (errors, "error"), (warnings, "warning")];
+        let [scenes, modules, errors, warnings] =
+            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        say(&format!("checked {scenes} and {modules}: {errors}, {warnings}"));
+    }
+    if diagnostics.has_errors() { Err(Failure::Run(String::new())) } else { Ok(()) }
+}
+
+fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
+    let (mut all, mut files, mut cache) = (Diagnostics::default(), Files::default(), Cache::default());
+    for scene in scenes {
+        all.extend(compile::compile(scene, &mut files, &Edits::default(), &mut cache).1);
+    }
+    // A module that a scene uses has been checked there, with more to go on.
+    let identity = |path: &Path| path.canonicalize().unwrap_or(path.into());
+    let used: BTreeSet<PathBuf> = files.files_on_disk().map(|path| identity(path)).collect();
+    for module in modules.iter().filter(|module| !module.is_file() || !used.contains(&identity(module))) {
+        all.extend(compile::check_module(module, &mut files, &mut cache));
+    }
+    all.sort();
+    all
+}

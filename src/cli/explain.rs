@@ -1,0 +1,81 @@
+//! `plunge explain`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Failure, find_scene, print};
+use crate::compile::{self, Cache, Column, Edits, Emitter, Kernel, Program};
+use crate::live::show_diagnostics;
+use crate::source::Files;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A scene file, or the name of a scene of the gallery.
+    scene: PathBuf,
+    /// Print JSON, which has the engine's bookkeeping kernels too.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let scene = find_scene(&arguments.scene);
+    let (program, diagnostics) = compile::with_deep_stack(|| {
+        compile::compile(&scene, &mut Files::default(), &Edits::default(), &mut Cache::default())
+    })?;
+    show_diagnostics(&diagnostics);
+    let program = program.ok_or(Failure::Run(String::new()))?;
+    if arguments.json {
+        return Ok(print(to_json(&program))?);
+    }
+    program.emitters.iter().try_for_each(|emitter| print(layout(emitter)))?;
+    let mut listed = BTreeSet::new();
+    print("// One step:")?;
+    program
+        .schedule
+        .iter()
+        .filter(|pass| listed.insert(&pass.name))
+        .try_for_each(|pass| print(format!("//   {}", pass.name)))?;
+    for Kernel { name, code, .. } in program.kernels.iter().filter(|kernel| kernel.is_stack) {
+        print(format!("\n// ======== {name} ========\n\n{code}"))?;
+    }
+    Ok(())
+}
+
+fn layout(Emitter { name, layout, .. }: &Emitter) -> String {
+    let mut text =
+        format!("// {name}: room for {} particles of {} bytes\n", layout.capacity, layout.bytes_per_particle());
+    for column in layout.stored() {
+        let mut places: Vec<String> = column
+            .lanes
+            .iter()
+            .map(|lane| match lane.in_quads {
+                true => format!("vec4 column {}", lane.start / 4 / layout.capacity),
+                false => format!("word column {}", lane.start / layout.capacity),
+            })
+            .collect();
+        places.dedup();
+        text += &format!(
+            "//   {:<20} {:<16} {:>4} bytes   {}\n",
+            column.name,
+            column.ty.to_string(),
+            column.lanes.len() * 4,
+            places.join(", ")
+        );
+    }
+    text
+}
+
+fn to_json(program: &Program) -> serde_json::Value {
+    let attribute = |column: &Column| {
+        (column.name.clone(), json!({"type": column.ty.to_string(), "bytes": column.lanes.len() * 4}))
+    };
+    let emitters = program.emitters.iter().map(|Emitter { name, layout, .. }| {
+        let attributes: serde_json::Map<_, _> = layout.stored().map(attribute).collect();
+        (name.clone(), json!({"capacity": layout.capacity, "bytes_per_particle": layout.bytes_per_particle(), "attributes": attributes}))
+    });
+    let kernels: Vec<_> =
+        program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": kernel.code})).collect();
+    json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels})
+}

@@ -1,0 +1,124 @@
+//! The command line, one file a subcommand.
+
+mod batch;
+mod check;
+mod explain;
+mod profile;
+mod render;
+mod run;
+mod sim;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::live::say;
+use crate::source::Files;
+
+/// A live-coding sandbox for GPU particle effects.
+///
+/// Without a command it opens a scene in the window, as `run` does.
+#[derive(Parser)]
+#[command(name = "plunge", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open a scene in the window, and apply each save of its files.
+    Run(run::Arguments),
+    /// Validate scenes, modules or folders. Needs no GPU.
+    Check(check::Arguments),
+    /// Simulate a scene and print its state as JSON.
+    Sim(sim::Arguments),
+    /// Simulate a scene and save a picture of it.
+    Render(render::Arguments),
+    /// Time each stage of a scene.
+    Profile(profile::Arguments),
+    /// Show a scene's memory layout and generated WGSL. Needs no GPU.
+    Explain(explain::Arguments),
+}
+
+/// Why a command failed. An empty message has been shown already.
+enum Failure {
+    /// An error in the user's files, or a fault.
+    Run(String),
+    Usage(String),
+    /// No adapter or no display.
+    Machine(String),
+    /// The reader of standard output has had enough.
+    ClosedOutput,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Run(message)
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::BrokenPipe { Self::ClosedOutput } else { Self::Run(error.to_string()) }
+    }
+}
+
+/// Does what the process's arguments say, as the `plunge` command.
+pub fn run_command_line() -> ExitCode {
+    let arguments = CommandLine::parse();
+    let result = match arguments.command {
+        None => refuse_misspelt_command(&arguments.run).and_then(|()| run::execute(arguments.run)),
+        Some(Command::Run(arguments)) => run::execute(arguments),
+        Some(Command::Check(arguments)) => check::execute(&arguments),
+        Some(Command::Sim(arguments)) => sim::execute(&arguments),
+        Some(Command::Render(arguments)) => render::execute(&arguments),
+        Some(Command::Profile(arguments)) => profile::execute(&arguments),
+        Some(Command::Explain(arguments)) => explain::execute(&arguments),
+    };
+    let (status, message) = match result {
+        Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
+        Err(Failure::Run(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+        Err(Failure::Machine(message)) => (3, message),
+    };
+    if !message.is_empty() {
+        say(&format!("error: {message}"));
+    }
+    ExitCode::from(status)
+}
+
+/// A first word that is neither a command nor a scene would otherwise be taken for a missing file.
+fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
+    let Some(word) = arguments
+        .scene
+        .as_ref()
+        .filter(|word| word.extension().is_none() && !find_scene(word).is_file() && !is_gallery(word))
+    else {
+        return Ok(());
+    };
+    let (word, commands) = (word.to_string_lossy(), <CommandLine as clap::CommandFactory>::command());
+    let hint = crate::source::did_you_mean(&word, commands.get_subcommands().map(clap::Command::get_name));
+    Err(Failure::Usage(format!("`{word}` is not a command or a scene{hint}")))
+}
+
+fn gallery_path(name: &Path) -> PathBuf {
+    Files::standard_path("scenes").join(name).with_extension("toml")
+}
+
+fn is_gallery(name: &Path) -> bool {
+    name.extension().is_none() && name.is_relative() && Files::default().bytes(&gallery_path(name)).is_ok()
+}
+
+/// A bare name that is not a file stands for a scene of the gallery.
+fn find_scene(given: &Path) -> PathBuf {
+    if !given.is_file() && is_gallery(given) { gallery_path(given) } else { given.into() }
+}
+
+fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{text}")
+}

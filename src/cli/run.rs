@@ -1,0 +1,85 @@
+//! `plunge run`.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
+
+use super::batch::headless_gpu;
+use super::{Failure, find_scene, gallery_path};
+use crate::live::{Command, Console, OnReload, Request, Session, read_requests};
+use crate::source::Files;
+use crate::ui;
+
+const DEFAULT_SCENE: &str = "fountain";
+/// How often a headless run that is playing looks at the clock.
+const TICK: Duration = Duration::from_millis(4);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A scene file, or the name of a scene of the gallery.
+    pub scene: Option<PathBuf>,
+    /// Take JSON requests on standard input, and write replies and events to standard output.
+    #[arg(long)]
+    stdio: bool,
+    /// Run without a window.
+    #[arg(long)]
+    headless: bool,
+    /// Start paused.
+    #[arg(long)]
+    paused: bool,
+    /// What a save does to the running state.
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    on_reload: OnReload,
+}
+
+pub fn execute(arguments: Arguments) -> Result<(), Failure> {
+    let scene = arguments.scene.as_deref().map_or_else(|| gallery_path(Path::new(DEFAULT_SCENE)), find_scene);
+    // A broken scene is waited for, but a missing one is most likely a mistyped path.
+    Files::default().bytes(&scene)?;
+    let options = ui::Options {
+        scene,
+        paused: arguments.paused,
+        on_reload: arguments.on_reload,
+        console: Console::new(arguments.stdio),
+    };
+    if arguments.headless { headless(options) } else { ui::open(options).map_err(Failure::Machine) }
+}
+
+enum Wake {
+    Built,
+    /// `None` at the end of standard input.
+    Request(Option<Request>),
+}
+
+fn headless(ui::Options { scene, paused, on_reload, mut console }: ui::Options) -> Result<(), Failure> {
+    let (sender, inbox) = channel();
+    let built = sender.clone();
+    let mut session = Session::live(&headless_gpu()?, &scene, move || _ = built.send(Wake::Built))?;
+    (session.playing, session.on_reload) = (!paused, on_reload);
+    if console.stdio {
+        read_requests(move |request| _ = sender.send(Wake::Request(request)));
+    }
+    let mut step_cost = TICK;
+    while !console.is_closed() {
+        session.poll();
+        let (steps, started) = (session.steps_due(step_cost), Instant::now());
+        if steps > 0 {
+            session.step(steps)?;
+            step_cost = started.elapsed() / steps;
+        }
+        session.events.drain(..).for_each(|event| console.announce(&event));
+        match if session.playing { inbox.recv_timeout(TICK).ok() } else { inbox.recv().ok() } {
+            Some(Wake::Request(Some(request))) => {
+                let reply = session.serve(&request);
+                session.events.drain(..).for_each(|event| console.announce(&event));
+                console.print(&reply);
+                if matches!(request.command, Ok(Command::Quit)) {
+                    break;
+                }
+            }
+            Some(Wake::Request(None)) => break,
+            Some(Wake::Built) | None => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Puts a checked scene together as a program.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::bind::{Bound, Source, Stack};
+use super::code::Code;
+use super::load::Context;
+use super::plan::Plan;
+use super::program::{BufferWords, Emitter, Program};
+use super::schedule::Scheduler;
+use super::world::World;
+use super::{Edits, outline};
+use crate::module;
+use crate::scene::{Renderer, Scene};
+
+pub fn program(
+    scene: &Scene,
+    world: &World,
+    bound: &Bound,
+    edits: &Edits,
+    context: &mut Context<'_>,
+) -> Option<Program> {
+    let plan = Plan::new(scene, world, bound, edits, context.sink);
+    if context.sink.has_errors() {
+        return None;
+    }
+    let (kernels, passes, computing) = Default::default();
+    let mut scheduler = Scheduler { plan: &plan, context, kernels, passes, state_words: plan.buffers.state, computing };
+    scheduler.step(bound);
+    let mut adopting: Vec<Vec<usize>> =
+        (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
+    let Scheduler { kernels, passes, state_words, .. } = scheduler;
+    let outline = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
+    let start_steps: Vec<u32> = scene.emitters.iter().map(|emitter| plan.first_step_from(emitter.start)).collect();
+    let emitters = plan.emitters.into_iter().enumerate().map(|(index, planned)| {
+        let written = &scene.emitters[index];
+        Emitter {
+            name: written.name.value.clone(),
+            links: written.links,
+            start_step: start_steps[index],
+            record: planned.record,
+            layout: planned.layout,
+            renderers: if written.renderers.is_empty() { vec![Renderer::Points] } else { written.renderers.clone() },
+            mortal: planned.mortal,
+            ordered: planned.header.ordered != 0,
+            has_lifetime: planned.has_lifetime,
+            adopting_kernels: std::mem::take(&mut adopting[index]),
+            emitter_spawn_fingerprint: fingerprint(&bound.emitters[index][0]),
+            particle_spawn_fingerprint: fingerprint(&bound.emitters[index][2]),
+        }
+    });
+    Some(Program {
+        file: scene.file.clone(),
+        step_rate: scene.step_rate,
+        camera: scene.camera,
+        emitters: emitters.collect(),
+        values: plan.values,
+        system: plan.system,
+        kernels,
+        schedule: passes,
+        buffers: BufferWords { state: state_words, ..plan.buffers },
+        user_outline: outline::user_values(scene),
+        outline,
+    })
+}
+
+/// A hash of what the user wrote for a stack, apart from its literals. The kernel would change with the layout too.
+fn fingerprint(stack: &Stack) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for item in stack.enabled() {
+        for call in item.calls() {
+            let mut code = Code::default();
+            call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(0, 1, "", false), &mut code);
+            module::fingerprint(&code.text).hash(&mut hasher);
+        }
+        for input in &item.inputs {
+            match &input.source {
+                Source::Literal(_) => {}
+                Source::Expression(_) => input.name.hash(&mut hasher),
+                Source::Curve { track, .. } => (&input.name, format!("{track:?}")).hash(&mut hasher),
+            }
+        }
+    }
+    hasher.finish()
+}

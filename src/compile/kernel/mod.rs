@@ -1,0 +1,294 @@
+//! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
+
+mod blame;
+mod inputs;
+mod readers;
+mod storage;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::bind::{BoundInput, Item};
+use super::code::Code;
+use super::names;
+use super::params::Params;
+use super::plan::{Plan, indices};
+use super::probe::{Call, Group, Scope};
+use super::program::{FaultKind, Site};
+use super::world::{Attribute, ENGINE, Role, Table};
+use crate::module::{Namespace, Reference};
+
+/// What a kernel does.
+pub struct Recipe<'a> {
+    pub group: Group,
+    pub emitter: Option<usize>,
+    /// Items of `emitter_spawn` that go on running after the emitter's first step.
+    pub continuing: Vec<&'a Item>,
+    pub items: Vec<&'a Item>,
+    /// Values that it works out for others, after its items.
+    pub exports: Vec<Export<'a>>,
+    /// Whether it starts by advancing `age`.
+    pub ages: bool,
+    /// Whether it ends by marking the particles whose time is up.
+    pub expires: bool,
+    /// Whether it stores the computed attributes that are being watched.
+    pub computes: bool,
+}
+
+pub struct Export<'a> {
+    pub input: &'a BoundInput,
+    /// Where it goes in the state buffer.
+    pub offset: u32,
+    /// What a fault blames.
+    pub owner: &'a str,
+    /// For a number of iterations, the most that there is room for.
+    pub most: Option<u32>,
+}
+
+impl<'a> Recipe<'a> {
+    pub fn new(group: Group, emitter: Option<usize>) -> Self {
+        let (continuing, items, exports) = Default::default();
+        Self { group, emitter, continuing, items, exports, ages: false, expires: false, computes: false }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a, '_> {
+        let items = self.continuing.iter().chain(&self.items).flat_map(|item| item.calls());
+        items.chain(self.exports.iter().filter_map(|export| export.input.call()))
+    }
+}
+
+/// Writes one kernel. The files of this folder each add a part of the job.
+struct Writer<'a> {
+    plan: &'a Plan<'a>,
+    recipe: &'a Recipe<'a>,
+    scope: Scope<'a>,
+    /// The attributes of the group's own namespace, which the sets below index.
+    table: &'a Table,
+    read: BTreeSet<usize>,
+    written: BTreeSet<usize>,
+    code: &'a mut Code,
+    params: &'a mut Params,
+    /// The statements of `run`.
+    body: Vec<String>,
+    units: usize,
+    declared: BTreeSet<String>,
+    sites: Vec<Site>,
+    /// Each variable that holds a blame, and whether it is a fault by itself.
+    blames: BTreeMap<String, bool>,
+}
+
+/// Adds the modules and a function `run` to the code, and returns the faults that it can report.
+pub fn write(plan: &Plan<'_>, recipe: &Recipe<'_>, code: &mut Code, params: &mut Params) -> Vec<Site> {
+    let scope = Scope { world: plan.world, group: recipe.group, emitter: recipe.emitter };
+    let own = recipe.group.own();
+    let table = scope.table(own).unwrap_or(&plan.world.system);
+    let read = indices(recipe.calls().flat_map(|call| &call.reads), &[own], table);
+    let written = indices(recipe.calls().flat_map(|call| &call.writes), &[own], table);
+    let (body, declared, sites, blames) = Default::default();
+    let mut writer =
+        Writer { plan, recipe, scope, table, read, written, code, params, body, units: 0, declared, sites, blames };
+    writer.add_what_the_engine_touches();
+    writer.run();
+    writer.sites
+}
+
+impl<'a> Writer<'a> {
+    fn add_what_the_engine_touches(&mut self) {
+        let role = |role: Role| self.table.with_role(role);
+        if self.recipe.ages {
+            self.written.extend(role(Role::Age));
+            if let Some(previous) =
+                role(Role::PreviousPosition).filter(|index| self.read.contains(index) || self.is_stored(*index))
+            {
+                self.written.insert(previous);
+                self.read.extend(role(Role::Position));
+            }
+        }
+        if self.recipe.computes {
+            let watched: Vec<usize> = (0..self.table.attributes.len())
+                .filter(|index| self.attribute(*index).is_worked_out() && self.is_stored(*index))
+                .collect();
+            self.read.extend(watched);
+        }
+        if self.recipe.expires || role(Role::NormalizedAge).is_some_and(|index| self.read.contains(&index)) {
+            self.read.extend([Role::Age, Role::Lifetime].into_iter().filter_map(role));
+        }
+    }
+
+    fn run(&mut self) {
+        let links = self.scope.links().unwrap_or(1);
+        self.code.line(format!("const LINKS = {links}u;"));
+        self.load_shared();
+        self.load_own();
+        if self.recipe.ages {
+            self.advance_age();
+        }
+        if !self.recipe.continuing.is_empty() {
+            self.say("if state[params.record + STEPS] > 0u {");
+            self.recipe.continuing.iter().for_each(|item| self.item(item));
+            self.say("}");
+        }
+        self.recipe.items.iter().for_each(|item| self.item(item));
+        self.recipe.exports.iter().for_each(|export| self.export(export));
+        if self.recipe.computes {
+            self.compute(&self.read.clone());
+        }
+        self.say("");
+        self.report_faults();
+        self.store_own();
+
+        let parameters = if self.has_particles() { "slot: u32" } else { "" };
+        self.code.line(format!("\nfn run({parameters}) {{"));
+        self.blames.keys().for_each(|blame| self.code.line(format!("    var {blame} = BLAMELESS;")));
+        self.body.iter().for_each(|statement| self.code.line(format!("    {statement}").trim_end()));
+        self.code.line("}");
+    }
+
+    fn say(&mut self, statement: impl Into<String>) {
+        self.body.push(statement.into());
+    }
+
+    fn has_particles(&self) -> bool {
+        !matches!(self.recipe.group, Group::System | Group::Emitter)
+    }
+
+    /// The slot of the particle that `for_each` is at.
+    fn slot(&self) -> &'static str {
+        if self.recipe.group == Group::Chain { "slot + link" } else { "slot" }
+    }
+
+    /// Says statements about one particle; over chains, about each in turn.
+    fn for_each(&mut self, statements: Vec<String>) {
+        if self.recipe.group == Group::Chain && !statements.is_empty() {
+            self.say("for (var link = 0u; link < LINKS; link++) {");
+            self.body.extend(statements.iter().map(|statement| format!("    {statement}")));
+            self.say("}");
+        } else {
+            self.body.extend(statements);
+        }
+    }
+
+    /// Declares the variable of an attribute, once, and names it.
+    fn variable(&mut self, namespace: Namespace, name: &str) -> String {
+        let variable = names::attribute(namespace, name);
+        if let Some(ty) = self.scope.type_of(namespace, name).filter(|_| self.declared.insert(variable.clone())) {
+            self.code.variable(&variable, &ty);
+        }
+        variable
+    }
+
+    fn attribute(&self, index: usize) -> &'a Attribute {
+        &self.table.attributes[index]
+    }
+
+    /// An attribute of the group's own namespace, as `for_each` sees it.
+    fn own(&mut self, index: usize) -> String {
+        let variable = self.variable(self.recipe.group.own(), &self.attribute(index).name);
+        if self.recipe.group == Group::Chain { variable + "[link]" } else { variable }
+    }
+
+    fn own_role(&mut self, role: Role) -> String {
+        self.table.with_role(role).map(|index| self.own(index)).unwrap_or_default()
+    }
+
+    /// Fills in everything that the modules read from outside their own namespace.
+    fn load_shared(&mut self) {
+        let mentioned = self.recipe.calls().flat_map(|call| call.mentions.keys());
+        for reference in mentioned.collect::<BTreeSet<_>>() {
+            let Reference::Attribute(namespace, name) = reference else { continue };
+            let variable = self.variable(*namespace, name);
+            let is_read = self.recipe.calls().any(|call| call.reads.contains(&(*namespace, name.clone())));
+            let index = self.scope.table(*namespace).and_then(|table| table.find(name));
+            let value = match (namespace, index) {
+                _ if !is_read || *namespace == self.recipe.group.own() => continue,
+                (Namespace::Parent | Namespace::Child, _) => self.neighbour(*namespace, name),
+                (Namespace::Engine, Some(index)) => ENGINE[index].2.into(),
+                (Namespace::User, Some(index)) => self.params.value(index, &self.plan.values[index].ty),
+                (_, Some(index)) => self.load_variable(*namespace, index),
+                (_, None) => continue,
+            };
+            self.say(format!("{variable} = {value};"));
+        }
+    }
+
+    fn advance_age(&mut self) {
+        let age = self.own_role(Role::Age);
+        self.say(format!("{age} = one_pass_older({age});"));
+        if self.table.with_role(Role::PreviousPosition).is_some_and(|index| self.written.contains(&index)) {
+            let (previous, position) = (self.own_role(Role::PreviousPosition), self.own_role(Role::Position));
+            self.say(format!("{previous} = {position};"));
+        }
+    }
+
+    /// Brings the computed attributes among `wanted` up to date.
+    fn compute(&mut self, wanted: &BTreeSet<usize>) {
+        let slot = self.slot();
+        let mut statements = Vec::new();
+        for index in wanted {
+            let value = match self.attribute(*index).role {
+                Some(Role::NormalizedAge) => {
+                    format!("share_of_life({}, {})", self.own_role(Role::Age), self.own_role(Role::Lifetime))
+                }
+                Some(Role::LinkIndex) => format!("({slot}) % LINKS"),
+                Some(Role::LinkOrder) => format!("link_order(({slot}) % LINKS)"),
+                Some(Role::ChainId) => "words[slot] / LINKS".into(),
+                _ => continue,
+            };
+            statements.push(format!("{} = {value};", self.own(*index)));
+        }
+        self.for_each(statements);
+    }
+
+    fn item(&mut self, item: &Item) {
+        self.say("");
+        self.say(format!("// {}", item.name.escape_default()));
+        let unit = self.next_unit();
+        for input in
+            item.inputs.iter().filter(|input| item.call.mentions.contains_key(&Reference::Input(input.name.clone())))
+        {
+            self.set_input(input, &names::input(unit, &input.name), &item.name);
+        }
+        self.call(&item.call, unit, "", &item.path, &item.name);
+        for index in indices(item.calls().flat_map(|call| &call.writes), &[self.recipe.group.own()], self.table) {
+            self.check_attribute(index, &item.name);
+        }
+    }
+
+    fn next_unit(&mut self) -> usize {
+        self.units += 1;
+        self.units - 1
+    }
+
+    /// Writes a unit's code and calls its `main`. `stream` names its random numbers.
+    fn call(&mut self, call: &Call, unit: usize, outcome: &str, stream: &str, module: &str) {
+        self.code.line("");
+        let links = self.scope.links().unwrap_or(1);
+        call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(unit, links, outcome, true), self.code);
+        self.readers(call, unit);
+        self.compute(&indices(&call.reads, &[self.recipe.group.own()], self.table));
+        let uses =
+            |names: &[&'static str]| names.iter().any(|name| call.mentions.contains_key(&Reference::Builtin(name)));
+        if self.has_particles() && uses(&["random", "random_range", "particle_random", "chain_random"]) {
+            self.say("particle_id = words[slot];");
+        }
+        if uses(&["random", "random_range"]) {
+            let seed = self.params.word(self.plan.seed(stream));
+            self.say(format!("start_random({seed});"));
+        }
+        self.say(format!("{}();", names::own(unit, 0, "main")));
+        if call.mentions.contains_key(&Reference::LoopGuard) {
+            self.check(FaultKind::LoopBudget, module, "loops_ran_out()");
+        }
+    }
+
+    fn export(&mut self, export: &Export<'_>) {
+        let input = export.input;
+        let variable = names::input(self.next_unit(), &input.name);
+        self.say("");
+        self.set_input(input, &variable, export.owner);
+        if let Some(most) = export.most {
+            let most = self.params.word(most);
+            self.check(FaultKind::IterationLimit, export.owner, &format!("{variable} > {most}"));
+        }
+        self.store_state(export.offset, &input.ty, &variable);
+    }
+}

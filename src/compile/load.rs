@@ -1,0 +1,88 @@
+//! Loads the code of a stack item, with its imports and its interface.
+
+use std::sync::Arc;
+
+use super::analysis::Cache;
+use super::interface::{self, Interface};
+use super::unit::{Place, Unit};
+use crate::module::{self, Finder, Form, Kind, Module};
+use crate::scene;
+use crate::source::{Diagnostic, Diagnostics, Snippet, Span};
+
+/// What every step of one compilation needs.
+pub struct Context<'a> {
+    pub finder: Finder<'a>,
+    pub cache: &'a mut Cache,
+    pub sink: &'a mut Diagnostics,
+}
+
+pub struct Loaded {
+    pub unit: Unit,
+    pub interface: Interface,
+    /// Whether its code can be checked further.
+    pub sound: bool,
+}
+
+impl Loaded {
+    pub fn inputs(&self) -> impl Iterator<Item = Place> {
+        self.unit.places().filter(|place| matches!(self.unit.at(*place).kind, Kind::Input { .. } | Kind::Reader))
+    }
+}
+
+impl Context<'_> {
+    pub fn load(&mut self, module: Arc<Module>) -> Arc<Loaded> {
+        let (unit, sound) = Unit::link(module, &mut self.finder, self.sink);
+        let interface = if sound { interface::evaluate(&unit, self.cache, self.sink) } else { Interface::default() };
+        Arc::new(Loaded { unit, interface, sound })
+    }
+
+    pub fn load_snippet(&mut self, snippet: &Arc<Snippet>, form: Form) -> Arc<Loaded> {
+        let module = module::parse(snippet, form, self.sink);
+        self.load(Arc::new(module))
+    }
+
+    /// A module that the engine ships in `shaders/`.
+    pub fn load_shader(&mut self, name: &str) -> Option<Arc<Loaded>> {
+        let file = self.sink.accept(self.finder.files.shader(name))?;
+        Some(self.load_snippet(&Snippet::whole(&file), Form::File))
+    }
+
+    /// A switched-off item still declares its attributes, but mistakes in its code stop nothing.
+    pub fn load_item(&mut self, item: &scene::Item, enabled: bool) -> Option<Arc<Loaded>> {
+        let (loaded, problems) = self.apart(|context| match &item.code {
+            scene::Code::Scratch(snippet) => Some(context.load_snippet(snippet, Form::Scratch)),
+            scene::Code::Module(reference) => {
+                let module = context.finder.module(reference, &item.span, context.sink)?;
+                if module.sound && module.main().is_none() {
+                    let error = Diagnostic::error(
+                        &item.span,
+                        format!("`{reference}` has no `fn main`, so it cannot stand in a stack"),
+                    );
+                    context.sink.push(error.note("a file without `main` is a library, which modules can `import`"));
+                    return None;
+                }
+                Some(context.load(module))
+            }
+        });
+        if enabled || loaded.is_none() {
+            self.sink.extend(problems);
+        }
+        loaded
+    }
+
+    /// Runs something and returns its diagnostics instead of recording them.
+    pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Diagnostics) {
+        let outer = std::mem::take(self.sink);
+        let result = run(self);
+        (result, std::mem::replace(self.sink, outer))
+    }
+}
+
+/// Moves a diagnostic out of a standard module, which the user did not write, to the item that uses it.
+pub fn blame_user(mut diagnostic: Diagnostic, item: &Span) -> Diagnostic {
+    if diagnostic.span.file.standard && !item.file.standard {
+        let inside = std::mem::replace(&mut diagnostic.span, item.clone());
+        diagnostic.related.push((inside, "in this standard module".into()));
+    }
+    diagnostic
+}

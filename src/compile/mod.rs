@@ -1,0 +1,87 @@
+//! Turns a scene and its modules into a [`Program`], which is plain data.
+//!
+//! 1. `load` finds each item's module and works out the types that it declares.
+//! 2. `world` gathers the attributes of every namespace.
+//! 3. `bind` gives inputs their values; `probe` checks each module alone and learns what it reads and writes.
+//! 4. `plan` decides what is stored where, `kernel` fuses each stack, and `schedule` orders the kernels.
+
+mod access;
+mod analysis;
+mod assemble;
+mod bind;
+mod code;
+mod interface;
+mod kernel;
+mod layout;
+mod lint;
+mod literal;
+mod load;
+mod names;
+mod outline;
+mod params;
+mod plan;
+mod probe;
+mod program;
+mod recover;
+mod schedule;
+mod standalone;
+mod types;
+mod unit;
+mod wording;
+mod world;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub use analysis::Cache;
+pub use layout::{Column, Lane, Layout, Record, Variable, allocate, record};
+pub use literal::to_words;
+pub use outline::{Control, InputOutline, ItemOutline, StackOutline};
+pub use params::PARAMS_BYTES;
+pub use program::*;
+pub use standalone::check_module;
+pub use types::{Scalar, Type};
+
+use crate::module::Finder;
+use crate::scene;
+use crate::source::{Diagnostics, Files};
+
+/// naga recurses over expressions, so the compiler runs on threads with this much stack.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Runs a job on a thread with [`STACK_BYTES`] of stack, and waits for it.
+pub fn with_deep_stack<T: Send>(job: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// What the window and the commands change about a scene without touching its files.
+#[derive(Clone, Default, PartialEq)]
+pub struct Edits {
+    /// Stack items that are switched on or off, by path.
+    pub switches: BTreeMap<String, bool>,
+    /// Inputs, by path, that count as given because they were set by hand.
+    pub given: BTreeSet<String>,
+    /// Particle attributes to store even though they are transient or computed.
+    pub watched: BTreeSet<String>,
+}
+
+/// Compiles a scene. There is a program unless a diagnostic is an error.
+pub fn compile(path: &Path, files: &mut Files, edits: &Edits, cache: &mut Cache) -> (Option<Program>, Diagnostics) {
+    let mut sink = Diagnostics::default();
+    let program = sink.accept(files.root(path)).and_then(|file| {
+        let scene = scene::read(&file, &mut sink)?;
+        let mut context = load::Context { finder: Finder::for_scene(files, path), cache, sink: &mut sink };
+        let (world, bound) = bind::scene(&scene, edits, &mut context)?;
+        lint::scene(&world, &bound, context.sink);
+        if context.sink.has_errors() {
+            return None;
+        }
+        assemble::program(&scene, &world, &bound, edits, &mut context)
+    });
+    cache.forget_unused();
+    sink.sort();
+    (program.filter(|_| !sink.has_errors()), sink)
+}

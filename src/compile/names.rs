@@ -1,0 +1,73 @@
+//! Spells generated names, and takes them back out of messages.
+//!
+//! A unit is one use of a module, with the libraries that it imports. Units and their files are numbered.
+
+use crate::module::{Namespace, PREFIX, Query, TokenKind, lex};
+
+pub fn own(unit: usize, file: usize, name: &str) -> String {
+    format!("{PREFIX}{unit}f{file}_{name}")
+}
+
+pub fn input(unit: usize, name: &str) -> String {
+    format!("{PREFIX}{unit}in_{name}")
+}
+
+pub fn result_of(unit: usize, file: usize, function: &str) -> String {
+    format!("{PREFIX}{unit}r{file}_{function}")
+}
+
+/// The variable through which naga works out the type and default of a declaration.
+pub fn declaration(file: usize, index: usize, name: &str) -> String {
+    format!("{PREFIX}{file}d{index}_{name}")
+}
+
+pub fn attribute(namespace: Namespace, name: &str) -> String {
+    format!("{PREFIX}{namespace}_{name}")
+}
+
+pub fn builtin(name: &str) -> String {
+    format!("{PREFIX}fn_{name}")
+}
+
+pub fn shared_struct(hash: u64) -> String {
+    format!("{PREFIX}struct_{hash:016x}")
+}
+
+pub fn reader(unit: usize, input: &str, query: &Query) -> String {
+    match query {
+        Query::Count => format!("{PREFIX}{unit}count_{input}"),
+        Query::IdAt => format!("{PREFIX}{unit}idat_{input}"),
+        Query::Has => format!("{PREFIX}{unit}has_{input}"),
+        Query::Attribute(name) => format!("{PREFIX}{unit}of{}_{input}_{name}", input.len()),
+    }
+}
+
+/// Replaces each generated name in a text by what the user wrote.
+pub fn demangle(text: &str) -> String {
+    let mut clean = String::new();
+    let mut rest = text;
+    while let Some(start) = rest.find(PREFIX) {
+        let (before, after) = rest.split_at(start);
+        let word = lex(after).first().filter(|token| token.kind == TokenKind::Name).map_or(PREFIX, |token| token.text);
+        let inside_a_name = before.ends_with(unicode_ident::is_xid_continue);
+        clean += before;
+        match word[PREFIX.len()..].split_once('_').filter(|_| !inside_a_name) {
+            Some((tag, name)) if Namespace::named(tag).is_some() => clean += &format!("{tag}.{name}"),
+            Some((_, name)) => clean += name,
+            None => clean += word,
+        }
+        rest = &after[word.len()..];
+    }
+    clean + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn messages_lose_every_generated_part() {
+        let message = format!("`{}`, {} and impl_a_b", own(3, 1, "my_helper"), attribute(Namespace::Particle, "heat"));
+        assert_eq!(demangle(&message), "`my_helper`, Particle.heat and impl_a_b");
+    }
+}

@@ -1,0 +1,82 @@
+//! The stacks as the window shows them.
+
+use super::bind::{BoundInput, Item, Source, Stack};
+use super::plan::Plan;
+use super::program::Track;
+use crate::module::Hints;
+use crate::scene::Scene;
+
+pub struct StackOutline {
+    /// `None` for the system's stacks.
+    pub emitter: Option<usize>,
+    pub name: String,
+    /// Its own keys, such as `iterations`.
+    pub inputs: Vec<InputOutline>,
+    pub items: Vec<ItemOutline>,
+}
+
+pub struct ItemOutline {
+    pub name: String,
+    pub path: String,
+    pub doc: String,
+    pub enabled_in_file: bool,
+    pub inputs: Vec<InputOutline>,
+}
+
+pub struct InputOutline {
+    pub name: String,
+    pub hints: Hints,
+    pub control: Control,
+}
+
+pub enum Control {
+    /// The index of a value.
+    Value(usize),
+    Expression(String),
+    Curve(Track),
+}
+
+pub fn user_values(scene: &Scene) -> Vec<InputOutline> {
+    let inputs = scene.user.iter().enumerate().map(|(index, user)| InputOutline {
+        name: user.name.value.clone(),
+        hints: Hints { range: user.range, ..Hints::default() },
+        control: Control::Value(index),
+    });
+    inputs.collect()
+}
+
+pub fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
+    StackOutline {
+        emitter: stack.emitter,
+        name: stack.name.clone(),
+        inputs: stack.iterations.iter().map(|iterations| input(iterations, plan)).collect(),
+        items: stack.items.iter().map(|bound| item(bound, plan)).collect(),
+    }
+}
+
+fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
+    let inputs = item.inputs.iter().map(|bound| input(bound, plan));
+    let readers = item.call.readers.iter().map(|(name, emitter)| InputOutline {
+        name: name.clone(),
+        hints: Hints::default(),
+        control: Control::Expression(plan.world.emitters[*emitter].name.clone()),
+    });
+    let module = item.call.loaded.unit.root();
+    let is_scratch = module.snippet.file == item.span.file;
+    ItemOutline {
+        name: item.name.clone(),
+        path: item.path.clone(),
+        doc: if is_scratch { module.snippet.text.trim().into() } else { module.doc.clone() },
+        enabled_in_file: item.enabled_in_file,
+        inputs: readers.chain(inputs).collect(),
+    }
+}
+
+fn input(input: &BoundInput, plan: &Plan<'_>) -> InputOutline {
+    let control = match &input.source {
+        Source::Literal(_) => Control::Value(plan.value_index[&input.path]),
+        Source::Expression(call) => Control::Expression(call.loaded.unit.root().snippet.text.trim().into()),
+        Source::Curve { track, .. } => Control::Curve(track.clone()),
+    };
+    InputOutline { name: input.name.clone(), hints: input.hints.clone(), control }
+}

@@ -1,0 +1,254 @@
+//! What is known about a whole scene before its kernels are written: who uses what, and where everything lies.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::Edits;
+use super::bind::{Bound, BoundInput, Item, Source, Stack};
+use super::layout::{Layout, Record, Usage, allocate, record};
+use super::params::Header;
+use super::probe::{Call, Name};
+use super::program::{BufferWords, Launch, Value, fault_record};
+use super::world::{Role, Table, World};
+use crate::module::{Namespace, Query, Reference};
+use crate::scene::{self, Scene};
+use crate::source::{Diagnostic, Diagnostics};
+
+/// The largest storage binding that every adapter has.
+const MAX_BUFFER_BYTES: u64 = 128 << 20;
+/// The words that start an emitter's marks, as in `shaders/kernel/deaths.wgsl`.
+const DEATH_HEADER_WORDS: u32 = 2;
+
+pub struct Plan<'a> {
+    pub scene: &'a Scene,
+    pub world: &'a World,
+    pub system: Record,
+    pub emitters: Vec<EmitterPlan>,
+    pub values: Vec<Value>,
+    pub value_index: HashMap<String, usize>,
+    pub buffers: BufferWords,
+}
+
+pub struct EmitterPlan {
+    pub record: Record,
+    pub layout: Layout,
+    /// What all its kernels start from.
+    pub header: Header,
+    /// Where each attribute that others read is published in the seen buffer.
+    pub published: BTreeMap<usize, u32>,
+    /// Where, in the seen buffer, its particles wait while an ordered emitter closes its gaps.
+    pub spare: u32,
+    pub has_lifetime: bool,
+    pub mortal: bool,
+    /// Whether a pass of its own, after the stages, finds the particles whose time is up.
+    pub expires_late: bool,
+}
+
+/// The indices of the names that belong to one of the namespaces.
+pub fn indices<'a>(names: impl IntoIterator<Item = &'a Name>, of: &[Namespace], table: &Table) -> BTreeSet<usize> {
+    names.into_iter().filter(|(namespace, _)| of.contains(namespace)).filter_map(|(_, name)| table.find(name)).collect()
+}
+
+const PER_PARTICLE: [Namespace; 2] = [Namespace::Particle, Namespace::Chain];
+
+/// For each emitter that the calls look into, the attributes that they need published.
+pub fn seen_by<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    own: Option<usize>,
+    world: &World,
+) -> BTreeMap<usize, BTreeSet<usize>> {
+    let mut seen: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+    for call in calls {
+        for (_, emitter, query) in call.queries() {
+            let table = &world.emitters[emitter].particle;
+            let attribute = if let Query::Attribute(name) = query { table.find(name) } else { None };
+            seen.entry(emitter).or_default().extend(attribute.into_iter().chain(table.with_role(Role::Id)));
+        }
+        if let Some(own) = own {
+            let of_neighbours =
+                indices(&call.reads, &[Namespace::Parent, Namespace::Child], &world.emitters[own].particle);
+            if !of_neighbours.is_empty() {
+                seen.entry(own).or_default().extend(of_neighbours);
+            }
+        }
+    }
+    seen
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(scene: &'a Scene, world: &'a World, bound: &Bound, edits: &Edits, sink: &mut Diagnostics) -> Self {
+        let mut buffers = BufferWords { marks: fault_record::WORDS as u32, ..Default::default() };
+        let written = indices(
+            bound.stacks().flat_map(Stack::calls).flat_map(|call| &call.writes),
+            &[Namespace::System],
+            &world.system,
+        );
+        let system = Record::new(&world.system, &written, 0, &mut buffers.state);
+        let mut plan = Self {
+            scene,
+            world,
+            system,
+            emitters: Vec::new(),
+            values: Vec::new(),
+            value_index: HashMap::new(),
+            buffers,
+        };
+
+        let mut seen: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        for (emitter, attributes) in bound.stacks().flat_map(|stack| seen_by(stack.calls(), stack.emitter, world)) {
+            seen.entry(emitter).or_default().extend(attributes);
+        }
+        let looked_up: BTreeSet<usize> =
+            bound.stacks().flat_map(Stack::calls).flat_map(Call::queries).map(|(_, emitter, _)| emitter).collect();
+        for (index, stacks) in bound.emitters.iter().enumerate() {
+            let emitter =
+                plan.emitter(index, stacks, seen.remove(&index).unwrap_or_default(), looked_up.contains(&index), edits);
+            sink.accept(check_size(&scene.emitters[index], &emitter.layout, plan.buffers.seen));
+            plan.emitters.push(emitter);
+        }
+
+        world.user_values.iter().for_each(|value| plan.add_value(value.clone()));
+        for stack in bound.stacks() {
+            let restarts = stack.emitter.filter(|index| {
+                stack.name == "emitter_spawn" || stack.name == "particle_spawn" && !plan.emitters[*index].has_lifetime
+            });
+            for item in &stack.items {
+                item.inputs
+                    .iter()
+                    .for_each(|input| plan.add_literal(input, Some(item), restarts.filter(|_| item.enabled)));
+            }
+            stack.iterations.iter().for_each(|input| plan.add_literal(input, None, None));
+        }
+        plan
+    }
+
+    fn add_literal(&mut self, input: &BoundInput, item: Option<&Item>, restarts: Option<usize>) {
+        if let Source::Literal(words) = &input.source {
+            let in_use = item.is_none_or(|item| item.enabled);
+            let asks = |call: &Call| call.mentions.contains_key(&Reference::Given(input.name.clone()));
+            let awaits_given = item.is_some_and(|item| asks(&item.call) && !item.call.given.contains(&input.name));
+            self.add_value(Value {
+                path: input.path.clone(),
+                ty: input.ty.clone(),
+                words: words.clone(),
+                track: None,
+                awaits_given,
+                in_use,
+                restarts,
+            });
+        }
+    }
+
+    fn add_value(&mut self, value: Value) {
+        self.value_index.insert(value.path.clone(), self.values.len());
+        self.values.push(value);
+    }
+
+    fn emitter(
+        &mut self,
+        index: usize,
+        stacks: &[Stack],
+        seen: BTreeSet<usize>,
+        ordered: bool,
+        edits: &Edits,
+    ) -> EmitterPlan {
+        let (written, tables) = (&self.scene.emitters[index], &self.world.emitters[index]);
+        let table = &tables.particle;
+        let reads = |stacks: &[Stack]| {
+            indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.reads), &PER_PARTICLE, table)
+        };
+        let writes = |stacks: &[Stack]| {
+            indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes), &PER_PARTICLE, table)
+        };
+        let has = |set: &BTreeSet<usize>, role: Role| table.with_role(role).is_some_and(|index| set.contains(&index));
+        let (update, stages) = (&stacks[3..4], &stacks[4..]);
+
+        let mut usage = Usage {
+            read: reads(stacks),
+            written: writes(stacks),
+            watched: seen.clone(),
+            in_update: &reads(update) | &writes(update),
+        };
+        usage.watched.extend(edits.watched.iter().filter_map(|name| table.find(name)));
+        let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
+        let has_lifetime = has(&usage.written, Role::Lifetime)
+            || lifetime.is_some_and(|lifetime| lifetime.default != [f32::MAX.to_bits()]);
+        let stages_matter = [Role::Age, Role::Lifetime, Role::Alive].into_iter().any(|role| has(&writes(stages), role))
+            || has(&reads(stages), Role::Alive)
+            || has(&seen, Role::Alive);
+        usage.in_update.extend([Role::Age, Role::Lifetime].into_iter().filter_map(|role| table.with_role(role)));
+        let mortal = has_lifetime || has(&usage.written, Role::Alive);
+        let capacity = written.capacity.value;
+        let layout = Layout::new(table, &usage, capacity);
+
+        let emitter_writes = indices(
+            stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes),
+            &[Namespace::Emitter],
+            &tables.emitter,
+        );
+        let record = Record::new(&tables.emitter, &emitter_writes, record::HEADER_WORDS, &mut self.buffers.state);
+        let links = written.links.unwrap_or(1);
+        let death_words = if mortal { 3 * (capacity / links).div_ceil(32) } else { 1 };
+        let header = Header {
+            record: record.words.start,
+            capacity,
+            links,
+            substeps: 1,
+            quad_columns: layout.quad_columns,
+            word_columns: layout.word_columns,
+            deaths: allocate(&mut self.buffers.marks, DEATH_HEADER_WORDS + death_words),
+            launches: Launch::Births.offset(index),
+            emitter_seed: self.seed(&tables.name),
+            stop_step: written.stop.map_or(u32::MAX, |stop| self.first_step_from(stop)),
+            seen: allocate(&mut self.buffers.seen, 1),
+            ordered: ordered.into(),
+            ..Header::default()
+        };
+        let mut room = |words: usize| allocate(&mut self.buffers.seen, capacity.saturating_mul(words as u32));
+        let published =
+            seen.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
+        let published = published.map(|(index, words)| (index, room(words))).collect();
+        let spare = room(if ordered && mortal { layout.bytes_per_particle() as usize / 4 } else { 0 });
+        EmitterPlan {
+            record,
+            layout,
+            header,
+            published,
+            spare,
+            has_lifetime,
+            mortal,
+            expires_late: has_lifetime && stages_matter,
+        }
+    }
+
+    /// The first step that starts at or after a time.
+    pub fn first_step_from(&self, seconds: f64) -> u32 {
+        (seconds * self.scene.step_rate - 1e-6).ceil() as u32
+    }
+
+    /// The seed of a named stream of random numbers. FNV-1a, since it must be the same in every release.
+    pub fn seed(&self, stream: &str) -> u32 {
+        let bytes = self.scene.seed.to_le_bytes().into_iter().chain(stream.bytes());
+        bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    }
+}
+
+fn check_size(emitter: &scene::Emitter, layout: &Layout, seen_words: u32) -> Result<(), Diagnostic> {
+    let largest = layout.buffer_bytes().into_iter().max().unwrap_or(0);
+    let (what, bytes) = if largest > MAX_BUFFER_BYTES {
+        ("its particles need", largest)
+    } else {
+        ("the attributes that are read need", u64::from(seen_words) * 4)
+    };
+    if bytes <= MAX_BUFFER_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "this capacity is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
+        bytes.div_ceil(1 << 20),
+        MAX_BUFFER_BYTES >> 20
+    );
+    let mut error = Diagnostic::error(&emitter.capacity.span, message);
+    let fitting = u64::from(layout.capacity) * MAX_BUFFER_BYTES / largest;
+    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes, {fitting} particles fit")));
+    Err(error)
+}

@@ -1,0 +1,183 @@
+//! A compiled scene: everything that the simulation needs, as plain data.
+
+use std::sync::Arc;
+
+use super::layout::{Layout, Record};
+use super::outline::{InputOutline, StackOutline};
+use super::types::Type;
+use crate::scene::{Camera, Renderer};
+use crate::source::SourceFile;
+
+pub struct Program {
+    pub file: Arc<SourceFile>,
+    pub step_rate: f64,
+    pub camera: Option<Camera>,
+    /// What can change without a compile: user values, and inputs that are literals.
+    pub values: Vec<Value>,
+    pub system: Record,
+    pub emitters: Vec<Emitter>,
+    pub kernels: Vec<Kernel>,
+    /// One step.
+    pub schedule: Vec<Pass>,
+    pub buffers: BufferWords,
+    /// The user values and the stacks as the window shows them.
+    pub user_outline: Vec<InputOutline>,
+    pub outline: Vec<StackOutline>,
+}
+
+impl Program {
+    pub fn value_at(&self, path: &str) -> Option<usize> {
+        self.values.iter().position(|value| value.path == path)
+    }
+}
+
+/// The sizes of the buffers that all emitters share. `shaders/kernel/common.wgsl` says what each holds.
+#[derive(Default)]
+pub struct BufferWords {
+    pub state: u32,
+    pub marks: u32,
+    pub seen: u32,
+}
+
+pub struct Emitter {
+    pub name: String,
+    pub links: Option<u32>,
+    pub start_step: u32,
+    pub record: Record,
+    pub layout: Layout,
+    pub renderers: Vec<Renderer>,
+    /// Whether particles can die.
+    pub mortal: bool,
+    /// Whether its particles must lie in order of id, because a reader looks them up.
+    pub ordered: bool,
+    /// Whether anything gives its particles a `lifetime`.
+    pub has_lifetime: bool,
+    /// The kernels that fit what a reload or a restart leaves to this version.
+    pub adopting_kernels: Vec<usize>,
+    /// These change when the user changes the code of the stack.
+    pub emitter_spawn_fingerprint: u64,
+    pub particle_spawn_fingerprint: u64,
+}
+
+#[derive(Clone)]
+pub struct Value {
+    /// `User.wind`, or a path such as `sparks/particle_update/drag/drag`.
+    pub path: String,
+    pub ty: Type,
+    pub words: Vec<u32>,
+    /// Keys in seconds, for a user value that follows the clock.
+    pub track: Option<Track>,
+    /// Whether its module asks `given` about it, and the answer is no.
+    pub awaits_given: bool,
+    /// False for an input of an item that is switched off.
+    pub in_use: bool,
+    /// The emitter that must restart for a change to show.
+    pub restarts: Option<usize>,
+}
+
+/// Keys in order of time, at least one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track(pub Vec<(f32, Vec<f32>)>);
+
+impl Track {
+    pub fn sample(&self, time: f32) -> Vec<f32> {
+        let next = self.0.partition_point(|(key_time, _)| *key_time <= time);
+        match (next.checked_sub(1).map(|index| &self.0[index]), self.0.get(next)) {
+            (Some((start, from)), Some((end, to))) => {
+                let share = (time - start) / (end - start);
+                from.iter().zip(to).map(|(from, to)| from + (to - from) * share).collect()
+            }
+            (before, after) => before.or(after).map(|(_, value)| value.clone()).unwrap_or_default(),
+        }
+    }
+}
+
+pub struct Kernel {
+    /// Such as `sparks/particle_update`.
+    pub name: String,
+    /// Whether it runs a stack, not just bookkeeping.
+    pub is_stack: bool,
+    pub code: String,
+    /// Equal for kernels whose code differs only in comments and spacing.
+    pub key: u64,
+    pub emitter: Option<usize>,
+    pub launch: Launch,
+    /// Its uniform block, before the values are filled in.
+    pub params: Vec<u32>,
+    /// Where in `params` each value goes.
+    pub value_slots: Vec<(usize, usize)>,
+    /// The faults that it can report, by number.
+    pub sites: Vec<Site>,
+}
+
+/// How many invocations a kernel gets. All but `Once` are numbers that only the GPU knows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Launch {
+    Births,
+    Particles,
+    Chains,
+    /// The particles that move when the dead are removed.
+    Movers,
+    /// One workgroup, which may set the sizes of the other launches.
+    Once,
+}
+
+impl Launch {
+    pub const WORDS_PER_EMITTER: u32 = 16;
+
+    /// Where its size is in the buffer of launches, in words.
+    pub fn offset(self, emitter: usize) -> u32 {
+        emitter as u32 * Self::WORDS_PER_EMITTER + self as u32 * 4
+    }
+}
+
+/// Kernels that run in turn and are timed together.
+pub struct Pass {
+    pub name: String,
+    pub kernels: Vec<usize>,
+    pub when: When,
+    pub substep: u32,
+    pub iterations: Iterations,
+}
+
+#[derive(Clone, Copy)]
+pub enum When {
+    Always,
+    SystemStarts,
+    EmitterStarts(usize),
+    EmitterRuns(usize),
+}
+
+#[derive(Clone, Copy)]
+pub enum Iterations {
+    Fixed(u32),
+    /// The index of a value.
+    Value(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: FaultKind,
+    /// The stack item's name.
+    pub module: String,
+    pub attribute: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    NonFinite,
+    LoopBudget,
+    IterationLimit,
+}
+
+/// The start of the marks buffer, as in `shaders/kernel/faults.wgsl`.
+pub mod fault_record {
+    pub const PASS: usize = 0;
+    pub const STEP: usize = 1;
+    pub const FIRST_SITE: usize = 2;
+    pub const MAX_SITES: usize = 1022;
+    pub const WORDS: usize = FIRST_SITE + MAX_SITES;
+    /// The pass holds the kernel's number, from 1, above this many bits.
+    pub const KERNEL_SHIFT: u32 = 20;
+}

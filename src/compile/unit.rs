@@ -1,0 +1,201 @@
+//! A module together with the libraries that it imports, and how it is written into a kernel.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::code::Code;
+use super::names;
+use super::types::Type;
+use crate::module::{Declaration, Finder, Kind, Module, PREFIX, Piece, Reference};
+use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// A file of a unit, and a declaration in it.
+pub type Place = (usize, usize);
+
+pub struct Unit {
+    /// The module first.
+    pub files: Vec<Arc<Module>>,
+    /// For each file, the file behind each import.
+    imports: Vec<BTreeMap<String, usize>>,
+}
+
+/// What differs between two uses of one unit.
+pub struct Instance<'a> {
+    pub number: usize,
+    pub given: &'a BTreeSet<String>,
+    pub links: u32,
+    /// Structs that are part of an attribute's or an input's type, and so are shared between files.
+    pub shared_structs: &'a BTreeMap<Place, Type>,
+    /// What takes an expression's value.
+    pub outcome: &'a str,
+    pub guard_loops: bool,
+}
+
+impl Unit {
+    /// Follows the imports. The unit is returned even when it is not sound, for the attributes that it names.
+    pub fn link(root: Arc<Module>, finder: &mut Finder<'_>, sink: &mut Diagnostics) -> (Self, bool) {
+        let mut unit = Self { files: vec![root], imports: Vec::new() };
+        let mut sound = true;
+        while let Some(module) = unit.files.get(unit.imports.len()).cloned() {
+            let mut imports = BTreeMap::new();
+            for (name, range) in &module.imports {
+                let span = module.span(range);
+                let library = finder.library(name, &span, sink);
+                let Some(library) =
+                    library.filter(|library| sink.accept(check_library(library, name, &span)).is_some())
+                else {
+                    sound = false;
+                    continue;
+                };
+                let known = unit.files.iter().position(|file| Arc::ptr_eq(file, &library));
+                imports.insert(name.clone(), known.unwrap_or(unit.files.len()));
+                unit.files.extend(known.is_none().then_some(library));
+            }
+            sound &= module.sound;
+            unit.imports.push(imports);
+        }
+        if sound {
+            unit.check_imported_names(sink);
+        }
+        (unit, sound)
+    }
+
+    fn check_imported_names(&self, sink: &mut Diagnostics) {
+        for (place, reference, span) in self.references(&self.places().collect()) {
+            let Reference::Imported { library, name } = reference else { continue };
+            match self.imports[place.0].get(library).map(|file| &self.files[*file]) {
+                None => {
+                    let error = Diagnostic::error(&span, format!("`{library}` is not imported"));
+                    let imported = self.imports[place.0].keys().map(String::as_str);
+                    sink.push(error.note(format!("add `import {library};` to this file")).suggest(library, imported));
+                }
+                Some(file) if file.find(name).is_none() => {
+                    let offered = file.declarations.iter().filter(|d| d.kind.is_plain()).map(|d| d.name.as_str());
+                    sink.push(
+                        Diagnostic::error(&span, format!("the library `{library}` has no `{name}`"))
+                            .suggest(name, offered),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    pub fn root(&self) -> &Module {
+        &self.files[0]
+    }
+
+    pub fn at(&self, (file, index): Place) -> &Declaration {
+        &self.files[file].declarations[index]
+    }
+
+    pub fn name_span(&self, place: Place) -> Span {
+        self.files[place.0].span(&self.at(place).name_range)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.files
+            .iter()
+            .enumerate()
+            .flat_map(|(file, module)| (0..module.declarations.len()).map(move |index| (file, index)))
+    }
+
+    pub fn references<'a>(&'a self, places: &BTreeSet<Place>) -> Vec<(Place, &'a Reference, Span)> {
+        let of = |place: Place| {
+            self.at(place).references().map(move |(r, range)| (place, r, self.files[place.0].span(range)))
+        };
+        places.iter().copied().flat_map(of).collect()
+    }
+
+    fn target(&self, file: usize, reference: &Reference) -> Option<Place> {
+        let (file, name) = match reference {
+            Reference::Own(name) => (file, name),
+            Reference::Imported { library, name } => (*self.imports[file].get(library)?, name),
+            _ => return None,
+        };
+        Some((file, self.files[file].find(name)?))
+    }
+
+    /// The declarations that the roots need, the roots included.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = Place>) -> BTreeSet<Place> {
+        let mut pending: Vec<Place> = roots.into_iter().collect();
+        let mut found = BTreeSet::new();
+        while let Some(place) = pending.pop() {
+            if found.insert(place) {
+                pending
+                    .extend(self.at(place).references().filter_map(|(reference, _)| self.target(place.0, reference)));
+            }
+        }
+        found
+    }
+
+    /// What a call of `main` needs.
+    pub fn live(&self) -> BTreeSet<Place> {
+        self.reachable(self.root().find("main").map(|index| (0, index)))
+    }
+
+    /// Writes the plain WGSL declarations among `places`.
+    pub fn emit(&self, places: &BTreeSet<Place>, instance: &Instance<'_>, code: &mut Code) {
+        for &place in places {
+            let declaration = self.at(place);
+            if let Some(shared) = instance.shared_structs.get(&place) {
+                let shared = code.declare(shared);
+                code.line(format!("alias {} = {shared};", names::own(instance.number, place.0, &declaration.name)));
+            } else if declaration.kind.is_plain() || declaration.kind == Kind::Assertion {
+                self.emit_pieces(place, instance, code);
+            }
+        }
+    }
+
+    pub fn emit_pieces(&self, place: Place, instance: &Instance<'_>, code: &mut Code) {
+        let snippet = &self.files[place.0].snippet;
+        for piece in &self.at(place).pieces {
+            match piece {
+                Piece::Copy(range) => code.copy(snippet, range),
+                Piece::Insert(text, range) => code.splice(text, snippet, range),
+                Piece::Reference(reference, range) => {
+                    code.splice(&self.spell(place.0, reference, instance), snippet, range)
+                }
+            }
+        }
+        code.line("");
+    }
+
+    fn spell(&self, file: usize, reference: &Reference, instance: &Instance<'_>) -> String {
+        let unit = instance.number;
+        match reference {
+            Reference::Own(name) => names::own(unit, file, name),
+            Reference::Imported { name, .. } => match self.target(file, reference) {
+                Some((file, _)) => names::own(unit, file, name),
+                None => format!("{PREFIX}missing_{name}"),
+            },
+            Reference::Input(name) => names::input(unit, name),
+            Reference::Given(name) => instance.given.contains(name).to_string(),
+            Reference::Attribute(namespace, name) => names::attribute(*namespace, name),
+            Reference::Reader { input, query } => names::reader(unit, input, query),
+            Reference::Builtin(name) => names::builtin(name),
+            Reference::ResultOf(function) => names::result_of(unit, file, function),
+            Reference::Outcome => format!("{}(", instance.outcome),
+            Reference::LoopGuard if instance.guard_loops => {
+                format!(" if {}() {{ break; }}", names::builtin("out_of_budget"))
+            }
+            Reference::LoopGuard => String::new(),
+            Reference::ChainCount => format!("{}u", instance.links),
+        }
+    }
+}
+
+fn check_library(library: &Module, name: &str, imported_at: &Span) -> Result<(), Diagnostic> {
+    if let Some(main) = library.main() {
+        let error =
+            Diagnostic::error(imported_at, format!("`{name}` is a module, not a library, so it cannot be imported"));
+        return Err(error.related(&library.span(&main.name_range), "a library has no `main`"));
+    }
+    match library.declarations.iter().find(|d| matches!(d.kind, Kind::Input { .. } | Kind::Reader)) {
+        Some(input) => {
+            let error = Diagnostic::error(&library.span(&input.name_range), "a library cannot have inputs");
+            Err(error.note("make it a parameter of the functions that need it"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,93 @@
+//! A camera that circles a target.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Mat4, Vec2, Vec3};
+
+use crate::scene::Camera;
+
+/// Just short of straight up or down, where "right" would have no meaning.
+const MAX_PITCH: f32 = FRAC_PI_2 - 1e-3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Orbit {
+    pub target: Vec3,
+    pub distance: f32,
+    yaw: f32,
+    pitch: f32,
+    /// Vertical, in radians.
+    fov: f32,
+}
+
+impl From<Camera> for Orbit {
+    fn from(camera: Camera) -> Self {
+        let away = camera.position - camera.target;
+        let pitch = away.y.atan2(away.x.hypot(away.z)).clamp(-MAX_PITCH, MAX_PITCH);
+        Self {
+            target: camera.target,
+            distance: away.length(),
+            yaw: away.x.atan2(away.z),
+            pitch,
+            fov: camera.fov.to_radians(),
+        }
+    }
+}
+
+impl Orbit {
+    pub fn forward(&self) -> Vec3 {
+        -Vec3::new(self.yaw.sin() * self.pitch.cos(), self.pitch.sin(), self.yaw.cos() * self.pitch.cos())
+    }
+
+    pub fn right(&self) -> Vec3 {
+        Vec3::new(self.yaw.cos(), 0.0, -self.yaw.sin())
+    }
+
+    pub fn up(&self) -> Vec3 {
+        self.right().cross(self.forward())
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.target - self.forward() * self.distance
+    }
+
+    /// The size of a pixel at a depth of one metre.
+    pub fn pixel(&self, size: Vec2) -> f32 {
+        2.0 * (self.fov / 2.0).tan() / size.y
+    }
+
+    pub fn clip_matrix(&self, size: Vec2) -> Mat4 {
+        let projection = glam::camera::rh::proj::directx::perspective_infinite_reverse(
+            self.fov,
+            size.x / size.y,
+            self.distance * 0.005,
+        );
+        projection * glam::camera::rh::view::look_to_mat4(self.eye(), self.forward(), self.up())
+    }
+
+    /// The direction through a point of the view, counted from its top left.
+    pub fn ray(&self, point: Vec2, size: Vec2) -> Vec3 {
+        let offset = (point - size / 2.0) * self.pixel(size);
+        (self.forward() + offset.x * self.right() - offset.y * self.up()).normalize()
+    }
+
+    pub fn turn(&mut self, radians: Vec2) {
+        self.yaw -= radians.x;
+        self.pitch = (self.pitch + radians.y).clamp(-MAX_PITCH, MAX_PITCH);
+    }
+
+    pub fn pan(&mut self, pixels: Vec2, size: Vec2) {
+        self.target += (self.up() * pixels.y - self.right() * pixels.x) * self.pixel(size) * self.distance;
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.distance = (self.distance * factor).clamp(1e-3, 1e6);
+    }
+
+    /// Moves a share of the way to where the whole box is in view.
+    pub fn frame(&mut self, [low, high]: [Vec3; 2], aspect: f32, share: f32) {
+        let radius = ((high - low).length() / 2.0).clamp(0.25, 1e9);
+        let half_angle = ((self.fov / 2.0).tan() * aspect.min(1.0)).atan();
+        self.target = self.target.lerp(low.midpoint(high), share);
+        self.distance += (1.05 * radius / half_angle.sin() - self.distance) * share;
+    }
+}

@@ -1,0 +1,174 @@
+//! Records a frame.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
+use wgpu::BufferUsages as Usage;
+
+use super::extent::EXTENT_WORDS;
+use super::layers::{Layer, layers};
+use super::pipelines::DEPTH_FORMAT;
+use super::{Extent, Orbit, Overlay, Pipelines, RAMP, picture};
+use crate::sim::{Gpu, Readback, Simulation, Timers};
+
+/// Enough to fill a GPU, and few enough that their atomics do not queue.
+const MEASURING_GROUPS: u32 = 64;
+
+/// As in `shaders/draw/view.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct View {
+    to_clip: glam::Mat4,
+    eye_and_pixel: Vec4,
+    right_and_focus: Vec4,
+    up_and_arrow_length: Vec4,
+    forward: Vec4,
+    ramp: [[f32; 4]; 6],
+    size: Vec2,
+    shade_range: [f32; 2],
+    extent: [u32; 4],
+}
+
+/// Draws one simulation. A steady frame creates nothing.
+pub struct Painter {
+    /// The last measurement that has arrived.
+    pub extent: Extent,
+    gpu: Gpu,
+    pipelines: Arc<Pipelines>,
+    view: wgpu::Buffer,
+    view_group: wgpu::BindGroup,
+    extent_buffer: wgpu::Buffer,
+    extent_readback: Readback,
+    overlay: Overlay,
+    layers: Vec<Layer>,
+    depth: Option<wgpu::TextureView>,
+}
+
+impl Painter {
+    pub fn new(gpu: &Gpu, simulation: &Simulation, pipelines: Arc<Pipelines>, overlay: &Overlay) -> Self {
+        let view = gpu.buffer("view", size_of::<View>() as u64, Usage::UNIFORM | Usage::COPY_DST);
+        let extent_buffer =
+            gpu.buffer("extent", u64::from(EXTENT_WORDS) * 4, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        Self {
+            extent: Extent::default(),
+            gpu: gpu.clone(),
+            view_group: gpu.bind_whole(&pipelines.layouts.view, &[&view]),
+            view,
+            layers: layers(gpu, simulation, &pipelines, overlay, &extent_buffer),
+            extent_buffer,
+            extent_readback: Readback::new(gpu, EXTENT_WORDS),
+            overlay: overlay.clone(),
+            pipelines,
+            depth: None,
+        }
+    }
+
+    pub fn set_overlay(&mut self, simulation: &Simulation, overlay: &Overlay) {
+        if (&overlay.color, &overlay.arrows) != (&self.overlay.color, &self.overlay.arrows) {
+            self.layers = layers(&self.gpu, simulation, &self.pipelines, overlay, &self.extent_buffer);
+        }
+        self.overlay.clone_from(overlay);
+    }
+
+    fn submit_measurement(&self) {
+        self.gpu.submit(|encoder| {
+            encoder.clear_buffer(&self.extent_buffer, 0, None);
+            let measured = self.layers.iter().filter(|layer| layer.is_first);
+            compute(encoder, &self.pipelines.measure, measured, MEASURING_GROUPS);
+        });
+    }
+
+    /// Measures the particles for the next frame. `extent` follows a frame or two behind.
+    pub fn measure(&mut self) {
+        self.submit_measurement();
+        self.extent = self.extent_readback.take().map_or(self.extent, |words| Extent::decode(&words));
+        self.extent_readback.request(&self.gpu, &[(&self.extent_buffer, 0, EXTENT_WORDS)]);
+    }
+
+    /// Measures the particles and waits for the result.
+    pub fn measure_now(&mut self) -> Result<Extent, String> {
+        self.submit_measurement();
+        self.extent = Extent::decode(&Readback::now(&self.gpu, &[(&self.extent_buffer, 0, EXTENT_WORDS)])?);
+        Ok(self.extent)
+    }
+
+    /// Draws into a texture of [`picture::FORMAT`]. An overlay needs a measurement first.
+    pub fn draw(&mut self, camera: &Orbit, target: &wgpu::TextureView, timers: Option<&mut Timers>) {
+        let size = [target.texture().width(), target.texture().height()];
+        self.upload_view(camera, Vec2::new(size[0] as f32, size[1] as f32));
+        self.depth.take_if(|depth| depth.texture().size() != target.texture().size());
+        let depth = self.depth.get_or_insert_with(|| {
+            picture::texture(&self.gpu, size, DEPTH_FORMAT, 1, wgpu::TextureUsages::empty())
+                .create_view(&Default::default())
+        });
+        self.gpu.submit(|encoder| {
+            encoder.copy_buffer_to_buffer(
+                &self.extent_buffer,
+                0,
+                &self.view,
+                std::mem::offset_of!(View, extent) as u64,
+                16,
+            );
+            compute(encoder, &self.pipelines.count, self.layers.iter(), 1);
+            let color_ops =
+                wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+            let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard });
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: target,
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: color_ops,
+                })],
+                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                    view: depth,
+                    depth_ops,
+                    stencil_ops: None,
+                }),
+                timestamp_writes: timers.and_then(|timers| timers.render("draw", self.layers.len() as u32)),
+                ..Default::default()
+            });
+            pass.set_bind_group(0, &self.view_group, &[]);
+            pass.set_pipeline(&self.pipelines.ground);
+            pass.draw(0..3, 0..1);
+            let particles = self.layers.iter().map(|layer| (layer, &layer.pipeline, 0));
+            let arrows =
+                self.layers.iter().filter(|layer| layer.has_arrows).map(|layer| (layer, &self.pipelines.arrows, 16));
+            for (layer, pipeline, offset) in particles.chain(arrows) {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(1, &layer.fields, &[]);
+                pass.draw_indirect(&layer.draws, offset);
+            }
+        });
+    }
+
+    fn upload_view(&self, camera: &Orbit, size: Vec2) {
+        let view = View {
+            to_clip: camera.clip_matrix(size),
+            eye_and_pixel: camera.eye().extend(camera.pixel(size)),
+            right_and_focus: camera.right().extend(camera.distance),
+            up_and_arrow_length: camera.up().extend(0.06 * camera.distance * self.overlay.arrow_scale),
+            forward: camera.forward().extend(0.0),
+            ramp: RAMP,
+            size,
+            shade_range: self.overlay.range.unwrap_or_default(),
+            extent: [0; 4],
+        };
+        self.gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
+    }
+}
+
+fn compute<'a>(
+    encoder: &mut wgpu::CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    layers: impl Iterator<Item = &'a Layer>,
+    groups: u32,
+) {
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(pipeline);
+    for layer in layers {
+        pass.set_bind_group(0, &layer.results, &[]);
+        pass.set_bind_group(1, &layer.fields, &[]);
+        pass.dispatch_workgroups(groups, 1, 1);
+    }
+}

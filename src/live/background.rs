@@ -1,0 +1,159 @@
+//! The thread that builds each save beside the running version.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::builder::{Builder, Outcome};
+use super::watcher::{SEES_CLOSES, Watcher};
+use crate::compile::{Edits, Program, STACK_BYTES};
+
+/// The silence that ends a save.
+const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
+/// The longer silence before an error or a loss is believed: a half-written file causes both.
+const GRACE: Duration = Duration::from_millis(200);
+/// Contents are compared this often anyway, for file systems that report nothing.
+const POLL: Duration = Duration::from_millis(500);
+
+enum Message {
+    File(notify::Event),
+    Edits(Edits),
+    Quit,
+}
+
+pub struct Background {
+    messages: Sender<Message>,
+    outcomes: Receiver<Outcome>,
+    /// Edits that have been sent and not yet answered.
+    pending_edits: usize,
+    thread: Option<std::thread::JoinHandle<()>>,
+}
+
+impl Background {
+    /// Starts with a first build. `wake` is called after each outcome.
+    pub fn start(builder: Builder, wake: impl Fn() + Send + 'static) -> std::io::Result<Self> {
+        let (messages, inbox) = channel();
+        let (results, outcomes) = channel();
+        let events = messages.clone();
+        let watcher = Watcher::new(move |event| _ = events.send(Message::File(event)));
+        let deliver = Box::new(move |outcome| {
+            _ = results.send(outcome);
+            wake();
+        });
+        let mut worker = Worker { builder, watcher, inbox, deliver, contents: BTreeSet::new() };
+        let thread = std::thread::Builder::new()
+            .name("builder".into())
+            .stack_size(STACK_BYTES)
+            .spawn(move || _ = worker.run())?;
+        Ok(Self { messages, outcomes, pending_edits: 0, thread: Some(thread) })
+    }
+
+    /// Asks for an outcome with other edits.
+    pub fn edit(&mut self, edits: Edits) {
+        self.pending_edits += 1;
+        _ = self.messages.send(Message::Edits(edits));
+    }
+
+    /// The next outcome, if one is ready or `wait` is set.
+    pub fn next(&mut self, wait: bool) -> Option<Outcome> {
+        let outcome = if wait { self.outcomes.recv().ok() } else { self.outcomes.try_recv().ok() }?;
+        self.pending_edits -= usize::from(outcome.saved_at.is_none());
+        Some(outcome)
+    }
+
+    pub fn has_pending_edits(&self) -> bool {
+        self.pending_edits > 0
+    }
+}
+
+impl Drop for Background {
+    /// A driver does not like to be unloaded in the middle of a compile.
+    fn drop(&mut self) {
+        _ = self.messages.send(Message::Quit);
+        self.thread.take().map(std::thread::JoinHandle::join);
+    }
+}
+
+struct Worker {
+    builder: Builder,
+    watcher: Watcher,
+    inbox: Receiver<Message>,
+    deliver: Box<dyn Fn(Outcome) + Send>,
+    /// The emitters and attributes of the last good version.
+    contents: BTreeSet<(String, String)>,
+}
+
+impl Worker {
+    /// Returns `None` when it is told to quit, as do the functions below.
+    fn run(&mut self) -> Option<()> {
+        let (outcome, files) = self.builder.attempt(Instant::now());
+        self.watcher.follow(&files);
+        self.builder.accept(&outcome, files);
+        self.send(outcome);
+        loop {
+            self.await_change(POLL)?;
+            let saved_at = Instant::now();
+            while self.await_change(QUIET)? || self.watcher.is_being_written() {}
+            self.watcher.follow(&self.builder.files);
+            if self.builder.files.is_stale() {
+                self.reload(saved_at)?;
+            }
+        }
+    }
+
+    fn reload(&mut self, saved_at: Instant) -> Option<()> {
+        loop {
+            let (outcome, files) = self.builder.attempt(saved_at);
+            let edits = self.builder.edits.clone();
+            self.watcher.follow(&files);
+            let loses_something = outcome
+                .build
+                .as_ref()
+                .is_none_or(|build| !self.contents.is_subset(&contents(&build.executable.program)));
+            let mut silence = if loses_something { GRACE } else { Duration::ZERO };
+            while self.await_change(silence)? || self.watcher.is_being_written() {
+                silence = QUIET;
+            }
+            if !files.is_stale() && edits == self.builder.edits {
+                let is_news = !files.same_contents(&self.builder.files);
+                self.builder.accept(&outcome, files);
+                if is_news {
+                    self.send(outcome);
+                }
+                return Some(());
+            }
+        }
+    }
+
+    fn send(&mut self, outcome: Outcome) {
+        if let Some(build) = &outcome.build {
+            self.contents = contents(&build.executable.program);
+        }
+        (self.deliver)(outcome);
+    }
+
+    /// Says whether a file that matters changed within the time. Edits are served meanwhile.
+    fn await_change(&mut self, time: Duration) -> Option<bool> {
+        let deadline = Instant::now() + time;
+        loop {
+            match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(Message::File(event)) if self.watcher.note(&event) => return Some(true),
+                Ok(Message::File(_)) => {}
+                Ok(Message::Edits(edits)) => {
+                    let outcome = self.builder.apply(edits);
+                    self.send(outcome);
+                }
+                Err(RecvTimeoutError::Timeout) => return Some(false),
+                Ok(Message::Quit) | Err(RecvTimeoutError::Disconnected) => return None,
+            }
+        }
+    }
+}
+
+fn contents(program: &Program) -> BTreeSet<(String, String)> {
+    let stored = program
+        .emitters
+        .iter()
+        .flat_map(|emitter| emitter.layout.stored().map(|column| (emitter.name.clone(), column.name.clone())));
+    stored.collect()
+}

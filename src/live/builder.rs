@@ -1,0 +1,80 @@
+//! Builds a version of a scene: from files to pipelines.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::compile::{self, Cache, Edits, Program};
+use crate::draw::{DrawCache, Pipelines};
+use crate::sim::{Executable, Gpu, PipelineCache};
+use crate::source::{Diagnostic, Diagnostics, Files};
+
+#[derive(Clone)]
+pub struct Build {
+    pub executable: Arc<Executable>,
+    pub pipelines: Arc<Pipelines>,
+}
+
+pub struct Outcome {
+    pub build: Option<Build>,
+    pub diagnostics: Diagnostics,
+    /// When the save that caused it was noticed. `None` if the files did not change, only the edits.
+    pub saved_at: Option<Instant>,
+}
+
+pub struct Builder {
+    pub scene: PathBuf,
+    pub edits: Edits,
+    /// What the last accepted attempt read, and the last one that succeeded.
+    pub files: Files,
+    good_files: Option<Files>,
+    cache: Cache,
+    kernels: PipelineCache,
+    drawing: DrawCache,
+}
+
+impl Builder {
+    pub fn new(gpu: &Gpu, scene: PathBuf, edits: Edits) -> Self {
+        let (kernels, drawing) = (PipelineCache::new(gpu), DrawCache::new(gpu));
+        Self { scene, edits, files: Files::default(), good_files: None, cache: Cache::default(), kernels, drawing }
+    }
+
+    /// Builds from the disk. Nothing is remembered until the attempt is accepted.
+    pub fn attempt(&mut self, saved_at: Instant) -> (Outcome, Files) {
+        let mut files = Files::default();
+        (Outcome { saved_at: Some(saved_at), ..self.build(&mut files) }, files)
+    }
+
+    pub fn accept(&mut self, outcome: &Outcome, files: Files) {
+        if outcome.build.is_some() {
+            self.good_files = Some(files.clone());
+        }
+        self.files = files;
+    }
+
+    /// Builds the same files with other edits. While they are broken, the edits go to the last good ones.
+    pub fn apply(&mut self, edits: Edits) -> Outcome {
+        self.edits = edits;
+        let mut files = self.files.clone();
+        let mut outcome = self.build(&mut files);
+        self.accept(&outcome, files);
+        if let Some(mut good_files) = self.good_files.clone().filter(|_| outcome.build.is_none()) {
+            outcome.build = self.build(&mut good_files).build;
+        }
+        outcome
+    }
+
+    fn build(&mut self, files: &mut Files) -> Outcome {
+        let (program, mut diagnostics) = compile::compile(&self.scene, files, &self.edits, &mut self.cache);
+        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, files)));
+        Outcome { build, diagnostics, saved_at: None }
+    }
+
+    fn hand_to_driver(&mut self, program: Program, files: &mut Files) -> Result<Build, Diagnostic> {
+        let start = program.file.span(0..0);
+        let pipelines = Arc::new(self.drawing.build(files)?);
+        let migrate = files.shader("migrate.wgsl")?;
+        let executable = self.kernels.build(program, &migrate).map_err(|why| Diagnostic::error(&start, why))?;
+        Ok(Build { executable: Arc::new(executable), pipelines })
+    }
+}

@@ -1,0 +1,122 @@
+//! The requests of `--stdio`, one JSON line each.
+
+use std::io::BufRead;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Session;
+use crate::scene::Literal;
+use crate::source::did_you_mean;
+
+const PICTURE_SIZE: [u32; 2] = [1280, 720];
+
+#[derive(Deserialize)]
+#[serde(tag = "cmd", rename_all = "snake_case")]
+pub enum Command {
+    Step { steps: Option<u32> },
+    State { attributes: Option<Vec<String>> },
+    Seek { step: u32 },
+    Set { name: String, value: Value },
+    Screenshot { file: PathBuf, size: Option<[u32; 2]> },
+    Pause,
+    Play,
+    Restart,
+    Quit,
+}
+
+pub struct Request {
+    /// What the reply repeats.
+    name: Value,
+    pub command: Result<Command, String>,
+}
+
+/// Hands over each line of standard input from a thread of its own, and then `None`.
+pub fn read_requests(deliver: impl Fn(Option<Request>) + Send + 'static) {
+    std::thread::spawn(move || {
+        let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+        lines.filter(|line| !line.trim_ascii().is_empty()).for_each(|line| deliver(Some(Request::parse(&line))));
+        deliver(None);
+    });
+}
+
+impl Request {
+    fn parse(line: &[u8]) -> Self {
+        match serde_json::from_slice::<Value>(line) {
+            Ok(request) if request["cmd"].is_string() => Self {
+                name: request["cmd"].clone(),
+                command: Command::deserialize(&request).map_err(|error| error.to_string()),
+            },
+            Ok(_) => Self { name: Value::Null, command: Err("a request is an object with a `cmd`".into()) },
+            Err(error) => Self { name: Value::Null, command: Err(format!("this line is not JSON: {error}")) },
+        }
+    }
+
+    /// The line that answers it.
+    pub fn reply(&self, result: Result<impl Serialize, String>) -> String {
+        #[derive(Serialize)]
+        struct Reply<'a, T> {
+            reply: &'a Value,
+            #[serde(flatten)]
+            body: T,
+        }
+        let line = result.and_then(|body| {
+            serde_json::to_string(&Reply { reply: &self.name, body }).map_err(|error| error.to_string())
+        });
+        line.unwrap_or_else(|error| json!({"reply": self.name, "error": error}).to_string())
+    }
+}
+
+impl Session {
+    /// Carries out a request and returns its reply. Quitting is up to the caller.
+    pub fn serve(&mut self, request: &Request) -> String {
+        self.poll();
+        let result = match &request.command {
+            Ok(Command::State { attributes }) => {
+                let ready = self.prepare_report(attributes.as_deref());
+                return request
+                    .reply(ready.and_then(|()| self.require_running()?.simulation.report(attributes.as_deref())));
+            }
+            Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
+            Ok(Command::Seek { step }) => self.seek(*step),
+            Ok(Command::Set { name, value }) => Literal::from_json(value)
+                .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
+                .and_then(|literal| self.set(name, &literal)),
+            Ok(Command::Screenshot { file, size }) => self.save_picture(file, size.unwrap_or(PICTURE_SIZE), None),
+            Ok(command @ (Command::Pause | Command::Play)) => {
+                self.playing = matches!(command, Command::Play);
+                Ok(())
+            }
+            Ok(Command::Restart) => self.restart(),
+            Ok(Command::Quit) => Ok(()),
+            Err(error) => Err(error.clone()),
+        };
+        request.reply(result.map(|()| self.position()))
+    }
+
+    /// What every reply tells.
+    pub fn position(&self) -> Value {
+        json!({"step": self.running.as_ref().map(|running| running.simulation.step)})
+    }
+
+    /// Checks that some emitter has each attribute, and starts storing those that are stored only on demand.
+    pub fn prepare_report(&mut self, attributes: Option<&[String]>) -> Result<(), String> {
+        let executable = self.require_running()?.simulation.executable.clone();
+        let columns = || executable.program.emitters.iter().flat_map(|emitter| &emitter.layout.columns);
+        for name in attributes.unwrap_or_default() {
+            if columns().all(|column| column.name != *name) {
+                let hint = did_you_mean(name, columns().map(|column| column.name.as_str()));
+                return Err(format!("no emitter has the attribute `{name}`{hint}"));
+            }
+        }
+        let missing =
+            columns().filter(|column| column.on_demand && column.lanes.is_empty()).map(|column| column.name.clone());
+        self.edit(|edits| {
+            edits.watched.extend(missing.filter(|name| attributes.is_some_and(|names| names.contains(name))))
+        });
+        self.await_edits();
+        // The steps of a playing window may hide a fault that has not been noticed yet.
+        if self.require_running()?.simulation.fault.is_none() { self.step(0) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,56 @@
+//! Tells the terminal what happens in a session: words on standard error, JSON lines on standard output.
+
+use std::io::{IsTerminal, Write};
+
+use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
+
+use super::Event;
+use crate::source::Diagnostics;
+
+pub struct Console {
+    /// Whether events go to standard output too.
+    pub stdio: bool,
+    closed: bool,
+}
+
+impl Console {
+    pub fn new(stdio: bool) -> Self {
+        Self { stdio, closed: false }
+    }
+
+    /// Whether the reader of standard output has gone.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn print(&mut self, line: &str) {
+        let mut out = std::io::stdout().lock();
+        self.closed |= writeln!(out, "{line}").and_then(|()| out.flush()).is_err();
+    }
+
+    pub fn announce(&mut self, event: &Event) {
+        if let Some(line) = event.to_json().filter(|_| self.stdio) {
+            self.print(&line.to_string());
+        }
+        if let Event::Loaded(diagnostics) | Event::Reloaded { warnings: diagnostics, .. } | Event::Error(diagnostics) =
+            event
+        {
+            show_diagnostics(diagnostics);
+        }
+        event.summary().inspect(|summary| say(summary));
+        if let Event::Reloaded { notices, .. } = event {
+            notices.iter().for_each(|notice| say(notice));
+        }
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it outlives a closed pipe.
+pub fn say(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn show_diagnostics(diagnostics: &Diagnostics) {
+    let stream =
+        StandardStream::stderr(if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never });
+    diagnostics.iter().for_each(|diagnostic| diagnostic.render(&mut stream.lock()));
+}

@@ -1,0 +1,47 @@
+//! What happens in a session without anyone asking.
+
+use serde_json::json;
+
+use crate::sim::Fault;
+use crate::source::Diagnostics;
+
+pub enum Event {
+    Loaded(Diagnostics),
+    Reloaded { milliseconds: f64, compiled: Vec<String>, notices: Vec<String>, warnings: Diagnostics },
+    Error(Diagnostics),
+    Fault(Fault),
+    Notice(String),
+}
+
+impl Event {
+    /// A line for a person, unless its diagnostics say it all.
+    pub fn summary(&self) -> Option<String> {
+        match self {
+            Self::Loaded(_) | Self::Error(_) => None,
+            Self::Reloaded { milliseconds, compiled, .. } => {
+                let compiled = if compiled.is_empty() { "nothing".into() } else { compiled.join(", ") };
+                Some(format!("reloaded in {milliseconds:.0} ms; compiled {compiled}"))
+            }
+            Self::Fault(fault) => Some(format!("fault: {fault}")),
+            Self::Notice(notice) => Some(notice.clone()),
+        }
+    }
+
+    /// The line that `--stdio` prints, if any.
+    pub fn to_json(&self) -> Option<serde_json::Value> {
+        Some(match self {
+            Self::Loaded(warnings) => json!({"event": "loaded", "diagnostics": warnings.to_json()}),
+            Self::Reloaded { milliseconds, compiled, notices, warnings } => {
+                let ms = (milliseconds * 10.0).round() / 10.0;
+                json!({"event": "reloaded", "ms": ms, "compiled": compiled, "notices": notices, "diagnostics": warnings.to_json()})
+            }
+            Self::Error(diagnostics) => json!({"event": "error", "diagnostics": diagnostics.to_json()}),
+            Self::Fault(fault) => {
+                let mut line = json!({"event": "fault"});
+                line.as_object_mut()?.append(json!(fault).as_object_mut()?);
+                line
+            }
+            Self::Notice(_) => return None,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Everything that entered a run from outside its files, so that the run can be played again.
+
+use std::collections::BTreeMap;
+
+use crate::compile::{Program, Value};
+use crate::sim::{Simulation, Viewpoint};
+
+#[derive(Clone)]
+pub enum Change {
+    /// A value by its path. `None` goes back to the file's.
+    Value(String, Option<Vec<u32>>),
+    Viewpoint(Viewpoint),
+}
+
+#[derive(Clone, Default)]
+pub struct History {
+    /// Each change, with the number of steps that had been taken before it.
+    changes: Vec<(u32, Change)>,
+    /// How many of them are in force. The rest lie ahead, after a seek backwards.
+    applied: usize,
+    /// The values that are set by hand now.
+    pub overrides: BTreeMap<String, Vec<u32>>,
+}
+
+impl History {
+    /// Adds a change at the present. What lay ahead no longer happens.
+    pub fn record(&mut self, step: u32, change: Change) {
+        self.changes.truncate(self.applied);
+        self.changes.push((step, change));
+    }
+
+    /// Applies the changes that are due, and returns the emitters that they restarted.
+    pub fn catch_up(&mut self, simulation: &mut Simulation) -> Vec<usize> {
+        let mut restarted = Vec::new();
+        while let Some((_, change)) = self.changes.get(self.applied).filter(|(step, _)| *step <= simulation.step) {
+            self.applied += 1;
+            match change {
+                Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(*viewpoint),
+                Change::Value(path, words) => {
+                    match words {
+                        Some(words) => self.overrides.insert(path.clone(), words.clone()),
+                        None => self.overrides.remove(path),
+                    };
+                    if let Some(index) = simulation.program().value_at(path) {
+                        let value = self.overridden(&simulation.program().values[index]);
+                        restarted.extend(simulation.set_value(index, value));
+                    }
+                }
+            }
+        }
+        restarted
+    }
+
+    fn overridden(&self, value: &Value) -> Value {
+        match self.overrides.get(&value.path) {
+            Some(words) => Value { words: words.clone(), track: None, ..value.clone() },
+            None => value.clone(),
+        }
+    }
+
+    /// A program's values, with those set by hand in their place.
+    pub fn values(&self, program: &Program) -> Vec<Value> {
+        program.values.iter().map(|value| self.overridden(value)).collect()
+    }
+
+    /// Goes back to before the first step.
+    pub fn rewind(&mut self) {
+        self.applied = 0;
+        self.overrides.clear();
+    }
+
+    /// Begins a new run, in which the present values hold from the start.
+    pub fn start_over(&mut self) {
+        self.changes =
+            self.overrides.iter().map(|(path, words)| (0, Change::Value(path.clone(), Some(words.clone())))).collect();
+        self.applied = self.changes.len();
+    }
+
+    /// Where a save changes a value, the file wins over what was set by hand.
+    pub fn yield_to_files(&mut self, old: &Program, new: &Program) {
+        let stands = |path: &str| match (
+            old.value_at(path).map(|index| &old.values[index]),
+            new.value_at(path).map(|index| &new.values[index]),
+        ) {
+            (Some(old), Some(new)) => (&old.ty, &old.words, &old.track) == (&new.ty, &new.words, &new.track),
+            _ => false,
+        };
+        let keep = |(_, change): &(u32, Change)| !matches!(change, Change::Value(path, _) if !stands(path));
+        self.applied = self.changes[..self.applied].iter().filter(|change| keep(change)).count();
+        self.changes.retain(keep);
+        self.overrides.retain(|path, _| stands(path));
+    }
+}

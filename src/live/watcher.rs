@@ -1,0 +1,103 @@
+//! Notices when the files of a build may have changed, and when their writers are done.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode, CreateKind, EventKind, ModifyKind};
+use notify::{RecursiveMode, Watcher as _};
+
+use crate::source::{Files, normalize};
+
+/// Only Linux says when a writer closes its file.
+pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
+/// How long a writer may stay silent with a file open before its work is taken as it is.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Watcher {
+    /// `None` if the system has none to give, which leaves polling.
+    system: Option<notify::RecommendedWatcher>,
+    watched: BTreeSet<PathBuf>,
+    /// The files and folders that the build depends on, also behind their links.
+    files: BTreeSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
+    /// Files that are open for writing, and when each was last written.
+    being_written: HashMap<PathBuf, Instant>,
+}
+
+impl Watcher {
+    pub fn new(on_event: impl Fn(notify::Event) + Send + 'static) -> Self {
+        let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            // Reads are reported too, and a build makes many.
+            let is_read =
+                |kind: EventKind| kind.is_access() && kind != EventKind::Access(AccessKind::Close(AccessMode::Write));
+            event.into_iter().filter(|event| !is_read(event.kind)).for_each(&on_event);
+        });
+        let (watched, files, folders, being_written) = Default::default();
+        Self { system: system.ok(), watched, files, folders, being_written }
+    }
+
+    /// Watches folders, not files: an editor that saves by rename would take a file's watch away with it.
+    pub fn follow(&mut self, files: &Files) {
+        self.files = files.files_on_disk().flat_map(|path| spellings(path)).collect();
+        self.folders = files.folders_on_disk().flat_map(|path| spellings(path)).collect();
+        // Ancestors are watched so that a folder can be replaced, or come into being.
+        let parents = self.files.iter().filter_map(|file| file.parent());
+        let wanted =
+            parents.chain(self.folders.iter().map(PathBuf::as_path)).flat_map(|folder| folder.ancestors().take(3));
+        let wanted: BTreeSet<PathBuf> = wanted.filter(|folder| folder.is_dir()).map(Path::to_path_buf).collect();
+        let Some(system) = &mut self.system else { return };
+        // A folder that cannot be watched is still polled.
+        self.watched.difference(&wanted).for_each(|folder| _ = system.unwatch(folder));
+        wanted.difference(&self.watched).for_each(|folder| _ = system.watch(folder, RecursiveMode::NonRecursive));
+        self.watched = wanted;
+    }
+
+    /// Takes note of an event, and says whether it concerns the build.
+    pub fn note(&mut self, event: &notify::Event) -> bool {
+        let mut relevant = event.need_rescan();
+        for path in &event.paths {
+            let is_source = path.extension().is_some_and(|extension| extension == "wgsl")
+                && path.parent().is_some_and(|folder| self.folders.contains(folder))
+                && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+            let is_new_folder = path.parent().is_some_and(|folder| self.folders.contains(folder)) && path.is_dir();
+            if !(is_source
+                || is_new_folder
+                || self.files.iter().chain(&self.folders).any(|needed| needed.starts_with(path)))
+            {
+                continue;
+            }
+            relevant = true;
+            match event.kind {
+                EventKind::Modify(ModifyKind::Data(_)) if SEES_CLOSES => {
+                    self.being_written.insert(path.clone(), Instant::now())
+                }
+                EventKind::Create(CreateKind::File) if SEES_CLOSES && !path.is_symlink() => {
+                    self.being_written.insert(path.clone(), Instant::now())
+                }
+                EventKind::Modify(ModifyKind::Metadata(_)) => None,
+                _ => {
+                    self.forget_watches_under(path);
+                    self.being_written.remove(path)
+                }
+            };
+        }
+        relevant
+    }
+
+    /// A watch stays with a folder that is moved away, so whatever takes its place needs a new one.
+    fn forget_watches_under(&mut self, path: &Path) {
+        for folder in self.watched.extract_if(.., |folder| folder.starts_with(path)) {
+            self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
+        }
+    }
+
+    pub fn is_being_written(&mut self) -> bool {
+        self.being_written.retain(|_, written| written.elapsed() < PATIENCE);
+        !self.being_written.is_empty()
+    }
+}
+
+fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::path::absolute(path).map(|path| normalize(&path)).into_iter().chain(path.canonicalize())
+}

@@ -1,0 +1,94 @@
+//! Doc comments, and the `@` annotations that Plunge adds to WGSL.
+
+use super::Kind;
+use super::lex::{Token, TokenKind};
+use crate::source::{Diagnostic, Snippet};
+
+#[derive(Clone, Default)]
+pub struct Hints {
+    pub doc: String,
+    /// The ends of a slider. Values outside it are allowed.
+    pub range: Option<[f32; 2]>,
+    pub unit: Option<String>,
+    pub transient: bool,
+    /// In `emitter_spawn`, the module also runs at the start of every later `emitter_update`.
+    pub continues: bool,
+    pub order: Vec<OrderRule>,
+}
+
+/// A wish to run after or before another module.
+#[derive(Clone)]
+pub struct OrderRule {
+    pub after: bool,
+    pub modules: Vec<String>,
+    pub reason: String,
+}
+
+pub const NAMES: [&str; 6] = ["range", "unit", "transient", "continues", "after", "before"];
+
+impl Hints {
+    /// Applies `@name(arguments)`, one of `NAMES`, to a declaration.
+    pub fn apply(
+        &mut self,
+        name: &Token<'_>,
+        arguments: &[Token<'_>],
+        on: (Kind, &str),
+        snippet: &Snippet,
+    ) -> Result<(), Diagnostic> {
+        let error =
+            |message: &str| Diagnostic::error(&snippet.span(name.range()), format!("`@{}` {message}", name.text));
+        let is_value = matches!(on.0, Kind::Input { .. } | Kind::Attribute { .. });
+        let is_main = on == (Kind::Function, "main");
+        let arguments: Vec<&[Token<'_>]> =
+            arguments.split(|token| token.text == ",").filter(|a| !a.is_empty()).collect();
+        match name.text {
+            "range" if is_value => {
+                let ends: Option<Vec<f32>> = arguments.iter().map(|argument| number(argument)).collect();
+                let ends = ends.and_then(|ends| <[f32; 2]>::try_from(ends).ok()).filter(|[low, high]| low < high);
+                self.range = Some(ends.ok_or_else(|| error("takes two numbers, the lower first"))?);
+            }
+            "unit" if is_value => {
+                let unit = arguments.first().filter(|_| arguments.len() == 1).and_then(|argument| text(argument));
+                self.unit = Some(unit.ok_or_else(|| error("takes a text, as in `@unit(\"m/s\")`"))?);
+            }
+            "transient" if matches!(on.0, Kind::Attribute { .. }) => self.transient = true,
+            "continues" if is_main => self.continues = true,
+            "after" | "before" if is_main => {
+                let rule = order_rule(name.text == "after", &arguments);
+                self.order.push(rule.ok_or_else(|| error("takes modules' names, then the reason in quotes"))?);
+            }
+            "range" | "unit" => return Err(error("belongs on an input or an attribute")),
+            "transient" => return Err(error("belongs on an attribute")),
+            _ => return Err(error("belongs on `fn main`")),
+        }
+        Ok(())
+    }
+}
+
+fn order_rule(after: bool, arguments: &[&[Token<'_>]]) -> Option<OrderRule> {
+    let (reason, modules) = arguments.split_last().filter(|(_, modules)| !modules.is_empty())?;
+    let module = |argument: &&[Token<'_>]| match argument {
+        [name] if name.kind == TokenKind::Name => Some(name.text.to_owned()),
+        _ => None,
+    };
+    Some(OrderRule { after, modules: modules.iter().map(module).collect::<Option<_>>()?, reason: text(reason)? })
+}
+
+fn number(tokens: &[Token<'_>]) -> Option<f32> {
+    let text: String = tokens.iter().map(|token| token.text).collect();
+    text.trim_end_matches(['f', 'u', 'i']).parse().ok().filter(|number: &f32| number.is_finite())
+}
+
+fn text(tokens: &[Token<'_>]) -> Option<String> {
+    match tokens {
+        [token] if token.kind == TokenKind::Text => Some(token.text.trim_matches('"').into()),
+        _ => None,
+    }
+}
+
+/// Joins the comment lines that start with `marker`. An empty one starts a paragraph.
+pub fn doc_comment(between_tokens: &str, marker: &str) -> String {
+    let lines: Vec<&str> =
+        between_tokens.lines().filter_map(|line| Some(line.trim().strip_prefix(marker)?.trim())).collect();
+    lines.split(|line| line.is_empty()).map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n\n")
+}

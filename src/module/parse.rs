@@ -1,0 +1,354 @@
+//! Cuts a module into its top-level declarations.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::annotation::{self, Hints, doc_comment};
+use super::lex::{Token, TokenKind, closing, lex, text_at};
+use super::resolve::Resolver;
+use super::{Declaration, Kind, Module, Namespace, Piece, Reference};
+use crate::source::{Diagnostic, Diagnostics, Snippet};
+
+/// WGSL asks implementations for 127 levels of braces; deeper code would exhaust naga's stack.
+const MAX_NESTING: usize = 127;
+const KEYWORDS: [&str; 8] = ["fn", "var", "const", "struct", "alias", "override", "import", "const_assert"];
+const SPACES: [&str; 8] = ["input", "particle", "emitter", "system", "private", "uniform", "storage", "workgroup"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    File,
+    /// A whole module if it has `fn main`; otherwise statements, among which declarations may stand.
+    Scratch,
+    /// One expression, which becomes a `main` that computes it.
+    Expression,
+}
+
+/// A declaration before its names are resolved. Ranges count tokens.
+pub struct Outline {
+    pub kind: Kind,
+    /// The token that names it.
+    pub name: usize,
+    /// From its first annotation to its end.
+    pub tokens: Range<usize>,
+    pub keyword: usize,
+    pub hints: Hints,
+    /// Annotations that naga must not see.
+    pub dropped: Vec<Range<usize>>,
+}
+
+struct Parser<'a> {
+    snippet: &'a Snippet,
+    tokens: &'a [Token<'a>],
+    sink: &'a mut Diagnostics,
+    outlines: Vec<Outline>,
+    imports: Vec<(String, Range<usize>)>,
+    statements: Vec<Range<usize>>,
+}
+
+pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Module {
+    let tokens = lex(&snippet.text);
+    let head = &snippet.text[..tokens.first().map_or(snippet.text.len(), |token| token.start)];
+    let attribute = |run: &[Token<'_>]| {
+        (run[0].text == "var").then_some((Namespace::of_space(run[2].text)?, run[4].text.to_owned()))
+    };
+    let mut module = Module {
+        snippet: snippet.clone(),
+        doc: doc_comment(head, "//!"),
+        declarations: Vec::new(),
+        imports: Vec::new(),
+        sound: false,
+        attribute_names: tokens.windows(5).filter_map(attribute).collect(),
+    };
+    if sink.accept(check_brackets(snippet, &tokens)).is_none() {
+        return module;
+    }
+    let has_main = tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == "main");
+    let form = if form == Form::Scratch && has_main { Form::File } else { form };
+    let (outlines, imports, statements) = Default::default();
+    let mut parser = Parser { snippet, tokens: &tokens, sink, outlines, imports, statements };
+    module.sound = if form == Form::Expression { parser.expression() } else { parser.top_level(form == Form::Scratch) };
+    let Parser { outlines, imports, statements, .. } = parser;
+
+    let mut resolver = Resolver::new(snippet, &tokens, &outlines, sink);
+    module.declarations = outlines.iter().map(|outline| resolver.declaration(outline)).collect();
+    if form != Form::File {
+        let (start, end) = (tokens.first().map_or(0, |t| t.start), tokens.last().map_or(0, Token::end));
+        let mut pieces = vec![
+            Piece::Insert("fn ".into(), start..start),
+            Piece::Reference(Reference::Own("main".into()), start..start),
+            Piece::Insert("() {\n    ".into(), start..start),
+        ];
+        let is_expression = form == Form::Expression;
+        pieces.extend(is_expression.then_some(Piece::Reference(Reference::Outcome, start..start)));
+        pieces.extend(resolver.statements(&statements));
+        pieces.push(Piece::Insert(if is_expression { ");\n}" } else { "\n}" }.into(), end..end));
+        let hints = Hints::default();
+        module.declarations.push(Declaration {
+            kind: Kind::Function,
+            name: "main".into(),
+            name_range: start..end,
+            hints,
+            pieces,
+        });
+    }
+    module.sound &= resolver.sound;
+    module.imports = imports;
+    if form != Form::File {
+        import_what_is_named(&mut module);
+    }
+    module
+}
+
+/// A one-liner needs no `import`.
+fn import_what_is_named(module: &mut Module) {
+    for (reference, range) in module.declarations.iter().flat_map(Declaration::references) {
+        if let Reference::Imported { library, .. } = reference
+            && module.imports.iter().all(|(name, _)| name != library)
+        {
+            module.imports.push((library.clone(), range.clone()));
+        }
+    }
+}
+
+fn check_brackets(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnostic> {
+    let error =
+        |token: &Token<'_>, message: String| Diagnostic::error(&snippet.span(token.start..token.start + 1), message);
+    let unclosed = |token: &Token<'_>| error(token, format!("this `{}` is never closed", token.text));
+    let mut open: Vec<&Token<'_>> = Vec::new();
+    for token in tokens {
+        match token.nesting() {
+            _ if token.kind == TokenKind::OpenComment => {
+                return Err(error(token, "this comment is never closed".into()));
+            }
+            1 if open.len() == MAX_NESTING => {
+                return Err(error(token, format!("brackets nest deeper than the limit of {MAX_NESTING}")));
+            }
+            1 => open.push(token),
+            -1 => match open.pop() {
+                Some(opener) if matches!((opener.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {}
+                Some(opener) if opener.text != "{" => {
+                    return Err(unclosed(opener).related(&snippet.span(token.range()), "this does not match it"));
+                }
+                _ => return Err(error(token, format!("this `{}` closes nothing", token.text))),
+            },
+            _ => {}
+        }
+    }
+    open.last().map_or(Ok(()), |opener| Err(unclosed(opener)))
+}
+
+impl Parser<'_> {
+    fn text(&self, index: usize) -> &str {
+        text_at(self.tokens, index)
+    }
+
+    fn error(&self, index: usize, message: impl Into<String>) -> Diagnostic {
+        let end = self.tokens.last().map_or(0, Token::end);
+        Diagnostic::error(&self.snippet.span(self.tokens.get(index).map_or(end..end, Token::range)), message)
+    }
+
+    fn expression(&mut self) -> bool {
+        self.statements.push(0..self.tokens.len());
+        let stray = self.tokens.iter().position(|token| matches!(token.text, ";" | "{"));
+        if let Some(index) = stray.or(self.tokens.is_empty().then_some(0)) {
+            self.sink.push(self.error(index, "expected one WGSL expression"));
+            return false;
+        }
+        true
+    }
+
+    /// Whether all of it could be read.
+    fn top_level(&mut self, statements_allowed: bool) -> bool {
+        let (mut at, mut sound) = (0, true);
+        while at < self.tokens.len() {
+            let keyword = self.after_annotations(at);
+            if statements_allowed && !self.is_declaration_among_statements(keyword) {
+                let end = self.statement_end(at);
+                self.statements.push(at..end);
+                at = end;
+                continue;
+            }
+            at = match self.declaration(at, keyword) {
+                Ok(end) => end,
+                Err(error) => {
+                    self.sink.push(error);
+                    sound = false;
+                    self.next_keyword(keyword)
+                }
+            };
+        }
+        sound
+    }
+
+    fn after_annotations(&self, mut at: usize) -> usize {
+        while self.text(at) == "@" {
+            at = if self.text(at + 2) == "(" { closing(self.tokens, at + 2) + 1 } else { at + 2 };
+        }
+        at
+    }
+
+    fn is_declaration_among_statements(&self, keyword: usize) -> bool {
+        match self.text(keyword) {
+            "var" => self.text(keyword + 1) == "<" && self.text(keyword + 2) != "function",
+            "const_assert" => false,
+            other => KEYWORDS.contains(&other),
+        }
+    }
+
+    /// Just past the next `;` or block, or past a bracketed group that ends the text.
+    fn statement_end(&self, mut at: usize) -> usize {
+        while let Some(token) = self.tokens.get(at) {
+            at = closing(self.tokens, at) + 1;
+            if matches!(token.text, ";" | "{") {
+                break;
+            }
+        }
+        at
+    }
+
+    /// The next token outside brackets that starts a declaration, or the end.
+    fn next_keyword(&self, mut at: usize) -> usize {
+        while at < self.tokens.len() {
+            at = closing(self.tokens, at) + 1;
+            if KEYWORDS.contains(&self.text(at)) || self.text(at) == "@" {
+                break;
+            }
+        }
+        at
+    }
+
+    /// Just past the `;` that ends the declaration.
+    fn semicolon(&self, keyword: usize) -> Result<usize, Diagnostic> {
+        let end = self.statement_end(keyword).min(self.next_keyword(keyword));
+        let last = self.tokens[end - 1];
+        let missing =
+            || Diagnostic::error(&self.snippet.span(last.end()..last.end()), "expected `;` after this declaration");
+        if last.text == ";" { Ok(end) } else { Err(missing()) }
+    }
+
+    /// Reads one declaration and says where the next starts.
+    fn declaration(&mut self, start: usize, keyword: usize) -> Result<usize, Diagnostic> {
+        let mut name = keyword + 1;
+        let (kind, end) = match self.text(keyword) {
+            ";" => return Ok(keyword + 1),
+            // These only quiet lints, or name features that are always on.
+            "diagnostic" | "requires" => return self.semicolon(keyword),
+            "enable" => return Err(self.error(name, "modules run on every GPU, so they cannot enable extensions")),
+            "import" => return self.import(keyword),
+            "fn" => (Kind::Function, self.statement_end(keyword)),
+            "struct" => (Kind::Struct, self.statement_end(keyword)),
+            "alias" => (Kind::Alias, self.semicolon(keyword)?),
+            "const" | "override" => (Kind::Value, self.semicolon(keyword)?),
+            "const_assert" => (Kind::Assertion, self.semicolon(keyword)?),
+            "var" => {
+                let end = self.semicolon(keyword)?;
+                if self.text(name) == "<" {
+                    name = (name..end).find(|at| self.text(*at) == ">").map_or(end, |close| close + 1);
+                }
+                (self.variable_kind(keyword, name, end)?, end)
+            }
+            "" => return Err(self.error(keyword, "expected a declaration after this annotation")),
+            found => {
+                let error = self.error(keyword, format!("expected a declaration, found `{found}`"));
+                return Err(error.note("statements go inside `fn main() { … }`").suggest(found, KEYWORDS));
+            }
+        };
+        if kind != Kind::Assertion && (name >= end || self.tokens[name].kind != TokenKind::Name) {
+            return Err(self.error(name, format!("expected a name after `{}`", self.text(keyword))));
+        }
+        let mut outline =
+            Outline { kind, name, tokens: start..end, keyword, hints: Hints::default(), dropped: Vec::new() };
+        self.annotations(&mut outline);
+        self.refuse_clash(&outline)?;
+        let returns_nothing = [1, 2, 3].map(|offset| self.text(name + offset)) == ["(", ")", "{"];
+        if kind == Kind::Function && self.text(name) == "main" && !returns_nothing {
+            return Err(
+                self.error(name, "a module's `main` takes no parameters and returns nothing: `fn main() { … }`")
+            );
+        }
+        self.outlines.push(outline);
+        Ok(end)
+    }
+
+    fn import(&mut self, keyword: usize) -> Result<usize, Diagnostic> {
+        let end = self.semicolon(keyword)?;
+        match &self.tokens[keyword + 1..end - 1] {
+            [name] if name.kind == TokenKind::Name => self.imports.push((name.text.into(), name.range())),
+            _ => return Err(self.error(keyword + 1, "an import names one library, as in `import noise;`")),
+        }
+        Ok(end)
+    }
+
+    fn variable_kind(&self, keyword: usize, name: usize, end: usize) -> Result<Kind, Diagnostic> {
+        if name == keyword + 1 {
+            let is_handle = self.text(name + 2).starts_with("texture_") || self.text(name + 2).starts_with("sampler");
+            let message =
+                "a variable outside a function needs `<input>`, `<particle>`, `<emitter>`, `<system>` or `<private>`";
+            return if is_handle { Ok(Kind::Resource) } else { Err(self.error(keyword, message)) };
+        }
+        let has_default = (name..end).any(|at| self.text(at) == "=");
+        let is_reader = [1, 2].map(|offset| self.text(name + offset)) == [":", "Reader"]
+            && !self
+                .tokens
+                .windows(2)
+                .any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == "Reader");
+        let space = self.text(keyword + 2);
+        Ok(match (space, Namespace::of_space(space)) {
+            (_, Some(namespace)) => Kind::Attribute { namespace, has_default },
+            ("input", _) if is_reader && has_default => {
+                return Err(self.error(
+                    name,
+                    "a reader has no default: unless the scene says otherwise, it reads its own emitter",
+                ));
+            }
+            ("input", _) if is_reader => Kind::Reader,
+            ("input", _) => Kind::Input { has_default },
+            ("private", _) => Kind::Value,
+            _ if SPACES.contains(&space) => Kind::Resource,
+            _ => {
+                return Err(self
+                    .error(keyword + 2, format!("unknown kind of variable `{space}`"))
+                    .suggest(space, SPACES));
+            }
+        })
+    }
+
+    fn annotations(&mut self, outline: &mut Outline) {
+        let first = outline.tokens.start;
+        let gap_start = first.checked_sub(1).map_or(0, |previous| self.tokens[previous].end());
+        outline.hints.doc = doc_comment(&self.snippet.text[gap_start..self.tokens[first].start], "///");
+        let on = (outline.kind, text_at(self.tokens, outline.name));
+        let mut at = first;
+        while at < outline.keyword {
+            let name = &self.tokens[at + 1];
+            let end = if self.text(at + 2) == "(" { closing(self.tokens, at + 2) + 1 } else { at + 2 };
+            if annotation::NAMES.contains(&name.text) {
+                let arguments = self.tokens.get(at + 3..end - 1).unwrap_or_default();
+                self.sink.accept(outline.hints.apply(name, arguments, on, self.snippet));
+                outline.dropped.push(at..end);
+            } else if !outline.kind.is_plain() {
+                let error = self.error(at + 1, format!("unknown annotation `@{}`", name.text));
+                self.sink.push(error.suggest(name.text, annotation::NAMES));
+            } else if name.text == "id"
+                || on == (Kind::Function, "main") && matches!(name.text, "compute" | "workgroup_size")
+            {
+                outline.dropped.push(at..end);
+            }
+            at = end;
+        }
+    }
+
+    fn refuse_clash(&self, new: &Outline) -> Result<(), Diagnostic> {
+        let is_input = |kind: Kind| matches!(kind, Kind::Input { .. } | Kind::Reader);
+        let clashes = |old: &&Outline| match (old.kind, new.kind) {
+            _ if self.text(old.name) != self.text(new.name) => false,
+            (Kind::Attribute { .. } | Kind::Assertion, _) | (_, Kind::Attribute { .. } | Kind::Assertion) => false,
+            (Kind::Function, other) | (other, Kind::Function) => !is_input(other),
+            _ => true,
+        };
+        self.outlines.iter().find(clashes).map_or(Ok(()), |old| {
+            let error = self.error(new.name, format!("`{}` is declared twice", self.text(new.name)));
+            Err(error.related(&self.snippet.span(self.tokens[old.name].range()), "first declared here"))
+        })
+    }
+}

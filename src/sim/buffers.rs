@@ -1,0 +1,105 @@
+//! The GPU memory of one version of a scene.
+
+use wgpu::BufferUsages as Usage;
+
+use super::{Executable, Gpu};
+use crate::compile::{Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, Value, allocate};
+use crate::scene::MAX_ITERATIONS;
+
+/// The alignment of a dynamic offset on every adapter.
+pub const OFFSET_BYTES: u32 = 256;
+const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
+const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+pub const FRAME_WORDS: usize = 20;
+
+/// What all kernels bind. `shaders/kernel/common.wgsl` describes each buffer.
+pub struct Shared {
+    pub frame: wgpu::Buffer,
+    pub state: wgpu::Buffer,
+    pub marks: wgpu::Buffer,
+    pub launches: wgpu::Buffer,
+    /// The numbers from 0, one at each dynamic offset, which tell a pass its substep and iteration.
+    pub ordinals: wgpu::Buffer,
+    params: wgpu::Buffer,
+    /// Where each kernel's block starts in `params`, in bytes.
+    pub params_offsets: Vec<u32>,
+    pub group: wgpu::BindGroup,
+    /// Takes the place of an emitter's columns for the kernels that size dispatches.
+    pub launches_group: wgpu::BindGroup,
+}
+
+impl Shared {
+    pub fn new(gpu: &Gpu, executable: &Executable, earlier: Option<&Self>) -> Self {
+        let program = &executable.program;
+        let mut end = 0;
+        let place =
+            |kernel: &Kernel| allocate(&mut end, (kernel.params.len() as u32 * 4).next_multiple_of(OFFSET_BYTES));
+        let params_offsets: Vec<u32> = program.kernels.iter().map(place).collect();
+        let uniform = Usage::UNIFORM | Usage::COPY_DST;
+        let storage = |label: &str, words: u32| gpu.buffer(label, u64::from(words) * 4, STORAGE);
+        let frame = gpu.buffer("frame", FRAME_WORDS as u64 * 4, uniform);
+        let params = gpu.buffer("params", u64::from(end) + PARAMS_BYTES, uniform);
+        let state = gpu.buffer_of("state", &initial_state(program), STORAGE);
+        let (marks, seen) = (storage("marks", program.buffers.marks), storage("seen", program.buffers.seen));
+        let launch_words = program.emitters.len() as u64 * u64::from(Launch::WORDS_PER_EMITTER);
+        let launches = gpu.buffer("launches", launch_words * 4, Usage::STORAGE | Usage::INDIRECT);
+        let ordinals = earlier.map_or_else(|| ordinals(gpu), |earlier| earlier.ordinals.clone());
+
+        let window = |buffer, bytes| {
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(bytes) })
+        };
+        let uniforms =
+            [frame.as_entire_binding(), window(&params, PARAMS_BYTES), window(&ordinals, 16), window(&ordinals, 16)];
+        let storages = [&state, &marks, &seen].map(wgpu::Buffer::as_entire_binding);
+        let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(storages));
+        let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0)]);
+        Self { frame, state, marks, launches, ordinals, params, params_offsets, group, launches_group }
+    }
+
+    pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
+        let mut words = Vec::new();
+        for (kernel, offset) in program.kernels.iter().zip(&self.params_offsets) {
+            let start = *offset as usize / 4;
+            words.resize(start, 0);
+            words.extend(&kernel.params);
+            for (slot, value) in &kernel.value_slots {
+                let value = &values[*value].words;
+                words[start + slot..][..value.len()].copy_from_slice(value);
+            }
+        }
+        gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+    }
+}
+
+fn ordinals(gpu: &Gpu) -> wgpu::Buffer {
+    let mut words = vec![0; MAX_ITERATIONS as usize * OFFSET_WORDS];
+    (0..).zip(words.chunks_mut(OFFSET_WORDS)).for_each(|(number, entry)| entry[0] = number);
+    gpu.buffer_of("ordinals", &words, Usage::UNIFORM)
+}
+
+/// The state buffer before the first step.
+pub fn initial_state(program: &Program) -> Vec<u32> {
+    let mut words = vec![0; program.buffers.state as usize];
+    let records = program.emitters.iter().map(|emitter| &emitter.record).chain([&program.system]);
+    for variable in records.flat_map(|record: &Record| &record.variables) {
+        variable
+            .offset
+            .inspect(|offset| words[*offset as usize..][..variable.default.len()].copy_from_slice(&variable.default));
+    }
+    words
+}
+
+/// An emitter's particles.
+#[derive(Clone)]
+pub struct Columns {
+    pub quads: wgpu::Buffer,
+    pub words: wgpu::Buffer,
+    pub group: wgpu::BindGroup,
+}
+
+impl Columns {
+    pub fn new(gpu: &Gpu, executable: &Executable, layout: &Layout) -> Self {
+        let [quads, words] = layout.buffer_bytes().map(|bytes| gpu.buffer("columns", bytes, STORAGE));
+        Self { group: gpu.bind_whole(&executable.emitter_layout, &[&quads, &words]), quads, words }
+    }
+}

@@ -1,0 +1,175 @@
+//! The device, and small helpers around it.
+
+use std::sync::{Arc, OnceLock};
+
+use wgpu::util::DeviceExt;
+
+const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
+    `sudo apt install libvulkan1 mesa-vulkan-drivers`.";
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first error outside any scope.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn instance() -> wgpu::Instance {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.backends = wgpu::Backends::PRIMARY;
+        // The default checks each indirect dispatch with one more. The engine's own kernels write those sizes.
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    /// Asks for no more than WebGPU's default limits, so that a scene that runs here runs anywhere.
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, String> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            force_fallback_adapter: false,
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| format!("no GPU adapter was found. {INSTALL_HINT}"))?;
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            format!("the adapter {} cannot run Plunge: {error}. {INSTALL_HINT}", adapter.get_info().name)
+        })?;
+        let failure = Arc::new(OnceLock::new());
+        let noted = Arc::clone(&failure);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(noted.set(error.to_string()))));
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    /// Fails if the GPU has refused any work.
+    pub fn health(&self) -> Result<(), String> {
+        self.failure.get().map_or(Ok(()), |failure| Err(format!("the GPU refused some work: {failure}")))
+    }
+
+    /// Creates something, and catches what the driver has to say about it.
+    pub fn guarded<T>(&self, create: impl FnOnce() -> T) -> Result<T, String> {
+        let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let created = create();
+        let errors: Vec<wgpu::Error> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors
+            .last()
+            .map_or(Ok(created), |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+    }
+
+    pub fn buffer(&self, label: &str, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        // A binding cannot be empty, nor smaller than one element.
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size: bytes.max(16),
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn buffer_of(&self, label: &str, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some(label),
+            contents: bytemuck::cast_slice(words),
+            usage,
+        })
+    }
+
+    pub fn shader(&self, label: &str, code: &str) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source: wgpu::ShaderSource::Wgsl(code.into()),
+        })
+    }
+
+    /// A layout of buffers, numbered from 0. The flag is for a dynamic offset.
+    pub fn bind_group_layout(
+        &self,
+        visibility: wgpu::ShaderStages,
+        buffers: &[(wgpu::BufferBindingType, bool)],
+    ) -> wgpu::BindGroupLayout {
+        let entries = (0..).zip(buffers).map(|(binding, &(ty, has_dynamic_offset))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None },
+            count: None,
+        });
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries.collect::<Vec<_>>(),
+        })
+    }
+
+    pub fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        })
+    }
+
+    pub fn bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub fn bind_whole(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        self.bind_group(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
+    }
+
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        code: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(label),
+            layout,
+            module: &self.shader(label, code),
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        })
+    }
+
+    /// Records some commands and submits them.
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Runs the callbacks of work that has finished.
+    pub fn poll(&self) {
+        self.note(self.device.poll(wgpu::PollType::Poll));
+    }
+
+    pub fn wait(&self) {
+        self.note(self.device.poll(wgpu::PollType::wait_indefinitely()));
+    }
+
+    fn note(&self, result: Result<wgpu::PollStatus, wgpu::PollError>) {
+        if let Err(error) = result {
+            self.failure.get_or_init(|| error.to_string());
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Starts a version of a scene, beside the running one, and carries the state across by name.
+
+use std::sync::Arc;
+
+use wgpu::BufferUsages as Usage;
+
+use super::buffers::{Columns, Shared};
+use super::simulation::EmitterState;
+use super::{Executable, Gpu, Readback, Simulation};
+use crate::compile::{Emitter, Layout, Record, Value, record};
+
+/// What a new version takes from the running one.
+#[derive(Clone, Copy)]
+pub enum Carry<'a> {
+    Nothing,
+    /// Only buffers that it can reuse.
+    Memory(&'a Simulation),
+    State(&'a Simulation),
+}
+
+impl Simulation {
+    /// Also returns a notice for each emitter that had to restart.
+    pub fn new(
+        gpu: &Gpu,
+        executable: Arc<Executable>,
+        values: Vec<Value>,
+        carry: Carry<'_>,
+    ) -> Result<(Self, Vec<String>), String> {
+        let (earlier, kept) = match carry {
+            Carry::Nothing => (None, None),
+            Carry::Memory(earlier) => (Some(earlier), None),
+            Carry::State(earlier) => (Some(earlier), Some(earlier)),
+        };
+        let mut new = gpu.guarded(|| Self {
+            emitters: executable
+                .program
+                .emitters
+                .iter()
+                .map(|emitter| fresh_emitter(gpu, &executable, emitter, earlier))
+                .collect(),
+            shared: Shared::new(gpu, &executable, earlier.map(|earlier| &earlier.shared)),
+            executable: executable.clone(),
+            step: kept.map_or(0, |old| old.step),
+            epoch: kept.map_or((0, 0.0), |old| {
+                if old.program().step_rate == executable.program.step_rate { old.epoch } else { (old.step, old.time()) }
+            }),
+            fault: None,
+            viewpoint: kept.and_then(|old| old.viewpoint),
+            gpu: gpu.clone(),
+            values,
+            values_changed: false,
+        })?;
+        new.shared.upload_params(gpu, new.program(), &new.values);
+        let mut notices = Vec::new();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        if let Some(old) = kept {
+            new.carry_record(old, &old.program().system, &executable.program.system, &mut encoder);
+            for index in 0..new.emitters.len() {
+                notices.extend(new.carry_emitter(index, old, &mut encoder)?);
+            }
+        }
+        (0..new.emitters.len()).for_each(|index| new.adopt(index, &mut encoder));
+        gpu.guarded(|| gpu.queue.submit([encoder.finish()]))?;
+        Ok((new, notices))
+    }
+
+    fn emitter_named(&self, name: &str) -> Option<usize> {
+        self.program().emitters.iter().position(|emitter| emitter.name == name)
+    }
+
+    /// Returns a notice if the emitter restarts instead.
+    fn carry_emitter(
+        &mut self,
+        index: usize,
+        old: &Self,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Option<String>, String> {
+        let executable = self.executable.clone();
+        let emitter = &executable.program.emitters[index];
+        let Some(old_index) = old.emitter_named(&emitter.name).filter(|index| old.emitters[*index].started) else {
+            return Ok(None);
+        };
+        let (before, state) = (&old.program().emitters[old_index], &old.emitters[old_index]);
+        if let Some(reason) = self.reason_to_restart(index, old, before) {
+            return Ok(Some(format!("`{}` restarted, because {reason}", emitter.name)));
+        }
+        self.copy_state(old, before.record.words.start, emitter.record.words.start, record::HEADER_WORDS, encoder);
+        self.carry_record(old, &before.record, &emitter.record, encoder);
+        let must_sort = emitter.ordered && !state.sorted;
+        if self.emitters[index].columns.words != state.columns.words {
+            let order = if must_sort { old.slots_by_id(old_index)? } else { vec![0] };
+            self.copy_particles(index, &before.layout, &state.columns, &order, encoder);
+        }
+        self.emitters[index].started = true;
+        self.emitters[index].sorted &= must_sort || state.sorted;
+        Ok(None)
+    }
+
+    fn reason_to_restart(&self, index: usize, old: &Self, before: &Emitter) -> Option<&'static str> {
+        let emitter = &self.program().emitters[index];
+        let literals = |simulation: &'_ Self, stack: &str| {
+            let prefix = format!("{}/{stack}/", emitter.name);
+            let values = simulation.values.iter().filter(|value| value.in_use && value.path.starts_with(&prefix));
+            values.map(|value| value.words.clone()).collect::<Vec<_>>()
+        };
+        let changed = |stack: &str| literals(self, stack) != literals(old, stack);
+        if emitter.links != before.links {
+            Some("its `links` changed")
+        } else if emitter.emitter_spawn_fingerprint != before.emitter_spawn_fingerprint || changed("emitter_spawn") {
+            Some("its `emitter_spawn` changed")
+        } else if !emitter.has_lifetime
+            && (emitter.particle_spawn_fingerprint != before.particle_spawn_fingerprint || changed("particle_spawn"))
+        {
+            Some("its `particle_spawn` changed and its particles have no `lifetime`")
+        } else {
+            None
+        }
+    }
+
+    fn carry_record(&self, old: &Self, before: &Record, after: &Record, encoder: &mut wgpu::CommandEncoder) {
+        for variable in &after.variables {
+            let same =
+                before.variables.iter().find(|earlier| earlier.name == variable.name && earlier.ty == variable.ty);
+            if let (Some(from), Some(to)) = (same.and_then(|same| same.offset), variable.offset) {
+                self.copy_state(old, from, to, variable.ty.words() as u32, encoder);
+            }
+        }
+    }
+
+    fn copy_state(&self, old: &Self, from: u32, to: u32, words: u32, encoder: &mut wgpu::CommandEncoder) {
+        let [from, to, bytes] = [from, to, words].map(|words| u64::from(words) * 4);
+        encoder.copy_buffer_to_buffer(&old.shared.state, from, &self.shared.state, to, bytes);
+    }
+
+    fn copy_particles(
+        &self,
+        index: usize,
+        before: &Layout,
+        old: &Columns,
+        order: &[u32],
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let (layout, new) = (&self.program().emitters[index].layout, &self.emitters[index].columns);
+        let mut moves = Vec::new();
+        for column in layout.stored() {
+            let same = before.column(&column.name).filter(|earlier| earlier.ty == column.ty);
+            for (word, lane) in column.lanes.iter().enumerate() {
+                let source = same.and_then(|same| same.lanes.get(word)).map_or(u32::MAX, |lane| lane.packed());
+                moves.extend([source, lane.packed(), column.default[word]]);
+            }
+        }
+        let slots = layout.capacity.min(before.capacity);
+        let gpu = &self.gpu;
+        let [moves, order] = [&moves[..], order].map(|words| gpu.buffer_of("migration", words, Usage::STORAGE));
+        let count = gpu.buffer_of("migration", &[slots, 0, 0, 0], Usage::UNIFORM);
+        let buffers = [&count, &moves, &order, &old.quads, &old.words, &new.quads, &new.words];
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.executable.migrate);
+        pass.set_bind_group(0, &gpu.bind_whole(&self.executable.migrate.get_bind_group_layout(0), &buffers), &[]);
+        pass.dispatch_workgroups(slots.div_ceil(256), 1, 1);
+    }
+
+    /// The slots of an emitter's particles in order of id, at least one. This waits for the GPU.
+    fn slots_by_id(&self, emitter: usize) -> Result<Vec<u32>, String> {
+        let count = self.read_status()?.counts(self.program(), emitter).alive.max(1);
+        let ids = Readback::now(&self.gpu, &[(&self.emitters[emitter].columns.words, 0, count)])?;
+        let mut slots: Vec<u32> = (0..count).collect();
+        slots.sort_unstable_by_key(|slot| ids[*slot as usize]);
+        Ok(slots)
+    }
+}
+
+/// An emitter that has not started. It shares the earlier version's columns if they need no change.
+fn fresh_emitter(gpu: &Gpu, executable: &Executable, emitter: &Emitter, earlier: Option<&Simulation>) -> EmitterState {
+    let reusable = earlier.and_then(|earlier| {
+        let index = earlier.emitter_named(&emitter.name)?;
+        let (before, state) = (&earlier.program().emitters[index].layout, &earlier.emitters[index]);
+        let fits = emitter.layout.stores_like(before) && (state.sorted || !emitter.ordered);
+        fits.then(|| state.columns.clone())
+    });
+    let columns = reusable.unwrap_or_else(|| Columns::new(gpu, executable, &emitter.layout));
+    EmitterState { columns, started: false, sorted: emitter.ordered || !emitter.mortal }
+}

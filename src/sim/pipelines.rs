@@ -1,0 +1,64 @@
+//! Hands a program's kernels to the driver, each distinct one once.
+
+use std::collections::HashMap;
+
+use wgpu::BufferBindingType::{Storage, Uniform};
+
+use super::Gpu;
+use crate::compile::Program;
+use crate::module::fingerprint;
+use crate::source::SourceFile;
+
+/// A program with its pipelines.
+pub struct Executable {
+    pub program: Program,
+    /// One for each kernel.
+    pub(super) pipelines: Vec<wgpu::ComputePipeline>,
+    pub(super) migrate: wgpu::ComputePipeline,
+    pub(super) shared_layout: wgpu::BindGroupLayout,
+    pub(super) emitter_layout: wgpu::BindGroupLayout,
+}
+
+/// The pipelines of the last good version, by a hash of their code.
+pub struct PipelineCache {
+    gpu: Gpu,
+    shared_layout: wgpu::BindGroupLayout,
+    emitter_layout: wgpu::BindGroupLayout,
+    known: HashMap<u64, wgpu::ComputePipeline>,
+}
+
+impl PipelineCache {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = |buffers: &[_]| gpu.bind_group_layout(wgpu::ShaderStages::COMPUTE, buffers);
+        let (dynamic, storage) = ((Uniform, true), (Storage { read_only: false }, false));
+        Self {
+            gpu: gpu.clone(),
+            shared_layout: layout(&[(Uniform, false), dynamic, dynamic, dynamic, storage, storage, storage]),
+            emitter_layout: layout(&[storage, storage]),
+            known: HashMap::new(),
+        }
+    }
+
+    pub fn build(&mut self, program: Program, migrate: &SourceFile) -> Result<Executable, String> {
+        let gpu = &self.gpu;
+        let layout = gpu.pipeline_layout(&[&self.shared_layout, &self.emitter_layout]);
+        let mut used: HashMap<u64, wgpu::ComputePipeline> = HashMap::new();
+        let mut pipeline = |name: &str, key: u64, code: &str, layout: Option<&wgpu::PipelineLayout>| {
+            let pipeline = match used.get(&key).or(self.known.get(&key)) {
+                Some(known) => known.clone(),
+                None => gpu
+                    .guarded(|| gpu.compute_pipeline(name, code, layout))
+                    .map_err(|why| format!("the driver rejects `{name}`: {why}"))?,
+            };
+            used.insert(key, pipeline.clone());
+            Ok::<_, String>(pipeline)
+        };
+        let pipelines =
+            program.kernels.iter().map(|kernel| pipeline(&kernel.name, kernel.key, &kernel.code, Some(&layout)));
+        let pipelines = pipelines.collect::<Result<_, _>>()?;
+        let migrate = pipeline("migrate", fingerprint(&migrate.text), &migrate.text, None)?;
+        self.known = used;
+        let (shared_layout, emitter_layout) = (self.shared_layout.clone(), self.emitter_layout.clone());
+        Ok(Executable { program, pipelines, migrate, shared_layout, emitter_layout })
+    }
+}

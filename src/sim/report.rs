@@ -1,0 +1,145 @@
+//! The whole state, read back and written as JSON.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::status::Status;
+use super::{Readback, Simulation};
+use crate::compile::{Column, Lane, Record, Scalar, Type};
+
+/// Serialises without building a tree first, which a million particles would not afford.
+pub struct Report<'a> {
+    simulation: &'a Simulation,
+    status: Status,
+    /// For each emitter and attribute, all its particles' words in order of id.
+    particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
+}
+
+impl Simulation {
+    /// Reads the named particle attributes, or else all that are stored. This waits for the GPU.
+    pub fn report(&self, attributes: Option<&[String]>) -> Result<Report<'_>, String> {
+        let status = self.read_status()?;
+        let mut particles = Vec::new();
+        for (index, emitter) in self.program().emitters.iter().enumerate() {
+            let (layout, count) = (&emitter.layout, status.counts(self.program(), index).alive);
+            let ids = self.read_column(index, layout.id(), count)?;
+            let mut order: Vec<usize> = (0..ids.len()).collect();
+            order.sort_unstable_by_key(|slot| ids[*slot]);
+            let wanted = |column: &&Column| {
+                *column == layout.id()
+                    || attributes
+                        .map_or(!column.lanes.is_empty() && !column.on_demand, |names| names.contains(&column.name))
+            };
+            let columns = layout.columns.iter().filter(wanted).map(|column| {
+                let (words, size) = (self.read_column(index, column, count)?, column.default.len());
+                Ok((column, order.iter().flat_map(|slot| &words[slot * size..][..size]).copied().collect()))
+            });
+            particles.push(columns.collect::<Result<_, String>>()?);
+        }
+        Ok(Report { simulation: self, status, particles })
+    }
+
+    /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the GPU.
+    pub fn read_column(&self, emitter: usize, column: &Column, count: u32) -> Result<Vec<u32>, String> {
+        let mut values = column.default.repeat(count as usize);
+        let buffers = &self.emitters[emitter].columns;
+        // The lanes of one quad are read together.
+        let first_of =
+            |lane: &Lane| Lane { start: if lane.in_quads { lane.start / 4 * 4 } else { lane.start }, ..*lane };
+        let mut word = 0;
+        for lanes in column.lanes.chunk_by(|a, b| first_of(a) == first_of(b)).filter(|_| count > 0) {
+            let first = first_of(&lanes[0]);
+            let (buffer, stride) = if first.in_quads { (&buffers.quads, 4) } else { (&buffers.words, 1) };
+            let read = Readback::now(&self.gpu, &[(buffer, first.start, count * stride)])?;
+            for lane in lanes {
+                let stored = read.iter().skip((lane.start - first.start) as usize).step_by(stride as usize);
+                values
+                    .iter_mut()
+                    .skip(word)
+                    .step_by(column.default.len())
+                    .zip(stored)
+                    .for_each(|(value, stored)| *value = *stored);
+                word += 1;
+            }
+        }
+        Ok(values)
+    }
+}
+
+impl Report<'_> {
+    fn record<'a>(&'a self, record: &'a Record) -> impl Serialize + 'a {
+        let listed = record.variables.iter().filter(|variable| variable.listed);
+        Map(listed.map(|variable| (&variable.name, Typed(&variable.ty, self.status.value(variable)))))
+    }
+}
+
+impl Serialize for Report<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(serde::Serialize)]
+        struct Emitter<A, P> {
+            #[serde(flatten)]
+            counts: super::Counts,
+            attributes: A,
+            particles: P,
+        }
+        let (simulation, program) = (self.simulation, self.simulation.program());
+        let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
+            let columns = self.particles[index].iter().map(|(column, words)| {
+                (&column.name, List(words.chunks(column.default.len()).map(|value| Typed(&column.ty, value))))
+            });
+            let counts = self.status.counts(program, index);
+            (&emitter.name, Emitter { counts, attributes: self.record(&emitter.record), particles: Map(columns) })
+        });
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("step", &simulation.step)?;
+        map.serialize_entry("time", &simulation.time())?;
+        map.serialize_entry("system", &self.record(&program.system))?;
+        map.serialize_entry("faults", simulation.fault.as_slice())?;
+        map.serialize_entry("emitters", &Map(emitters))?;
+        map.end()
+    }
+}
+
+struct Map<I>(I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Map<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+struct List<I>(I);
+
+impl<T: Serialize, I: Iterator<Item = T> + Clone> Serialize for List<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+/// One value. A matrix is a list of its columns, and a struct is an object.
+struct Typed<'a>(&'a Type, &'a [u32]);
+
+impl Serialize for Typed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(ty, mut words) = *self;
+        let elements =
+            |serializer: S, ty: &Type| serializer.collect_seq(self.1.chunks(ty.words()).map(|words| Typed(ty, words)));
+        match ty {
+            Type::Scalar(Scalar::F32) => match f32::from_bits(words[0]) {
+                number if number.is_finite() => serializer.serialize_f32(number),
+                number => serializer.collect_str(&number),
+            },
+            Type::Scalar(Scalar::I32) => serializer.serialize_i32(words[0] as i32),
+            Type::Scalar(Scalar::U32) => serializer.serialize_u32(words[0]),
+            Type::Scalar(Scalar::Bool) => serializer.serialize_bool(words[0] != 0),
+            Type::Vector(_, scalar) => elements(serializer, &Type::Scalar(*scalar)),
+            Type::Matrix { rows, .. } => elements(serializer, &Type::Vector(*rows, Scalar::F32)),
+            Type::Array(element, _) => elements(serializer, element),
+            Type::Struct(definition) => serializer.collect_map(
+                definition
+                    .members
+                    .iter()
+                    .map(|(name, ty)| (name, Typed(ty, words.split_off(..ty.words()).unwrap_or_default()))),
+            ),
+        }
+    }
+}

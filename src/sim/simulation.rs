@@ -1,0 +1,191 @@
+//! One version of a scene, running.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::buffers::{Columns, FRAME_WORDS, OFFSET_BYTES, Shared, initial_state};
+use super::{Executable, Fault, Gpu, Timers};
+use crate::compile::{Iterations, Launch, Pass, Program, Value, When};
+use crate::scene::{Camera, MAX_ITERATIONS};
+
+/// What modules see of the camera and the mouse.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Viewpoint {
+    pub camera_position: Vec3,
+    pub camera_forward: Vec3,
+    /// From the camera through the mouse.
+    pub mouse_direction: Vec3,
+    pub mouse_down: bool,
+}
+
+impl Viewpoint {
+    /// Without a window: the scene's camera, with the mouse in the middle of the view.
+    pub fn fixed(program: &Program) -> Self {
+        let Camera { position, target, .. } = program.camera.unwrap_or_default();
+        let forward = (target - position).normalize_or(Vec3::NEG_Z);
+        Self { camera_position: position, camera_forward: forward, mouse_direction: forward, mouse_down: false }
+    }
+}
+
+pub struct EmitterState {
+    pub columns: Columns,
+    pub(super) started: bool,
+    /// Whether its particles are known to lie in order of id.
+    pub(super) sorted: bool,
+}
+
+pub struct Simulation {
+    pub executable: Arc<Executable>,
+    pub emitters: Vec<EmitterState>,
+    /// The steps taken.
+    pub step: u32,
+    pub fault: Option<Fault>,
+    /// `None` for the fixed one.
+    pub viewpoint: Option<Viewpoint>,
+    pub(super) gpu: Gpu,
+    pub(super) shared: Shared,
+    pub(super) values: Vec<Value>,
+    pub(super) values_changed: bool,
+    /// The step and the time at which the step rate last changed.
+    pub(super) epoch: (u32, f64),
+}
+
+impl Simulation {
+    pub fn program(&self) -> &Program {
+        &self.executable.program
+    }
+
+    pub fn state_buffer(&self) -> &wgpu::Buffer {
+        &self.shared.state
+    }
+
+    pub fn time(&self) -> f64 {
+        self.epoch.1 + (f64::from(self.step) - f64::from(self.epoch.0)) / self.program().step_rate
+    }
+
+    /// The program's values as they are now.
+    pub fn values(&self) -> &[Value] {
+        &self.values
+    }
+
+    /// Replaces a value. Returns the emitter that restarted because the change could not otherwise show.
+    pub fn set_value(&mut self, index: usize, value: Value) -> Option<usize> {
+        let restarts =
+            value.restarts.filter(|emitter| self.emitters[*emitter].started && value.words != self.values[index].words);
+        self.values[index] = value;
+        self.values_changed = true;
+        restarts.inspect(|emitter| self.restart_emitter(*emitter))
+    }
+
+    fn restart_emitter(&mut self, emitter: usize) {
+        let words = self.program().emitters[emitter].record.words.clone();
+        let initial = &initial_state(self.program())[words.start as usize..words.end as usize];
+        self.gpu.queue.write_buffer(&self.shared.state, u64::from(words.start) * 4, bytemuck::cast_slice(initial));
+        self.emitters[emitter].started = false;
+        self.gpu.submit(|encoder| self.adopt(emitter, encoder));
+    }
+
+    pub(super) fn adopt(&self, emitter: usize, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        self.program().emitters[emitter]
+            .adopting_kernels
+            .iter()
+            .for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
+    }
+
+    /// Submits one step, without waiting for it. With timers, each pass is measured.
+    pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
+        self.upload_inputs();
+        let passes = self.program().schedule.iter().filter(|pass| self.is_due(pass.when));
+        self.gpu.submit(|encoder| match timers {
+            None => {
+                let mut compute = encoder.begin_compute_pass(&Default::default());
+                passes.for_each(|pass| self.record(pass, &mut compute));
+            }
+            Some(timers) => {
+                for pass in passes.filter(|pass| self.iterations(pass) > 0) {
+                    let timestamp_writes =
+                        timers.compute(&pass.name, self.iterations(pass) * pass.kernels.len() as u32);
+                    let descriptor = wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes };
+                    self.record(pass, &mut encoder.begin_compute_pass(&descriptor));
+                }
+            }
+        });
+        for index in 0..self.emitters.len() {
+            self.emitters[index].started = self.is_due(When::EmitterRuns(index));
+        }
+        self.step = self.step.saturating_add(1);
+    }
+
+    fn upload_inputs(&mut self) {
+        let time = self.time() as f32;
+        for value in &mut self.values {
+            if let Some(track) = &value.track {
+                let words: Vec<u32> = track.sample(time).into_iter().map(f32::to_bits).collect();
+                self.values_changed |= words != value.words;
+                value.words = words;
+            }
+        }
+        if std::mem::take(&mut self.values_changed) {
+            self.shared.upload_params(&self.gpu, self.program(), &self.values);
+        }
+        let view = self.viewpoint.unwrap_or_else(|| Viewpoint::fixed(self.program()));
+        let scalars = [self.step, time.to_bits(), (self.program().step_rate as f32).to_bits(), view.mouse_down.into()];
+        let vectors = [view.camera_position, view.camera_forward, view.camera_position, view.mouse_direction];
+        let mut frame = Vec::with_capacity(FRAME_WORDS);
+        frame.extend(
+            scalars
+                .into_iter()
+                .chain(vectors.iter().flat_map(|vector| vector.extend(0.0).to_array().map(f32::to_bits))),
+        );
+        self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::cast_slice(&frame));
+    }
+
+    fn is_due(&self, when: When) -> bool {
+        match when {
+            When::Always => true,
+            When::SystemStarts => self.step == 0,
+            When::EmitterStarts(index) => !self.emitters[index].started && self.is_due(When::EmitterRuns(index)),
+            When::EmitterRuns(index) => {
+                self.emitters[index].started || self.step >= self.program().emitters[index].start_step
+            }
+        }
+    }
+
+    fn iterations(&self, pass: &Pass) -> u32 {
+        match pass.iterations {
+            Iterations::Fixed(count) => count,
+            Iterations::Value(index) => {
+                let Value { ty, words, .. } = &self.values[index];
+                ty.shape().map_or(0, |(_, scalar)| scalar.number(words[0]) as u32).min(MAX_ITERATIONS)
+            }
+        }
+    }
+
+    fn record(&self, pass: &Pass, compute: &mut wgpu::ComputePass<'_>) {
+        for iteration in 0..self.iterations(pass) {
+            pass.kernels.iter().for_each(|kernel| self.dispatch(compute, *kernel, pass.substep, iteration));
+        }
+    }
+
+    fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
+        let (kernel, shared) = (&self.program().kernels[index], &self.shared);
+        compute.set_pipeline(&self.executable.pipelines[index]);
+        compute.set_bind_group(
+            0,
+            &shared.group,
+            &[shared.params_offsets[index], substep * OFFSET_BYTES, iteration * OFFSET_BYTES],
+        );
+        match kernel.emitter.filter(|_| kernel.launch != Launch::Once) {
+            Some(emitter) => {
+                compute.set_bind_group(1, &self.emitters[emitter].columns.group, &[]);
+                compute.dispatch_workgroups_indirect(&shared.launches, u64::from(kernel.launch.offset(emitter)) * 4);
+            }
+            None => {
+                compute.set_bind_group(1, &shared.launches_group, &[]);
+                compute.dispatch_workgroups(1, 1, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The small part of the state that is read often: counts, system and emitter attributes, and the first fault.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::readback::Stretch;
+use super::{Readback, Simulation};
+use crate::compile::{FaultKind, Program, Variable, fault_record, record};
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Counts {
+    pub alive: u32,
+    pub spawned: u32,
+    pub dropped: u32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// `None` in a system stack.
+    pub emitter: Option<String>,
+    pub stage: String,
+    pub module: String,
+    pub particle: Option<u32>,
+    pub attribute: Option<String>,
+    /// Counted from 1.
+    pub step: u32,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "in step {}, `{}` in {}/{} ",
+            self.step,
+            self.module,
+            self.emitter.as_deref().unwrap_or("system"),
+            self.stage
+        )?;
+        match self.kind {
+            FaultKind::NonFinite => {
+                write!(f, "made `{}` NaN or infinite", self.attribute.as_deref().unwrap_or("a value"))
+            }
+            FaultKind::LoopBudget => write!(f, "ran over the budget of 60,000 loop iterations"),
+            FaultKind::IterationLimit => write!(f, "asked for more iterations than its `max_iterations`"),
+        }?;
+        self.particle.map_or(Ok(()), |id| write!(f, " for particle {id}"))
+    }
+}
+
+/// The fault record, followed by the state buffer.
+pub struct Status(Vec<u32>);
+
+impl Status {
+    fn state(&self, offset: u32) -> &[u32] {
+        &self.0[fault_record::WORDS + offset as usize..]
+    }
+
+    pub fn counts(&self, program: &Program, emitter: usize) -> Counts {
+        let words = self.state(program.emitters[emitter].record.words.start);
+        let [alive, spawned, dropped] =
+            [record::COUNT, record::SPAWNED, record::DROPPED].map(|word| words[word as usize]);
+        Counts { alive, spawned, dropped }
+    }
+
+    pub fn value<'a>(&'a self, variable: &'a Variable) -> &'a [u32] {
+        variable.offset.map_or(&variable.default, |offset| &self.state(offset)[..variable.default.len()])
+    }
+
+    /// The fault of the particle with the lowest id.
+    fn fault(&self, program: &Program) -> Option<Fault> {
+        let kernel = (self.0[fault_record::PASS] >> fault_record::KERNEL_SHIFT).checked_sub(1)?;
+        let kernel = program.kernels.get(kernel as usize)?;
+        let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
+        let (site, id) = kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?;
+        Some(Fault {
+            kind: site.kind,
+            emitter: kernel.emitter.map(|index| program.emitters[index].name.clone()),
+            stage: kernel.name.rsplit('/').next()?.into(),
+            module: site.module.clone(),
+            particle: (kernel.launch != crate::compile::Launch::Once).then_some(id),
+            attribute: site.attribute.clone(),
+            step: self.0[fault_record::STEP],
+        })
+    }
+}
+
+impl Simulation {
+    fn status_stretches(&self) -> [Stretch<'_>; 2] {
+        [(&self.shared.marks, 0, fault_record::WORDS as u32), (&self.shared.state, 0, self.program().buffers.state)]
+    }
+
+    /// Waits for the GPU.
+    pub fn read_status(&self) -> Result<Status, String> {
+        Readback::now(&self.gpu, &self.status_stretches()).map(Status)
+    }
+
+    /// Waits for the steps so far, and takes note of a fault in them.
+    pub fn settle(&mut self) -> Result<Status, String> {
+        self.read_status().inspect(|status| self.notice_fault(status))
+    }
+
+    /// The GPU did nothing in the steps after a fault, so they do not count.
+    fn notice_fault(&mut self, status: &Status) {
+        self.fault = status.fault(self.program());
+        self.step = self.fault.as_ref().map_or(self.step, |fault| fault.step);
+    }
+}
+
+/// Follows a simulation's status a frame or two behind, without waiting.
+pub struct Monitor {
+    readback: Readback,
+    pub latest: Option<Status>,
+}
+
+impl Monitor {
+    pub fn new(simulation: &Simulation) -> Self {
+        let words = simulation.status_stretches().iter().map(|(_, _, words)| words).sum();
+        Self { readback: Readback::new(&simulation.gpu, words), latest: None }
+    }
+
+    pub fn update(&mut self, simulation: &mut Simulation) {
+        if let Some(status) = self.readback.take().map(Status) {
+            if simulation.fault.is_none() {
+                simulation.notice_fault(&status);
+            }
+            self.latest = Some(status);
+        }
+        self.readback.request(&simulation.gpu, &simulation.status_stretches());
+    }
+}

@@ -1,0 +1,147 @@
+//! Errors and warnings, kept with their spans and rendered late.
+
+use codespan_reporting::{diagnostic as report, files::SimpleFiles, term};
+use serde_json::{Value, json};
+
+use super::{Span, closest, quoted_list};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    /// Other places that explain it.
+    pub related: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn error(span: &Span, message: impl Into<String>) -> Self {
+        let (related, notes) = Default::default();
+        Self { severity: Severity::Error, message: message.into(), span: span.clone(), related, notes }
+    }
+
+    pub fn warning(span: &Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn related(mut self, span: &Span, label: impl Into<String>) -> Self {
+        self.related.push((span.clone(), label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Adds "did you mean" when one of `known` is spelled like `name`, and otherwise lists them.
+    pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const LONGEST_USEFUL_LIST: usize = 24;
+        let known: Vec<&str> = known.into_iter().collect();
+        if let Some(meant) = closest(name, known.iter().copied()) {
+            self.message += &format!("; did you mean `{meant}`?");
+        } else if (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
+            self.notes.push(format!("there are {}", quoted_list(known)));
+        }
+        self
+    }
+
+    /// Renders it in the style of rustc.
+    pub fn render(&self, out: &mut dyn term::WriteStyle) {
+        let mut files = SimpleFiles::new();
+        let mut known: Vec<&Span> = Vec::new();
+        let mut labels = Vec::new();
+        let related = self.related.iter().map(|(span, text)| (report::LabelStyle::Secondary, span, text.as_str()));
+        for (style, span, text) in [(report::LabelStyle::Primary, &self.span, "")].into_iter().chain(related) {
+            let id = known.iter().position(|other| other.file == span.file).unwrap_or_else(|| {
+                known.push(span);
+                files.add(span.file.path.display().to_string(), span.file.text.as_str())
+            });
+            labels.push(report::Label::new(style, id, span.range.clone()).with_message(text));
+        }
+        let severity = match self.severity {
+            Severity::Error => report::Severity::Error,
+            Severity::Warning => report::Severity::Warning,
+        };
+        let report = report::Diagnostic::new(severity)
+            .with_message(&self.message)
+            .with_labels(labels)
+            .with_notes(self.notes.iter().map(|note| format!("note: {note}")).collect());
+        let config = term::Config { chars: term::Chars::ascii(), ..Default::default() };
+        // A closed output has nowhere to report to.
+        let _ = term::emit_to_write_style(out, &config, &files, &report);
+    }
+
+    pub fn to_json(&self) -> Value {
+        let place = |span: &Span, message: &str| json!({"file": span.file.path.to_string_lossy(), "line": span.line(), "column": span.column(), "message": message});
+        let mut object = place(&self.span, &self.message);
+        object["severity"] = json!(if self.severity == Severity::Error { "error" } else { "warning" });
+        object["notes"] = json!(self.notes);
+        object["related"] = self.related.iter().map(|(span, label)| place(span, label)).collect();
+        object
+    }
+}
+
+/// The diagnostics of one run. A message is kept once for a place, however many stacks reach it.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    pub fn push(&mut self, new: Diagnostic) {
+        if !self.0.iter().any(|old| old.message == new.message && old.span == new.span) {
+            self.0.push(new);
+        }
+    }
+
+    pub fn error(&mut self, span: &Span, message: impl Into<String>) {
+        self.push(Diagnostic::error(span, message));
+    }
+
+    /// The value, or `None` after recording the problem.
+    pub fn accept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.push(diagnostic)).ok()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.count(Severity::Error) > 0
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter()
+    }
+
+    /// Errors first, then in reading order.
+    pub fn sort(&mut self) {
+        self.0.sort_by_key(|d| (d.severity != Severity::Error, d.span.file.path.clone(), d.span.range.start));
+    }
+
+    pub fn to_json(&self) -> Value {
+        self.iter().map(Diagnostic::to_json).collect()
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<T: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: T) {
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

@@ -1,0 +1,143 @@
+//! The one door to the disk. It remembers what a build saw, so that the build can be told stale.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Diagnostic, SourceFile, assets};
+
+const MAX_FOLDER_DEPTH: usize = 16;
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A file's bytes, or why there are none.
+type Contents = Result<Arc<[u8]>, String>;
+/// A folder's sources and subfolders, and whether each is a folder.
+type Listing = Vec<(PathBuf, bool)>;
+
+/// Files as they were when first asked for.
+#[derive(Clone, Default)]
+pub struct Files {
+    contents: BTreeMap<PathBuf, Contents>,
+    listings: BTreeMap<PathBuf, Listing>,
+}
+
+impl Files {
+    /// The path of something that ships with Plunge, such as `modules`.
+    pub fn standard_path(relative: &str) -> PathBuf {
+        assets::ROOT.join(relative)
+    }
+
+    pub fn bytes(&mut self, path: &Path) -> Contents {
+        self.contents.entry(path.into()).or_insert_with(|| read(path)).clone()
+    }
+
+    /// Reads a text file. The error is a sentence that names it.
+    pub fn text(&mut self, path: &Path) -> Result<Arc<SourceFile>, String> {
+        let bytes = self.bytes(path)?;
+        let standard = path.starts_with(Self::standard_path("modules")) || assets::is_embedded(path);
+        let utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+        match str::from_utf8(&bytes) {
+            Ok(text) => Ok(SourceFile::new(path.into(), text, standard)),
+            Err(_) if utf16 => Err(format!("{} is UTF-16; save it as UTF-8", path.display())),
+            Err(error) => {
+                let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+                Err(format!("{} is not UTF-8 text, from line {line}; save it as UTF-8", path.display()))
+            }
+        }
+    }
+
+    /// Reads a text file that no other file names, so the error points at the file itself.
+    pub fn root(&mut self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        self.text(path).map_err(|why| Diagnostic::error(&SourceFile::new(path.into(), "", false).span(0..0), why))
+    }
+
+    /// One of the engine's own WGSL files.
+    pub fn shader(&mut self, name: &str) -> Result<Arc<SourceFile>, Diagnostic> {
+        self.root(&Self::standard_path("shaders").join(name))
+    }
+
+    /// Every file with the extension at any depth below a folder, sorted. A missing folder has none.
+    pub fn find(&mut self, folder: &Path, extension: &str) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        let mut pending = vec![(folder.to_path_buf(), 0)];
+        while let Some((folder, depth)) = pending.pop() {
+            for (path, is_folder) in self.listings.entry(folder).or_insert_with_key(|folder| list(folder)).iter() {
+                if *is_folder && depth < MAX_FOLDER_DEPTH {
+                    pending.push((path.clone(), depth + 1));
+                } else if !is_folder && path.extension().is_some_and(|found| found == extension) {
+                    found.push(path.clone());
+                }
+            }
+        }
+        found.sort();
+        found
+    }
+
+    /// Whether reading everything again would give something else.
+    pub fn is_stale(&self) -> bool {
+        self.contents.iter().any(|(path, contents)| read(path) != *contents)
+            || self.listings.iter().any(|(path, listing)| list(path) != *listing)
+    }
+
+    /// Whether both read the same files with the same results, whatever else the folders held.
+    pub fn same_contents(&self, other: &Self) -> bool {
+        self.contents == other.contents
+    }
+
+    pub fn files_on_disk(&self) -> impl Iterator<Item = &PathBuf> {
+        self.contents.keys().filter(|path| !assets::is_embedded(path))
+    }
+
+    pub fn folders_on_disk(&self) -> impl Iterator<Item = &PathBuf> {
+        self.listings.keys().filter(|path| !assets::is_embedded(path))
+    }
+}
+
+fn read(path: &Path) -> Contents {
+    let from_disk = || {
+        // Opening a pipe would block for good.
+        if !path.metadata()?.is_file() {
+            return Err(std::io::Error::other("it is not a file"));
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(std::io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        Ok(bytes.into())
+    };
+    assets::read(path).map_or_else(from_disk, |bytes| Ok(bytes.into())).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => format!("there is no file {}", path.display()),
+        _ => format!("cannot read {}: {error}", path.display()),
+    })
+}
+
+fn list(folder: &Path) -> Listing {
+    let from_disk = || {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.map(|entry| (normalize(&entry.path()), entry.path().is_dir())).collect()
+    };
+    let mut listing: Listing = assets::list(folder).unwrap_or_else(from_disk);
+    listing.retain(|(path, is_folder)| {
+        // Editors' lock and swap files are hidden or have other extensions. Cargo tags its build folder.
+        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let source = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "toml");
+        !hidden && if *is_folder { !path.join("CACHEDIR.TAG").exists() } else { source }
+    });
+    listing.sort();
+    listing
+}
+
+/// Removes `.` and `folder/..`, so that messages show the path that a person would type.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if clean.file_name().is_some() && !clean.is_symlink() => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    if clean.as_os_str().is_empty() { ".".into() } else { clean }
+}

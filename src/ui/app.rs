@@ -1,0 +1,200 @@
+//! The event loop.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::canvas::Canvas;
+use super::workbench::Workbench;
+use crate::live::{Command, Console, OnReload, Request, Session, read_requests};
+use crate::sim::Gpu;
+
+const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
+    libxkbcommon-x11-0 libxcursor1 libxi6`). Without a display, use `--headless`, `render` or `sim`.";
+/// Panels and readbacks take a few frames to catch up with a change. After them a paused window idles.
+const SETTLING_FRAMES: u32 = 8;
+const FRAME_TIME: Duration = Duration::from_micros(4000);
+const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
+
+pub struct Options {
+    pub scene: PathBuf,
+    pub paused: bool,
+    pub on_reload: OnReload,
+    pub console: Console,
+}
+
+enum Wake {
+    Built,
+    /// `None` at the end of standard input.
+    Request(Option<Request>),
+}
+
+struct Open {
+    canvas: Canvas,
+    session: Session,
+    workbench: Workbench,
+    frames_wanted: u32,
+    next_frame: Instant,
+}
+
+struct App {
+    options: Options,
+    proxy: EventLoopProxy<Wake>,
+    open: Option<Open>,
+    failure: Option<String>,
+}
+
+/// Runs until the window closes. An error means that there is no display or no adapter.
+pub fn open(options: Options) -> Result<(), String> {
+    let no_display = |error: winit::error::EventLoopError| {
+        // winit's message starts with a place in its own source.
+        let cause = error.to_string().rsplit(": ").next().unwrap_or("").trim_end_matches('.').to_owned();
+        format!("cannot open a window: {cause}. {DISPLAY_HINT}")
+    };
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut app = App { options, proxy: event_loop.create_proxy(), open: None, failure: None };
+    event_loop.run_app(&mut app).map_err(no_display)?;
+    app.failure.map_or(Ok(()), Err)
+}
+
+impl App {
+    fn start(&self, event_loop: &ActiveEventLoop) -> Result<Open, String> {
+        let name = self.options.scene.file_name().unwrap_or_default().to_string_lossy();
+        let attributes = Window::default_attributes()
+            .with_title(format!("{name} - Plunge"))
+            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
+        let instance = Gpu::instance();
+        // Without a driver there is no surface either, and the adapter's error says what to install.
+        let surface = instance.create_surface(window.clone());
+        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let canvas =
+            Canvas::new(&gpu, window, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
+        let proxy = self.proxy.clone();
+        let mut session = Session::live(&gpu, &self.options.scene, move || _ = proxy.send_event(Wake::Built))?;
+        (session.playing, session.on_reload) = (!self.options.paused, self.options.on_reload);
+        if self.options.console.stdio {
+            let proxy = self.proxy.clone();
+            read_requests(move |request| _ = proxy.send_event(Wake::Request(request)));
+        }
+        Ok(Open {
+            canvas,
+            workbench: Workbench::new(&gpu),
+            session,
+            frames_wanted: SETTLING_FRAMES,
+            next_frame: Instant::now(),
+        })
+    }
+}
+
+impl Open {
+    fn announce(&mut self, console: &mut Console) {
+        for event in std::mem::take(&mut self.session.events) {
+            console.announce(&event);
+            self.workbench.messages.note(&event);
+            self.frames_wanted = SETTLING_FRAMES;
+        }
+    }
+
+    fn serve(&mut self, request: &Request) -> String {
+        let Ok(Command::Screenshot { file, size }) = &request.command else { return self.session.serve(request) };
+        self.session.poll();
+        let (session, workbench) = (&mut self.session, &mut self.workbench);
+        let saved = match size {
+            Some(size) => session.save_picture(file, *size, workbench.viewport.camera),
+            None => self.canvas.screenshot(file, |frame| workbench.show(frame, session, true)),
+        };
+        request.reply(saved.map(|()| self.session.position()))
+    }
+
+    fn frame(&mut self) {
+        self.workbench.advance(&mut self.session);
+        let shown = self.canvas.present(|frame| self.workbench.show(frame, &mut self.session, false));
+        if !shown {
+            // With nothing presented, nothing else keeps the steps from piling up.
+            self.session.gpu.wait();
+        }
+        self.frames_wanted = self.frames_wanted.saturating_sub(1);
+        self.next_frame = (self.next_frame + if shown { FRAME_TIME } else { HIDDEN_FRAME_TIME }).max(Instant::now());
+    }
+}
+
+impl ApplicationHandler<Wake> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match self.start(event_loop) {
+                Ok(open) => self.open = Some(open),
+                Err(failure) => {
+                    self.failure = Some(failure);
+                    event_loop.exit();
+                }
+            }
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let console = &mut self.options.console;
+        open.frames_wanted = SETTLING_FRAMES;
+        open.session.poll();
+        open.announce(console);
+        match wake {
+            Wake::Built => {}
+            Wake::Request(None) => event_loop.exit(),
+            Wake::Request(Some(request)) => {
+                let reply = open.serve(&request);
+                open.announce(console);
+                console.print(&reply);
+                if matches!(request.command, Ok(Command::Quit)) {
+                    event_loop.exit();
+                }
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            // Frames are drawn below, since a hidden window is not asked to redraw and must still simulate.
+            WindowEvent::RedrawRequested => open.frames_wanted = open.frames_wanted.max(1),
+            event => {
+                open.canvas.handle(event);
+                open.frames_wanted = SETTLING_FRAMES;
+            }
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if open.session.playing || open.workbench.is_animating() {
+            open.frames_wanted = SETTLING_FRAMES;
+        }
+        if open.frames_wanted > 0 && Instant::now() >= open.next_frame {
+            open.frame();
+        }
+        open.announce(&mut self.options.console);
+        if let Err(failure) = open.session.gpu.health() {
+            self.failure = Some(failure);
+        }
+        if self.failure.is_some() || self.options.console.is_closed() {
+            event_loop.exit();
+        }
+        event_loop.set_control_flow(if open.frames_wanted > 0 {
+            ControlFlow::WaitUntil(open.next_frame)
+        } else {
+            ControlFlow::Wait
+        });
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the display does.
+        self.open = None;
+    }
+}

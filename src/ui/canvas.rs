@@ -1,0 +1,166 @@
+//! Joins winit, imgui and wgpu: input goes in, and frames come out.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use imgui_winit_support::{HiDpiMode, WinitPlatform};
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::event::{Event, WindowEvent};
+use winit::window::Window;
+
+use super::theme::{self, Fonts};
+use crate::draw;
+use crate::sim::Gpu;
+
+/// What a frame's panels are drawn with.
+pub struct Frame<'a> {
+    pub ui: &'a imgui::Ui,
+    pub fonts: Fonts,
+    pub renderer: &'a mut imgui_wgpu::Renderer,
+    /// Whether imgui's colours are taken as sRGB and converted, which a texture that it shows must match.
+    pub is_linear: bool,
+}
+
+pub struct Canvas {
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    window: Arc<Window>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    is_occluded: bool,
+    imgui: imgui::Context,
+    platform: WinitPlatform,
+    renderer: imgui_wgpu::Renderer,
+    fonts: Fonts,
+    font_scale: f32,
+    last_frame: Instant,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self, String> {
+        use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
+        let offered = surface.get_capabilities(&gpu.adapter).formats;
+        // imgui's text is made to be blended without conversion.
+        let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
+            .into_iter()
+            .find(|format| offered.contains(format));
+        let (format, default) = format
+            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
+            .ok_or("the adapter cannot draw to this display")?;
+        let configuration =
+            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default };
+
+        let mut imgui = imgui::Context::create();
+        imgui.set_ini_filename(None);
+        imgui.io_mut().config_drag_click_to_input_text = true;
+        theme::apply(imgui.style_mut());
+        let mut platform = WinitPlatform::new(&mut imgui);
+        platform.attach_window(imgui.io_mut(), &window, HiDpiMode::Default);
+        let font_scale = window.scale_factor() as f32;
+        let fonts = Fonts::load(&mut imgui, font_scale);
+        let shaders =
+            if format.is_srgb() { imgui_wgpu::RendererConfig::new() } else { imgui_wgpu::RendererConfig::new_srgb() };
+        let renderer = imgui_wgpu::Renderer::new(
+            &mut imgui,
+            &gpu.device,
+            &gpu.queue,
+            imgui_wgpu::RendererConfig { texture_format: format, ..shaders },
+        );
+        let (gpu, last_frame) = (gpu.clone(), Instant::now());
+        Ok(Self {
+            gpu,
+            surface,
+            window,
+            configuration,
+            is_configured: false,
+            is_occluded: false,
+            imgui,
+            platform,
+            renderer,
+            fonts,
+            font_scale,
+            last_frame,
+        })
+    }
+
+    pub fn handle(&mut self, event: WindowEvent) {
+        if let WindowEvent::Occluded(is_occluded) = event {
+            self.is_occluded = is_occluded;
+        }
+        self.platform.handle_event::<()>(
+            self.imgui.io_mut(),
+            &self.window,
+            &Event::WindowEvent { window_id: self.window.id(), event },
+        );
+    }
+
+    /// Draws a frame to the window, and says whether it could: a minimised window takes none.
+    pub fn present(&mut self, panels: impl FnOnce(&mut Frame<'_>)) -> bool {
+        let size = self.window.inner_size();
+        if size.width == 0 || size.height == 0 || self.is_occluded {
+            return false;
+        }
+        let size = (size.width.min(draw::MAX_SIDE), size.height.min(draw::MAX_SIDE));
+        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size;
+            // This fails when the window changes again meanwhile. The next frame tries once more.
+            self.is_configured =
+                self.gpu.guarded(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+        }
+        let acquired =
+            self.is_configured.then(|| self.gpu.guarded(|| self.surface.get_current_texture()).ok()).flatten();
+        self.is_configured = matches!(acquired, Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded));
+        let Some(Acquired::Success(image) | Acquired::Suboptimal(image)) = acquired else { return false };
+        self.paint(&image.texture, panels);
+        image.present();
+        true
+    }
+
+    /// Saves what the window shows.
+    pub fn screenshot(&mut self, path: &Path, mut panels: impl FnMut(&mut Frame<'_>)) -> Result<(), String> {
+        let size = self.window.inner_size();
+        let texture = draw::color_texture(
+            &self.gpu,
+            [size.width, size.height].map(|side| side.clamp(1, draw::MAX_SIDE)),
+            self.configuration.format,
+        );
+        // imgui sizes a new panel in one frame and shows it in the next.
+        (0..3).for_each(|_| self.paint(&texture, &mut panels));
+        draw::save_png(&self.gpu, &texture, path)
+    }
+
+    fn paint(&mut self, target: &wgpu::Texture, panels: impl FnOnce(&mut Frame<'_>)) {
+        let scale = self.window.scale_factor() as f32;
+        if scale != self.font_scale {
+            self.font_scale = scale;
+            self.renderer.textures.remove(self.imgui.fonts().tex_id);
+            self.fonts = Fonts::load(&mut self.imgui, scale);
+            self.renderer.reload_font_texture(&mut self.imgui, &self.gpu.device, &self.gpu.queue);
+        }
+        let io = self.imgui.io_mut();
+        io.update_delta_time(std::mem::replace(&mut self.last_frame, Instant::now()).elapsed());
+        io.display_framebuffer_scale = [scale; 2];
+        // A hair less, or a fractional scale rounds a scissor rectangle to outside the texture.
+        io.display_size = [target.width(), target.height()].map(|side| (side as f32 - 0.01) / scale);
+        let ui = self.imgui.new_frame();
+        panels(&mut Frame {
+            ui,
+            fonts: self.fonts,
+            renderer: &mut self.renderer,
+            is_linear: target.format().is_srgb(),
+        });
+        self.platform.prepare_render(ui, &self.window);
+
+        let (view, lists) = (&target.create_view(&Default::default()), self.imgui.render());
+        self.gpu.submit(|encoder| {
+            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+            let color_attachments =
+                &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+            let mut pass =
+                encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            // Its one error is a texture that is not registered, and the viewport registers its own first.
+            _ = self.renderer.render(lists, &self.gpu.queue, &self.gpu.device, &mut pass);
+        });
+    }
+}

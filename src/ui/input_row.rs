@@ -1,0 +1,178 @@
+//! One input or user value: its name, and a control that suits its type.
+
+use imgui::{ColorEditFlags, Drag, MouseButton, SliderFlags, Ui};
+
+use super::theme;
+use crate::compile::{Control, InputOutline, Scalar, Track, Type, Value};
+use crate::live::Session;
+use crate::scene::srgb_to_linear;
+
+/// Where controls start, from the panel's left edge.
+const CONTROL_X: f32 = 134.0;
+
+pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
+    let _id = ui.push_id(&input.name);
+    let values = match (&input.control, &session.running) {
+        (Control::Value(index), Some(running)) => Some((
+            running.simulation.values()[*index].clone(),
+            running.simulation.program().values[*index].words.clone(),
+        )),
+        _ => None,
+    };
+    let set_by_hand =
+        values.as_ref().filter(|(value, _)| session.is_set_by_hand(&value.path)).map(|(value, _)| value.path.clone());
+    let is_unset = values.as_ref().is_some_and(|(value, _)| value.awaits_given);
+    ui.align_text_to_frame_padding();
+    let color = if set_by_hand.is_some() { theme::ACCENT } else { theme::DIM };
+    ui.text_colored(color, theme::fit(ui, &input.name, CONTROL_X - ui.cursor_pos()[0] - 4.0));
+    theme::tooltip(ui, &description(input, set_by_hand.is_some(), is_unset));
+    if let Some(path) = set_by_hand.filter(|_| ui.is_item_clicked_with_button(MouseButton::Right)) {
+        session.set_words(&path, None);
+    }
+    ui.same_line_with_pos(CONTROL_X);
+    let width = ui.content_region_avail()[0].max(1.0);
+    let _faded = is_unset.then(|| ui.push_style_var(imgui::StyleVar::Alpha(0.5)));
+    match (&input.control, values) {
+        (Control::Expression(text), _) => {
+            ui.text_colored(theme::CODE, theme::fit(ui, text, width));
+            theme::tooltip(ui, text);
+        }
+        (Control::Curve(track), _) => curve(ui, track, is_color(input), width),
+        (_, Some((Value { path, ty, mut words, .. }, in_file))) => {
+            if ui.group(|| edit(ui, input, &ty, &mut words, &in_file, width)) {
+                session.set_words(&path, Some(words));
+            }
+        }
+        (_, None) => ui.new_line(),
+    }
+}
+
+fn description(input: &InputOutline, is_set_by_hand: bool, is_unset: bool) -> String {
+    let mut lines =
+        vec![input.hints.unit.as_ref().map_or(input.name.clone(), |unit| format!("{} ({unit})", input.name))];
+    lines.extend(Some(input.hints.doc.clone()).filter(|doc| !doc.is_empty()));
+    lines.extend(is_unset.then(|| "Not set. Changing it sets it.".into()));
+    lines.extend(is_set_by_hand.then(|| "Changed here, not in the file. Right-click to go back.".into()));
+    lines.join("\n")
+}
+
+fn is_color(input: &InputOutline) -> bool {
+    ["color", "colour", "tint"].iter().any(|word| input.name.contains(word))
+}
+
+/// Says whether the words changed.
+fn edit(ui: &Ui, input: &InputOutline, ty: &Type, words: &mut [u32], in_file: &[u32], width: f32) -> bool {
+    match *ty {
+        Type::Vector(3 | 4, Scalar::F32) if is_color(input) => color(ui, words),
+        Type::Scalar(scalar) => number(ui, input, scalar, &mut words[0], in_file, width),
+        _ => {
+            let in_a_row = matches!(ty, Type::Vector(..));
+            let parts = ty.parts();
+            let width = if in_a_row { (width + 3.0) / parts.len() as f32 - 3.0 } else { width };
+            let (mut changed, mut at) = (false, 0);
+            for (selector, part) in parts {
+                let _id = ui.push_id(selector);
+                if in_a_row && at > 0 {
+                    ui.same_line_with_spacing(0.0, 3.0);
+                }
+                let range = at..at + part.words();
+                // A vector's components share one range.
+                changed |= edit(
+                    ui,
+                    input,
+                    &part,
+                    &mut words[range.clone()],
+                    if in_a_row { in_file } else { &in_file[range] },
+                    width,
+                );
+                at += part.words();
+            }
+            changed
+        }
+    }
+}
+
+fn number(ui: &Ui, input: &InputOutline, scalar: Scalar, word: &mut u32, in_file: &[u32], width: f32) -> bool {
+    if scalar == Scalar::Bool {
+        let clicked = ui.checkbox("##value", &mut (*word != 0));
+        *word ^= u32::from(clicked);
+        return clicked;
+    }
+    // Without a declared range, the slider reaches a few times the file's value.
+    let largest = in_file.iter().map(|word| scalar.number(*word).abs()).fold(0.0, f64::max).min(1e30);
+    let reach =
+        if largest == 0.0 && scalar == Scalar::F32 { 1.0 } else { 4.0 * largest.max(f64::from(scalar != Scalar::F32)) };
+    let is_signed = in_file.len() > 1 || scalar.number(in_file[0]) < 0.0;
+    let [low, high] =
+        input.hints.range.map_or([if is_signed { -reach } else { 0.0 }, reach], |range| range.map(f64::from));
+    let mut value = scalar.number(*word);
+    let is_fraction = scalar == Scalar::F32;
+    ui.set_next_item_width(width);
+    let changed = if in_file.len() > 1 {
+        Drag::new("##value")
+            .speed((high - low) as f32 / 400.0)
+            .display_format(if is_fraction { "%.3g" } else { "%.0f" })
+            .build(ui, &mut value)
+    } else {
+        let decimals =
+            if is_fraction && value != 0.0 { (2.0 - value.abs().log10().floor()).clamp(0.0, 8.0) as usize } else { 0 };
+        let spans_decades = low >= 0.0 && high >= 1000.0;
+        let flags = SliderFlags::NO_ROUND_TO_FORMAT
+            | if spans_decades { SliderFlags::LOGARITHMIC } else { SliderFlags::empty() };
+        ui.slider_config("##value", low, high).display_format(format!("%.{decimals}f")).flags(flags).build(&mut value)
+    };
+    let changed = changed && (value as f32).is_finite();
+    if changed {
+        *word = match scalar {
+            Scalar::F32 => (value as f32).to_bits(),
+            Scalar::I32 => value.round() as i32 as u32,
+            _ => value.round() as u32,
+        };
+    }
+    changed
+}
+
+fn color(ui: &Ui, words: &mut [u32]) -> bool {
+    let mut shown = [1.0; 4];
+    for (channel, word) in words.iter().enumerate() {
+        shown[channel] = if channel < 3 { theme::to_srgb(f32::from_bits(*word)) } else { f32::from_bits(*word) };
+    }
+    let alpha = if words.len() == 4 {
+        ColorEditFlags::ALPHA_BAR | ColorEditFlags::ALPHA_PREVIEW_HALF
+    } else {
+        ColorEditFlags::NO_ALPHA
+    };
+    let flags = ColorEditFlags::NO_INPUTS | ColorEditFlags::FLOAT | ColorEditFlags::HDR | alpha;
+    let changed = ui.color_edit4_config("##value", &mut shown).flags(flags).build();
+    for (channel, word) in words.iter_mut().enumerate().filter(|_| changed) {
+        *word = if channel < 3 { srgb_to_linear(shown[channel].into()) as f32 } else { shown[channel] }.to_bits();
+    }
+    changed
+}
+
+fn curve(ui: &Ui, track: &Track, is_color: bool, width: f32) {
+    let (corner, height) = (ui.cursor_screen_pos(), ui.frame_height());
+    ui.dummy([width, height]);
+    theme::tooltip(ui, "A curve. Edit its keys in the scene file.");
+    let (start, end) = (track.0[0].0, track.0[track.0.len() - 1].0);
+    let sample = |share: f32| track.sample(start + (end - start) * share);
+    if is_color && track.0[0].1.len() >= 3 {
+        return theme::gradient(ui, corner, [width, height], |share| {
+            let color = sample(share);
+            [0, 1, 2].map(|channel| color[channel].min(1.0) * color.get(3).unwrap_or(&1.0))
+        });
+    }
+    let (low, high) =
+        track.0.iter().flat_map(|(_, key)| key).fold((0.0, 1e-9), |(low, high), v| (v.min(low), v.max(high)));
+    let list = ui.get_window_draw_list();
+    list.add_rect(corner, [corner[0] + width, corner[1] + height], theme::BAR).filled(true).rounding(3.0).build();
+    for component in 0..track.0[0].1.len() {
+        let point = |share: f32| {
+            [
+                corner[0] + width * share,
+                corner[1] + 2.0 + (height - 4.0) * (high - sample(share)[component]) / (high - low),
+            ]
+        };
+        list.add_polyline((0..=40u8).map(|index| point(f32::from(index) / 40.0)).collect(), theme::ACCENT).build();
+    }
+}

@@ -1,0 +1,124 @@
+//! Errors, warnings, faults and notices, shown over the running scene.
+
+use std::time::{Duration, Instant};
+
+use imgui::Ui;
+
+use super::theme::{self, Fonts};
+use super::viewport::Rect;
+use crate::live::{Event, Session};
+use crate::source::{Diagnostic, Severity, Span};
+
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+const WIDEST_CARD: f32 = 860.0;
+
+#[derive(Default)]
+pub struct Messages {
+    last_reload: Option<String>,
+    notices: Vec<(String, Instant)>,
+}
+
+impl Messages {
+    pub fn note(&mut self, event: &Event) {
+        match event {
+            Event::Reloaded { notices, .. } => {
+                self.last_reload = event.summary();
+                notices.iter().for_each(|notice| self.notify(notice.clone()));
+            }
+            Event::Notice(notice) => self.notify(notice.clone()),
+            _ => {}
+        }
+    }
+
+    pub fn notify(&mut self, notice: String) {
+        self.notices.retain(|(shown, _)| *shown != notice);
+        self.notices.push((notice, Instant::now()));
+    }
+
+    pub fn has_notices(&self) -> bool {
+        self.notices.iter().any(|(_, since)| since.elapsed() < NOTICE_TIME)
+    }
+
+    /// One line for the toolbar, and its colour.
+    pub fn status(&self, session: &Session) -> ([f32; 4], String) {
+        match (session.diagnostics.count(Severity::Error), &session.running) {
+            (0, Some(running)) if running.simulation.fault.is_some() => (theme::ERROR, "stopped by a fault".into()),
+            (0, _) => (theme::GOOD, self.last_reload.clone().unwrap_or("watching for saves".into())),
+            (errors, running) => {
+                let state = if running.is_some() { "the last good version is running" } else { "waiting for a fix" };
+                (theme::ERROR, format!("{errors} error{}; {state}", if errors == 1 { "" } else { "s" }))
+            }
+        }
+    }
+
+    pub fn show(&mut self, ui: &Ui, fonts: Fonts, view: Rect, session: &Session) {
+        let fault = session.fault();
+        if fault.is_some() || session.diagnostics.iter().next().is_some() {
+            view.card(ui, "problems", [0.5, 0.0], WIDEST_CARD, || {
+                if let Some(fault) = fault {
+                    title(ui, fonts, theme::ERROR, &format!("fault: {fault}"));
+                    theme::wrapped(ui, theme::DIM, "Mend the file to carry on, or restart.");
+                }
+                for (index, diagnostic) in session.diagnostics.iter().enumerate() {
+                    if index > 0 || fault.is_some() {
+                        ui.separator();
+                    }
+                    problem(ui, fonts, diagnostic);
+                }
+            });
+        }
+        self.notices.retain(|(_, since)| since.elapsed() < NOTICE_TIME);
+        if !self.notices.is_empty() {
+            view.card(ui, "notices", [1.0, 1.0], 380.0, || {
+                self.notices.iter().for_each(|(notice, _)| theme::wrapped(ui, theme::TEXT, notice))
+            });
+        }
+    }
+}
+
+fn title(ui: &Ui, fonts: Fonts, color: [f32; 4], text: &str) {
+    let _font = ui.push_font(fonts.bold);
+    theme::wrapped(ui, color, text);
+}
+
+fn problem(ui: &Ui, fonts: Fonts, diagnostic: &Diagnostic) {
+    let color = if diagnostic.severity == Severity::Error { theme::ERROR } else { theme::WARNING };
+    title(ui, fonts, color, &diagnostic.message);
+    theme::wrapped(ui, theme::DIM, &format!("{:?}", diagnostic.span));
+    source_line(ui, fonts, &diagnostic.span, color);
+    for (span, label) in &diagnostic.related {
+        theme::wrapped(ui, theme::DIM, &format!("{span:?}  {label}"));
+        source_line(ui, fonts, span, theme::ACCENT);
+    }
+    diagnostic.notes.iter().for_each(|note| theme::wrapped(ui, theme::TEXT, note));
+}
+
+/// The line with its number, and the span underlined.
+fn source_line(ui: &Ui, fonts: Fonts, span: &Span, color: [f32; 4]) {
+    let (text, line) = (&span.file.text, span.line_range());
+    if text.is_empty() {
+        return;
+    }
+    let _font = ui.push_font(fonts.code);
+    ui.text_disabled(format!("{:>4} |", span.line()));
+    ui.same_line();
+    let character = ui.calc_text_size("0000000000")[0] / 10.0;
+    let room = (ui.content_region_avail()[0] / character) as usize;
+    let (before, after) = (text[line.start..span.range.start].trim_start(), &text[span.range.start..line.end]);
+    // A long line is cut at the front, to keep the place in view.
+    let surplus = if before.chars().count() + after.chars().count() > room {
+        before.chars().count().saturating_sub(room / 2)
+    } else {
+        0
+    };
+    let shown: String =
+        before.chars().chain(after.chars()).skip(surplus).take(room).map(|c| if c == '\t' { ' ' } else { c }).collect();
+    let [x, y] = ui.cursor_screen_pos();
+    ui.text(shown);
+    let start = before.chars().count() - surplus;
+    let end = (start + span.text().lines().next().map_or(0, |marked| marked.chars().count())).min(room).max(start + 1);
+    let y = y + ui.text_line_height();
+    let corners = [[x + start as f32 * character, y], [x + end as f32 * character, y + 2.0]];
+    ui.get_window_draw_list().add_rect(corners[0], corners[1], color).filled(true).build();
+    ui.spacing();
+}

@@ -1,0 +1,157 @@
+//! Colours, fonts, and the small widgets that panels share.
+
+use imgui::{FontConfig, FontGlyphRanges, FontId, FontSource, StyleColor, Ui};
+
+const fn rgb(hex: u32) -> [f32; 4] {
+    [(hex >> 16) as f32 / 255.0, (hex >> 8 & 255) as f32 / 255.0, (hex & 255) as f32 / 255.0, 1.0]
+}
+
+pub const TEXT: [f32; 4] = rgb(0xdde1e8);
+pub const DIM: [f32; 4] = rgb(0x8d95a5);
+pub const ACCENT: [f32; 4] = rgb(0x5ab4ff);
+pub const GOOD: [f32; 4] = rgb(0x6fd08c);
+pub const WARNING: [f32; 4] = rgb(0xf2c15c);
+pub const ERROR: [f32; 4] = rgb(0xff7a76);
+pub const CODE: [f32; 4] = rgb(0xc9a8f5);
+pub const BAR: [f32; 4] = rgb(0x14161b);
+pub const FILL: [f32; 4] = rgb(0x2f5f8a);
+const PANEL: [f32; 4] = rgb(0x1c1f26);
+const FIELD: [f32; 4] = rgb(0x2a2e38);
+const HOVERED: [f32; 4] = rgb(0x373d4a);
+
+/// Latin, Greek and Cyrillic, punctuation, arrows and shapes.
+static GLYPHS: [u32; 11] = [0x20, 0x17f, 0x370, 0x45f, 0x2010, 0x209f, 0x2190, 0x2193, 0x25a0, 0x25cf, 0];
+
+#[derive(Clone, Copy)]
+pub struct Fonts {
+    pub bold: FontId,
+    pub small: FontId,
+    pub code: FontId,
+}
+
+impl Fonts {
+    /// Rasterises at the display's own resolution, so that text is sharp at any scale.
+    pub fn load(imgui: &mut imgui::Context, scale: f32) -> Self {
+        imgui.io_mut().font_global_scale = 1.0 / scale;
+        let atlas = imgui.fonts();
+        atlas.clear();
+        let mut add = |data: &[u8], size: f32| {
+            let config = FontConfig {
+                glyph_ranges: FontGlyphRanges::from_slice(&GLYPHS),
+                oversample_h: 2,
+                ..FontConfig::default()
+            };
+            atlas.add_font(&[FontSource::TtfData { data, size_pixels: (size * scale).round(), config: Some(config) }])
+        };
+        add(dejavu::sans::regular(), 14.0);
+        Self {
+            bold: add(dejavu::sans::bold(), 14.0),
+            small: add(dejavu::sans::bold(), 11.0),
+            code: add(dejavu::sans_mono::regular(), 14.0),
+        }
+    }
+}
+
+pub fn apply(style: &mut imgui::Style) {
+    (style.window_padding, style.frame_padding, style.item_spacing) = ([12.0, 10.0], [6.0, 3.0], [8.0, 4.0]);
+    (style.window_border_size, style.frame_rounding, style.grab_rounding, style.popup_rounding) = (0.0, 3.0, 3.0, 4.0);
+    (style.scrollbar_size, style.grab_min_size, style.cell_padding) = (10.0, 6.0, [3.0, 2.0]);
+    use StyleColor::*;
+    let groups: [(&[StyleColor], [f32; 4]); 8] = [
+        (&[Text], TEXT),
+        (&[TextDisabled], DIM),
+        (&[WindowBg, ScrollbarBg], PANEL),
+        (&[PopupBg], BAR),
+        (&[FrameBg, Button, Header, Separator, Border], FIELD),
+        (&[FrameBgHovered, FrameBgActive, ButtonHovered, HeaderHovered, HeaderActive, ScrollbarGrab], HOVERED),
+        (&[CheckMark], ACCENT),
+        (&[SliderGrab, SliderGrabActive, ButtonActive, TextSelectedBg], FILL),
+    ];
+    for (targets, color) in groups {
+        targets.iter().for_each(|target| style[*target] = color);
+    }
+}
+
+/// A fixed window without a title, from its top left corner and size.
+pub fn panel<'a>(ui: &'a Ui, name: &'a str, position: [f32; 2], size: [f32; 2]) -> imgui::Window<'a, 'a, &'a str> {
+    let always = imgui::Condition::Always;
+    ui.window(name)
+        .position(position, always)
+        .size(size, always)
+        .title_bar(false)
+        .resizable(false)
+        .movable(false)
+        .no_nav()
+        .focus_on_appearing(false)
+}
+
+pub fn heading(ui: &Ui, fonts: Fonts, color: [f32; 4], text: &str) {
+    let _font = ui.push_font(fonts.small);
+    ui.dummy([0.0, 2.0]);
+    ui.text_colored(color, text.to_uppercase().replace('_', " "));
+}
+
+pub fn wrapped(ui: &Ui, color: [f32; 4], text: &str) {
+    let _color = ui.push_style_color(StyleColor::Text, color);
+    ui.text_wrapped(text);
+}
+
+pub fn tooltip(ui: &Ui, text: &str) {
+    if ui.is_item_hovered() && !text.is_empty() {
+        ui.tooltip(|| {
+            let _wrap = ui.push_text_wrap_pos_with_pos(380.0);
+            ui.text(text);
+        });
+    }
+}
+
+pub fn right_aligned(ui: &Ui, color: [f32; 4], text: &str) {
+    let [x, y] = ui.cursor_pos();
+    ui.set_cursor_pos([x + (ui.content_region_avail()[0] - ui.calc_text_size(text)[0]).max(0.0), y]);
+    ui.text_colored(color, text);
+}
+
+/// The text, cut short with an ellipsis if it is wider than the room.
+pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
+    let mut fitted: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
+    if ui.calc_text_size(&fitted)[0] > room {
+        while fitted.pop().is_some() && ui.calc_text_size(format!("{fitted}…"))[0] > room {}
+        fitted.push('…');
+    }
+    fitted
+}
+
+/// Such as `1,048,576`.
+pub fn thousands(number: u32) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+}
+
+/// About three significant digits.
+pub fn brief(number: f32) -> String {
+    match number.abs() {
+        size if size != 0.0 && !(1e-3..1e7).contains(&size) => format!("{number:.2e}"),
+        size => {
+            let decimals = (2.0 - size.log10().floor()).clamp(0.0, 5.0) as usize;
+            format!("{number:.decimals$}").parse::<f32>().unwrap_or(number).to_string()
+        }
+    }
+}
+
+pub fn to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+/// Fills a rectangle with linear colours, from the left to the right.
+pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32) -> [f32; 3]) {
+    const BANDS: u8 = 30;
+    let list = ui.get_window_draw_list();
+    let edge = |band: u8| {
+        (
+            corner[0] + size[0] * f32::from(band) / f32::from(BANDS),
+            color_at(f32::from(band) / f32::from(BANDS)).map(to_srgb),
+        )
+    };
+    for ((left, from), (right, to)) in (0..BANDS).map(|band| (edge(band), edge(band + 1))) {
+        list.add_rect_filled_multicolor([left, corner[1]], [right, corner[1] + size[1]], from, to, to, from);
+    }
+}

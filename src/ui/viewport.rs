@@ -1,0 +1,156 @@
+//! The view of the scene, and the camera that the mouse moves.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
+
+use super::canvas::Frame;
+use super::theme;
+use crate::draw::{self, Orbit};
+use crate::live::Session;
+use crate::scene::Camera;
+use crate::sim::{Gpu, Timers, Viewpoint};
+
+const RADIANS_PER_POINT: f32 = 0.007;
+/// How quickly the camera follows the particles, in 1/s.
+const FOLLOWING_RATE: f32 = 3.0;
+const CARD_MARGIN: f32 = 12.0;
+
+#[derive(Clone, Copy)]
+pub struct Rect {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+impl Rect {
+    /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each axis.
+    pub fn card(self, ui: &Ui, name: &str, anchor: [f32; 2], widest: f32, contents: impl FnOnce()) {
+        let room = (self.size - 2.0 * CARD_MARGIN).max(Vec2::ONE);
+        let (position, width) = (self.corner + CARD_MARGIN + room * Vec2::from(anchor), widest.min(room.x));
+        let _style =
+            (ui.push_style_var(StyleVar::WindowRounding(6.0)), ui.push_style_var(StyleVar::WindowBorderSize(1.0)));
+        let _color = ui.push_style_color(StyleColor::WindowBg, theme::BAR);
+        let card = theme::panel(ui, name, position.into(), [width, 0.0]).position_pivot(anchor).bg_alpha(0.92);
+        card.size_constraints([width, 0.0], [width, 0.6 * room.y]).build(contents);
+    }
+}
+
+#[derive(Default)]
+pub struct Viewport {
+    pub camera: Option<Orbit>,
+    /// What modules should see of the camera and the mouse.
+    pub viewpoint: Option<Viewpoint>,
+    /// Whether the camera is still on its way to framing the particles.
+    pub is_gliding: bool,
+    /// The scene's own camera when it was last looked at.
+    scene_camera: Option<Camera>,
+    moved_by_hand: bool,
+    has_framed: bool,
+    picture: Option<(wgpu::TextureView, TextureId)>,
+}
+
+impl Viewport {
+    pub fn reset_camera(&mut self) {
+        (self.camera, self.moved_by_hand, self.has_framed) = (None, false, false);
+    }
+
+    pub fn show(
+        &mut self,
+        frame: &mut Frame<'_>,
+        rect: Rect,
+        session: &mut Session,
+        timers: Option<&mut Timers>,
+        exact: bool,
+    ) {
+        let (ui, gpu) = (frame.ui, session.gpu.clone());
+        let has_overlay = session.overlay().attributes().next().is_some();
+        let Some(running) = &mut session.running else { return };
+        let scene_camera = running.simulation.program().camera;
+        if std::mem::replace(&mut self.scene_camera, scene_camera) != scene_camera {
+            self.reset_camera();
+        }
+        let follows = scene_camera.is_none() && !self.moved_by_hand;
+        if follows || has_overlay {
+            if exact { drop(running.painter.measure_now()) } else { running.painter.measure() }
+        }
+        let mut camera = self.camera.unwrap_or_else(|| scene_camera.unwrap_or_default().into());
+        self.is_gliding = false;
+        if let Some(bounds) = running.painter.extent.bounds.filter(|_| follows) {
+            let (before, jumps) = (camera, exact || !std::mem::replace(&mut self.has_framed, true));
+            let delta_time = ui.io().delta_time.min(0.1);
+            camera.frame(bounds, rect.size.x / rect.size.y, if jumps { 1.0 } else { FOLLOWING_RATE * delta_time });
+            self.is_gliding = camera.eye().distance(before.eye()) > 0.01 * camera.distance * delta_time;
+        }
+
+        let scale = ui.io().display_framebuffer_scale[0];
+        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(draw::MAX_SIDE as f32));
+        let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
+        let _padding = ui.push_style_var(StyleVar::WindowPadding([0.0, 0.0]));
+        let window = theme::panel(ui, "view", rect.corner.into(), rect.size.into())
+            .draw_background(false)
+            .bring_to_front_on_focus(false);
+        window.scroll_bar(false).scrollable(false).build(|| {
+            // On whole pixels, so that the picture is not resampled.
+            let corner = (rect.corner * scale).round() / scale;
+            ui.get_background_draw_list()
+                .add_image(texture, corner.to_array(), (corner + pixels / scale).to_array())
+                .build();
+            ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
+            self.steer(ui, rect, &mut camera);
+        });
+        running.painter.draw(&camera, &target, timers);
+        self.camera = Some(camera);
+    }
+
+    fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit) {
+        let (before, io) = (*camera, ui.io());
+        let is_held = ui.is_item_active();
+        if is_held && !ui.is_item_activated() && ui.is_current_mouse_pos_valid() {
+            match ui.is_mouse_down(MouseButton::Left) && !io.key_shift {
+                true => camera.turn(Vec2::from(io.mouse_delta) * RADIANS_PER_POINT),
+                false => camera.pan(io.mouse_delta.into(), rect.size),
+            }
+        }
+        if ui.is_item_hovered() && io.mouse_wheel != 0.0 {
+            camera.zoom(0.88_f32.powf(io.mouse_wheel));
+        }
+        self.moved_by_hand |= *camera != before;
+
+        // While the mouse is on a panel, modules see it where it left the view.
+        let pointing =
+            (is_held || ui.is_item_hovered()).then(|| camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size));
+        self.viewpoint = Some(Viewpoint {
+            camera_position: camera.eye(),
+            camera_forward: camera.forward(),
+            mouse_direction: pointing.or(self.viewpoint.map(|last| last.mouse_direction)).unwrap_or(camera.forward()),
+            mouse_down: is_held && ui.is_mouse_down(MouseButton::Left),
+        });
+    }
+
+    /// A texture of the size to draw the scene into, and imgui's name for it.
+    fn picture(&mut self, frame: &mut Frame<'_>, gpu: &Gpu, size: [u32; 2]) -> (wgpu::TextureView, TextureId) {
+        if let Some((_, id)) =
+            self.picture.take_if(|(view, _)| [view.texture().width(), view.texture().height()] != size)
+        {
+            frame.renderer.textures.remove(id);
+        }
+        let create = || {
+            let texture = Arc::new(draw::color_texture(gpu, size, draw::FORMAT));
+            let format = (!frame.is_linear).then(|| draw::FORMAT.remove_srgb_suffix());
+            let shown = Arc::new(texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }));
+            let config = imgui_wgpu::RawTextureConfig { label: None, sampler_desc: Default::default() };
+            let registered = imgui_wgpu::Texture::from_raw_parts(
+                &gpu.device,
+                frame.renderer,
+                texture.clone(),
+                shown,
+                None,
+                Some(&config),
+                texture.size(),
+            );
+            (texture.create_view(&Default::default()), frame.renderer.textures.insert(registered))
+        };
+        self.picture.get_or_insert_with(create).clone()
+    }
+}
