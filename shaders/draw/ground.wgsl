@@ -19,7 +19,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let depth = -view.eye.y / ray.y;
     let place = view.eye.xz + depth * ray.xz;
     let footprint = max(fwidth(place), vec2f(1e-9));
-    var color = mix(vec3f(0.0125, 0.0145, 0.021), vec3f(0.006, 0.007, 0.011), saturate(2.0 * abs(ray.y)));
+    var color = mix(vec3f(0.0055, 0.0065, 0.011), vec3f(0.002, 0.0024, 0.004), saturate(2.0 * abs(ray.y)));
     if depth > 0.0 {
         // A power of ten metres that suits the zoom.
         let spacing = pow(10.0, floor(log2(view.focus * 0.4) / log2(10.0)));

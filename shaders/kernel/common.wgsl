@@ -24,11 +24,12 @@ struct Params {
     // Where the emitter's part starts in `marks`, and in `launches`.
     deaths: u32,
     launches: u32,
-    // The kernel's number, from 1.
-    kernel: u32,
+    // The kernel's place in the step's schedule, and how far on it is in each later substep.
+    first_pass: u32,
+    passes_per_substep: u32,
     emitter_seed: u32,
     stop_step: u32,
-    // Where the stage's number of iterations is in `state`, or 0 if the CPU knows it.
+    // Where the stage's number of iterations is in `state`, if the CPU does not know it.
     iteration_limit: u32,
     // Where a list for the entry point starts in `data`, and how many words it has.
     table: u32,
@@ -37,7 +38,7 @@ struct Params {
     seen: u32,
     // Whether particles must stay in order of id.
     ordered: u32,
-    data: array<vec4u, 4092>,
+    data: array<vec4u, 4091>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -68,8 +69,4 @@ const MISSING = 0xffffffffu;
 // The living particles fill the slots below this.
 fn particle_count() -> u32 {
     return state[params.record + COUNT];
-}
-
-fn iteration_is_due() -> bool {
-    return params.iteration_limit == 0u || iteration < state[params.iteration_limit];
 }

@@ -1,16 +1,14 @@
 // Who dies in this step: one bit for each chain. Setting bits gives the same result in any order.
 //
-// An emitter's part of `marks` is two words, and then three for every 32 chains:
+// An emitter's part of `marks` is its number of chains before the deaths, and then three words for every 32 chains:
 // the bits being set, the bits once counted, and how many dead lie before them.
 
-const ANY_MARKED = 0u;
-const CHAINS_BEFORE_DEATHS = 1u;
 const MARKED = 0u;
 const COUNTED = 1u;
 const DEAD_BEFORE = 2u;
 
 fn death_word(block: u32, which: u32) -> u32 {
-    return params.deaths + 2u + 3u * block + which;
+    return params.deaths + 1u + 3u * block + which;
 }
 
 fn load_deaths(block: u32, which: u32) -> u32 {
@@ -28,7 +26,6 @@ fn is_marked(chain: u32) -> bool {
 fn set_mark(chain: u32, dead: bool) {
     if dead {
         atomicOr(&marks[death_word(chain / 32u, MARKED)], bit_of(chain));
-        atomicStore(&marks[params.deaths + ANY_MARKED], 1u);
     } else {
         atomicAnd(&marks[death_word(chain / 32u, MARKED)], ~bit_of(chain));
     }
@@ -37,7 +34,7 @@ fn set_mark(chain: u32, dead: bool) {
 // The rest holds once the dead are counted.
 
 fn chains_before_deaths() -> u32 {
-    return atomicLoad(&marks[params.deaths + CHAINS_BEFORE_DEATHS]);
+    return atomicLoad(&marks[params.deaths]);
 }
 
 fn has_died(chain: u32) -> bool {

@@ -1,8 +1,9 @@
 // Records the first fault, and halts the steps after it until the CPU has noticed.
 
-// The start of `marks`: the pass at fault, its step counted from 1, and the lowest id at each site, inverted.
+// The start of `marks`: the first pass at fault, the last step that ran (from 1), and the lowest id at each site.
+// Passes and ids are inverted, so that 0 is none and the maximum is the first.
 const FAULT_PASS = 0u;
-const FAULT_STEP = 1u;
+const LAST_STEP = 1u;
 const FIRST_SITE = 2u;
 
 const BLAMELESS = 0xffffffffu;
@@ -11,8 +12,10 @@ const LOOP_BUDGET = 60000u;
 var<private> loop_iterations: u32;
 
 fn halted() -> bool {
-    let step = atomicLoad(&marks[FAULT_STEP]);
-    return step != 0u && step <= frame.step;
+    if atomicLoad(&marks[FAULT_PASS]) == 0u {
+        atomicStore(&marks[LAST_STEP], frame.step + 1u);
+    }
+    return atomicLoad(&marks[LAST_STEP]) != frame.step + 1u;
 }
 
 // By its bits, since compilers may assume that floats are finite.
@@ -45,12 +48,10 @@ fn loops_ran_out() -> bool {
     return loop_iterations > LOOP_BUDGET || rounds == params.substeps;
 }
 
+// Few memory accesses, because a software driver pays for them even in a branch that is not taken.
 fn report_fault(blame: u32, id: u32) {
-    let this_pass = (params.kernel << 20u) | (substep << 12u) | iteration;
-    let first_pass = atomicLoad(&marks[FAULT_PASS]);
-    if first_pass == 0u || first_pass == this_pass {
-        atomicStore(&marks[FAULT_PASS], this_pass);
-        atomicStore(&marks[FAULT_STEP], frame.step + 1u);
+    let this_pass = ~(((params.first_pass + substep * params.passes_per_substep) << 12u) | iteration);
+    if atomicMax(&marks[FAULT_PASS], this_pass) <= this_pass {
         atomicMax(&marks[FIRST_SITE + (blame >> 16u)], ~id);
     }
 }

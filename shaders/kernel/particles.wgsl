@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x < particle_count() && iteration_is_due() {
+    if invocation.x < particle_count() {
         run(invocation.x);
     }
 }

@@ -6,7 +6,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if slot == 0u {
         seen[params.seen] = particle_count();
     }
-    if slot >= particle_count() || !iteration_is_due() {
+    if slot >= particle_count() {
         return;
     }
     for (var index = 0u; index < params.table_length / 4u; index++) {

@@ -17,7 +17,8 @@ pub struct Header {
     pub word_columns: u32,
     pub deaths: u32,
     pub launches: u32,
-    pub kernel: u32,
+    pub first_pass: u32,
+    pub passes_per_substep: u32,
     pub emitter_seed: u32,
     pub stop_step: u32,
     pub iteration_limit: u32,
@@ -25,6 +26,7 @@ pub struct Header {
     pub table_length: u32,
     pub seen: u32,
     pub ordered: u32,
+    pub padding: [u32; 3],
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;

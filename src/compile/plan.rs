@@ -16,7 +16,7 @@ use crate::source::{Diagnostic, Diagnostics};
 /// The largest storage binding that every adapter has.
 const MAX_BUFFER_BYTES: u64 = 128 << 20;
 /// The words that start an emitter's marks, as in `shaders/kernel/deaths.wgsl`.
-const DEATH_HEADER_WORDS: u32 = 2;
+const DEATH_HEADER_WORDS: u32 = 1;
 
 pub struct Plan<'a> {
     pub scene: &'a Scene,

@@ -178,6 +178,6 @@ pub mod fault_record {
     pub const FIRST_SITE: usize = 2;
     pub const MAX_SITES: usize = 1022;
     pub const WORDS: usize = FIRST_SITE + MAX_SITES;
-    /// The pass holds the kernel's number, from 1, above this many bits.
-    pub const KERNEL_SHIFT: u32 = 20;
+    /// The pass, once inverted, holds its index in the schedule above this many bits.
+    pub const ITERATION_BITS: u32 = 12;
 }

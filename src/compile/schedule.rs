@@ -9,7 +9,7 @@ use super::load::Context;
 use super::params::{Header, PARAMS_BYTES, Params};
 use super::plan::{Plan, seen_by};
 use super::probe::Group;
-use super::program::{Iterations, Kernel, Launch, Pass, Site, When, fault_record};
+use super::program::{Iterations, Kernel, Launch, Pass, Site, When};
 use crate::module::{self, Query, Reference};
 use crate::source::Span;
 
@@ -115,7 +115,9 @@ impl<'a> Scheduler<'a, '_> {
         self.pass(vec![kernel], running);
 
         let mut substep = Vec::new();
-        for (stack, iterations, header) in repeated {
+        let passes_per_substep = repeated.len() as u32;
+for (first_pass, (stack, iterations, header)) in (0..).zip(repeated) {
+let header = Header { first_pass, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
             let recipe =
                 Recipe { ages, expires: ages && plan.has_lifetime && !plan.expires_late, ..Self::recipe(stack) };
@@ -279,7 +281,7 @@ impl<'a> Scheduler<'a, '_> {
         )
     }
 
-    /// Completes a kernel with the engine's shaders, and checks it.
+    /// Completes a kernel with the engine's shaders, and checks it. Its `first_pass` counts from the next pass.
     fn add(&mut self, draft: Draft, shaders: &[&str]) -> usize {
         let Draft { name, mut code, mut params, sites, launch, emitter } = draft;
         for shader in shaders.iter().chain(&["common"]) {
@@ -291,14 +293,7 @@ impl<'a> Scheduler<'a, '_> {
         let analysis = self.context.cache.analyse(&code.text);
         self.context.sink.extend(analysis.problems.first().map(|problem| problem.diagnostic(&code, &site)));
 
-        params.header.kernel = self.kernels.len() as u32 + 1;
-        let most_kernels = u32::MAX >> fault_record::KERNEL_SHIFT;
-        if params.header.kernel == most_kernels {
-            self.context.sink.error(
-                &site,
-                format!("the scene has too many emitters and stages: the limit is {most_kernels} kernels"),
-            );
-        }
+        params.header.first_pass += self.passes.len() as u32;
         let (params, value_slots) = params.finish();
         if size_of_val(&params[..]) as u64 > PARAMS_BYTES {
             self.context.sink.error(

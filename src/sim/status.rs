@@ -70,8 +70,8 @@ impl Status {
 
     /// The fault of the particle with the lowest id.
     fn fault(&self, program: &Program) -> Option<Fault> {
-        let kernel = (self.0[fault_record::PASS] >> fault_record::KERNEL_SHIFT).checked_sub(1)?;
-        let kernel = program.kernels.get(kernel as usize)?;
+        let pass = program.schedule.get((!self.0[fault_record::PASS] >> fault_record::ITERATION_BITS) as usize)?;
+        let kernel = &program.kernels[*pass.kernels.last()?];
         let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
         let (site, id) = kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?;
         Some(Fault {

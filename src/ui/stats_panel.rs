@@ -32,7 +32,7 @@ impl Profiler {
                 // A pass that includes the driver's compile is no guide to the next.
                 let smooth = |now: f64| {
                     before
-                        .filter(|before| *before < 4.0 * now)
+                        .filter(|before| *before < 4.0 * now + 5.0)
                         .map_or(now, |before| before + (now - before) * SMOOTHING)
                 };
                 timing.milliseconds = timing.milliseconds.map(smooth);

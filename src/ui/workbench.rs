@@ -56,7 +56,7 @@ impl Workbench {
             session.monitor();
         }
         self.panels_hidden ^= !ui.io().want_text_input && ui.is_key_pressed_no_repeat(Key::Tab);
-        let [width, height] = ui.io().display_size;
+        let [width, height] = ui.io().display_size.map(f32::ceil);
         let if_room = |panel: f32, taken: f32| {
             if !self.panels_hidden && width - taken - panel >= NARROWEST_VIEW { panel } else { 0.0 }
         };

@@ -117,6 +117,9 @@ impl<'a> Writer<'a> {
     fn run(&mut self) {
         let links = self.scope.links().unwrap_or(1);
         self.code.line(format!("const LINKS = {links}u;"));
+        if self.params.header.iteration_limit != 0 {
+            self.say("if iteration >= state[params.iteration_limit] { return; }");
+        }
         self.load_shared();
         self.load_own();
         if self.recipe.ages {
