@@ -62,7 +62,10 @@ impl HandWritten {
     fn start() -> Result<Self> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::PRIMARY;
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
         let adapter = pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -74,8 +77,13 @@ impl HandWritten {
             cache: None,
         });
         let columns = [(); 2].map(|()| buffer(&device, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC));
-        let entries = [0, 1].map(|binding| wgpu::BindGroupEntry { binding, resource: columns[binding as usize].as_entire_binding() });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries });
+        let entries = [0, 1]
+            .map(|binding| wgpu::BindGroupEntry { binding, resource: columns[binding as usize].as_entire_binding() });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
         Ok(Self { adapter: adapter.get_info().name, device, queue, pipeline, columns, group })
     }
 
@@ -107,7 +115,12 @@ impl HandWritten {
 }
 
 fn buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size: u64::from(PARTICLES) * 16, usage, mapped_at_creation: false })
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: u64::from(PARTICLES) * 16,
+        usage,
+        mapped_at_creation: false,
+    })
 }
 
 fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
@@ -135,7 +148,8 @@ fn main() -> Result<ExitCode> {
     drop(plunge.process.stdin.take());
     plunge.process.wait()?;
 
-    let layout: Value = serde_json::from_slice(&Command::new(PLUNGE).args(["explain", SCENE, "--json"]).output()?.stdout)?;
+    let layout: Value =
+        serde_json::from_slice(&Command::new(PLUNGE).args(["explain", SCENE, "--json"]).output()?.stdout)?;
     let bytes = layout["emitters"]["million"]["bytes_per_particle"].as_u64().ok_or("no layout")?;
     let (ours, theirs) = (median(ours.split_off(WARMUP)), median(theirs.split_off(WARMUP)));
     println!("{}, median of {ROUNDS} steps of {PARTICLES} particles", hand_written.adapter);

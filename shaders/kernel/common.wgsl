@@ -65,8 +65,3 @@ const GROUP_SIZE = 256u;
 // Chains are few and each is much work, so small groups spread them over more of the GPU.
 const CHAIN_GROUP_SIZE = 16u;
 const MISSING = 0xffffffffu;
-
-// The living particles fill the slots below this.
-fn particle_count() -> u32 {
-    return state[params.record + COUNT];
-}

@@ -7,16 +7,21 @@ const PARTICLES = 1u;
 const CHAINS = 2u;
 const MOVERS = 3u;
 
+// An entry is the groups on three axes, and the invocations that have work.
 fn launch(which: u32, invocations: u32, group_size: u32) {
-    let groups = (invocations + group_size - 1u) / group_size;
+    // An empty emitter must still publish that it is empty.
+    let groups = max((invocations + group_size - 1u) / group_size, u32(which == PARTICLES));
     // Only chains can need more groups than one row holds.
     let rows = max(1u, (groups + 65534u) / 65535u);
-    launches[params.launches / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, 0u);
+    launches[params.launches / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, invocations);
+}
+
+fn particle_count() -> u32 {
+    return state[params.record + COUNT];
 }
 
 fn set_particle_count(count: u32) {
     state[params.record + COUNT] = count;
-    // An empty emitter must still publish that it is empty.
-    launch(PARTICLES, max(count, 1u), GROUP_SIZE);
+    launch(PARTICLES, count, GROUP_SIZE);
     launch(CHAINS, count / params.links, CHAIN_GROUP_SIZE);
 }

@@ -8,8 +8,10 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::code::Code;
 use super::recover::Recovery;
+use super::unit::Unit;
 use super::wording;
-use crate::source::{Diagnostic, Span};
+use crate::module::{BUILTINS, Namespace, lex};
+use crate::source::{Diagnostic, Span, did_you_mean};
 
 const MAX_ERRORS: usize = 50;
 
@@ -31,6 +33,32 @@ impl Problem {
         let mut diagnostic = Diagnostic::error(&span, code.demangle(&self.message));
         diagnostic.related = places.map(|(span, label)| (span, code.demangle(label))).collect();
         diagnostic.notes = self.notes.iter().map(|note| code.demangle(note)).collect();
+        diagnostic
+    }
+
+    /// A diagnostic with a suggestion, if it is about an unknown name. `qualify` gets the first try at one.
+    pub fn explained(
+        &self,
+        code: &Code,
+        unit: &Unit,
+        fallback: &Span,
+        qualify: impl Fn(&str) -> Option<String>,
+    ) -> Diagnostic {
+        let mut diagnostic = self.diagnostic(code, fallback);
+        let Some(name) = &self.undefined else { return diagnostic };
+        let file = unit.files.iter().find(|file| file.snippet.file == diagnostic.span.file);
+        let tokens = file.map(|file| lex(&file.snippet.text)).unwrap_or_default();
+        let declared = tokens.windows(2).filter_map(|pair| match (pair[0].text, pair[1].text) {
+            ("let" | "var" | "const" | "fn" | "struct" | "alias" | ">", name) | (name, ":") => Some(name),
+            _ => None,
+        });
+        let supplied =
+            BUILTINS.into_iter().chain(Namespace::ALL.map(Namespace::name)).chain(["given", "vec2f", "vec3f", "vec4f"]);
+        let candidates = declared.chain(supplied).chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied());
+        diagnostic.message += &match qualify(name) {
+            Some(meant) => format!("; did you mean `{meant}`?"),
+            None => did_you_mean(name, candidates),
+        };
         diagnostic
     }
 }

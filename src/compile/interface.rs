@@ -48,7 +48,9 @@ pub fn evaluate(unit: &Unit, cache: &mut Cache, sink: &mut Diagnostics) -> Inter
         unit.emit_pieces(place, &instance, &mut code);
     }
     let analysis = cache.analyse(&code.text);
-    sink.extend(analysis.problems.iter().map(|problem| problem.diagnostic(&code, &unit.name_span(*first))));
+    sink.extend(
+        analysis.problems.iter().map(|problem| problem.explained(&code, unit, &unit.name_span(*first), |_| None)),
+    );
     let Some((module, _)) = &analysis.module else { return interface };
 
     for place in places {

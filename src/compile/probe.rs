@@ -11,8 +11,8 @@ use super::names;
 use super::types::Type;
 use super::unit::{Instance, Place};
 use super::world::{Role, Table, World};
-use crate::module::{BUILTINS, Kind, Namespace, PREFIX, Query, Reference, TokenKind, lex};
-use crate::source::{Diagnostic, Diagnostics, Span, closest};
+use crate::module::{Kind, Namespace, PREFIX, Query, Reference};
+use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// What a stack runs over.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -213,7 +213,11 @@ impl<'a> Scope<'a> {
         // What is left undefined on purpose has been reported above.
         let is_new = |problem: &&Problem| !problem.undefined.as_ref().is_some_and(|name| name.starts_with(PREFIX));
         context.sink.extend(
-            analysis.problems.iter().filter(is_new).map(|problem| explain(problem, &code, &loaded, self, site)),
+            analysis
+                .problems
+                .iter()
+                .filter(is_new)
+                .map(|problem| problem.explained(&code, unit, site, |name| self.qualify(name))),
         );
         if let Some((module, info)) = &analysis.module {
             let main = names::own(0, 0, "main");
@@ -223,6 +227,15 @@ impl<'a> Scope<'a> {
             }
         }
         call
+    }
+
+    /// The attribute that a bare name may have been meant as.
+    fn qualify(&self, name: &str) -> Option<String> {
+        let namespaces =
+            [Namespace::Particle, Namespace::Emitter, Namespace::System, Namespace::User, Namespace::Engine];
+        let holds =
+            |namespace: &Namespace| self.refusal(*namespace).is_none() && self.type_of(*namespace, name).is_some();
+        namespaces.into_iter().find(holds).map(|namespace| format!("{namespace}.{name}"))
     }
 
     /// Declares a stand-in for something that the module names, if it exists.
@@ -300,28 +313,4 @@ fn result_type(module: &naga::Module, info: &naga::valid::ModuleInfo, main: &str
     let resolution = &info[handle][*function.named_expressions.last()?.0].ty;
     let name = resolution.handle().and_then(|ty| module.types[ty].name.as_deref());
     Type::from_naga(module, resolution.inner_with(&module.types), name)
-}
-
-/// Turns a problem into a diagnostic, with a suggestion if it is about an unknown name.
-fn explain(problem: &Problem, code: &Code, loaded: &Loaded, scope: &Scope<'_>, site: &Span) -> Diagnostic {
-    let mut diagnostic = problem.diagnostic(code, site);
-    let Some(name) = &problem.undefined else { return diagnostic };
-    let holds =
-        |namespace: &Namespace| scope.refusal(*namespace).is_none() && scope.type_of(*namespace, name).is_some();
-    let attribute = Namespace::ALL.into_iter().rev().skip(3).find(holds).map(|namespace| format!("{namespace}.{name}"));
-    let file = loaded.unit.files.iter().find(|file| file.snippet.file == diagnostic.span.file);
-    let tokens = file.map(|file| lex(&file.snippet.text)).unwrap_or_default();
-    let declared = tokens.windows(2).filter(|pair| {
-        pair[1].kind == TokenKind::Name
-            && matches!(pair[0].text, "let" | "var" | "const" | "fn" | "struct" | "alias" | ">")
-            || pair[0].kind == TokenKind::Name && pair[1].text == ":"
-    });
-    let candidates = declared.map(|pair| pair[usize::from(pair[1].text != ":")].text);
-    let supplied =
-        BUILTINS.into_iter().chain(Namespace::ALL.map(Namespace::name)).chain(["given", "vec2f", "vec3f", "vec4f"]);
-    let candidates = candidates.chain(supplied).chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied());
-    if let Some(meant) = attribute.as_deref().or_else(|| closest(name, candidates)) {
-        diagnostic.message += &format!("; did you mean `{meant}`?");
-    }
-    diagnostic
 }

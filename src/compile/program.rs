@@ -123,7 +123,8 @@ pub enum Launch {
 }
 
 impl Launch {
-    pub const WORDS_PER_EMITTER: u32 = 16;
+    /// More than they need, since each emitter binds its own at an aligned offset.
+    pub const WORDS_PER_EMITTER: u32 = 64;
 
     /// Where its size is in the buffer of launches, in words.
     pub fn offset(self, emitter: usize) -> u32 {

@@ -116,8 +116,8 @@ impl<'a> Scheduler<'a, '_> {
 
         let mut substep = Vec::new();
         let passes_per_substep = repeated.len() as u32;
-for (first_pass, (stack, iterations, header)) in (0..).zip(repeated) {
-let header = Header { first_pass, passes_per_substep, ..header };
+        for (first_pass, (stack, iterations, header)) in (0..).zip(repeated) {
+            let header = Header { first_pass, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
             let recipe =
                 Recipe { ages, expires: ages && plan.has_lifetime && !plan.expires_late, ..Self::recipe(stack) };

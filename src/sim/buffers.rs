@@ -42,17 +42,18 @@ impl Shared {
         let state = gpu.buffer_of("state", &initial_state(program), STORAGE);
         let (marks, seen) = (storage("marks", program.buffers.marks), storage("seen", program.buffers.seen));
         let launch_words = program.emitters.len() as u64 * u64::from(Launch::WORDS_PER_EMITTER);
-        let launches = gpu.buffer("launches", launch_words * 4, Usage::STORAGE | Usage::INDIRECT);
+        let launches = gpu.buffer("launches", launch_words * 4, Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM);
         let ordinals = earlier.map_or_else(|| ordinals(gpu), |earlier| earlier.ordinals.clone());
 
-        let window = |buffer, bytes| {
-            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(bytes) })
-        };
-        let uniforms =
-            [frame.as_entire_binding(), window(&params, PARAMS_BYTES), window(&ordinals, 16), window(&ordinals, 16)];
+        let uniforms = [
+            frame.as_entire_binding(),
+            window(&params, 0, PARAMS_BYTES),
+            window(&ordinals, 0, 16),
+            window(&ordinals, 0, 16),
+        ];
         let storages = [&state, &marks, &seen].map(wgpu::Buffer::as_entire_binding);
         let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(storages));
-        let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0)]);
+        let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0), &frame]);
         Self { frame, state, marks, launches, ordinals, params, params_offsets, group, launches_group }
     }
 
@@ -69,6 +70,10 @@ impl Shared {
         }
         gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
     }
+}
+
+fn window(buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> wgpu::BindingResource<'_> {
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(bytes) })
 }
 
 fn ordinals(gpu: &Gpu) -> wgpu::Buffer {
@@ -94,12 +99,19 @@ pub fn initial_state(program: &Program) -> Vec<u32> {
 pub struct Columns {
     pub quads: wgpu::Buffer,
     pub words: wgpu::Buffer,
-    pub group: wgpu::BindGroup,
 }
 
 impl Columns {
-    pub fn new(gpu: &Gpu, executable: &Executable, layout: &Layout) -> Self {
+    pub fn new(gpu: &Gpu, layout: &Layout) -> Self {
         let [quads, words] = layout.buffer_bytes().map(|bytes| gpu.buffer("columns", bytes, STORAGE));
-        Self { group: gpu.bind_whole(&executable.emitter_layout, &[&quads, &words]), quads, words }
+        Self { quads, words }
+    }
+
+    pub fn bind(&self, gpu: &Gpu, executable: &Executable, shared: &Shared, emitter: usize) -> wgpu::BindGroup {
+        let launches = window(&shared.launches, u64::from(Launch::Births.offset(emitter)) * 4, OFFSET_BYTES.into());
+        gpu.bind_group(
+            &executable.emitter_layout,
+            [self.quads.as_entire_binding(), self.words.as_entire_binding(), launches],
+        )
     }
 }

@@ -31,14 +31,12 @@ impl Simulation {
             Carry::Memory(earlier) => (Some(earlier), None),
             Carry::State(earlier) => (Some(earlier), Some(earlier)),
         };
-        let mut new = gpu.guarded(|| Self {
-            emitters: executable
-                .program
-                .emitters
-                .iter()
-                .map(|emitter| fresh_emitter(gpu, &executable, emitter, earlier))
-                .collect(),
-            shared: Shared::new(gpu, &executable, earlier.map(|earlier| &earlier.shared)),
+        let shared = gpu.guarded(|| Shared::new(gpu, &executable, earlier.map(|earlier| &earlier.shared)))?;
+        let emitters = (0..executable.program.emitters.len())
+            .map(|index| fresh_emitter(gpu, &executable, &shared, index, earlier));
+        let mut new = Self {
+            emitters: gpu.guarded(|| emitters.collect())?,
+            shared,
             executable: executable.clone(),
             step: kept.map_or(0, |old| old.step),
             epoch: kept.map_or((0, 0.0), |old| {
@@ -49,7 +47,7 @@ impl Simulation {
             gpu: gpu.clone(),
             values,
             values_changed: false,
-        })?;
+        };
         new.shared.upload_params(gpu, new.program(), &new.values);
         let mut notices = Vec::new();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -171,13 +169,25 @@ impl Simulation {
 }
 
 /// An emitter that has not started. It shares the earlier version's columns if they need no change.
-fn fresh_emitter(gpu: &Gpu, executable: &Executable, emitter: &Emitter, earlier: Option<&Simulation>) -> EmitterState {
+fn fresh_emitter(
+    gpu: &Gpu,
+    executable: &Executable,
+    shared: &Shared,
+    index: usize,
+    earlier: Option<&Simulation>,
+) -> EmitterState {
+    let emitter = &executable.program.emitters[index];
     let reusable = earlier.and_then(|earlier| {
         let index = earlier.emitter_named(&emitter.name)?;
         let (before, state) = (&earlier.program().emitters[index].layout, &earlier.emitters[index]);
         let fits = emitter.layout.stores_like(before) && (state.sorted || !emitter.ordered);
         fits.then(|| state.columns.clone())
     });
-    let columns = reusable.unwrap_or_else(|| Columns::new(gpu, executable, &emitter.layout));
-    EmitterState { columns, started: false, sorted: emitter.ordered || !emitter.mortal }
+    let columns = reusable.unwrap_or_else(|| Columns::new(gpu, &emitter.layout));
+    EmitterState {
+        group: columns.bind(gpu, executable, shared, index),
+        columns,
+        started: false,
+        sorted: emitter.ordered || !emitter.mortal,
+    }
 }

@@ -34,7 +34,7 @@ impl PipelineCache {
         Self {
             gpu: gpu.clone(),
             shared_layout: layout(&[(Uniform, false), dynamic, dynamic, dynamic, storage, storage, storage]),
-            emitter_layout: layout(&[storage, storage]),
+            emitter_layout: layout(&[storage, storage, (Uniform, false)]),
             known: HashMap::new(),
         }
     }

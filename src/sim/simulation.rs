@@ -30,6 +30,7 @@ impl Viewpoint {
 
 pub struct EmitterState {
     pub columns: Columns,
+    pub(super) group: wgpu::BindGroup,
     pub(super) started: bool,
     /// Whether its particles are known to lie in order of id.
     pub(super) sorted: bool,
@@ -179,7 +180,7 @@ impl Simulation {
         );
         match kernel.emitter.filter(|_| kernel.launch != Launch::Once) {
             Some(emitter) => {
-                compute.set_bind_group(1, &self.emitters[emitter].columns.group, &[]);
+                compute.set_bind_group(1, &self.emitters[emitter].group, &[]);
                 compute.dispatch_workgroups_indirect(&shared.launches, u64::from(kernel.launch.offset(emitter)) * 4);
             }
             None => {

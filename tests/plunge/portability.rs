@@ -1,0 +1,81 @@
+//! The shipped scenes are clean, and every shader translates for Vulkan, Metal and Direct3D.
+
+use naga::back::{hlsl, msl, spv};
+
+use crate::support::*;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn translate(name: &str, code: &str) {
+    let module =
+        naga::front::wgsl::parse_str(code).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));
+    let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+        .validate(&module)
+        .expect(name);
+    spv::write_vec(&module, &info, &Default::default(), None).expect(name);
+    let (_, translation) = msl::write_string(
+        &module,
+        &info,
+        &msl::Options { lang_version: (2, 1), ..Default::default() },
+        &Default::default(),
+    )
+    .expect(name);
+    assert!(translation.entry_point_names.iter().all(Result::is_ok), "{name}");
+    let reflection = hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
+        .write(&module, &info, None)
+        .expect(name);
+    assert!(reflection.entry_point_names.iter().all(Result::is_ok), "{name}");
+}
+
+fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
+    std::fs::read_dir(format!("{ROOT}/{folder}"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+#[test]
+fn shipped_files_have_no_diagnostics() {
+    let output = Project::new("")
+        .command("check --json")
+        .args(["scenes", "modules"].map(|folder| format!("{ROOT}/{folder}")))
+        .output()
+        .unwrap();
+    assert_eq!(json_lines(&output)[0]["diagnostics"], serde_json::json!([]));
+}
+
+#[test]
+fn every_generated_kernel_translates() {
+    let mut translated = std::collections::HashSet::new();
+    let types = Project::new(&burst(
+        1,
+        "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
+        var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' }]",
+    ));
+    for scene in files_in("scenes").into_iter().chain([types.path("scene.toml")]) {
+        let output = types.command("explain --json").arg(&scene).output().unwrap();
+        for kernel in json_lines(&output)[0]["kernels"].as_array().unwrap() {
+            let code = kernel["wgsl"].as_str().unwrap();
+            if translated.insert(code.to_owned()) {
+                translate(&format!("{} {}", scene.display(), kernel["name"]), code);
+            }
+        }
+    }
+    assert!(translated.len() > 10);
+}
+
+#[test]
+fn every_other_shader_translates() {
+    let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/shaders/{name}.wgsl")).unwrap();
+    translate("migrate", &read("migrate"));
+    for path in files_in("shaders/draw") {
+        let code = std::fs::read_to_string(&path).unwrap();
+        let shared: &[&str] = match () {
+            () if code.contains("@vertex") => &["draw/view", "draw/fields", "draw/tint"],
+            () if code.contains("@compute") => &["draw/fields"],
+            () => continue,
+        };
+        translate(&path.display().to_string(), &shared.iter().fold(code, |code, name| code + &read(name)));
+    }
+}
