@@ -12,6 +12,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub is_software: bool,
     /// The first error outside any scope.
     failure: Arc<OnceLock<String>>,
 }
@@ -42,7 +43,8 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let noted = Arc::clone(&failure);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(noted.set(error.to_string()))));
-        Ok(Self { adapter, device, queue, failure })
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        Ok(Self { adapter, device, queue, is_software, failure })
     }
 
     pub fn name(&self) -> String {

@@ -109,7 +109,13 @@ impl Simulation {
                     let timestamp_writes =
                         timers.compute(&pass.name, self.iterations(pass) * pass.kernels.len() as u32);
                     let descriptor = wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes };
-                    self.record(pass, &mut encoder.begin_compute_pass(&descriptor));
+                    let mut compute = encoder.begin_compute_pass(&descriptor);
+                    if self.gpu.is_software {
+                        // Once it has drawn, lavapipe holds a timestamp back until a barrier. This causes one.
+                        self.bind(&mut compute, pass.kernels[0], 0, 0);
+                        compute.dispatch_workgroups(0, 0, 0);
+                    }
+                    self.record(pass, &mut compute);
                 }
             }
         });
@@ -171,6 +177,14 @@ impl Simulation {
     }
 
     fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
+        match self.bind(compute, index, substep, iteration) {
+            Some(launch) => compute.dispatch_workgroups_indirect(&self.shared.launches, u64::from(launch) * 4),
+            None => compute.dispatch_workgroups(1, 1, 1),
+        }
+    }
+
+    /// Makes a kernel ready, and says where the size of its dispatch is, unless it runs once.
+    fn bind(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) -> Option<u32> {
         let (kernel, shared) = (&self.program().kernels[index], &self.shared);
         compute.set_pipeline(&self.executable.pipelines[index]);
         compute.set_bind_group(
@@ -178,15 +192,8 @@ impl Simulation {
             &shared.group,
             &[shared.params_offsets[index], substep * OFFSET_BYTES, iteration * OFFSET_BYTES],
         );
-        match kernel.emitter.filter(|_| kernel.launch != Launch::Once) {
-            Some(emitter) => {
-                compute.set_bind_group(1, &self.emitters[emitter].group, &[]);
-                compute.dispatch_workgroups_indirect(&shared.launches, u64::from(kernel.launch.offset(emitter)) * 4);
-            }
-            None => {
-                compute.set_bind_group(1, &shared.launches_group, &[]);
-                compute.dispatch_workgroups(1, 1, 1);
-            }
-        }
+        let emitter = kernel.emitter.filter(|_| kernel.launch != Launch::Once);
+        compute.set_bind_group(1, emitter.map_or(&shared.launches_group, |emitter| &self.emitters[emitter].group), &[]);
+        emitter.map(|emitter| kernel.launch.offset(emitter))
     }
 }
