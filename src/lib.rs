@@ -1,12 +1,13 @@
 //! Plunge: a live-coding sandbox for GPU particle effects.
 //!
 //! Data flows down these modules, and none imports from a later one:
-//! `source`, `scene`, `module`, `compile`, `sim`, `draw`, `live`, `ui`, `cli`.
+//! `source`, `scene`, `mesh`, `module`, `compile`, `sim`, `draw`, `live`, `ui`, `cli`.
 
 mod cli;
 mod compile;
 mod draw;
 mod live;
+mod mesh;
 mod module;
 mod scene;
 mod sim;

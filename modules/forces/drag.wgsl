@@ -4,9 +4,8 @@
 @range(0.0, 10.0) @unit("1/s") var<input> drag: f32 = 1.0;
 
 fn main() {
-    // The speed falls during the step, and the force with it. This is their mean over the step, as a share of
-    // the start. Scaling the earlier forces too gives the exact terminal velocity.
+    // The speed falls during the step, and the force with it. This is their mean, as a share of the start.
     let decay = drag * Engine.dt;
     let mean = select((1.0 - exp(-decay)) / decay, 1.0 - decay * (0.5 - decay / 6.0), abs(decay) < 0.02);
-    Particle.force = (Particle.force - drag * Particle.mass * Particle.velocity) * mean;
+    Particle.force -= drag * mean * Particle.mass * Particle.velocity;
 }

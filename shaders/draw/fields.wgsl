@@ -22,7 +22,8 @@ struct Drawn {
     // Where the emitter's count of particles is in `state`.
     count: u32,
     links: u32,
-    vertices_per_particle: u32,
+    // 0 for sprites.
+    indices_per_chain: u32,
     // Whether particles are coloured by `shade`.
     shaded: u32,
     // The renderer's own settings.

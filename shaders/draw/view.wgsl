@@ -62,5 +62,13 @@ fn screen_corner(vertex: u32) -> vec4f {
     return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
+// How much of a pixel the lines of a grid cover. `footprint` is the pixel's size on the grid.
+fn grid_lines(place: vec2f, footprint: vec2f, spacing: f32) -> f32 {
+    let pixels_away = abs(fract(place / spacing + 0.5) - 0.5) * spacing / footprint;
+    // Lines that crowd together fade, instead of shimmering.
+    let cover = saturate(1.0 - pixels_away) * saturate(spacing / footprint / 12.0 - 0.25);
+    return max(cover.x, cover.y);
+}
+
 // Where a vertex goes to draw nothing.
 const NOWHERE = vec4f(0.0, 0.0, -1.0, 1.0);

@@ -1,9 +1,18 @@
 // Runs a stack for each chain, whose particles lie in consecutive slots.
 
+var<private> chain_root: u32;
+// Until this is set, there is no need to look for a culprit.
+var<private> stored_non_finite: bool;
+
 @compute @workgroup_size(CHAIN_GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let root = (invocation.y * groups.x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
     if root < particle_count() {
         run(root);
     }
+}
+
+// Where a word of a transient attribute is in `seen`. Neighbouring chains lie side by side, as a GPU likes it.
+fn scratch_word(lane: u32, link: u32) -> u32 {
+    return params.scratch + lane * params.capacity + link * (params.capacity / LINKS) + chain_root / LINKS;
 }

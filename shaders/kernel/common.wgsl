@@ -10,6 +10,8 @@ struct Frame {
     camera_forward: vec3f,
     mouse_origin: vec3f,
     mouse_direction: vec3f,
+    grab_target: vec3f,
+    grabbed_id: u32,
 }
 
 // A kernel's own numbers. They are data, so that they can change without a compile.
@@ -38,6 +40,8 @@ struct Params {
     seen: u32,
     // Whether particles must stay in order of id.
     ordered: u32,
+    // Where the transients of a stage over chains start in `seen`.
+    scratch: u32,
     data: array<vec4u, 4091>,
 }
 

@@ -57,7 +57,7 @@ fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
     }
     // A module that a scene uses has been checked there, with more to go on.
     let identity = |path: &Path| path.canonicalize().unwrap_or(path.into());
-    let used: BTreeSet<PathBuf> = files.files_on_disk().map(|path| identity(path)).collect();
+    let used: BTreeSet<PathBuf> = files.files_on_disk().map(|path| identity(&path)).collect();
     for module in modules.iter().filter(|module| !module.is_file() || !used.contains(&identity(module))) {
         all.extend(compile::check_module(module, &mut files, &mut cache));
     }

@@ -10,6 +10,7 @@ use super::code::Code;
 use super::recover::Recovery;
 use super::unit::Unit;
 use super::wording;
+use crate::mesh::MeshCache;
 use crate::module::{BUILTINS, Namespace, lex};
 use crate::source::{Diagnostic, Span, did_you_mean};
 
@@ -71,6 +72,7 @@ pub struct Analysis {
 
 #[derive(Default)]
 pub struct Cache {
+    pub meshes: MeshCache,
     current: HashMap<String, Arc<Analysis>>,
     previous: HashMap<String, Arc<Analysis>>,
 }
@@ -87,6 +89,7 @@ impl Cache {
 
     /// Ends a build: keeps only what it asked for.
     pub fn forget_unused(&mut self) {
+        self.meshes.forget_unused();
         self.previous = std::mem::take(&mut self.current);
     }
 }

@@ -6,6 +6,7 @@ use super::bind::{Bound, Source, Stack};
 use super::code::Code;
 use super::load::Context;
 use super::plan::Plan;
+use super::probe::Scope;
 use super::program::{BufferWords, Emitter, Program};
 use super::schedule::Scheduler;
 use super::world::World;
@@ -20,17 +21,28 @@ pub fn program(
     edits: &Edits,
     context: &mut Context<'_>,
 ) -> Option<Program> {
-    let plan = Plan::new(scene, world, bound, edits, context.sink);
+    let plan = Plan::new(scene, world, bound, edits, context.sink)?;
     if context.sink.has_errors() {
         return None;
     }
     let (kernels, passes, computing) = Default::default();
-    let mut scheduler = Scheduler { plan: &plan, context, kernels, passes, state_words: plan.buffers.state, computing };
+    let mut scheduler = Scheduler {
+        plan: &plan,
+        context,
+        kernels,
+        passes,
+        state_words: plan.buffers.state,
+        computing,
+        scratch_words: 0,
+        collider_kernel: None,
+    };
     scheduler.step(bound);
     let mut adopting: Vec<Vec<usize>> =
         (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
-    let Scheduler { kernels, passes, state_words, .. } = scheduler;
-    let outline = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
+    let Scheduler { kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
+    let colliders = context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel))?;
+    let mut outline: Vec<_> = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
+    outline.insert(bound.system.len(), outline::colliders(&bound.colliders, &plan));
     let start_steps: Vec<u32> = scene.emitters.iter().map(|emitter| plan.first_step_from(emitter.start)).collect();
     let emitters = plan.emitters.into_iter().enumerate().map(|(index, planned)| {
         let written = &scene.emitters[index];
@@ -56,9 +68,15 @@ pub fn program(
         emitters: emitters.collect(),
         values: plan.values,
         system: plan.system,
+        system_spawn_fingerprint: fingerprint(&bound.system[0]),
+        colliders,
         kernels,
         schedule: passes,
-        buffers: BufferWords { state: state_words, ..plan.buffers },
+        buffers: BufferWords {
+            state: state_words,
+            seen: plan.buffers.seen.saturating_add(scratch_words),
+            ..plan.buffers
+        },
         user_outline: outline::user_values(scene),
         outline,
     })

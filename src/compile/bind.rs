@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Edits;
+use super::colliders::BoundCollider;
 use super::literal::to_words;
 use super::load::{Context, Loaded, blame_user};
 use super::probe::{Call, Group, Scope};
@@ -84,6 +85,7 @@ pub struct Bound {
     pub system: Vec<Stack>,
     /// For each emitter its four stacks, in running order, and then its stages.
     pub emitters: Vec<Vec<Stack>>,
+    pub colliders: Vec<BoundCollider>,
 }
 
 impl Bound {
@@ -145,7 +147,10 @@ pub fn scene(scene: &Scene, edits: &Edits, context: &mut Context<'_>) -> Option<
         }
     }
 
-    let mut bound = Bound { system: Vec::new(), emitters: scene.emitters.iter().map(|_| Vec::new()).collect() };
+    let mut binder = Binder { scope: Scope::system(&world), context };
+    let colliders = scene.colliders.iter().map(|collider| binder.collider(collider, edits)).collect();
+    let mut bound =
+        Bound { colliders, system: Vec::new(), emitters: scene.emitters.iter().map(|_| Vec::new()).collect() };
     for pending in pending {
         let stack = stack(pending, &world, edits, context);
         stack.emitter.map_or(&mut bound.system, |index| &mut bound.emitters[index]).push(stack);
@@ -225,6 +230,11 @@ impl Binder<'_, '_> {
             let declaration = loaded.unit.at(place);
             let name = &declaration.name;
             let path = format!("{}/{name}", item.path);
+            if scene::ITEM_KEYS.contains(&name.as_str()) {
+                let message =
+                    format!("no scene can set an input called `{name}`, because a stack item has that key itself");
+                self.context.sink.push(Diagnostic::warning(&loaded.unit.name_span(place), message));
+            }
             let entry = written.inputs.iter().find(|(key, _)| key.value == *name).map(|(_, value)| value.as_ref());
             if entry.is_some() || edits.given.contains(&path) {
                 item.call.given.insert(name.clone());

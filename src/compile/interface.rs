@@ -27,14 +27,8 @@ pub fn evaluate(unit: &Unit, cache: &mut Cache, sink: &mut Diagnostics) -> Inter
     let Some(first) = places.first() else { return interface };
 
     let (given, shared_structs) = Default::default();
-    let instance = Instance {
-        number: 0,
-        given: &given,
-        links: 1,
-        shared_structs: &shared_structs,
-        outcome: "",
-        guard_loops: false,
-    };
+    let instance =
+        Instance { number: 0, given: &given, links: 1, shared_structs: &shared_structs, outcome: "", in_kernel: false };
     let needed = unit.reachable(places.iter().copied());
     let variable = |place: Place| names::declaration(place.0, place.1, &unit.at(place).name);
     let mut code = Code::default();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::analysis::Cache;
+use super::code::Code;
 use super::interface::{self, Interface};
 use super::unit::{Place, Unit};
 use crate::module::{self, Finder, Form, Kind, Module};
@@ -45,6 +46,11 @@ impl Context<'_> {
     pub fn load_shader(&mut self, name: &str) -> Option<Arc<Loaded>> {
         let file = self.sink.accept(self.finder.files.shader(name))?;
         Some(self.load_snippet(&Snippet::whole(&file), Form::File))
+    }
+
+    /// Adds one of the engine's shaders to the code.
+    pub fn include(&mut self, shader: &str, code: &mut Code) {
+        self.sink.accept(self.finder.files.shader(&format!("{shader}.wgsl"))).inspect(|file| code.include(file));
     }
 
     /// A switched-off item still declares its attributes, but mistakes in its code stop nothing.

@@ -10,6 +10,7 @@ mod analysis;
 mod assemble;
 mod bind;
 mod code;
+mod colliders;
 mod interface;
 mod kernel;
 mod layout;
@@ -34,6 +35,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use analysis::Cache;
+pub use colliders::SCENE_WORDS;
 pub use layout::{Column, Lane, Layout, Record, Variable, allocate, record};
 pub use literal::to_words;
 pub use outline::{Control, InputOutline, ItemOutline, StackOutline};
@@ -66,12 +68,18 @@ pub struct Edits {
     pub given: BTreeSet<String>,
     /// Particle attributes to store even though they are transient or computed.
     pub watched: BTreeSet<String>,
+    /// The emitters and attributes that the running version stores. Switching their writer off does not drop them.
+    pub stored: BTreeSet<(String, String)>,
 }
 
 /// Compiles a scene. There is a program unless a diagnostic is an error.
 pub fn compile(path: &Path, files: &mut Files, edits: &Edits, cache: &mut Cache) -> (Option<Program>, Diagnostics) {
     let mut sink = Diagnostics::default();
     let program = sink.accept(files.root(path)).and_then(|file| {
+        if path.extension().is_some_and(|extension| extension == "wgsl") {
+            sink.error(&file.span(0..0), "this is a module; only a scene, which stacks modules, can run");
+            return None;
+        }
         let scene = scene::read(&file, &mut sink)?;
         let mut context = load::Context { finder: Finder::for_scene(files, path), cache, sink: &mut sink };
         let (world, bound) = bind::scene(&scene, edits, &mut context)?;

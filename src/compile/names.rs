@@ -4,6 +4,9 @@
 
 use crate::module::{Namespace, PREFIX, Query, TokenKind, lex};
 
+/// The type of a search for neighbours, in `shaders/kernel/search.wgsl`.
+pub const SEARCH: &str = "pl_a_Neighbour";
+
 pub fn own(unit: usize, file: usize, name: &str) -> String {
     format!("{PREFIX}{unit}f{file}_{name}")
 }
@@ -25,6 +28,10 @@ pub fn attribute(namespace: Namespace, name: &str) -> String {
     format!("{PREFIX}{namespace}_{name}")
 }
 
+pub fn chain_setter(name: &str) -> String {
+    format!("{PREFIX}set_{name}")
+}
+
 pub fn builtin(name: &str) -> String {
     format!("{PREFIX}fn_{name}")
 }
@@ -38,6 +45,9 @@ pub fn reader(unit: usize, input: &str, query: &Query) -> String {
         Query::Count => format!("{PREFIX}{unit}count_{input}"),
         Query::IdAt => format!("{PREFIX}{unit}idat_{input}"),
         Query::Has => format!("{PREFIX}{unit}has_{input}"),
+        Query::IsOwn => format!("{PREFIX}{unit}own_{input}"),
+        Query::Near => format!("{PREFIX}{unit}near_{input}"),
+        Query::Next => format!("{PREFIX}{unit}next_{input}"),
         Query::Attribute(name) => format!("{PREFIX}{unit}of{}_{input}_{name}", input.len()),
     }
 }

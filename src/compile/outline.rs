@@ -1,6 +1,7 @@
 //! The stacks as the window shows them.
 
 use super::bind::{BoundInput, Item, Source, Stack};
+use super::colliders::BoundCollider;
 use super::plan::Plan;
 use super::program::Track;
 use crate::module::Hints;
@@ -52,6 +53,17 @@ pub fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
         inputs: stack.iterations.iter().map(|iterations| input(iterations, plan)).collect(),
         items: stack.items.iter().map(|bound| item(bound, plan)).collect(),
     }
+}
+
+pub fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
+    let items = colliders.iter().map(|collider| ItemOutline {
+        name: collider.name.clone(),
+        path: collider.path.clone(),
+        doc: format!("A {} collider.", collider.shape.name()),
+        enabled_in_file: collider.enabled_in_file,
+        inputs: collider.fields.iter().map(|(field, _)| input(field, plan)).collect(),
+    });
+    StackOutline { emitter: None, name: "colliders".into(), inputs: Vec::new(), items: items.collect() }
 }
 
 fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {

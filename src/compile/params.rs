@@ -26,7 +26,8 @@ pub struct Header {
     pub table_length: u32,
     pub seen: u32,
     pub ordered: u32,
-    pub padding: [u32; 3],
+    pub scratch: u32,
+    pub padding: [u32; 2],
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;

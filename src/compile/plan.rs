@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Edits;
 use super::bind::{Bound, BoundInput, Item, Source, Stack};
+use super::colliders::ColliderPlan;
 use super::layout::{Layout, Record, Usage, allocate, record};
 use super::params::Header;
-use super::probe::{Call, Name};
+use super::probe::{Call, Name, Scope};
 use super::program::{BufferWords, Launch, Value, fault_record};
 use super::world::{Role, Table, World};
 use crate::module::{Namespace, Query, Reference};
@@ -22,6 +23,7 @@ pub struct Plan<'a> {
     pub scene: &'a Scene,
     pub world: &'a World,
     pub system: Record,
+    pub colliders: ColliderPlan<'a>,
     pub emitters: Vec<EmitterPlan>,
     pub values: Vec<Value>,
     pub value_index: HashMap<String, usize>,
@@ -35,6 +37,8 @@ pub struct EmitterPlan {
     pub header: Header,
     /// Where each attribute that others read is published in the seen buffer.
     pub published: BTreeMap<usize, u32>,
+    /// The words of `Grid` in `shaders/kernel/grid.wgsl`, if anything searches it for neighbours.
+    pub grid: Vec<u32>,
     /// Where, in the seen buffer, its particles wait while an ordered emitter closes its gaps.
     pub spare: u32,
     pub has_lifetime: bool,
@@ -48,6 +52,8 @@ pub fn indices<'a>(names: impl IntoIterator<Item = &'a Name>, of: &[Namespace], 
     names.into_iter().filter(|(namespace, _)| of.contains(namespace)).filter_map(|(_, name)| table.find(name)).collect()
 }
 
+/// Stands among the published attributes for the neighbour grid.
+pub const GRID: usize = usize::MAX;
 const PER_PARTICLE: [Namespace; 2] = [Namespace::Particle, Namespace::Chain];
 
 /// For each emitter that the calls look into, the attributes that they need published.
@@ -60,8 +66,12 @@ pub fn seen_by<'a>(
     for call in calls {
         for (_, emitter, query) in call.queries() {
             let table = &world.emitters[emitter].particle;
-            let attribute = if let Query::Attribute(name) = query { table.find(name) } else { None };
-            seen.entry(emitter).or_default().extend(attribute.into_iter().chain(table.with_role(Role::Id)));
+            let needed = match query {
+                Query::Attribute(name) => [table.find(name), None],
+                Query::Near | Query::Next => [table.with_role(Role::Position), Some(GRID)],
+                _ => [None, None],
+            };
+            seen.entry(emitter).or_default().extend(needed.into_iter().flatten().chain(table.with_role(Role::Id)));
         }
         if let Some(own) = own {
             let of_neighbours =
@@ -75,7 +85,13 @@ pub fn seen_by<'a>(
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(scene: &'a Scene, world: &'a World, bound: &Bound, edits: &Edits, sink: &mut Diagnostics) -> Self {
+    pub fn new(
+        scene: &'a Scene,
+        world: &'a World,
+        bound: &'a Bound,
+        edits: &Edits,
+        sink: &mut Diagnostics,
+    ) -> Option<Self> {
         let mut buffers = BufferWords { marks: fault_record::WORDS as u32, ..Default::default() };
         let written = indices(
             bound.stacks().flat_map(Stack::calls).flat_map(|call| &call.writes),
@@ -83,10 +99,12 @@ impl<'a> Plan<'a> {
             &world.system,
         );
         let system = Record::new(&world.system, &written, 0, &mut buffers.state);
+        let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(world), &mut buffers.state))?;
         let mut plan = Self {
             scene,
             world,
             system,
+            colliders,
             emitters: Vec::new(),
             values: Vec::new(),
             value_index: HashMap::new(),
@@ -118,7 +136,12 @@ impl<'a> Plan<'a> {
             }
             stack.iterations.iter().for_each(|input| plan.add_literal(input, None, None));
         }
-        plan
+        bound
+            .colliders
+            .iter()
+            .flat_map(|collider| &collider.fields)
+            .for_each(|(field, _)| plan.add_literal(field, None, None));
+        Some(plan)
     }
 
     fn add_literal(&mut self, input: &BoundInput, item: Option<&Item>, restarts: Option<usize>) {
@@ -147,12 +170,13 @@ impl<'a> Plan<'a> {
         &mut self,
         index: usize,
         stacks: &[Stack],
-        seen: BTreeSet<usize>,
+        mut seen: BTreeSet<usize>,
         ordered: bool,
         edits: &Edits,
     ) -> EmitterPlan {
         let (written, tables) = (&self.scene.emitters[index], &self.world.emitters[index]);
         let table = &tables.particle;
+        let has_grid = seen.remove(&GRID);
         let reads = |stacks: &[Stack]| {
             indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.reads), &PER_PARTICLE, table)
         };
@@ -168,6 +192,14 @@ impl<'a> Plan<'a> {
             watched: seen.clone(),
             in_update: &reads(update) | &writes(update),
         };
+        usage.written.extend(table.with_role(Role::Position).filter(|_| has_grid));
+        let switched_off = stacks
+            .iter()
+            .flat_map(|stack| &stack.items)
+            .filter(|item| !item.enabled)
+            .flat_map(|item| &item.call.writes);
+        let kept = switched_off.filter(|(_, name)| edits.stored.contains(&(tables.name.clone(), name.clone())));
+        usage.written.extend(indices(kept, &PER_PARTICLE, table));
         usage.watched.extend(edits.watched.iter().filter_map(|name| table.find(name)));
         let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
         let has_lifetime = has(&usage.written, Role::Lifetime)
@@ -206,13 +238,24 @@ impl<'a> Plan<'a> {
         let mut room = |words: usize| allocate(&mut self.buffers.seen, capacity.saturating_mul(words as u32));
         let published =
             seen.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
-        let published = published.map(|(index, words)| (index, room(words))).collect();
+        let published: BTreeMap<usize, u32> = published.map(|(index, words)| (index, room(words))).collect();
         let spare = room(if ordered && mortal { layout.bytes_per_particle() as usize / 4 } else { 0 });
+        let mut grid = Vec::new();
+        if has_grid {
+            let [positions, ids] =
+                [Role::Position, Role::Id].map(|role| table.with_role(role).map_or(0, |index| published[&index]));
+            let (entries, arrivals, arrived, buckets) =
+                (room(4), room(1), room(1), capacity.max(2).next_power_of_two());
+            let (starts, tallies) =
+                (allocate(&mut self.buffers.seen, buckets + 1), allocate(&mut self.buffers.marks, buckets));
+            grid = vec![starts, entries, written.cell_size.to_bits(), positions, ids, tallies, arrivals, arrived];
+        }
         EmitterPlan {
             record,
             layout,
             header,
             published,
+            grid,
             spare,
             has_lifetime,
             mortal,
@@ -232,12 +275,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn check_size(emitter: &scene::Emitter, layout: &Layout, seen_words: u32) -> Result<(), Diagnostic> {
+pub fn check_size(emitter: &scene::Emitter, layout: &Layout, seen_words: u32) -> Result<(), Diagnostic> {
     let largest = layout.buffer_bytes().into_iter().max().unwrap_or(0);
     let (what, bytes) = if largest > MAX_BUFFER_BYTES {
         ("its particles need", largest)
     } else {
-        ("the attributes that are read need", u64::from(seen_words) * 4)
+        ("readers, neighbours and chain stages need", u64::from(seen_words) * 4)
     };
     if bytes <= MAX_BUFFER_BYTES {
         return Ok(());

@@ -7,7 +7,7 @@ use super::access::{Effects, effects_of};
 use super::analysis::Problem;
 use super::code::Code;
 use super::load::{Context, Loaded};
-use super::names;
+use super::names::{self, SEARCH};
 use super::types::Type;
 use super::unit::{Instance, Place};
 use super::world::{Role, Table, World};
@@ -75,9 +75,13 @@ impl Call {
         Self { loaded, given, readers, mentions, reads, writes, result: None }
     }
 
-    pub fn instance<'a>(&'a self, number: usize, links: u32, outcome: &'a str, guard_loops: bool) -> Instance<'a> {
+    pub fn instance<'a>(&'a self, number: usize, links: u32, outcome: &'a str, in_kernel: bool) -> Instance<'a> {
         let shared_structs = &self.loaded.interface.shared_structs;
-        Instance { number, given: &self.given, links, shared_structs, outcome, guard_loops }
+        Instance { number, given: &self.given, links, shared_structs, outcome, in_kernel }
+    }
+
+    pub fn queries_scene(&self) -> bool {
+        self.mentions.keys().any(Reference::queries_scene)
     }
 
     /// Each use of a reader: the input, the emitter, and what is asked.
@@ -90,6 +94,10 @@ impl Call {
 }
 
 impl<'a> Scope<'a> {
+    pub fn system(world: &'a World) -> Self {
+        Self { world, group: Group::System, emitter: None }
+    }
+
     pub fn links(&self) -> Option<u32> {
         self.world.emitters[self.emitter?].links
     }
@@ -175,11 +183,9 @@ impl<'a> Scope<'a> {
     /// Checks a call and fills in what it touches. `site` is blamed for what has no better place.
     pub fn probe(&self, mut call: Call, site: &Span, context: &mut Context<'_>) -> Call {
         let loaded = call.loaded.clone();
-        let Some(builtins) =
-            context.sink.accept(context.finder.files.shader("kernel/signatures.wgsl")).filter(|_| loaded.sound)
-        else {
+        if !loaded.sound {
             return call;
-        };
+        }
         let unit = &loaded.unit;
         let live = unit.live();
         // Unused code is checked too, except in the standard libraries.
@@ -208,7 +214,7 @@ impl<'a> Scope<'a> {
         let mut code = Code::default();
         unit.emit(&checked, &call.instance(0, self.links().unwrap_or(1), "let value = ", false), &mut code);
         named.iter().for_each(|reference| self.declare(reference, &call, &mut code));
-        code.include(&builtins);
+        ["signatures", "search"].iter().for_each(|shader| context.include(&format!("kernel/{shader}"), &mut code));
         let analysis = context.cache.analyse(&code.text);
         // What is left undefined on purpose has been reported above.
         let is_new = |problem: &&Problem| !problem.undefined.as_ref().is_some_and(|name| name.starts_with(PREFIX));
@@ -254,6 +260,17 @@ impl<'a> Scope<'a> {
                 let function = names::reader(0, input, query);
                 let result = match query {
                     Query::Count => return code.variable(&function, &Type::U32),
+                    Query::IsOwn => return code.variable(&function, &Type::BOOL),
+                    Query::Near => {
+                        return code.line(format!(
+                            "fn {function}(center: vec3f, radius: f32) -> {SEARCH} {{ return {SEARCH}(); }}"
+                        ));
+                    }
+                    Query::Next => {
+                        return code.line(format!(
+                            "fn {function}(search: ptr<function, {SEARCH}>) -> bool {{ return false; }}"
+                        ));
+                    }
                     Query::IdAt => Some(Type::U32),
                     Query::Has => Some(Type::BOOL),
                     Query::Attribute(name) => call

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::layout::{Layout, Record};
 use super::outline::{InputOutline, StackOutline};
 use super::types::Type;
-use crate::scene::{Camera, Renderer};
+use crate::mesh::Mesh;
+use crate::scene::{Camera, Renderer, Shape};
 use crate::source::SourceFile;
 
 pub struct Program {
@@ -15,7 +16,10 @@ pub struct Program {
     /// What can change without a compile: user values, and inputs that are literals.
     pub values: Vec<Value>,
     pub system: Record,
+    /// Changes when the user changes the code of the system's `spawn`.
+    pub system_spawn_fingerprint: u64,
     pub emitters: Vec<Emitter>,
+    pub colliders: Colliders,
     pub kernels: Vec<Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
@@ -57,6 +61,46 @@ pub struct Emitter {
     /// These change when the user changes the code of the stack.
     pub emitter_spawn_fingerprint: u64,
     pub particle_spawn_fingerprint: u64,
+}
+
+pub struct Colliders {
+    pub all: Vec<Collider>,
+    /// The part of the state buffer that holds `Scene` of `shaders/poses.wgsl`.
+    pub words: std::ops::Range<u32>,
+    /// The words of that part that never change, by offset.
+    pub constants: Vec<(u32, Vec<u32>)>,
+    /// The size of all the meshes' grids.
+    pub field_words: u32,
+    /// The kernel that works out their poses.
+    pub kernel: Option<usize>,
+}
+
+pub struct Collider {
+    pub shape: Shape,
+    /// `None` if it is not drawn.
+    pub color: Option<[f32; 4]>,
+    pub grid: Option<MeshGrid>,
+    /// A WGSL collider's code, for drawing.
+    pub function: Option<String>,
+}
+
+/// The points at which a mesh's signed distance is baked.
+#[derive(Clone)]
+pub struct MeshGrid {
+    pub mesh: Arc<Mesh>,
+    pub resolution: u32,
+    pub origin: glam::Vec3,
+    pub cell: f32,
+    pub size: glam::UVec3,
+    /// Where it is among all the grids.
+    pub start: u32,
+}
+
+impl MeshGrid {
+    /// Equal for grids with equal contents.
+    pub fn key(&self) -> (u64, u32) {
+        (self.mesh.key, self.resolution)
+    }
 }
 
 #[derive(Clone)]
@@ -147,6 +191,8 @@ pub enum When {
     SystemStarts,
     EmitterStarts(usize),
     EmitterRuns(usize),
+    /// While the mouse holds one of its particles.
+    Grabbed(usize),
 }
 
 #[derive(Clone, Copy)]

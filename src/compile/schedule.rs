@@ -7,10 +7,11 @@ use super::code::Code;
 use super::kernel::{self, Export, Recipe};
 use super::load::Context;
 use super::params::{Header, PARAMS_BYTES, Params};
-use super::plan::{Plan, seen_by};
+use super::plan::{GRID, Plan, check_size, seen_by};
 use super::probe::Group;
 use super::program::{Iterations, Kernel, Launch, Pass, Site, When};
-use crate::module::{self, Query, Reference};
+use super::world::Role;
+use crate::module::{self, Query};
 use crate::source::Span;
 
 pub struct Scheduler<'a, 'b> {
@@ -20,8 +21,10 @@ pub struct Scheduler<'a, 'b> {
     pub passes: Vec<Pass>,
     /// The size of the state buffer, which grows by the values that kernels export.
     pub state_words: u32,
+    pub scratch_words: u32,
     /// For each emitter, the kernel that stores its computed attributes, if any is watched.
     pub computing: Vec<Option<usize>>,
+    pub collider_kernel: Option<usize>,
 }
 
 type Seen = BTreeMap<usize, BTreeSet<usize>>;
@@ -48,6 +51,7 @@ impl<'a> Scheduler<'a, '_> {
         }
         before.iter().for_each(|(emitter, attributes)| self.publish_pass(*emitter, attributes));
         self.system(&bound.system);
+        self.colliders();
         for (emitter, stacks) in bound.emitters.iter().enumerate() {
             self.emitter(emitter, stacks);
             after.get(&emitter).inspect(|attributes| self.publish_pass(emitter, attributes));
@@ -80,6 +84,39 @@ impl<'a> Scheduler<'a, '_> {
             self.header(None),
         );
         self.pass(vec![update], When::Always);
+    }
+
+    fn colliders(&mut self) {
+        let plan = &self.plan.colliders;
+        if plan.active.is_empty() {
+            return;
+        }
+        let exports = plan.active.iter().enumerate().flat_map(|(index, collider)| {
+            collider.fields.iter().map(move |(input, word)| Export {
+                input,
+                offset: plan.offset_of(index) + word,
+                owner: &collider.name,
+                most: None,
+            })
+        });
+        let recipe = Recipe { exports: exports.collect(), places_colliders: true, ..Recipe::new(Group::System, None) };
+        let header = Header { record: plan.offset_of(0), capacity: plan.active.len() as u32, ..self.header(None) };
+        let kernel = self.fused_kernel("system/colliders".into(), &recipe, "place_colliders", header);
+        self.kernels[kernel].is_stack = true;
+        self.collider_kernel = Some(kernel);
+        self.pass(vec![kernel], When::Always);
+    }
+
+    /// The kernel that pulls a particle toward the mouse, if particles can move at all.
+    fn grab_kernel(&mut self, emitter: usize) -> Option<usize> {
+        let (plan, table) = (&self.plan.emitters[emitter], &self.plan.world.emitters[emitter].particle);
+        let lanes = |role: Role| {
+            let lanes = &plan.layout.columns[table.with_role(role)?].lanes;
+            (!lanes.is_empty()).then(|| lanes.iter().map(|lane| lane.packed()).chain([0]).collect::<Vec<u32>>())
+        };
+        let mut params = Params::new(plan.header);
+        params.set_table(&[lanes(Role::Position)?, lanes(Role::Velocity).unwrap_or_default()].concat());
+        Some(self.engine_kernel(emitter, "grab", &["columns", "grab"], Launch::Particles, params))
     }
 
     fn emitter(&mut self, emitter: usize, stacks: &'a [Stack]) {
@@ -115,8 +152,10 @@ impl<'a> Scheduler<'a, '_> {
         self.pass(vec![kernel], running);
 
         let mut substep = Vec::new();
-        let passes_per_substep = repeated.len() as u32;
-        for (first_pass, (stack, iterations, header)) in (0..).zip(repeated) {
+        let grab = self.grab_kernel(emitter);
+        let passes_per_substep = repeated.len() as u32 + u32::from(grab.is_some());
+        for (stack, iterations, header) in repeated {
+            let first_pass = substep.len() as u32;
             let header = Header { first_pass, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
             let recipe =
@@ -129,11 +168,13 @@ impl<'a> Scheduler<'a, '_> {
                 if stack.group == Group::Chain { "chains" } else { "particles" },
                 header,
             ));
-            substep.push((kernels, iterations));
+            substep.push((kernels, iterations, running));
+            substep
+                .extend(grab.filter(|_| ages).map(|grab| (vec![grab], Iterations::Fixed(1), When::Grabbed(emitter))));
         }
         for number in 0..written.substeps {
-            for (kernels, iterations) in &substep {
-                let pass = self.pass(kernels.clone(), running);
+            for (kernels, iterations, when) in &substep {
+                let pass = self.pass(kernels.clone(), *when);
                 (pass.substep, pass.iterations) = (number, *iterations);
             }
         }
@@ -235,12 +276,20 @@ impl<'a> Scheduler<'a, '_> {
         }
         let mut params = Params::new(header);
         params.set_table(&table);
-        let computing =
-            self.computing[emitter].filter(|_| attributes.iter().any(|index| self.is_computed_column(emitter, *index)));
-        computing
-            .into_iter()
-            .chain([self.engine_kernel(emitter, "publish", &["columns", "publish"], Launch::Particles, params)])
-            .collect()
+        let is_computed = |index: &usize| *index != GRID && self.is_computed_column(emitter, *index);
+        let mut kernels: Vec<usize> =
+            self.computing[emitter].filter(|_| attributes.iter().any(is_computed)).into_iter().collect();
+        kernels.push(self.engine_kernel(emitter, "publish", &["columns", "publish"], Launch::Particles, params));
+        for part in
+            ["grid_tally", "grid_starts", "grid_gather", "grid_sort"].into_iter().filter(|_| attributes.contains(&GRID))
+        {
+            let (bindings, launch) =
+                if part == "grid_starts" { ("launches", Launch::Once) } else { ("columns", Launch::Particles) };
+            let mut params = Params::new(header);
+            params.set_table(&plan.grid);
+            kernels.push(self.engine_kernel(emitter, "neighbours", &[bindings, "grid", part], launch, params));
+        }
+        kernels
     }
 
     fn name(&self, emitter: usize, job: &str) -> String {
@@ -255,7 +304,18 @@ impl<'a> Scheduler<'a, '_> {
 
     fn fused_kernel(&mut self, name: String, recipe: &Recipe<'_>, entry: &str, header: Header) -> usize {
         let (mut code, mut params) = (Code::default(), Params::new(header));
-        let sites = kernel::write(self.plan, recipe, &mut code, &mut params);
+        let (sites, scratch_lanes) = kernel::write(self.plan, recipe, &mut code, &mut params);
+        // Kernels run one after another, so they share the end of the seen buffer.
+        params.header.scratch = self.plan.buffers.seen;
+        self.scratch_words = self.scratch_words.max(scratch_lanes.saturating_mul(header.capacity));
+        if let Some(emitter) = recipe.emitter.filter(|_| scratch_lanes > 0) {
+            let seen_words = self.plan.buffers.seen.saturating_add(self.scratch_words);
+            self.context.sink.accept(check_size(
+                &self.plan.scene.emitters[emitter],
+                &self.plan.emitters[emitter].layout,
+                seen_words,
+            ));
+        }
         let launch = match recipe.group {
             Group::System | Group::Emitter => Launch::Once,
             Group::Newborn => Launch::Births,
@@ -264,9 +324,12 @@ impl<'a> Scheduler<'a, '_> {
         };
         let mut shaders = vec![entry, "faults", "runtime"];
         shaders.extend(if launch == Launch::Once { &["launches"][..] } else { &["columns", "deaths", "life"] });
-        let looks_up =
-            |reference: &Reference| matches!(reference, Reference::Reader { query, .. } if *query != Query::Count);
-        shaders.extend(recipe.calls().any(|call| call.mentions.keys().any(looks_up)).then_some("readers"));
+        let queries: Vec<&Query> = recipe.calls().flat_map(|call| call.queries()).map(|(_, _, query)| query).collect();
+        shaders.extend((!queries.is_empty()).then_some("readers"));
+        if queries.iter().any(|query| matches!(query, Query::Near | Query::Next)) {
+            shaders.extend(["search", "grid", "neighbours"]);
+        }
+        shaders.extend(recipe.queries_scene().then_some("shapes"));
         if let (Launch::Births, Some(emitter)) = (launch, recipe.emitter) {
             params.set_table(&self.plan.emitters[emitter].layout.defaults());
         }
@@ -284,9 +347,12 @@ impl<'a> Scheduler<'a, '_> {
     /// Completes a kernel with the engine's shaders, and checks it. Its `first_pass` counts from the next pass.
     fn add(&mut self, draft: Draft, shaders: &[&str]) -> usize {
         let Draft { name, mut code, mut params, sites, launch, emitter } = draft;
-        for shader in shaders.iter().chain(&["common"]) {
-            let file = self.context.finder.files.shader(&format!("kernel/{shader}.wgsl"));
-            self.context.sink.accept(file).inspect(|file| code.include(file));
+        shaders
+            .iter()
+            .chain(&["common"])
+            .for_each(|shader| self.context.include(&format!("kernel/{shader}"), &mut code));
+        if shaders.contains(&"shapes") {
+            self.context.include("poses", &mut code);
         }
         let scene = self.plan.scene;
         let site: Span = emitter.map_or_else(|| scene.file.span(0..0), |index| scene.emitters[index].name.span.clone());

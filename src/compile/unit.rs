@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::code::Code;
 use super::names;
 use super::types::Type;
-use crate::module::{Declaration, Finder, Kind, Module, PREFIX, Piece, Reference};
+use crate::module::{Declaration, Finder, Kind, Module, Namespace, PREFIX, Piece, Reference, Subscript};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// A file of a unit, and a declaration in it.
@@ -28,7 +28,8 @@ pub struct Instance<'a> {
     pub shared_structs: &'a BTreeMap<Place, Type>,
     /// What takes an expression's value.
     pub outcome: &'a str,
-    pub guard_loops: bool,
+    /// Whether the code is to run, not only to be checked.
+    pub in_kernel: bool,
 }
 
 impl Unit {
@@ -171,17 +172,34 @@ impl Unit {
             },
             Reference::Input(name) => names::input(unit, name),
             Reference::Given(name) => instance.given.contains(name).to_string(),
+            Reference::Attribute(Namespace::Chain, _) if instance.in_kernel => String::new(),
+            Reference::Subscript(part, name) => subscript(*part, name, instance.in_kernel),
             Reference::Attribute(namespace, name) => names::attribute(*namespace, name),
             Reference::Reader { input, query } => names::reader(unit, input, query),
             Reference::Builtin(name) => names::builtin(name),
             Reference::ResultOf(function) => names::result_of(unit, file, function),
             Reference::Outcome => format!("{}(", instance.outcome),
-            Reference::LoopGuard if instance.guard_loops => {
+            Reference::LoopGuard if instance.in_kernel => {
                 format!(" if {}() {{ break; }}", names::builtin("out_of_budget"))
             }
             Reference::LoopGuard => String::new(),
             Reference::ChainCount => format!("{}u", instance.links),
         }
+    }
+}
+
+/// While a module is checked, `Chain` has an array for each attribute. In a kernel it has a getter and a setter.
+fn subscript(part: Subscript, name: &str, in_kernel: bool) -> String {
+    if !in_kernel {
+        return ["[", "]", "[", "]", ";"][part as usize].into();
+    }
+    let (getter, setter) = (names::attribute(Namespace::Chain, name), names::chain_setter(name));
+    match part {
+        Subscript::OpenRead => format!("{getter}({PREFIX}as_u32("),
+        Subscript::CloseRead => "))".into(),
+        Subscript::OpenWrite => format!("{{ let {PREFIX}at = {PREFIX}as_u32("),
+        Subscript::CloseWrite => format!("); var {PREFIX}the_{name} = {getter}({PREFIX}at); {PREFIX}the_{name}"),
+        Subscript::EndWrite => format!("; {setter}({PREFIX}at, {PREFIX}the_{name}); }}"),
     }
 }
 

@@ -9,6 +9,8 @@ use naga::{Expression, Handle, WithSpan};
 use super::analysis::Problem;
 use crate::module::lex;
 
+const MOST_NOTES: usize = 3;
+
 pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Problem {
     let mut message = error.message().to_owned();
     let mut labels: Vec<_> =
@@ -17,6 +19,13 @@ pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Probl
     let undefined = message.strip_prefix("no definition in scope for identifier: ").map(quoted);
     if let Some(name) = &undefined {
         message = format!("unknown name `{name}`");
+    }
+    let rewordings = [
+        ("abstract types may only", "this mixes a whole number with a fraction; convert one of them, as in `f32(n)`"),
+        ("Unexpected runtime-expression", "this must be a constant, which inputs, attributes and variables are not"),
+    ];
+    if let Some((_, plain)) = rewordings.iter().find(|(start, _)| message.starts_with(start)) {
+        message = (*plain).into();
     }
     if let Some((range, _)) = labels.first_mut().filter(|_| message.starts_with("expected `;`")) {
         // The place to mend is the end of the statement, not the start of the next.
@@ -28,7 +37,9 @@ pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Probl
     }
     // Only the rendered form has the notes.
     let rendered = error.emit_to_string(code);
-    let notes = rendered.lines().filter_map(|line| line.trim().strip_prefix("= note: ")).map(without_handles).collect();
+    let notes = rendered.lines().filter_map(|line| line.trim().strip_prefix("= note: "));
+    let is_useful = |note: &&str| !["f16", "f64", "i64", "u64"].iter().any(|unavailable| note.contains(unavailable));
+    let notes = notes.filter(is_useful).take(MOST_NOTES).map(without_handles).collect();
     Problem { message: without_handles(&message), labels, notes, undefined }
 }
 
@@ -100,6 +111,7 @@ fn function_error(error: &FunctionError, module: &naga::Module, function: &naga:
 
 /// Drops the ` [12]` by which naga refers to its own nodes.
 fn without_handles(message: &str) -> String {
+    let message = message.replace("{AbstractFloat}", "{float}").replace("{AbstractInt}", "{integer}");
     let mut parts = message.split(" [");
     let first = parts.next().unwrap_or("").to_owned();
     parts.fold(first, |text, part| match part.split_once(']') {

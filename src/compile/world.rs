@@ -11,12 +11,13 @@ use crate::scene::{self, Input, Literal};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
 
 /// Each name in `Engine`, its type, and how a kernel gets it.
-pub const ENGINE: [(&str, Type, &str); 11] = [
+pub const ENGINE: [(&str, Type, &str); 12] = [
     ("dt", Type::F32, "1.0 / pass_rate()"),
     ("time", Type::F32, "frame.time + f32(substep) / pass_rate()"),
     ("step", Type::U32, "frame.step"),
     ("step_rate", Type::F32, "frame.step_rate"),
     ("substep", Type::U32, "substep"),
+    ("substeps", Type::U32, "params.substeps"),
     ("iteration", Type::U32, "iteration"),
     ("camera_position", Type::VEC3, "frame.camera_position"),
     ("camera_forward", Type::VEC3, "frame.camera_forward"),

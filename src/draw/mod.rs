@@ -8,6 +8,7 @@ mod overlay;
 mod painter;
 mod picture;
 mod pipelines;
+mod solids;
 
 pub use camera::Orbit;
 pub use extent::Extent;

@@ -6,13 +6,13 @@ use glam::{Vec2, Vec4};
 use wgpu::BufferUsages as Usage;
 
 use super::extent::EXTENT_WORDS;
-use super::layers::{Layer, layers};
+use super::layers::{ARROWS_OFFSET, Layer, layers};
 use super::pipelines::DEPTH_FORMAT;
 use super::{Extent, Orbit, Overlay, Pipelines, RAMP, picture};
 use crate::sim::{Gpu, Readback, Simulation, Timers};
 
-/// Enough to fill a GPU, and few enough that their atomics do not queue.
-const MEASURING_GROUPS: u32 = 64;
+/// For shaders that stride over all particles: enough to fill a GPU, and few enough that their atomics do not queue.
+const STRIDING_GROUPS: u32 = 64;
 
 /// As in `shaders/draw/view.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -41,7 +41,10 @@ pub struct Painter {
     extent_readback: Readback,
     overlay: Overlay,
     layers: Vec<Layer>,
+    /// One for each of the pipelines' solids.
+    solids: Vec<wgpu::BindGroup>,
     depth: Option<wgpu::TextureView>,
+    multisampled: Option<wgpu::TextureView>,
 }
 
 impl Painter {
@@ -58,8 +61,14 @@ impl Painter {
             extent_buffer,
             extent_readback: Readback::new(gpu, EXTENT_WORDS),
             overlay: overlay.clone(),
+            solids: pipelines
+                .solids
+                .iter()
+                .map(|solid| solid.bind(gpu, &pipelines.layouts.collider, simulation.scene_buffer()))
+                .collect(),
             pipelines,
             depth: None,
+            multisampled: None,
         }
     }
 
@@ -74,7 +83,7 @@ impl Painter {
         self.gpu.submit(|encoder| {
             encoder.clear_buffer(&self.extent_buffer, 0, None);
             let measured = self.layers.iter().filter(|layer| layer.is_first);
-            compute(encoder, &self.pipelines.measure, measured, MEASURING_GROUPS);
+            compute(encoder, &self.pipelines.measure, measured, STRIDING_GROUPS);
         });
     }
 
@@ -96,11 +105,17 @@ impl Painter {
     pub fn draw(&mut self, camera: &Orbit, target: &wgpu::TextureView, timers: Option<&mut Timers>) {
         let size = [target.texture().width(), target.texture().height()];
         self.upload_view(camera, Vec2::new(size[0] as f32, size[1] as f32));
-        self.depth.take_if(|depth| depth.texture().size() != target.texture().size());
-        let depth = self.depth.get_or_insert_with(|| {
-            picture::texture(&self.gpu, size, DEPTH_FORMAT, 1, wgpu::TextureUsages::empty())
-                .create_view(&Default::default())
-        });
+        let samples = self.pipelines.samples;
+        let attachment = |kept: &mut Option<wgpu::TextureView>, format: wgpu::TextureFormat| {
+            kept.take_if(|view| view.texture().size() != target.texture().size());
+            let create = || {
+                picture::texture(&self.gpu, size, format, samples, wgpu::TextureUsages::empty())
+                    .create_view(&Default::default())
+            };
+            kept.get_or_insert_with(create).clone()
+        };
+        let depth = &attachment(&mut self.depth, DEPTH_FORMAT);
+        let multisampled = (samples > 1).then(|| attachment(&mut self.multisampled, picture::FORMAT));
         self.gpu.submit(|encoder| {
             encoder.copy_buffer_to_buffer(
                 &self.extent_buffer,
@@ -110,14 +125,20 @@ impl Painter {
                 16,
             );
             compute(encoder, &self.pipelines.count, self.layers.iter(), 1);
+            compute(
+                encoder,
+                &self.pipelines.transport,
+                self.layers.iter().filter(|layer| layer.sides.is_some()),
+                STRIDING_GROUPS,
+            );
             let color_ops =
                 wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
             let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard });
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                    view: target,
+                    view: multisampled.as_ref().unwrap_or(target),
                     depth_slice: None,
-                    resolve_target: None,
+                    resolve_target: multisampled.as_ref().map(|_| target),
                     ops: color_ops,
                 })],
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -128,18 +149,28 @@ impl Painter {
                 timestamp_writes: timers.and_then(|timers| timers.render("draw", self.layers.len() as u32)),
                 ..Default::default()
             });
-            pass.set_bind_group(0, &self.view_group, &[]);
-            pass.set_pipeline(&self.pipelines.ground);
-            pass.draw(0..3, 0..1);
-            let particles = self.layers.iter().map(|layer| (layer, &layer.pipeline, 0));
-            let arrows =
-                self.layers.iter().filter(|layer| layer.has_arrows).map(|layer| (layer, &self.pipelines.arrows, 16));
-            for (layer, pipeline, offset) in particles.chain(arrows) {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(1, &layer.fields, &[]);
-                pass.draw_indirect(&layer.draws, offset);
-            }
+            self.record(&mut pass);
         });
+    }
+
+    /// What hides other things comes first.
+    fn record(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_bind_group(0, &self.view_group, &[]);
+        pass.set_pipeline(&self.pipelines.ground);
+        pass.draw(0..3, 0..1);
+        for (solid, group) in self.pipelines.solids.iter().zip(&self.solids) {
+            pass.set_pipeline(&solid.pipeline);
+            pass.set_bind_group(1, group, &[]);
+            pass.draw(0..solid.vertices, 0..1);
+        }
+        for is_opaque in [true, false] {
+            self.layers.iter().filter(|layer| layer.is_opaque == is_opaque).for_each(|layer| layer.draw(pass));
+        }
+        pass.set_pipeline(&self.pipelines.arrows);
+        for layer in self.layers.iter().filter(|layer| layer.has_arrows) {
+            pass.set_bind_group(1, &layer.fields, &[]);
+            pass.draw_indirect(&layer.draws, ARROWS_OFFSET);
+        }
     }
 
     fn upload_view(&self, camera: &Orbit, size: Vec2) {

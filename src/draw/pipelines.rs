@@ -1,14 +1,18 @@
 //! The pipelines that draw a program, built from `shaders/draw/`.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::ShaderStages as Stages;
 
 use super::FORMAT;
+use super::solids::Solid;
+use crate::compile::{Collider, Program};
 use crate::module::fingerprint;
+use crate::scene::{Blend, Renderer};
 use crate::sim::Gpu;
-use crate::source::{Diagnostic, Files};
+use crate::source::{Diagnostic, Files, Span};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -18,65 +22,170 @@ pub struct Layouts {
     /// What the compute shaders write.
     pub results: wgpu::BindGroupLayout,
     pub fields: wgpu::BindGroupLayout,
+    /// The directions that a tube's rings start from.
+    pub sides: wgpu::BindGroupLayout,
+    pub collider: wgpu::BindGroupLayout,
 }
 
 pub struct Pipelines {
     pub(super) layouts: Layouts,
+    /// More than one when there are hard edges to smooth.
+    pub(super) samples: u32,
     pub(super) ground: wgpu::RenderPipeline,
-    pub(super) sprites: wgpu::RenderPipeline,
     pub(super) arrows: wgpu::RenderPipeline,
+    /// For each emitter, one for each renderer.
+    pub(super) renderers: Vec<Vec<wgpu::RenderPipeline>>,
+    pub(super) solids: Vec<Solid>,
     pub(super) count: wgpu::ComputePipeline,
     pub(super) measure: wgpu::ComputePipeline,
+    pub(super) transport: wgpu::ComputePipeline,
 }
 
-/// The latest pipeline of each name, with a hash of its code.
+/// What one build asked for, and what the build before it did.
+struct Generations<K, V> {
+    current: HashMap<K, V>,
+    previous: HashMap<K, V>,
+}
+
+impl<K: Hash + Eq, V: Clone> Generations<K, V> {
+    fn new() -> Self {
+        Self { current: HashMap::new(), previous: HashMap::new() }
+    }
+
+    fn get(&mut self, key: K, gpu: &Gpu, blamed: &Span, create: impl FnOnce() -> V) -> Result<V, Diagnostic> {
+        let known = self.current.get(&key).or(self.previous.get(&key)).cloned();
+        let value = known.map_or_else(|| gpu.guarded(create), Ok).map_err(|why| Diagnostic::error(blamed, why))?;
+        self.current.insert(key, value.clone());
+        Ok(value)
+    }
+
+    fn forget_unused(&mut self) {
+        self.previous = std::mem::take(&mut self.current);
+    }
+}
+
 pub struct DrawCache {
     gpu: Gpu,
     layouts: Layouts,
-    render: HashMap<&'static str, (u64, wgpu::RenderPipeline)>,
-    compute: HashMap<&'static str, (u64, wgpu::ComputePipeline)>,
+    samples: u32,
+    /// By a hash of the code, the samples, and whether it writes depth.
+    render: Generations<(u64, u32, bool), wgpu::RenderPipeline>,
+    compute: Generations<u64, wgpu::ComputePipeline>,
+    meshes: Generations<Option<u64>, wgpu::Buffer>,
+}
+
+pub fn is_opaque(renderer: &Renderer) -> bool {
+    matches!(renderer, Renderer::Tube { .. } | Renderer::Ribbon { blend: Blend::Opaque, .. })
 }
 
 impl DrawCache {
     pub fn new(gpu: &Gpu) -> Self {
-        let (uniform, read, write) =
-            ((Uniform, false), (Storage { read_only: true }, false), (Storage { read_only: false }, false));
+        let [uniform, read, write] =
+            [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(|kind| (kind, false));
         let layouts = Layouts {
             view: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform]),
-            results: gpu.bind_group_layout(Stages::COMPUTE, &[write, write]),
+            results: gpu.bind_group_layout(Stages::COMPUTE, &[write, write, write]),
             fields: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT | Stages::COMPUTE, &[uniform, read, read, read]),
+            sides: gpu.bind_group_layout(Stages::VERTEX, &[read]),
+            collider: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform, uniform, read]),
         };
-        Self { gpu: gpu.clone(), layouts, render: HashMap::new(), compute: HashMap::new() }
+        Self {
+            gpu: gpu.clone(),
+            layouts,
+            samples: 1,
+            render: Generations::new(),
+            compute: Generations::new(),
+            meshes: Generations::new(),
+        }
     }
 
-    pub fn build(&mut self, files: &mut Files) -> Result<Pipelines, Diagnostic> {
-        Ok(Pipelines {
+    pub fn build(&mut self, program: &Program, files: &mut Files) -> Result<Pipelines, Diagnostic> {
+        let visible = || (0..).zip(&program.colliders.all).filter(|(_, collider)| collider.color.is_some());
+        let has_edges =
+            visible().next().is_some() || program.emitters.iter().flat_map(|emitter| &emitter.renderers).any(is_opaque);
+        self.samples = if has_edges { 4 } else { 1 };
+        let mut renderers = Vec::new();
+        for emitter in &program.emitters {
+            renderers.push(
+                emitter.renderers.iter().map(|renderer| self.renderer(renderer, files)).collect::<Result<_, _>>()?,
+            );
+        }
+        let pipelines = Pipelines {
             layouts: self.layouts.clone(),
-            ground: self.render(files, &["ground", "view"])?,
-            sprites: self.render(files, &["sprites", "view", "fields", "tint"])?,
-            arrows: self.render(files, &["arrows", "view", "fields"])?,
-            count: self.compute(files, &["count", "fields"])?,
-            measure: self.compute(files, &["measure", "fields"])?,
+            samples: self.samples,
+            ground: self.render(files, &["ground", "view"], "", false)?,
+            arrows: self.render(files, &["arrows", "view", "fields"], "", false)?,
+            renderers,
+            solids: visible()
+                .map(|(index, collider)| self.solid(index, collider, program, files))
+                .collect::<Result<_, _>>()?,
+            count: self.compute(files, "count")?,
+            measure: self.compute(files, "measure")?,
+            transport: self.compute(files, "transport")?,
+        };
+        self.render.forget_unused();
+        self.compute.forget_unused();
+        self.meshes.forget_unused();
+        Ok(pipelines)
+    }
+
+    fn renderer(&mut self, renderer: &Renderer, files: &mut Files) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let own: &[&str] = match renderer {
+            Renderer::Points | Renderer::Sprite { .. } => &["sprites"],
+            Renderer::Ribbon { .. } => &["ribbons", "curve"],
+            Renderer::Tube { .. } => &["tubes", "curve", "light"],
+        };
+        self.render(files, &[own, &["view", "fields", "tint"]].concat(), "", is_opaque(renderer))
+    }
+
+    fn solid(
+        &mut self,
+        index: u32,
+        collider: &Collider,
+        program: &Program,
+        files: &mut Files,
+    ) -> Result<Solid, Diagnostic> {
+        let shaders =
+            [if collider.function.is_some() { "traced" } else { "solids" }, "view", "light", "collider", "../poses"];
+        let pipeline = self.render(files, &shaders, collider.function.as_deref().unwrap_or(""), true)?;
+        let (gpu, mesh) = (&self.gpu, collider.grid.as_ref().map(|grid| &grid.mesh));
+        let corners = self.meshes.get(mesh.map(|mesh| mesh.key), gpu, &program.file.span(0..0), || {
+            let corners = mesh.map_or(vec![Default::default()], |mesh| mesh.shaded_corners());
+            gpu.buffer_of("mesh", bytemuck::cast_slice(&corners), wgpu::BufferUsages::STORAGE)
+        })?;
+        Ok(Solid::new(gpu, index, collider, pipeline, corners))
+    }
+
+    fn compute(&mut self, files: &mut Files, shader: &str) -> Result<wgpu::ComputePipeline, Diagnostic> {
+        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, &[shader, "fields"], "")?);
+        self.compute.get(fingerprint(&code), gpu, &span, || {
+            gpu.compute_pipeline(shader, &code, Some(&gpu.pipeline_layout(&[&layouts.results, &layouts.fields])))
         })
     }
 
-    fn compute(&mut self, files: &mut Files, shaders: &[&'static str]) -> Result<wgpu::ComputePipeline, Diagnostic> {
-        let (gpu, layouts) = (&self.gpu, &self.layouts);
-        cached(gpu, &mut self.compute, files, shaders, |code| {
-            gpu.compute_pipeline(shaders[0], code, Some(&gpu.pipeline_layout(&[&layouts.results, &layouts.fields])))
-        })
-    }
-
-    fn render(&mut self, files: &mut Files, shaders: &[&'static str]) -> Result<wgpu::RenderPipeline, Diagnostic> {
-        let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let groups = [&layouts.view, &layouts.fields];
-        cached(gpu, &mut self.render, files, shaders, |code| {
-            let module = &gpu.shader(shaders[0], code);
+    fn render(
+        &mut self,
+        files: &mut Files,
+        shaders: &[&str],
+        generated: &str,
+        writes_depth: bool,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, shaders, generated)?);
+        let groups = [
+            ("view", &layouts.view),
+            ("fields", &layouts.fields),
+            ("collider", &layouts.collider),
+            ("tubes", &layouts.sides),
+        ];
+        let groups: Vec<_> =
+            groups.into_iter().filter(|(shader, _)| shaders.contains(shader)).map(|(_, layout)| layout).collect();
+        self.render.get((fingerprint(&code), self.samples, writes_depth), gpu, &span, || {
+            let module = &gpu.shader(shaders[0], &code);
             let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
             let targets = &[Some(wgpu::ColorTargetState { format: FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })];
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(shaders[0]),
-                layout: Some(&gpu.pipeline_layout(&groups[..1 + usize::from(shaders.contains(&"fields"))])),
+                layout: Some(&gpu.pipeline_layout(&groups)),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: None,
@@ -89,16 +198,19 @@ impl DrawCache {
                     compilation_options: Default::default(),
                     targets,
                 }),
-                primitive: Default::default(),
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: (shaders[0] == "tubes").then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
                 // Depth is reversed, for precision far away.
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(false),
+                    depth_write_enabled: Some(writes_depth),
                     depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: Default::default(),
+                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
                 multiview_mask: None,
                 cache: None,
             })
@@ -106,22 +218,11 @@ impl DrawCache {
     }
 }
 
-/// Joins shaders and makes a pipeline of them, unless their code is unchanged. The first names it.
-fn cached<T: Clone>(
-    gpu: &Gpu,
-    known: &mut HashMap<&'static str, (u64, T)>,
-    files: &mut Files,
-    shaders: &[&'static str],
-    create: impl FnOnce(&str) -> T,
-) -> Result<T, Diagnostic> {
-    let sources =
-        shaders.iter().map(|name| files.shader(&format!("draw/{name}.wgsl"))).collect::<Result<Vec<_>, _>>()?;
-    let code = sources.iter().map(|file| file.text.as_str()).collect::<Vec<_>>().join("\n");
-    let key = fingerprint(&code);
-    if let Some((_, pipeline)) = known.get(shaders[0]).filter(|(known, _)| *known == key) {
-        return Ok(pipeline.clone());
-    }
-    let pipeline = gpu.guarded(|| create(&code)).map_err(|why| Diagnostic::error(&sources[0].span(0..0), why))?;
-    known.insert(shaders[0], (key, pipeline.clone()));
-    Ok(pipeline)
+/// The code of some shaders together, and the place to blame for it.
+fn join(files: &mut Files, shaders: &[&str], generated: &str) -> Result<(String, Span), Diagnostic> {
+    let path =
+        |name: &str| name.strip_prefix("../").map_or(format!("draw/{name}.wgsl"), |shared| format!("{shared}.wgsl"));
+    let sources = shaders.iter().map(|name| files.shader(&path(name))).collect::<Result<Vec<_>, _>>()?;
+    let code = sources.iter().map(|file| file.text.as_str()).chain([generated]).collect::<Vec<_>>().join("\n");
+    Ok((code, sources[0].span(0..0)))
 }

@@ -1,12 +1,11 @@
 //! The thread that builds each save beside the running version.
 
-use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::builder::{Builder, Outcome};
 use super::watcher::{SEES_CLOSES, Watcher};
-use crate::compile::{Edits, Program, STACK_BYTES};
+use crate::compile::{Edits, STACK_BYTES};
 
 /// The silence that ends a save.
 const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
@@ -40,7 +39,7 @@ impl Background {
             _ = results.send(outcome);
             wake();
         });
-        let mut worker = Worker { builder, watcher, inbox, deliver, contents: BTreeSet::new() };
+        let mut worker = Worker { builder, watcher, inbox, deliver };
         let thread = std::thread::Builder::new()
             .name("builder".into())
             .stack_size(STACK_BYTES)
@@ -79,8 +78,6 @@ struct Worker {
     watcher: Watcher,
     inbox: Receiver<Message>,
     deliver: Box<dyn Fn(Outcome) + Send>,
-    /// The emitters and attributes of the last good version.
-    contents: BTreeSet<(String, String)>,
 }
 
 impl Worker {
@@ -89,7 +86,7 @@ impl Worker {
         let (outcome, files) = self.builder.attempt(Instant::now());
         self.watcher.follow(&files);
         self.builder.accept(&outcome, files);
-        self.send(outcome);
+        (self.deliver)(outcome);
         loop {
             self.await_change(POLL)?;
             let saved_at = Instant::now();
@@ -106,10 +103,7 @@ impl Worker {
             let (outcome, files) = self.builder.attempt(saved_at);
             let edits = self.builder.edits.clone();
             self.watcher.follow(&files);
-            let loses_something = outcome
-                .build
-                .as_ref()
-                .is_none_or(|build| !self.contents.is_subset(&contents(&build.executable.program)));
+            let loses_something = outcome.build.as_ref().is_none_or(|build| !edits.stored.is_subset(&build.stored()));
             let mut silence = if loses_something { GRACE } else { Duration::ZERO };
             while self.await_change(silence)? || self.watcher.is_being_written() {
                 silence = QUIET;
@@ -118,18 +112,11 @@ impl Worker {
                 let is_news = !files.same_contents(&self.builder.files);
                 self.builder.accept(&outcome, files);
                 if is_news {
-                    self.send(outcome);
+                    (self.deliver)(outcome);
                 }
                 return Some(());
             }
         }
-    }
-
-    fn send(&mut self, outcome: Outcome) {
-        if let Some(build) = &outcome.build {
-            self.contents = contents(&build.executable.program);
-        }
-        (self.deliver)(outcome);
     }
 
     /// Says whether a file that matters changed within the time. Edits are served meanwhile.
@@ -141,19 +128,11 @@ impl Worker {
                 Ok(Message::File(_)) => {}
                 Ok(Message::Edits(edits)) => {
                     let outcome = self.builder.apply(edits);
-                    self.send(outcome);
+                    (self.deliver)(outcome);
                 }
                 Err(RecvTimeoutError::Timeout) => return Some(false),
                 Ok(Message::Quit) | Err(RecvTimeoutError::Disconnected) => return None,
             }
         }
     }
-}
-
-fn contents(program: &Program) -> BTreeSet<(String, String)> {
-    let stored = program
-        .emitters
-        .iter()
-        .flat_map(|emitter| emitter.layout.stored().map(|column| (emitter.name.clone(), column.name.clone())));
-    stored.collect()
 }

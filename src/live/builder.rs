@@ -1,5 +1,6 @@
 //! Builds a version of a scene: from files to pipelines.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,6 +14,16 @@ use crate::source::{Diagnostic, Diagnostics, Files};
 pub struct Build {
     pub executable: Arc<Executable>,
     pub pipelines: Arc<Pipelines>,
+}
+
+impl Build {
+    /// Each emitter's name with each attribute that it stores.
+    pub fn stored(&self) -> BTreeSet<(String, String)> {
+        let emitters = self.executable.program.emitters.iter();
+        emitters
+            .flat_map(|emitter| emitter.layout.stored().map(|column| (emitter.name.clone(), column.name.clone())))
+            .collect()
+    }
 }
 
 pub struct Outcome {
@@ -46,7 +57,8 @@ impl Builder {
     }
 
     pub fn accept(&mut self, outcome: &Outcome, files: Files) {
-        if outcome.build.is_some() {
+        if let Some(build) = &outcome.build {
+            self.edits.stored = build.stored();
             self.good_files = Some(files.clone());
         }
         self.files = files;
@@ -54,7 +66,7 @@ impl Builder {
 
     /// Builds the same files with other edits. While they are broken, the edits go to the last good ones.
     pub fn apply(&mut self, edits: Edits) -> Outcome {
-        self.edits = edits;
+        self.edits = Edits { stored: std::mem::take(&mut self.edits.stored), ..edits };
         let mut files = self.files.clone();
         let mut outcome = self.build(&mut files);
         self.accept(&outcome, files);
@@ -72,9 +84,9 @@ impl Builder {
 
     fn hand_to_driver(&mut self, program: Program, files: &mut Files) -> Result<Build, Diagnostic> {
         let start = program.file.span(0..0);
-        let pipelines = Arc::new(self.drawing.build(files)?);
-        let migrate = files.shader("migrate.wgsl")?;
-        let executable = self.kernels.build(program, &migrate).map_err(|why| Diagnostic::error(&start, why))?;
+        let pipelines = Arc::new(self.drawing.build(&program, files)?);
+        let (migrate, bake) = (files.shader("migrate.wgsl")?, files.shader("bake.wgsl")?);
+        let executable = self.kernels.build(program, &migrate, &bake).map_err(|why| Diagnostic::error(&start, why))?;
         Ok(Build { executable: Arc::new(executable), pipelines })
     }
 }

@@ -35,7 +35,7 @@ impl History {
         while let Some((_, change)) = self.changes.get(self.applied).filter(|(step, _)| *step <= simulation.step) {
             self.applied += 1;
             match change {
-                Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(*viewpoint),
+                Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(viewpoint.clone()),
                 Change::Value(path, words) => {
                     match words {
                         Some(words) => self.overrides.insert(path.clone(), words.clone()),

@@ -94,11 +94,11 @@ impl Session {
     }
 
     /// What the next step sees of the camera and the mouse.
-    pub fn look(&mut self, viewpoint: Option<Viewpoint>) {
+    pub fn look(&mut self, viewpoint: Option<&Viewpoint>) {
         if let (Some(Running { simulation, .. }), Some(viewpoint)) = (&mut self.running, viewpoint)
-            && simulation.viewpoint != Some(viewpoint)
+            && simulation.viewpoint.as_ref() != Some(viewpoint)
         {
-            self.history.record(simulation.step, Change::Viewpoint(viewpoint));
+            self.history.record(simulation.step, Change::Viewpoint(viewpoint.clone()));
             self.history.catch_up(simulation);
         }
     }

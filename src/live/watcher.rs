@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, CreateKind, EventKind, ModifyKind};
 use notify::{RecursiveMode, Watcher as _};
 
-use crate::source::{Files, normalize};
+use crate::source::Files;
 
 /// Only Linux says when a writer closes its file.
 pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
@@ -39,8 +39,8 @@ impl Watcher {
 
     /// Watches folders, not files: an editor that saves by rename would take a file's watch away with it.
     pub fn follow(&mut self, files: &Files) {
-        self.files = files.files_on_disk().flat_map(|path| spellings(path)).collect();
-        self.folders = files.folders_on_disk().flat_map(|path| spellings(path)).collect();
+        self.files = files.files_on_disk().flat_map(spellings).collect();
+        self.folders = files.folders_on_disk().flat_map(spellings).collect();
         // Ancestors are watched so that a folder can be replaced, or come into being.
         let parents = self.files.iter().filter_map(|file| file.parent());
         let wanted =
@@ -98,6 +98,6 @@ impl Watcher {
     }
 }
 
-fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::path::absolute(path).map(|path| normalize(&path)).into_iter().chain(path.canonicalize())
+fn spellings(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    path.canonicalize().into_iter().chain([path])
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Form, Module, parse};
-use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, normalize};
+use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, beside, normalize};
 
 pub struct Finder<'a> {
     pub files: &'a mut Files,
@@ -94,8 +94,4 @@ impl<'a> Finder<'a> {
         let names = seen.iter().filter_map(|path| path.file_stem()?.to_str());
         Err(Diagnostic::error(named_at, format!("unknown {kind} `{name}`")).suggest(name, names))
     }
-}
-
-fn beside(named_at: &Span, relative: &str) -> PathBuf {
-    normalize(&named_at.file.path.parent().unwrap_or(Path::new("")).join(relative))
 }

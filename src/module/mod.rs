@@ -127,6 +127,24 @@ pub enum Reference {
     /// The start of a loop's body.
     LoopGuard,
     ChainCount,
+    /// What surrounds the index in `Chain[i].name`. A kernel turns the whole into calls.
+    Subscript(Subscript, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subscript {
+    OpenRead,
+    CloseRead,
+    /// These start an assignment, and the last is its `;`.
+    OpenWrite,
+    CloseWrite,
+    EndWrite,
+}
+
+impl Reference {
+    pub fn queries_scene(&self) -> bool {
+        matches!(self, Self::Builtin(name) if name.starts_with("scene_"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,6 +152,9 @@ pub enum Query {
     Count,
     IdAt,
     Has,
+    IsOwn,
+    Near,
+    Next,
     Attribute(String),
 }
 
@@ -174,4 +195,13 @@ impl std::fmt::Display for Namespace {
 }
 
 /// The functions that the engine supplies to modules.
-pub const BUILTINS: [&str; 4] = ["random", "random_range", "particle_random", "chain_random"];
+pub const BUILTINS: [&str; 8] = [
+    "random",
+    "random_range",
+    "particle_random",
+    "chain_random",
+    "scene_distance",
+    "scene_normal",
+    "scene_surface",
+    "scene_velocity",
+];

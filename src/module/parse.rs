@@ -21,6 +21,8 @@ pub enum Form {
     Scratch,
     /// One expression, which becomes a `main` that computes it.
     Expression,
+    /// A distance at `p`: an expression, statements that return it, or a `fn sdf`. It becomes a `main` that takes `p`.
+    Distance,
 }
 
 /// A declaration before its names are resolved. Ranges count tokens.
@@ -62,34 +64,22 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
     if sink.accept(check_brackets(snippet, &tokens)).is_none() {
         return module;
     }
-    let has_main = tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == "main");
-    let form = if form == Form::Scratch && has_main { Form::File } else { form };
+    let defines = |name: &str| tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == name);
+    let form = if form == Form::Scratch && defines("main") { Form::File } else { form };
+    let is_expression = form == Form::Expression
+        || form == Form::Distance && !tokens.iter().any(|token| matches!(token.text, ";" | "{"));
+    let has_statements = !is_expression && (form == Form::Scratch || form == Form::Distance && !defines("sdf"));
     let (outlines, imports, statements) = Default::default();
     let mut parser = Parser { snippet, tokens: &tokens, sink, outlines, imports, statements };
-    module.sound = if form == Form::Expression { parser.expression() } else { parser.top_level(form == Form::Scratch) };
+    module.sound = if is_expression { parser.expression() } else { parser.top_level(has_statements) };
     let Parser { outlines, imports, statements, .. } = parser;
 
     let mut resolver = Resolver::new(snippet, &tokens, &outlines, sink);
     module.declarations = outlines.iter().map(|outline| resolver.declaration(outline)).collect();
     if form != Form::File {
-        let (start, end) = (tokens.first().map_or(0, |t| t.start), tokens.last().map_or(0, Token::end));
-        let mut pieces = vec![
-            Piece::Insert("fn ".into(), start..start),
-            Piece::Reference(Reference::Own("main".into()), start..start),
-            Piece::Insert("() {\n    ".into(), start..start),
-        ];
-        let is_expression = form == Form::Expression;
-        pieces.extend(is_expression.then_some(Piece::Reference(Reference::Outcome, start..start)));
-        pieces.extend(resolver.statements(&statements));
-        pieces.push(Piece::Insert(if is_expression { ");\n}" } else { "\n}" }.into(), end..end));
-        let hints = Hints::default();
-        module.declarations.push(Declaration {
-            kind: Kind::Function,
-            name: "main".into(),
-            name_range: start..end,
-            hints,
-            pieces,
-        });
+        let range = tokens.first().map_or(0, |first| first.start)..tokens.last().map_or(0, Token::end);
+        let body = (is_expression || has_statements).then(|| resolver.statements(&statements));
+        module.declarations.push(implied_main(form, is_expression, body, range));
     }
     module.sound &= resolver.sound;
     module.imports = imports;
@@ -97,6 +87,25 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
         import_what_is_named(&mut module);
     }
     module
+}
+
+/// The `main` around code that has none. Without a body, it calls the code's `sdf`.
+fn implied_main(form: Form, is_expression: bool, body: Option<Vec<Piece>>, range: Range<usize>) -> Declaration {
+    let (start, end) = (range.start..range.start, range.end..range.end);
+    let text = |text: &str| Piece::Insert(text.into(), start.clone());
+    let own = |name: &str| Piece::Reference(Reference::Own(name.into()), start.clone());
+    let signature = if form == Form::Distance { "(p: vec3f) -> f32 {\n    " } else { "() {\n    " };
+    let mut pieces = vec![text("fn "), own("main"), text(signature)];
+    if is_expression {
+        pieces.push(if form == Form::Distance {
+            text("return (")
+        } else {
+            Piece::Reference(Reference::Outcome, start.clone())
+        });
+    }
+    pieces.extend(body.unwrap_or_else(|| vec![text("return "), own("sdf"), text("(p);")]));
+    pieces.push(Piece::Insert(if is_expression { ");\n}" } else { "\n}" }.into(), end));
+    Declaration { kind: Kind::Function, name: "main".into(), name_range: range, hints: Hints::default(), pieces }
 }
 
 /// A one-liner needs no `import`.
@@ -238,6 +247,10 @@ impl Parser<'_> {
             "fn" => (Kind::Function, self.statement_end(keyword)),
             "struct" => (Kind::Struct, self.statement_end(keyword)),
             "alias" => (Kind::Alias, self.semicolon(keyword)?),
+            // Without a default, it needs a value from outside, as a binding does.
+            "override" if !(keyword..self.semicolon(keyword)?).any(|at| self.text(at) == "=") => {
+                (Kind::Resource, self.semicolon(keyword)?)
+            }
             "const" | "override" => (Kind::Value, self.semicolon(keyword)?),
             "const_assert" => (Kind::Assertion, self.semicolon(keyword)?),
             "var" => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lex::{Token, TokenKind, closing, text_at};
 use super::parse::Outline;
-use super::{BUILTINS, Declaration, Kind, Namespace, PREFIX, Piece, Query, Reference};
+use super::{BUILTINS, Declaration, Kind, Namespace, PREFIX, Piece, Query, Reference, Subscript};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
 /// Local names, innermost scope last.
@@ -20,11 +20,12 @@ struct Scope<'a> {
     names: Vec<&'a str>,
     /// The header of a `for`, which ends with the body.
     is_header: bool,
+    is_loop: bool,
 }
 
 impl<'a> Locals<'a> {
     fn open(&mut self, is_header: bool) {
-        self.scopes.push(Scope { names: Vec::new(), is_header });
+        self.scopes.push(Scope { names: Vec::new(), is_header, is_loop: false });
     }
 
     fn close(&mut self) {
@@ -53,8 +54,8 @@ pub struct Resolver<'a> {
     pieces: Vec<Piece>,
     /// The offset up to which the text has become pieces.
     copied: usize,
-    /// For each open `Chain[` and `reader[`: the token that closes it, and what replaces `].name`.
-    subscripts: Vec<(usize, &'static str)>,
+    /// For each open `Chain[` and `reader[`: the tokens that end it, and what takes their place.
+    endings: Vec<(Range<usize>, Option<Reference>)>,
     loop_body_is_next: bool,
 }
 
@@ -65,7 +66,7 @@ impl<'a> Resolver<'a> {
         outlines: &'a [Outline],
         sink: &'a mut Diagnostics,
     ) -> Self {
-        let (locals, pieces, subscripts) = Default::default();
+        let (locals, pieces, endings) = Default::default();
         Self {
             sound: true,
             snippet,
@@ -75,7 +76,7 @@ impl<'a> Resolver<'a> {
             locals,
             pieces,
             copied: 0,
-            subscripts,
+            endings,
             loop_body_is_next: false,
         }
     }
@@ -132,7 +133,7 @@ impl<'a> Resolver<'a> {
             (at, self.copied) = (dropped.end, self.tokens[dropped.end].start);
         }
         self.walk(at..outline.keyword, false);
-        if self.text(outline.keyword) == "override" {
+        if self.text(outline.keyword) == "override" && outline.kind == Kind::Value {
             // Nothing can set it, so its default is its value.
             self.insert(outline.keyword..outline.keyword + 1, "const");
         }
@@ -246,13 +247,16 @@ impl<'a> Resolver<'a> {
 
     /// Handles what starts at a token, and says where to go on.
     fn token(&mut self, at: usize) -> usize {
-        if let Some((_, replacement)) = self.subscripts.pop_if(|(close, _)| *close == at) {
-            return self.insert(at..at + 3, replacement);
+        match self.endings.pop_if(|(tokens, _)| tokens.start == at) {
+            Some((tokens, Some(reference))) => return self.refer(tokens, reference),
+            Some((tokens, None)) => return self.insert(tokens, "))"),
+            None => {}
         }
         match self.text(at) {
             "{" => {
                 self.locals.open(false);
                 if std::mem::take(&mut self.loop_body_is_next) {
+                    self.locals.scopes.last_mut().into_iter().for_each(|scope| scope.is_loop = true);
                     let inside = self.tokens[at].end();
                     self.copy_to(inside);
                     self.pieces.push(Piece::Reference(Reference::LoopGuard, inside..inside));
@@ -276,7 +280,8 @@ impl<'a> Resolver<'a> {
             "let" | "var" | "const" => {
                 let name = if self.text(at + 1) == "<" { at + 4 } else { at + 1 };
                 if self.is_name(name) {
-                    return self.declare(name);
+                    let next = self.declare(name);
+                    return if self.text(at) == "var" { self.zero_in_loops(next) } else { next };
                 }
             }
             "ptr"
@@ -291,6 +296,27 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         at + 1
+    }
+
+    /// naga zeroes a `var` without a value once for each call, but WGSL does it each time round a loop.
+    fn zero_in_loops(&mut self, colon: usize) -> usize {
+        let end = (colon..).find(|at| matches!(self.text(*at), ";" | "=" | "{" | "}" | "")).unwrap_or(colon);
+        if self.text(colon) != ":"
+            || self.text(end) != ";"
+            || end == colon + 1
+            || !self.locals.scopes.iter().any(|scope| scope.is_loop)
+        {
+            return colon;
+        }
+        let semicolon = self.tokens[end].start;
+        for after in [" = ", "()"] {
+            self.walk(colon + 1..end, false);
+            self.copy_to(semicolon);
+            self.pieces.push(Piece::Insert(after.into(), semicolon..semicolon));
+            self.copied = self.tokens[colon + 1].start;
+        }
+        self.copied = semicolon;
+        end
     }
 
     /// The plain declaration of that name in this file.
@@ -356,8 +382,27 @@ impl<'a> Resolver<'a> {
 
     fn chain(&mut self, at: usize) -> usize {
         if let Some((close, attribute)) = self.subscripted_member(at) {
-            self.subscripts.push((close, "]"));
-            self.refer(at..at + 1, Reference::Attribute(Namespace::Chain, attribute.into()))
+            let before = at.checked_sub(1).map_or(";", |before| self.text(before));
+            let opens_operand = |before: usize| matches!(self.text(before), "(" | "," | "=" | "*");
+            if before == "&" && at.checked_sub(2).is_some_and(opens_operand) {
+                return self
+                    .fail(at, "there can be no pointer into `Chain`; copy the value into a `var`, and back".into());
+            }
+            let part = |part: Subscript| Some(Reference::Subscript(part, attribute.into()));
+            // A statement that starts with it can only be an assignment to it.
+            let starts_statement =
+                matches!(before, ";" | "{" | "}") && !self.locals.scopes.last().is_some_and(|scope| scope.is_header);
+            let end = (close..self.tokens.len()).find(|end| matches!(self.text(*end), ";" | "}"));
+            let end = end.filter(|end| starts_statement && self.text(*end) == ";");
+            self.endings.extend(end.map(|end| (end..end + 1, part(Subscript::EndWrite))));
+            let (open, shut) = if end.is_some() {
+                (Subscript::OpenWrite, Subscript::CloseWrite)
+            } else {
+                (Subscript::OpenRead, Subscript::CloseRead)
+            };
+            self.endings.push((close..close + 3, part(shut)));
+            self.refer(at..at + 1, Reference::Attribute(Namespace::Chain, attribute.into()));
+            self.refer(at + 1..at + 2, Reference::Subscript(open, attribute.into()))
         } else if [self.text(at + 1), self.text(at + 2)] == [".", "count"] {
             self.refer(at..at + 3, Reference::ChainCount)
         } else {
@@ -369,21 +414,26 @@ impl<'a> Resolver<'a> {
         let name = self.text(at);
         let reference = |query: Query| Reference::Reader { input: name.into(), query };
         if let Some((close, attribute)) = self.subscripted_member(at) {
-            self.subscripts.push((close, "))"));
+            self.endings.push((close..close + 3, None));
             self.refer(at..at + 1, reference(Query::Attribute(attribute.into())));
             // An id may be any integer, as an index may.
             return self.insert(at + 1..at + 2, &format!("({PREFIX}as_u32("));
         }
-        match [self.text(at + 1), self.text(at + 2)] {
-            [".", "count"] => self.refer(at..at + 3, reference(Query::Count)),
-            [".", "id_at"] => self.refer(at..at + 3, reference(Query::IdAt)),
-            [".", "has"] => self.refer(at..at + 3, reference(Query::Has)),
-            _ => self.fail(
-                at,
-                format!(
-                    "a reader is used as `{name}.count`, `{name}.id_at(i)`, `{name}.has(id)` or `{name}[id].attribute`"
-                ),
-            ),
+        let queries = [
+            ("count", Query::Count),
+            ("id_at", Query::IdAt),
+            ("has", Query::Has),
+            ("is_own", Query::IsOwn),
+            ("near", Query::Near),
+            ("next", Query::Next),
+        ];
+        match queries.into_iter().find(|(member, _)| [self.text(at + 1), self.text(at + 2)] == [".", member]) {
+            Some((_, query)) => self.refer(at..at + 3, reference(query)),
+            None => {
+                let members =
+                    "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.near(position, radius)` or `.next(&search)`";
+                self.fail(at, format!("a reader is used as `{name}[id].attribute`, or with {members}"))
+            }
         }
     }
 }

@@ -36,6 +36,7 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Emitter {
         capacity: capacity.unwrap_or_else(|| table.span.holding(1)),
         links,
         substeps: table.optional("substeps", sink, |node| node.whole(1..=MAX_SUBSTEPS)).unwrap_or(1),
+        cell_size: table.optional("cell_size", sink, |node| node.number_in(1e-6..=1e6)).unwrap_or(0.1) as f32,
         start,
         stop: table.optional("stop", sink, |node| node.number_in(start..=MAX_SECONDS)),
         emitter_spawn,
@@ -43,7 +44,11 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Emitter {
         particle_spawn,
         particle_update,
         stages: table.tables("stage", sink).into_iter().map(|table| stage(table, has_links, sink)).collect(),
-        renderers: table.tables("renderer", sink).into_iter().filter_map(|t| view::renderer(t, sink)).collect(),
+        renderers: table
+            .tables("renderer", sink)
+            .into_iter()
+            .filter_map(|t| view::renderer(t, has_links, sink))
+            .collect(),
     };
     refuse_repeats("stage", emitter.stages.iter().map(|stage| &stage.name), sink);
     table.finish("an emitter", sink);

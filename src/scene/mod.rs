@@ -1,5 +1,6 @@
 //! A scene file as typed data that remembers where each part was written.
 
+mod collider;
 mod emitter;
 mod read;
 mod stack;
@@ -9,10 +10,11 @@ mod view;
 
 use std::sync::Arc;
 
+pub use collider::{Collider, MAX_COLLIDERS, Shape};
 pub use read::read;
 pub use stack::ITEM_KEYS;
 pub use value::{Curve, Input, Literal, srgb_to_linear};
-pub use view::{Blend, Camera, Renderer};
+pub use view::{Blend, Camera, Renderer, Strand};
 
 use crate::source::{Snippet, SourceFile, Span, Spanned};
 
@@ -27,6 +29,7 @@ pub struct Scene {
     pub system_spawn: Stack,
     pub system_update: Stack,
     pub emitters: Vec<Emitter>,
+    pub colliders: Vec<Collider>,
     pub camera: Option<Camera>,
 }
 
@@ -43,6 +46,8 @@ pub struct Emitter {
     /// Particles in a chain, if they live in chains.
     pub links: Option<u32>,
     pub substeps: u32,
+    /// The side of a cell of its neighbour grid.
+    pub cell_size: f32,
     pub start: f64,
     pub stop: Option<f64>,
     pub emitter_spawn: Stack,

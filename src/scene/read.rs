@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
-use super::{Curve, Emitter, Input, Scene, UserValue, emitter, stack, value, view};
+use super::{Curve, Emitter, Input, Scene, UserValue, collider, emitter, stack, value, view};
 use crate::source::{Diagnostic, Diagnostics, SourceFile, Spanned};
 
 const FORMAT: u32 = 1;
@@ -37,9 +37,10 @@ pub fn read(file: &Arc<SourceFile>, sink: &mut Diagnostics) -> Option<Scene> {
     }
     let emitters: Vec<Emitter> = table.tables("emitter", sink).into_iter().map(|t| emitter::read(t, sink)).collect();
     emitter::refuse_repeats("emitter", emitters.iter().map(|emitter| &emitter.name), sink);
+    let colliders = collider::read(&mut table, sink);
     let camera = table.optional("camera", sink, Node::table).map(|camera| view::camera(camera, sink));
     table.finish("the scene", sink);
-    Some(Scene { file: file.clone(), seed, step_rate, user, system_spawn, system_update, emitters, camera })
+    Some(Scene { file: file.clone(), seed, step_rate, user, system_spawn, system_update, emitters, colliders, camera })
 }
 
 fn syntax_error(file: &Arc<SourceFile>, error: &toml::de::Error) -> Diagnostic {

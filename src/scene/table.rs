@@ -170,6 +170,21 @@ impl<'a> Table<'a> {
         self.optional(key, sink, read)
     }
 
+    /// The key that decides which other keys the table has. Without it, they cannot be judged.
+    pub fn kind<T: Copy>(
+        &mut self,
+        key: &'static str,
+        place: &str,
+        choices: &[(&str, T)],
+        sink: &mut Diagnostics,
+    ) -> Option<T> {
+        if !self.has(key) {
+            let missing = Diagnostic::error(&self.span, format!("{place} needs the key `{key}`"));
+            sink.push(missing.note(format!("it is one of {}", quoted_list(choices.iter().map(|(name, _)| *name)))));
+        }
+        self.optional(key, sink, |node| node.choice(choices))
+    }
+
     /// The tables of an array of tables.
     pub fn tables(&mut self, key: &'static str, sink: &mut Diagnostics) -> Vec<Table<'a>> {
         let hint = |error: Diagnostic| {

@@ -3,14 +3,14 @@
 use wgpu::BufferUsages as Usage;
 
 use super::{Executable, Gpu};
-use crate::compile::{Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, Value, allocate};
+use crate::compile::{Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, SCENE_WORDS, Value, allocate};
 use crate::scene::MAX_ITERATIONS;
 
 /// The alignment of a dynamic offset on every adapter.
 pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
 const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
-pub const FRAME_WORDS: usize = 20;
+pub const FRAME_WORDS: usize = 24;
 
 /// What all kernels bind. `shaders/kernel/common.wgsl` describes each buffer.
 pub struct Shared {
@@ -18,6 +18,8 @@ pub struct Shared {
     pub state: wgpu::Buffer,
     pub marks: wgpu::Buffer,
     pub launches: wgpu::Buffer,
+    /// A copy of the colliders' part of `state`, since a uniform is cheaper to read.
+    pub scene: wgpu::Buffer,
     /// The numbers from 0, one at each dynamic offset, which tell a pass its substep and iteration.
     pub ordinals: wgpu::Buffer,
     params: wgpu::Buffer,
@@ -51,10 +53,11 @@ impl Shared {
             window(&ordinals, 0, 16),
             window(&ordinals, 0, 16),
         ];
-        let storages = [&state, &marks, &seen].map(wgpu::Buffer::as_entire_binding);
-        let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(storages));
+        let scene = gpu.buffer("scene", u64::from(SCENE_WORDS) * 4, uniform);
+        let whole = [&state, &marks, &seen, &scene, &executable.fields].map(wgpu::Buffer::as_entire_binding);
+        let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(whole));
         let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0), &frame]);
-        Self { frame, state, marks, launches, ordinals, params, params_offsets, group, launches_group }
+        Self { frame, state, marks, launches, scene, ordinals, params, params_offsets, group, launches_group }
     }
 
     pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
@@ -90,6 +93,9 @@ pub fn initial_state(program: &Program) -> Vec<u32> {
         variable
             .offset
             .inspect(|offset| words[*offset as usize..][..variable.default.len()].copy_from_slice(&variable.default));
+    }
+    for (offset, constant) in &program.colliders.constants {
+        words[*offset as usize..][..constant.len()].copy_from_slice(constant);
     }
     words
 }

@@ -140,11 +140,20 @@ impl Gpu {
         code: &str,
         layout: Option<&wgpu::PipelineLayout>,
     ) -> wgpu::ComputePipeline {
+        self.entry_pipeline(&self.shader(label, code), None, layout)
+    }
+
+    pub fn entry_pipeline(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry_point: Option<&str>,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(label),
+            label: entry_point,
             layout,
-            module: &self.shader(label, code),
-            entry_point: None,
+            module,
+            entry_point,
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,
                 ..Default::default()

@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::{Columns, Shared};
 use super::simulation::EmitterState;
 use super::{Executable, Gpu, Readback, Simulation};
-use crate::compile::{Emitter, Layout, Record, Value, record};
+use crate::compile::{Emitter, Layout, Record, Value, fault_record, record};
 
 /// What a new version takes from the running one.
 #[derive(Clone, Copy)]
@@ -43,21 +43,26 @@ impl Simulation {
                 if old.program().step_rate == executable.program.step_rate { old.epoch } else { (old.step, old.time()) }
             }),
             fault: None,
-            viewpoint: kept.and_then(|old| old.viewpoint),
+            viewpoint: kept.and_then(|old| old.viewpoint.clone()),
             gpu: gpu.clone(),
             values,
-            values_changed: false,
+            values_changed: true,
         };
-        new.shared.upload_params(gpu, new.program(), &new.values);
         let mut notices = Vec::new();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some(old) = kept {
+            if old.step > 0 && old.program().system_spawn_fingerprint != executable.program.system_spawn_fingerprint {
+                notices.push("the system's `spawn` changed; restart to run it".into());
+            }
             new.carry_record(old, &old.program().system, &executable.program.system, &mut encoder);
             for index in 0..new.emitters.len() {
                 notices.extend(new.carry_emitter(index, old, &mut encoder)?);
             }
         }
         (0..new.emitters.len()).for_each(|index| new.adopt(index, &mut encoder));
+        new.adopt_colliders(&mut encoder);
+        // Outside a step, nothing is a fault yet.
+        encoder.clear_buffer(&new.shared.marks, 0, Some(fault_record::WORDS as u64 * 4));
         gpu.guarded(|| gpu.queue.submit([encoder.finish()]))?;
         Ok((new, notices))
     }
@@ -66,7 +71,7 @@ impl Simulation {
         self.program().emitters.iter().position(|emitter| emitter.name == name)
     }
 
-    /// Returns a notice if the emitter restarts instead.
+    /// Returns a notice if the emitter restarts instead, or may need to.
     fn carry_emitter(
         &mut self,
         index: usize,
@@ -91,7 +96,12 @@ impl Simulation {
         }
         self.emitters[index].started = true;
         self.emitters[index].sorted &= must_sort || state.sorted;
-        Ok(None)
+        let gains_lifetime = emitter.has_lifetime
+            && !before.has_lifetime
+            && emitter.particle_spawn_fingerprint != before.particle_spawn_fingerprint;
+        Ok(gains_lifetime.then(|| {
+            format!("the particles that `{}` already has were born endless; restart to replace them", emitter.name)
+        }))
     }
 
     fn reason_to_restart(&self, index: usize, old: &Self, before: &Emitter) -> Option<&'static str> {

@@ -1,8 +1,10 @@
 //! Runs a compiled program on the GPU.
 
+mod bake;
 mod buffers;
 mod gpu;
 mod migrate;
+mod pick;
 mod pipelines;
 mod readback;
 mod report;
@@ -12,6 +14,7 @@ mod timers;
 
 pub use gpu::Gpu;
 pub use migrate::Carry;
+pub use pick::Grab;
 pub use pipelines::{Executable, PipelineCache};
 pub use readback::Readback;
 pub use simulation::{Simulation, Viewpoint};

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::Gpu;
+use super::bake::Bakery;
 use crate::compile::Program;
 use crate::module::fingerprint;
 use crate::source::SourceFile;
@@ -15,6 +16,8 @@ pub struct Executable {
     /// One for each kernel.
     pub(super) pipelines: Vec<wgpu::ComputePipeline>,
     pub(super) migrate: wgpu::ComputePipeline,
+    /// The baked meshes.
+    pub(super) fields: wgpu::Buffer,
     pub(super) shared_layout: wgpu::BindGroupLayout,
     pub(super) emitter_layout: wgpu::BindGroupLayout,
 }
@@ -25,6 +28,7 @@ pub struct PipelineCache {
     shared_layout: wgpu::BindGroupLayout,
     emitter_layout: wgpu::BindGroupLayout,
     known: HashMap<u64, wgpu::ComputePipeline>,
+    bakery: Bakery,
 }
 
 impl PipelineCache {
@@ -33,13 +37,24 @@ impl PipelineCache {
         let (dynamic, storage) = ((Uniform, true), (Storage { read_only: false }, false));
         Self {
             gpu: gpu.clone(),
-            shared_layout: layout(&[(Uniform, false), dynamic, dynamic, dynamic, storage, storage, storage]),
+            shared_layout: layout(&[
+                (Uniform, false),
+                dynamic,
+                dynamic,
+                dynamic,
+                storage,
+                storage,
+                storage,
+                (Uniform, false),
+                (Storage { read_only: true }, false),
+            ]),
             emitter_layout: layout(&[storage, storage, (Uniform, false)]),
             known: HashMap::new(),
+            bakery: Bakery::default(),
         }
     }
 
-    pub fn build(&mut self, program: Program, migrate: &SourceFile) -> Result<Executable, String> {
+    pub fn build(&mut self, program: Program, migrate: &SourceFile, bake: &SourceFile) -> Result<Executable, String> {
         let gpu = &self.gpu;
         let layout = gpu.pipeline_layout(&[&self.shared_layout, &self.emitter_layout]);
         let mut used: HashMap<u64, wgpu::ComputePipeline> = HashMap::new();
@@ -57,8 +72,9 @@ impl PipelineCache {
             program.kernels.iter().map(|kernel| pipeline(&kernel.name, kernel.key, &kernel.code, Some(&layout)));
         let pipelines = pipelines.collect::<Result<_, _>>()?;
         let migrate = pipeline("migrate", fingerprint(&migrate.text), &migrate.text, None)?;
+        let fields = self.bakery.fields(gpu, &program.colliders, &bake.text)?;
         self.known = used;
         let (shared_layout, emitter_layout) = (self.shared_layout.clone(), self.emitter_layout.clone());
-        Ok(Executable { program, pipelines, migrate, shared_layout, emitter_layout })
+        Ok(Executable { program, pipelines, migrate, fields, shared_layout, emitter_layout })
     }
 }

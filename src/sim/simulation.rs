@@ -5,18 +5,19 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::buffers::{Columns, FRAME_WORDS, OFFSET_BYTES, Shared, initial_state};
-use super::{Executable, Fault, Gpu, Timers};
+use super::{Executable, Fault, Gpu, Grab, Timers};
 use crate::compile::{Iterations, Launch, Pass, Program, Value, When};
 use crate::scene::{Camera, MAX_ITERATIONS};
 
 /// What modules see of the camera and the mouse.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Viewpoint {
     pub camera_position: Vec3,
     pub camera_forward: Vec3,
     /// From the camera through the mouse.
     pub mouse_direction: Vec3,
     pub mouse_down: bool,
+    pub grab: Option<Grab>,
 }
 
 impl Viewpoint {
@@ -24,7 +25,13 @@ impl Viewpoint {
     pub fn fixed(program: &Program) -> Self {
         let Camera { position, target, .. } = program.camera.unwrap_or_default();
         let forward = (target - position).normalize_or(Vec3::NEG_Z);
-        Self { camera_position: position, camera_forward: forward, mouse_direction: forward, mouse_down: false }
+        Self {
+            camera_position: position,
+            camera_forward: forward,
+            mouse_direction: forward,
+            mouse_down: false,
+            grab: None,
+        }
     }
 }
 
@@ -61,8 +68,17 @@ impl Simulation {
         &self.shared.state
     }
 
+    /// Holds `Scene` of `shaders/poses.wgsl`.
+    pub fn scene_buffer(&self) -> &wgpu::Buffer {
+        &self.shared.scene
+    }
+
     pub fn time(&self) -> f64 {
-        self.epoch.1 + (f64::from(self.step) - f64::from(self.epoch.0)) / self.program().step_rate
+        self.time_at(self.step)
+    }
+
+    fn time_at(&self, step: u32) -> f64 {
+        self.epoch.1 + (f64::from(step) - f64::from(self.epoch.0)) / self.program().step_rate
     }
 
     /// The program's values as they are now.
@@ -95,27 +111,41 @@ impl Simulation {
             .for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
     }
 
+    /// Puts the colliders where the last step would have left them. The next step moves them on from there.
+    pub(super) fn adopt_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.upload_inputs(self.step.saturating_sub(1));
+        if let Some(kernel) = self.program().colliders.kernel {
+            self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), kernel, 0, 0);
+            self.copy_scene(encoder);
+        }
+    }
+
+    fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder) {
+        let words = &self.program().colliders.words;
+        encoder.copy_buffer_to_buffer(
+            &self.shared.state,
+            u64::from(words.start) * 4,
+            &self.shared.scene,
+            0,
+            words.len() as u64 * 4,
+        );
+    }
+
     /// Submits one step, without waiting for it. With timers, each pass is measured.
-    pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
-        self.upload_inputs();
-        let passes = self.program().schedule.iter().filter(|pass| self.is_due(pass.when));
-        self.gpu.submit(|encoder| match timers {
-            None => {
-                let mut compute = encoder.begin_compute_pass(&Default::default());
-                passes.for_each(|pass| self.record(pass, &mut compute));
-            }
-            Some(timers) => {
-                for pass in passes.filter(|pass| self.iterations(pass) > 0) {
-                    let timestamp_writes =
-                        timers.compute(&pass.name, self.iterations(pass) * pass.kernels.len() as u32);
-                    let descriptor = wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes };
-                    let mut compute = encoder.begin_compute_pass(&descriptor);
-                    if self.gpu.is_software {
-                        // Once it has drawn, lavapipe holds a timestamp back until a barrier. This causes one.
-                        self.bind(&mut compute, pass.kernels[0], 0, 0);
-                        compute.dispatch_workgroups(0, 0, 0);
-                    }
-                    self.record(pass, &mut compute);
+    pub fn submit_step(&mut self, mut timers: Option<&mut Timers>) {
+        self.upload_inputs(self.step);
+        let places_colliders = |pass: &Pass| pass.kernels.last().copied() == self.program().colliders.kernel;
+        self.gpu.submit(|encoder| {
+            for run in self.program().schedule.split_inclusive(places_colliders) {
+                let due = run.iter().filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
+                if let Some(timers) = &mut timers {
+                    due.for_each(|pass| self.record_timed(pass, timers, encoder));
+                } else {
+                    let mut compute = encoder.begin_compute_pass(&Default::default());
+                    due.for_each(|pass| self.record(pass, &mut compute));
+                }
+                if run.last().is_some_and(places_colliders) {
+                    self.copy_scene(encoder);
                 }
             }
         });
@@ -125,8 +155,8 @@ impl Simulation {
         self.step = self.step.saturating_add(1);
     }
 
-    fn upload_inputs(&mut self) {
-        let time = self.time() as f32;
+    fn upload_inputs(&mut self, step: u32) {
+        let time = self.time_at(step) as f32;
         for value in &mut self.values {
             if let Some(track) = &value.track {
                 let words: Vec<u32> = track.sample(time).into_iter().map(f32::to_bits).collect();
@@ -137,8 +167,8 @@ impl Simulation {
         if std::mem::take(&mut self.values_changed) {
             self.shared.upload_params(&self.gpu, self.program(), &self.values);
         }
-        let view = self.viewpoint.unwrap_or_else(|| Viewpoint::fixed(self.program()));
-        let scalars = [self.step, time.to_bits(), (self.program().step_rate as f32).to_bits(), view.mouse_down.into()];
+        let view = self.viewpoint.clone().unwrap_or_else(|| Viewpoint::fixed(self.program()));
+        let scalars = [step, time.to_bits(), (self.program().step_rate as f32).to_bits(), view.mouse_down.into()];
         let vectors = [view.camera_position, view.camera_forward, view.camera_position, view.mouse_direction];
         let mut frame = Vec::with_capacity(FRAME_WORDS);
         frame.extend(
@@ -146,12 +176,19 @@ impl Simulation {
                 .into_iter()
                 .chain(vectors.iter().flat_map(|vector| vector.extend(0.0).to_array().map(f32::to_bits))),
         );
+        frame.extend(
+            view.grab.iter().flat_map(|grab| grab.target.to_array().map(f32::to_bits).into_iter().chain([grab.id])),
+        );
         self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::cast_slice(&frame));
     }
 
     fn is_due(&self, when: When) -> bool {
         match when {
             When::Always => true,
+            When::Grabbed(index) => {
+                let grab = self.viewpoint.as_ref().and_then(|view| view.grab.as_ref());
+                grab.is_some_and(|grab| grab.emitter == self.program().emitters[index].name)
+            }
             When::SystemStarts => self.step == 0,
             When::EmitterStarts(index) => !self.emitters[index].started && self.is_due(When::EmitterRuns(index)),
             When::EmitterRuns(index) => {
@@ -168,6 +205,18 @@ impl Simulation {
                 ty.shape().map_or(0, |(_, scalar)| scalar.number(words[0]) as u32).min(MAX_ITERATIONS)
             }
         }
+    }
+
+    fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut wgpu::CommandEncoder) {
+        let timestamp_writes = timers.compute(&pass.name, self.iterations(pass) * pass.kernels.len() as u32);
+        let mut compute =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes });
+        if self.gpu.is_software {
+            // Once it has drawn, lavapipe holds a timestamp back until a barrier. This causes one.
+            self.bind(&mut compute, pass.kernels[0], 0, 0);
+            compute.dispatch_workgroups(0, 0, 0);
+        }
+        self.record(pass, &mut compute);
     }
 
     fn record(&self, pass: &Pass, compute: &mut wgpu::ComputePass<'_>) {

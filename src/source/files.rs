@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::{Diagnostic, SourceFile, assets};
+use super::{Diagnostic, SourceFile, Span, assets};
 
 const MAX_FOLDER_DEPTH: usize = 16;
 const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Relative paths start from the working folder's name, which still means something after that folder is replaced.
+static WORKING_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
 /// A file's bytes, or why there are none.
 type Contents = Result<Arc<[u8]>, String>;
@@ -85,17 +88,22 @@ impl Files {
         self.contents == other.contents
     }
 
-    pub fn files_on_disk(&self) -> impl Iterator<Item = &PathBuf> {
-        self.contents.keys().filter(|path| !assets::is_embedded(path))
+    pub fn files_on_disk(&self) -> impl Iterator<Item = PathBuf> {
+        self.contents.keys().filter(|path| !assets::is_embedded(path)).map(|path| absolute(path))
     }
 
-    pub fn folders_on_disk(&self) -> impl Iterator<Item = &PathBuf> {
-        self.listings.keys().filter(|path| !assets::is_embedded(path))
+    pub fn folders_on_disk(&self) -> impl Iterator<Item = PathBuf> {
+        self.listings.keys().filter(|path| !assets::is_embedded(path)).map(|path| absolute(path))
     }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    normalize(&WORKING_FOLDER.join(path))
 }
 
 fn read(path: &Path) -> Contents {
     let from_disk = || {
+        let path = absolute(path);
         // Opening a pipe would block for good.
         if !path.metadata()?.is_file() {
             return Err(std::io::Error::other("it is not a file"));
@@ -115,18 +123,23 @@ fn read(path: &Path) -> Contents {
 
 fn list(folder: &Path) -> Listing {
     let from_disk = || {
-        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.map(|entry| (normalize(&entry.path()), entry.path().is_dir())).collect()
+        let entries = std::fs::read_dir(absolute(folder)).into_iter().flatten().flatten();
+        entries.map(|entry| (normalize(&folder.join(entry.file_name())), entry.path().is_dir())).collect()
     };
     let mut listing: Listing = assets::list(folder).unwrap_or_else(from_disk);
     listing.retain(|(path, is_folder)| {
         // Editors' lock and swap files are hidden or have other extensions. Cargo tags its build folder.
         let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let source = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "toml");
-        !hidden && if *is_folder { !path.join("CACHEDIR.TAG").exists() } else { source }
+        !hidden && if *is_folder { !absolute(path).join("CACHEDIR.TAG").exists() } else { source }
     });
     listing.sort();
     listing
+}
+
+/// A path that is relative to the file that names it.
+pub fn beside(named_at: &Span, relative: &str) -> PathBuf {
+    normalize(&named_at.file.path.parent().unwrap_or(Path::new("")).join(relative))
 }
 
 /// Removes `.` and `folder/..`, so that messages show the path that a person would type.

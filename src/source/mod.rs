@@ -7,6 +7,6 @@ mod span;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use files::{Files, normalize};
+pub use files::{Files, beside, normalize};
 pub use span::{Snippet, SourceFile, Span, Spanned};
 pub use suggest::{closest, did_you_mean, quoted_list};

@@ -55,7 +55,7 @@ impl Profiler {
         counts(ui, running);
         section(ui, fonts, "GPU time");
         if self.step_times.is_empty() {
-            theme::wrapped(ui, theme::DIM, "Play or step to measure the stages.");
+            theme::wrapped(ui, theme::DIM, "Play to measure the stages.");
         }
         let total = self.step_milliseconds().filter(|_| !self.step_times.is_empty());
         for timing in &self.step_times {

@@ -10,11 +10,13 @@ use super::theme;
 use crate::draw::{self, Orbit};
 use crate::live::Session;
 use crate::scene::Camera;
-use crate::sim::{Gpu, Timers, Viewpoint};
+use crate::sim::{Gpu, Grab, Simulation, Timers, Viewpoint};
 
 const RADIANS_PER_POINT: f32 = 0.007;
 /// How quickly the camera follows the particles, in 1/s.
 const FOLLOWING_RATE: f32 = 3.0;
+/// How near to a particle a click must be to grab it.
+const GRAB_POINTS: f32 = 12.0;
 const CARD_MARGIN: f32 = 12.0;
 
 #[derive(Clone, Copy)]
@@ -70,7 +72,8 @@ impl Viewport {
         if std::mem::replace(&mut self.scene_camera, scene_camera) != scene_camera {
             self.reset_camera();
         }
-        let follows = scene_camera.is_none() && !self.moved_by_hand;
+        let is_grabbing = self.viewpoint.as_ref().is_some_and(|view| view.grab.is_some());
+        let follows = scene_camera.is_none() && !self.moved_by_hand && !is_grabbing;
         if follows || has_overlay {
             if exact { drop(running.painter.measure_now()) } else { running.painter.measure() }
         }
@@ -97,16 +100,17 @@ impl Viewport {
                 .add_image(texture, corner.to_array(), (corner + pixels / scale).to_array())
                 .build();
             ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
-            self.steer(ui, rect, &mut camera);
+            self.steer(ui, rect, &mut camera, &running.simulation);
         });
         running.painter.draw(&camera, &target, timers);
         self.camera = Some(camera);
     }
 
-    fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit) {
+    fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit, simulation: &Simulation) {
         let (before, io) = (*camera, ui.io());
         let is_held = ui.is_item_active();
-        if is_held && !ui.is_item_activated() && ui.is_current_mouse_pos_valid() {
+        let grab = self.grab(ui, rect, camera, simulation);
+        if is_held && grab.is_none() && !ui.is_item_activated() && ui.is_current_mouse_pos_valid() {
             match ui.is_mouse_down(MouseButton::Left) && !io.key_shift {
                 true => camera.turn(Vec2::from(io.mouse_delta) * RADIANS_PER_POINT),
                 false => camera.pan(io.mouse_delta.into(), rect.size),
@@ -123,9 +127,30 @@ impl Viewport {
         self.viewpoint = Some(Viewpoint {
             camera_position: camera.eye(),
             camera_forward: camera.forward(),
-            mouse_direction: pointing.or(self.viewpoint.map(|last| last.mouse_direction)).unwrap_or(camera.forward()),
+            mouse_direction: pointing
+                .or(self.viewpoint.as_ref().map(|last| last.mouse_direction))
+                .unwrap_or(camera.forward()),
             mouse_down: is_held && ui.is_mouse_down(MouseButton::Left),
+            grab,
         });
+    }
+
+    /// The particle that the mouse holds. It moves across the view at the depth where it was taken.
+    fn grab(&self, ui: &Ui, rect: Rect, camera: &Orbit, simulation: &Simulation) -> Option<Grab> {
+        let io = ui.io();
+        if !ui.is_item_active() || !ui.is_mouse_down(MouseButton::Left) {
+            return None;
+        }
+        let ray = camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size);
+        let grab = if ui.is_item_activated() && !io.key_shift {
+            // In a cloud of particles every drag would hit one, and none would orbit.
+            simulation.pick(camera.eye(), ray, GRAB_POINTS * camera.pixel(rect.size), !io.key_ctrl).ok()??
+        } else {
+            self.viewpoint.as_ref()?.grab.clone()?
+        };
+        ui.get_window_draw_list().add_circle(io.mouse_pos, GRAB_POINTS, theme::ACCENT).thickness(2.0).build();
+        let depth = (grab.target - camera.eye()).dot(camera.forward());
+        Some(Grab { target: camera.eye() + ray * depth / ray.dot(camera.forward()), ..grab })
     }
 
     /// A texture of the size to draw the scene into, and imgui's name for it.

@@ -41,7 +41,7 @@ impl Workbench {
     /// Takes the steps that are due.
     pub fn advance(&mut self, session: &mut Session) {
         for _ in 0..session.steps_due(self.profiler.step_cost()) {
-            session.look(self.viewport.viewpoint);
+            session.look(self.viewport.viewpoint.as_ref());
             session.submit_step(self.profiler.steps.if_idle());
         }
         session.monitor();
@@ -67,7 +67,7 @@ impl Workbench {
         let actions = toolbar::show(ui, fonts, [width, TOOLBAR_HEIGHT], session, &mut self.messages);
         if actions.step {
             session.playing = false;
-            session.look(self.viewport.viewpoint);
+            session.look(self.viewport.viewpoint.as_ref());
             session.submit_step(self.profiler.steps.if_idle());
         }
         if actions.frame {

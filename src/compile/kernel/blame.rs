@@ -5,7 +5,7 @@ use crate::compile::probe::Group;
 use crate::compile::program::{FaultKind, Site, fault_record};
 use crate::compile::types::Scalar;
 
-/// The blame for faults that are not about an attribute.
+/// The blame for faults that nothing later can undo.
 const RUNAWAY: &str = "runaway";
 
 impl Writer<'_> {
@@ -16,8 +16,8 @@ impl Writer<'_> {
         format!("{}u", self.sites.len() - 1)
     }
 
-    pub(super) fn check(&mut self, kind: FaultKind, module: &str, condition: &str) {
-        let site = self.site(kind, module, None);
+    pub(super) fn check(&mut self, kind: FaultKind, module: &str, about: Option<&str>, condition: &str) {
+        let site = self.site(kind, module, about);
         self.blames.insert(RUNAWAY.into(), true);
         self.say(format!("{RUNAWAY} = min({RUNAWAY}, select(BLAMELESS, culprit({site}, 0u), {condition}));"));
     }
@@ -26,7 +26,7 @@ impl Writer<'_> {
         let attribute = self.attribute(index);
         let floats = attribute.ty.leaves(&self.own(index)).into_iter().filter(|(_, scalar)| *scalar == Scalar::F32);
         let tests: Vec<String> = floats.map(|(leaf, _)| format!("is_non_finite({leaf})")).collect();
-        if tests.is_empty() {
+        if tests.is_empty() || attribute.transient && self.recipe.group == Group::Chain {
             return;
         }
         let site = self.site(FaultKind::NonFinite, module, Some(&attribute.name));
@@ -35,9 +35,11 @@ impl Writer<'_> {
         let broken = any(&tests);
         if self.recipe.group == Group::Chain {
             self.say(format!("var found_{site} = BLAMELESS;"));
-            self.for_each(vec![format!(
-                "found_{site} = min(found_{site}, select(BLAMELESS, culprit({site}, link), {broken}));"
-            )]);
+            self.say("for (var link = 0u; link < LINKS && stored_non_finite; link++) {");
+            self.say(format!(
+                "    found_{site} = min(found_{site}, select(BLAMELESS, culprit({site}, link), {broken}));"
+            ));
+            self.say("}");
             self.say(format!("{blame} = pass_blame({blame}, found_{site}, found_{site} != BLAMELESS);"));
         } else {
             self.say(format!("{blame} = pass_blame({blame}, culprit({site}, 0u), {broken});"));

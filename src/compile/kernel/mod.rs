@@ -1,8 +1,10 @@
 //! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
 
 mod blame;
+mod chain;
 mod inputs;
 mod readers;
+mod scene;
 mod storage;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +16,7 @@ use super::params::Params;
 use super::plan::{Plan, indices};
 use super::probe::{Call, Group, Scope};
 use super::program::{FaultKind, Site};
+use super::types::Scalar;
 use super::world::{Attribute, ENGINE, Role, Table};
 use crate::module::{Namespace, Reference};
 
@@ -32,6 +35,8 @@ pub struct Recipe<'a> {
     pub expires: bool,
     /// Whether it stores the computed attributes that are being watched.
     pub computes: bool,
+    /// Whether it works out the colliders.
+    pub places_colliders: bool,
 }
 
 pub struct Export<'a> {
@@ -47,12 +52,32 @@ pub struct Export<'a> {
 impl<'a> Recipe<'a> {
     pub fn new(group: Group, emitter: Option<usize>) -> Self {
         let (continuing, items, exports) = Default::default();
-        Self { group, emitter, continuing, items, exports, ages: false, expires: false, computes: false }
+        Self {
+            group,
+            emitter,
+            continuing,
+            items,
+            exports,
+            ages: false,
+            expires: false,
+            computes: false,
+            places_colliders: false,
+        }
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a, '_> {
         let items = self.continuing.iter().chain(&self.items).flat_map(|item| item.calls());
         items.chain(self.exports.iter().filter_map(|export| export.input.call()))
+    }
+
+    pub fn queries_scene(&self) -> bool {
+        self.calls().any(Call::queries_scene)
+    }
+
+    /// Its own calls, and the colliders' functions if it needs them.
+    fn all_calls(&self, plan: &Plan<'a>) -> Vec<&'a Call> {
+        let functions = plan.colliders.active.iter().filter_map(|collider| collider.function.as_ref());
+        self.calls().chain(functions.filter(|_| self.places_colliders || self.queries_scene())).collect()
     }
 }
 
@@ -72,23 +97,39 @@ struct Writer<'a> {
     units: usize,
     declared: BTreeSet<String>,
     sites: Vec<Site>,
+    scratch_lanes: u32,
     /// Each variable that holds a blame, and whether it is a fault by itself.
     blames: BTreeMap<String, bool>,
 }
 
-/// Adds the modules and a function `run` to the code, and returns the faults that it can report.
-pub fn write(plan: &Plan<'_>, recipe: &Recipe<'_>, code: &mut Code, params: &mut Params) -> Vec<Site> {
+/// Adds the modules and a function `run` to the code,
+/// and returns the faults that it can report and the words of scratch memory that it needs for each particle.
+pub fn write(plan: &Plan<'_>, recipe: &Recipe<'_>, code: &mut Code, params: &mut Params) -> (Vec<Site>, u32) {
     let scope = Scope { world: plan.world, group: recipe.group, emitter: recipe.emitter };
     let own = recipe.group.own();
     let table = scope.table(own).unwrap_or(&plan.world.system);
-    let read = indices(recipe.calls().flat_map(|call| &call.reads), &[own], table);
+    let read = indices(recipe.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
     let written = indices(recipe.calls().flat_map(|call| &call.writes), &[own], table);
     let (body, declared, sites, blames) = Default::default();
-    let mut writer =
-        Writer { plan, recipe, scope, table, read, written, code, params, body, units: 0, declared, sites, blames };
+    let mut writer = Writer {
+        plan,
+        recipe,
+        scope,
+        table,
+        read,
+        written,
+        code,
+        params,
+        body,
+        units: 0,
+        scratch_lanes: 0,
+        declared,
+        sites,
+        blames,
+    };
     writer.add_what_the_engine_touches();
     writer.run();
-    writer.sites
+    (writer.sites, writer.scratch_lanes)
 }
 
 impl<'a> Writer<'a> {
@@ -121,9 +162,19 @@ impl<'a> Writer<'a> {
             self.say("if iteration >= state[params.iteration_limit] { return; }");
         }
         self.load_shared();
-        self.load_own();
+        if self.recipe.group == Group::Chain {
+            self.define_chain()
+        } else {
+            self.load_own()
+        }
         if self.recipe.ages {
             self.advance_age();
+        }
+        if self.recipe.queries_scene() {
+            self.define_scene();
+        }
+        if self.recipe.places_colliders {
+            self.export_collider_values();
         }
         if !self.recipe.continuing.is_empty() {
             self.say("if state[params.record + STEPS] > 0u {");
@@ -137,7 +188,9 @@ impl<'a> Writer<'a> {
         }
         self.say("");
         self.report_faults();
-        self.store_own();
+        if self.recipe.group != Group::Chain {
+            self.store_own();
+        }
 
         let parameters = if self.has_particles() { "slot: u32" } else { "" };
         self.code.line(format!("\nfn run({parameters}) {{"));
@@ -154,22 +207,6 @@ impl<'a> Writer<'a> {
         !matches!(self.recipe.group, Group::System | Group::Emitter)
     }
 
-    /// The slot of the particle that `for_each` is at.
-    fn slot(&self) -> &'static str {
-        if self.recipe.group == Group::Chain { "slot + link" } else { "slot" }
-    }
-
-    /// Says statements about one particle; over chains, about each in turn.
-    fn for_each(&mut self, statements: Vec<String>) {
-        if self.recipe.group == Group::Chain && !statements.is_empty() {
-            self.say("for (var link = 0u; link < LINKS; link++) {");
-            self.body.extend(statements.iter().map(|statement| format!("    {statement}")));
-            self.say("}");
-        } else {
-            self.body.extend(statements);
-        }
-    }
-
     /// Declares the variable of an attribute, once, and names it.
     fn variable(&mut self, namespace: Namespace, name: &str) -> String {
         let variable = names::attribute(namespace, name);
@@ -183,10 +220,12 @@ impl<'a> Writer<'a> {
         &self.table.attributes[index]
     }
 
-    /// An attribute of the group's own namespace, as `for_each` sees it.
+    /// An attribute of the group's own namespace. Over chains, that of the particle at `link`.
     fn own(&mut self, index: usize) -> String {
-        let variable = self.variable(self.recipe.group.own(), &self.attribute(index).name);
-        if self.recipe.group == Group::Chain { variable + "[link]" } else { variable }
+        match (self.recipe.group.own(), &self.attribute(index).name) {
+            (Namespace::Chain, name) => names::attribute(Namespace::Chain, name) + "(link)",
+            (namespace, name) => self.variable(namespace, name),
+        }
     }
 
     fn own_role(&mut self, role: Role) -> String {
@@ -195,11 +234,15 @@ impl<'a> Writer<'a> {
 
     /// Fills in everything that the modules read from outside their own namespace.
     fn load_shared(&mut self) {
-        let mentioned = self.recipe.calls().flat_map(|call| call.mentions.keys());
+        let calls = self.recipe.all_calls(self.plan);
+        let mentioned = calls.iter().flat_map(|call| call.mentions.keys());
         for reference in mentioned.collect::<BTreeSet<_>>() {
             let Reference::Attribute(namespace, name) = reference else { continue };
+            if *namespace == Namespace::Chain {
+                continue;
+            }
             let variable = self.variable(*namespace, name);
-            let is_read = self.recipe.calls().any(|call| call.reads.contains(&(*namespace, name.clone())));
+            let is_read = calls.iter().any(|call| call.reads.contains(&(*namespace, name.clone())));
             let index = self.scope.table(*namespace).and_then(|table| table.find(name));
             let value = match (namespace, index) {
                 _ if !is_read || *namespace == self.recipe.group.own() => continue,
@@ -222,23 +265,27 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Brings the computed attributes among `wanted` up to date.
+    /// WGSL that works out a computed attribute of the particle at `slot`.
+    fn formula(&mut self, index: usize) -> Option<String> {
+        Some(match self.attribute(index).role? {
+            Role::NormalizedAge => {
+                format!("share_of_life({}, {})", self.own_role(Role::Age), self.own_role(Role::Lifetime))
+            }
+            Role::LinkIndex => "slot % LINKS".into(),
+            Role::LinkOrder => "link_order(slot % LINKS)".into(),
+            Role::ChainId => "words[slot] / LINKS".into(),
+            _ => return None,
+        })
+    }
+
+    /// Brings the computed attributes among `wanted` up to date. Over chains they always are.
     fn compute(&mut self, wanted: &BTreeSet<usize>) {
-        let slot = self.slot();
-        let mut statements = Vec::new();
-        for index in wanted {
-            let value = match self.attribute(*index).role {
-                Some(Role::NormalizedAge) => {
-                    format!("share_of_life({}, {})", self.own_role(Role::Age), self.own_role(Role::Lifetime))
-                }
-                Some(Role::LinkIndex) => format!("({slot}) % LINKS"),
-                Some(Role::LinkOrder) => format!("link_order(({slot}) % LINKS)"),
-                Some(Role::ChainId) => "words[slot] / LINKS".into(),
-                _ => continue,
-            };
-            statements.push(format!("{} = {value};", self.own(*index)));
+        for index in wanted.iter().filter(|_| self.recipe.group != Group::Chain) {
+            if let Some(value) = self.formula(*index) {
+                let variable = self.own(*index);
+                self.say(format!("{variable} = {value};"));
+            }
         }
-        self.for_each(statements);
     }
 
     fn item(&mut self, item: &Item) {
@@ -278,8 +325,10 @@ impl<'a> Writer<'a> {
             self.say(format!("start_random({seed});"));
         }
         self.say(format!("{}();", names::own(unit, 0, "main")));
-        if call.mentions.contains_key(&Reference::LoopGuard) {
-            self.check(FaultKind::LoopBudget, module, "loops_ran_out()");
+        let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
+        let mut functions = self.plan.colliders.active.iter().filter_map(|collider| collider.function.as_ref());
+        if loops(call) || call.queries_scene() && functions.any(loops) {
+            self.check(FaultKind::LoopBudget, module, None, "loops_ran_out()");
         }
     }
 
@@ -290,8 +339,12 @@ impl<'a> Writer<'a> {
         self.set_input(input, &variable, export.owner);
         if let Some(most) = export.most {
             let most = self.params.word(most);
-            self.check(FaultKind::IterationLimit, export.owner, &format!("{variable} > {most}"));
+            self.check(FaultKind::IterationLimit, export.owner, None, &format!("{variable} > {most}"));
         }
+        let leaves = input.ty.leaves(&variable).into_iter().filter(|(_, scalar)| *scalar == Scalar::F32);
+        leaves.for_each(|(leaf, _)| {
+            self.check(FaultKind::NonFinite, export.owner, Some(&input.name), &format!("is_non_finite({leaf})"))
+        });
         self.store_state(export.offset, &input.ty, &variable);
     }
 }

@@ -1,7 +1,7 @@
 //! Reads of other particles. They go to published copies, so that nothing races.
 
 use super::Writer;
-use crate::compile::names;
+use crate::compile::names::{self, SEARCH};
 use crate::compile::probe::Call;
 use crate::compile::world::Role;
 use crate::module::{Namespace, Query};
@@ -41,6 +41,19 @@ impl Writer<'_> {
                 Query::Count => {
                     self.say(format!("{name} = {count};"));
                     format!("var<private> {name}: u32;")
+                }
+                Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.recipe.emitter),
+                Query::Near => {
+                    let grid = self.params.list(&source.grid);
+                    format!(
+                        "fn {name}(center: vec3f, radius: f32) -> {SEARCH} {{ return start_search(grid_at({grid}), {count}, center, radius); }}"
+                    )
+                }
+                Query::Next => {
+                    let grid = self.params.list(&source.grid);
+                    format!(
+                        "fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ return next_neighbour(grid_at({grid}), {count}, search); }}"
+                    )
                 }
                 Query::IdAt => format!("fn {name}(index: u32) -> u32 {{ return id_at({ids}, {count}, index); }}"),
                 Query::Has => {

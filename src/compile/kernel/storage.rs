@@ -12,7 +12,7 @@ use crate::module::Namespace;
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 impl<'a> Writer<'a> {
-    fn layout(&self) -> Option<&'a Layout> {
+    pub(super) fn layout(&self) -> Option<&'a Layout> {
         self.recipe.emitter.filter(|_| self.has_particles()).map(|index| &self.plan.emitters[index].layout)
     }
 
@@ -68,13 +68,13 @@ impl<'a> Writer<'a> {
         for attribute_index in touched {
             let attribute = self.attribute(attribute_index);
             let value = match attribute.role {
-                Some(Role::Alive) => format!("is_alive({})", self.slot()),
+                Some(Role::Alive) => "is_alive(slot)".into(),
                 Some(role) if role.is_computed() => continue,
                 _ => attribute.ty.literal(&attribute.default),
             };
             statements.push(format!("{} = {value};", self.own(attribute_index)));
         }
-        self.for_each(statements);
+        self.body.extend(statements);
     }
 
     fn starts_from_its_column(&self, index: usize) -> bool {
@@ -88,11 +88,10 @@ impl<'a> Writer<'a> {
 
     /// The elements of `quads` and of `words` that hold a bundle.
     fn elements(&mut self, bundle: &Bundle, layout: &Layout) -> [Vec<String>; 2] {
-        let slot = self.slot();
         [("quads", bundle.first_quad, bundle.quads), ("words", bundle.first_word, bundle.words)].map(
             |(buffer, first, count)| {
                 let start = |column: u32| self.params.word(column.wrapping_mul(layout.capacity));
-                (first..first + count).map(start).map(|start| format!("{buffer}[{start} + {slot}]")).collect()
+                (first..first + count).map(start).map(|start| format!("{buffer}[{start} + slot]")).collect()
             },
         )
     }
@@ -158,11 +157,11 @@ impl<'a> Writer<'a> {
             }
         }
         if self.table.with_role(Role::Alive).is_some_and(|index| self.written.contains(&index)) {
-            statements.push(format!("set_alive({}, {});", self.slot(), self.own_role(Role::Alive)));
+            statements.push(format!("set_alive(slot, {});", self.own_role(Role::Alive)));
         }
         if self.recipe.expires {
             statements.push(format!("expire(slot, {}, {});", self.own_role(Role::Age), self.own_role(Role::Lifetime)));
         }
-        self.for_each(statements);
+        self.body.extend(statements);
     }
 }

@@ -1,0 +1,66 @@
+//! Keeps particles out of the colliders, and never kills one: a particle that is inside is put back on the surface.
+//! It follows each particle's path, so fast ones stop at thin walls too.
+
+import sweep;
+
+/// How far the middle of the particle stays from a surface.
+@range(0.0, 1.0) @unit("m") var<input> radius: f32 = 0.0;
+/// Coulomb's coefficient. A particle rests on a slope whose tangent is less than this.
+@range(0.0, 2.0) var<input> friction: f32 = 0.0;
+/// The share of its speed toward a surface that a particle bounces back with.
+@range(0.0, 1.0) var<input> restitution: f32 = 0.0;
+
+/// In m/s². A particle that lay on a surface, and presses on it less than this, is resting and does not bounce.
+const RESTING_PRESS = 30.0;
+/// In a corner, a particle slides along one surface into the next.
+const MOST_SURFACES = 3u;
+
+/// What is left of a motion, relative to a surface, that pressed into it by `pressed`.
+fn slide(motion: vec3f, normal: vec3f, pressed: f32) -> vec3f {
+    let along = motion - normal * dot(motion, normal);
+    return along * saturate(1.0 - friction * pressed / max(length(along), 1e-20));
+}
+
+@after(solve_forces, rope_one_sided, rope_two_sided, rope_follow, rope_solver, "whatever moves a particle last can push it into a collider")
+fn main() {
+    if Particle.pinned {
+        return;
+    }
+    let dt = Engine.dt;
+    let carried = scene_velocity(Particle.previous_position) * dt;
+    // A particle that starts inside is moved out along with its past, so that it is not thrown.
+    let freed = sweep::way_out(Particle.previous_position + carried, radius);
+    Particle.previous_position += freed;
+    Particle.position += freed;
+
+    // The path as the nearest collider sees it, which catches a moving wall that sweeps over the particle.
+    var place = Particle.previous_position + carried;
+    var path = Particle.position - place;
+    var bounced = vec3f();
+    for (var surfaces = 0u; surfaces < MOST_SURFACES; surfaces++) {
+        let stop = sweep::until_hit(place, path, radius, 32u);
+        if !stop.has_hit {
+            break;
+        }
+        let rest = path - stop.travelled;
+        let approach = max(-dot(rest, stop.normal), 1e-20);
+        let before_hit = saturate(stop.gap / approach);
+        place += stop.travelled + rest * before_hit - stop.normal * min(stop.gap, 0.0);
+        path = slide(rest * (1.0 - before_hit), stop.normal, approach * (1.0 - before_hit));
+        // After the last surface the path is not checked, so it is not taken.
+        Particle.position = place + path * f32(surfaces + 1u < MOST_SURFACES);
+
+        let relative = Particle.velocity - carried / dt;
+        let speed = max(-dot(relative, stop.normal), 0.0);
+        let is_resting = all(stop.travelled == vec3f()) && stop.gap < 1e-4 && speed < RESTING_PRESS * dt;
+        let rebound = select(restitution * speed, 0.0, is_resting);
+        let leaving = max(dot(relative, stop.normal), rebound);
+        Particle.velocity = carried / dt + slide(relative, stop.normal, speed + rebound) + stop.normal * leaving;
+        bounced += stop.normal * rebound;
+    }
+    Particle.position += sweep::way_out(Particle.position, radius);
+    if any(bounced != vec3f()) {
+        // So that `accurate_velocity` finds the bounce too.
+        Particle.previous_position = Particle.position - Particle.velocity * dt;
+    }
+}

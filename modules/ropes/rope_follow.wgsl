@@ -1,0 +1,27 @@
+//! Follow the leader, in a stage over chains: one pass from the root gives every link its exact length.
+//! It is cheap and never stretches, which suits grass and hair, but a pull on the tip does not reach the root.
+
+/// Of the whole chain.
+@range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
+/// How much of each correction the parent takes up as recoil. Without any, the tip whips about; 1 is sluggish.
+@range(0.0, 1.0) var<input> damping: f32 = 0.9;
+
+@after(solve_forces, "constraints correct the positions that the forces predict")
+fn main() {
+    let link = length / f32(max(Chain.count - 1u, 1u));
+    for (var i = 1u; i < Chain.count; i++) {
+        if Chain[i].pinned {
+            continue;
+        }
+        let away = Chain[i].position - Chain[i - 1u].position;
+        let direction = select(vec3f(0.0, -1.0, 0.0), normalize(away), dot(away, away) > 1e-20);
+        let correction = direction * link - away;
+        Chain[i].position += correction;
+        Chain[i].velocity += correction / Engine.dt;
+        if !Chain[i - 1u].pinned {
+            // The recoil goes into `previous_position` too, so that `accurate_velocity` keeps it.
+            Chain[i - 1u].velocity -= damping * correction / Engine.dt;
+            Chain[i - 1u].previous_position += damping * correction;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A rope that does not stretch, in a stage over chains. One iteration is enough; use about 4 substeps.
+//!
+//! It takes a backward Euler step by Newton's method, and solves for all links at once, so a heavy weight holds as
+//! well as a light one. It honours `mass`, and `pinned` on any particle. `rope_links` has the equations,
+//! `rope_contacts` the collisions, and `rope_system` the linear algebra.
+
+import rope_contacts;
+import rope_links;
+import rope_state;
+
+/// Of the whole chain.
+@range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
+/// The stiffness EI. Under its own weight w a metre, a level rod sags by wL⁴/8EI.
+@range(0.0, 10000.0) @unit("N·m²") var<input> bending: f32 = 0.0;
+/// The share of its thickness that it loses by the tip, which makes that end softer.
+@range(0.0, 1.0) var<input> taper: f32 = 0.0;
+/// If it is given, the root is clamped to point this way. That takes some `bending`.
+@range(-1.0, 1.0) var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
+/// Above 0, the rope keeps this far from the colliders.
+@range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.0;
+/// Coulomb's coefficient, against the colliders.
+@range(0.0, 2.0) var<input> friction: f32 = 0.0;
+
+// One round is usual. A long chain gets fewer, to stay inside the loop budget.
+const MOST_ROUNDS = clamp(6000u / Chain.count, 1u, 16u);
+
+@after(solve_forces, "constraints correct the positions that the forces predict")
+fn main() {
+    // What the scene does not give is left out of the kernel, and takes no memory.
+    let collides = given(radius) && radius > 0.0;
+    let has_clamp = given(root_direction) && dot(root_direction, root_direction) > 0.0;
+    let rod = rope_links::Rod(max(bending, 0.0), taper, select(vec3f(), normalize(root_direction), has_clamp));
+
+    rope_state::predict();
+    rope_links::prepare(length);
+    if given(radius) {
+        rope_contacts::begin(collides, radius, friction);
+    }
+    for (var round = 0u; round < MOST_ROUNDS; round++) {
+        if given(bending) {
+            rope_links::solve_rod(rod);
+        } else {
+            rope_links::solve_rope();
+        }
+        var is_settled = rope_links::apply_impulses();
+        if !is_settled && round >= MOST_ROUNDS / 2u {
+            rope_state::start_mending();
+        }
+        if given(radius) {
+            is_settled &= rope_contacts::update(collides, radius);
+        }
+        if is_settled {
+            break;
+        }
+    }
+    if given(radius) {
+        rope_contacts::end(collides, radius);
+    }
+    rope_state::commit();
+}

@@ -1,0 +1,124 @@
+//! Collisions and friction for `rope_solver`. They are part of the solve, because pushing particles out afterwards
+//! would stretch the links.
+//!
+//! A particle that touches a surface becomes immensely heavy along the normal, and is set to land on the tangent
+//! plane. It is let go when the surface would have to pull. Friction is a drag that is just strong enough to give
+//! Coulomb's force at the speed at which the particle last slid, so one that does not slide is held ever more firmly.
+//! That force is set by the last substep's push: within one substep, the two would feed each other and blow up.
+
+import rope_links;
+import rope_state;
+import sweep;
+import symmetric;
+
+/// How hard the surface pushes, as dt² × force; 0 when the particle is free.
+var<particle> contact_push: f32;
+/// How far it slid in the last substep.
+var<particle> contact_slide: f32;
+
+/// How far from a surface a particle may end up, in metres.
+const TOLERANCE = 2e-4;
+/// In m/s. Anything slower counts as stuck.
+const CREEP = 1e-5;
+/// The share of its mobility along the normal that a touching particle loses. All of it would be singular.
+const FIRMNESS = 0.99999;
+
+struct Touch {
+    /// Zero when the particle is free.
+    normal: vec3f,
+    /// How far the surface moves in this substep.
+    carried: vec3f,
+    /// The most that friction can hold, as dt² × force.
+    grip: f32,
+    /// The surface's push is `push - dot(relief, what the links push)`.
+    push: f32,
+    relief: vec3f,
+}
+
+@transient var<particle> rope_touch: Touch;
+
+fn begin(collides: bool, radius: f32, friction: f32) {
+    for (var i = 0u; i < Chain.count; i++) {
+        if !collides || Chain[i].pinned {
+            Chain[i].contact_push = 0.0;
+            continue;
+        }
+        // Following the path keeps a fast particle from skipping through a thin wall.
+        let start = Chain[i].previous_position;
+        let stop = sweep::until_hit(start, Chain[i].rope_predicted, radius, 8u);
+        if stop.has_hit || Chain[i].contact_push > 0.0 {
+            if Chain[i].contact_push == 0.0 {
+                Chain[i].contact_slide = length(Chain[i].rope_predicted);
+            }
+            Chain[i].rope_touch.carried = scene_velocity(start + stop.travelled) * Engine.dt;
+            Chain[i].rope_touch.grip = max(friction, 0.0) * Chain[i].contact_push;
+            touch(i, stop.normal, dot(stop.normal, stop.travelled) - stop.gap);
+        }
+    }
+}
+
+/// Makes the particle's displacement along the normal equal to `landing`.
+fn touch(i: u32, normal: vec3f, landing: f32) {
+    let contact = Chain[i].rope_touch;
+    let drag = select(contact.grip, 0.0, rope_state::is_mending) / max(Chain[i].contact_slide, CREEP * Engine.dt);
+    let yields = rope_state::inverse_mass(i, drag);
+    let dragged = Chain[i].rope_predicted + drag * (yields * (contact.carried - Chain[i].rope_predicted));
+    let along = yields * normal;
+    let mass = 1.0 / dot(normal, along);
+    let push = (landing - dot(normal, dragged)) * mass;
+    Chain[i].rope_free = dragged + along * push;
+    Chain[i].rope_yields = symmetric::pack(yields - symmetric::outer(along, FIRMNESS * mass));
+    Chain[i].rope_touch = Touch(normal, contact.carried, contact.grip, push, along * mass);
+}
+
+fn release(i: u32) {
+    Chain[i].rope_touch.normal = vec3f();
+    Chain[i].rope_free = Chain[i].rope_predicted;
+    Chain[i].rope_yields = symmetric::pack(rope_state::inverse_mass(i, 0.0));
+}
+
+/// Takes up and lets go of contacts after a round of the solve. Says whether they were all right as they stood.
+fn update(collides: bool, radius: f32) -> bool {
+    var is_settled = true;
+    for (var i = 0u; i < Chain.count && collides; i++) {
+        if Chain[i].pinned {
+            continue;
+        }
+        let moved = Chain[i].rope_moved;
+        let surface = scene_surface(Chain[i].previous_position + moved);
+        let gap = surface.w - radius;
+        let contact = Chain[i].rope_touch;
+        let was_touching = any(contact.normal != vec3f());
+        let push = select(0.0, contact.push - dot(contact.relief, rope_links::impulse_on(i)), was_touching);
+        let slid = moved - contact.carried;
+        Chain[i].contact_push = max(push, 0.0);
+        let slide = length(slid - surface.xyz * dot(slid, surface.xyz));
+        // If it slid much further than the drag was made for, friction was far too strong.
+        is_settled &= contact.grip == 0.0 || rope_state::is_mending || !was_touching || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
+        Chain[i].contact_slide = slide;
+
+        if push < 0.0 && gap > -TOLERANCE {
+            release(i);
+            // A pull too weak to move the particle noticeably is not worth another round.
+            is_settled &= -push < TOLERANCE * rope_state::mass_of(i);
+        } else if was_touching || gap < 0.0 {
+            touch(i, surface.xyz, dot(surface.xyz, moved) - gap);
+            is_settled &= abs(gap) < TOLERANCE;
+        }
+    }
+    return is_settled;
+}
+
+/// If the rounds ran out, staying out of the colliders matters more than the length.
+fn end(collides: bool, radius: f32) {
+    for (var i = 0u; i < Chain.count && collides; i++) {
+        if !rope_state::is_sane(vec4f(Chain[i].contact_push, Chain[i].contact_slide, 0.0, 0.0)) {
+            Chain[i].contact_push = 0.0;
+            Chain[i].contact_slide = 0.0;
+        }
+        if any(Chain[i].rope_touch.normal != vec3f()) {
+            let place = Chain[i].previous_position + Chain[i].rope_moved;
+            Chain[i].rope_moved += sweep::way_out(place, radius - 2.0 * TOLERANCE);
+        }
+    }
+}

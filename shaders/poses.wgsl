@@ -1,0 +1,57 @@
+// Where the colliders are. Kernels and drawing both read this.
+
+// Shapes are defined around the origin, then turned, then moved to `center`.
+struct Pose {
+    center: vec3f,
+    // For a mesh, its margin.
+    radius: f32,
+    // A quaternion.
+    rotation: vec4f,
+    // A plane's normal, a box's size, a capsule's start, or an axis.
+    first: vec3f,
+    // A cylinder's height, a torus's tube radius, or a mesh's scale.
+    length: f32,
+    // A capsule's end.
+    second: vec3f,
+}
+
+struct Collider {
+    now: Pose,
+    // One step earlier.
+    before: Pose,
+    // A mesh's grid: its points on each axis, where it starts in `fields`, its lowest corner and its spacing.
+    grid_size: vec3u,
+    grid_start: u32,
+    grid_origin: vec3f,
+    grid_cell: f32,
+    is_capsule: u32,
+}
+
+struct Scene {
+    // What WGSL colliders read from `Engine`, `User` and `System`, kept for drawing them.
+    values: array<vec4u, 64>,
+    colliders: array<Collider, 64>,
+}
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn to_local(pose: Pose, p: vec3f) -> vec3f {
+    return rotate(vec4f(-pose.rotation.xyz, pose.rotation.w), p - pose.center);
+}
+
+fn to_world(pose: Pose, p: vec3f) -> vec3f {
+    return pose.center + rotate(pose.rotation, p);
+}
+
+fn direction_or(v: vec3f, fallback: vec3f) -> vec3f {
+    return select(fallback, normalize(v), dot(v, v) > 1e-30);
+}
+
+// Some unit vector at right angles to a unit vector.
+fn across(axis: vec3f) -> vec3f {
+    return normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.9)));
+}
+
+const UP = vec3f(0.0, 1.0, 0.0);

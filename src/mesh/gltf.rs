@@ -1,0 +1,90 @@
+//! glTF, as text or binary: the triangles of the default scene, each where its node puts it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::Mode;
+
+use super::{MAX_TRIANGLES, Triangle};
+use crate::source::{Files, normalize};
+
+pub struct Scene {
+    document: gltf::Document,
+    pub buffers: Vec<Arc<[u8]>>,
+}
+
+pub fn open(bytes: &[u8], path: &Path, files: &mut Files) -> Result<Scene, String> {
+    let invalid = |error: gltf::Error| format!("it is not valid glTF ({error})");
+    let gltf::Gltf { document, mut blob } = guarded(|| gltf::Gltf::from_slice(bytes).map_err(invalid))?;
+    let buffers = document.buffers().map(|buffer| match buffer.source() {
+        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
+            let name = urlencoding::decode(uri).map_err(|error| error.to_string())?;
+            files.bytes(&normalize(&path.with_file_name(&*name)))
+        }
+        source => Ok(gltf::buffer::Data::from_source_and_blob(source, None, &mut blob).map_err(invalid)?.0.into()),
+    });
+    Ok(Scene { buffers: buffers.collect::<Result<_, _>>()?, document })
+}
+
+/// The gltf crate trusts some of a file's indices and sizes, and panics when they are wrong.
+fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).unwrap_or_else(|_| Err("it is not valid glTF".into()))
+}
+
+impl Scene {
+    pub fn triangles(&self) -> Result<Vec<Triangle>, String> {
+        guarded(|| {
+            let mut triangles = Vec::new();
+            let Some(scene) = self.document.default_scene().or_else(|| self.document.scenes().next()) else {
+                self.document.meshes().try_for_each(|mesh| self.add(&mesh, Mat4::IDENTITY, &mut triangles))?;
+                return Ok(triangles);
+            };
+            let mut pending: Vec<_> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+            let mut visits_left = self.document.nodes().len();
+            while let Some((node, parent)) = pending.pop() {
+                visits_left = visits_left.checked_sub(1).ok_or("its nodes do not form a tree")?;
+                let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
+                node.mesh().iter().try_for_each(|mesh| self.add(mesh, transform, &mut triangles))?;
+                pending.extend(node.children().map(|child| (child, transform)));
+            }
+            Ok(triangles)
+        })
+    }
+
+    fn add(&self, mesh: &gltf::Mesh<'_>, transform: Mat4, triangles: &mut Vec<Triangle>) -> Result<(), String> {
+        let short = || "a buffer is shorter than the file says".to_owned();
+        for primitive in mesh.primitives() {
+            let Some(accessor) = primitive.get(&gltf::Semantic::Positions) else { continue };
+            if (accessor.data_type(), accessor.dimensions()) != (DataType::F32, Dimensions::Vec3) {
+                return Err("its positions are not three floats each; export it without quantisation".into());
+            }
+            if triangles.len() > MAX_TRIANGLES || accessor.count() > 3 * MAX_TRIANGLES {
+                return Err(format!("it has more triangles than the limit of {MAX_TRIANGLES}"));
+            }
+            let reader = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(|bytes| &bytes[..]));
+            let positions: Vec<Vec3> =
+                reader.read_positions().ok_or_else(short)?.map(|p| transform.transform_point3(p.into())).collect();
+            let indices: Vec<u32> = match primitive.indices() {
+                Some(_) => reader.read_indices().ok_or_else(short)?.into_u32().take(3 * MAX_TRIANGLES + 3).collect(),
+                None => (0..positions.len() as u32).collect(),
+            };
+            let corners = indices.iter().map(|index| positions.get(*index as usize).copied());
+            let corners: Vec<Vec3> =
+                corners.collect::<Option<_>>().ok_or("a triangle names a vertex that does not exist")?;
+            let faces: Vec<Triangle> = match primitive.mode() {
+                Mode::Triangles => corners.as_chunks().0.to_vec(),
+                Mode::TriangleStrip => {
+                    corners.windows(3).enumerate().map(|(at, run)| [run[at % 2], run[1 - at % 2], run[2]]).collect()
+                }
+                Mode::TriangleFan => corners.windows(2).skip(1).map(|run| [corners[0], run[0], run[1]]).collect(),
+                _ => continue,
+            };
+            // A mirror turns faces inside out.
+            let mirrors = transform.determinant() < 0.0;
+            triangles.extend(faces.into_iter().map(|[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! Bakes meshes into grids of signed distances, on the GPU.
+
+use std::collections::HashMap;
+
+use wgpu::BufferBindingType::{Storage, Uniform};
+use wgpu::BufferUsages as Usage;
+
+use super::Gpu;
+use crate::compile::{Colliders, MeshGrid};
+
+/// The side of a workgroup, and so the layers that one submission bakes.
+const BLOCK: u32 = 4;
+
+/// The grids of the last good version.
+#[derive(Default)]
+pub struct Bakery(HashMap<(u64, u32), wgpu::Buffer>);
+
+impl Bakery {
+    /// One buffer that holds every mesh's grid. Only new meshes are baked.
+    pub fn fields(&mut self, gpu: &Gpu, colliders: &Colliders, shader: &str) -> Result<wgpu::Buffer, String> {
+        let mut used = HashMap::new();
+        let fields = gpu.guarded(|| {
+            let fields = gpu.buffer("fields", u64::from(colliders.field_words) * 4, Usage::STORAGE | Usage::COPY_DST);
+            for grid in colliders.all.iter().filter_map(|collider| collider.grid.as_ref()) {
+                let baked = used
+                    .entry(grid.key())
+                    .or_insert_with(|| self.0.get(&grid.key()).cloned().unwrap_or_else(|| bake(gpu, grid, shader)));
+                gpu.submit(|encoder| encoder.copy_buffer_to_buffer(baked, 0, &fields, u64::from(grid.start) * 4, None));
+            }
+            fields
+        });
+        self.0 = if fields.is_ok() { used } else { HashMap::new() };
+        fields.map_err(|why| format!("a mesh cannot be baked: {why}"))
+    }
+}
+
+fn bake(gpu: &Gpu, grid: &MeshGrid, shader: &str) -> wgpu::Buffer {
+    let kinds = [Uniform, Storage { read_only: true }, Storage { read_only: false }];
+    let layout = gpu.bind_group_layout(wgpu::ShaderStages::COMPUTE, &kinds.map(|kind| (kind, false)));
+    let (module, pipeline_layout) = (gpu.shader("bake", shader), gpu.pipeline_layout(&[&layout]));
+    let pipelines =
+        ["measure", "give_sign"].map(|entry| gpu.entry_pipeline(&module, Some(entry), Some(&pipeline_layout)));
+    let nodes = gpu.buffer_of("mesh tree", bytemuck::cast_slice(&grid.mesh.tree()), Usage::STORAGE);
+    let distances =
+        gpu.buffer("mesh grid", u64::from(grid.size.element_product()) * 4, Usage::STORAGE | Usage::COPY_SRC);
+    // A slab at a time, so that the window's frames get their turns and no driver's watchdog fires.
+    for first_layer in (0..grid.size.z).step_by(BLOCK as usize) {
+        let words =
+            [grid.origin.extend(grid.cell).to_array().map(f32::to_bits), grid.size.extend(first_layer).to_array()];
+        let group = gpu
+            .bind_whole(&layout, &[&gpu.buffer_of("slab", words.as_flattened(), Usage::UNIFORM), &nodes, &distances]);
+        gpu.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_bind_group(0, &group, &[]);
+            for pipeline in &pipelines {
+                pass.set_pipeline(pipeline);
+                pass.dispatch_workgroups(grid.size.x.div_ceil(BLOCK), grid.size.y.div_ceil(BLOCK), 1);
+            }
+        });
+        gpu.wait();
+    }
+    distances
+}

@@ -1,0 +1,53 @@
+//! Finds the particle under the mouse.
+
+use glam::Vec3;
+
+use super::Simulation;
+use crate::compile::{Column, Type};
+
+/// A particle that the mouse holds.
+#[derive(Clone, PartialEq)]
+pub struct Grab {
+    pub emitter: String,
+    pub id: u32,
+    /// Where it is pulled to.
+    pub target: Vec3,
+}
+
+impl Simulation {
+    /// The free particle nearest to a ray, within its own size or `slack` radians. This waits for the GPU.
+    pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32, only_chains: bool) -> Result<Option<Grab>, String> {
+        let mut best: Option<(f32, Grab)> = None;
+        for (index, emitter) in
+            self.program().emitters.iter().enumerate().filter(|(_, emitter)| emitter.links.is_some() || !only_chains)
+        {
+            let layout = &emitter.layout;
+            let of_type = |name: &str, ty: Type| layout.column(name).filter(|column| column.ty == ty);
+            let Some(position) = of_type("position", Type::VEC3).filter(|column| !column.lanes.is_empty()) else {
+                continue;
+            };
+            let count = self.read_status()?.counts(self.program(), index).alive;
+            let read = |column: Option<&Column>| {
+                column.map_or(Ok(vec![0; count as usize]), |column| self.read_column(index, column, count))
+            };
+            let (ids, sizes, pinned) =
+                (read(Some(layout.id()))?, read(of_type("size", Type::F32))?, read(of_type("pinned", Type::BOOL))?);
+            let positions = read(Some(position))?;
+            for (slot, position) in
+                bytemuck::cast_slice::<u32, Vec3>(&positions).iter().enumerate().filter(|(slot, _)| pinned[*slot] == 0)
+            {
+                let depth = (position - origin).dot(direction);
+                let miss = position.distance(origin + direction * depth);
+                // Of those that are about as near to the ray, the front one wins.
+                let score = depth + 10.0 * miss;
+                if depth > 0.0
+                    && miss < (slack * depth).max(f32::from_bits(sizes[slot]) / 2.0)
+                    && best.as_ref().is_none_or(|(least, _)| score < *least)
+                {
+                    best = Some((score, Grab { emitter: emitter.name.clone(), id: ids[slot], target: *position }));
+                }
+            }
+        }
+        Ok(best.map(|(_, grab)| grab))
+    }
+}
