@@ -1,5 +1,6 @@
 //! The simplest rope: a child that is too far from its parent is snapped back, and the parent feels nothing.
 //! It suits a tentacle that trails behind its root. Each iteration carries a correction one link further.
+//! With `accurate_velocity` it gains energy and whips about, so use `drag` instead.
 
 /// Of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
