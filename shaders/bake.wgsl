@@ -56,7 +56,8 @@ fn index_of(point: vec3u) -> u32 {
     return (point.z * grid.size.y + point.y) * grid.size.x + point.x;
 }
 
-@compute @workgroup_size(4, 4, 4)
+// A narrower group would leave lavapipe with idle lanes, which read zeros and so never leave these loops.
+@compute @workgroup_size(16, 2, 4)
 fn measure(@builtin(global_invocation_id) invocation: vec3u) {
     let point = invocation + vec3u(0u, 0u, grid.first_layer);
     if any(point >= grid.size) {
@@ -85,7 +86,7 @@ fn measure(@builtin(global_invocation_id) invocation: vec3u) {
 
 // A point is inside if the mesh fills more than half of its view. Unlike counting crossings,
 // this copes with holes and with parts that cut through each other.
-@compute @workgroup_size(4, 4, 4)
+@compute @workgroup_size(16, 2, 4)
 fn give_sign(@builtin(global_invocation_id) invocation: vec3u) {
     let point = invocation + vec3u(0u, 0u, grid.first_layer);
     if any(point >= grid.size) {

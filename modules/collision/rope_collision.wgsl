@@ -1,8 +1,8 @@
 //! Keeps ropes from passing through themselves and each other. Put it in a stage of its own, before the solver's.
 //!
 //! Links are capsules. Where two are about to overlap, each is pushed halfway out by a spring that stiffens with the
-//! overlap. The spring's stiffness is left in `contact_mass`, so that `rope_solver` cannot simply undo the push.
-//! Set the emitter's `cell_size` to about twice the sum of a link's length and the rope's thickness.
+//! overlap. The spring's stiffness is left in `contact_mass`, so that `rope_solver` or `rope_two_sided`
+//! cannot simply undo the push. Set the emitter's `cell_size` to about twice a link's length plus `radius`.
 
 import symmetric;
 
@@ -68,7 +68,7 @@ fn collide(own: Link, other: Link, mass: f32) {
 }
 
 @after(solve_forces, pin_ends, "it needs the positions that the forces predict")
-@before(rope_solver, "the solver has to know of the contacts, or it pulls the ropes through each other")
+@before(rope_solver, rope_two_sided, "the solver has to know of the contacts, or it pulls the ropes through each other")
 fn main() {
     let to_parent = link_between(Particle.previous_position, Particle.position, Parent.previous_position, Parent.position);
     let to_child = link_between(Particle.previous_position, Particle.position, Child.previous_position, Child.position);

@@ -6,5 +6,8 @@
 fn main() {
     let from_tip = Chain.count - 1u - Particle.link_index;
     Particle.mass = select(1.0, mass, from_tip == 0u);
-    Particle.size = select(0.035, 0.03 * pow(mass, 1.0 / 3.0) + 0.035, from_tip <= 1u);
+    // The tube's round end is the lower half of a ball, and the last links make the upper half.
+    let radius = 0.022 * pow(mass, 1.0 / 3.0);
+    let height = f32(from_tip) * 1.2 / f32(Chain.count - 1u);
+    Particle.size = max(0.035, 2.0 * sqrt(max(radius * radius - height * height, 0.0)));
 }

@@ -8,8 +8,8 @@ use wgpu::BufferUsages as Usage;
 use super::Gpu;
 use crate::compile::{Colliders, MeshGrid};
 
-/// The side of a workgroup, and so the layers that one submission bakes.
-const BLOCK: u32 = 4;
+/// The size of a workgroup. One submission bakes one layer of them.
+const GROUP: glam::UVec3 = glam::UVec3::new(16, 2, 4);
 
 /// The grids of the last good version.
 #[derive(Default)]
@@ -44,7 +44,7 @@ fn bake(gpu: &Gpu, grid: &MeshGrid, shader: &str) -> wgpu::Buffer {
     let distances =
         gpu.buffer("mesh grid", u64::from(grid.size.element_product()) * 4, Usage::STORAGE | Usage::COPY_SRC);
     // A slab at a time, so that the window's frames get their turns and no driver's watchdog fires.
-    for first_layer in (0..grid.size.z).step_by(BLOCK as usize) {
+    for first_layer in (0..grid.size.z).step_by(GROUP.z as usize) {
         let words =
             [grid.origin.extend(grid.cell).to_array().map(f32::to_bits), grid.size.extend(first_layer).to_array()];
         let group = gpu
@@ -54,7 +54,7 @@ fn bake(gpu: &Gpu, grid: &MeshGrid, shader: &str) -> wgpu::Buffer {
             pass.set_bind_group(0, &group, &[]);
             for pipeline in &pipelines {
                 pass.set_pipeline(pipeline);
-                pass.dispatch_workgroups(grid.size.x.div_ceil(BLOCK), grid.size.y.div_ceil(BLOCK), 1);
+                pass.dispatch_workgroups(grid.size.x.div_ceil(GROUP.x), grid.size.y.div_ceil(GROUP.y), 1);
             }
         });
         gpu.wait();

@@ -42,7 +42,9 @@ impl fmt::Display for Fault {
             FaultKind::NonFinite => {
                 write!(f, "made `{}` NaN or infinite", self.attribute.as_deref().unwrap_or("a value"))
             }
-            FaultKind::LoopBudget => write!(f, "ran over the budget of 60,000 loop iterations"),
+            FaultKind::LoopBudget => {
+                write!(f, "ran over the budget of 60,000 loop iterations, or over the driver's own limit,")
+            }
             FaultKind::IterationLimit => write!(f, "asked for more iterations than its `max_iterations`"),
         }?;
         self.particle.map_or(Ok(()), |id| write!(f, " for particle {id}"))

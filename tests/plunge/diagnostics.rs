@@ -231,3 +231,50 @@ checked 1 scene and 0 modules: 1 error, 0 warnings
 ";
     assert_eq!(stderr(&project.run("check scene.toml")), expected);
 }
+
+#[test]
+fn chains_and_readers_are_used_where_they_exist() {
+    emitter(
+        "particle_update = [{ wgsl = '_ = §Parent.position;' }]\n[[emitter.stage]]\nname = 's'\nover = §'chains'",
+        &["cannot use `Parent.position`", "needs an emitter with `links`"],
+    );
+    emitter(
+        "links = 2\nparticle_spawn = [{ wgsl = '_ = §Child.age;' }]\n[[emitter.stage]]\nname = 's'\nover = 'chains'\nmodules = [{ wgsl = '§Particle.size = 1.0; §Chain[0].size = vec2f(); §Chain[1].id = 1u;' }]",
+        &[
+            "cannot use `Child.age`",
+            "a stage over chains cannot use `Particle.size`",
+            "expected `f32`, found `vec2<f32>`",
+            "read-only",
+        ],
+    );
+    emitter(
+        "links = 2\nparticle_update = [{ wgsl = '§Parent.size = 1.0;' }, { module = 'rope_collision', others = §'f' }]",
+        &["cannot write `Parent.size`", "there is no emitter `f`"],
+    );
+    check(&[("scene.toml", "[[emitter]]\nname = 'e'\nlinks = 3\ncapacity = §4")], &["a multiple of `links`"]);
+}
+
+#[test]
+fn a_rope_stack_out_of_order_is_explained() {
+    let stack = |items: &str| format!("links = 4\nparticle_update = [{{ module = 'solve_forces' }}, {items}]");
+    emitter(
+        &stack("{ module = §'accurate_velocity' }, { module = 'rope_two_sided' }"),
+        &["warning: `accurate_velocity` should run after `rope_two_sided`: the velocity must"],
+    );
+    emitter(
+        &(stack("{ module = §'sdf_collision' }")
+            + "\n[[emitter.stage]]\nname = 's'\nmodules = [{ module = 'rope_one_sided' }]"),
+        &["should run after `rope_one_sided`"],
+    );
+    emitter(
+        &stack("{ module = 'rope_two_sided' }, { module = 'sdf_collision' }, { module = 'accurate_velocity' }"),
+        &[],
+    );
+}
+
+#[test]
+fn colliders_are_checked() {
+    check(&[("scene.toml", "[[collider]]\nshape = §'spere'\n[[collider]]\nshape = 'box'\n§radius = 1\ncenter = '§Particle.position'
+        [[collider]]\nshape = 'mesh'\nfile = §'none.obj'\n[[collider]]\nshape = 'wgsl'\nwgsl = 'length(§q) - §scene_distance(p)'")],
+        &["did you mean `sphere`?", "unknown key `radius` in a box collider", "cannot use `Particle.position`", "no file none.obj", "unknown name `q`", "cannot query"]);
+}

@@ -101,7 +101,12 @@ fn drag_decays_exponentially_for_every_mass_and_strength() {
         vectors(column(&Project::new(&scene).sim(60), "velocity")).into_iter().zip([0.5_f64, 3.0, 5000.0])
     {
         assert_near(velocity.x, 10.0 * (-drag).exp(), 1e-3);
-        assert_near(velocity.y, -9.81 / drag * (1.0 - (-drag).exp()), 1e-3);
+        // Gravity's 60 kicks, each of which has decayed since.
+        assert_near(
+            velocity.y,
+            (0..60).map(|since| -9.81 / 60.0 * (-drag * f64::from(since) / 60.0).exp()).sum(),
+            1e-3,
+        );
     }
 }
 

@@ -42,6 +42,8 @@ const CASES: &[(&str, f64)] = &[
     ("fn find() -> array<f32, 2> { for (var i = 0;; i++) { if i == 5 { return array(f32(i), 1.0); } } } fn answer() -> f32 { return find()[0]; }", 5.0),
     ("fn answer() -> f32 { var n = 0; for (var i = 0; i < 6; i++) { switch i { case 1 { continue; } case 2 { break; } default { n += i; } } n += 10; } return f32(n); }", 62.0),
     ("fn answer() -> f32 { var n = 0; loop { if n > 5 { break; } continuing { for (var j = 0; j < 2; j++) { n += 2; } } } return f32(n); }", 8.0),
+    ("fn answer() -> f32 { var t = 0.0; for (var i = 0; i < 3; i++) { var z: array<f32, 2>; z[1] += 1.0; t += z[1]; for (var j: i32; j < 3; j++) { t += 10.0; } } return t; }", 93.0),
+    ("override unset: f32; fn answer() -> f32 { return 1.0; }", 1.0),
     // Directives, annotations, and the rest of a shader that came along.
     ("diagnostic(off, derivative_uniformity); const_assert 1 < 2; const off = 1.0; @must_use @diagnostic(off, derivative_uniformity) fn one() -> f32 { const_assert off == 1.0; return off; } fn answer() -> f32 { return one(); }", 1.0),
     ("@id(7) override gain: f32 = 2.0; override twice = gain * 2.0; fn answer() -> f32 { return twice; }", 4.0),

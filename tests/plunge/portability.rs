@@ -68,11 +68,15 @@ fn every_generated_kernel_translates() {
 #[test]
 fn every_other_shader_translates() {
     let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/shaders/{name}.wgsl")).unwrap();
-    translate("migrate", &read("migrate"));
+    ["migrate", "bake"].iter().for_each(|name| translate(name, &read(name)));
     for path in files_in("shaders/draw") {
-        let code = std::fs::read_to_string(&path).unwrap();
+        let mut code = std::fs::read_to_string(&path).unwrap();
         let shared: &[&str] = match () {
-            () if code.contains("@vertex") => &["draw/view", "draw/fields", "draw/tint"],
+            () if code.contains("own_pose()") && code.contains("@vertex") => {
+                code += "fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
+                &["draw/view", "draw/light", "draw/collider", "poses"]
+            }
+            () if code.contains("@vertex") => &["draw/view", "draw/fields", "draw/tint", "draw/curve", "draw/light"],
             () if code.contains("@compute") => &["draw/fields"],
             () => continue,
         };

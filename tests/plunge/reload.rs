@@ -223,3 +223,39 @@ fn other_modes_restart_or_replay() {
         assert_eq!((&state["step"], &column(&state, "heat")[0]), (&json!(step), &heat));
     }
 }
+
+#[test]
+fn switching_a_module_off_and_on_loses_nothing() {
+    let (project, mut live) = started();
+    let before = live.state();
+    for (from, to) in [("gain = 1", "gain = 1, enabled = false"), (", enabled = false", "")] {
+        project.edit("scene.toml", from, to);
+        live.reloaded();
+        assert_eq!(live.state(), before);
+    }
+}
+
+#[test]
+fn the_working_folder_can_be_replaced() {
+    let (project, mut live) = started();
+    project.write("../copy/scene.toml", SCENE);
+    project.write("../copy/modules/heat.wgsl", &HEAT.replace("1.0", "2.0"));
+    std::fs::rename(project.path(""), project.path("../old")).unwrap();
+    std::fs::rename(project.path("../copy"), project.path("../project")).unwrap();
+    live.reloaded();
+    assert_eq!(heating(&mut live), 2.0);
+}
+
+#[test]
+fn edits_that_cannot_show_yet_get_a_notice() {
+    let project = Project::new(&burst(1, "particle_spawn = [{ module = 'initialize' }]"));
+    let mut live = project.live();
+    live.step(1);
+    project.edit(
+        "scene.toml",
+        "'initialize' }]",
+        "'initialize', lifetime = 1 }]\n[system]\nspawn = [{ wgsl = 'System.age = 1;' }]",
+    );
+    let notices = live.expect("reloaded")["notices"].to_string();
+    assert!(notices.contains("born endless") && notices.contains("`spawn` changed"), "{notices}");
+}

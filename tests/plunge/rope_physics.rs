@@ -36,7 +36,7 @@ pub const ROPE: Rope<'static> = Rope {
     inputs: "length = 2",
 };
 const SOLVERS: [&str; 2] = ["rope_solver", "rope_two_sided"];
-const DAMPED: &str = "{ module = 'gravity' }, { module = 'drag', drag = 4 },";
+pub const DAMPED: &str = "{ module = 'gravity' }, { module = 'drag', drag = 4 },";
 
 impl Rope<'_> {
     pub fn scene(&self) -> String {
@@ -119,8 +119,9 @@ fn a_swinging_rope_neither_stretches_nor_gains_energy() {
 
 #[test]
 fn a_hanging_rope_is_a_catenary() {
-    for solver in SOLVERS {
-        let birth = "Particle.position = vec3f(1.5 * s, -1.32 * min(s, 1 - s), 0);";
+    // It starts slack, or squeezed into a straight line.
+    let births = ["Particle.position = vec3f(1.5 * s, -1.32 * min(s, 1 - s), 0);", "Particle.position.x = 1.5 * s;"];
+    for (solver, birth) in SOLVERS.into_iter().flat_map(|solver| births.map(|birth| (solver, birth))) {
         let positions =
             Rope { birth, forces: DAMPED, pins: "{ module = 'pin_ends', hold_tip = true }", solver, ..ROPE }.end(360);
         let error = percent_off(most(positions.iter().map(|p| -p.y)), 0.58867);
@@ -217,13 +218,17 @@ fn friction_holds_a_half_wrap_up_to_the_capstan_ratio() {
             ..ROPE
         }
         .run(45);
-        frames[14][0][63].y - frames[44][0][63].y
+        let [early, middle, late] = [14, 29, 44].map(|step| -frames[step][0][63].y);
+        (late - early, (late - 2.0 * middle + early) / 0.25_f64.powi(2))
     };
     let slips = [0.8, 0.95, 1.05, 1.2].map(slip);
-    println!("capstan: slid {slips:.5?} m in half a second at 0.8, 0.95, 1.05 and 1.2 times the ratio");
-    // Sliding, the weights accelerate at g (m - ratio) / (m + ratio), from about the start.
-    assert!(slips[0].abs() < 1e-3);
-    assert_near(slips[3], G * 0.2 / 2.2 * (0.75_f64.powi(2) - 0.25_f64.powi(2)) / 2.0, 0.06);
+    // Sliding, the weights accelerate at g (m - r) / (m + r), which gives the ratio r that friction really holds.
+    let held = 1.2 * (G - slips[3].1) / (G + slips[3].1);
+    println!(
+        "capstan: slid {:.5?} m at 0.8, 0.95, 1.05 and 1.2 times the ratio; sliding, it holds {held:.3} times it",
+        slips.map(|slip| slip.0)
+    );
+    assert!(slips[0].0.abs() < 1e-3 && slips[3].0 > 0.1 && (0.95..1.05).contains(&held));
 }
 
 #[test]
@@ -265,14 +270,16 @@ fn a_rope_recovers_from_abuse() {
 
 #[test]
 fn a_rope_comes_to_rest_across_a_taut_one() {
-    for (radius, height) in [(0.02, 0.3), (0.01, 1.0)] {
+    for (solver, radius, height) in
+        [("rope_solver", 0.02, 0.3), ("rope_solver", 0.01, 1.0), ("rope_two_sided", 0.02, 0.3)]
+    {
         let birth = format!("Particle.position = select(vec3f(0.01, {height:?}, 2 * s - 1), vec3f(2 * s - 1, 0, 0), Particle.ribbon_id == 0);
             Particle.pinned = Particle.ribbon_id == 0 && (s == 0 || s == 1);");
         let stages = format!(
             "[[emitter.stage]]\nname = 'touch'\nmodules = [{{ module = 'rope_collision', radius = {radius} }}]"
         );
         let forces = "{ module = 'gravity' }, { module = 'drag', drag = 1.5 },";
-        let frames = Rope { chains: 2, birth: &birth, forces, pins: "", stages: &stages, ..ROPE }.run(420);
+        let frames = Rope { chains: 2, birth: &birth, forces, pins: "", stages: &stages, solver, ..ROPE }.run(420);
         let [positions, velocities] = &frames[419];
         let (taut, dropped) = positions.split_at(64);
         let top = dropped.iter().max_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
@@ -282,9 +289,10 @@ fn a_rope_comes_to_rest_across_a_taut_one() {
             most(frames.iter().map(|[positions, _]| stretch(&positions[64..], 2.0))),
         );
         println!(
-            "crossing, radius {radius} from {height} m: rests {above:.4} m above, at {speed:.4} m/s; stretch {worst:.3}%"
+            "crossing, {solver}, radius {radius} from {height} m: rests {above:.4} m above, at {speed:.4} m/s; stretch {worst:.3}%"
         );
-        assert!(above > radius && above < 3.5 * radius && speed < 0.05 && worst <= 0.5);
+        assert!(above > radius && above < 3.5 * radius && speed < 0.05);
+        assert!(solver != "rope_solver" || worst <= 0.5);
         assert!(dropped[0].y < -0.8 && dropped[63].y < -0.8, "both ends hang down");
     }
 }

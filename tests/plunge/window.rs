@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use image::RgbImage;
 use serde_json::json;
 
+use crate::rope_physics::{DAMPED, ROPE, Rope, stretch};
 use crate::support::*;
 
 const SCENE: &str = "[user]\nspeed = { value = 0, range = [0, 10] }\n[camera]\nposition = [0, 1, 5]\ntarget = [0, 1, 0]
@@ -134,6 +135,7 @@ fn buttons_sliders_switches_and_overlays_work() {
     desktop.click(213, 84);
     eventually("the slider's middle", || (numbers(column(&desktop.live.state(), "rotation"))[0] - 5.0).abs() < 0.2);
     desktop.click(21, 336);
+    desktop.click(197, 20);
     desktop.await_picture("the paint switched off", |picture| pixels_of(picture, RED) == 0);
 
     desktop.click(1180, 81);
@@ -161,4 +163,20 @@ fn the_window_survives_any_size_and_being_hidden_at_a_fractional_scale() {
     desktop.await_steps();
     desktop.xdotool("search --name Plunge windowmap --sync");
     desktop.await_picture("the scene again", |picture| pixels_of(picture, RED) > 2000);
+}
+
+#[test]
+fn the_mouse_drags_a_rope_and_lets_it_go() {
+    let rest = "[[emitter.renderer]]\ntype = 'tube'\n[camera]\nposition = [0, -1, 5]\ntarget = [0, -1, 0]";
+    let rope =
+        Rope { links: 16, birth: "Particle.position.y = -s;", forces: DAMPED, inputs: "length = 1", rest, ..ROPE };
+    let mut desktop = Desktop::open(Project::new(&rope.scene()), "run scene.toml", "1");
+    let tip = |desktop: &mut Desktop| vectors(column(&desktop.live.state(), "position"))[15];
+    desktop.await_steps();
+    // The tip hangs in the middle of the view, where a metre is 187 pixels.
+    desktop.xdotool("mousemove 652 380 sleep 0.5 mousedown 1 sleep 0.5 mousemove 745 287");
+    eventually("the tip follows", || tip(&mut desktop).distance(glam::DVec3::new(0.5, -0.5, 0.0)) < 0.03);
+    assert!(stretch(&vectors(column(&desktop.live.state(), "position")), 1.0) < 0.5);
+    desktop.xdotool("mouseup 1");
+    eventually("the tip falls back", || tip(&mut desktop).y < -0.98);
 }
