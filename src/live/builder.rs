@@ -1,6 +1,7 @@
 //! Builds a version of a scene: from files to pipelines.
 
 use std::collections::BTreeSet;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,7 +9,7 @@ use std::time::Instant;
 use crate::compile::{self, Cache, Edits, Program};
 use crate::draw::{DrawCache, Pipelines};
 use crate::sim::{Executable, Gpu, PipelineCache};
-use crate::source::{Diagnostic, Diagnostics, Files};
+use crate::source::{Diagnostic, Diagnostics, Files, SourceFile};
 
 #[derive(Clone)]
 pub struct Build {
@@ -76,7 +77,17 @@ impl Builder {
         outcome
     }
 
+    /// A bug in the compiler, or in naga, must not end the live loop.
     fn build(&mut self, files: &mut Files) -> Outcome {
+        std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(files))).unwrap_or_else(|_| {
+            let mut diagnostics = Diagnostics::default();
+            let start = SourceFile::new(self.scene.clone(), "", false).span(0..0);
+            diagnostics.error(&start, "the compiler failed on these files, which is a bug in Plunge");
+            Outcome { build: None, diagnostics, saved_at: None }
+        })
+    }
+
+    fn try_build(&mut self, files: &mut Files) -> Outcome {
         let (program, mut diagnostics) = compile::compile(&self.scene, files, &self.edits, &mut self.cache);
         let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, files)));
         Outcome { build, diagnostics, saved_at: None }

@@ -226,6 +226,13 @@ impl Parser<'_> {
         at
     }
 
+    /// Just past the `}` that ends the declaration.
+    fn block_end(&self, keyword: usize) -> Result<usize, Diagnostic> {
+        let end = self.statement_end(keyword);
+        let missing = || self.error(keyword, format!("this `{}` has no body in `{{ … }}`", self.text(keyword)));
+        if self.text(end - 1) == "}" { Ok(end) } else { Err(missing()) }
+    }
+
     /// Just past the `;` that ends the declaration.
     fn semicolon(&self, keyword: usize) -> Result<usize, Diagnostic> {
         let end = self.statement_end(keyword).min(self.next_keyword(keyword));
@@ -244,8 +251,8 @@ impl Parser<'_> {
             "diagnostic" | "requires" => return self.semicolon(keyword),
             "enable" => return Err(self.error(name, "modules run on every GPU, so they cannot enable extensions")),
             "import" => return self.import(keyword),
-            "fn" => (Kind::Function, self.statement_end(keyword)),
-            "struct" => (Kind::Struct, self.statement_end(keyword)),
+            "fn" => (Kind::Function, self.block_end(keyword)?),
+            "struct" => (Kind::Struct, self.block_end(keyword)?),
             "alias" => (Kind::Alias, self.semicolon(keyword)?),
             // Without a default, it needs a value from outside, as a binding does.
             "override" if !(keyword..self.semicolon(keyword)?).any(|at| self.text(at) == "=") => {

@@ -48,7 +48,7 @@ impl Diagnostic {
         if let Some(meant) = closest(name, known.iter().copied()) {
             self.message += &format!("; did you mean `{meant}`?");
         } else if (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
-            self.notes.push(format!("there are {}", quoted_list(known)));
+            self.notes.push(format!("known here: {}", quoted_list(known)));
         }
         self
     }

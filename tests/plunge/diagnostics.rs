@@ -174,6 +174,7 @@ fn declarations_and_inputs_must_fit() {
         &["must be constant", "the limit"],
     );
     module("@group(0) @binding(0) var<uniform> §u: f32;\nfn main() { Particle.size = u; }", &["nothing can bind"]);
+    module("fn main() {}\n§fn half_typed()", &["has no body"]);
     module("fn main() §{\n    if true {\n}", &["never closed"]);
     check(&[("scene.toml", "format = §2\nfuture = true")], &["newer Plunge"]);
     check(&[("scene.toml", "[[emitter]]\nname = §sparks")], &["string"]);

@@ -96,6 +96,7 @@ fn error_pixels(picture: &RgbImage) -> usize {
 }
 
 #[test]
+#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
 fn a_save_changes_the_picture_and_a_broken_one_shows_its_error() {
     let mut desktop = painted("run scene.toml", "1");
     desktop.await_picture("red particles", |picture| pixels_of(picture, RED) > 2000);
@@ -125,6 +126,7 @@ fn a_save_changes_the_picture_and_a_broken_one_shows_its_error() {
 }
 
 #[test]
+#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
 fn buttons_sliders_switches_and_overlays_work() {
     let mut desktop = painted("run scene.toml --paused", "1");
     desktop.click(120, 20);
@@ -150,6 +152,7 @@ fn buttons_sliders_switches_and_overlays_work() {
 }
 
 #[test]
+#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
 fn the_window_survives_any_size_and_being_hidden_at_a_fractional_scale() {
     let mut desktop = painted("run scene.toml", "1.3");
     for (width, height) in [(1, 1), (333, 7), (701, 403), (1531, 877)] {
@@ -166,6 +169,7 @@ fn the_window_survives_any_size_and_being_hidden_at_a_fractional_scale() {
 }
 
 #[test]
+#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
 fn the_mouse_drags_a_rope_and_lets_it_go() {
     let rest = "[[emitter.renderer]]\ntype = 'tube'\n[camera]\nposition = [0, -1, 5]\ntarget = [0, -1, 0]";
     let rope =

@@ -1,48 +1,15 @@
 //! Decides what each name refers to, following WGSL's rules of scope.
 
+mod locals;
+mod others;
+
 use std::ops::Range;
 
+use self::locals::Locals;
 use super::lex::{Token, TokenKind, closing, text_at};
 use super::parse::Outline;
-use super::{BUILTINS, Declaration, Kind, Namespace, PREFIX, Piece, Query, Reference, Subscript};
+use super::{BUILTINS, Declaration, Kind, Namespace, PREFIX, Piece, Reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
-
-/// Local names, innermost scope last.
-#[derive(Default)]
-struct Locals<'a> {
-    scopes: Vec<Scope<'a>>,
-    /// A local is not in scope in its own initialiser, nor a parameter in its function's signature.
-    pending: Vec<&'a str>,
-}
-
-#[derive(Default)]
-struct Scope<'a> {
-    names: Vec<&'a str>,
-    /// The header of a `for`, which ends with the body.
-    is_header: bool,
-    is_loop: bool,
-}
-
-impl<'a> Locals<'a> {
-    fn open(&mut self, is_header: bool) {
-        self.scopes.push(Scope { names: Vec::new(), is_header, is_loop: false });
-    }
-
-    fn close(&mut self) {
-        self.scopes.pop();
-        self.scopes.pop_if(|scope| scope.is_header);
-    }
-
-    fn activate(&mut self) {
-        if let Some(scope) = self.scopes.last_mut() {
-            scope.names.append(&mut self.pending);
-        }
-    }
-
-    fn contains(&self, name: &str) -> bool {
-        self.scopes.iter().any(|scope| scope.names.contains(&name))
-    }
-}
 
 pub struct Resolver<'a> {
     pub sound: bool,
@@ -372,68 +339,5 @@ impl<'a> Resolver<'a> {
         self.sink.push(error.suggest(input, self.inputs().map(|(name, _)| name)));
         self.sound = false;
         at + 1
-    }
-
-    /// In `x[…].name`, with `x` at `at`: the closing bracket and the name.
-    fn subscripted_member(&self, at: usize) -> Option<(usize, &'a str)> {
-        let close = (self.text(at + 1) == "[").then(|| closing(self.tokens, at + 1))?;
-        (self.text(close + 1) == "." && self.is_name(close + 2)).then(|| (close, self.text(close + 2)))
-    }
-
-    fn chain(&mut self, at: usize) -> usize {
-        if let Some((close, attribute)) = self.subscripted_member(at) {
-            let before = at.checked_sub(1).map_or(";", |before| self.text(before));
-            let opens_operand = |before: usize| matches!(self.text(before), "(" | "," | "=" | "*");
-            if before == "&" && at.checked_sub(2).is_some_and(opens_operand) {
-                return self
-                    .fail(at, "there can be no pointer into `Chain`; copy the value into a `var`, and back".into());
-            }
-            let part = |part: Subscript| Some(Reference::Subscript(part, attribute.into()));
-            // A statement that starts with it can only be an assignment to it.
-            let starts_statement =
-                matches!(before, ";" | "{" | "}") && !self.locals.scopes.last().is_some_and(|scope| scope.is_header);
-            let end = (close..self.tokens.len()).find(|end| matches!(self.text(*end), ";" | "}"));
-            let end = end.filter(|end| starts_statement && self.text(*end) == ";");
-            self.endings.extend(end.map(|end| (end..end + 1, part(Subscript::EndWrite))));
-            let (open, shut) = if end.is_some() {
-                (Subscript::OpenWrite, Subscript::CloseWrite)
-            } else {
-                (Subscript::OpenRead, Subscript::CloseRead)
-            };
-            self.endings.push((close..close + 3, part(shut)));
-            self.refer(at..at + 1, Reference::Attribute(Namespace::Chain, attribute.into()));
-            self.refer(at + 1..at + 2, Reference::Subscript(open, attribute.into()))
-        } else if [self.text(at + 1), self.text(at + 2)] == [".", "count"] {
-            self.refer(at..at + 3, Reference::ChainCount)
-        } else {
-            self.fail(at, "`Chain` is used as `Chain.count` or `Chain[i].attribute`".into())
-        }
-    }
-
-    fn reader(&mut self, at: usize) -> usize {
-        let name = self.text(at);
-        let reference = |query: Query| Reference::Reader { input: name.into(), query };
-        if let Some((close, attribute)) = self.subscripted_member(at) {
-            self.endings.push((close..close + 3, None));
-            self.refer(at..at + 1, reference(Query::Attribute(attribute.into())));
-            // An id may be any integer, as an index may.
-            return self.insert(at + 1..at + 2, &format!("({PREFIX}as_u32("));
-        }
-        let queries = [
-            ("count", Query::Count),
-            ("id_at", Query::IdAt),
-            ("has", Query::Has),
-            ("is_own", Query::IsOwn),
-            ("near", Query::Near),
-            ("next", Query::Next),
-        ];
-        match queries.into_iter().find(|(member, _)| [self.text(at + 1), self.text(at + 2)] == [".", member]) {
-            Some((_, query)) => self.refer(at..at + 3, reference(query)),
-            None => {
-                let members =
-                    "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.near(position, radius)` or `.next(&search)`";
-                self.fail(at, format!("a reader is used as `{name}[id].attribute`, or with {members}"))
-            }
-        }
     }
 }
