@@ -27,13 +27,12 @@ fn main() {
         return;
     }
     let dt = Engine.dt;
-    let carried = scene_velocity(Particle.previous_position) * dt;
+    let carried = sweep::carried(Particle.previous_position, radius);
     // A particle that starts inside is moved out along with its past, so that it is not thrown.
     let freed = sweep::way_out(Particle.previous_position + carried, radius);
     Particle.previous_position += freed;
     Particle.position += freed;
 
-    // The path as the nearest collider sees it, which catches a moving wall that sweeps over the particle.
     var place = Particle.previous_position + carried;
     var path = Particle.position - place;
     var bounced = vec3f();
@@ -50,12 +49,13 @@ fn main() {
         // After the last surface the path is not checked, so it is not taken.
         Particle.position = place + path * f32(surfaces + 1u < MOST_SURFACES);
 
-        let relative = Particle.velocity - carried / dt;
+        let surface_velocity = scene_velocity(place);
+        let relative = Particle.velocity - surface_velocity;
         let speed = max(-dot(relative, stop.normal), 0.0);
         let is_resting = all(stop.travelled == vec3f()) && stop.gap < 1e-4 && speed < RESTING_PRESS * dt;
         let rebound = select(restitution * speed, 0.0, is_resting);
         let leaving = max(dot(relative, stop.normal), rebound);
-        Particle.velocity = carried / dt + slide(relative, stop.normal, speed + rebound) + stop.normal * leaving;
+        Particle.velocity = surface_velocity + slide(relative, stop.normal, speed + rebound) + stop.normal * leaving;
         bounced += stop.normal * rebound;
     }
     Particle.position += sweep::way_out(Particle.position, radius);

@@ -32,15 +32,43 @@ fn until_hit(start: vec3f, path: vec3f, radius: f32, looks: u32) -> Stop {
     return stop;
 }
 
+/// How far the nearest collider has moved in this pass, if that brought it to the ball; or else zero.
+/// Starting a sweep that much further on catches a moving wall that has passed over the ball.
+fn carried(center: vec3f, radius: f32) -> vec3f {
+    let surface = scene_surface(center);
+    let motion = scene_velocity(center) * Engine.dt;
+    return select(vec3f(), motion, surface.w - radius < abs(dot(motion, surface.xyz)) + 1e-4);
+}
+
 /// The move that takes a ball out of the colliders. In a corner, leaving one can enter another, so it tries again.
 fn way_out(center: vec3f, radius: f32) -> vec3f {
     var moved = vec3f();
     for (var attempt = 0u; attempt < 8u; attempt++) {
         let surface = scene_surface(center + moved);
         if surface.w >= radius - 1e-6 {
-            break;
+            return moved;
         }
         moved += surface.xyz * (radius - surface.w);
+        if attempt == 5u && surface.w < min(radius, 0.0) - 1e-4 {
+            moved = dig_out(center, radius);
+        }
     }
     return moved;
+}
+
+/// Where colliders overlap, each one's surface can lie inside the other. This finds the shortest way out along an axis.
+fn dig_out(center: vec3f, radius: f32) -> vec3f {
+    var best = vec4f(0.0, 0.0, 0.0, 1e9);
+    for (var side = 0u; side < 6u; side++) {
+        let direction = vec3f(vec3u(side / 2u) == vec3u(1u, 0u, 2u)) * (1.0 - 2.0 * f32(side % 2u));
+        var dug = 0.0;
+        for (var stroke = 0u; stroke < 24u && dug < best.w; stroke++) {
+            let gap = scene_distance(center + direction * dug) - radius;
+            if gap >= 0.0 {
+                best = vec4f(direction, 1.0) * (dug - gap);
+            }
+            dug += max(abs(gap), 0.3 * dug + 1e-3);
+        }
+    }
+    return best.xyz;
 }

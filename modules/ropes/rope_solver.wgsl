@@ -22,7 +22,7 @@ import rope_state;
 @range(0.0, 2.0) var<input> friction: f32 = 0.0;
 
 // One round is usual. A long chain gets fewer, to stay inside the loop budget.
-const MOST_ROUNDS = clamp(6000u / Chain.count, 1u, 16u);
+const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
@@ -32,10 +32,10 @@ fn main() {
     let rod = rope_links::Rod(max(bending, 0.0), taper, select(vec3f(), normalize(root_direction), has_clamp));
 
     rope_state::predict();
-    rope_links::prepare(length);
     if given(radius) {
-        rope_contacts::begin(collides, radius, friction);
+        rope_contacts::begin(collides, radius, friction, length / f32(max(Chain.count - 1u, 1u)));
     }
+    let is_in_shape = rope_links::prepare(length);
     for (var round = 0u; round < MOST_ROUNDS; round++) {
         if given(bending) {
             rope_links::solve_rod(rod);
@@ -47,14 +47,14 @@ fn main() {
             rope_state::start_mending();
         }
         if given(radius) {
-            is_settled &= rope_contacts::update(collides, radius);
+            is_settled &= rope_contacts::update(collides);
         }
         if is_settled {
             break;
         }
     }
     if given(radius) {
-        rope_contacts::end(collides, radius);
+        rope_contacts::end(collides);
     }
-    rope_state::commit();
+    rope_state::commit(is_in_shape);
 }

@@ -180,7 +180,12 @@ fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Conte
                 suggested.iter().any(|name| problem.message == missing_input(&written.name, name))
             };
             let reported = problems.into_iter().filter(|problem| enabled && !is_echo(problem));
-            context.sink.extend(reported.map(|problem| blame_user(problem, &written.span)));
+            // A standard module in the wrong place is one mistake, however many of its lines object.
+            let (standard, own): (Vec<_>, Vec<_>) =
+                reported.partition(|problem| problem.span.file.standard && !written.span.file.standard);
+            context.sink.extend(
+                own.into_iter().chain(standard.into_iter().take(1).map(|problem| blame_user(problem, &written.span))),
+            );
         }
         stack.items.push(item);
     }

@@ -199,7 +199,10 @@ impl<'a> Plan<'a> {
             .filter(|item| !item.enabled)
             .flat_map(|item| &item.call.writes);
         let kept = switched_off.filter(|(_, name)| edits.stored.contains(&(tables.name.clone(), name.clone())));
-        usage.written.extend(indices(kept, &PER_PARTICLE, table));
+        // A flag that others still obey, such as `pinned`, must go back to its default, or the switch would do nothing.
+        let is_state = |index: &usize| !usage.read.contains(index) || table.attributes[*index].role.is_some();
+        let kept: Vec<usize> = indices(kept, &PER_PARTICLE, table).into_iter().filter(is_state).collect();
+        usage.written.extend(kept);
         usage.watched.extend(edits.watched.iter().filter_map(|name| table.find(name)));
         let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
         let has_lifetime = has(&usage.written, Role::Lifetime)

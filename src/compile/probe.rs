@@ -136,7 +136,7 @@ impl<'a> Scope<'a> {
 
     fn check(&self, reference: &Reference, span: &Span, is_live: bool, call: &Call) -> Result<(), Diagnostic> {
         let refuse = |what: &str, why: &str| {
-            Err(Diagnostic::error(span, format!("{} cannot use `{what}`", self.group.description())).note(why))
+            Err(Diagnostic::error(span, format!("{} cannot use `{what}` here: {why}", self.group.description())))
         };
         let unknown = |table: &Table, name: &str, message: String| match table.find(name) {
             None if !table.doubtful.contains(name) => {
@@ -174,7 +174,7 @@ impl<'a> Scope<'a> {
             Reference::Builtin(name @ ("particle_random" | "chain_random"))
                 if is_live && matches!(self.group, Group::System | Group::Emitter) =>
             {
-                refuse(name, "there is no particle here; use `random()`")
+                refuse(name, "there is no particle; use `random()`")
             }
             _ => Ok(()),
         }

@@ -191,3 +191,20 @@ fn restitution_and_friction_follow_their_definitions() {
     assert!(slide(0.8)[0].length() < 1e-4);
     assert_near(slide(0.5)[1].length(), 9.81 * (0.6 - 0.5 * 0.8), 1e-3);
 }
+
+#[test]
+fn a_particle_gets_out_from_between_overlapping_colliders() {
+    let [position, _] = fall(
+        "Particle.position = vec3f(0.1, 0.2, 0);",
+        "radius = 0.05",
+        "shape = 'box'\ncenter = [0, 0.5, 0]\n[[collider]]\nshape = 'plane'",
+        30,
+    )[29];
+    assert!(position.distance(DVec3::new(0.55, 0.05, 0.0)) < 0.01, "{position}");
+}
+
+#[test]
+fn a_collider_that_only_passes_by_moves_nothing() {
+    let colliders = "shape = 'box'\nsize = [9, 9, 1]\ncenter = 'vec3f(20 * System.age, 0, 0.54)'\n[[collider]]\nshape = 'box'\ncenter = [0.2, 0, 0]\nsize = [0.02, 9, 9]";
+    assert!(fall("", "radius = 0", colliders, 6).iter().all(|[position, _]| position.x == 0.0 && position.z == 0.0));
+}

@@ -252,6 +252,7 @@ fn chains_and_readers_are_used_where_they_exist() {
         "links = 2\nparticle_update = [{ wgsl = '§Parent.size = 1.0;' }, { module = 'rope_collision', others = §'f' }]",
         &["cannot write `Parent.size`", "there is no emitter `f`"],
     );
+    emitter("links = 2\nparticle_update = [{ module = §'rope_solver' }]", &["over = \"chains\""]);
     check(&[("scene.toml", "[[emitter]]\nname = 'e'\nlinks = 3\ncapacity = §4")], &["a multiple of `links`"]);
 }
 

@@ -159,3 +159,29 @@ fn wind_and_keep_shape_balance() {
     let lean = vectors(column(&state, "position"))[0].x - numbers(&column(&state, "shape_home")[0])[0];
     assert_near(lean, 3.0 * 6.0 / 1.1 / std::f64::consts::TAU.powi(2), 1e-3);
 }
+
+#[test]
+fn a_rope_that_is_born_in_the_floor_or_pinned_to_it_lies_still() {
+    for pins in ["", ROPE.pins] {
+        let frames =
+            Rope { pins, inputs: "length = 2, radius = 0.05", rest: "[[collider]]\nshape = 'plane'", ..ROPE }.run(30);
+        assert!(frames.iter().flat_map(|[positions, _]| positions).all(|position| position.y < 0.06));
+        assert!(stretch(&frames[29][0], 2.0) < 0.2);
+        assert_near(frames[29][0][40].y, 0.05, 1e-3);
+    }
+}
+
+#[test]
+fn live_edits_shorten_and_release_a_rope_calmly() {
+    let project = Project::new(&Rope { birth: "Particle.position.y = -2 * s;", ..ROPE }.scene());
+    let mut live = project.live();
+    live.step(5);
+    project.edit("scene.toml", "length = 2", "length = 1");
+    live.reloaded();
+    let state = live.step(2);
+    assert_near(vectors(column(&state, "position"))[63].y, -1.0, 0.01);
+    assert!(vectors(column(&state, "velocity")).iter().all(|velocity| velocity.length() < 0.5));
+    project.edit("scene.toml", "'pin_ends'", "'pin_ends', enabled = false");
+    live.reloaded();
+    assert!(vectors(column(&live.step(30), "position"))[0].y < -1.0);
+}

@@ -22,6 +22,8 @@ const TOLERANCE = 2e-4;
 const CREEP = 1e-5;
 /// The share of its mobility along the normal that a touching particle loses. All of it would be singular.
 const FIRMNESS = 0.99999;
+/// How much of its length a link may be asked to rise from a surface.
+const STEEPEST_CLIMB = 0.5;
 
 struct Touch {
     /// Zero when the particle is free.
@@ -36,16 +38,38 @@ struct Touch {
 }
 
 @transient var<particle> rope_touch: Touch;
+/// How far it must stay from the colliders.
+@transient var<particle> rope_clearance: f32;
 
-fn begin(collides: bool, radius: f32, friction: f32) {
+/// A rope that is pinned on a surface, or inside one, needs some of its length to climb clear.
+fn find_clearances(radius: f32, link: f32) {
+    var allowed = radius;
+    for (var visit = 0u; visit < 2u * Chain.count; visit++) {
+        // Out to the tip, and back.
+        let i = min(visit, 2u * Chain.count - 1u - visit);
+        allowed = min(allowed + STEEPEST_CLIMB * link, select(radius, Chain[i].rope_clearance, visit > i));
+        if Chain[i].pinned {
+            allowed = min(allowed, scene_distance(Chain[i].position));
+        }
+        Chain[i].rope_clearance = allowed;
+    }
+}
+
+fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
+    find_clearances(radius, link);
     for (var i = 0u; i < Chain.count; i++) {
         if !collides || Chain[i].pinned {
             Chain[i].contact_push = 0.0;
             continue;
         }
+        // A particle that starts inside is moved out along with its past, so that it is not thrown.
+        let clearance = Chain[i].rope_clearance;
+        let freed = sweep::way_out(Chain[i].previous_position + sweep::carried(Chain[i].previous_position, clearance), clearance - 2.0 * TOLERANCE);
+        Chain[i].previous_position += freed;
+        Chain[i].position += freed;
         // Following the path keeps a fast particle from skipping through a thin wall.
         let start = Chain[i].previous_position;
-        let stop = sweep::until_hit(start, Chain[i].rope_predicted, radius, 8u);
+        let stop = sweep::until_hit(start, Chain[i].rope_predicted, clearance, 8u);
         if stop.has_hit || Chain[i].contact_push > 0.0 {
             if Chain[i].contact_push == 0.0 {
                 Chain[i].contact_slide = length(Chain[i].rope_predicted);
@@ -78,7 +102,7 @@ fn release(i: u32) {
 }
 
 /// Takes up and lets go of contacts after a round of the solve. Says whether they were all right as they stood.
-fn update(collides: bool, radius: f32) -> bool {
+fn update(collides: bool) -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count && collides; i++) {
         if Chain[i].pinned {
@@ -86,7 +110,7 @@ fn update(collides: bool, radius: f32) -> bool {
         }
         let moved = Chain[i].rope_moved;
         let surface = scene_surface(Chain[i].previous_position + moved);
-        let gap = surface.w - radius;
+        let gap = surface.w - Chain[i].rope_clearance;
         let contact = Chain[i].rope_touch;
         let was_touching = any(contact.normal != vec3f());
         let push = select(0.0, contact.push - dot(contact.relief, rope_links::impulse_on(i)), was_touching);
@@ -110,7 +134,7 @@ fn update(collides: bool, radius: f32) -> bool {
 }
 
 /// If the rounds ran out, staying out of the colliders matters more than the length.
-fn end(collides: bool, radius: f32) {
+fn end(collides: bool) {
     for (var i = 0u; i < Chain.count && collides; i++) {
         if !rope_state::is_sane(vec4f(Chain[i].contact_push, Chain[i].contact_slide, 0.0, 0.0)) {
             Chain[i].contact_push = 0.0;
@@ -118,7 +142,7 @@ fn end(collides: bool, radius: f32) {
         }
         if any(Chain[i].rope_touch.normal != vec3f()) {
             let place = Chain[i].previous_position + Chain[i].rope_moved;
-            Chain[i].rope_moved += sweep::way_out(place, radius - 2.0 * TOLERANCE);
+            Chain[i].rope_moved += sweep::way_out(place, Chain[i].rope_clearance - 2.0 * TOLERANCE);
         }
     }
 }

@@ -18,6 +18,8 @@ import symmetric;
 const STRENGTH = 1.6e6;
 /// The error in a link's length, as a share of it, that ends the rounds.
 const TOLERANCE = 1e-3;
+/// A link that starts further off than this was laid out wrongly, or its `length` was changed.
+const OUT_OF_SHAPE = 0.02;
 const LINKS = Chain.count - 1u;
 
 struct Rod {
@@ -31,7 +33,9 @@ struct Rod {
 @transient var<particle> rope_direction: vec3f;
 var<private> compliance: f32;
 
-fn prepare(rope_length: f32) {
+/// Says whether the links start near their lengths.
+fn prepare(rope_length: f32) -> bool {
+    var is_in_shape = true;
     let even = max(rope_length, 1e-6) / f32(max(LINKS, 1u));
     var weight = 0.0;
     var last_pin = Chain.count;
@@ -48,9 +52,11 @@ fn prepare(rope_length: f32) {
         }
         if i < LINKS {
             aim(i);
+            is_in_shape &= abs(length(rope_state::link(i, vec3f(), vec3f())) - even) < OUT_OF_SHAPE * even;
         }
     }
     compliance = even / (STRENGTH * weight * Engine.dt * Engine.dt);
+    return is_in_shape;
 }
 
 /// Points a link along the best guess, and returns its length there.

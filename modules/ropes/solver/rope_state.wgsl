@@ -67,7 +67,8 @@ fn is_sane(values: vec4f) -> bool {
     return all((bitcast<vec4u>(values) & vec4u(0x7fffffffu)) < vec4u(bitcast<u32>(1e18f)));
 }
 
-fn commit() {
+/// A rope that started out of shape is put right without gaining speed from it.
+fn commit(was_in_shape: bool) {
     // A solve that has broken down is thrown away. A NaN that came in goes on, to be reported as a fault.
     var is_sound = true;
     for (var i = 0u; i < Chain.count; i++) {
@@ -76,9 +77,12 @@ fn commit() {
     for (var i = 0u; i < Chain.count; i++) {
         Chain[i].rope_tension = select(0.0, Chain[i].rope_tension, is_sound);
         if !Chain[i].pinned {
-            let displacement = select(0.5 * (Chain[i].position - Chain[i].previous_position), Chain[i].rope_moved, is_sound);
+            let wanted = Chain[i].position - Chain[i].previous_position;
+            let displacement = select(0.5 * wanted, Chain[i].rope_moved, is_sound);
+            let motion = select(wanted, displacement, was_in_shape || length(displacement) < length(wanted));
             Chain[i].position = Chain[i].previous_position + displacement;
-            Chain[i].velocity = displacement / Engine.dt;
+            Chain[i].previous_position += displacement - motion;
+            Chain[i].velocity = motion / Engine.dt;
         }
     }
 }
