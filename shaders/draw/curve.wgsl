@@ -34,7 +34,7 @@ fn curve_point(chain: u32, ring: u32) -> CurvePoint {
     let slope = leaving + t * (2.0 * square + 3.0 * t * cube);
 
     var width = drawn.style.x;
-    if width == 0.0 {
+    if unshared(width == 0.0, slot) {
         width = abs(mix(load_f32(drawn.size, slot), load_f32(drawn.size, next), t));
     }
     let radius = 0.5 * width * (1.0 - drawn.style.y * f32(ring) / f32(max(last_ring(), 1u)));

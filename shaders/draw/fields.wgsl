@@ -38,10 +38,10 @@ const MISSING = 0xffffffffu;
 @group(1) @binding(3) var<storage> words: array<u32>;
 
 fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
-    if lane == MISSING {
+    if unshared(lane == MISSING, slot) {
         return fallback;
     }
-    if (lane & 1u) != 0u {
+    if unshared((lane & 1u) != 0u, slot) {
         return quads[(lane >> 1u) + 4u * slot];
     }
     return words[(lane >> 1u) + slot];

@@ -17,9 +17,6 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) chain: u32
 
 @fragment
 fn fragment(corner: Corner) -> @location(0) vec4f {
-    if drawn.style.w == 2.0 {
-        return vec4f(corner.color.rgb, 1.0);
-    }
     let coverage = saturate(corner.color.a) * saturate(2.0 - 2.0 * abs(corner.across));
-    return vec4f(corner.color.rgb, 1.0 - drawn.style.w) * coverage;
+    return select(vec4f(corner.color.rgb, 1.0 - drawn.style.w) * coverage, vec4f(corner.color.rgb, 1.0), drawn.style.w == 2.0);
 }

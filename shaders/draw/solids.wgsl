@@ -25,12 +25,12 @@ struct Corner {
 
 // The distance from the axis and the height along it, and then the same two for the normal.
 fn profile(pose: Pose, row: u32) -> vec4f {
-    if look.shape == TORUS {
+    if unshared(look.shape == TORUS, row) {
         let angle = radians(360.0) * f32(row) / f32(QUADS);
         return vec4f(vec2f(pose.radius, 0.0) + pose.length * vec2f(cos(angle), sin(angle)), cos(angle), sin(angle));
     }
     let side = select(-1.0, 1.0, 2u * row > QUADS);
-    if look.shape == CYLINDER {
+    if unshared(look.shape == CYLINDER, row) {
         // The first row is the middle of a cap, and the rim is there twice, with two normals.
         let from_end = min(row, QUADS - row);
         return vec4f(select(pose.radius, 0.0, from_end == 0u), side * pose.length / 2.0, select(vec2f(1.0, 0.0), vec2f(0.0, side), from_end < 2u));
@@ -65,11 +65,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let pose = own_pose();
     var point: Point;
     var place = vec2f();
-    if look.shape < BOX {
+    if unshared(look.shape < BOX, index) {
         point = round_point(pose, index);
-    } else if look.shape == BOX {
+    } else if unshared(look.shape == BOX, index) {
         point = box_point(pose, index);
-    } else if look.shape == PLANE {
+    } else if unshared(look.shape == PLANE, index) {
         // A patch under the camera stands for the endless plane. From behind, it would hide everything.
         let normal = direction_or(pose.first, UP);
         let frame = mat2x3f(across(normal), cross(normal, across(normal)));
@@ -87,7 +87,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 fn fragment(corner: Corner) -> @location(0) vec4f {
     let footprint = max(fwidth(corner.place), vec2f(1e-9));
     let normal = normalize(corner.normal);
-    if look.shape == PLANE {
+    if unshared(look.shape == PLANE, u32(corner.clip.x)) {
         let fade = smoothstep(0.0, 1.0, 1.4 - 0.4 * distance(corner.position, view.eye) / view.focus);
         return vec4f(lit(look.color, normal, corner.position, 0.0) * (0.25 + 0.12 * grid_lines(corner.place, footprint, 1.0)), 1.0) * fade;
     }

@@ -28,7 +28,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 
     var along = vec2f(1.0, 0.0);
     var streak = 0.0;
-    if drawn.style.y > 0.0 {
+    if unshared(drawn.style.y > 0.0, slot) {
         let motion = load_vec3(drawn.velocity, slot) * drawn.style.y;
         let on_screen = vec2f(dot(motion, view.right), dot(motion, view.up));
         streak = length(on_screen);
@@ -38,7 +38,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let clip = to_clip(center + spread.x * view.right + spread.y * view.up);
 
     let tint = max(tint_of(slot), vec4f());
-    if is_point || drawn.shaded != 0u {
+    if unshared(is_point | (drawn.shaded != 0u), slot) {
         return Corner(clip, offset, vec4f(tint.rgb, 1.0) * saturate(tint.a), min(1.0, 2.0 * pixel / width));
     }
     let coverage = saturate(tint.a) * (size * (size + streak)) / (width * (width + streak));

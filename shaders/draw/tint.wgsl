@@ -1,10 +1,10 @@
 // A particle's colour: its own, or the overlay's.
 
 fn tint_of(slot: u32) -> vec4f {
-    if drawn.shaded == 0u {
+    if unshared(drawn.shaded == 0u, slot) {
         return load_vec4(drawn.color, slot);
     }
-    if drawn.shade.size == 0u {
+    if unshared(drawn.shade.size == 0u, slot) {
         return vec4f(0.08, 0.08, 0.09, 1.0);
     }
     return vec4f(ramp_color(shade_of(slot)), 1.0);

@@ -43,10 +43,8 @@ fn from_ordered(bits: u32) -> f32 {
 
 // The overlay's colour for a value.
 fn ramp_color(value: f32) -> vec3f {
-    var range = view.shade_range;
-    if range.x == range.y {
-        range = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
-    }
+    let measured = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
+    let range = select(view.shade_range, measured, view.shade_range.x == view.shade_range.y);
     let share = select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x);
     let stop = min(u32(share * 5.0), 4u);
     return mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, share * 5.0 - f32(stop));

@@ -222,7 +222,8 @@ impl DrawCache {
 fn join(files: &mut Files, shaders: &[&str], generated: &str) -> Result<(String, Span), Diagnostic> {
     let path =
         |name: &str| name.strip_prefix("../").map_or(format!("draw/{name}.wgsl"), |shared| format!("{shared}.wgsl"));
-    let sources = shaders.iter().map(|name| files.shader(&path(name))).collect::<Result<Vec<_>, _>>()?;
+    let sources =
+        shaders.iter().chain(&["branch"]).map(|name| files.shader(&path(name))).collect::<Result<Vec<_>, _>>()?;
     let code = sources.iter().map(|file| file.text.as_str()).chain([generated]).collect::<Vec<_>>().join("\n");
     Ok((code, sources[0].span(0..0)))
 }

@@ -80,6 +80,9 @@ fn every_other_shader_translates() {
             () if code.contains("@compute") => &["draw/fields"],
             () => continue,
         };
-        translate(&path.display().to_string(), &shared.iter().fold(code, |code, name| code + &read(name)));
+        translate(
+            &path.display().to_string(),
+            &shared.iter().chain(&["draw/branch"]).fold(code, |code, name| code + &read(name)),
+        );
     }
 }
