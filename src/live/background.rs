@@ -11,6 +11,8 @@ use crate::compile::{Edits, STACK_BYTES};
 const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
 /// The longer silence before an error or a loss is believed: a half-written file causes both.
 const GRACE: Duration = Duration::from_millis(200);
+/// On a busy disk, a file can be empty for this long before the system reports that its writer has truncated it.
+const UNREPORTED_GRACE: Duration = Duration::from_secs(5);
 /// Contents are compared this often anyway, for file systems that report nothing.
 const POLL: Duration = Duration::from_millis(500);
 
@@ -88,23 +90,24 @@ impl Worker {
         self.builder.accept(&outcome, files);
         (self.deliver)(outcome);
         loop {
-            self.await_change(POLL)?;
+            let was_reported = self.await_change(POLL)?;
             let saved_at = Instant::now();
             while self.await_change(QUIET)? || self.watcher.is_being_written() {}
             self.watcher.follow(&self.builder.files);
             if self.builder.files.is_stale() {
-                self.reload(saved_at)?;
+                self.reload(saved_at, was_reported)?;
             }
         }
     }
 
-    fn reload(&mut self, saved_at: Instant) -> Option<()> {
+    fn reload(&mut self, saved_at: Instant, was_reported: bool) -> Option<()> {
         loop {
             let (outcome, files) = self.builder.attempt(saved_at);
             let edits = self.builder.edits.clone();
             self.watcher.follow(&files);
             let loses_something = outcome.build.as_ref().is_none_or(|build| !edits.stored.is_subset(&build.stored()));
-            let mut silence = if loses_something { GRACE } else { Duration::ZERO };
+            let grace = if files.has_empty_file() && !was_reported { UNREPORTED_GRACE } else { GRACE };
+            let mut silence = if loses_something { grace } else { Duration::ZERO };
             while self.await_change(silence)? || self.watcher.is_being_written() {
                 silence = QUIET;
             }

@@ -83,6 +83,10 @@ impl Files {
             || self.listings.iter().any(|(path, listing)| list(path) != *listing)
     }
 
+    pub fn has_empty_file(&self) -> bool {
+        self.contents.values().flatten().any(|bytes| bytes.is_empty())
+    }
+
     /// Whether both read the same files with the same results, whatever else the folders held.
     pub fn same_contents(&self, other: &Self) -> bool {
         self.contents == other.contents
