@@ -155,6 +155,11 @@ impl<'a> ColliderPlan<'a> {
         Ok(Self { active, start: allocate(state_words, words), values })
     }
 
+    /// The code of the WGSL colliders.
+    pub fn functions(&self) -> impl Iterator<Item = &'a Call> {
+        self.active.iter().filter_map(|collider| collider.function.as_ref())
+    }
+
     pub fn offset_of(&self, collider: usize) -> u32 {
         self.start + VALUE_WORDS + collider as u32 * COLLIDER_WORDS
     }

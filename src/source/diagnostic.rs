@@ -3,7 +3,7 @@
 use codespan_reporting::{diagnostic as report, files::SimpleFiles, term};
 use serde_json::{Value, json};
 
-use super::{Span, closest, quoted_list};
+use super::{Span, did_you_mean, quoted_list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Severity {
@@ -45,9 +45,9 @@ impl Diagnostic {
     pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LONGEST_USEFUL_LIST: usize = 24;
         let known: Vec<&str> = known.into_iter().collect();
-        if let Some(meant) = closest(name, known.iter().copied()) {
-            self.message += &format!("; did you mean `{meant}`?");
-        } else if (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
+        let hint = did_you_mean(name, known.iter().copied());
+        self.message += &hint;
+        if hint.is_empty() && (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
             self.notes.push(format!("known here: {}", quoted_list(known)));
         }
         self

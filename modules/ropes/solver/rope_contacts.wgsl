@@ -64,7 +64,8 @@ fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
         }
         // A particle that starts inside is moved out along with its past, so that it is not thrown.
         let clearance = Chain[i].rope_clearance;
-        let freed = sweep::way_out(Chain[i].previous_position + sweep::carried(Chain[i].previous_position, clearance), clearance - 2.0 * TOLERANCE);
+        let was = Chain[i].previous_position;
+        let freed = sweep::way_out(was + sweep::carried(was, clearance), clearance - 2.0 * TOLERANCE);
         Chain[i].previous_position += freed;
         Chain[i].position += freed;
         // Following the path keeps a fast particle from skipping through a thin wall.
@@ -118,7 +119,8 @@ fn update(collides: bool) -> bool {
         Chain[i].contact_push = max(push, 0.0);
         let slide = length(slid - surface.xyz * dot(slid, surface.xyz));
         // If it slid much further than the drag was made for, friction was far too strong.
-        is_settled &= contact.grip == 0.0 || rope_state::is_mending || !was_touching || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
+        let had_friction = was_touching && contact.grip != 0.0 && !rope_state::is_mending;
+        is_settled &= !had_friction || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
         Chain[i].contact_slide = slide;
 
         if push < 0.0 && gap > -TOLERANCE {

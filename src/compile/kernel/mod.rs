@@ -76,8 +76,8 @@ impl<'a> Recipe<'a> {
 
     /// Its own calls, and the colliders' functions if it needs them.
     fn all_calls(&self, plan: &Plan<'a>) -> Vec<&'a Call> {
-        let functions = plan.colliders.active.iter().filter_map(|collider| collider.function.as_ref());
-        self.calls().chain(functions.filter(|_| self.places_colliders || self.queries_scene())).collect()
+        let needs_functions = self.places_colliders || self.queries_scene();
+        self.calls().chain(plan.colliders.functions().filter(|_| needs_functions)).collect()
     }
 }
 
@@ -326,8 +326,7 @@ impl<'a> Writer<'a> {
         }
         self.say(format!("{}();", names::own(unit, 0, "main")));
         let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
-        let mut functions = self.plan.colliders.active.iter().filter_map(|collider| collider.function.as_ref());
-        if loops(call) || call.queries_scene() && functions.any(loops) {
+        if loops(call) || call.queries_scene() && self.plan.colliders.functions().any(loops) {
             self.check(FaultKind::LoopBudget, module, None, "loops_ran_out()");
         }
     }
