@@ -7,6 +7,27 @@ var<system> age: f32;
 var<emitter> age: f32;
 /// Particles, or chains, to be born in this step. It is 0 when a step starts.
 var<emitter> spawn_count: u32;
+/// Seconds since the emitter's loop began, counting the current step. Without loops it equals `age`.
+var<emitter> loop_age: f32;
+/// The loop, from 0.
+var<emitter> loop_index: u32;
+/// `loop_age / duration`, from 0 to 1. Without a `duration` it is 0.
+var<emitter> loop_share: f32;
+
+/// The emitter's keys `position`, `rotation` and `scale` set these.
+var<emitter> position: vec3f;
+var<emitter> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
+var<emitter> scale: f32 = 1.0;
+var<emitter> velocity: vec3f;
+/// Where it was a step ago.
+var<emitter> previous_position: vec3f;
+var<emitter> previous_orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
+/// How far along that step's path the first and the last birth are, from 0 to 1. If negative, births are spread evenly.
+var<emitter> spawn_stretch: vec2f = vec2f(-1.0);
+
+/// A cell's place in its grid, from 0 along each axis, and its middle in the world.
+var<cell> coordinates: vec3i;
+var<cell> position: vec3f;
 
 /// The order of birth in the emitter, from 0.
 var<particle> id: u32;

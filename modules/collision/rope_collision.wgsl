@@ -11,7 +11,7 @@ var<input> others: Reader;
 /// Half the thickness of a rope.
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.02;
 /// Coulomb's coefficient, between ropes.
-@range(0.0, 2.0) var<input> friction: f32 = 0.3;
+@range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.3;
 
 var<particle> contact_mass: symmetric::Matrix;
 /// The pass in which `contact_mass` was last started afresh, so that several of these modules add up.

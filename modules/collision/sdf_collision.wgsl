@@ -1,4 +1,4 @@
-//! Keeps particles out of the colliders, and never kills one: a particle that is inside is put back on the surface.
+//! Keeps particles out of the colliders: a particle that is inside is put back on the surface.
 //! It follows each particle's path, so fast ones stop at thin walls too.
 
 import sweep;
@@ -6,9 +6,17 @@ import sweep;
 /// How far the middle of the particle stays from a surface.
 @range(0.0, 1.0) @unit("m") var<input> radius: f32 = 0.0;
 /// Coulomb's coefficient. A particle rests on a slope whose tangent is less than this.
-@range(0.0, 2.0) var<input> friction: f32 = 0.0;
+@range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.0;
 /// The share of its speed toward a surface that a particle bounces back with.
-@range(0.0, 1.0) var<input> restitution: f32 = 0.0;
+@range(0.0, 1.0) @unit("share") var<input> restitution: f32 = 0.0;
+/// Whether a hit kills the particle, where it lands.
+var<input> kill: bool = false;
+
+/// A particle has hit a surface. It carries its place there, and its velocity after the bounce. Resting and sliding are no hits.
+var<event> collision;
+/// For a handler of `collision`: the surface's normal, and the speed toward it before the hit.
+@transient var<particle> collision_normal: vec3f;
+@transient var<particle> collision_speed: f32;
 
 /// In m/s². A particle that lay on a surface, and presses on it less than this, is resting and does not bounce.
 const RESTING_PRESS = 30.0;
@@ -19,6 +27,18 @@ const MOST_SURFACES = 3u;
 fn slide(motion: vec3f, normal: vec3f, pressed: f32) -> vec3f {
     let along = motion - normal * dot(motion, normal);
     return along * saturate(1.0 - friction * pressed / max(length(along), 1e-20));
+}
+
+fn hit(place: vec3f, normal: vec3f, speed: f32) {
+    let slid_to = Particle.position;
+    Particle.position = place;
+    Particle.collision_normal = normal;
+    Particle.collision_speed = speed;
+    emit(collision);
+    Particle.position = select(slid_to, place, kill);
+    if given(kill) {
+        Particle.alive &= !kill;
+    }
 }
 
 @after(solve_forces, rope_one_sided, rope_two_sided, rope_follow, rope_solver, "whatever moves a particle last can push it into a collider")
@@ -38,7 +58,7 @@ fn main() {
     var bounced = vec3f();
     for (var surfaces = 0u; surfaces < MOST_SURFACES; surfaces++) {
         let stop = sweep::until_hit(place, path, radius, 32u);
-        if !stop.has_hit {
+        if !stop.has_hit || kill && Particle.collision_speed > 0.0 {
             break;
         }
         let rest = path - stop.travelled;
@@ -57,6 +77,9 @@ fn main() {
         let leaving = max(dot(relative, stop.normal), rebound);
         Particle.velocity = surface_velocity + slide(relative, stop.normal, speed + rebound) + stop.normal * leaving;
         bounced += stop.normal * rebound;
+        if !is_resting && speed > 0.0 {
+            hit(place, stop.normal, speed);
+        }
     }
     Particle.position += sweep::way_out(Particle.position, radius);
     if any(bounced != vec3f()) {

@@ -7,7 +7,7 @@ import noise;
 /// How quickly a particle takes up the air's speed, whatever its mass.
 @range(0.0, 20.0) @unit("1/s") var<input> drag: f32 = 1.0;
 /// The gusts' strength, as a share of the mean wind's.
-@range(0.0, 3.0) var<input> gusts: f32 = 0.7;
+@range(0.0, 3.0) @unit("share") var<input> gusts: f32 = 0.7;
 /// How wide a gust is. Gusts travel with the wind.
 @range(0.1, 20.0) @unit("m") var<input> gust_size: f32 = 2.0;
 

@@ -53,3 +53,24 @@ fn curl(p: vec3f) -> vec3f {
     let d = sample(tilt * p + 0.37).slopes;
     return 0.6 * vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) * tilt;
 }
+
+/// A vector with finer and finer detail: each octave is half as wide and half as strong. Components stay within -1 to 1.
+fn fractal(p: vec3f, octaves: u32) -> vec3f {
+    var sum = vec4f();
+    var scale = 1.0;
+    for (var octave = 0u; octave < octaves; octave++) {
+        sum += vec4f(vector(p * scale + 17.3 * f32(octave)), 1.0) / scale;
+        scale *= 2.0;
+    }
+    return sum.xyz / max(sum.w, 1.0);
+}
+
+/// The distance to the nearest of some scattered points, one in each unit cube. It looks like cells or foam.
+fn cellular(p: vec3f) -> f32 {
+    var nearest = 2.0;
+    for (var index = 0; index < 27; index++) {
+        let cell = vec3i(floor(p)) + vec3i(index, index / 3, index / 9) % 3 - 1;
+        nearest = min(nearest, distance(p, vec3f(cell) + 0.5 + 0.5 * corner_values(cell)));
+    }
+    return nearest;
+}

@@ -15,6 +15,11 @@ fn on_circle() -> vec2f {
     return vec2f(cos(angle), sin(angle));
 }
 
+/// A point in the unit circle.
+fn in_disc() -> vec2f {
+    return on_circle() * sqrt(random());
+}
+
 /// A unit vector within `half_angle` radians of the z axis.
 fn in_cone(half_angle: f32) -> vec3f {
     // Slices of a sphere that are equally thick have equal areas.

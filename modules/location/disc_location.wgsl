@@ -5,7 +5,7 @@ import sampling;
 /// The middle of the disc.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
 /// The direction that it faces.
-@range(-1.0, 1.0) var<input> normal: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-1.0, 1.0) @unit("direction") var<input> normal: vec3f = vec3f(0.0, 1.0, 0.0);
 /// The outer edge.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
 /// The edge of the hole.

@@ -4,7 +4,7 @@
 /// Of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
 /// How much of each correction the parent takes up as recoil. Without any, the tip whips about; 1 is sluggish.
-@range(0.0, 1.0) var<input> damping: f32 = 0.9;
+@range(0.0, 1.0) @unit("share") var<input> damping: f32 = 0.9;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {

@@ -13,13 +13,13 @@ import rope_state;
 /// The stiffness EI. Under its own weight w a metre, a level rod sags by wL⁴/8EI.
 @range(0.0, 10000.0) @unit("N·m²") var<input> bending: f32 = 0.0;
 /// The share of its thickness that it loses by the tip, which makes that end softer.
-@range(0.0, 1.0) var<input> taper: f32 = 0.0;
+@range(0.0, 1.0) @unit("share") var<input> taper: f32 = 0.0;
 /// If it is given, the root is clamped to point this way. That takes some `bending`.
-@range(-1.0, 1.0) var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-1.0, 1.0) @unit("direction") var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
 /// Above 0, the rope keeps this far from the colliders.
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.0;
 /// Coulomb's coefficient, against the colliders.
-@range(0.0, 2.0) var<input> friction: f32 = 0.0;
+@range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.0;
 
 // One round is usual. A long chain gets fewer, to stay inside the loop budget.
 const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);

@@ -7,9 +7,9 @@ import sampling;
 /// Waves a second.
 @range(0.0, 5.0) @unit("1/s") var<input> frequency: f32 = 0.7;
 /// How many fit along the chain.
-@range(0.0, 8.0) var<input> waves: f32 = 1.5;
+@range(0.0, 8.0) @unit("count") var<input> waves: f32 = 1.5;
 /// How far the chains are out of step with each other, from not at all to wholly.
-@range(0.0, 1.0) var<input> variety: f32 = 1.0;
+@range(0.0, 1.0) @unit("share") var<input> variety: f32 = 1.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {

@@ -5,7 +5,7 @@
 /// Where it starts. Shape modules add to this.
 @range(-10.0, 10.0) @unit("m") var<input> position: vec3f = vec3f(0.0);
 /// Its colour and opacity.
-var<input> color: vec4f = vec4f(1.0);
+@range(0.0, 1.0) @unit("linear RGBA") var<input> color: vec4f = vec4f(1.0);
 /// Its diameter.
 @range(0.0, 1.0) @unit("m") var<input> size: f32 = 0.1;
 /// How much it resists forces.

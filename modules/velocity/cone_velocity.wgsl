@@ -3,7 +3,7 @@
 import sampling;
 
 /// The axis of the cone.
-@range(-1.0, 1.0) var<input> direction: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-1.0, 1.0) @unit("direction") var<input> direction: vec3f = vec3f(0.0, 1.0, 0.0);
 /// From the axis to the side. 180 is every direction.
 @range(0.0, 180.0) @unit("degrees") var<input> angle: f32 = 25.0;
 /// How fast.

@@ -30,6 +30,11 @@ fn depth_of(position: vec3f) -> f32 {
     return dot(position - view.eye, view.forward);
 }
 
+// Depth is stored as the near plane's divided by it.
+fn depth_from_buffer(stored: f32) -> f32 {
+    return (view.to_clip * vec4f(view.eye, 1.0)).z / max(stored, 1e-20);
+}
+
 // The direction through a pixel, scaled to advance one metre in depth.
 fn ray_through(pixel: vec2f) -> vec3f {
     let offset = (pixel - 0.5 * view.size) * view.pixel;
@@ -45,7 +50,10 @@ fn from_ordered(bits: u32) -> f32 {
 fn ramp_color(value: f32) -> vec3f {
     let measured = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
     let range = select(view.shade_range, measured, view.shade_range.x == view.shade_range.y);
-    let share = select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x);
+    return ramp_at(select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x));
+}
+
+fn ramp_at(share: f32) -> vec3f {
     let stop = min(u32(share * 5.0), 4u);
     return mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, share * 5.0 - f32(stop));
 }

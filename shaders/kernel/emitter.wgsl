@@ -1,11 +1,16 @@
-// Runs `emitter_update`, then finds room for the particles that it asked for.
+// Keeps the emitter's time, runs `emitter_update`, and then finds room for the particles that it asked for.
+// The table holds: start, stop, whether the system loops, the number of grids; duration, period, loops; each grid's cells.
 
 @compute @workgroup_size(1)
 fn main() {
-    if halted() {
+    let is_halted = halted();
+    for (var grid = 0u; grid < params.data[params.table].w; grid++) {
+        launch(CELLS + grid, select(params.data[params.table + 2u + grid].x, 0u, is_halted), GROUP_SIZE);
+    }
+    if is_halted {
         launch(BIRTHS, 0u, 1u);
-        launch(PARTICLES, 0u, 1u);
         launch(CHAINS, 0u, 1u);
+        launch(PARTICLES, 0u, 1u);
         return;
     }
     let record = params.record;
@@ -13,22 +18,25 @@ fn main() {
     if state[record + STEPS] > 0u {
         state[record + SPAWN_COUNT] = 0u;
     }
+    keep_time();
     run();
     state[record + STEPS] = saturating_add(state[record + STEPS], 1u);
-
-    // The living are packed at the front, so the newborn simply follow them.
-    let count = particle_count();
-    let wanted = select(0u, state[record + SPAWN_COUNT], frame.step < params.stop_step);
-    let granted = min(wanted, (params.capacity - count) / LINKS);
-    let births = granted * LINKS;
-    state[record + FIRST_NEWBORN] = count;
-    state[record + FIRST_NEWBORN_ID] = state[record + SPAWNED];
-    state[record + SPAWNED] += births;
-    state[record + DROPPED] = saturating_add(state[record + DROPPED], min(wanted - granted, MISSING / LINKS) * LINKS);
-    set_particle_count(count + births);
-    launch(BIRTHS, births, GROUP_SIZE);
+    give_birth(state[record + SPAWN_COUNT]);
 }
 
-fn saturating_add(a: u32, b: u32) -> u32 {
-    return a + min(b, ~a);
+fn keep_time() {
+    let record = params.record;
+    let placing = params.data[params.table];
+    let looping = params.data[params.table + 1u];
+    // A system that loops starts the emitter again each time. Otherwise the emitter counts from its own first step.
+    let follows_system = placing.z != 0u;
+    let clock = select(state[record + STEPS], frame.timeline_step - placing.x, follows_system);
+    let is_in_a_loop = (!follows_system || frame.timeline_step >= placing.x) && clock / looping.y < looping.z;
+    let step_in_loop = clock % looping.y;
+    let age = one_pass_older(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, is_in_a_loop && step_in_loop == 0u));
+    state[record + LOOP_AGE] = bitcast<u32>(age);
+    state[record + LOOP_INDEX] = select(state[record + LOOP_INDEX], clock / looping.y, is_in_a_loop);
+    state[record + LOOP_SHARE] = bitcast<u32>(select(saturate(age * frame.step_rate / f32(looping.x)), 0.0, looping.x == MISSING));
+    let is_active = frame.is_active != 0u && frame.timeline_step < placing.y;
+    state[record + IS_SPAWNING] = u32(is_active && is_in_a_loop && step_in_loop < looping.x);
 }

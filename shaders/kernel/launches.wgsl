@@ -6,6 +6,8 @@ const BIRTHS = 0u;
 const PARTICLES = 1u;
 const CHAINS = 2u;
 const MOVERS = 3u;
+// One for each grid, from here on.
+const CELLS = 4u;
 
 // An entry is the groups on three axes, and the invocations that have work.
 fn launch(which: u32, invocations: u32, group_size: u32) {

@@ -15,25 +15,27 @@ fn one_pass_older(age: f32) -> f32 {
     return (select(passes, whole, abs(passes - whole) <= passes * 1e-6) + 1.0) / pass_rate();
 }
 
-// Each key is two entries of `params.data`: its time with the number of keys, and its value.
+// Each key is four entries of `params.data`: its time, the number of keys and how long it moves on; its value; and its bends.
 fn sample_curve(start: u32, at: f32) -> vec4f {
-    var time = bitcast<f32>(params.data[start].x);
-    var key = bitcast<vec4f>(params.data[start + 1u]);
-    var value = key;
+    var key = start;
     for (var index = 1u; index < params.data[start].y; index++) {
-        let next_time = bitcast<f32>(params.data[start + 2u * index].x);
-        let next_key = bitcast<vec4f>(params.data[start + 2u * index + 1u]);
-        if at >= next_time {
-            value = next_key;
-        } else if at > time {
-            value = mix(key, next_key, (at - time) / (next_time - time));
-        }
-        time = next_time;
-        key = next_key;
+        key = select(key, start + 4u * index, at >= bitcast<f32>(params.data[start + 4u * index].x));
     }
-    return value;
+    let timing = bitcast<vec4f>(params.data[key]);
+    let value = bitcast<vec4f>(params.data[key + 1u]);
+    if timing.z == 0.0 || !(at > timing.x) {
+        return value;
+    }
+    let share = (at - timing.x) / timing.z;
+    let bend = mix(bitcast<vec4f>(params.data[key + 2u]), bitcast<vec4f>(params.data[key + 3u]), share);
+    return mix(value, bitcast<vec4f>(params.data[key + 5u]), share) + share * (1.0 - share) * bend;
 }
 
+// In `particle_spawn`: which of the chains born together this is, and how many there are.
+var<private> spawn_index: u32;
+var<private> spawn_total: u32;
+// In a handler, which of the step's events it is at.
+var<private> event_number: u32;
 var<private> particle_id: u32;
 var<private> random_stream: u32;
 var<private> random_draws: u32;
@@ -51,7 +53,7 @@ fn random_at(stream: u32, place: u32) -> f32 {
 }
 
 fn start_random(item_seed: u32) {
-    let this_pass = scramble(scramble(item_seed + scramble(frame.step)) + (substep << 16u) + iteration);
+    let this_pass = scramble(scramble(item_seed + scramble(frame.step)) + (substep << 16u) + iteration + event_number);
     random_stream = scramble(this_pass + scramble(particle_id));
     random_draws = 0u;
 }

@@ -2,8 +2,6 @@
 // The generated `nearest` joins the scene's colliders.
 
 @group(0) @binding(7) var<uniform> scene: Scene;
-// The grids of the meshes.
-@group(0) @binding(8) var<storage> fields: array<f32>;
 
 struct Nearest {
     surface: vec4f,
@@ -105,7 +103,7 @@ fn torus_shape(pose: Pose, p: vec3f) -> vec4f {
 
 // The corners of a cell with the lower or the higher z.
 fn grid_face(at: u32, size: vec3u) -> vec4f {
-    return vec4f(fields[at], fields[at + 1u], fields[at + size.x], fields[at + size.x + 1u]);
+    return bitcast<vec4f>(vec4u(fields[at], fields[at + 1u], fields[at + size.x], fields[at + size.x + 1u]));
 }
 
 fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {

@@ -1,6 +1,7 @@
 // What the engine offers a module. These stand in for the real ones while a module is checked on its own.
 
 alias pl_as_u32 = u32;
+alias pl_as_cell = vec3i;
 
 fn pl_fn_random() -> f32 { return 0.0; }
 fn pl_fn_random_range(low: f32, high: f32) -> f32 { return 0.0; }

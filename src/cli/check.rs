@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, find_scene, print};
-use crate::compile::{self, Cache, Edits};
+use crate::compile::{self, Cache};
 use crate::live::{say, show_diagnostics};
 use crate::source::{Diagnostics, Files, Severity};
 
@@ -51,13 +51,23 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
-    let (mut all, mut files, mut cache) = (Diagnostics::default(), Files::default(), Cache::default());
-    for scene in scenes {
-        all.extend(compile::compile(scene, &mut files, &Edits::default(), &mut cache).1);
-    }
-    // A module that a scene uses has been checked there, with more to go on.
+    let (mut all, mut cache) = (Diagnostics::default(), Cache::default());
     let identity = |path: &Path| path.canonicalize().unwrap_or(path.into());
-    let used: BTreeSet<PathBuf> = files.files_on_disk().map(|path| identity(&path)).collect();
+    let checked = scenes.iter().map(|scene| {
+        let mut files = Files::default();
+        let diagnostics = compile::check_scene(scene, &mut files, &mut cache);
+        let used: BTreeSet<PathBuf> =
+            files.files_on_disk().map(|path| identity(&path)).filter(|path| *path != identity(scene)).collect();
+        (identity(scene), used, diagnostics)
+    });
+    let checked: Vec<_> = checked.collect();
+    // A module or an emitter's file that a scene uses has been checked there, with more to go on.
+    let outermost = checked.iter().filter(|(scene, ..)| checked.iter().all(|(_, used, _)| !used.contains(scene)));
+    let used: BTreeSet<&PathBuf> = outermost.flat_map(|(_, used, _)| used).collect();
+    for (_, _, diagnostics) in checked.iter().filter(|(scene, ..)| !scene.is_file() || !used.contains(scene)) {
+        all.extend(diagnostics.iter().cloned());
+    }
+    let mut files = Files::default();
     for module in modules.iter().filter(|module| !module.is_file() || !used.contains(&identity(module))) {
         all.extend(compile::check_module(module, &mut files, &mut cache));
     }

@@ -2,8 +2,12 @@
 
 mod batch;
 mod check;
+mod eject;
 mod explain;
+mod modules;
+mod new;
 mod profile;
+mod reference;
 mod render;
 mod run;
 mod sim;
@@ -43,6 +47,12 @@ enum Command {
     Profile(profile::Arguments),
     /// Show a scene's memory layout and generated WGSL. Needs no GPU.
     Explain(explain::Arguments),
+    /// Start a small project that explains itself.
+    New(new::Arguments),
+    /// List the standard modules, libraries and templates, or describe one.
+    Modules(modules::Arguments),
+    /// Copy a standard module into your project, to edit it.
+    Eject(eject::Arguments),
 }
 
 /// Why a command failed. An empty message has been shown already.
@@ -79,6 +89,9 @@ pub fn run_command_line() -> ExitCode {
         Some(Command::Render(arguments)) => render::execute(&arguments),
         Some(Command::Profile(arguments)) => profile::execute(&arguments),
         Some(Command::Explain(arguments)) => explain::execute(&arguments),
+        Some(Command::New(arguments)) => new::execute(&arguments),
+        Some(Command::Modules(arguments)) => modules::execute(&arguments),
+        Some(Command::Eject(arguments)) => eject::execute(&arguments),
     };
     let (status, message) = match result {
         Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
@@ -121,4 +134,13 @@ fn find_scene(given: &Path) -> PathBuf {
 
 fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{text}")
+}
+
+/// Never replaces a file.
+fn write_new(path: &Path, text: &str) -> Result<(), String> {
+    let write = || {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::File::create_new(path)?.write_all(text.as_bytes())
+    };
+    write().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

@@ -6,11 +6,12 @@ use super::bind::{Bound, Source, Stack};
 use super::code::Code;
 use super::load::Context;
 use super::plan::Plan;
-use super::probe::Scope;
 use super::program::{BufferWords, Emitter, Program};
 use super::schedule::Scheduler;
+use super::scope::Scope;
+use super::timing::Loops;
 use super::world::World;
-use super::{Edits, outline};
+use super::{Edits, grids, outline};
 use crate::module;
 use crate::scene::{Renderer, Scene};
 
@@ -40,19 +41,27 @@ pub fn program(
     let mut adopting: Vec<Vec<usize>> =
         (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
     let Scheduler { kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
-    let colliders = context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel))?;
+    let colliders =
+        context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel, plan.data_words))?;
     let mut outline: Vec<_> = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
     outline.insert(bound.system.len(), outline::colliders(&bound.colliders, &plan));
-    let start_steps: Vec<u32> = scene.emitters.iter().map(|emitter| plan.first_step_from(emitter.start)).collect();
-    let emitters = plan.emitters.into_iter().enumerate().map(|(index, planned)| {
+    let emitters = plan.emitters.into_iter().enumerate().map(|(index, mut planned)| {
         let written = &scene.emitters[index];
+        let mut renderers: Vec<Renderer> = written.renderers.iter().map(|renderer| renderer.value.clone()).collect();
+        renderers.iter_mut().for_each(|renderer| grids::bind_renderer(renderer, &planned.grids, context.sink));
+        planned.kept.extend(planned.grids.iter().flat_map(grids::Grid::kept));
+        let handlers = plan.events.handlers.iter().filter(|handler| handler.emitter == index);
         Emitter {
             name: written.name.value.clone(),
-            links: written.links,
-            start_step: start_steps[index],
+            links: written.links(),
+            timing: planned.timing,
+            grids: planned.grids,
+            events: plan.events.of(index).map(|channel| (channel.event.clone(), channel.tally + 1)).collect(),
+            handlers: handlers.map(|handler| (handler.stack.name.clone(), handler.tally + 1)).collect(),
+            kept: planned.kept,
             record: planned.record,
             layout: planned.layout,
-            renderers: if written.renderers.is_empty() { vec![Renderer::Points] } else { written.renderers.clone() },
+            renderers: if renderers.is_empty() { vec![Renderer::Points] } else { renderers },
             mortal: planned.mortal,
             ordered: planned.header.ordered != 0,
             has_lifetime: planned.has_lifetime,
@@ -64,6 +73,8 @@ pub fn program(
     Some(Program {
         file: scene.file.clone(),
         step_rate: scene.step_rate,
+        loops: Loops::new(scene.looping, scene.step_rate),
+        data: plan.data.iter().map(|(data, start)| (*start, data.words.clone())).collect(),
         camera: scene.camera,
         emitters: emitters.collect(),
         values: plan.values,
@@ -90,6 +101,7 @@ fn fingerprint(stack: &Stack) -> u64 {
             let mut code = Code::default();
             call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(0, 1, "", false), &mut code);
             module::fingerprint(&code.text).hash(&mut hasher);
+            call.data.values().for_each(|data| data.key.hash(&mut hasher));
         }
         for input in &item.inputs {
             match &input.source {

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use glam::{UVec3, Vec3};
 
 use super::Edits;
-use super::bind::{Binder, BoundInput, Source};
+use super::bind::BoundInput;
+use super::binder::Binder;
 use super::code::Code;
 use super::layout::allocate;
 use super::names;
-use super::probe::{Call, Name, Scope};
+use super::probe::{Call, Name};
 use super::program::{Collider, Colliders, MeshGrid};
+use super::scope::Scope;
 use super::types::Type;
 use crate::mesh::Mesh;
-use crate::module::{Form, Hints, Kind, Reference};
+use crate::module::{Form, Hints, Reference};
 use crate::scene::{self, Shape};
 use crate::source::{Diagnostic, Snippet, Span, beside};
 
@@ -24,7 +26,7 @@ const FIXED_PART: u32 = 32;
 pub const SCENE_WORDS: u32 = VALUE_WORDS + scene::MAX_COLLIDERS as u32 * COLLIDER_WORDS;
 /// Cells of empty space around a mesh.
 const GRID_PADDING: u32 = 3;
-const MAX_FIELD_WORDS: u32 = 32 << 20;
+pub const MAX_FIELD_WORDS: u32 = 32 << 20;
 
 pub struct BoundCollider {
     pub name: String,
@@ -48,16 +50,10 @@ impl Binder<'_, '_> {
         let mut fields = Vec::new();
         for (field, input) in &written.fields {
             let ty = if field.default.len() == 1 { Type::F32 } else { Type::VEC3 };
-            let bound = input
-                .as_ref()
-                .and_then(|input| self.field(&path, field.name, ty.clone(), input))
-                .unwrap_or_else(|| BoundInput {
-                    name: field.name.into(),
-                    path: format!("{path}/{}", field.name),
-                    ty,
-                    hints: Hints::default(),
-                    source: Source::Literal(field.default.iter().map(|number| number.to_bits()).collect()),
-                });
+            let bound =
+                input.as_ref().and_then(|input| self.field(&path, field.name, ty.clone(), input)).unwrap_or_else(
+                    || BoundInput::literal(&path, field.name, ty, bytemuck::pod_collect_to_vec(field.default)),
+                );
             let range = (field.name == "rotation").then_some([-180.0, 180.0]);
             fields.push((BoundInput { hints: Hints { range, ..Hints::default() }, ..bound }, field.word));
         }
@@ -92,11 +88,7 @@ impl Binder<'_, '_> {
         let loaded = self.context.load_snippet(&snippet, Form::Distance);
         let call = self.scope.probe(Call::new(loaded.clone()), &written.span, self.context);
         let sink = &mut *self.context.sink;
-        for place in loaded
-            .unit
-            .places()
-            .filter(|place| matches!(loaded.unit.at(*place).kind, Kind::Input { .. } | Kind::Reader))
-        {
+        for place in loaded.unit.places().filter(|place| loaded.unit.at(*place).kind.is_input()) {
             sink.error(
                 &loaded.unit.name_span(place),
                 "a collider's function has no inputs; it can read `User` and `System`",
@@ -164,8 +156,14 @@ impl<'a> ColliderPlan<'a> {
         self.start + VALUE_WORDS + collider as u32 * COLLIDER_WORDS
     }
 
-    pub fn finish(&self, scope: Scope<'_>, kernel: Option<usize>) -> Result<Colliders, Diagnostic> {
-        let (mut all, mut constants, mut field_words) = (Vec::new(), Vec::new(), 0);
+    /// The meshes' grids follow the `field_words` that are taken.
+    pub fn finish(
+        &self,
+        scope: Scope<'_>,
+        kernel: Option<usize>,
+        mut field_words: u32,
+    ) -> Result<Colliders, Diagnostic> {
+        let (mut all, mut constants) = (Vec::new(), Vec::new());
         for (index, bound) in self.active.iter().enumerate() {
             let grid = bound.mesh.as_ref().map(|(mesh, resolution)| {
                 let same = all

@@ -11,7 +11,10 @@ pub mod record {
     pub const SPAWNED: u32 = 3;
     pub const DROPPED: u32 = 4;
     pub const SPAWN_COUNT: u32 = 6;
-    pub const HEADER_WORDS: u32 = 7;
+    pub const LOOP_AGE: u32 = 7;
+    pub const LOOP_INDEX: u32 = 8;
+    pub const LOOP_SHARE: u32 = 9;
+    pub const HEADER_WORDS: u32 = 11;
 }
 
 /// The system's or an emitter's part of the state buffer.
@@ -41,12 +44,16 @@ impl Record {
             default: attribute.default.clone(),
             offset: match attribute.role {
                 Some(Role::SpawnCount) => Some(start + record::SPAWN_COUNT),
+                Some(Role::Kept(word)) => Some(start + word),
                 role if role == Some(Role::Age) || written.contains(&index) => {
                     Some(allocate(state_words, attribute.ty.words() as u32))
                 }
                 _ => None,
             },
-            listed: attribute.role != Some(Role::SpawnCount) && !attribute.transient,
+            listed: match attribute.role {
+                Some(role) => role == Role::Age,
+                None => !attribute.transient && (attribute.declared_at.is_some() || written.contains(&index)),
+            },
         });
         let variables = variables.collect();
         Self { words: start..*state_words, variables }

@@ -2,7 +2,8 @@
 
 use super::bind::{Bound, Item, Stack};
 use super::load::blame_user;
-use super::probe::{Group, Name};
+use super::probe::Name;
+use super::scope::{Events, Group};
 use super::world::World;
 use crate::module::{Namespace, Reference};
 use crate::source::{Diagnostic, Diagnostics};
@@ -25,9 +26,9 @@ fn writes(stack: &Stack, (namespace, name): &Name) -> bool {
 fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: &mut Diagnostics) {
     for (item, call) in stack.enabled().flat_map(|item| item.calls().map(move |call| (item, call))) {
         for read @ (namespace, name) in
-            call.reads.iter().filter(|(of, _)| !matches!(of, Namespace::Parent | Namespace::Child))
+            call.reads.iter().filter(|(of, _)| !matches!(of, Namespace::Parent | Namespace::Child | Namespace::Event))
         {
-            let attribute = world.table(*namespace, stack.emitter).and_then(|table| table.get(name));
+            let attribute = stack.scope(world).table(*namespace).and_then(|table| table.get(name));
             let Some(span) = call.mentions.get(&Reference::Attribute(*namespace, name.clone())) else { continue };
             let writer = siblings.iter().find(|other| writes(other, read));
             // `solve_forces` with no forces at all is fine; with forces in another stack it is not.
@@ -49,7 +50,9 @@ fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: 
 
 /// Checks `@after` and `@before`. `particle_update` and the stages count as one sequence.
 fn module_order(stacks: &[Stack], sink: &mut Diagnostics) {
-    let is_simulation = |stack: &&Stack| matches!(stack.group, Group::Particle | Group::Chain);
+    let is_simulation = |stack: &&Stack| {
+        matches!(stack.group, Group::Particle | Group::Chain | Group::Cell(_)) && stack.events == Events::None
+    };
     let simulation: Vec<&Item> = stacks.iter().filter(is_simulation).flat_map(Stack::enabled).collect();
     let others = stacks.iter().filter(|stack| !is_simulation(stack)).map(|stack| stack.enabled().collect());
     for sequence in others.chain([simulation]) {

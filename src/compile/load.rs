@@ -6,7 +6,7 @@ use super::analysis::Cache;
 use super::code::Code;
 use super::interface::{self, Interface};
 use super::unit::{Place, Unit};
-use crate::module::{self, Finder, Form, Kind, Module};
+use crate::module::{self, Finder, Form, Module};
 use crate::scene;
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span};
 
@@ -26,7 +26,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn inputs(&self) -> impl Iterator<Item = Place> {
-        self.unit.places().filter(|place| matches!(self.unit.at(*place).kind, Kind::Input { .. } | Kind::Reader))
+        self.unit.places().filter(|place| self.unit.at(*place).kind.is_input())
     }
 }
 
@@ -57,6 +57,7 @@ impl Context<'_> {
     pub fn load_item(&mut self, item: &scene::Item, enabled: bool) -> Option<Arc<Loaded>> {
         let (loaded, problems) = self.apart(|context| match &item.code {
             scene::Code::Scratch(snippet) => Some(context.load_snippet(snippet, Form::Scratch)),
+            scene::Code::Engine(name) => context.load_shader(&format!("{name}.wgsl")),
             scene::Code::Module(reference) => {
                 let module = context.finder.module(reference, &item.span, context.sink)?;
                 if module.sound && module.main().is_none() {

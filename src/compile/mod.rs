@@ -9,8 +9,13 @@ mod access;
 mod analysis;
 mod assemble;
 mod bind;
+mod binder;
+mod catalog;
 mod code;
 mod colliders;
+mod data;
+mod events;
+mod grids;
 mod interface;
 mod kernel;
 mod layout;
@@ -25,7 +30,10 @@ mod probe;
 mod program;
 mod recover;
 mod schedule;
+mod scope;
 mod standalone;
+mod timing;
+mod track;
 mod types;
 mod unit;
 mod wording;
@@ -35,13 +43,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use analysis::Cache;
+pub use catalog::{Description, Part, describe};
 pub use colliders::SCENE_WORDS;
+pub use grids::{CellColumn, Grid};
 pub use layout::{Column, Lane, Layout, Record, Variable, allocate, record};
 pub use literal::to_words;
 pub use outline::{Control, InputOutline, ItemOutline, StackOutline};
 pub use params::PARAMS_BYTES;
 pub use program::*;
 pub use standalone::check_module;
+pub use timing::{Loops, Timing};
+pub use track::Track;
 pub use types::{Scalar, Type};
 
 use crate::module::Finder;
@@ -74,17 +86,33 @@ pub struct Edits {
 
 /// Compiles a scene. There is a program unless a diagnostic is an error.
 pub fn compile(path: &Path, files: &mut Files, edits: &Edits, cache: &mut Cache) -> (Option<Program>, Diagnostics) {
+    build(path, files, edits, cache, false)
+}
+
+/// Checks a scene, or as much of an emitter's file as does not depend on a scene.
+pub fn check_scene(path: &Path, files: &mut Files, cache: &mut Cache) -> Diagnostics {
+    build(path, files, &Edits::default(), cache, true).1
+}
+
+fn build(
+    path: &Path,
+    files: &mut Files,
+    edits: &Edits,
+    cache: &mut Cache,
+    only_checks: bool,
+) -> (Option<Program>, Diagnostics) {
     let mut sink = Diagnostics::default();
     let program = sink.accept(files.root(path)).and_then(|file| {
         if path.extension().is_some_and(|extension| extension == "wgsl") {
             sink.error(&file.span(0..0), "this is a module; only a scene, which stacks modules, can run");
             return None;
         }
-        let scene = scene::read(&file, &mut sink)?;
+        let scene = scene::read(&file, files, &mut sink)?;
+        let is_open = only_checks && scene.is_lone_emitter;
         let mut context = load::Context { finder: Finder::for_scene(files, path), cache, sink: &mut sink };
-        let (world, bound) = bind::scene(&scene, edits, &mut context)?;
+        let (world, bound) = bind::scene(&scene, edits, is_open, &mut context)?;
         lint::scene(&world, &bound, context.sink);
-        if context.sink.has_errors() {
+        if context.sink.has_errors() || is_open {
             return None;
         }
         assemble::program(&scene, &world, &bound, edits, &mut context)

@@ -2,7 +2,7 @@
 //!
 //! A unit is one use of a module, with the libraries that it imports. Units and their files are numbered.
 
-use crate::module::{Namespace, PREFIX, Query, TokenKind, lex};
+use crate::module::{GridQuery, Namespace, PREFIX, Query, TokenKind, lex};
 
 /// The type of a search for neighbours, in `shaders/kernel/search.wgsl`.
 pub const SEARCH: &str = "pl_a_Neighbour";
@@ -48,8 +48,30 @@ pub fn reader(unit: usize, input: &str, query: &Query) -> String {
         Query::IsOwn => format!("{PREFIX}{unit}own_{input}"),
         Query::Near => format!("{PREFIX}{unit}near_{input}"),
         Query::Next => format!("{PREFIX}{unit}next_{input}"),
-        Query::Attribute(name) => format!("{PREFIX}{unit}of{}_{input}_{name}", input.len()),
+        Query::Attribute(name) => member(unit, "of", input, name),
     }
+}
+
+pub fn grid(unit: usize, input: &str, query: &GridQuery) -> String {
+    let verb = match query {
+        GridQuery::Resolution => "resolution",
+        GridQuery::CellSize => "cellsize",
+        GridQuery::Corner => "corner",
+        GridQuery::Read(_) => "read",
+        GridQuery::Sample(_) => "sample",
+        GridQuery::Add(_) => "add",
+        GridQuery::Scatter(_) => "scatter",
+    };
+    member(unit, verb, input, query.attribute().unwrap_or(""))
+}
+
+/// The length of the input's name keeps `a_b.c` apart from `a.b_c`.
+pub fn member(unit: usize, verb: &str, input: &str, name: &str) -> String {
+    format!("{PREFIX}{unit}{verb}{}_{input}_{name}", input.len())
+}
+
+pub fn emit(event: &str) -> String {
+    format!("{PREFIX}emit_{event}")
 }
 
 /// Replaces each generated name in a text by what the user wrote.

@@ -3,7 +3,7 @@
 use super::bind::{BoundInput, Item, Source, Stack};
 use super::colliders::BoundCollider;
 use super::plan::Plan;
-use super::program::Track;
+use super::track::Track;
 use crate::module::Hints;
 use crate::scene::Scene;
 
@@ -50,7 +50,7 @@ pub fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
     StackOutline {
         emitter: stack.emitter,
         name: stack.name.clone(),
-        inputs: stack.iterations.iter().map(|iterations| input(iterations, plan)).collect(),
+        inputs: stack.count.iter().map(|count| input(count, plan)).collect(),
         items: stack.items.iter().map(|bound| item(bound, plan)).collect(),
     }
 }
@@ -68,10 +68,14 @@ pub fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
 
 fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
     let inputs = item.inputs.iter().map(|bound| input(bound, plan));
-    let readers = item.call.readers.iter().map(|(name, emitter)| InputOutline {
+    let emitters = &plan.world.emitters;
+    let readers = item.call.readers.iter().map(|(name, emitter)| (name, &emitters[*emitter].name));
+    let grids = item.call.grids.iter().map(|(name, (emitter, grid))| (name, &emitters[*emitter].grids[*grid].0));
+    let handles = readers.chain(grids).chain(item.call.data.iter().map(|(name, data)| (name, &data.name)));
+    let handles = handles.map(|(name, target)| InputOutline {
         name: name.clone(),
         hints: Hints::default(),
-        control: Control::Expression(plan.world.emitters[*emitter].name.clone()),
+        control: Control::Expression(target.clone()),
     });
     let module = item.call.loaded.unit.root();
     let is_scratch = module.snippet.file == item.span.file;
@@ -80,7 +84,7 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
         path: item.path.clone(),
         doc: if is_scratch { module.snippet.text.trim().into() } else { module.doc.clone() },
         enabled_in_file: item.enabled_in_file,
-        inputs: readers.chain(inputs).collect(),
+        inputs: handles.chain(inputs).collect(),
     }
 }
 

@@ -20,14 +20,14 @@ pub struct Header {
     pub first_pass: u32,
     pub passes_per_substep: u32,
     pub emitter_seed: u32,
-    pub stop_step: u32,
+
     pub iteration_limit: u32,
     pub table: u32,
     pub table_length: u32,
     pub seen: u32,
     pub ordered: u32,
     pub scratch: u32,
-    pub padding: [u32; 2],
+    pub padding: [u32; 3],
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;
@@ -45,6 +45,12 @@ pub struct Params {
 impl Params {
     pub fn new(header: Header) -> Self {
         Self { header, slots: Vec::new(), tail: Vec::new(), tail_slots: Vec::new(), value_slots: Vec::new() }
+    }
+
+    pub fn with_table(header: Header, words: &[u32]) -> Self {
+        let mut params = Self::new(header);
+        params.set_table(words);
+        params
     }
 
     fn spell(slot: usize) -> String {

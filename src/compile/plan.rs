@@ -3,13 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Edits;
-use super::bind::{Bound, BoundInput, Item, Source, Stack};
-use super::colliders::ColliderPlan;
+use super::bind::{Bound, BoundInput, DEATH, Item, MAIN_STACKS, Source, Stack};
+use super::colliders::{ColliderPlan, MAX_FIELD_WORDS};
+use super::data::Data;
+use super::events::EventPlan;
+use super::grids::Grid;
 use super::layout::{Layout, Record, Usage, allocate, record};
 use super::params::Header;
-use super::probe::{Call, Name, Scope};
-use super::program::{BufferWords, Launch, Value, fault_record};
-use super::world::{Role, Table, World};
+use super::probe::{Call, Name};
+use super::program::{BufferWords, Kept, Launch, Shared, Value, fault_record};
+use super::scope::{Events, Scope};
+use super::timing::{Loops, Timing, first_step_from};
+use super::world::{GridId, Role, Table, World};
 use crate::module::{Namespace, Query, Reference};
 use crate::scene::{self, Scene};
 use crate::source::{Diagnostic, Diagnostics};
@@ -25,6 +30,10 @@ pub struct Plan<'a> {
     pub system: Record,
     pub colliders: ColliderPlan<'a>,
     pub emitters: Vec<EmitterPlan>,
+    pub events: EventPlan<'a>,
+    /// Each distinct piece of data, and where it starts in the buffer of fields.
+    pub data: Vec<(&'a Data, u32)>,
+    pub data_words: u32,
     pub values: Vec<Value>,
     pub value_index: HashMap<String, usize>,
     pub buffers: BufferWords,
@@ -37,8 +46,11 @@ pub struct EmitterPlan {
     pub header: Header,
     /// Where each attribute that others read is published in the seen buffer.
     pub published: BTreeMap<usize, u32>,
-    /// The words of `Grid` in `shaders/kernel/grid.wgsl`, if anything searches it for neighbours.
-    pub grid: Vec<u32>,
+    /// The words of `Grid` in `shaders/kernel/buckets.wgsl`, if anything searches it for neighbours.
+    pub neighbours: Vec<u32>,
+    pub grids: Vec<Grid>,
+    pub timing: Timing,
+    pub kept: Vec<Kept>,
     /// Where, in the seen buffer, its particles wait while an ordered emitter closes its gaps.
     pub spare: u32,
     pub has_lifetime: bool,
@@ -53,7 +65,7 @@ pub fn indices<'a>(names: impl IntoIterator<Item = &'a Name>, of: &[Namespace], 
 }
 
 /// Stands among the published attributes for the neighbour grid.
-pub const GRID: usize = usize::MAX;
+pub const NEIGHBOURS: usize = usize::MAX;
 const PER_PARTICLE: [Namespace; 2] = [Namespace::Particle, Namespace::Chain];
 
 /// For each emitter that the calls look into, the attributes that they need published.
@@ -68,7 +80,7 @@ pub fn seen_by<'a>(
             let table = &world.emitters[emitter].particle;
             let needed = match query {
                 Query::Attribute(name) => [table.find(name), None],
-                Query::Near | Query::Next => [table.with_role(Role::Position), Some(GRID)],
+                Query::Near | Query::Next => [table.with_role(Role::Position), Some(NEIGHBOURS)],
                 _ => [None, None],
             };
             seen.entry(emitter).or_default().extend(needed.into_iter().flatten().chain(table.with_role(Role::Id)));
@@ -100,7 +112,11 @@ impl<'a> Plan<'a> {
         );
         let system = Record::new(&world.system, &written, 0, &mut buffers.state);
         let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(world), &mut buffers.state))?;
+        let events = EventPlan::new(scene, world, bound, &mut buffers);
         let mut plan = Self {
+            events,
+            data: Vec::new(),
+            data_words: 0,
             scene,
             world,
             system,
@@ -117,24 +133,42 @@ impl<'a> Plan<'a> {
         }
         let looked_up: BTreeSet<usize> =
             bound.stacks().flat_map(Stack::calls).flat_map(Call::queries).map(|(_, emitter, _)| emitter).collect();
-        for (index, stacks) in bound.emitters.iter().enumerate() {
-            let emitter =
-                plan.emitter(index, stacks, seen.remove(&index).unwrap_or_default(), looked_up.contains(&index), edits);
-            sink.accept(check_size(&scene.emitters[index], &emitter.layout, plan.buffers.seen));
+        for (index, written) in scene.emitters.iter().enumerate() {
+            // Readers look particles up by id, and handlers take events in order of id.
+            let ordered = looked_up.contains(&index) || plan.events.of(index).next().is_some();
+            let emitter = plan.emitter(index, bound, seen.remove(&index).unwrap_or_default(), ordered, edits);
+            sink.accept(check_size(written, &emitter.layout, &plan.buffers, 0))?;
             plan.emitters.push(emitter);
         }
-
+        for data in bound.stacks().flat_map(Stack::calls).flat_map(|call| call.data.values()) {
+            if plan.data.iter().all(|(known, _)| known.key != data.key) {
+                plan.data.push((data, allocate(&mut plan.data_words, data.words.len() as u32)));
+            }
+            if plan.data_words > MAX_FIELD_WORDS {
+                sink.error(&data.span, "the scene's data is over the limit of 128 MiB");
+            }
+        }
         world.user_values.iter().for_each(|value| plan.add_value(value.clone()));
         for stack in bound.stacks() {
             let restarts = stack.emitter.filter(|index| {
                 stack.name == "emitter_spawn" || stack.name == "particle_spawn" && !plan.emitters[*index].has_lifetime
             });
             for item in &stack.items {
+                let moves_nothing = |index: &usize| {
+                    let reads = bound.emitters[*index][MAIN_STACKS - 1..]
+                        .iter()
+                        .flat_map(Stack::calls)
+                        .flat_map(|call| &call.reads);
+                    !plan.emitters[*index].has_lifetime
+                        && reads.into_iter().all(|(of, name)| *of != Namespace::Emitter || name != "position")
+                };
+                let restarts =
+                    restarts.or(stack.emitter.filter(|index| item.implied.is_some() && moves_nothing(index)));
                 item.inputs
                     .iter()
                     .for_each(|input| plan.add_literal(input, Some(item), restarts.filter(|_| item.enabled)));
             }
-            stack.iterations.iter().for_each(|input| plan.add_literal(input, None, None));
+            stack.count.iter().for_each(|input| plan.add_literal(input, None, None));
         }
         bound
             .colliders
@@ -169,14 +203,14 @@ impl<'a> Plan<'a> {
     fn emitter(
         &mut self,
         index: usize,
-        stacks: &[Stack],
+        bound: &Bound,
         mut seen: BTreeSet<usize>,
         ordered: bool,
         edits: &Edits,
     ) -> EmitterPlan {
         let (written, tables) = (&self.scene.emitters[index], &self.world.emitters[index]);
-        let table = &tables.particle;
-        let has_grid = seen.remove(&GRID);
+        let (table, stacks) = (&tables.particle, &bound.emitters[index][..]);
+        let has_grid = seen.remove(&NEIGHBOURS);
         let reads = |stacks: &[Stack]| {
             indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.reads), &PER_PARTICLE, table)
         };
@@ -184,7 +218,8 @@ impl<'a> Plan<'a> {
             indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes), &PER_PARTICLE, table)
         };
         let has = |set: &BTreeSet<usize>, role: Role| table.with_role(role).is_some_and(|index| set.contains(&index));
-        let (update, stages) = (&stacks[3..4], &stacks[4..]);
+        let handlers = stacks.partition_point(|stack| stack.events == Events::None);
+        let (update, stages) = (&stacks[MAIN_STACKS - 1..MAIN_STACKS], &stacks[MAIN_STACKS..handlers]);
 
         let mut usage = Usage {
             read: reads(stacks),
@@ -192,7 +227,12 @@ impl<'a> Plan<'a> {
             watched: seen.clone(),
             in_update: &reads(update) | &writes(update),
         };
-        usage.written.extend(table.with_role(Role::Position).filter(|_| has_grid));
+        usage.written.extend(table.with_role(Role::Position).filter(|_| has_grid || self.events.spawns_into(index)));
+        usage.read.extend(self.events.of(index).flat_map(|channel| channel.payload.keys()));
+        // A death comes after the passes, so what it carries of their transients has to be stored.
+        let at_death =
+            self.events.built_in(index, DEATH, self.world).into_iter().flat_map(|channel| channel.payload.keys());
+        usage.watched.extend(at_death.filter(|index| table.attributes[**index].transient));
         let switched_off = stacks
             .iter()
             .flat_map(|stack| &stack.items)
@@ -221,7 +261,7 @@ impl<'a> Plan<'a> {
             &tables.emitter,
         );
         let record = Record::new(&tables.emitter, &emitter_writes, record::HEADER_WORDS, &mut self.buffers.state);
-        let links = written.links.unwrap_or(1);
+        let links = written.links().unwrap_or(1);
         let death_words = if mortal { 3 * (capacity / links).div_ceil(32) } else { 1 };
         let header = Header {
             record: record.words.start,
@@ -231,19 +271,26 @@ impl<'a> Plan<'a> {
             quad_columns: layout.quad_columns,
             word_columns: layout.word_columns,
             deaths: allocate(&mut self.buffers.marks, DEATH_HEADER_WORDS + death_words),
-            launches: Launch::Births.offset(index),
+            launches: index as u32 * Launch::WORDS_PER_EMITTER,
             emitter_seed: self.seed(&tables.name),
-            stop_step: written.stop.map_or(u32::MAX, |stop| self.first_step_from(stop)),
+
             seen: allocate(&mut self.buffers.seen, 1),
             ordered: ordered.into(),
             ..Header::default()
         };
+        let grids = written.grids.iter().enumerate();
+        let grids: Vec<Grid> =
+            grids.map(|(grid, shape)| Grid::new((index, grid), shape, self.world, bound, &mut self.buffers)).collect();
+        let mut kept = std::mem::take(&mut self.events.kept[index]);
+        // A handler can mark a particle for the next step's deaths.
+        let marks = header.deaths..header.deaths.saturating_add(DEATH_HEADER_WORDS + death_words);
+        kept.push(Kept { key: format!("deaths {capacity}"), buffer: Shared::Marks, words: marks, initial: Vec::new() });
         let mut room = |words: usize| allocate(&mut self.buffers.seen, capacity.saturating_mul(words as u32));
         let published =
             seen.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
         let published: BTreeMap<usize, u32> = published.map(|(index, words)| (index, room(words))).collect();
         let spare = room(if ordered && mortal { layout.bytes_per_particle() as usize / 4 } else { 0 });
-        let mut grid = Vec::new();
+        let mut neighbours = Vec::new();
         if has_grid {
             let [positions, ids] =
                 [Role::Position, Role::Id].map(|role| table.with_role(role).map_or(0, |index| published[&index]));
@@ -251,14 +298,23 @@ impl<'a> Plan<'a> {
                 (room(4), room(1), room(1), capacity.max(2).next_power_of_two());
             let (starts, tallies) =
                 (allocate(&mut self.buffers.seen, buckets + 1), allocate(&mut self.buffers.marks, buckets));
-            grid = vec![starts, entries, written.cell_size.to_bits(), positions, ids, tallies, arrivals, arrived];
+            neighbours = vec![starts, entries, written.cell_size.to_bits(), positions, ids, tallies, arrivals, arrived];
         }
+        let rate = self.scene.step_rate;
+        let timing = Timing {
+            start: first_step_from(written.start, rate),
+            stop: written.stop.as_ref().map_or(u32::MAX, |stop| first_step_from(stop.value, rate)),
+            loops: Loops::new(written.looping, rate),
+        };
         EmitterPlan {
             record,
             layout,
             header,
             published,
-            grid,
+            neighbours,
+            grids,
+            timing,
+            kept,
             spare,
             has_lifetime,
             mortal,
@@ -266,9 +322,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The first step that starts at or after a time.
-    pub fn first_step_from(&self, seconds: f64) -> u32 {
-        (seconds * self.scene.step_rate - 1e-6).ceil() as u32
+    pub fn grid(&self, (emitter, grid): GridId) -> &Grid {
+        &self.emitters[emitter].grids[grid]
     }
 
     /// The seed of a named stream of random numbers. FNV-1a, since it must be the same in every release.
@@ -278,22 +333,32 @@ impl<'a> Plan<'a> {
     }
 }
 
-pub fn check_size(emitter: &scene::Emitter, layout: &Layout, seen_words: u32) -> Result<(), Diagnostic> {
+pub fn check_size(
+    emitter: &scene::Emitter,
+    layout: &Layout,
+    buffers: &BufferWords,
+    scratch_words: u32,
+) -> Result<(), Diagnostic> {
     let largest = layout.buffer_bytes().into_iter().max().unwrap_or(0);
     let (what, bytes) = if largest > MAX_BUFFER_BYTES {
         ("its particles need", largest)
     } else {
-        ("readers, neighbours and chain stages need", u64::from(seen_words) * 4)
+        (
+            "grids, events, readers and chain stages need",
+            u64::from(buffers.seen.saturating_add(scratch_words).max(buffers.marks)) * 4,
+        )
     };
     if bytes <= MAX_BUFFER_BYTES {
         return Ok(());
     }
+    let grid = emitter.grids.iter().find(|grid| grid.cells() > layout.capacity && largest <= MAX_BUFFER_BYTES);
+    let (span, culprit) = grid.map_or((&emitter.capacity.span, "capacity"), |grid| (&grid.name.span, "grid"));
     let message = format!(
-        "this capacity is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
+        "this {culprit} is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
         bytes.div_ceil(1 << 20),
         MAX_BUFFER_BYTES >> 20
     );
-    let mut error = Diagnostic::error(&emitter.capacity.span, message);
+    let mut error = Diagnostic::error(span, message);
     let fitting = u64::from(layout.capacity) * MAX_BUFFER_BYTES / largest;
     error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes, {fitting} particles fit")));
     Err(error)

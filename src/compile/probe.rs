@@ -6,51 +6,15 @@ use std::sync::Arc;
 use super::access::{Effects, effects_of};
 use super::analysis::Problem;
 use super::code::Code;
+use super::data::Data;
 use super::load::{Context, Loaded};
 use super::names::{self, SEARCH};
-use super::types::Type;
+use super::scope::{Group, Scope};
+use super::types::{Scalar, Type};
 use super::unit::{Instance, Place};
-use super::world::{Role, Table, World};
-use crate::module::{Kind, Namespace, PREFIX, Query, Reference};
+use super::world::{Attribute, GridId, Role, Table};
+use crate::module::{GridQuery, Kind, Namespace, PREFIX, Query, Reference};
 use crate::source::{Diagnostic, Diagnostics, Span};
-
-/// What a stack runs over.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Group {
-    System,
-    Emitter,
-    Newborn,
-    Particle,
-    Chain,
-}
-
-impl Group {
-    /// The namespace that it writes.
-    pub fn own(self) -> Namespace {
-        match self {
-            Self::System => Namespace::System,
-            Self::Emitter => Namespace::Emitter,
-            Self::Newborn | Self::Particle => Namespace::Particle,
-            Self::Chain => Namespace::Chain,
-        }
-    }
-
-    fn description(self) -> &'static str {
-        match self {
-            Self::System => "a system stack",
-            Self::Emitter => "an emitter stack",
-            Self::Newborn | Self::Particle => "a particle stack",
-            Self::Chain => "a stage over chains",
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub world: &'a World,
-    pub group: Group,
-    pub emitter: Option<usize>,
-}
 
 pub type Name = (Namespace, String);
 
@@ -61,6 +25,8 @@ pub struct Call {
     pub given: BTreeSet<String>,
     /// The emitter behind each reader.
     pub readers: BTreeMap<String, usize>,
+    pub grids: BTreeMap<String, GridId>,
+    pub data: BTreeMap<String, Data>,
     /// Everything that its live code names, with the first place where it does.
     pub mentions: BTreeMap<Reference, Span>,
     pub reads: BTreeSet<Name>,
@@ -71,8 +37,8 @@ pub struct Call {
 
 impl Call {
     pub fn new(loaded: Arc<Loaded>) -> Self {
-        let (given, readers, mentions, reads, writes) = Default::default();
-        Self { loaded, given, readers, mentions, reads, writes, result: None }
+        let (given, readers, grids, data, mentions, reads, writes) = Default::default();
+        Self { loaded, given, readers, grids, data, mentions, reads, writes, result: None }
     }
 
     pub fn instance<'a>(&'a self, number: usize, links: u32, outcome: &'a str, in_kernel: bool) -> Instance<'a> {
@@ -84,6 +50,21 @@ impl Call {
         self.mentions.keys().any(Reference::queries_scene)
     }
 
+    /// Each use of a grid: the input, the grid, and what is asked.
+    pub fn grid_queries(&self) -> impl Iterator<Item = (&str, GridId, &GridQuery)> {
+        self.mentions.keys().filter_map(|reference| match reference {
+            Reference::Grid { input, query } => Some((input.as_str(), *self.grids.get(input)?, query)),
+            _ => None,
+        })
+    }
+
+    /// The events that it can raise.
+    pub fn emits(&self) -> impl Iterator<Item = &str> {
+        self.mentions
+            .keys()
+            .filter_map(|reference| if let Reference::Emit(event) = reference { Some(event.as_str()) } else { None })
+    }
+
     /// Each use of a reader: the input, the emitter, and what is asked.
     pub fn queries(&self) -> impl Iterator<Item = (&str, usize, &Query)> {
         self.mentions.keys().filter_map(|reference| match reference {
@@ -93,53 +74,13 @@ impl Call {
     }
 }
 
-impl<'a> Scope<'a> {
-    pub fn system(world: &'a World) -> Self {
-        Self { world, group: Group::System, emitter: None }
-    }
-
-    pub fn links(&self) -> Option<u32> {
-        self.world.emitters[self.emitter?].links
-    }
-
-    pub fn table(&self, namespace: Namespace) -> Option<&'a Table> {
-        self.world.table(namespace, self.emitter)
-    }
-
-    /// The type of the variable that stands for an attribute in generated code.
-    pub fn type_of(&self, namespace: Namespace, name: &str) -> Option<Type> {
-        if matches!(namespace, Namespace::Parent | Namespace::Child) && name == "exists" {
-            return Some(Type::BOOL);
-        }
-        let ty = self.table(namespace)?.get(name)?.ty.clone();
-        Some(if namespace == Namespace::Chain { Type::Array(ty.into(), self.links()? as usize) } else { ty })
-    }
-
-    /// Why the group cannot use a namespace at all.
-    fn refusal(&self, namespace: Namespace) -> Option<&'static str> {
-        let in_chains = matches!(namespace, Namespace::Parent | Namespace::Child | Namespace::Chain);
-        Some(match (self.group, namespace) {
-            (_, Namespace::Engine | Namespace::User | Namespace::System) => return None,
-            (Group::System, _) => "it runs once for the whole scene, and sees only `Engine`, `User` and `System`",
-            (_, Namespace::Emitter) => return None,
-            (Group::Emitter, _) => "it runs once for the whole emitter; a `Reader` input can look at particles",
-            _ if in_chains && self.links().is_none() => "this emitter has no `links`, so it has no chains",
-            (Group::Chain, Namespace::Chain) => return None,
-            (Group::Chain, _) => "it runs once for each chain, and reaches particles as `Chain[i]`",
-            (_, Namespace::Chain) => "`Chain` exists in a stage with `over = \"chains\"`",
-            (Group::Newborn, Namespace::Parent | Namespace::Child) => {
-                "in `particle_spawn` the neighbours are not born yet"
-            }
-            _ => return None,
-        })
-    }
-
+impl Scope<'_> {
     fn check(&self, reference: &Reference, span: &Span, is_live: bool, call: &Call) -> Result<(), Diagnostic> {
         let refuse = |what: &str, why: &str| {
             Err(Diagnostic::error(span, format!("{} cannot use `{what}` here: {why}", self.group.description())))
         };
         let unknown = |table: &Table, name: &str, message: String| match table.find(name) {
-            None if !table.doubtful.contains(name) => {
+            None if !table.is_open && !table.doubtful.contains(name) => {
                 Err(Diagnostic::error(span, message).suggest(name, table.names()))
             }
             _ => Ok(()),
@@ -168,6 +109,29 @@ impl<'a> Scope<'a> {
                     )
                 })
             }
+            Reference::Grid { input, query } => {
+                let Some((name, grid)) = query.attribute().zip(call.grids.get(input)) else { return Ok(()) };
+                let table = self.world.cells(*grid);
+                unknown(table, name, format!("the cells of this grid have no attribute `{name}`"))?;
+                table
+                    .get(name)
+                    .and_then(|attribute| grid_refusal(attribute, query))
+                    .map_or(Ok(()), |why| Err(Diagnostic::error(span, why)))
+            }
+            Reference::Emit(event) => match self.emitter.map(|index| &self.world.emitters[index].events) {
+                _ if !is_live => Ok(()),
+                Some(events) if self.group.has_particles() && events.contains(event) => Ok(()),
+                Some(events) if self.group.has_particles() => {
+                    let error = Diagnostic::error(span, format!("unknown event `{event}`"));
+                    Err(error.suggest(event, events.iter().map(String::as_str)).note(match event.as_str() {
+                        "birth" | "death" => {
+                            "the engine raises this one; to kill a particle, clear `Particle.alive`".into()
+                        }
+                        _ => format!("declare it with `var<event> {event};`"),
+                    }))
+                }
+                _ => refuse("emit", "only particles raise events"),
+            },
             Reference::ChainCount if is_live && self.links().is_none() => {
                 refuse("Chain.count", "only an emitter with `links` has chains")
             }
@@ -214,7 +178,9 @@ impl<'a> Scope<'a> {
         let mut code = Code::default();
         unit.emit(&checked, &call.instance(0, self.links().unwrap_or(1), "let value = ", false), &mut code);
         named.iter().for_each(|reference| self.declare(reference, &call, &mut code));
-        ["signatures", "search"].iter().for_each(|shader| context.include(&format!("kernel/{shader}"), &mut code));
+        ["kernel/signatures", "kernel/search", "data/results"]
+            .iter()
+            .for_each(|shader| context.include(shader, &mut code));
         let analysis = context.cache.analyse(&code.text);
         // What is left undefined on purpose has been reported above.
         let is_new = |problem: &&Problem| !problem.undefined.as_ref().is_some_and(|name| name.starts_with(PREFIX));
@@ -237,8 +203,14 @@ impl<'a> Scope<'a> {
 
     /// The attribute that a bare name may have been meant as.
     fn qualify(&self, name: &str) -> Option<String> {
-        let namespaces =
-            [Namespace::Particle, Namespace::Emitter, Namespace::System, Namespace::User, Namespace::Engine];
+        let namespaces = [
+            Namespace::Particle,
+            Namespace::Cell,
+            Namespace::Emitter,
+            Namespace::System,
+            Namespace::User,
+            Namespace::Engine,
+        ];
         let holds =
             |namespace: &Namespace| self.refusal(*namespace).is_none() && self.type_of(*namespace, name).is_some();
         namespaces.into_iter().find(holds).map(|namespace| format!("{namespace}.{name}"))
@@ -279,9 +251,27 @@ impl<'a> Scope<'a> {
                         .and_then(|emitter| Some(self.world.emitters[*emitter].particle.get(name)?.ty.clone())),
                 };
                 if let Some(result) = result.map(|ty| code.declare(&ty)) {
-                    code.line(format!("fn {function}(key: u32) -> {result} {{ return {result}(); }}"));
+                    code.line(stand_in(&function, "key: u32", Some(&result)));
                 }
             }
+            Reference::Grid { input, query } => {
+                let attribute = query
+                    .attribute()
+                    .zip(call.grids.get(input))
+                    .and_then(|(name, grid)| self.world.cells(*grid).get(name));
+                let ty = attribute.map(|attribute| code.declare(&attribute.ty));
+                if let Some((parameters, result)) = grid_signature(query, ty.as_deref()) {
+                    code.line(stand_in(&names::grid(0, input, query), &parameters, result));
+                }
+            }
+            Reference::Data { input, member } => {
+                code.line(stand_in(
+                    &names::member(0, "data", input, member.name),
+                    &member.signature(),
+                    Some(member.result),
+                ));
+            }
+            Reference::Emit(event) => code.line(stand_in(&names::emit(event), "", None)),
             _ => {}
         }
     }
@@ -323,6 +313,43 @@ impl<'a> Scope<'a> {
         role.is_some_and(Role::is_read_only)
             .then(|| (format!("`{namespace}.{name}` is read-only"), "the engine works it out".into()))
     }
+}
+
+fn stand_in(function: &str, parameters: &str, result: Option<&str>) -> String {
+    match result {
+        Some(result) => format!("fn {function}({parameters}) -> {result} {{ return {result}(); }}"),
+        None => format!("fn {function}({parameters}) {{}}"),
+    }
+}
+
+/// The parameters and the result of the function that answers a query. `ty` is that of its attribute.
+pub fn grid_signature<'a>(query: &GridQuery, ty: Option<&'a str>) -> Option<(String, Option<&'a str>)> {
+    Some(match query {
+        GridQuery::Resolution => (String::new(), Some("vec3i")),
+        GridQuery::CellSize => (String::new(), Some("f32")),
+        GridQuery::Corner => (String::new(), Some("vec3f")),
+        GridQuery::Read(_) => ("cell: vec3i".into(), Some(ty?)),
+        GridQuery::Sample(_) => ("position: vec3f".into(), Some(ty?)),
+        GridQuery::Add(_) => (format!("cell: vec3i, value: {}", ty?), None),
+        GridQuery::Scatter(_) => (format!("position: vec3f, value: {}", ty?), None),
+    })
+}
+
+fn grid_refusal(attribute: &Attribute, query: &GridQuery) -> Option<String> {
+    let (Attribute { name, ty, .. }, scalar) = (attribute, attribute.ty.shape().map(|(_, scalar)| scalar));
+    Some(match query {
+        _ if attribute.role.is_some() => {
+            format!("a cell's `{name}` is not stored; work it out from the grid's `corner` and `cell_size`")
+        }
+        _ if attribute.transient => format!("`{name}` is transient, so only its own cell can use it"),
+        GridQuery::Sample(_) | GridQuery::Scatter(_) if scalar != Some(Scalar::F32) => {
+            format!("`{name}` is `{ty}`, and only floats have values between cells; name one cell with `[…]`")
+        }
+        GridQuery::Add(_) if scalar.is_none_or(|scalar| scalar == Scalar::Bool) => {
+            format!("`{name}` is `{ty}`, and only numbers and vectors can be added to")
+        }
+        _ => return None,
+    })
 }
 
 fn result_type(module: &naga::Module, info: &naga::valid::ModuleInfo, main: &str) -> Option<Type> {

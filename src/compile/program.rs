@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::grids::Grid;
 use super::layout::{Layout, Record};
 use super::outline::{InputOutline, StackOutline};
+use super::timing::{Loops, Timing};
+use super::track::Track;
 use super::types::Type;
 use crate::mesh::Mesh;
 use crate::scene::{Camera, Renderer, Shape};
@@ -12,6 +15,7 @@ use crate::source::SourceFile;
 pub struct Program {
     pub file: Arc<SourceFile>,
     pub step_rate: f64,
+    pub loops: Loops,
     pub camera: Option<Camera>,
     /// What can change without a compile: user values, and inputs that are literals.
     pub values: Vec<Value>,
@@ -20,6 +24,8 @@ pub struct Program {
     pub system_spawn_fingerprint: u64,
     pub emitters: Vec<Emitter>,
     pub colliders: Colliders,
+    /// What modules read from files, and where each goes in the buffer of fields.
+    pub data: Vec<(u32, Arc<[u32]>)>,
     pub kernels: Vec<Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
@@ -46,9 +52,16 @@ pub struct BufferWords {
 pub struct Emitter {
     pub name: String,
     pub links: Option<u32>,
-    pub start_step: u32,
+    pub timing: Timing,
     pub record: Record,
     pub layout: Layout,
+    pub grids: Vec<Grid>,
+    /// Its events that something handles, each with where their number so far is in the state buffer.
+    pub events: Vec<(String, u32)>,
+    /// Its handlers, each with where the number of events that were over its limit is.
+    pub handlers: Vec<(String, u32)>,
+    /// What it keeps from step to step outside its record and its columns.
+    pub kept: Vec<Kept>,
     pub renderers: Vec<Renderer>,
     /// Whether particles can die.
     pub mortal: bool,
@@ -63,13 +76,29 @@ pub struct Emitter {
     pub particle_spawn_fingerprint: u64,
 }
 
+/// A stretch of a shared buffer that a reload carries over if its key is the same.
+pub struct Kept {
+    pub key: String,
+    pub buffer: Shared,
+    pub words: std::ops::Range<u32>,
+    /// What it starts as, repeated. Empty for zeros.
+    pub initial: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shared {
+    State,
+    Marks,
+    Seen,
+}
+
 pub struct Colliders {
     pub all: Vec<Collider>,
     /// The part of the state buffer that holds `Scene` of `shaders/poses.wgsl`.
     pub words: std::ops::Range<u32>,
     /// The words of that part that never change, by offset.
     pub constants: Vec<(u32, Vec<u32>)>,
-    /// The size of all the meshes' grids.
+    /// The size of the buffer of fields, which ends with the meshes' grids.
     pub field_words: u32,
     /// The kernel that works out their poses.
     pub kernel: Option<usize>,
@@ -119,23 +148,6 @@ pub struct Value {
     pub restarts: Option<usize>,
 }
 
-/// Keys in order of time, at least one.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Track(pub Vec<(f32, Vec<f32>)>);
-
-impl Track {
-    pub fn sample(&self, time: f32) -> Vec<f32> {
-        let next = self.0.partition_point(|(key_time, _)| *key_time <= time);
-        match (next.checked_sub(1).map(|index| &self.0[index]), self.0.get(next)) {
-            (Some((start, from)), Some((end, to))) => {
-                let share = (time - start) / (end - start);
-                from.iter().zip(to).map(|(from, to)| from + (to - from) * share).collect()
-            }
-            (before, after) => before.or(after).map(|(_, value)| value.clone()).unwrap_or_default(),
-        }
-    }
-}
-
 pub struct Kernel {
     /// Such as `sparks/particle_update`.
     pub name: String,
@@ -154,7 +166,7 @@ pub struct Kernel {
     pub sites: Vec<Site>,
 }
 
-/// How many invocations a kernel gets. All but `Once` are numbers that only the GPU knows.
+/// How many invocations a kernel gets. All but `Once` and `Groups` are numbers that only the GPU knows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Launch {
     Births,
@@ -162,6 +174,9 @@ pub enum Launch {
     Chains,
     /// The particles that move when the dead are removed.
     Movers,
+    /// The cells of one of the emitter's grids.
+    Cells(usize),
+    Groups(u32),
     /// One workgroup, which may set the sizes of the other launches.
     Once,
 }
@@ -170,9 +185,17 @@ impl Launch {
     /// More than they need, since each emitter binds its own at an aligned offset.
     pub const WORDS_PER_EMITTER: u32 = 64;
 
-    /// Where its size is in the buffer of launches, in words.
-    pub fn offset(self, emitter: usize) -> u32 {
-        emitter as u32 * Self::WORDS_PER_EMITTER + self as u32 * 4
+    /// Where its size is in the buffer of launches, in words, if it is there.
+    pub fn offset(self, emitter: usize) -> Option<u32> {
+        let entry = match self {
+            Self::Births => 0,
+            Self::Particles => 1,
+            Self::Chains => 2,
+            Self::Movers => 3,
+            Self::Cells(grid) => 4 + grid as u32,
+            Self::Groups(_) | Self::Once => return None,
+        };
+        Some(emitter as u32 * Self::WORDS_PER_EMITTER + entry * 4)
     }
 }
 

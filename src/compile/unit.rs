@@ -164,6 +164,7 @@ impl Unit {
 
     fn spell(&self, file: usize, reference: &Reference, instance: &Instance<'_>) -> String {
         let unit = instance.number;
+        let call_if = |looks_like_a_value: bool| if looks_like_a_value { "()" } else { "" };
         match reference {
             Reference::Own(name) => names::own(unit, file, name),
             Reference::Imported { name, .. } => match self.target(file, reference) {
@@ -176,6 +177,11 @@ impl Unit {
             Reference::Subscript(part, name) => subscript(*part, name, instance.in_kernel),
             Reference::Attribute(namespace, name) => names::attribute(*namespace, name),
             Reference::Reader { input, query } => names::reader(unit, input, query),
+            Reference::Grid { input, query } => names::grid(unit, input, query) + call_if(query.attribute().is_none()),
+            Reference::Data { input, member } => {
+                names::member(unit, "data", input, member.name) + call_if(member.parameters.is_empty())
+            }
+            Reference::Emit(event) => names::emit(event) + "()",
             Reference::Builtin(name) => names::builtin(name),
             Reference::ResultOf(function) => names::result_of(unit, file, function),
             Reference::Outcome => format!("{}(", instance.outcome),
@@ -209,7 +215,7 @@ fn check_library(library: &Module, name: &str, imported_at: &Span) -> Result<(),
             Diagnostic::error(imported_at, format!("`{name}` is a module, not a library, so it cannot be imported"));
         return Err(error.related(&library.span(&main.name_range), "a library has no `main`"));
     }
-    match library.declarations.iter().find(|d| matches!(d.kind, Kind::Input { .. } | Kind::Reader)) {
+    match library.declarations.iter().find(|d| d.kind.is_input()) {
         Some(input) => {
             let error = Diagnostic::error(&library.span(&input.name_range), "a library cannot have inputs");
             Err(error.note("make it a parameter of the functions that need it"))

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::layout::record;
 use super::literal::{natural_type, to_words};
 use super::load::{Loaded, blame_user};
-use super::program::{Track, Value};
-use super::types::{MAX_WORDS, Scalar, Type};
+use super::program::Value;
+use super::track::Track;
+use super::types::{MAX_WORDS, Type};
 use crate::module::{Kind, Namespace};
 use crate::scene::{self, Input, Literal};
-use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
+use crate::source::{Diagnostic, Diagnostics, Span, Spanned, quoted_list};
 
 /// Each name in `Engine`, its type, and how a kernel gets it.
-pub const ENGINE: [(&str, Type, &str); 12] = [
+pub const ENGINE: [(&str, Type, &str); 17] = [
     ("dt", Type::F32, "1.0 / pass_rate()"),
     ("time", Type::F32, "frame.time + f32(substep) / pass_rate()"),
     ("step", Type::U32, "frame.step"),
@@ -19,6 +21,11 @@ pub const ENGINE: [(&str, Type, &str); 12] = [
     ("substep", Type::U32, "substep"),
     ("substeps", Type::U32, "params.substeps"),
     ("iteration", Type::U32, "iteration"),
+    ("links", Type::U32, "LINKS"),
+    ("timeline", Type::F32, "frame.timeline"),
+    ("loop_index", Type::U32, "frame.loop_index"),
+    ("spawn_index", Type::U32, "spawn_index"),
+    ("spawn_total", Type::U32, "spawn_total"),
     ("camera_position", Type::VEC3, "frame.camera_position"),
     ("camera_forward", Type::VEC3, "frame.camera_forward"),
     ("mouse_origin", Type::VEC3, "frame.mouse_origin"),
@@ -41,11 +48,21 @@ pub enum Role {
     LinkIndex,
     LinkOrder,
     ChainId,
+    CellCoordinates,
+    CellPosition,
+    /// The engine keeps it in this word of the emitter's record.
+    Kept(u32),
 }
 
 impl Role {
-    fn of(name: &str, in_chains: bool) -> Option<Self> {
+    fn of(namespace: Namespace, name: &str, in_chains: bool) -> Option<Self> {
         Some(match name {
+            "coordinates" => Self::CellCoordinates,
+            "position" if namespace == Namespace::Cell => Self::CellPosition,
+            "position" | "previous_position" | "velocity" if namespace == Namespace::Emitter => return None,
+            "loop_age" => Self::Kept(record::LOOP_AGE),
+            "loop_index" => Self::Kept(record::LOOP_INDEX),
+            "loop_share" => Self::Kept(record::LOOP_SHARE),
             "id" => Self::Id,
             "alive" => Self::Alive,
             "age" => Self::Age,
@@ -64,7 +81,16 @@ impl Role {
 
     /// Whether it is worked out from other attributes.
     pub fn is_computed(self) -> bool {
-        matches!(self, Self::NormalizedAge | Self::LinkIndex | Self::LinkOrder | Self::ChainId)
+        matches!(
+            self,
+            Self::NormalizedAge
+                | Self::LinkIndex
+                | Self::LinkOrder
+                | Self::ChainId
+                | Self::CellCoordinates
+                | Self::CellPosition
+                | Self::Kept(_)
+        )
     }
 
     pub fn is_read_only(self) -> bool {
@@ -102,6 +128,8 @@ pub struct Table {
     pub attributes: Vec<Attribute>,
     /// Names whose declarations are broken. Using one is not a second error.
     pub doubtful: BTreeSet<String>,
+    /// Whether any name may turn out to be in it, once the file that is being checked is part of a scene.
+    pub is_open: bool,
 }
 
 impl Table {
@@ -123,14 +151,14 @@ impl Table {
 
     fn builtin(builtins: &Loaded, namespace: Namespace, in_chains: bool) -> Self {
         let attributes = declared(builtins, namespace).into_iter().map(|attribute| Attribute {
-            role: Role::of(&attribute.name, in_chains),
+            role: Role::of(namespace, &attribute.name, in_chains),
             declared_at: None,
             default_at: None,
             ..attribute
         });
         let applies =
             |attribute: &Attribute| in_chains || !matches!(attribute.role, Some(Role::LinkIndex | Role::LinkOrder));
-        Self { attributes: attributes.filter(applies).collect(), doubtful: BTreeSet::new() }
+        Self { attributes: attributes.filter(applies).collect(), ..Self::default() }
     }
 
     /// Adds what a module declares in the namespace. `item` is where the scene uses the module.
@@ -210,7 +238,14 @@ pub struct EmitterTables {
     pub links: Option<u32>,
     pub emitter: Table,
     pub particle: Table,
+    /// The events that its modules declare.
+    pub events: BTreeSet<String>,
+    /// Each grid's name and the attributes of its cells.
+    pub grids: Vec<(String, Table)>,
 }
+
+/// An emitter, and one of its grids.
+pub type GridId = (usize, usize);
 
 pub struct World {
     pub engine: Table,
@@ -225,7 +260,7 @@ impl World {
     pub fn new(builtins: &Loaded) -> Self {
         let engine = ENGINE.into_iter().map(|(name, ty, _)| Attribute::plain(name, ty)).collect();
         Self {
-            engine: Table { attributes: engine, doubtful: BTreeSet::new() },
+            engine: Table { attributes: engine, ..Table::default() },
             user: Table::default(),
             user_values: Vec::new(),
             system: Table::builtin(builtins, Namespace::System, false),
@@ -233,18 +268,82 @@ impl World {
         }
     }
 
-    pub fn add_emitter(&mut self, builtins: &Loaded, name: &str, links: Option<u32>) {
-        let [emitter, particle] =
-            [Namespace::Emitter, Namespace::Particle].map(|n| Table::builtin(builtins, n, links.is_some()));
-        self.emitters.push(EmitterTables { name: name.into(), links, emitter, particle });
+    pub fn add_emitter<'a>(
+        &mut self,
+        builtins: &Loaded,
+        name: &str,
+        links: Option<u32>,
+        grids: impl Iterator<Item = &'a str>,
+    ) {
+        let [emitter, particle, cells] = [Namespace::Emitter, Namespace::Particle, Namespace::Cell]
+            .map(|n| Table::builtin(builtins, n, links.is_some()));
+        let grids = grids.map(|grid| (grid.into(), cells.clone())).collect();
+        self.emitters.push(EmitterTables {
+            name: name.into(),
+            links,
+            emitter,
+            particle,
+            events: BTreeSet::new(),
+            grids,
+        });
     }
 
-    /// Adds a module's declarations to the system and, if it stands in one, to its emitter.
-    pub fn declare(&mut self, loaded: &Loaded, emitter: Option<usize>, item: &Span, sink: &mut Diagnostics) {
+    /// Adds a module's declarations to the system, to its emitter if it stands in one, and to the grids that it uses.
+    pub fn declare(
+        &mut self,
+        loaded: &Loaded,
+        emitter: Option<usize>,
+        grids: &[GridId],
+        item: &Span,
+        sink: &mut Diagnostics,
+    ) {
         self.system.declare(loaded, Namespace::System, item, sink);
         if let Some(tables) = emitter.map(|index| &mut self.emitters[index]) {
             tables.emitter.declare(loaded, Namespace::Emitter, item, sink);
             tables.particle.declare(loaded, Namespace::Particle, item, sink);
+            let declarations = loaded.unit.places().map(|place| loaded.unit.at(place));
+            tables.events.extend(declarations.filter(|d| d.kind == Kind::Event).map(|event| event.name.clone()));
+        }
+        for (emitter, grid) in grids {
+            self.emitters[*emitter].grids[*grid].1.declare(loaded, Namespace::Cell, item, sink);
+        }
+    }
+
+    pub fn cells(&self, (emitter, grid): GridId) -> &Table {
+        &self.emitters[emitter].grids[grid].1
+    }
+
+    pub fn emitter_named(&self, name: &str, at: &Span) -> Result<usize, Diagnostic> {
+        let names = || self.emitters.iter().map(|emitter| emitter.name.as_str());
+        let unknown = || Diagnostic::error(at, format!("there is no emitter `{name}`")).suggest(name, names());
+        names().position(|known| known == name).ok_or_else(unknown)
+    }
+
+    /// Finds `grid` or `emitter/grid`, or without a name the only grid. Those of the `own` emitter come first.
+    pub fn grid_named(&self, name: Option<&str>, own: Option<usize>, at: &Span) -> Result<GridId, Diagnostic> {
+        let of_emitter = |emitter: usize| (0..self.emitters[emitter].grids.len()).map(move |grid| (emitter, grid));
+        let all: Vec<GridId> = (0..self.emitters.len()).flat_map(of_emitter).collect();
+        let bare = |(emitter, grid): GridId| self.emitters[emitter].grids[grid].0.as_str();
+        let path = |id: GridId| format!("{}/{}", self.emitters[id.0].name, bare(id));
+        let mut found = all.clone();
+        found.retain(|id| name.is_none_or(|name| name == bare(*id) || name == path(*id)));
+        if found.iter().any(|(emitter, _)| Some(*emitter) == own) {
+            found.retain(|(emitter, _)| Some(*emitter) == own);
+        }
+        match (&found[..], name) {
+            ([id], _) => Ok(*id),
+            ([], None) => Err(Diagnostic::error(at, "this needs a grid, and no emitter has an `[[emitter.grid]]`")),
+            ([], Some(name)) => {
+                Err(Diagnostic::error(at, format!("there is no grid `{name}`"))
+                    .suggest(name, all.into_iter().map(bare)))
+            }
+            _ => {
+                let paths: Vec<String> = found.into_iter().map(path).collect();
+                Err(Diagnostic::error(
+                    at,
+                    format!("say which grid is meant: {}", quoted_list(paths.iter().map(String::as_str))),
+                ))
+            }
         }
     }
 
@@ -258,23 +357,13 @@ impl World {
             None => drop(self.user.doubtful.insert(name.clone())),
         }
     }
-
-    pub fn table(&self, namespace: Namespace, emitter: Option<usize>) -> Option<&Table> {
-        match namespace {
-            Namespace::Engine => Some(&self.engine),
-            Namespace::User => Some(&self.user),
-            Namespace::System => Some(&self.system),
-            Namespace::Emitter => Some(&self.emitters[emitter?].emitter),
-            _ => Some(&self.emitters[emitter?].particle),
-        }
-    }
 }
 
 fn user_value(name: &str, input: &Spanned<Input>) -> Result<Value, Diagnostic> {
     let path = format!("User.{name}");
     let first: &Literal = match &input.value {
         Input::Literal(literal) => literal,
-        Input::Curve(curve) => &curve.keys[0].1.value,
+        Input::Curve(curve) => &curve.keys[0].value.value,
         Input::Expression(_) => return Err(Diagnostic::error(&input.span, "a user value cannot be an expression")),
     };
     let ty = natural_type(first).filter(|ty| ty.words() <= MAX_WORDS).ok_or_else(|| {
@@ -285,27 +374,8 @@ fn user_value(name: &str, input: &Spanned<Input>) -> Result<Value, Diagnostic> {
     })?;
     let words = to_words(first, &ty).map_err(|why| Diagnostic::error(&input.span, format!("`{path}` {why}")))?;
     let track = match &input.value {
-        Input::Curve(curve) => Some(track(curve, &ty, &path, &input.span)?),
+        Input::Curve(curve) => Some(Track::new(curve, &ty, &path, &input.span)?),
         _ => None,
     };
     Ok(Value { path, ty, words, track, awaits_given: false, in_use: true, restarts: None })
-}
-
-/// A curve's keys as floats, for an input of the type.
-pub fn track(curve: &scene::Curve, ty: &Type, name: &str, span: &Span) -> Result<Track, Diagnostic> {
-    let key_type = match ty.shape() {
-        Some((1, scalar)) if scalar != Scalar::Bool => Type::F32,
-        Some((size, scalar)) if scalar != Scalar::Bool => Type::Vector(size, Scalar::F32),
-        _ => {
-            return Err(Diagnostic::error(
-                span,
-                format!("`{name}` is `{ty}`, and a curve gives only numbers and vectors"),
-            ));
-        }
-    };
-    let keys = curve.keys.iter().map(|(time, key)| match to_words(&key.value, &key_type) {
-        Ok(words) => Ok((*time, words.into_iter().map(f32::from_bits).collect())),
-        Err(why) => Err(Diagnostic::error(&key.span, format!("`{name}` is `{ty}`, so a key {why}"))),
-    });
-    keys.collect::<Result<_, _>>().map(Track)
 }

@@ -66,7 +66,9 @@ impl Layer {
 fn style(renderer: &Renderer, links: u32) -> ([f32; 4], Vec<u32>) {
     let along = |strand: Strand, last: f32| [strand.width.unwrap_or(0.0), strand.taper, strand.segments as f32, last];
     match *renderer {
-        Renderer::Points => ([POINT_PIXELS, 0.0, 0.0, 0.0], Vec::new()),
+        Renderer::Points | Renderer::Slice { .. } | Renderer::Volume { .. } => {
+            ([POINT_PIXELS, 0.0, 0.0, 0.0], Vec::new())
+        }
         Renderer::Sprite { blend, stretch } => ([0.0, stretch, f32::from(blend as u8), 0.0], Vec::new()),
         Renderer::Ribbon { strand, blend } => {
             (along(strand, f32::from(blend as u8)), bands(((links - 1) * strand.segments).max(1), 2, 1))
@@ -96,7 +98,9 @@ pub fn layers(
     let mut layers = Vec::new();
     let emitters = simulation.program().emitters.iter().zip(&simulation.emitters);
     for ((emitter, state), own_pipelines) in emitters.zip(&pipelines.renderers) {
-        for (index, (renderer, pipeline)) in emitter.renderers.iter().zip(own_pipelines).enumerate() {
+        let of_particles =
+            emitter.renderers.iter().zip(own_pipelines).filter(|(renderer, _)| renderer.grid_look().is_none());
+        for (index, (renderer, pipeline)) in of_particles.enumerate() {
             let (style, indices) = style(renderer, emitter.links.unwrap_or(1));
             let layout = &emitter.layout;
             let drawn = Drawn {

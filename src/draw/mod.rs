@@ -3,6 +3,7 @@
 mod camera;
 mod extent;
 mod field;
+mod grids;
 mod layers;
 mod overlay;
 mod painter;

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec4};
 use wgpu::BufferUsages as Usage;
 
 use super::extent::EXTENT_WORDS;
+use super::grids::GridLayer;
 use super::layers::{ARROWS_OFFSET, Layer, layers};
 use super::pipelines::DEPTH_FORMAT;
 use super::{Extent, Orbit, Overlay, Pipelines, RAMP, picture};
@@ -41,9 +42,11 @@ pub struct Painter {
     extent_readback: Readback,
     overlay: Overlay,
     layers: Vec<Layer>,
+    grids: Vec<GridLayer>,
     /// One for each of the pipelines' solids.
     solids: Vec<wgpu::BindGroup>,
     depth: Option<wgpu::TextureView>,
+    depth_group: Option<wgpu::BindGroup>,
     multisampled: Option<wgpu::TextureView>,
 }
 
@@ -52,7 +55,15 @@ impl Painter {
         let view = gpu.buffer("view", size_of::<View>() as u64, Usage::UNIFORM | Usage::COPY_DST);
         let extent_buffer =
             gpu.buffer("extent", u64::from(EXTENT_WORDS) * 4, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let mut grids = Vec::new();
+        for (emitter, own) in simulation.program().emitters.iter().zip(&pipelines.renderers) {
+            grids.extend(emitter.renderers.iter().zip(own).filter_map(|(renderer, pipeline)| {
+                GridLayer::new(gpu, &pipelines.layouts, renderer, pipeline, &emitter.grids, simulation.cell_buffer())
+            }));
+        }
         Self {
+            grids,
+            depth_group: None,
             extent: Extent::default(),
             gpu: gpu.clone(),
             view_group: gpu.bind_whole(&pipelines.layouts.view, &[&view]),
@@ -79,6 +90,12 @@ impl Painter {
         self.overlay.clone_from(overlay);
     }
 
+    fn decode(&self, words: &[u32]) -> Extent {
+        let extent = Extent::decode(words);
+        let boxes = self.grids.iter().map(|grid| grid.bounds).chain(extent.bounds);
+        Extent { bounds: boxes.reduce(|[low, high], other| [low.min(other[0]), high.max(other[1])]), ..extent }
+    }
+
     fn submit_measurement(&self) {
         self.gpu.submit(|encoder| {
             encoder.clear_buffer(&self.extent_buffer, 0, None);
@@ -90,32 +107,37 @@ impl Painter {
     /// Measures the particles for the next frame. `extent` follows a frame or two behind.
     pub fn measure(&mut self) {
         self.submit_measurement();
-        self.extent = self.extent_readback.take().map_or(self.extent, |words| Extent::decode(&words));
+        self.extent = self.extent_readback.take().map_or(self.extent, |words| self.decode(&words));
         self.extent_readback.request(&self.gpu, &[(&self.extent_buffer, 0, EXTENT_WORDS)]);
     }
 
     /// Measures the particles and waits for the result.
     pub fn measure_now(&mut self) -> Result<Extent, String> {
         self.submit_measurement();
-        self.extent = Extent::decode(&Readback::now(&self.gpu, &[(&self.extent_buffer, 0, EXTENT_WORDS)])?);
+        self.extent = self.decode(&Readback::now(&self.gpu, &[(&self.extent_buffer, 0, EXTENT_WORDS)])?);
         Ok(self.extent)
     }
 
     /// Draws into a texture of [`picture::FORMAT`]. An overlay needs a measurement first.
-    pub fn draw(&mut self, camera: &Orbit, target: &wgpu::TextureView, timers: Option<&mut Timers>) {
+    pub fn draw(&mut self, camera: &Orbit, target: &wgpu::TextureView, mut timers: Option<&mut Timers>) {
         let size = [target.texture().width(), target.texture().height()];
         self.upload_view(camera, Vec2::new(size[0] as f32, size[1] as f32));
         let samples = self.pipelines.samples;
+        self.depth_group
+            .take_if(|_| self.depth.as_ref().is_some_and(|depth| depth.texture().size() != target.texture().size()));
         let attachment = |kept: &mut Option<wgpu::TextureView>, format: wgpu::TextureFormat| {
             kept.take_if(|view| view.texture().size() != target.texture().size());
             let create = || {
-                picture::texture(&self.gpu, size, format, samples, wgpu::TextureUsages::empty())
+                picture::texture(&self.gpu, size, format, samples, wgpu::TextureUsages::TEXTURE_BINDING)
                     .create_view(&Default::default())
             };
             kept.get_or_insert_with(create).clone()
         };
         let depth = &attachment(&mut self.depth, DEPTH_FORMAT);
         let multisampled = (samples > 1).then(|| attachment(&mut self.multisampled, picture::FORMAT));
+        let layout = &self.pipelines.layouts.depths[usize::from(samples > 1)];
+        self.depth_group
+            .get_or_insert_with(|| self.gpu.bind_group(layout, [wgpu::BindingResource::TextureView(depth)]));
         self.gpu.submit(|encoder| {
             encoder.copy_buffer_to_buffer(
                 &self.extent_buffer,
@@ -131,31 +153,45 @@ impl Painter {
                 self.layers.iter().filter(|layer| layer.sides.is_some()),
                 STRIDING_GROUPS,
             );
-            let color_ops =
-                wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-            let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard });
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                    view: multisampled.as_ref().unwrap_or(target),
-                    depth_slice: None,
-                    resolve_target: multisampled.as_ref().map(|_| target),
-                    ops: color_ops,
-                })],
-                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                    view: depth,
-                    depth_ops,
-                    stencil_ops: None,
-                }),
-                timestamp_writes: timers.and_then(|timers| timers.render("draw", self.layers.len() as u32)),
-                ..Default::default()
-            });
-            self.record(&mut pass);
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&self.pipelines.shade_cells);
+            pass.set_bind_group(0, &self.view_group, &[]);
+            self.grids.iter().for_each(|grid| grid.shade(&mut pass));
+            drop(pass);
+            // Volumes read the depth buffer, so they need a second pass that does not write it.
+            let has_volumes = self.grids.iter().any(|grid| grid.is_volume);
+            for is_first in [true, false].into_iter().filter(|is_first| *is_first || has_volumes) {
+                let (is_last, store) = (is_first != has_volumes, wgpu::StoreOp::Store);
+                let load = if is_first { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                        view: multisampled.as_ref().unwrap_or(target),
+                        depth_slice: None,
+                        resolve_target: multisampled.as_ref().filter(|_| is_last).map(|_| target),
+                        ops: wgpu::Operations { load, store },
+                    })],
+                    depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                        view: depth,
+                        depth_ops: is_first.then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
+                        stencil_ops: None,
+                    }),
+                    timestamp_writes: timers
+                        .as_mut()
+                        .and_then(|timers| timers.render("draw", self.layers.len() as u32)),
+                    ..Default::default()
+                });
+                pass.set_bind_group(0, &self.view_group, &[]);
+                if is_first {
+                    self.record_opaque(&mut pass);
+                }
+                if is_last {
+                    self.record_transparent(&mut pass);
+                }
+            }
         });
     }
 
-    /// What hides other things comes first.
-    fn record(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_bind_group(0, &self.view_group, &[]);
+    fn record_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(&self.pipelines.ground);
         pass.draw(0..3, 0..1);
         for (solid, group) in self.pipelines.solids.iter().zip(&self.solids) {
@@ -163,9 +199,16 @@ impl Painter {
             pass.set_bind_group(1, group, &[]);
             pass.draw(0..solid.vertices, 0..1);
         }
-        for is_opaque in [true, false] {
-            self.layers.iter().filter(|layer| layer.is_opaque == is_opaque).for_each(|layer| layer.draw(pass));
+        self.grids.iter().filter(|grid| !grid.is_volume).for_each(|grid| grid.draw(pass));
+        self.layers.iter().filter(|layer| layer.is_opaque).for_each(|layer| layer.draw(pass));
+    }
+
+    fn record_transparent(&self, pass: &mut wgpu::RenderPass<'_>) {
+        for volume in self.grids.iter().filter(|grid| grid.is_volume) {
+            pass.set_bind_group(2, self.depth_group.as_ref(), &[]);
+            volume.draw(pass);
         }
+        self.layers.iter().filter(|layer| !layer.is_opaque).for_each(|layer| layer.draw(pass));
         pass.set_pipeline(&self.pipelines.arrows);
         for layer in self.layers.iter().filter(|layer| layer.has_arrows) {
             pass.set_bind_group(1, &layer.fields, &[]);

@@ -7,6 +7,7 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::ShaderStages as Stages;
 
 use super::FORMAT;
+use super::grids::CELL_FORMAT;
 use super::solids::Solid;
 use crate::compile::{Collider, Program};
 use crate::module::fingerprint;
@@ -25,6 +26,12 @@ pub struct Layouts {
     /// The directions that a tube's rings start from.
     pub sides: wgpu::BindGroupLayout,
     pub collider: wgpu::BindGroupLayout,
+    /// What `shade_cells.wgsl` binds, and what draws its result.
+    pub shaded_cells: wgpu::BindGroupLayout,
+    pub grid: wgpu::BindGroupLayout,
+    /// The depth buffer, with one sample and with several.
+    pub depths: [wgpu::BindGroupLayout; 2],
+    pub smooth: wgpu::Sampler,
 }
 
 pub struct Pipelines {
@@ -39,6 +46,7 @@ pub struct Pipelines {
     pub(super) count: wgpu::ComputePipeline,
     pub(super) measure: wgpu::ComputePipeline,
     pub(super) transport: wgpu::ComputePipeline,
+    pub(super) shade_cells: wgpu::ComputePipeline,
 }
 
 /// What one build asked for, and what the build before it did.
@@ -75,15 +83,42 @@ pub struct DrawCache {
 }
 
 pub fn is_opaque(renderer: &Renderer) -> bool {
-    matches!(renderer, Renderer::Tube { .. } | Renderer::Ribbon { blend: Blend::Opaque, .. })
+    matches!(renderer, Renderer::Slice { .. } | Renderer::Tube { .. } | Renderer::Ribbon { blend: Blend::Opaque, .. })
 }
 
 impl DrawCache {
     pub fn new(gpu: &Gpu) -> Self {
         let [uniform, read, write] =
             [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(|kind| (kind, false));
+        let buffer =
+            |(ty, has_dynamic_offset)| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        let view_dimension = wgpu::TextureViewDimension::D3;
+        let written = wgpu::BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: CELL_FORMAT,
+            view_dimension,
+        };
+        let sampled =
+            wgpu::BindingType::Texture { sample_type: Default::default(), view_dimension, multisampled: false };
+        let depth = |multisampled: bool| wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled,
+        };
+        let linear = wgpu::FilterMode::Linear;
         let layouts = Layouts {
-            view: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform]),
+            shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [buffer(uniform), buffer(read), written]),
+            grid: gpu.mixed_layout(
+                Stages::VERTEX_FRAGMENT,
+                [buffer(uniform), sampled, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)],
+            ),
+            depths: [false, true].map(|multisampled| gpu.mixed_layout(Stages::FRAGMENT, [depth(multisampled)])),
+            smooth: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: linear,
+                min_filter: linear,
+                ..Default::default()
+            }),
+            view: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT | Stages::COMPUTE, &[uniform]),
             results: gpu.bind_group_layout(Stages::COMPUTE, &[write, write, write]),
             fields: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT | Stages::COMPUTE, &[uniform, read, read, read]),
             sides: gpu.bind_group_layout(Stages::VERTEX, &[read]),
@@ -116,12 +151,13 @@ impl DrawCache {
             ground: self.render(files, &["ground", "view"], "", false)?,
             arrows: self.render(files, &["arrows", "view", "fields"], "", false)?,
             renderers,
+            shade_cells: self.compute(files, &["shade_cells", "grid", "view", "light"])?,
             solids: visible()
                 .map(|(index, collider)| self.solid(index, collider, program, files))
                 .collect::<Result<_, _>>()?,
-            count: self.compute(files, "count")?,
-            measure: self.compute(files, "measure")?,
-            transport: self.compute(files, "transport")?,
+            count: self.compute(files, &["count", "fields"])?,
+            measure: self.compute(files, &["measure", "fields"])?,
+            transport: self.compute(files, &["transport", "fields"])?,
         };
         self.render.forget_unused();
         self.compute.forget_unused();
@@ -134,6 +170,12 @@ impl DrawCache {
             Renderer::Points | Renderer::Sprite { .. } => &["sprites"],
             Renderer::Ribbon { .. } => &["ribbons", "curve"],
             Renderer::Tube { .. } => &["tubes", "curve", "light"],
+            Renderer::Slice { .. } => return self.render(files, &["slice", "view", "grid"], "", true),
+            Renderer::Volume { .. } => {
+                let depth =
+                    format!("alias Depth = texture_depth_{}2d;", if self.samples > 1 { "multisampled_" } else { "" });
+                return self.render(files, &["volume", "view", "grid"], &depth, false);
+            }
         };
         self.render(files, &[own, &["view", "fields", "tint"]].concat(), "", is_opaque(renderer))
     }
@@ -156,10 +198,15 @@ impl DrawCache {
         Ok(Solid::new(gpu, index, collider, pipeline, corners))
     }
 
-    fn compute(&mut self, files: &mut Files, shader: &str) -> Result<wgpu::ComputePipeline, Diagnostic> {
-        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, &[shader, "fields"], "")?);
+    fn compute(&mut self, files: &mut Files, shaders: &[&str]) -> Result<wgpu::ComputePipeline, Diagnostic> {
+        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, shaders, "")?);
+        let groups = if shaders.contains(&"grid") {
+            [&layouts.view, &layouts.shaded_cells]
+        } else {
+            [&layouts.results, &layouts.fields]
+        };
         self.compute.get(fingerprint(&code), gpu, &span, || {
-            gpu.compute_pipeline(shader, &code, Some(&gpu.pipeline_layout(&[&layouts.results, &layouts.fields])))
+            gpu.compute_pipeline(shaders[0], &code, Some(&gpu.pipeline_layout(&groups)))
         })
     }
 
@@ -176,6 +223,8 @@ impl DrawCache {
             ("fields", &layouts.fields),
             ("collider", &layouts.collider),
             ("tubes", &layouts.sides),
+            ("grid", &layouts.grid),
+            ("volume", &layouts.depths[usize::from(self.samples > 1)]),
         ];
         let groups: Vec<_> =
             groups.into_iter().filter(|(shader, _)| shaders.contains(shader)).map(|(_, layout)| layout).collect();
@@ -199,7 +248,7 @@ impl DrawCache {
                     targets,
                 }),
                 primitive: wgpu::PrimitiveState {
-                    cull_mode: (shaders[0] == "tubes").then_some(wgpu::Face::Back),
+                    cull_mode: matches!(shaders[0], "tubes" | "volume").then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 // Depth is reversed, for precision far away.

@@ -105,7 +105,8 @@ impl Session {
         let executable = self.require_running()?.simulation.executable.clone();
         let columns = || executable.program.emitters.iter().flat_map(|emitter| &emitter.layout.columns);
         for name in attributes.unwrap_or_default() {
-            if columns().all(|column| column.name != *name) {
+            let mut grids = executable.program.emitters.iter().flat_map(|emitter| &emitter.grids);
+            if columns().all(|column| column.name != *name) && grids.all(|grid| grid.column(name).is_none()) {
                 let hint = did_you_mean(name, columns().map(|column| column.name.as_str()));
                 return Err(format!("no emitter has the attribute `{name}`{hint}"));
             }

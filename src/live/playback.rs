@@ -85,6 +85,14 @@ impl Session {
         }
     }
 
+    /// Pauses, and goes to a step.
+    pub fn scrub(&mut self, step: u32) {
+        self.playing = false;
+        if let Err(why) = self.seek(step) {
+            self.events.push(Event::Notice(why));
+        }
+    }
+
     /// Starts again. Values that were set by hand stay.
     pub fn restart(&mut self) -> Result<(), String> {
         let (build, mut history) = (self.require_running()?.build.clone(), self.history.clone());

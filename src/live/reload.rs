@@ -130,5 +130,7 @@ fn changed_stacks(old: &Program, new: &Program) -> Vec<String> {
     let stacks = new.kernels.iter().filter(|kernel| kernel.is_stack);
     let changed = stacks
         .filter(|kernel| !old.kernels.iter().any(|before| (&before.name, before.key) == (&kernel.name, kernel.key)));
-    changed.map(|kernel| kernel.name.clone()).collect()
+    // A handler has several kernels, and runs `particle_spawn` too.
+    let mut listed = std::collections::BTreeSet::new();
+    changed.filter(|kernel| listed.insert(&kernel.name)).map(|kernel| kernel.name.clone()).collect()
 }

@@ -7,7 +7,7 @@ mod tree;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
@@ -26,6 +26,7 @@ pub struct Mesh {
     /// At least one, and each has an area.
     pub triangles: Vec<Triangle>,
     pub bounds: [Vec3; 2],
+    surface: OnceLock<Arc<[u32]>>,
 }
 
 /// The meshes of the last build, so that a reload parses only those that changed.
@@ -81,9 +82,23 @@ impl Mesh {
         triangles.retain(|triangle| area_vector(triangle).length() > 0.0);
         match triangles.len() {
             0 => Err("it has no triangles".into()),
-            1..=MAX_TRIANGLES => Ok(Self { key, bounds: bounds_of(&triangles), triangles }),
+            1..=MAX_TRIANGLES => Ok(Self { key, bounds: bounds_of(&triangles), triangles, surface: OnceLock::new() }),
             count => Err(format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}")),
         }
+    }
+
+    /// As `shaders/data/mesh.wgsl` reads it.
+    pub fn surface(&self) -> Arc<[u32]> {
+        let lay_out = || {
+            let mut area = 0.0;
+            let sums = self.triangles.iter().map(|triangle| {
+                area += f64::from(area_vector(triangle).length()) / 2.0;
+                (area as f32).to_bits()
+            });
+            let corners: Vec<u32> = bytemuck::pod_collect_to_vec(&self.shaded_corners());
+            [self.triangles.len() as u32].into_iter().chain(sums).chain(corners).collect()
+        };
+        self.surface.get_or_init(lay_out).clone()
     }
 
     /// Each corner's position and normal.

@@ -3,6 +3,7 @@
 //! This is not a WGSL parser. It knows just enough to rename, and leaves all else to naga.
 
 mod annotation;
+mod data;
 mod find;
 mod lex;
 mod parse;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use annotation::Hints;
+pub use data::{DataKind, Member};
 pub use find::Finder;
 pub use lex::{Token, TokenKind, closing, fingerprint, lex, text_at};
 pub use parse::{Form, parse};
@@ -79,14 +81,41 @@ pub enum Kind {
     Input {
         has_default: bool,
     },
-    Reader,
+    /// An input that names something to look into.
+    Handle(Handle),
+    Event,
     Attribute {
         namespace: Namespace,
         has_default: bool,
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Handle {
+    Reader,
+    Grid,
+    Data(DataKind),
+}
+
+impl Handle {
+    const ALL: [Self; 3] = [Self::Reader, Self::Grid, Self::Data(DataKind::Mesh)];
+
+    /// As a module spells its type.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reader => "Reader",
+            Self::Grid => "Grid",
+            Self::Data(kind) => kind.name(),
+        }
+    }
+}
+
 impl Kind {
+    /// Whether a scene can set it.
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Input { .. } | Self::Handle(_))
+    }
+
     /// Whether plain WGSL has it and it has a name.
     pub fn is_plain(self) -> bool {
         matches!(self, Self::Function | Self::Struct | Self::Alias | Self::Value | Self::Resource)
@@ -118,6 +147,17 @@ pub enum Reference {
         input: String,
         query: Query,
     },
+    Grid {
+        input: String,
+        query: GridQuery,
+    },
+    /// One of the `members` of the input's kind of data.
+    Data {
+        input: String,
+        member: &'static Member,
+    },
+    /// `emit(name)`.
+    Emit(String),
     /// A function that the engine supplies.
     Builtin(&'static str),
     /// The type that the named function returns.
@@ -158,6 +198,32 @@ pub enum Query {
     Attribute(String),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GridQuery {
+    Resolution,
+    CellSize,
+    Corner,
+    /// An attribute of one cell, and between cells.
+    Read(String),
+    Sample(String),
+    /// `+=` on one cell, and shared out among those around a position.
+    Add(String),
+    Scatter(String),
+}
+
+impl GridQuery {
+    pub fn attribute(&self) -> Option<&str> {
+        match self {
+            Self::Read(name) | Self::Sample(name) | Self::Add(name) | Self::Scatter(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn adds(&self) -> bool {
+        matches!(self, Self::Add(_) | Self::Scatter(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Namespace {
     Engine,
@@ -168,14 +234,26 @@ pub enum Namespace {
     Parent,
     Child,
     Chain,
+    Cell,
+    Event,
 }
 
 impl Namespace {
-    pub const ALL: [Self; 8] =
-        [Self::Engine, Self::User, Self::System, Self::Emitter, Self::Particle, Self::Parent, Self::Child, Self::Chain];
+    pub const ALL: [Self; 10] = [
+        Self::Engine,
+        Self::User,
+        Self::System,
+        Self::Emitter,
+        Self::Particle,
+        Self::Parent,
+        Self::Child,
+        Self::Chain,
+        Self::Cell,
+        Self::Event,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["Engine", "User", "System", "Emitter", "Particle", "Parent", "Child", "Chain"][self as usize]
+        ["Engine", "User", "System", "Emitter", "Particle", "Parent", "Child", "Chain", "Cell", "Event"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -184,7 +262,7 @@ impl Namespace {
 
     /// The namespace that `var<space>` declares into.
     fn of_space(space: &str) -> Option<Self> {
-        [Self::System, Self::Emitter, Self::Particle].into_iter().find(|n| n.name().to_lowercase() == space)
+        [Self::System, Self::Emitter, Self::Particle, Self::Cell].into_iter().find(|n| n.name().to_lowercase() == space)
     }
 }
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::annotation::{self, Hints, doc_comment};
 use super::lex::{Token, TokenKind, closing, lex, text_at};
 use super::resolve::Resolver;
-use super::{Declaration, Kind, Module, Namespace, Piece, Reference};
+use super::{Declaration, Handle, Kind, Module, Namespace, Piece, Reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
 /// WGSL asks implementations for 127 levels of braces; deeper code would exhaust naga's stack.
 const MAX_NESTING: usize = 127;
 const KEYWORDS: [&str; 8] = ["fn", "var", "const", "struct", "alias", "override", "import", "const_assert"];
-const SPACES: [&str; 8] = ["input", "particle", "emitter", "system", "private", "uniform", "storage", "workgroup"];
+const SPACES: [&str; 10] =
+    ["input", "particle", "emitter", "system", "cell", "event", "private", "uniform", "storage", "workgroup"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -302,26 +303,29 @@ impl Parser<'_> {
     fn variable_kind(&self, keyword: usize, name: usize, end: usize) -> Result<Kind, Diagnostic> {
         if name == keyword + 1 {
             let is_handle = self.text(name + 2).starts_with("texture_") || self.text(name + 2).starts_with("sampler");
-            let message =
-                "a variable outside a function needs `<input>`, `<particle>`, `<emitter>`, `<system>` or `<private>`";
+            let message = "a variable outside a function needs `<input>`, `<particle>`, `<emitter>`, `<system>`, `<cell>`, `<event>` or `<private>`";
             return if is_handle { Ok(Kind::Resource) } else { Err(self.error(keyword, message)) };
         }
         let has_default = (name..end).any(|at| self.text(at) == "=");
-        let is_reader = [1, 2].map(|offset| self.text(name + offset)) == [":", "Reader"]
-            && !self
-                .tokens
-                .windows(2)
-                .any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == "Reader");
+        let is_own_type = |name: &str| {
+            self.tokens.windows(2).any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == name)
+        };
+        let names = |handle: &Handle| [1, 2].map(|offset| self.text(name + offset)) == [":", handle.name()];
+        let handle = Handle::ALL.into_iter().find(|handle| names(handle) && !is_own_type(handle.name()));
         let space = self.text(keyword + 2);
         Ok(match (space, Namespace::of_space(space)) {
             (_, Some(namespace)) => Kind::Attribute { namespace, has_default },
-            ("input", _) if is_reader && has_default => {
-                return Err(self.error(
-                    name,
-                    "a reader has no default: unless the scene says otherwise, it reads its own emitter",
-                ));
+            ("event", _) if name + 2 < end => {
+                let error = self.error(name + 1, "an event has only a name, as in `var<event> landed;`");
+                return Err(error.note("a handler reads any attribute of the particle that raised it as `Event.name`"));
             }
-            ("input", _) if is_reader => Kind::Reader,
+            ("event", _) => Kind::Event,
+            ("input", _) if let Some(handle) = handle => {
+                if has_default {
+                    return Err(self.error(name, format!("a `{}` has no default: the scene names it", handle.name())));
+                }
+                Kind::Handle(handle)
+            }
             ("input", _) => Kind::Input { has_default },
             ("private", _) => Kind::Value,
             _ if SPACES.contains(&space) => Kind::Resource,
@@ -359,11 +363,11 @@ impl Parser<'_> {
     }
 
     fn refuse_clash(&self, new: &Outline) -> Result<(), Diagnostic> {
-        let is_input = |kind: Kind| matches!(kind, Kind::Input { .. } | Kind::Reader);
         let clashes = |old: &&Outline| match (old.kind, new.kind) {
             _ if self.text(old.name) != self.text(new.name) => false,
             (Kind::Attribute { .. } | Kind::Assertion, _) | (_, Kind::Attribute { .. } | Kind::Assertion) => false,
-            (Kind::Function, other) | (other, Kind::Function) => !is_input(other),
+            (Kind::Event, _) | (_, Kind::Event) => false,
+            (Kind::Function, other) | (other, Kind::Function) => !other.is_input(),
             _ => true,
         };
         self.outlines.iter().find(clashes).map_or(Ok(()), |old| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::{Node, Table};
-use super::{Input, Literal, value};
+use super::{Input, stack, value};
 use crate::source::{Diagnostics, Snippet, Span, Spanned};
 
 pub const MAX_COLLIDERS: usize = 64;
@@ -91,8 +91,10 @@ pub fn read(parent: &mut Table<'_>, sink: &mut Diagnostics) -> Vec<Collider> {
             sink.error(&new.span, format!("there are more colliders than the limit of {MAX_COLLIDERS}"));
             break;
         }
-        let mut names = [new.name.clone()].into_iter().chain((2..).map(|number| format!("{}_{number}", new.name)));
-        new.name = names.find(|name| colliders.iter().all(|other| other.name != *name)).unwrap_or_default();
+        let is_taken = |name: &str| colliders.iter().any(|other| other.name == name);
+        if is_taken(&new.name) {
+            new.name = stack::numbered(&new.name, is_taken);
+        }
         colliders.push(new);
     }
     colliders
@@ -113,7 +115,7 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         file: None,
         code: None,
         resolution: 64,
-        color: Some(table.optional("color", sink, color).unwrap_or(DEFAULT_COLOR)),
+        color: Some(table.optional("color", sink, value::color).unwrap_or(DEFAULT_COLOR)),
     };
     if table.optional("visible", sink, Node::boolean) == Some(false) {
         collider.color = None;
@@ -129,11 +131,4 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
     }
     table.finish(&format!("a {} collider", shape.name()), sink);
     Some(collider)
-}
-
-fn color(node: &Node<'_>) -> Result<[f32; 4], crate::source::Diagnostic> {
-    match value::literal(node)? {
-        Literal::Color(color) => Ok(color),
-        _ => node.numbers().map(|[red, green, blue]| [red, green, blue, 1.0]),
-    }
 }

@@ -1,75 +1,184 @@
-//! Reads an `[[emitter]]` and its stages.
+//! Reads an `[[emitter]]`, layer by layer, and checks the whole.
+
+use std::path::PathBuf;
 
 use super::table::{Node, Table};
-use super::{Emitter, MAX_ITERATIONS, Stage, stack, value, view};
-use crate::source::{Diagnostic, Diagnostics, Spanned};
+use super::timing::MAX_SECONDS;
+use super::{Code, Emitter, Input, Item, Over, Renderer, grid, handler, inherit, stack, stage, view};
+use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, Spanned};
 
 /// What one dispatch of 65,535 groups of 256 can reach, rounded down.
 const MAX_CAPACITY: u32 = 16_000_000;
 const MAX_LINKS: u32 = 1024;
 const MAX_SUBSTEPS: u32 = 256;
-const MAX_SECONDS: f64 = 1e7;
-const STACK_NAMES: [&str; 4] = ["emitter_spawn", "emitter_update", "particle_spawn", "particle_update"];
+pub const STACK_NAMES: [&str; 4] = ["emitter_spawn", "emitter_update", "particle_spawn", "particle_update"];
 
-pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Emitter {
-    let name = table.required("name", sink, Node::name).unwrap_or_else(|| table.span.holding(String::new()));
-    if name.value == "system" {
-        sink.error(&name.span, "an emitter cannot be called `system`: the system's stages go by that name");
+/// `None` if what it inherits cannot be read. A `lone` emitter is a file of its own, and needs no name or capacity.
+pub fn read(mut table: Table<'_>, lone: bool, files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+    let ([has_name, has_capacity], file) = (["name", "capacity"].map(|key| table.has(key)), table.span.file.clone());
+    let mut emitter = layer(&mut table, std::slice::from_ref(&file.path), files, sink)?;
+    match emitter.name.value.as_str() {
+        "" if lone => emitter.name.value = file.stem(),
+        "" if !has_name => table.require("name"),
+        "system" => {
+            sink.error(&emitter.name.span, "an emitter cannot be called `system`: the system's stages go by that name")
+        }
+        _ => {}
     }
-    let capacity = table.required("capacity", sink, |node| Ok(node.span.holding(node.whole(1..=MAX_CAPACITY)?)));
-    let has_links = table.has("links");
-    // After a bad `links`, the emitter is still checked as one with chains.
-    let links = table.optional("links", sink, |node| node.whole(1..=MAX_LINKS)).or(has_links.then_some(1));
-    if let (Some(capacity), Some(links)) = (&capacity, links)
-        && capacity.value % links != 0
+    if emitter.capacity.value == 0 {
+        emitter.capacity.value = emitter.links().unwrap_or(1) * if lone { 1000 } else { 1 };
+        if !has_capacity && !lone {
+            table.require("capacity");
+        }
+    }
+    check(&emitter, sink);
+    add_transform(&mut emitter);
+    table.finish("an emitter", sink);
+    Some(emitter)
+}
+
+fn blank(span: &Span) -> Emitter {
+    Emitter {
+        name: span.holding(String::new()),
+        capacity: span.holding(0),
+        links: None,
+        substeps: 1,
+        cell_size: 0.1,
+        start: 0.0,
+        stop: None,
+        looping: Default::default(),
+        transform: Vec::new(),
+        emitter_spawn: Vec::new(),
+        emitter_update: Vec::new(),
+        particle_spawn: Vec::new(),
+        particle_update: Vec::new(),
+        stages: Vec::new(),
+        handlers: Vec::new(),
+        grids: Vec::new(),
+        renderers: Vec::new(),
+    }
+}
+
+/// What one table makes of the emitter that it inherits.
+pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+    let from = table.take("from");
+    let mut emitter = match &from {
+        Some(from) => inherit::parent(from, heirs, files, sink)?,
+        None => blank(&table.span),
+    };
+    match table.optional("override", sink, Node::table) {
+        Some(overrides) if from.is_none() => {
+            sink.error(&overrides.span, "`override` changes what is inherited, so it needs `from`")
+        }
+        Some(overrides) => inherit::apply_overrides(&mut emitter, overrides, sink),
+        None => {}
+    }
+    settings(&mut emitter, table, sink);
+    let Emitter { emitter_spawn, emitter_update, particle_spawn, particle_update, stages, handlers, grids, .. } =
+        &mut emitter;
+    for (key, own) in STACK_NAMES.into_iter().zip([emitter_spawn, emitter_update, particle_spawn, particle_update]) {
+        stack::extend(own, table, key, sink);
+    }
+    let mut names = stages.iter().map(|stage| stage.name.value.clone()).collect();
+    table.tables("stage", sink).into_iter().for_each(|table| stage::read(stages, &mut names, table, sink));
+    names = handlers.iter().map(|handler| handler.name.value.clone()).collect();
+    table.tables("on_event", sink).into_iter().for_each(|table| handler::read(handlers, &mut names, table, sink));
+    names = grids.iter().map(|grid| grid.name.value.clone()).collect();
+    table.tables("grid", sink).into_iter().for_each(|table| grid::read(grids, &mut names, table, sink));
+    if table.has("renderer") {
+        emitter.renderers.clear();
+    }
+    emitter
+        .renderers
+        .extend(table.tables("renderer", sink).into_iter().filter_map(|table| view::renderer(table, sink)));
+    Some(emitter)
+}
+
+fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    table.update("name", &mut emitter.name, sink, Node::name);
+    table.update("capacity", &mut emitter.capacity, sink, |node| Ok(node.span.holding(node.whole(1..=MAX_CAPACITY)?)));
+    if let Some(node) = table.take("links") {
+        // After a bad `links`, the emitter is still checked as one with chains.
+        emitter.links = Some(node.span.holding(sink.accept(node.whole(1..=MAX_LINKS)).unwrap_or(1)));
+    }
+    table.update("substeps", &mut emitter.substeps, sink, |node| node.whole(1..=MAX_SUBSTEPS));
+    table.update("cell_size", &mut emitter.cell_size, sink, |node| Ok(node.number_in(1e-6..=1e6)? as f32));
+    table.update("start", &mut emitter.start, sink, |node| node.number_in(0.0..=MAX_SECONDS));
+    let start = emitter.start;
+    table.update("stop", &mut emitter.stop, sink, |node| {
+        Ok(Some(node.span.holding(node.number_in(start..=MAX_SECONDS)?)))
+    });
+    emitter.looping.read(table, sink);
+    for key in ["position", "rotation", "scale"] {
+        table
+            .take(key)
+            .inspect(|node| stack::set_input(&mut emitter.transform, node.span.holding(key.into()), node, sink));
+    }
+}
+
+/// What no single layer can judge.
+fn check(emitter: &Emitter, sink: &mut Diagnostics) {
+    let capacity = &emitter.capacity;
+    if let Some(Spanned { value: links, span }) =
+        emitter.links.as_ref().filter(|links| !capacity.value.is_multiple_of(links.value))
     {
         let message = format!("`capacity` counts particles, so it must be a multiple of `links` ({links})");
         let hint =
-            format!("{} holds {} chain(s)", capacity.value.next_multiple_of(links), capacity.value.div_ceil(links));
-        sink.push(Diagnostic::error(&capacity.span, message).note(hint));
+            format!("{} holds {} chain(s)", capacity.value.next_multiple_of(*links), capacity.value.div_ceil(*links));
+        sink.push(
+            Diagnostic::error(if capacity.span.file.standard { span } else { &capacity.span }, message).note(hint),
+        );
     }
-    let start = table.optional("start", sink, |node| node.number_in(0.0..=MAX_SECONDS)).unwrap_or(0.0);
-    let [emitter_spawn, emitter_update, particle_spawn, particle_update] =
-        STACK_NAMES.map(|key| stack::read(&mut table, key, sink));
-    let emitter = Emitter {
-        name,
-        capacity: capacity.unwrap_or_else(|| table.span.holding(1)),
-        links,
-        substeps: table.optional("substeps", sink, |node| node.whole(1..=MAX_SUBSTEPS)).unwrap_or(1),
-        cell_size: table.optional("cell_size", sink, |node| node.number_in(1e-6..=1e6)).unwrap_or(0.1) as f32,
-        start,
-        stop: table.optional("stop", sink, |node| node.number_in(start..=MAX_SECONDS)),
-        emitter_spawn,
-        emitter_update,
-        particle_spawn,
-        particle_update,
-        stages: table.tables("stage", sink).into_iter().map(|table| stage(table, has_links, sink)).collect(),
-        renderers: table
-            .tables("renderer", sink)
-            .into_iter()
-            .filter_map(|t| view::renderer(t, has_links, sink))
-            .collect(),
-    };
-    refuse_repeats("stage", emitter.stages.iter().map(|stage| &stage.name), sink);
-    table.finish("an emitter", sink);
-    emitter
-}
-
-fn stage(mut table: Table<'_>, has_links: bool, sink: &mut Diagnostics) -> Stage {
-    let name = table.required("name", sink, Node::name).unwrap_or_else(|| table.span.holding(String::new()));
-    if STACK_NAMES.contains(&name.value.as_str()) {
+    if let Some(stop) = emitter.stop.as_ref().filter(|stop| stop.value < emitter.start) {
+        sink.error(&stop.span, format!("`{}` inherits this `stop`, which is before its `start`", emitter.name.value));
+    }
+    let grids = || emitter.grids.iter().map(|grid| grid.name.value.as_str());
+    let stack_names =
+        || emitter.stages.iter().map(|stage| &stage.name).chain(emitter.handlers.iter().map(|handler| &handler.name));
+    for name in stack_names().filter(|name| STACK_NAMES.contains(&name.value.as_str())) {
         sink.error(&name.span, format!("a stage cannot be called `{}`: a stack has that name", name.value));
     }
-    let over = table
-        .optional("over", sink, |node| Ok(node.span.holding(node.choice(&[("particles", false), ("chains", true)])?)));
-    if let Some(over) = over.as_ref().filter(|over| over.value && !has_links) {
-        sink.error(&over.span, "a stage over chains needs an emitter with `links`");
+    refuse_repeats("stage", stack_names(), sink);
+    refuse_repeats("grid", emitter.grids.iter().map(|grid| &grid.name), sink);
+    for Spanned { value: over, span } in emitter.stages.iter().map(|stage| &stage.over) {
+        match over {
+            Over::Chains if emitter.links.is_none() => {
+                sink.error(span, "a stage over chains needs an emitter with `links`")
+            }
+            Over::Grid(name) if grids().all(|grid| grid != name) => {
+                let message =
+                    format!("a stage runs over `particles`, `chains` or one of its emitter's grids, not `{name}`");
+                sink.push(Diagnostic::error(span, message).suggest(name, grids().chain(["particles", "chains"])));
+            }
+            _ => {}
+        }
     }
-    let iterations = table.take("iterations").and_then(|node| value::input(&node, sink));
-    let max_iterations = table.optional("max_iterations", sink, |node| node.whole(1..=MAX_ITERATIONS)).unwrap_or(64);
-    let modules = stack::read(&mut table, "modules", sink);
-    table.finish("a stage", sink);
-    Stage { name, over_chains: over.is_some_and(|over| over.value), iterations, max_iterations, modules }
+    for Spanned { value: renderer, span } in &emitter.renderers {
+        if matches!(renderer, Renderer::Ribbon { .. } | Renderer::Tube { .. }) && emitter.links.is_none() {
+            sink.error(span, format!("a {} is drawn along chains, so its emitter needs `links`", renderer.name()));
+        }
+    }
+}
+
+/// The transform is two modules: one moves the emitter, and one takes the newborn from its space into the world's.
+fn add_transform(emitter: &mut Emitter) {
+    let Some(span) = emitter.transform.last().map(|(key, _)| key.span.clone()) else { return };
+    let item = |stack: &[Item], name: &'static str| {
+        let is_taken = |name: &str| stack.iter().any(|item| item.name == name);
+        Item::new(
+            if is_taken(name) { stack::numbered(name, is_taken) } else { name.into() },
+            Code::Engine(name),
+            span.clone(),
+        )
+    };
+    let mut inputs = std::mem::take(&mut emitter.transform);
+    for input in inputs.iter_mut().filter_map(|(_, input)| input.as_mut()) {
+        if let Input::Curve(curve) = &mut input.value {
+            curve.at.get_or_insert_with(|| Snippet::implied("Emitter.loop_age", &input.span));
+        }
+    }
+    emitter.emitter_update.insert(0, Item { inputs, ..item(&emitter.emitter_update, "transform") });
+    emitter.particle_spawn.push(item(&emitter.particle_spawn, "to_world"));
 }
 
 pub fn refuse_repeats<'a>(kind: &str, names: impl Iterator<Item = &'a Spanned<String>>, sink: &mut Diagnostics) {

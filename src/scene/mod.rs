@@ -1,19 +1,31 @@
 //! A scene file as typed data that remembers where each part was written.
 
 mod collider;
+mod curve;
 mod emitter;
+mod grid;
+mod handler;
+mod inherit;
 mod read;
 mod stack;
+mod stage;
 mod table;
+mod timing;
 mod value;
 mod view;
 
 use std::sync::Arc;
 
 pub use collider::{Collider, MAX_COLLIDERS, Shape};
+pub use curve::{Curve, Interpolation};
+pub use grid::Grid;
+pub use handler::{Apply, Handler};
+pub use inherit::templates;
 pub use read::read;
 pub use stack::ITEM_KEYS;
-pub use value::{Curve, Input, Literal, srgb_to_linear};
+pub use stage::{Over, Stage};
+pub use timing::Looping;
+pub use value::{Input, Literal, srgb_to_linear};
 pub use view::{Blend, Camera, Renderer, Strand};
 
 use crate::source::{Snippet, SourceFile, Span, Spanned};
@@ -23,8 +35,11 @@ pub const MAX_ITERATIONS: u32 = 4096;
 
 pub struct Scene {
     pub file: Arc<SourceFile>,
+    /// Whether the file holds one emitter's keys, for others to inherit.
+    pub is_lone_emitter: bool,
     pub seed: u64,
     pub step_rate: f64,
+    pub looping: Looping,
     pub user: Vec<UserValue>,
     pub system_spawn: Stack,
     pub system_update: Stack,
@@ -42,45 +57,55 @@ pub struct UserValue {
 
 pub struct Emitter {
     pub name: Spanned<String>,
+    /// 0 until it is given.
     pub capacity: Spanned<u32>,
     /// Particles in a chain, if they live in chains.
-    pub links: Option<u32>,
+    pub links: Option<Spanned<u32>>,
     pub substeps: u32,
     /// The side of a cell of its neighbour grid.
     pub cell_size: f32,
     pub start: f64,
-    pub stop: Option<f64>,
+    pub stop: Option<Spanned<f64>>,
+    pub looping: Looping,
+    /// Those of `position`, `rotation` and `scale` that are given.
+    pub transform: Inputs,
     pub emitter_spawn: Stack,
     pub emitter_update: Stack,
     pub particle_spawn: Stack,
     pub particle_update: Stack,
     pub stages: Vec<Stage>,
-    pub renderers: Vec<Renderer>,
+    pub handlers: Vec<Handler>,
+    pub grids: Vec<Grid>,
+    pub renderers: Vec<Spanned<Renderer>>,
 }
 
-pub struct Stage {
-    pub name: Spanned<String>,
-    pub over_chains: bool,
-    pub iterations: Option<Spanned<Input>>,
-    /// How many iterations are recorded when only the GPU knows the number.
-    pub max_iterations: u32,
-    pub modules: Stack,
+impl Emitter {
+    pub fn links(&self) -> Option<u32> {
+        self.links.as_ref().map(|links| links.value)
+    }
 }
 
 pub type Stack = Vec<Item>;
+
+/// A value is `None` when it could not be read, which has been reported.
+pub type Inputs = Vec<(Spanned<String>, Option<Spanned<Input>>)>;
 
 /// One entry of a stack.
 pub struct Item {
     /// Unique in its stack.
     pub name: String,
+    /// Its name before repeats were numbered.
+    base_name: String,
     pub code: Code,
     /// The value of `module` or `wgsl`.
     pub span: Span,
     pub enabled: bool,
-    pub inputs: Vec<(Spanned<String>, Option<Spanned<Input>>)>,
+    pub inputs: Inputs,
 }
 
 pub enum Code {
     Module(String),
     Scratch(Arc<Snippet>),
+    /// A module in `shaders/` that some key of the emitter stands for.
+    Engine(&'static str),
 }

@@ -5,42 +5,80 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
-use super::{Curve, Emitter, Input, Scene, UserValue, collider, emitter, stack, value, view};
-use crate::source::{Diagnostic, Diagnostics, SourceFile, Spanned};
+use super::{Curve, Input, Looping, Scene, UserValue, collider, curve, emitter, stack, value, view};
+use crate::source::{Diagnostic, Diagnostics, Files, SourceFile, Spanned};
 
 const FORMAT: u32 = 1;
 
-/// Reads as much of a scene as makes sense, so that later steps can report their errors too.
-pub fn read(file: &Arc<SourceFile>, sink: &mut Diagnostics) -> Option<Scene> {
-    let document = sink.accept(DeTable::parse(&file.text).map_err(|error| syntax_error(file, &error)))?;
-    if document.get_ref().is_empty() {
+pub fn document<'a>(file: &'a Arc<SourceFile>, if_empty: &str, sink: &mut Diagnostics) -> Option<DeTable<'a>> {
+    let document = sink.accept(DeTable::parse(&file.text).map_err(|error| syntax_error(file, &error)))?.into_inner();
+    if document.is_empty() {
         // Also what an editor leaves between truncating a file and writing it.
-        sink.push(Diagnostic::error(&file.span(0..0), "the scene is empty").note("start with an `[[emitter]]`"));
-        return None;
+        sink.error(&file.span(0..0), if_empty);
     }
-    let mut table = Table::new(document.get_ref(), file.span(0..0));
+    Some(document).filter(|document| !document.is_empty())
+}
+
+/// A file's keys, if this release can read its format.
+pub fn top_table<'a>(document: &'a DeTable<'a>, file: &Arc<SourceFile>, sink: &mut Diagnostics) -> Option<Table<'a>> {
+    let mut table = Table::new(document, file.span(0..0));
     if let Some(format) = table.take("format")
         && sink.accept(format.whole(1..=u32::MAX))? != FORMAT
     {
         sink.error(&format.span, format!("this release reads format {FORMAT}; the scene needs a newer Plunge"));
         return None;
     }
+    Some(table)
+}
+
+fn is_lone_emitter(table: &Table<'_>) -> bool {
+    let mut telling =
+        emitter::STACK_NAMES.into_iter().chain(["from", "capacity", "links", "stage", "on_event", "renderer", "grid"]);
+    telling.any(|key| table.has(key))
+        && !["emitter", "system", "user", "collider", "camera"].iter().any(|key| table.has(key))
+}
+
+/// Reads as much of a scene as makes sense, so that later steps can report their errors too.
+pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -> Option<Scene> {
+    let document = document(file, "the scene is empty; start with an `[[emitter]]`", sink)?;
+    let (mut table, nothing) = (top_table(&document, file, sink)?, DeTable::new());
+    let is_lone_emitter = is_lone_emitter(&table);
+    let emitters = match is_lone_emitter {
+        true => vec![std::mem::replace(&mut table, Table::new(&nothing, file.span(0..0)))],
+        false => table.tables("emitter", sink),
+    };
+    let emitters: Vec<_> =
+        emitters.into_iter().map(|table| emitter::read(table, is_lone_emitter, files, sink)).collect();
+    emitter::refuse_repeats("emitter", emitters.iter().flatten().map(|emitter| &emitter.name), sink);
     let seed = table.optional("seed", sink, seed).unwrap_or(0);
     let step_rate = table.optional("step_rate", sink, |node| node.number_in(0.001..=100_000.0)).unwrap_or(60.0);
     let user = table.optional("user", sink, Node::table).map(|mut user| user.rest()).unwrap_or_default();
     let user = user.into_iter().map(|(name, node)| user_value(name, &node, sink)).collect();
-    let (mut system_spawn, mut system_update) = Default::default();
+    let (mut system_spawn, mut system_update, mut looping) = (Vec::new(), Vec::new(), Looping::default());
     if let Some(mut system) = table.optional("system", sink, Node::table) {
-        system_spawn = stack::read(&mut system, "spawn", sink);
-        system_update = stack::read(&mut system, "update", sink);
+        stack::extend(&mut system_spawn, &mut system, "spawn", sink);
+        stack::extend(&mut system_update, &mut system, "update", sink);
+        looping.read(&mut system, sink);
         system.finish("`[system]`", sink);
     }
-    let emitters: Vec<Emitter> = table.tables("emitter", sink).into_iter().map(|t| emitter::read(t, sink)).collect();
-    emitter::refuse_repeats("emitter", emitters.iter().map(|emitter| &emitter.name), sink);
     let colliders = collider::read(&mut table, sink);
     let camera = table.optional("camera", sink, Node::table).map(|camera| view::camera(camera, sink));
     table.finish("the scene", sink);
-    Some(Scene { file: file.clone(), seed, step_rate, user, system_spawn, system_update, emitters, colliders, camera })
+    // Without one of the emitters, whatever names it would be a second error.
+    let emitters = emitters.into_iter().collect::<Option<_>>()?;
+    Some(Scene {
+        file: file.clone(),
+        is_lone_emitter,
+        looping,
+        seed,
+        step_rate,
+        user,
+        system_spawn,
+        system_update,
+        emitters,
+        colliders,
+        camera,
+    })
 }
 
 fn syntax_error(file: &Arc<SourceFile>, error: &toml::de::Error) -> Diagnostic {
@@ -66,12 +104,9 @@ fn user_value(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) ->
     let value = match node.table() {
         Err(_) => sink.accept(literal(node)),
         Ok(mut table) => {
-            range = table.optional("range", sink, |node| match node.numbers()? {
-                [low, high] if low < high => Ok([low, high]),
-                _ => Err(Diagnostic::error(&node.span, "a range is `[low, high]`, the lower number first")),
-            });
+            range = table.optional("range", sink, value::range);
             let value = if table.has("curve") {
-                value::curve_keys(&mut table, sink).map(|keys| Input::Curve(Curve { keys, at: None }))
+                curve::keys(&mut table, sink).map(|keys| Input::Curve(Curve { keys, at: None }))
             } else {
                 table.required("value", sink, literal)
             };

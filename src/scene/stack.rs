@@ -1,91 +1,136 @@
 //! Reads a stack: names its items and puts them in order.
 
 use super::table::{Node, Table};
-use super::{Code, Item, Stack, value};
-use crate::source::{Diagnostic, Diagnostics, Spanned, closest};
+use super::{Code, Inputs, Item, Stack, value};
+use crate::source::{Diagnostic, Diagnostics, Span, Spanned, closest};
 
 /// The keys of a stack item that are not inputs.
 pub const ITEM_KEYS: [&str; 7] = ["module", "wgsl", "name", "enabled", "before", "after", "options"];
 
-/// Where an item asks to stand.
-struct Placement {
-    neighbour: Spanned<String>,
-    after: bool,
+/// Where an item or a stage asks to stand.
+pub struct Placement {
+    pub neighbour: Spanned<String>,
+    pub after: bool,
 }
 
-struct Entry {
-    item: Item,
-    /// Its name before repeats were numbered.
-    base_name: String,
-    placement: Option<Placement>,
+impl Placement {
+    /// `what` completes "… has `before` or `after`".
+    pub fn read(table: &mut Table<'_>, what: &str, sink: &mut Diagnostics) -> Option<Self> {
+        match (table.optional("before", sink, Node::string), table.optional("after", sink, Node::string)) {
+            (Some(_), Some(after)) => {
+                sink.error(&after.span, format!("{what} has `before` or `after`, not both"));
+                None
+            }
+            (before, after) => {
+                let is_after = after.is_some();
+                before.or(after).map(|neighbour| Self { neighbour, after: is_after })
+            }
+        }
+    }
 }
 
-pub fn read(parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) -> Stack {
-    let mut entries: Vec<Entry> = parent.tables(key, sink).into_iter().filter_map(|table| entry(table, sink)).collect();
-    number_repeats(&mut entries);
-    let order = arrange(&entries, sink);
-    let mut items: Vec<Option<Item>> = entries.into_iter().map(|entry| Some(entry.item)).collect();
-    order.into_iter().filter_map(|index| items[index].take()).collect()
+type Entry = (Item, Option<Placement>);
+
+/// Adds the items under a key to those that the stack inherits.
+pub fn extend(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) {
+    let mut entries: Vec<Entry> = stack.drain(..).map(|item| (item, None)).collect();
+    let inherited = entries.len();
+    entries.extend(parent.tables(key, sink).into_iter().filter_map(|table| entry(table, sink)));
+    for index in inherited..entries.len() {
+        let base = entries[index].0.base_name.clone();
+        if entries[..index].iter().any(|(earlier, _)| earlier.base_name == base || earlier.name == base) {
+            entries[index].0.name = numbered(&base, |name| entries.iter().any(|(other, _)| other.name == name));
+        }
+    }
+    *stack = arrange(entries, sink);
 }
 
-fn entry(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Entry> {
-    let (code, span, default_name) = match (table.take("module"), table.take("wgsl")) {
+/// The first of `name_2`, `name_3`, … that is not taken.
+pub fn numbered(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    (2..).map(|number| format!("{name}_{number}")).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// Applies one entry of an `override` to an inherited item.
+pub fn change(stack: &mut Stack, index: usize, mut table: Table<'_>, sink: &mut Diagnostics) {
+    let item = &mut stack[index];
+    if let Some((code, span, _)) = code(&mut table, sink) {
+        (item.code, item.span) = (code, span);
+    }
+    if let Some(name) = table.take("name") {
+        sink.error(&name.span, "an inherited item keeps its name, since its random numbers depend on it");
+    }
+    let mut placement = settings(item, table, sink);
+    let entries = stack.drain(..).enumerate().map(|(at, item)| (item, placement.take_if(|_| at == index)));
+    *stack = arrange(entries.collect(), sink);
+}
+
+/// Sets an input, in the place of any that it inherits.
+pub fn set_input(inputs: &mut Inputs, key: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) {
+    inputs.retain(|(inherited, _)| inherited.value != key.value);
+    inputs.push((key, value::input(node, sink)));
+}
+
+impl Item {
+    pub(super) fn new(name: String, code: Code, span: Span) -> Self {
+        Self { base_name: name.clone(), name, code, span, enabled: true, inputs: Vec::new() }
+    }
+
+    /// Whether a reference could mean it.
+    pub(super) fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.base_name == name
+    }
+}
+
+/// What an item runs, where that is written, and the name that follows from it.
+fn code(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<(Code, Span, String)> {
+    match (table.take("module"), table.take("wgsl")) {
         (Some(module), None) => {
             let reference = sink.accept(module.string())?.value;
             let stem = reference.rsplit(['/', '\\']).next().unwrap_or("").trim_end_matches(".wgsl").to_owned();
-            (Code::Module(reference), module.span, stem)
+            Some((Code::Module(reference), module.span, stem))
         }
-        (None, Some(wgsl)) => (Code::Scratch(sink.accept(wgsl.snippet())?), wgsl.span, "wgsl".into()),
+        (None, Some(wgsl)) => Some((Code::Scratch(sink.accept(wgsl.snippet())?), wgsl.span, "wgsl".into())),
         (Some(_), Some(wgsl)) => {
             sink.error(&wgsl.span, "a stack item has `module` or `wgsl`, not both");
-            return None;
-        }
-        (None, None) => {
-            let misspelt = table.rest().into_iter().find(|(key, _)| closest(&key.value, ["module", "wgsl"]).is_some());
-            sink.push(match misspelt {
-                Some((key, _)) => Diagnostic::error(&key.span, format!("unknown key `{}` in a stack item", key.value))
-                    .suggest(&key.value, ["module", "wgsl"]),
-                None => Diagnostic::error(&table.span, "a stack item needs the key `module` or `wgsl`"),
-            });
-            return None;
-        }
-    };
-    let name = table.optional("name", sink, Node::name).map_or(default_name, |name| name.value);
-    let enabled = table.optional("enabled", sink, Node::boolean).unwrap_or(true);
-    let placement = match (table.optional("before", sink, Node::string), table.optional("after", sink, Node::string)) {
-        (Some(_), Some(after)) => {
-            sink.error(&after.span, "a stack item has `before` or `after`, not both");
             None
         }
-        (before, after) => {
-            let is_after = after.is_some();
-            before.or(after).map(|neighbour| Placement { neighbour, after: is_after })
-        }
-    };
+        (None, None) => None,
+    }
+}
+
+fn entry(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Entry> {
+    if !table.has("module") && !table.has("wgsl") {
+        let misspelt = table.rest().into_iter().find(|(key, _)| closest(&key.value, ["module", "wgsl"]).is_some());
+        sink.push(match misspelt {
+            Some((key, _)) => Diagnostic::error(&key.span, format!("unknown key `{}` in a stack item", key.value))
+                .suggest(&key.value, ["module", "wgsl"]),
+            None => Diagnostic::error(&table.span, "a stack item needs the key `module` or `wgsl`"),
+        });
+    }
+    let (code, span, default_name) = code(&mut table, sink)?;
+    let mut item =
+        Item::new(table.optional("name", sink, Node::name).map_or(default_name, |name| name.value), code, span);
+    let placement = settings(&mut item, table, sink);
+    Some((item, placement))
+}
+
+/// Reads what an item and an override have in common.
+fn settings(item: &mut Item, mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Placement> {
+    table.update("enabled", &mut item.enabled, sink, Node::boolean);
+    let placement = Placement::read(&mut table, "a stack item", sink);
     if let Some(options) = table.take("options") {
         sink.error(&options.span, "the key `options` is reserved for a later release");
     }
-    let inputs = table.rest().into_iter().map(|(key, node)| (key, value::input(&node, sink))).collect();
-    Some(Entry { base_name: name.clone(), item: Item { name, code, span, enabled, inputs }, placement })
+    table.rest().into_iter().for_each(|(key, node)| set_input(&mut item.inputs, key, &node, sink));
+    placement
 }
 
-fn number_repeats(entries: &mut [Entry]) {
-    for index in 0..entries.len() {
-        let base = entries[index].base_name.clone();
-        if entries[..index].iter().any(|earlier| earlier.base_name == base) {
-            let mut numbered = (2..).map(|number| format!("{base}_{number}"));
-            let free = numbered.find(|name| entries.iter().all(|other| other.item.name != *name));
-            entries[index].item.name = free.unwrap_or(base);
-        }
-    }
-}
-
-/// The entries' indices in running order.
-fn arrange(entries: &[Entry], sink: &mut Diagnostics) -> Vec<usize> {
+/// The items in running order.
+fn arrange(entries: Vec<Entry>, sink: &mut Diagnostics) -> Stack {
     let mut order = Vec::new();
     let mut waiting = Vec::new();
-    for (index, entry) in entries.iter().enumerate() {
-        match entry.placement.as_ref().and_then(|place| Some((place, sink.accept(find(entries, &place.neighbour))?))) {
+    for (index, (_, placement)) in entries.iter().enumerate() {
+        match placement.as_ref().and_then(|place| Some((place, sink.accept(find(&entries, &place.neighbour))?))) {
             Some((placement, neighbour)) => waiting.push((index, placement, neighbour)),
             None => order.push(index),
         }
@@ -104,17 +149,19 @@ fn arrange(entries: &[Entry], sink: &mut Diagnostics) -> Vec<usize> {
         sink.error(&placement.neighbour.span, "these `before` and `after` keys go round in a circle");
         order.push(index);
     }
-    order
+    let mut items: Vec<Option<Item>> = entries.into_iter().map(|(item, _)| Some(item)).collect();
+    order.into_iter().filter_map(|index| items[index].take()).collect()
 }
 
 fn find(entries: &[Entry], name: &Spanned<String>) -> Result<usize, Diagnostic> {
-    let repeats = entries.iter().filter(|entry| entry.base_name == name.value).count();
-    if repeats > 1 {
-        let message = format!("`{}` is ambiguous: {repeats} items of this stack are called that", name.value);
-        return Err(Diagnostic::error(&name.span, message).note("give the one that you mean a `name`"));
+    let found: Vec<usize> = (0..entries.len()).filter(|index| entries[*index].0.answers_to(&name.value)).collect();
+    match found[..] {
+        [index] => Ok(index),
+        [] => Err(Diagnostic::error(&name.span, format!("this stack has no item `{}`", name.value))
+            .suggest(&name.value, entries.iter().map(|(item, _)| item.name.as_str()))),
+        _ => {
+            let message = format!("`{}` is ambiguous: {} items of this stack are called that", name.value, found.len());
+            Err(Diagnostic::error(&name.span, message).note("give the one that you mean a `name`"))
+        }
     }
-    entries.iter().position(|entry| entry.item.name == name.value).ok_or_else(|| {
-        Diagnostic::error(&name.span, format!("this stack has no item `{}`", name.value))
-            .suggest(&name.value, entries.iter().map(|entry| entry.item.name.as_str()))
-    })
 }

@@ -140,6 +140,18 @@ impl<'a> Table<'a> {
         Self { entries: entries.collect(), span, known: Vec::new(), missing: Vec::new() }
     }
 
+    /// A string that is given, without taking it.
+    pub fn peek(&self, key: &str) -> Option<&'a str> {
+        self.entries.iter().find(|(_, node)| node.key == key)?.1.value.as_str()
+    }
+
+    /// Reports the key as missing in the end, unless it is given.
+    pub fn require(&mut self, key: &'static str) {
+        if !self.has(key) {
+            self.missing.push(key);
+        }
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.entries.iter().any(|(_, node)| node.key == key)
     }
@@ -158,15 +170,26 @@ impl<'a> Table<'a> {
         sink.accept(read(&self.take(key)?))
     }
 
+    /// Replaces a default, or an inherited value, if the key is given.
+    pub fn update<T>(
+        &mut self,
+        key: &'static str,
+        value: &mut T,
+        sink: &mut Diagnostics,
+        read: impl FnOnce(&Node<'a>) -> Read<T>,
+    ) {
+        if let Some(given) = self.optional(key, sink, read) {
+            *value = given;
+        }
+    }
+
     pub fn required<T>(
         &mut self,
         key: &'static str,
         sink: &mut Diagnostics,
         read: impl FnOnce(&Node<'a>) -> Read<T>,
     ) -> Option<T> {
-        if !self.has(key) {
-            self.missing.push(key);
-        }
+        self.require(key);
         self.optional(key, sink, read)
     }
 

@@ -4,19 +4,14 @@ use std::sync::Arc;
 
 use toml::de::DeValue;
 
-use super::table::{Node, Table};
+use super::curve::{self, Curve};
+use super::table::Node;
 use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
 
 pub enum Input {
     Literal(Literal),
     Expression(Arc<Snippet>),
     Curve(Curve),
-}
-
-pub struct Curve {
-    /// At least one, in order of time.
-    pub keys: Vec<(f32, Spanned<Literal>)>,
-    pub at: Option<Arc<Snippet>>,
 }
 
 /// A value that has no type until it meets a declaration.
@@ -83,7 +78,7 @@ pub fn input(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> 
         DeValue::Table(_) if sink.accept(node.table())?.has("curve") => {
             let mut table = sink.accept(node.table())?;
             let at = table.optional("at", sink, Node::snippet);
-            let keys = curve_keys(&mut table, sink);
+            let keys = curve::keys(&mut table, sink);
             table.finish("a curve", sink);
             Input::Curve(Curve { keys: keys?, at })
         }
@@ -92,19 +87,17 @@ pub fn input(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> 
     Some(node.span.holding(input))
 }
 
-pub fn curve_keys(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Vec<(f32, Spanned<Literal>)>> {
-    table.required("curve", sink, |curve| {
-        let mut keys: Vec<(f32, Spanned<Literal>)> = Vec::new();
-        for key in curve.array()? {
-            let Ok([time, value]) = <[Node<'_>; 2]>::try_from(key.array().unwrap_or_default()) else {
-                return Err(Diagnostic::error(&key.span, "a curve's key is `[time, value]`"));
-            };
-            let at = time.number()? as f32;
-            if keys.last().is_some_and(|(before, _)| at < *before) {
-                return Err(Diagnostic::error(&time.span, "a curve's keys must be in order of time"));
-            }
-            keys.push((at, value.span.holding(literal(&value)?)));
-        }
-        if keys.is_empty() { Err(Diagnostic::error(&curve.span, "a curve needs at least one key")) } else { Ok(keys) }
-    })
+/// Linear, from `"#rrggbb"` or three numbers.
+pub fn color(node: &Node<'_>) -> Result<[f32; 4], Diagnostic> {
+    match literal(node)? {
+        Literal::Color(color) => Ok(color),
+        _ => node.numbers().map(|[red, green, blue]| [red, green, blue, 1.0]),
+    }
+}
+
+pub fn range(node: &Node<'_>) -> Result<[f32; 2], Diagnostic> {
+    match node.numbers()? {
+        [low, high] if low < high => Ok([low, high]),
+        _ => Err(Diagnostic::error(&node.span, "a range is `[low, high]`, the lower number first")),
+    }
 }

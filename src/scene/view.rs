@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::table::{Node, Table};
-use crate::source::Diagnostics;
+use super::value;
+use crate::source::{Diagnostics, Spanned};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -19,7 +20,7 @@ impl Default for Camera {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Renderer {
     Points,
     /// `stretch` is the seconds of motion that a sprite is drawn out over.
@@ -35,6 +36,49 @@ pub enum Renderer {
         strand: Strand,
         sides: u32,
     },
+    /// A plane through a grid, coloured by the attribute. `at` runs from 0 to 1 along the axis.
+    Slice {
+        look: GridLook,
+        axis: u32,
+        at: f32,
+        range: [f32; 2],
+    },
+    /// A grid as smoke. `density` scales the attribute to how much light a metre of it stops.
+    Volume {
+        look: GridLook,
+        density: f32,
+        color: [f32; 4],
+        glow: Option<Spanned<String>>,
+        glow_color: [f32; 4],
+    },
+}
+
+impl Renderer {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Points => "points",
+            Self::Sprite { .. } => "sprite",
+            Self::Ribbon { .. } => "ribbon",
+            Self::Tube { .. } => "tube",
+            Self::Slice { .. } => "slice",
+            Self::Volume { .. } => "volume",
+        }
+    }
+
+    pub fn grid_look(&self) -> Option<&GridLook> {
+        match self {
+            Self::Slice { look, .. } | Self::Volume { look, .. } => Some(look),
+            _ => None,
+        }
+    }
+}
+
+/// What a renderer shows of a grid.
+#[derive(Clone, Debug)]
+pub struct GridLook {
+    /// Empty for the emitter's only grid.
+    pub grid: Spanned<String>,
+    pub attribute: Spanned<String>,
 }
 
 /// What ribbons and tubes have in common.
@@ -70,9 +114,9 @@ pub fn camera(mut table: Table<'_>, sink: &mut Diagnostics) -> Camera {
     camera
 }
 
-pub fn renderer(mut table: Table<'_>, has_links: bool, sink: &mut Diagnostics) -> Option<Renderer> {
-    let kind =
-        table.kind("type", "a renderer", &["points", "sprite", "ribbon", "tube"].map(|name| (name, name)), sink)?;
+pub fn renderer(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Spanned<Renderer>> {
+    let kinds = ["points", "sprite", "ribbon", "tube", "slice", "volume"].map(|name| (name, name));
+    let kind = table.kind("type", "a renderer", &kinds, sink)?;
     let blends = [("alpha", Blend::Alpha), ("additive", Blend::Additive), ("opaque", Blend::Opaque)];
     let renderer = match kind {
         "points" => Renderer::Points,
@@ -84,16 +128,34 @@ pub fn renderer(mut table: Table<'_>, has_links: bool, sink: &mut Diagnostics) -
             strand: strand(&mut table, sink),
             blend: table.optional("blend", sink, |node| node.choice(&blends)).unwrap_or(Blend::Opaque),
         },
+        "slice" => Renderer::Slice {
+            look: grid_look(&mut table, sink),
+            axis: table.optional("axis", sink, |node| node.choice(&[("x", 0), ("y", 1), ("z", 2)])).unwrap_or(2),
+            at: table.optional("at", sink, |node| node.number_in(0.0..=1.0)).unwrap_or(0.5) as f32,
+            range: table.optional("range", sink, value::range).unwrap_or([0.0, 1.0]),
+        },
+        "volume" => Renderer::Volume {
+            look: grid_look(&mut table, sink),
+            density: table.optional("density", sink, |node| node.number_in(0.0..=1e6)).unwrap_or(5.0) as f32,
+            color: table.optional("color", sink, value::color).unwrap_or([0.7; 4]),
+            glow: table.optional("glow", sink, Node::string),
+            glow_color: table.optional("glow_color", sink, value::color).unwrap_or([1.0, 0.3, 0.05, 1.0]),
+        },
         _ => Renderer::Tube {
             strand: strand(&mut table, sink),
             sides: table.optional("sides", sink, |node| node.whole(3..=64)).unwrap_or(10),
         },
     };
-    if matches!(renderer, Renderer::Ribbon { .. } | Renderer::Tube { .. }) && !has_links {
-        sink.error(&table.span, format!("a {kind} is drawn along chains, so its emitter needs `links`"));
-    }
+    let renderer = table.span.holding(renderer);
     table.finish(&format!("a {kind} renderer"), sink);
     Some(renderer)
+}
+
+fn grid_look(table: &mut Table<'_>, sink: &mut Diagnostics) -> GridLook {
+    let [grid, attribute] = [("grid", ""), ("attribute", "density")].map(|(key, default)| {
+        table.optional(key, sink, Node::string).unwrap_or_else(|| table.span.holding(default.into()))
+    });
+    GridLook { grid, attribute }
 }
 
 fn strand(table: &mut Table<'_>, sink: &mut Diagnostics) -> Strand {

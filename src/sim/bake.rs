@@ -6,7 +6,7 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
-use crate::compile::{Colliders, MeshGrid};
+use crate::compile::{MeshGrid, Program};
 
 /// The size of a workgroup. One submission bakes one layer of them.
 const GROUP: glam::UVec3 = glam::UVec3::new(16, 2, 4);
@@ -16,11 +16,14 @@ const GROUP: glam::UVec3 = glam::UVec3::new(16, 2, 4);
 pub struct Bakery(HashMap<(u64, u32), wgpu::Buffer>);
 
 impl Bakery {
-    /// One buffer that holds every mesh's grid. Only new meshes are baked.
-    pub fn fields(&mut self, gpu: &Gpu, colliders: &Colliders, shader: &str) -> Result<wgpu::Buffer, String> {
-        let mut used = HashMap::new();
+    /// One buffer that holds the data and every mesh's grid. Only new meshes are baked.
+    pub fn fields(&mut self, gpu: &Gpu, program: &Program, shader: &str) -> Result<wgpu::Buffer, String> {
+        let (colliders, mut used) = (&program.colliders, HashMap::new());
         let fields = gpu.guarded(|| {
             let fields = gpu.buffer("fields", u64::from(colliders.field_words) * 4, Usage::STORAGE | Usage::COPY_DST);
+            for (start, words) in &program.data {
+                gpu.queue.write_buffer(&fields, u64::from(*start) * 4, bytemuck::cast_slice(words));
+            }
             for grid in colliders.all.iter().filter_map(|collider| collider.grid.as_ref()) {
                 let baked = used
                     .entry(grid.key())

@@ -3,20 +3,20 @@
 use wgpu::BufferUsages as Usage;
 
 use super::{Executable, Gpu};
-use crate::compile::{Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, SCENE_WORDS, Value, allocate};
+use crate::compile::{self, Kept, Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, SCENE_WORDS, Value, allocate};
 use crate::scene::MAX_ITERATIONS;
 
 /// The alignment of a dynamic offset on every adapter.
 pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
 const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
-pub const FRAME_WORDS: usize = 24;
 
 /// What all kernels bind. `shaders/kernel/common.wgsl` describes each buffer.
 pub struct Shared {
     pub frame: wgpu::Buffer,
     pub state: wgpu::Buffer,
     pub marks: wgpu::Buffer,
+    pub seen: wgpu::Buffer,
     pub launches: wgpu::Buffer,
     /// A copy of the colliders' part of `state`, since a uniform is cheaper to read.
     pub scene: wgpu::Buffer,
@@ -39,7 +39,7 @@ impl Shared {
         let params_offsets: Vec<u32> = program.kernels.iter().map(place).collect();
         let uniform = Usage::UNIFORM | Usage::COPY_DST;
         let storage = |label: &str, words: u32| gpu.buffer(label, u64::from(words) * 4, STORAGE);
-        let frame = gpu.buffer("frame", FRAME_WORDS as u64 * 4, uniform);
+        let frame = gpu.buffer("frame", size_of::<super::frame::Frame>() as u64, uniform);
         let params = gpu.buffer("params", u64::from(end) + PARAMS_BYTES, uniform);
         let state = gpu.buffer_of("state", &initial_state(program), STORAGE);
         let (marks, seen) = (storage("marks", program.buffers.marks), storage("seen", program.buffers.seen));
@@ -57,7 +57,18 @@ impl Shared {
         let whole = [&state, &marks, &seen, &scene, &executable.fields].map(wgpu::Buffer::as_entire_binding);
         let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(whole));
         let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0), &frame]);
-        Self { frame, state, marks, launches, scene, ordinals, params, params_offsets, group, launches_group }
+        Self { frame, state, marks, seen, launches, scene, ordinals, params, params_offsets, group, launches_group }
+    }
+
+    pub fn buffer(&self, which: compile::Shared) -> &wgpu::Buffer {
+        [&self.state, &self.marks, &self.seen][which as usize]
+    }
+
+    /// Puts a stretch back to how it starts.
+    pub fn reset(&self, gpu: &Gpu, kept: &Kept) {
+        let pattern = if kept.initial.is_empty() { &[0][..] } else { &kept.initial };
+        let words = pattern.repeat(kept.words.len() / pattern.len());
+        gpu.queue.write_buffer(self.buffer(kept.buffer), u64::from(kept.words.start) * 4, bytemuck::cast_slice(&words));
     }
 
     pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
@@ -114,7 +125,8 @@ impl Columns {
     }
 
     pub fn bind(&self, gpu: &Gpu, executable: &Executable, shared: &Shared, emitter: usize) -> wgpu::BindGroup {
-        let launches = window(&shared.launches, u64::from(Launch::Births.offset(emitter)) * 4, OFFSET_BYTES.into());
+        let launches =
+            window(&shared.launches, emitter as u64 * u64::from(Launch::WORDS_PER_EMITTER) * 4, OFFSET_BYTES.into());
         gpu.bind_group(
             &executable.emitter_layout,
             [self.quads.as_entire_binding(), self.words.as_entire_binding(), launches],

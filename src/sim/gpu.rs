@@ -99,12 +99,21 @@ impl Gpu {
         visibility: wgpu::ShaderStages,
         buffers: &[(wgpu::BufferBindingType, bool)],
     ) -> wgpu::BindGroupLayout {
-        let entries = (0..).zip(buffers).map(|(binding, &(ty, has_dynamic_offset))| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None },
-            count: None,
+        let kinds = buffers.iter().map(|&(ty, has_dynamic_offset)| wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset,
+            min_binding_size: None,
         });
+        self.mixed_layout(visibility, kinds)
+    }
+
+    pub fn mixed_layout(
+        &self,
+        visibility: wgpu::ShaderStages,
+        kinds: impl IntoIterator<Item = wgpu::BindingType>,
+    ) -> wgpu::BindGroupLayout {
+        let entries =
+            (0..).zip(kinds).map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries.collect::<Vec<_>>(),

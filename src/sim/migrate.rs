@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::{Columns, Shared};
 use super::simulation::EmitterState;
 use super::{Executable, Gpu, Readback, Simulation};
-use crate::compile::{Emitter, Layout, Record, Value, fault_record, record};
+use crate::compile::{Emitter, Grid, Layout, Record, Value, fault_record, record};
 
 /// What a new version takes from the running one.
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ impl Simulation {
             values,
             values_changed: true,
         };
+        let defaults = executable.program.emitters.iter().flat_map(|emitter| &emitter.kept);
+        defaults.filter(|kept| kept.initial.iter().any(|word| *word != 0)).for_each(|kept| new.shared.reset(gpu, kept));
         let mut notices = Vec::new();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some(old) = kept {
@@ -89,6 +91,21 @@ impl Simulation {
         }
         self.copy_state(old, before.record.words.start, emitter.record.words.start, record::HEADER_WORDS, encoder);
         self.carry_record(old, &before.record, &emitter.record, encoder);
+        for kept in &emitter.kept {
+            if let Some(from) =
+                before.kept.iter().find(|from| from.key == kept.key && from.words.len() == kept.words.len())
+            {
+                let [start, to, bytes] =
+                    [from.words.start, kept.words.start, kept.words.len() as u32].map(|words| u64::from(words) * 4);
+                encoder.copy_buffer_to_buffer(
+                    old.shared.buffer(kept.buffer),
+                    start,
+                    self.shared.buffer(kept.buffer),
+                    to,
+                    bytes,
+                );
+            }
+        }
         let must_sort = emitter.ordered && !state.sorted;
         if self.emitters[index].columns.words != state.columns.words {
             let order = if must_sort { old.slots_by_id(old_index)? } else { vec![0] };
@@ -112,8 +129,21 @@ impl Simulation {
             values.map(|value| value.words.clone()).collect::<Vec<_>>()
         };
         let changed = |stack: &str| literals(self, stack) != literals(old, stack);
+        let moved =
+            self.values.iter().filter(|value| value.restarts == Some(index) && value.path.contains("/emitter_update/"));
+        let is_moved =
+            |value: &Value| old.values.iter().any(|before| before.path == value.path && before.words != value.words);
+        let is_resized = |grid: &Grid| {
+            before.grids.iter().any(|old| {
+                old.shape.name.value == grid.shape.name.value && old.shape.resolution != grid.shape.resolution
+            })
+        };
         if emitter.links != before.links {
             Some("its `links` changed")
+        } else if emitter.grids.iter().any(is_resized) {
+            Some("a grid's `resolution` changed")
+        } else if moved.into_iter().any(is_moved) {
+            Some("its transform changed and its particles have no `lifetime`")
         } else if emitter.emitter_spawn_fingerprint != before.emitter_spawn_fingerprint || changed("emitter_spawn") {
             Some("its `emitter_spawn` changed")
         } else if !emitter.has_lifetime

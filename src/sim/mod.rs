@@ -2,6 +2,7 @@
 
 mod bake;
 mod buffers;
+mod frame;
 mod gpu;
 mod migrate;
 mod pick;
@@ -12,11 +13,12 @@ mod simulation;
 mod status;
 mod timers;
 
+pub use frame::Viewpoint;
 pub use gpu::Gpu;
 pub use migrate::Carry;
 pub use pick::Grab;
 pub use pipelines::{Executable, PipelineCache};
 pub use readback::Readback;
-pub use simulation::{Simulation, Viewpoint};
+pub use simulation::Simulation;
 pub use status::{Counts, Fault, Monitor};
 pub use timers::{Timers, Timing};

@@ -16,7 +16,7 @@ pub struct Executable {
     /// One for each kernel.
     pub(super) pipelines: Vec<wgpu::ComputePipeline>,
     pub(super) migrate: wgpu::ComputePipeline,
-    /// The baked meshes.
+    /// Data from files, and the baked meshes.
     pub(super) fields: wgpu::Buffer,
     pub(super) shared_layout: wgpu::BindGroupLayout,
     pub(super) emitter_layout: wgpu::BindGroupLayout,
@@ -72,7 +72,7 @@ impl PipelineCache {
             program.kernels.iter().map(|kernel| pipeline(&kernel.name, kernel.key, &kernel.code, Some(&layout)));
         let pipelines = pipelines.collect::<Result<_, _>>()?;
         let migrate = pipeline("migrate", fingerprint(&migrate.text), &migrate.text, None)?;
-        let fields = self.bakery.fields(gpu, &program.colliders, &bake.text)?;
+        let fields = self.bakery.fields(gpu, &program, &bake.text)?;
         self.known = used;
         let (shared_layout, emitter_layout) = (self.shared_layout.clone(), self.emitter_layout.clone());
         Ok(Executable { program, pipelines, migrate, fields, shared_layout, emitter_layout })

@@ -4,7 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::status::Status;
 use super::{Readback, Simulation};
-use crate::compile::{Column, Lane, Record, Scalar, Type};
+use crate::compile::{CellColumn, Column, Grid, Lane, Record, Scalar, Type};
 
 /// Serialises without building a tree first, which a million particles would not afford.
 pub struct Report<'a> {
@@ -12,10 +12,12 @@ pub struct Report<'a> {
     status: Status,
     /// For each emitter and attribute, all its particles' words in order of id.
     particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
+    /// For each emitter, grid and attribute, all its cells' words.
+    cells: Vec<Vec<Vec<(&'a CellColumn, Vec<u32>)>>>,
 }
 
 impl Simulation {
-    /// Reads the named particle attributes, or else all that are stored. This waits for the GPU.
+    /// Reads the named attributes of particles and cells, or else all that are stored. This waits for the GPU.
     pub fn report(&self, attributes: Option<&[String]>) -> Result<Report<'_>, String> {
         let status = self.read_status()?;
         let mut particles = Vec::new();
@@ -35,7 +37,26 @@ impl Simulation {
             });
             particles.push(columns.collect::<Result<_, String>>()?);
         }
-        Ok(Report { simulation: self, status, particles })
+        let grids = self
+            .program()
+            .emitters
+            .iter()
+            .map(|emitter| emitter.grids.iter().map(|grid| self.read_cells(grid, attributes)).collect());
+        Ok(Report { simulation: self, status, particles, cells: grids.collect::<Result<_, _>>()? })
+    }
+
+    fn read_cells<'a>(
+        &self,
+        grid: &'a Grid,
+        attributes: Option<&[String]>,
+    ) -> Result<Vec<(&'a CellColumn, Vec<u32>)>, String> {
+        let wanted = grid.columns.iter().filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
+        let read = wanted.filter_map(|column| {
+            let words = grid.shape.cells() * column.default.len() as u32;
+            let read = Readback::now(&self.gpu, &[(&self.shared.seen, column.start?, words)]);
+            Some(read.map(|read| (column, read[..words as usize].into())))
+        });
+        read.collect()
     }
 
     /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the GPU.
@@ -75,19 +96,38 @@ impl Report<'_> {
 impl Serialize for Report<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(serde::Serialize)]
-        struct Emitter<A, P> {
+        struct Emitter<A, P, E, G> {
             #[serde(flatten)]
             counts: super::Counts,
             attributes: A,
             particles: P,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            events: Option<E>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            events_dropped: Option<E>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            grids: Option<G>,
+        }
+        #[derive(serde::Serialize)]
+        struct Cells<C> {
+            resolution: [u32; 3],
+            cell_size: f32,
+            corner: [f32; 3],
+            cells: C,
         }
         let (simulation, program) = (self.simulation, self.simulation.program());
         let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
-            let columns = self.particles[index].iter().map(|(column, words)| {
-                (&column.name, List(words.chunks(column.default.len()).map(|value| Typed(&column.ty, value))))
-            });
+            let columns = self.particles[index].iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
             let counts = self.status.counts(program, index);
-            (&emitter.name, Emitter { counts, attributes: self.record(&emitter.record), particles: Map(columns) })
+            let [events, events_dropped] = [&emitter.events, &emitter.handlers]
+                .map(|named| (!named.is_empty()).then(|| Map(self.status.tallies(named))));
+            let grids = emitter.grids.iter().zip(&self.cells[index]).map(|(Grid { shape, .. }, columns)| {
+                let columns = columns.iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
+                let (resolution, corner) = (shape.resolution.into(), shape.corner().into());
+                (&shape.name.value, Cells { resolution, cell_size: shape.cell_size, corner, cells: Map(columns) })
+            });
+            let (attributes, grids) = (self.record(&emitter.record), (!emitter.grids.is_empty()).then_some(Map(grids)));
+            (&emitter.name, Emitter { counts, attributes, particles: Map(columns), events, events_dropped, grids })
         });
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("step", &simulation.step)?;
@@ -97,6 +137,10 @@ impl Serialize for Report<'_> {
         map.serialize_entry("emitters", &Map(emitters))?;
         map.end()
     }
+}
+
+fn list<'a>(ty: &'a Type, words: &'a [u32]) -> impl Serialize + 'a {
+    List(words.chunks(ty.words()).map(|value| Typed(ty, value)))
 }
 
 struct Map<I>(I);

@@ -2,38 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use super::buffers::{Columns, FRAME_WORDS, OFFSET_BYTES, Shared, initial_state};
-use super::{Executable, Fault, Gpu, Grab, Timers};
+use super::buffers::{Columns, OFFSET_BYTES, Shared, initial_state};
+use super::{Executable, Fault, Gpu, Timers, Viewpoint};
 use crate::compile::{Iterations, Launch, Pass, Program, Value, When};
-use crate::scene::{Camera, MAX_ITERATIONS};
-
-/// What modules see of the camera and the mouse.
-#[derive(Clone, PartialEq)]
-pub struct Viewpoint {
-    pub camera_position: Vec3,
-    pub camera_forward: Vec3,
-    /// From the camera through the mouse.
-    pub mouse_direction: Vec3,
-    pub mouse_down: bool,
-    pub grab: Option<Grab>,
-}
-
-impl Viewpoint {
-    /// Without a window: the scene's camera, with the mouse in the middle of the view.
-    pub fn fixed(program: &Program) -> Self {
-        let Camera { position, target, .. } = program.camera.unwrap_or_default();
-        let forward = (target - position).normalize_or(Vec3::NEG_Z);
-        Self {
-            camera_position: position,
-            camera_forward: forward,
-            mouse_direction: forward,
-            mouse_down: false,
-            grab: None,
-        }
-    }
-}
+use crate::scene::MAX_ITERATIONS;
 
 pub struct EmitterState {
     pub columns: Columns,
@@ -68,6 +40,11 @@ impl Simulation {
         &self.shared.state
     }
 
+    /// Holds the cells of grids.
+    pub fn cell_buffer(&self) -> &wgpu::Buffer {
+        &self.shared.seen
+    }
+
     /// Holds `Scene` of `shaders/poses.wgsl`.
     pub fn scene_buffer(&self) -> &wgpu::Buffer {
         &self.shared.scene
@@ -77,7 +54,7 @@ impl Simulation {
         self.time_at(self.step)
     }
 
-    fn time_at(&self, step: u32) -> f64 {
+    pub(super) fn time_at(&self, step: u32) -> f64 {
         self.epoch.1 + (f64::from(step) - f64::from(self.epoch.0)) / self.program().step_rate
     }
 
@@ -99,6 +76,7 @@ impl Simulation {
         let words = self.program().emitters[emitter].record.words.clone();
         let initial = &initial_state(self.program())[words.start as usize..words.end as usize];
         self.gpu.queue.write_buffer(&self.shared.state, u64::from(words.start) * 4, bytemuck::cast_slice(initial));
+        self.program().emitters[emitter].kept.iter().for_each(|kept| self.shared.reset(&self.gpu, kept));
         self.emitters[emitter].started = false;
         self.gpu.submit(|encoder| self.adopt(emitter, encoder));
     }
@@ -156,10 +134,10 @@ impl Simulation {
     }
 
     fn upload_inputs(&mut self, step: u32) {
-        let time = self.time_at(step) as f32;
+        let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(track) = &value.track {
-                let words: Vec<u32> = track.sample(time).into_iter().map(f32::to_bits).collect();
+                let words: Vec<u32> = track.sample(frame.timeline).to_array().map(f32::to_bits)[..track.size].into();
                 self.values_changed |= words != value.words;
                 value.words = words;
             }
@@ -167,19 +145,7 @@ impl Simulation {
         if std::mem::take(&mut self.values_changed) {
             self.shared.upload_params(&self.gpu, self.program(), &self.values);
         }
-        let view = self.viewpoint.clone().unwrap_or_else(|| Viewpoint::fixed(self.program()));
-        let scalars = [step, time.to_bits(), (self.program().step_rate as f32).to_bits(), view.mouse_down.into()];
-        let vectors = [view.camera_position, view.camera_forward, view.camera_position, view.mouse_direction];
-        let mut frame = Vec::with_capacity(FRAME_WORDS);
-        frame.extend(
-            scalars
-                .into_iter()
-                .chain(vectors.iter().flat_map(|vector| vector.extend(0.0).to_array().map(f32::to_bits))),
-        );
-        frame.extend(
-            view.grab.iter().flat_map(|grab| grab.target.to_array().map(f32::to_bits).into_iter().chain([grab.id])),
-        );
-        self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::cast_slice(&frame));
+        self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::bytes_of(&frame));
     }
 
     fn is_due(&self, when: When) -> bool {
@@ -192,13 +158,14 @@ impl Simulation {
             When::SystemStarts => self.step == 0,
             When::EmitterStarts(index) => !self.emitters[index].started && self.is_due(When::EmitterRuns(index)),
             When::EmitterRuns(index) => {
-                self.emitters[index].started || self.step >= self.program().emitters[index].start_step
+                self.emitters[index].started || self.step >= self.program().emitters[index].timing.start
             }
         }
     }
 
     fn iterations(&self, pass: &Pass) -> u32 {
         match pass.iterations {
+            _ if pass.substep > 0 && matches!(pass.when, When::EmitterStarts(_)) => 0,
             Iterations::Fixed(count) => count,
             Iterations::Value(index) => {
                 let Value { ty, words, .. } = &self.values[index];
@@ -226,13 +193,14 @@ impl Simulation {
     }
 
     fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
-        match self.bind(compute, index, substep, iteration) {
-            Some(launch) => compute.dispatch_workgroups_indirect(&self.shared.launches, u64::from(launch) * 4),
-            None => compute.dispatch_workgroups(1, 1, 1),
+        match (self.bind(compute, index, substep, iteration), self.program().kernels[index].launch) {
+            (Some(launch), _) => compute.dispatch_workgroups_indirect(&self.shared.launches, u64::from(launch) * 4),
+            (None, Launch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),
+            (None, _) => compute.dispatch_workgroups(1, 1, 1),
         }
     }
 
-    /// Makes a kernel ready, and says where the size of its dispatch is, unless it runs once.
+    /// Makes a kernel ready, and says where the size of its dispatch is, if only the GPU knows it.
     fn bind(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) -> Option<u32> {
         let (kernel, shared) = (&self.program().kernels[index], &self.shared);
         compute.set_pipeline(&self.executable.pipelines[index]);
@@ -243,6 +211,6 @@ impl Simulation {
         );
         let emitter = kernel.emitter.filter(|_| kernel.launch != Launch::Once);
         compute.set_bind_group(1, emitter.map_or(&shared.launches_group, |emitter| &self.emitters[emitter].group), &[]);
-        emitter.map(|emitter| kernel.launch.offset(emitter))
+        kernel.launch.offset(emitter?)
     }
 }

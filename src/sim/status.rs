@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::readback::Stretch;
 use super::{Readback, Simulation};
-use crate::compile::{FaultKind, Program, Variable, fault_record, record};
+use crate::compile::{FaultKind, Launch, Program, Variable, fault_record, record};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
@@ -23,6 +23,9 @@ pub struct Fault {
     pub stage: String,
     pub module: String,
     pub particle: Option<u32>,
+    /// In a stage over a grid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<[u32; 3]>,
     pub attribute: Option<String>,
     /// Counted from 1.
     pub step: u32,
@@ -47,6 +50,7 @@ impl fmt::Display for Fault {
             }
             FaultKind::IterationLimit => write!(f, "asked for more iterations than its `max_iterations`"),
         }?;
+        self.cell.iter().try_for_each(|cell| write!(f, " in cell {cell:?}"))?;
         self.particle.map_or(Ok(()), |id| write!(f, " for particle {id}"))
     }
 }
@@ -66,6 +70,11 @@ impl Status {
         Counts { alive, spawned, dropped }
     }
 
+    /// The numbers behind an emitter's `events` or `handlers`.
+    pub fn tallies<'a>(&'a self, named: &'a [(String, u32)]) -> impl Iterator<Item = (&'a str, u32)> + Clone {
+        named.iter().map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))
+    }
+
     pub fn value<'a>(&'a self, variable: &'a Variable) -> &'a [u32] {
         variable.offset.map_or(&variable.default, |offset| &self.state(offset)[..variable.default.len()])
     }
@@ -73,15 +82,22 @@ impl Status {
     /// The fault of the particle with the lowest id.
     fn fault(&self, program: &Program) -> Option<Fault> {
         let pass = program.schedule.get((!self.0[fault_record::PASS] >> fault_record::ITERATION_BITS) as usize)?;
-        let kernel = &program.kernels[*pass.kernels.last()?];
+        let kernel =
+            pass.kernels.iter().map(|kernel| &program.kernels[*kernel]).find(|kernel| !kernel.sites.is_empty())?;
         let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
         let (site, id) = kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?;
+        let cell = kernel.emitter.and_then(|emitter| match kernel.launch {
+            Launch::Cells(grid) => Some(program.emitters[emitter].grids[grid].shape.resolution),
+            _ => None,
+        });
+        let cell = cell.map(|sides| [id % sides.x, id / sides.x % sides.y, id / sides.x / sides.y]);
         Some(Fault {
             kind: site.kind,
             emitter: kernel.emitter.map(|index| program.emitters[index].name.clone()),
             stage: kernel.name.rsplit('/').next()?.into(),
             module: site.module.clone(),
-            particle: (kernel.launch != crate::compile::Launch::Once).then_some(id),
+            particle: (kernel.launch != Launch::Once && cell.is_none()).then_some(id),
+            cell,
             attribute: site.attribute.clone(),
             step: self.0[fault_record::STEP],
         })

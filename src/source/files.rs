@@ -38,7 +38,8 @@ impl Files {
     /// Reads a text file. The error is a sentence that names it.
     pub fn text(&mut self, path: &Path) -> Result<Arc<SourceFile>, String> {
         let bytes = self.bytes(path)?;
-        let standard = path.starts_with(Self::standard_path("modules")) || assets::is_embedded(path);
+        let standard = ["modules", "shaders"].iter().any(|folder| path.starts_with(Self::standard_path(folder)))
+            || assets::is_embedded(path);
         let utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
         match str::from_utf8(&bytes) {
             Ok(text) => Ok(SourceFile::new(path.into(), text, standard)),

@@ -91,6 +91,11 @@ impl Snippet {
         Arc::new(Self { text: file.text.clone(), file: file.clone(), offsets: Vec::new() })
     }
 
+    /// Code that the user did not write, but that is blamed on a place of theirs.
+    pub fn implied(text: &str, at: &Span) -> Arc<Self> {
+        Self::embedded(text.into(), &at.file, vec![at.range.start])
+    }
+
     pub fn embedded(text: String, file: &Arc<SourceFile>, offsets: Vec<usize>) -> Arc<Self> {
         Arc::new(Self { text, file: file.clone(), offsets })
     }

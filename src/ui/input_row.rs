@@ -37,7 +37,7 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
             ui.text_colored(theme::CODE, theme::fit(ui, text, width));
             theme::tooltip(ui, text);
         }
-        (Control::Curve(track), _) => curve(ui, track, is_color(input), width),
+        (Control::Curve(track), _) => curve(ui, track, theme::is_color(&input.name), width),
         (_, Some((Value { path, ty, mut words, .. }, in_file))) => {
             if ui.group(|| edit(ui, input, &ty, &mut words, &in_file, width)) {
                 session.set_words(&path, Some(words));
@@ -56,14 +56,10 @@ fn description(input: &InputOutline, is_set_by_hand: bool, is_unset: bool) -> St
     lines.join("\n")
 }
 
-fn is_color(input: &InputOutline) -> bool {
-    ["color", "colour", "tint"].iter().any(|word| input.name.contains(word))
-}
-
 /// Says whether the words changed.
 fn edit(ui: &Ui, input: &InputOutline, ty: &Type, words: &mut [u32], in_file: &[u32], width: f32) -> bool {
     match *ty {
-        Type::Vector(3 | 4, Scalar::F32) if is_color(input) => color(ui, words),
+        Type::Vector(3 | 4, Scalar::F32) if theme::is_color(&input.name) => color(ui, words),
         Type::Scalar(scalar) => number(ui, input, scalar, &mut words[0], in_file, width),
         _ => {
             let in_a_row = matches!(ty, Type::Vector(..));
@@ -154,25 +150,5 @@ fn curve(ui: &Ui, track: &Track, is_color: bool, width: f32) {
     let (corner, height) = (ui.cursor_screen_pos(), ui.frame_height());
     ui.dummy([width, height]);
     theme::tooltip(ui, "A curve. Edit its keys in the scene file.");
-    let (start, end) = (track.0[0].0, track.0[track.0.len() - 1].0);
-    let sample = |share: f32| track.sample(start + (end - start) * share);
-    if is_color && track.0[0].1.len() >= 3 {
-        return theme::gradient(ui, corner, [width, height], |share| {
-            let color = sample(share);
-            [0, 1, 2].map(|channel| color[channel].min(1.0) * color.get(3).unwrap_or(&1.0))
-        });
-    }
-    let (low, high) =
-        track.0.iter().flat_map(|(_, key)| key).fold((0.0, 1e-9), |(low, high), v| (v.min(low), v.max(high)));
-    let list = ui.get_window_draw_list();
-    list.add_rect(corner, [corner[0] + width, corner[1] + height], theme::BAR).filled(true).rounding(3.0).build();
-    for component in 0..track.0[0].1.len() {
-        let point = |share: f32| {
-            [
-                corner[0] + width * share,
-                corner[1] + 2.0 + (height - 4.0) * (high - sample(share)[component]) / (high - low),
-            ]
-        };
-        list.add_polyline((0..=40u8).map(|index| point(f32::from(index) / 40.0)).collect(), theme::ACCENT).build();
-    }
+    theme::curve(ui, track, track.span(), is_color, corner, [width, height]);
 }

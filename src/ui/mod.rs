@@ -8,6 +8,7 @@ mod overlay_panel;
 mod stack_panel;
 mod stats_panel;
 mod theme;
+mod timeline_panel;
 mod toolbar;
 mod viewport;
 mod workbench;

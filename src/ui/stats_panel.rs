@@ -53,6 +53,7 @@ impl Profiler {
         let Some(running) = &session.running else { return };
         section(ui, fonts, "Particles");
         counts(ui, running);
+        events(ui, fonts, running);
         section(ui, fonts, "GPU time");
         if self.step_times.is_empty() {
             theme::wrapped(ui, theme::DIM, "Play to measure the stages.");
@@ -119,12 +120,29 @@ fn counts(ui: &Ui, running: &Running) {
     }
 }
 
+fn events(ui: &Ui, fonts: Fonts, running: &Running) {
+    let emitters = &running.simulation.program().emitters;
+    let Some(status) =
+        running.monitor.latest.as_ref().filter(|_| emitters.iter().any(|emitter| !emitter.events.is_empty()))
+    else {
+        return;
+    };
+    section(ui, fonts, "Events");
+    for emitter in emitters {
+        let raised = status.tallies(&emitter.events).map(|(name, count)| (name, theme::TEXT, theme::thousands(count)));
+        let dropped = status.tallies(&emitter.handlers).filter(|(_, count)| *count > 0);
+        let dropped =
+            dropped.map(|(name, count)| (name, theme::WARNING, format!("{} over its limit", theme::thousands(count))));
+        raised
+            .chain(dropped)
+            .for_each(|(name, color, count)| theme::row(ui, &format!("{}/{name}", emitter.name), color, &count));
+    }
+}
+
 fn time_row(ui: &Ui, name: &str, milliseconds: Option<f64>, share: f64) {
     let ([x, y], width) = (ui.cursor_screen_pos(), ui.content_region_avail()[0]);
     let bar_end = [x + width * share as f32, y + ui.text_line_height() + 2.0];
     ui.get_window_draw_list().add_rect([x, bar_end[1] - 2.0], bar_end, theme::FILL).filled(true).build();
     let time = milliseconds.map_or("unavailable".into(), |milliseconds| format!("{milliseconds:.2} ms"));
-    ui.text(theme::fit(ui, name, width - ui.calc_text_size(&time)[0] - 8.0));
-    ui.same_line();
-    theme::right_aligned(ui, theme::TEXT, &time);
+    theme::row(ui, name, theme::TEXT, &time);
 }

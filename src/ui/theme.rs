@@ -2,6 +2,8 @@
 
 use imgui::{FontConfig, FontGlyphRanges, FontId, FontSource, StyleColor, Ui};
 
+use crate::compile::Track;
+
 const fn rgb(hex: u32) -> [f32; 4] {
     [(hex >> 16) as f32 / 255.0, (hex >> 8 & 255) as f32 / 255.0, (hex & 255) as f32 / 255.0, 1.0]
 }
@@ -16,7 +18,7 @@ pub const CODE: [f32; 4] = rgb(0xc9a8f5);
 pub const BAR: [f32; 4] = rgb(0x14161b);
 pub const FILL: [f32; 4] = rgb(0x2f5f8a);
 const PANEL: [f32; 4] = rgb(0x1c1f26);
-const FIELD: [f32; 4] = rgb(0x2a2e38);
+pub const FIELD: [f32; 4] = rgb(0x2a2e38);
 const HOVERED: [f32; 4] = rgb(0x373d4a);
 
 /// Latin, Greek and Cyrillic, punctuation, arrows and shapes.
@@ -111,6 +113,13 @@ pub fn right_aligned(ui: &Ui, color: [f32; 4], text: &str) {
     ui.text_colored(color, text);
 }
 
+/// A name on the left, and its value on the right.
+pub fn row(ui: &Ui, name: &str, color: [f32; 4], value: &str) {
+    ui.text(fit(ui, name, ui.content_region_avail()[0] - ui.calc_text_size(value)[0] - 8.0));
+    ui.same_line();
+    right_aligned(ui, color, value);
+}
+
 /// The text, cut short with an ellipsis if it is wider than the room.
 pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
     let mut fitted: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
@@ -153,5 +162,37 @@ pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32
     };
     for ((left, from), (right, to)) in (0..BANDS).map(|band| (edge(band), edge(band + 1))) {
         list.add_rect_filled_multicolor([left, corner[1]], [right, corner[1] + size[1]], from, to, to, from);
+    }
+}
+
+pub fn is_color(name: &str) -> bool {
+    ["color", "colour", "tint"].iter().any(|word| name.contains(word))
+}
+
+/// Draws a curve between two times, as a gradient or as a line for each component.
+pub fn curve(
+    ui: &Ui,
+    track: &Track,
+    [start, end]: [f32; 2],
+    is_color: bool,
+    corner: [f32; 2],
+    [width, height]: [f32; 2],
+) {
+    let sample = |share: f32| track.sample(start + (end - start) * share);
+    if is_color && track.size >= 3 {
+        return gradient(ui, corner, [width, height], |share| {
+            let color = sample(share);
+            (color.truncate().min(glam::Vec3::ONE) * if track.size == 4 { color.w } else { 1.0 }).into()
+        });
+    }
+    let numbers = track.keys.iter().flat_map(|key| key.value.to_array());
+    let (low, high) = numbers.fold((0.0, 1e-9), |(low, high), number| (number.min(low), number.max(high)));
+    let list = ui.get_window_draw_list();
+    list.add_rect(corner, [corner[0] + width, corner[1] + height], BAR).filled(true).rounding(3.0).build();
+    for component in 0..track.size {
+        let point = |x: f32| {
+            [corner[0] + x, corner[1] + 2.0 + (height - 4.0) * (high - sample(x / width)[component]) / (high - low)]
+        };
+        list.add_polyline((0..=width as u32).map(|x| point(x as f32)).collect(), ACCENT).build();
     }
 }

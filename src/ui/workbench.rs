@@ -5,6 +5,7 @@ use imgui::Key;
 use super::canvas::Frame;
 use super::messages::Messages;
 use super::stats_panel::Profiler;
+use super::timeline_panel::{self, Timeline};
 use super::viewport::{Rect, Viewport};
 use super::{overlay_panel, stack_panel, theme, toolbar};
 use crate::live::Session;
@@ -20,6 +21,7 @@ pub struct Workbench {
     pub viewport: Viewport,
     pub messages: Messages,
     profiler: Profiler,
+    timeline: Timeline,
     panels_hidden: bool,
 }
 
@@ -30,6 +32,7 @@ impl Workbench {
             messages: Messages::default(),
             profiler: Profiler::new(gpu),
             panels_hidden: false,
+            timeline: Timeline::default(),
         }
     }
 
@@ -83,7 +86,14 @@ impl Workbench {
                 self.profiler.show(ui, fonts, session);
             });
         }
-        let view = Rect { corner: [left, TOOLBAR_HEIGHT].into(), size: [width - left - right, below].into() };
+        let tracks = session.running.as_ref().filter(|_| !self.panels_hidden && below > NARROWEST_VIEW);
+        let bottom =
+            tracks.map_or(0.0, |running| timeline_panel::height(running.simulation.program()).min(below / 3.0).round());
+        let view = Rect { corner: [left, TOOLBAR_HEIGHT].into(), size: [width - left - right, below - bottom].into() };
+        if bottom > 0.0 {
+            theme::panel(ui, "timeline", [left, height - bottom], [view.size.x, bottom])
+                .build(|| self.timeline.show(ui, fonts, session));
+        }
         self.viewport.show(frame, view, session, self.profiler.drawing.if_idle(), exact);
         overlay_panel::legend(ui, view, session);
         self.messages.show(ui, fonts, view, session);

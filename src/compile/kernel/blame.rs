@@ -1,8 +1,8 @@
 //! Finds faults. After each module, each attribute that it wrote keeps or takes the blame for not being finite.
 
 use super::Writer;
-use crate::compile::probe::Group;
 use crate::compile::program::{FaultKind, Site, fault_record};
+use crate::compile::scope::Group;
 use crate::compile::types::Scalar;
 
 /// The blame for faults that nothing later can undo.
@@ -53,10 +53,10 @@ impl Writer<'_> {
             blames.map(|(blame, _)| blame.clone()).reduce(|earlier, blame| format!("min({earlier}, {blame})"))
         };
         if let (Some(fault), Some(origin)) = (earliest(true), earliest(false)) {
-            let report = if self.has_particles() {
-                format!("report_particle_fault({origin}, slot)")
-            } else {
-                format!("report_fault({origin}, 0u)")
+            let report = match self.recipe.group {
+                Group::System | Group::Emitter => format!("report_fault({origin}, 0u)"),
+                Group::Cell(_) => format!("report_fault({origin}, slot)"),
+                _ => format!("report_particle_fault({origin}, slot)"),
             };
             self.say(format!("if {fault} != BLAMELESS {{ {report}; }}"));
         }

@@ -4,7 +4,7 @@ use super::Writer;
 use crate::compile::bind::{BoundInput, Source};
 use crate::compile::names;
 use crate::compile::probe::Call;
-use crate::compile::program::Track;
+
 use crate::compile::types::{Scalar, Type};
 
 impl Writer<'_> {
@@ -22,8 +22,7 @@ impl Writer<'_> {
                 self.code.variable(&time, &Type::F32);
                 self.evaluate(at, &time, &Type::F32, &input.path, module);
                 let (size, scalar) = input.ty.shape().unwrap_or((1, Scalar::F32));
-                let sample =
-                    format!("sample_curve({}, {time}).{}", self.params.list(&curve_words(track)), &"xyzw"[..size]);
+                let sample = format!("sample_curve({}, {time}).{}", self.params.list(&track.words()), &"xyzw"[..size]);
                 let value =
                     if scalar == Scalar::F32 { sample } else { format!("{}(round({sample}))", input.ty.wgsl()) };
                 self.say(format!("{variable} = {value};"));
@@ -36,13 +35,4 @@ impl Writer<'_> {
         let unit = self.next_unit();
         self.call(call, unit, &format!("{variable} = {conversion}"), stream, module);
     }
-}
-
-/// Two `vec4u` for each key: its time with the number of keys, and its value.
-fn curve_words(Track(keys): &Track) -> Vec<u32> {
-    let words = keys.iter().flat_map(|(time, value)| {
-        let component = |index: usize| value.get(index).map_or(0, |number| number.to_bits());
-        [time.to_bits(), keys.len() as u32, 0, 0, component(0), component(1), component(2), component(3)]
-    });
-    words.collect()
 }

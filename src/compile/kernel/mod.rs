@@ -1,85 +1,30 @@
 //! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
 
 mod blame;
+mod cells;
 mod chain;
+mod data;
+mod events;
 mod inputs;
 mod readers;
+mod recipe;
 mod scene;
 mod storage;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bind::{BoundInput, Item};
+pub use self::recipe::{Export, Recipe};
+use super::bind::Item;
 use super::code::Code;
 use super::names;
 use super::params::Params;
 use super::plan::{Plan, indices};
-use super::probe::{Call, Group, Scope};
+use super::probe::Call;
 use super::program::{FaultKind, Site};
+use super::scope::{Group, Scope};
 use super::types::Scalar;
 use super::world::{Attribute, ENGINE, Role, Table};
 use crate::module::{Namespace, Reference};
-
-/// What a kernel does.
-pub struct Recipe<'a> {
-    pub group: Group,
-    pub emitter: Option<usize>,
-    /// Items of `emitter_spawn` that go on running after the emitter's first step.
-    pub continuing: Vec<&'a Item>,
-    pub items: Vec<&'a Item>,
-    /// Values that it works out for others, after its items.
-    pub exports: Vec<Export<'a>>,
-    /// Whether it starts by advancing `age`.
-    pub ages: bool,
-    /// Whether it ends by marking the particles whose time is up.
-    pub expires: bool,
-    /// Whether it stores the computed attributes that are being watched.
-    pub computes: bool,
-    /// Whether it works out the colliders.
-    pub places_colliders: bool,
-}
-
-pub struct Export<'a> {
-    pub input: &'a BoundInput,
-    /// Where it goes in the state buffer.
-    pub offset: u32,
-    /// What a fault blames.
-    pub owner: &'a str,
-    /// For a number of iterations, the most that there is room for.
-    pub most: Option<u32>,
-}
-
-impl<'a> Recipe<'a> {
-    pub fn new(group: Group, emitter: Option<usize>) -> Self {
-        let (continuing, items, exports) = Default::default();
-        Self {
-            group,
-            emitter,
-            continuing,
-            items,
-            exports,
-            ages: false,
-            expires: false,
-            computes: false,
-            places_colliders: false,
-        }
-    }
-
-    pub fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a, '_> {
-        let items = self.continuing.iter().chain(&self.items).flat_map(|item| item.calls());
-        items.chain(self.exports.iter().filter_map(|export| export.input.call()))
-    }
-
-    pub fn queries_scene(&self) -> bool {
-        self.calls().any(Call::queries_scene)
-    }
-
-    /// Its own calls, and the colliders' functions if it needs them.
-    fn all_calls(&self, plan: &Plan<'a>) -> Vec<&'a Call> {
-        let needs_functions = self.places_colliders || self.queries_scene();
-        self.calls().chain(plan.colliders.functions().filter(|_| needs_functions)).collect()
-    }
-}
 
 /// Writes one kernel. The files of this folder each add a part of the job.
 struct Writer<'a> {
@@ -104,8 +49,8 @@ struct Writer<'a> {
 
 /// Adds the modules and a function `run` to the code,
 /// and returns the faults that it can report and the words of scratch memory that it needs for each particle.
-pub fn write(plan: &Plan<'_>, recipe: &Recipe<'_>, code: &mut Code, params: &mut Params) -> (Vec<Site>, u32) {
-    let scope = Scope { world: plan.world, group: recipe.group, emitter: recipe.emitter };
+pub fn write<'a>(plan: &'a Plan<'a>, recipe: &Recipe<'a>, code: &mut Code, params: &mut Params) -> (Vec<Site>, u32) {
+    let scope = recipe.scope(plan);
     let own = recipe.group.own();
     let table = scope.table(own).unwrap_or(&plan.world.system);
     let read = indices(recipe.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
@@ -144,6 +89,7 @@ impl<'a> Writer<'a> {
                 self.read.extend(role(Role::Position));
             }
         }
+        self.add_what_events_touch();
         if self.recipe.computes {
             let watched: Vec<usize> = (0..self.table.attributes.len())
                 .filter(|index| self.attribute(*index).is_worked_out() && self.is_stored(*index))
@@ -162,10 +108,10 @@ impl<'a> Writer<'a> {
             self.say("if iteration >= state[params.iteration_limit] { return; }");
         }
         self.load_shared();
-        if self.recipe.group == Group::Chain {
-            self.define_chain()
-        } else {
-            self.load_own()
+        match self.recipe.group {
+            Group::Chain => self.define_chain(),
+            Group::Cell(_) => self.load_cell(),
+            _ => self.load_own(),
         }
         if self.recipe.ages {
             self.advance_age();
@@ -181,18 +127,23 @@ impl<'a> Writer<'a> {
             self.recipe.continuing.iter().for_each(|item| self.item(item));
             self.say("}");
         }
+        self.define_raising();
+        self.open_event();
         self.recipe.items.iter().for_each(|item| self.item(item));
         self.recipe.exports.iter().for_each(|export| self.export(export));
+        self.close_event();
+        self.raise_built_in();
         if self.recipe.computes {
             self.compute(&self.read.clone());
         }
         self.say("");
         self.report_faults();
-        if self.recipe.group != Group::Chain {
-            self.store_own();
+        match self.recipe.group {
+            Group::Chain => {}
+            Group::Cell(_) => self.store_cell(),
+            _ => self.store_own(),
         }
-
-        let parameters = if self.has_particles() { "slot: u32" } else { "" };
+        let parameters = if matches!(self.recipe.group, Group::System | Group::Emitter) { "" } else { "slot: u32" };
         self.code.line(format!("\nfn run({parameters}) {{"));
         self.blames.keys().for_each(|blame| self.code.line(format!("    var {blame} = BLAMELESS;")));
         self.body.iter().for_each(|statement| self.code.line(format!("    {statement}").trim_end()));
@@ -204,7 +155,7 @@ impl<'a> Writer<'a> {
     }
 
     fn has_particles(&self) -> bool {
-        !matches!(self.recipe.group, Group::System | Group::Emitter)
+        self.recipe.group.has_particles()
     }
 
     /// Declares the variable of an attribute, once, and names it.
@@ -238,7 +189,7 @@ impl<'a> Writer<'a> {
         let mentioned = calls.iter().flat_map(|call| call.mentions.keys());
         for reference in mentioned.collect::<BTreeSet<_>>() {
             let Reference::Attribute(namespace, name) = reference else { continue };
-            if *namespace == Namespace::Chain {
+            if matches!(namespace, Namespace::Chain | Namespace::Event) {
                 continue;
             }
             let variable = self.variable(*namespace, name);
@@ -314,7 +265,11 @@ impl<'a> Writer<'a> {
         let links = self.scope.links().unwrap_or(1);
         call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(unit, links, outcome, true), self.code);
         self.readers(call, unit);
-        self.compute(&indices(&call.reads, &[self.recipe.group.own()], self.table));
+        self.grids(call, unit);
+        self.data(call, unit);
+        let mut needed = indices(&call.reads, &[self.recipe.group.own()], self.table);
+        needed.extend(call.emits().filter_map(|event| self.channel(event)).flat_map(|channel| channel.payload.keys()));
+        self.compute(&needed);
         let uses =
             |names: &[&'static str]| names.iter().any(|name| call.mentions.contains_key(&Reference::Builtin(name)));
         if self.has_particles() && uses(&["random", "random_range", "particle_random", "chain_random"]) {
@@ -325,6 +280,11 @@ impl<'a> Writer<'a> {
             self.say(format!("start_random({seed});"));
         }
         self.say(format!("{}();", names::own(unit, 0, "main")));
+        if call.grid_queries().any(|(_, _, query)| query.adds()) {
+            let attribute =
+                call.grid_queries().find(|(_, _, query)| query.adds()).and_then(|(_, _, query)| query.attribute());
+            self.check(FaultKind::NonFinite, module, attribute, "added_non_finite");
+        }
         let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
         if loops(call) || call.queries_scene() && self.plan.colliders.functions().any(loops) {
             self.check(FaultKind::LoopBudget, module, None, "loops_ran_out()");
@@ -344,6 +304,9 @@ impl<'a> Writer<'a> {
         leaves.for_each(|(leaf, _)| {
             self.check(FaultKind::NonFinite, export.owner, Some(&input.name), &format!("is_non_finite({leaf})"))
         });
-        self.store_state(export.offset, &input.ty, &variable);
+        match export.offset {
+            Some(offset) => self.store_state(offset, &input.ty, &variable),
+            None => self.say(format!("exported = {variable};")),
+        }
     }
 }

@@ -44,13 +44,13 @@ impl Writer<'_> {
                 }
                 Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.recipe.emitter),
                 Query::Near => {
-                    let grid = self.params.list(&source.grid);
+                    let grid = self.params.list(&source.neighbours);
                     format!(
                         "fn {name}(center: vec3f, radius: f32) -> {SEARCH} {{ return start_search(grid_at({grid}), {count}, center, radius); }}"
                     )
                 }
                 Query::Next => {
-                    let grid = self.params.list(&source.grid);
+                    let grid = self.params.list(&source.neighbours);
                     format!(
                         "fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ return next_neighbour(grid_at({grid}), {count}, search); }}"
                     )

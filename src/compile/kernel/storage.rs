@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Writer;
 use crate::compile::layout::{Bundle, Layout, Record};
-use crate::compile::probe::Group;
+use crate::compile::scope::Group;
 use crate::compile::types::Type;
 use crate::compile::world::Role;
 use crate::module::Namespace;
@@ -82,6 +82,10 @@ impl<'a> Writer<'a> {
         match attribute.role {
             Some(Role::Id) => true,
             Some(Role::PreviousPosition) if self.recipe.ages => false,
+            // A death carries what the last pass left.
+            _ if attribute.transient && self.recipe.items.is_empty() && self.recipe.raises.is_some() => {
+                self.recipe.group != Group::Newborn
+            }
             _ => self.recipe.group != Group::Newborn && !attribute.transient && !self.attribute(index).is_worked_out(),
         }
     }

@@ -1,59 +1,100 @@
 //! Completes kernels with the engine's shaders, and checks them.
 
+use std::collections::BTreeSet;
+
 use super::Scheduler;
 use crate::compile::bind::Stack;
 use crate::compile::code::Code;
 use crate::compile::kernel::{self, Recipe};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
-use crate::compile::plan::check_size;
-use crate::compile::probe::Group;
+use crate::compile::plan::{EmitterPlan, check_size};
 use crate::compile::program::{Kernel, Launch, Site};
-use crate::module::{self, Query};
+use crate::compile::scope::Group;
+use crate::compile::timing::Timing;
+use crate::module::{self, DataKind, Query, Reference};
 use crate::source::Span;
 
-impl Scheduler<'_, '_> {
+impl<'a> Scheduler<'a, '_> {
     pub(super) fn name(&self, emitter: usize, job: &str) -> String {
         format!("{}/{job}", self.plan.world.emitters[emitter].name)
     }
 
-    pub(super) fn stack_kernel(&mut self, stack: &Stack, recipe: &Recipe<'_>, entry: &str, header: Header) -> usize {
+    /// A stack's kernel, and those that bring what it wrote to grids into their cells.
+    pub(super) fn stack_kernels(
+        &mut self,
+        stack: &Stack,
+        recipe: &Recipe<'a>,
+        entry: &str,
+        header: Header,
+    ) -> Vec<usize> {
         let kernel = self.fused_kernel(stack.path.clone(), recipe, entry, header);
         self.kernels[kernel].is_stack = true;
-        kernel
+        [vec![kernel], self.grid_kernels(recipe, header)].concat()
     }
 
-    pub(super) fn fused_kernel(&mut self, name: String, recipe: &Recipe<'_>, entry: &str, header: Header) -> usize {
+    pub(super) fn fused_kernel(&mut self, name: String, recipe: &Recipe<'a>, entry: &str, header: Header) -> usize {
         let (mut code, mut params) = (Code::default(), Params::new(header));
         let (sites, scratch_lanes) = kernel::write(self.plan, recipe, &mut code, &mut params);
         // Kernels run one after another, so they share the end of the seen buffer.
         params.header.scratch = self.plan.buffers.seen;
         self.scratch_words = self.scratch_words.max(scratch_lanes.saturating_mul(header.capacity));
         if let Some(emitter) = recipe.emitter.filter(|_| scratch_lanes > 0) {
-            let seen_words = self.plan.buffers.seen.saturating_add(self.scratch_words);
-            self.context.sink.accept(check_size(
-                &self.plan.scene.emitters[emitter],
-                &self.plan.emitters[emitter].layout,
-                seen_words,
-            ));
+            let (written, layout) = (&self.plan.scene.emitters[emitter], &self.plan.emitters[emitter].layout);
+            self.context.sink.accept(check_size(written, layout, &self.plan.buffers, self.scratch_words));
         }
         let launch = match recipe.group {
             Group::System | Group::Emitter => Launch::Once,
             Group::Newborn => Launch::Births,
+            Group::Particle if recipe.handler.is_some() => Launch::Births,
+            Group::Cell(grid) => Launch::Cells(grid),
             Group::Particle => Launch::Particles,
             Group::Chain => Launch::Chains,
         };
         let mut shaders = vec![entry, "faults", "runtime"];
-        shaders.extend(if launch == Launch::Once { &["launches"][..] } else { &["columns", "deaths", "life"] });
+        shaders.extend(match launch {
+            Launch::Once => &["launches", "births"][..],
+            Launch::Cells(_) => &[],
+            _ => &["columns", "deaths", "life", "raise"],
+        });
+        shaders.extend(recipe.handler.map(|_| "handler"));
+        shaders.extend((recipe.group == Group::Newborn).then_some("birth"));
+        if matches!(launch, Launch::Cells(_)) || recipe.calls().any(|call| call.grid_queries().next().is_some()) {
+            shaders.push("cells");
+        }
+        let kinds: BTreeSet<DataKind> = recipe
+            .calls()
+            .flat_map(|call| call.mentions.keys())
+            .filter_map(
+                |reference| {
+                    if let Reference::Data { member, .. } = reference { Some(member.kind) } else { None }
+                },
+            )
+            .collect();
+        for shader in kinds.iter().map(|kind| kind.name()).chain(kinds.first().map(|_| "results")) {
+            self.context.include(&format!("data/{}", shader.to_lowercase()), &mut code);
+        }
         let queries: Vec<&Query> = recipe.calls().flat_map(|call| call.queries()).map(|(_, _, query)| query).collect();
         shaders.extend((!queries.is_empty()).then_some("readers"));
         if queries.iter().any(|query| matches!(query, Query::Near | Query::Next)) {
-            shaders.extend(["search", "grid", "neighbours"]);
+            shaders.extend(["search", "buckets", "neighbours"]);
         }
         shaders.extend(recipe.queries_scene().then_some("shapes"));
-        if let (Launch::Births, Some(emitter)) = (launch, recipe.emitter) {
-            params.set_table(&self.plan.emitters[emitter].layout.defaults());
+        match (recipe.group, recipe.emitter) {
+            (Group::Newborn, Some(emitter)) => params.set_table(&self.plan.emitters[emitter].layout.defaults()),
+            (Group::Emitter, Some(emitter)) if recipe.ages => params.set_table(&self.emitter_table(emitter)),
+            _ => {}
         }
         self.add(Draft { name, code, params, sites, launch, emitter: recipe.emitter }, &shaders)
+    }
+
+    /// What `shaders/kernel/emitter.wgsl` reads.
+    fn emitter_table(&self, emitter: usize) -> Vec<u32> {
+        let EmitterPlan { timing: Timing { start, stop, loops }, grids, .. } = &self.plan.emitters[emitter];
+        let system_repeats = u32::from(self.plan.scene.looping.loops > 1);
+        let mut table =
+            vec![*start, *stop, system_repeats, grids.len() as u32, loops.duration, loops.period, loops.count, 0];
+        table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
+        table
     }
 
     pub(super) fn engine_kernel(

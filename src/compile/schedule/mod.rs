@@ -1,17 +1,20 @@
 //! Decides which kernels one step needs, and puts them in order.
 
+mod events;
+mod grids;
 mod kernels;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bind::{Bound, BoundInput, Source, Stack};
+use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
 use super::kernel::{Export, Recipe};
 use super::load::Context;
 use super::params::{Header, Params};
-use super::plan::{GRID, Plan, seen_by};
-use super::probe::Group;
+use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
 use super::program::{Iterations, Kernel, Launch, Pass, When};
+use super::scope::{Events, Group};
 use super::world::Role;
+use crate::module::Namespace;
 
 pub struct Scheduler<'a, 'b> {
     pub plan: &'a Plan<'a>,
@@ -33,11 +36,11 @@ impl<'a> Scheduler<'a, '_> {
         self.computing = (0..bound.emitters.len()).map(|emitter| self.computing_kernel(emitter)).collect();
         // An emitter is published for those that run before it, and again for those that run after it.
         let (mut before, mut after) = (Seen::new(), Seen::new());
-        for stack in bound.stacks() {
-            let runs_after_births = matches!(stack.group, Group::Particle | Group::Chain);
+        for stack in bound.stacks().filter(|stack| stack.events == Events::None) {
+            let runs_after_births = matches!(stack.group, Group::Particle | Group::Chain | Group::Cell(_));
             let calls = stack.enabled().flat_map(|item| item.calls()).map(|call| (call, runs_after_births));
             for (call, publishes_own) in
-                calls.chain(stack.iterations.iter().filter_map(BoundInput::call).map(|call| (call, false)))
+                calls.chain(stack.count.iter().filter_map(BoundInput::call).map(|call| (call, false)))
             {
                 for (source, attributes) in seen_by([call].into_iter(), stack.emitter, self.plan.world) {
                     match stack.emitter {
@@ -55,11 +58,16 @@ impl<'a> Scheduler<'a, '_> {
             self.emitter(emitter, stacks);
             after.get(&emitter).inspect(|attributes| self.publish_pass(emitter, attributes));
         }
-        (0..bound.emitters.len()).for_each(|emitter| self.finish_step(emitter));
+        (0..bound.emitters.len()).for_each(|emitter| self.deaths(emitter));
+        self.plan.events.handlers.iter().for_each(|handler| self.handler(handler, &bound.emitters[handler.emitter][2]));
+        for (emitter, kernel) in self.computing.clone().into_iter().enumerate() {
+            kernel.inspect(|kernel| _ = self.pass(vec![*kernel], When::EmitterRuns(emitter)));
+        }
     }
 
     fn pass(&mut self, kernels: Vec<usize>, when: When) -> &mut Pass {
-        let name = kernels.last().map(|kernel| self.kernels[*kernel].name.clone()).unwrap_or_default();
+        let main = kernels.iter().find(|kernel| self.kernels[**kernel].is_stack).or(kernels.last());
+        let name = main.map(|kernel| self.kernels[*kernel].name.clone()).unwrap_or_default();
         self.passes.push_mut(Pass { name, kernels, when, substep: 0, iterations: Iterations::Fixed(1) })
     }
 
@@ -73,16 +81,16 @@ impl<'a> Scheduler<'a, '_> {
 
     fn system(&mut self, stacks: &'a [Stack]) {
         if stacks[0].enabled().next().is_some() {
-            let spawn = self.stack_kernel(&stacks[0], &Self::recipe(&stacks[0]), "once", self.header(None));
-            self.pass(vec![spawn], When::SystemStarts);
+            let spawn = self.stack_kernels(&stacks[0], &Self::recipe(&stacks[0]), "once", self.header(None));
+            self.pass(spawn, When::SystemStarts);
         }
-        let update = self.stack_kernel(
+        let update = self.stack_kernels(
             &stacks[1],
             &Recipe { ages: true, ..Self::recipe(&stacks[1]) },
             "once",
             self.header(None),
         );
-        self.pass(vec![update], When::Always);
+        self.pass(update, When::Always);
     }
 
     fn colliders(&mut self) {
@@ -93,7 +101,7 @@ impl<'a> Scheduler<'a, '_> {
         let exports = plan.active.iter().enumerate().flat_map(|(index, collider)| {
             collider.fields.iter().map(move |(input, word)| Export {
                 input,
-                offset: plan.offset_of(index) + word,
+                offset: Some(plan.offset_of(index) + word),
                 owner: &collider.name,
                 most: None,
             })
@@ -113,8 +121,8 @@ impl<'a> Scheduler<'a, '_> {
             let lanes = &plan.layout.columns[table.with_role(role)?].lanes;
             (!lanes.is_empty()).then(|| lanes.iter().map(|lane| lane.packed()).chain([0]).collect::<Vec<u32>>())
         };
-        let mut params = Params::new(plan.header);
-        params.set_table(&[lanes(Role::Position)?, lanes(Role::Velocity).unwrap_or_default()].concat());
+        let table = [lanes(Role::Position)?, lanes(Role::Velocity).unwrap_or_default()].concat();
+        let params = Params::with_table(plan.header, &table);
         Some(self.engine_kernel(emitter, "grab", &["columns", "grab"], Launch::Particles, params))
     }
 
@@ -123,51 +131,58 @@ impl<'a> Scheduler<'a, '_> {
         let (written, plan) = (&self.plan.scene.emitters[emitter], &self.plan.emitters[emitter]);
         let running = When::EmitterRuns(emitter);
         let substepped = Header { substeps: written.substeps, ..plan.header };
-
         let mut exports = Vec::new();
-        let mut repeated = vec![(particle_update, Iterations::Fixed(1), substepped)];
+        let mut repeated = vec![(particle_update, Iterations::Fixed(1), substepped, running)];
         for (stage, written) in stages.iter().zip(&written.stages).filter(|(stage, _)| stage.enabled().next().is_some())
         {
             let (iterations, export) = self.iterations(stage, written.max_iterations);
-            repeated.push((
-                stage,
-                iterations,
-                Header { iteration_limit: export.as_ref().map_or(0, |export| export.offset), ..substepped },
-            ));
+            let iteration_limit = export.as_ref().and_then(|export| export.offset).unwrap_or(0);
+            let capacity =
+                if let Group::Cell(grid) = stage.group { plan.grids[grid].shape.cells() } else { plan.header.capacity };
+            let when = if written.once { When::EmitterStarts(emitter) } else { running };
+            repeated.push((stage, iterations, Header { iteration_limit, capacity, ..substepped }, when));
             exports.extend(export);
         }
-
         if emitter_spawn.enabled().next().is_some() {
-            let kernel = self.stack_kernel(emitter_spawn, &Self::recipe(emitter_spawn), "once", plan.header);
-            self.pass(vec![kernel], When::EmitterStarts(emitter));
+            let kernels = self.stack_kernels(emitter_spawn, &Self::recipe(emitter_spawn), "once", plan.header);
+            self.pass(kernels, When::EmitterStarts(emitter));
         }
         let continuing = emitter_spawn
             .enabled()
             .filter(|item| item.call.loaded.unit.root().main().is_some_and(|main| main.hints.continues));
         let recipe = Recipe { continuing: continuing.collect(), exports, ages: true, ..Self::recipe(emitter_update) };
-        let kernel = self.stack_kernel(emitter_update, &recipe, "emitter", plan.header);
-        self.pass(vec![kernel], running);
-        let kernel = self.stack_kernel(particle_spawn, &Self::recipe(particle_spawn), "newborn", plan.header);
-        self.pass(vec![kernel], running);
+        let kernels = self.stack_kernels(emitter_update, &recipe, "emitter", plan.header);
+        self.pass(kernels, running);
+        let recipe = Recipe {
+            raises: self.plan.events.built_in(emitter, BIRTH, self.plan.world),
+            ..Self::recipe(particle_spawn)
+        };
+        let kernels = self.stack_kernels(particle_spawn, &recipe, "newborn", plan.header);
+        self.pass(kernels, running);
 
         let mut substep = Vec::new();
         let grab = self.grab_kernel(emitter);
         let passes_per_substep = repeated.len() as u32 + u32::from(grab.is_some());
-        for (stack, iterations, header) in repeated {
-            let first_pass = substep.len() as u32;
-            let header = Header { first_pass, passes_per_substep, ..header };
+        // What an earlier pass of the substep has published, and none has changed since.
+        let mut current = BTreeSet::new();
+        for (stack, iterations, header, when) in repeated {
+            let header = Header { first_pass: substep.len() as u32, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
             let recipe =
                 Recipe { ages, expires: ages && plan.has_lifetime && !plan.expires_late, ..Self::recipe(stack) };
-            let own = seen_by(recipe.calls(), Some(emitter), self.plan.world).remove(&emitter);
-            let mut kernels = own.map(|attributes| self.publish(emitter, &attributes, header)).unwrap_or_default();
-            kernels.push(self.stack_kernel(
-                stack,
-                &recipe,
-                if stack.group == Group::Chain { "chains" } else { "particles" },
-                header,
-            ));
-            substep.push((kernels, iterations, running));
+            let wanted = seen_by(recipe.calls(), Some(emitter), self.plan.world).remove(&emitter).unwrap_or_default();
+            let runs_once = !ages && stack.count.is_none() && matches!(when, When::EmitterRuns(_));
+            let stale = if runs_once { &wanted - &current } else { wanted };
+            let mut kernels = if stale.is_empty() { Vec::new() } else { self.publish(emitter, &stale, plan.header) };
+            current.extend(stale.into_iter().filter(|_| runs_once));
+            self.forget_changed(&mut current, emitter, &recipe);
+            let entry = match stack.group {
+                Group::Chain => "chains",
+                Group::Cell(_) => "each_cell",
+                _ => "particles",
+            };
+            kernels.extend(self.stack_kernels(stack, &recipe, entry, header));
+            substep.push((kernels, iterations, when));
             substep
                 .extend(grab.filter(|_| ages).map(|grab| (vec![grab], Iterations::Fixed(1), When::Grabbed(emitter))));
         }
@@ -179,9 +194,19 @@ impl<'a> Scheduler<'a, '_> {
         }
     }
 
+    fn forget_changed(&self, published: &mut BTreeSet<usize>, emitter: usize, recipe: &Recipe<'_>) {
+        let table = &self.plan.world.emitters[emitter].particle;
+        let written =
+            indices(recipe.calls().flat_map(|call| &call.writes), &[Namespace::Particle, Namespace::Chain], table);
+        published.retain(|index| match table.attributes.get(*index) {
+            Some(attribute) => !written.contains(index) && !attribute.is_worked_out(),
+            None => table.with_role(Role::Position).is_some_and(|position| !written.contains(&position)),
+        });
+    }
+
     /// The CPU knows literals and user values. Anything else is worked out on the GPU, which skips the surplus.
     fn iterations(&mut self, stage: &'a Stack, max_iterations: u32) -> (Iterations, Option<Export<'a>>) {
-        let Some(input) = &stage.iterations else { return (Iterations::Fixed(1), None) };
+        let Some(input) = &stage.count else { return (Iterations::Fixed(1), None) };
         let (path, most) = match &input.source {
             Source::Literal(_) => (input.path.as_str(), max_iterations),
             Source::Expression(call) => {
@@ -192,9 +217,9 @@ impl<'a> Scheduler<'a, '_> {
             Source::Curve { track, .. } => (
                 "",
                 track
-                    .0
+                    .keys
                     .iter()
-                    .map(|(_, key)| key[0].round() as u32)
+                    .map(|key| key.value.x.round() as u32)
                     .max()
                     .unwrap_or(0)
                     .min(crate::scene::MAX_ITERATIONS),
@@ -204,16 +229,21 @@ impl<'a> Scheduler<'a, '_> {
             return (Iterations::Value(*value), None);
         }
         let offset = super::layout::allocate(&mut self.state_words, 1);
-        (Iterations::Fixed(most), Some(Export { input, offset, owner: &stage.name, most: Some(most) }))
+        (Iterations::Fixed(most), Some(Export { input, offset: Some(offset), owner: &stage.name, most: Some(most) }))
     }
 
-    /// Removes the dead, and refreshes what is being watched.
-    fn finish_step(&mut self, emitter: usize) {
+    /// Lists the events, and removes the dead.
+    fn deaths(&mut self, emitter: usize) {
         let plan = &self.plan.emitters[emitter];
         let mut kernels = Vec::new();
         if plan.expires_late {
             let recipe = Recipe { expires: true, ..Recipe::new(Group::Particle, Some(emitter)) };
             kernels.push(self.fused_kernel(self.name(emitter, "deaths"), &recipe, "particles", plan.header));
+        }
+        let listing = self.listing_kernels(emitter);
+        if !listing.is_empty() {
+            kernels.extend(listing);
+            self.pass(std::mem::take(&mut kernels), When::EmitterRuns(emitter));
         }
         if plan.mortal {
             let movers: &[&str] = if plan.header.ordered != 0 { &["set_aside", "bring_back"] } else { &["fill_gaps"] };
@@ -235,9 +265,6 @@ impl<'a> Scheduler<'a, '_> {
                 ));
             }
             self.pass(kernels, When::EmitterRuns(emitter));
-        }
-        if let Some(kernel) = self.computing[emitter] {
-            self.pass(vec![kernel], When::EmitterRuns(emitter));
         }
     }
 
@@ -273,20 +300,17 @@ impl<'a> Scheduler<'a, '_> {
             let lanes = &plan.layout.columns[*index].lanes;
             table.extend((*start..).zip(lanes).flat_map(|(word, lane)| [lane.packed(), word, lanes.len() as u32, 0]));
         }
-        let mut params = Params::new(header);
-        params.set_table(&table);
-        let is_computed = |index: &usize| *index != GRID && self.is_computed_column(emitter, *index);
+        let params = Params::with_table(header, &table);
+        let is_computed = |index: &usize| *index != NEIGHBOURS && self.is_computed_column(emitter, *index);
         let mut kernels: Vec<usize> =
             self.computing[emitter].filter(|_| attributes.iter().any(is_computed)).into_iter().collect();
         kernels.push(self.engine_kernel(emitter, "publish", &["columns", "publish"], Launch::Particles, params));
-        for part in
-            ["grid_tally", "grid_starts", "grid_gather", "grid_sort"].into_iter().filter(|_| attributes.contains(&GRID))
-        {
+        let parts = ["buckets_tally", "buckets_starts", "buckets_gather", "buckets_sort"];
+        for part in parts.into_iter().filter(|_| attributes.contains(&NEIGHBOURS)) {
             let (bindings, launch) =
-                if part == "grid_starts" { ("launches", Launch::Once) } else { ("columns", Launch::Particles) };
-            let mut params = Params::new(header);
-            params.set_table(&plan.grid);
-            kernels.push(self.engine_kernel(emitter, "neighbours", &[bindings, "grid", part], launch, params));
+                if part == parts[1] { ("launches", Launch::Once) } else { ("columns", Launch::Particles) };
+            let params = Params::with_table(header, &plan.neighbours);
+            kernels.push(self.engine_kernel(emitter, "neighbours", &[bindings, "buckets", part], launch, params));
         }
         kernels
     }

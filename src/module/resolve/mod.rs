@@ -1,5 +1,6 @@
 //! Decides what each name refers to, following WGSL's rules of scope.
 
+mod handles;
 mod locals;
 mod others;
 
@@ -8,7 +9,7 @@ use std::ops::Range;
 use self::locals::Locals;
 use super::lex::{Token, TokenKind, closing, text_at};
 use super::parse::Outline;
-use super::{BUILTINS, Declaration, Kind, Namespace, PREFIX, Piece, Reference};
+use super::{BUILTINS, Declaration, Handle, Kind, Namespace, PREFIX, Piece, Reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
 pub struct Resolver<'a> {
@@ -21,9 +22,14 @@ pub struct Resolver<'a> {
     pieces: Vec<Piece>,
     /// The offset up to which the text has become pieces.
     copied: usize,
-    /// For each open `Chain[` and `reader[`: the tokens that end it, and what takes their place.
-    endings: Vec<(Range<usize>, Option<Reference>)>,
+    /// For each open `Chain[`, `reader[` or `grid[`: the tokens that end it, and what takes their place.
+    endings: Vec<(Range<usize>, Ending)>,
     loop_body_is_next: bool,
+}
+
+enum Ending {
+    Reference(Reference),
+    Text(&'static str),
 }
 
 impl<'a> Resolver<'a> {
@@ -60,7 +66,7 @@ impl<'a> Resolver<'a> {
         match outline.kind {
             Kind::Function => self.function(outline),
             Kind::Assertion => self.walk(outline.keyword..end, false),
-            Kind::Reader => {}
+            Kind::Handle(_) | Kind::Event => {}
             kind => self.walk(outline.name + 1..end, kind == Kind::Struct),
         }
         self.copy_to(self.tokens[end - 1].end());
@@ -215,8 +221,8 @@ impl<'a> Resolver<'a> {
     /// Handles what starts at a token, and says where to go on.
     fn token(&mut self, at: usize) -> usize {
         match self.endings.pop_if(|(tokens, _)| tokens.start == at) {
-            Some((tokens, Some(reference))) => return self.refer(tokens, reference),
-            Some((tokens, None)) => return self.insert(tokens, "))"),
+            Some((tokens, Ending::Reference(reference))) => return self.refer(tokens, reference),
+            Some((tokens, Ending::Text(text))) => return self.insert(tokens, text),
             None => {}
         }
         match self.text(at) {
@@ -293,7 +299,7 @@ impl<'a> Resolver<'a> {
 
     fn inputs(&self) -> impl Iterator<Item = (&'a str, Kind)> + use<'a> {
         let tokens = self.tokens;
-        let inputs = self.outlines.iter().filter(|outline| matches!(outline.kind, Kind::Input { .. } | Kind::Reader));
+        let inputs = self.outlines.iter().filter(|outline| outline.kind.is_input());
         inputs.map(move |outline| (tokens[outline.name].text, outline.kind))
     }
 
@@ -307,7 +313,9 @@ impl<'a> Resolver<'a> {
             return self.keep(at);
         }
         match self.inputs().find(|(input, _)| *input == name && next != "(") {
-            Some((_, Kind::Reader)) => return self.reader(at),
+            Some((_, Kind::Handle(Handle::Reader))) => return self.reader(at),
+            Some((_, Kind::Handle(Handle::Grid))) => return self.grid(at),
+            Some((_, Kind::Handle(Handle::Data(kind)))) => return self.data(at, kind),
             Some(_) => return self.refer(at..at + 1, Reference::Input(name.into())),
             None => {}
         }
@@ -322,11 +330,20 @@ impl<'a> Resolver<'a> {
             _ if own.is_some() => self.refer(at..at + 1, Reference::Own(name.into())),
             Some(_) => self.fail(at, format!("`{name}` is a namespace: write `{name}.` and a name")),
             None if name == "given" && next == "(" => self.given(at),
+            None if name == "emit" && next == "(" => self.emit(at),
             None => match BUILTINS.iter().find(|builtin| **builtin == name && next == "(") {
                 Some(builtin) => self.refer(at..at + 1, Reference::Builtin(builtin)),
                 None => self.keep(at),
             },
         }
+    }
+
+    fn emit(&mut self, at: usize) -> usize {
+        let event = self.text(at + 2);
+        if self.is_name(at + 2) && self.text(at + 3) == ")" {
+            return self.refer(at..at + 4, Reference::Emit(event.into()));
+        }
+        self.fail(at, "`emit` takes the bare name of an event, as in `emit(landed)`".into())
     }
 
     fn given(&mut self, at: usize) -> usize {

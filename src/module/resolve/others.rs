@@ -1,6 +1,6 @@
 //! The forms that reach other particles: `Chain[i].name`, and readers.
 
-use super::Resolver;
+use super::{Ending, Resolver};
 use crate::module::lex::closing;
 use crate::module::{Namespace, PREFIX, Query, Reference, Subscript};
 
@@ -11,6 +11,15 @@ impl<'a> Resolver<'a> {
         (self.text(close + 1) == "." && self.is_name(close + 2)).then(|| (close, self.text(close + 2)))
     }
 
+    /// The `;` of the statement that starts at a token, if one does.
+    pub(super) fn statement_from(&self, at: usize) -> Option<usize> {
+        let starts = matches!(at.checked_sub(1).map_or(";", |before| self.text(before)), ";" | "{" | "}")
+            && !self.locals.scopes.last().is_some_and(|scope| scope.is_header);
+        (at..self.tokens.len())
+            .find(|end| matches!(self.text(*end), ";" | "}"))
+            .filter(|end| starts && self.text(*end) == ";")
+    }
+
     pub(super) fn chain(&mut self, at: usize) -> usize {
         if let Some((close, attribute)) = self.subscripted_member(at) {
             let before = at.checked_sub(1).map_or(";", |before| self.text(before));
@@ -19,12 +28,9 @@ impl<'a> Resolver<'a> {
                 return self
                     .fail(at, "there can be no pointer into `Chain`; copy the value into a `var`, and back".into());
             }
-            let part = |part: Subscript| Some(Reference::Subscript(part, attribute.into()));
+            let part = |part: Subscript| Ending::Reference(Reference::Subscript(part, attribute.into()));
             // A statement that starts with it can only be an assignment to it.
-            let starts_statement =
-                matches!(before, ";" | "{" | "}") && !self.locals.scopes.last().is_some_and(|scope| scope.is_header);
-            let end = (close..self.tokens.len()).find(|end| matches!(self.text(*end), ";" | "}"));
-            let end = end.filter(|end| starts_statement && self.text(*end) == ";");
+            let end = self.statement_from(at);
             self.endings.extend(end.map(|end| (end..end + 1, part(Subscript::EndWrite))));
             let (open, shut) = if end.is_some() {
                 (Subscript::OpenWrite, Subscript::CloseWrite)
@@ -45,7 +51,7 @@ impl<'a> Resolver<'a> {
         let name = self.text(at);
         let reference = |query: Query| Reference::Reader { input: name.into(), query };
         if let Some((close, attribute)) = self.subscripted_member(at) {
-            self.endings.push((close..close + 3, None));
+            self.endings.push((close..close + 3, Ending::Text("))")));
             self.refer(at..at + 1, reference(Query::Attribute(attribute.into())));
             // An id may be any integer, as an index may.
             return self.insert(at + 1..at + 2, &format!("({PREFIX}as_u32("));

@@ -1,0 +1,16 @@
+//! Scales the size by the speed.
+
+import appearance;
+
+/// When it is slow.
+@range(0.0, 4.0) @unit("factor") var<input> slow_scale: f32 = 0.5;
+/// When it is fast.
+@range(0.0, 4.0) @unit("factor") var<input> fast_scale: f32 = 1.0;
+/// The speed at and below which it is slow.
+@range(0.0, 20.0) @unit("m/s") var<input> slow_speed: f32 = 0.0;
+/// The speed at and above which it is fast.
+@range(0.0, 20.0) @unit("m/s") var<input> fast_speed: f32 = 5.0;
+
+fn main() {
+    appearance::scale(mix(slow_scale, fast_scale, appearance::speed_share(slow_speed, fast_speed)));
+}

@@ -1,0 +1,14 @@
+//! Turns the `orientation` about an axis.
+
+import quaternion;
+
+/// How quickly.
+@range(-720.0, 720.0) @unit("degrees/s") var<input> rate: f32 = 90.0;
+/// If it is not given, each particle has an axis of its own.
+@range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
+
+fn main() {
+    let own = vec3f(particle_random(0x74756d78u), particle_random(0x74756d79u), particle_random(0x74756d7au)) - 0.5;
+    let turn = quaternion::from_axis_angle(select(own, axis, given(axis)), radians(rate) * Engine.dt);
+    Particle.orientation = normalize(quaternion::multiply(turn, Particle.orientation));
+}

@@ -1,0 +1,15 @@
+//! Kills the particles inside a ball.
+
+import sdf;
+
+/// The middle of the ball.
+@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+/// The size of the ball.
+@range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
+/// Whether to kill those outside it instead.
+var<input> outside: bool = false;
+
+@after(solve_forces, "it has to see where the particle has moved to")
+fn main() {
+    Particle.alive &= (sdf::sphere(Particle.position - center, radius) < 0.0) == outside;
+}

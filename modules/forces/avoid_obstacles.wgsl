@@ -1,0 +1,23 @@
+//! Steers around the colliders, by looking ahead along the velocity.
+
+import geometry;
+import sampling;
+
+/// How far from them it tries to stay.
+@range(0.0, 5.0) @unit("m") var<input> clearance: f32 = 0.5;
+/// How far ahead it looks.
+@range(0.0, 3.0) @unit("s") var<input> look_ahead: f32 = 0.5;
+/// The acceleration when a hit is about to happen.
+@range(0.0, 100.0) @unit("m/s²") var<input> strength: f32 = 20.0;
+
+@before(solve_forces, "a force that is added after the forces are solved moves nothing")
+fn main() {
+    let heading = geometry::direction_or(Particle.velocity, vec3f());
+    let here = scene_surface(Particle.position);
+    // It looks no further than is free, so it cannot look through an obstacle.
+    let ahead = scene_surface(Particle.position + heading * clamp(here.w, 0.0, length(Particle.velocity) * look_ahead));
+    // Braking alone would stall a particle that flies straight at something.
+    let aside = geometry::direction_or(geometry::across(ahead.xyz, heading), sampling::basis(heading)[0]);
+    let swerve = (aside + ahead.xyz) * saturate(-dot(ahead.xyz, heading)) * geometry::falloff(ahead.w, clearance);
+    Particle.force += Particle.mass * strength * (swerve + here.xyz * geometry::falloff(here.w, clearance));
+}

@@ -1,0 +1,23 @@
+//! Drives particles around an axis, anticlockwise when it points at you.
+
+import geometry;
+
+/// A point on the axis.
+@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+/// Its direction.
+@range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
+/// The acceleration around it.
+@range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
+/// The acceleration toward it.
+@range(-50.0, 50.0) @unit("m/s²") var<input> pull: f32 = 0.0;
+/// If it is given, the effect fades to nothing at this distance.
+@range(0.0, 20.0) @unit("m") var<input> radius: f32 = 1.0;
+
+@before(solve_forces, "a force that is added after the forces are solved moves nothing")
+fn main() {
+    let along = geometry::direction_or(axis, vec3f(0.0, 1.0, 0.0));
+    let away = geometry::across(Particle.position - center, along);
+    let outward = geometry::direction_or(away, vec3f());
+    let reach = select(1.0, geometry::falloff(length(away), radius), given(radius));
+    Particle.force += Particle.mass * reach * (strength * cross(along, outward) - pull * outward);
+}

@@ -1,0 +1,42 @@
+//! The liquid, 1 of 2: measures how crowded each particle is, and evens out its velocity with its neighbours'.
+//! In a stage of its own. The `liquid` template shows the whole.
+
+import droplets;
+
+/// Between particles at rest. Make the emitter's `cell_size` twice this.
+@range(0.01, 0.5) @unit("m") var<input> spacing: f32 = 0.1;
+/// How quickly a particle takes up its neighbours' velocity.
+@range(0.0, 100.0) @unit("1/s") var<input> viscosity: f32 = 6.0;
+/// The liquid, which is this emitter.
+var<input> others: Reader;
+
+/// The change of velocity that the viscosity asks for.
+var<particle> slip: vec3f;
+
+// Every particle corrects at once, so each holds back a little.
+const SOFTNESS = 0.3;
+
+@after(solve_forces, "constraints correct the positions that the forces predict")
+fn main() {
+    let surface = scene_surface(Particle.position);
+    let wall = droplets::wall(surface.w / spacing);
+    var density = wall.x;
+    var own_slope = -surface.xyz * wall.y;
+    var others_slopes = 0.0;
+    var slip = vec3f();
+    var near = others.near(Particle.position, droplets::REACH * spacing);
+    while others.next(&near) {
+        let toward = (near.position - Particle.position) / spacing;
+        let weight = droplets::weight(length(toward));
+        let slope = droplets::weight_slope(toward);
+        density += weight;
+        own_slope += slope;
+        others_slopes += dot(slope, slope);
+        slip += weight * (others[near.id].velocity - Particle.velocity);
+    }
+    Particle.spacing = spacing;
+    Particle.density = density;
+    // Only crowding is corrected: a pull would clump the surface, where neighbours are missing.
+    Particle.pressure = max(density - 1.0, 0.0) / (dot(own_slope, own_slope) + others_slopes + SOFTNESS);
+    Particle.slip = slip * min(viscosity * Engine.dt, 1.0) / max(density, 1.0);
+}

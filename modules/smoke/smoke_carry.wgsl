@@ -1,0 +1,17 @@
+//! Drags particles along with a grid's air. In `particle_update`.
+
+import air;
+
+/// How quickly a particle takes up the air's velocity, whatever its mass.
+@range(0.0, 100.0) @unit("1/s") var<input> drag: f32 = 20.0;
+/// By default the only grid of this emitter, or else of the scene.
+var<input> grid: Grid;
+
+@before(solve_forces, "a force that is added after the forces are solved moves nothing")
+fn main() {
+    // Each component is stored half a cell lower along its own axis.
+    let p = Particle.position;
+    let half = vec2f(0.5 * grid.cell_size, 0.0);
+    let wind = vec3f(grid.at(p + half.xyy).velocity.x, grid.at(p + half.yxy).velocity.y, grid.at(p + half.yyx).velocity.z);
+    Particle.force += Particle.mass * (wind - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
+}

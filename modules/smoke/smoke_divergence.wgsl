@@ -1,0 +1,13 @@
+//! The projection, 1 of 3: measures how much more air leaves each cell than enters. In a stage of its own, after the forces.
+
+import air;
+
+/// By default the grid that the stage is over.
+var<input> grid: Grid;
+
+fn main() {
+    let cell = Cell.coordinates;
+    let above = vec3f(grid[cell + air::X].velocity.x, grid[cell + air::Y].velocity.y, grid[cell + air::Z].velocity.z);
+    let outflow = dot(above - Cell.velocity, vec3f(1.0));
+    Cell.divergence = select(outflow / grid.cell_size, 0.0, air::is_outside(cell, grid.resolution));
+}

@@ -1,0 +1,6 @@
+// What the members of data inputs give.
+
+struct pl_a_MeshPoint {
+    position: vec3f,
+    normal: vec3f,
+}

@@ -1,0 +1,19 @@
+// Runs a handler's modules for each particle that raised the event and still lives. They lie in order of id.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if invocation.x >= events_taken() || particle_count() == 0u {
+        return;
+    }
+    open_event(invocation.x);
+    let id = event_id();
+    var slot = 0u;
+    for (var stride = 1u << firstLeadingBit(particle_count()); stride > 0u; stride /= 2u) {
+        if slot + stride < particle_count() && words[slot + stride] <= id {
+            slot += stride;
+        }
+    }
+    if words[slot] == id {
+        run(slot);
+    }
+}

@@ -1,0 +1,26 @@
+//! Moves the emitter. It stands for the emitter's keys of the same names.
+
+import quaternion;
+
+/// Where the emitter is.
+@range(-10.0, 10.0) @unit("m") var<input> position: vec3f = vec3f(0.0);
+/// Turns about x, then y, then z.
+@range(-180.0, 180.0) @unit("degrees") var<input> rotation: vec3f = vec3f(0.0);
+/// Scales the positions and velocities of the newborn.
+@range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
+
+/// False until its first step, which a save can also bring about.
+var<emitter> is_placed: bool;
+
+fn main() {
+    let orientation = quaternion::from_euler(radians(rotation));
+    // A new loop may start somewhere else, and the emitter does not travel there.
+    let travels = Emitter.is_placed && Emitter.loop_age * Engine.step_rate > 1.5;
+    Emitter.previous_position = select(position, Emitter.position, travels);
+    Emitter.previous_orientation = select(orientation, Emitter.orientation, travels);
+    Emitter.position = position;
+    Emitter.orientation = orientation;
+    Emitter.scale = scale;
+    Emitter.velocity = (position - Emitter.previous_position) / Engine.dt;
+    Emitter.is_placed = true;
+}

@@ -1,0 +1,129 @@
+//! Raises events, and gives a handler the one that it is handling.
+
+use std::collections::BTreeSet;
+
+use super::Writer;
+use crate::compile::bind::DEATH;
+use crate::compile::events::Channel;
+use crate::compile::names;
+use crate::compile::probe::Call;
+use crate::compile::program::FaultKind;
+use crate::compile::scope::Group;
+use crate::compile::world::Role;
+use crate::module::{Namespace, Reference};
+use crate::scene::Apply;
+
+impl<'a> Writer<'a> {
+    /// `None` if nothing handles the event.
+    pub(super) fn channel(&self, event: &str) -> Option<&'a Channel> {
+        self.plan.events.find(self.recipe.emitter?, event)
+    }
+
+    fn raised(&self) -> BTreeSet<&'a str> {
+        self.recipe
+            .calls()
+            .flat_map(Call::emits)
+            .chain(self.recipe.raises.map(|channel| channel.event.as_str()))
+            .collect()
+    }
+
+    fn is_born_at_event(&self) -> bool {
+        self.recipe.handler.is_some() && self.recipe.group == Group::Newborn
+    }
+
+    pub(super) fn add_what_events_touch(&mut self) {
+        for event in self.raised() {
+            self.read.extend(self.channel(event).into_iter().flat_map(|channel| channel.payload.keys()));
+        }
+        if self.is_born_at_event() {
+            self.written.extend(self.table.with_role(Role::Position));
+        }
+    }
+
+    /// Defines the function behind each `emit`, which copies what the handlers read.
+    pub(super) fn define_raising(&mut self) {
+        if !self.raised().is_empty() {
+            self.code.line("var<private> raiser: u32;");
+            self.say("raiser = slot;");
+        }
+        for event in self.raised() {
+            let statements = self.channel(event).map(|channel| self.raise(channel)).unwrap_or_default();
+            self.code.line(format!("fn {}() {{\n    {}\n}}", names::emit(event), statements.join("\n    ")));
+        }
+    }
+
+    fn raise(&mut self, channel: &Channel) -> Vec<String> {
+        let (bits, second_half) = (self.params.word(channel.bits), self.params.word(channel.second_half));
+        let steps_ahead = u32::from(self.recipe.handler.is_some());
+        let mut statements = vec![
+            format!("if !is_first_raising({bits}, raiser) {{ return; }}"),
+            format!("let at = payload_slot(raiser, {second_half}, {steps_ahead}u);"),
+        ];
+        // Over chains, it is the root that raises.
+        statements.extend((self.recipe.group == Group::Chain).then(|| "let link = 0u;".into()));
+        for (index, start) in &channel.payload {
+            let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
+            for (word, (leaf, scalar)) in ty.leaves(&self.own(*index)).into_iter().enumerate() {
+                statements.push(format!("seen[{start} + at * {}u + {word}u] = {};", ty.words(), scalar.encode(&leaf)));
+            }
+        }
+        statements
+    }
+
+    pub(super) fn raise_built_in(&mut self) {
+        let Some(channel) = self.recipe.raises else { return };
+        self.compute(&channel.payload.keys().copied().collect());
+        let condition = if channel.event == DEATH { "!is_alive(slot)" } else { "slot % LINKS == 0u" };
+        self.say(format!("if {condition} {{ {}(); }}", names::emit(&channel.event)));
+    }
+
+    /// Fills in `Event`. A handler that applies to all goes through the events here.
+    pub(super) fn open_event(&mut self) {
+        let Some(handler) = self.recipe.handler else { return };
+        let channel = &self.plan.events.channels[handler.channel];
+        let apply = handler.written.apply as u32;
+        let words =
+            self.params.list(&[channel.tally, channel.queue, handler.tally, handler.limit, handler.firsts, apply]);
+        self.code.line(format!("fn own_handler() -> Handler {{ return handler_at({words}); }}"));
+        let source = &self.plan.world.emitters[channel.emitter].particle;
+        let ids = self.params.word(source.with_role(Role::Id).map_or(0, |id| channel.payload[&id]));
+        self.code.line(format!("fn event_id() -> u32 {{ return seen[{ids} + event_slot]; }}"));
+        if self.goes_through_events() {
+            self.say("for (var number = 0u; number < events_taken(); number++) {");
+            self.say("open_event(number);");
+        }
+        if self.is_born_at_event() {
+            let (position, value) =
+                (self.own_role(Role::Position), self.payload(channel, source.with_role(Role::Position)));
+            self.say(format!("{position} = {value};"));
+        }
+        let mentioned: BTreeSet<&Reference> = self.recipe.calls().flat_map(|call| call.mentions.keys()).collect();
+        for reference in mentioned {
+            let Reference::Attribute(Namespace::Event, name) = reference else { continue };
+            let (variable, index) = (self.variable(Namespace::Event, name), source.find(name));
+            if index.is_none_or(|index| channel.payload.contains_key(&index)) {
+                let value = self.payload(channel, index);
+                self.say(format!("{variable} = {value};"));
+            }
+        }
+    }
+
+    pub(super) fn close_event(&mut self) {
+        if let Some(handler) = self.recipe.handler.filter(|_| self.goes_through_events()) {
+            self.say("}");
+            self.check(FaultKind::LoopBudget, &handler.stack.name, None, "loops_ran_out()");
+        }
+    }
+
+    fn goes_through_events(&self) -> bool {
+        self.has_particles() && self.recipe.handler.is_some_and(|handler| handler.written.apply == Apply::All)
+    }
+
+    /// WGSL that gives an attribute of the event's particle, or else `Event.index`.
+    fn payload(&mut self, channel: &Channel, attribute: Option<usize>) -> String {
+        let Some(index) = attribute else { return "event_index".into() };
+        let ty = &self.plan.world.emitters[channel.emitter].particle.attributes[index].ty;
+        let start = self.params.word(channel.payload[&index]);
+        ty.decode(|word| format!("seen[{start} + event_slot * {}u + {word}u]", ty.words()))
+    }
+}

@@ -1,0 +1,110 @@
+//! A grid, ready to draw as a slice or a volume.
+
+use glam::{UVec3, Vec3};
+
+use super::pipelines::Layouts;
+use crate::compile::Grid;
+use crate::scene::Renderer;
+use crate::sim::Gpu;
+
+pub const CELL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+
+/// As in `shaders/draw/grid.wgsl`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Look {
+    corner: Vec3,
+    cell_size: f32,
+    resolution: UVec3,
+    is_volume: u32,
+    shown: [u32; 4],
+    glowing: [u32; 4],
+    color: [f32; 3],
+    density: f32,
+    glow_color: [f32; 4],
+    range: [f32; 2],
+    at: f32,
+    axis: u32,
+}
+
+pub struct GridLayer {
+    pub is_volume: bool,
+    pub bounds: [Vec3; 2],
+    pipeline: wgpu::RenderPipeline,
+    cells: u32,
+    shading: wgpu::BindGroup,
+    drawing: wgpu::BindGroup,
+}
+
+impl GridLayer {
+    /// `None` for a renderer of particles.
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        renderer: &Renderer,
+        pipeline: &wgpu::RenderPipeline,
+        grids: &[Grid],
+        cells: &wgpu::Buffer,
+    ) -> Option<Self> {
+        let shown = renderer.grid_look()?;
+        let grid = grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
+        let place = |name: &str| {
+            let column = grid.column(name)?;
+            let (size, scalar) = column.ty.shape()?;
+            Some([column.start?, size as u32, scalar as u32, 0])
+        };
+        let shape = &grid.shape;
+        let look = Look {
+            corner: shape.corner(),
+            cell_size: shape.cell_size,
+            resolution: shape.resolution,
+            shown: place(&shown.attribute.value).unwrap_or_default(),
+            ..Look::default()
+        };
+        let look = match *renderer {
+            Renderer::Slice { axis, at, range, .. } => Look { axis, at, range, ..look },
+            Renderer::Volume { density, color: [red, green, blue, _], ref glow, glow_color, .. } => {
+                let glowing = glow.as_ref().and_then(|glow| place(&glow.value)).unwrap_or_default();
+                Look { is_volume: 1, density, color: [red, green, blue], glowing, glow_color, ..look }
+            }
+            _ => return None,
+        };
+        let uniform = gpu.buffer_of("grid", bytemuck::cast_slice(&[look]), wgpu::BufferUsages::UNIFORM);
+        let [width, height, depth_or_array_layers] = shape.resolution.into();
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("cells"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format: CELL_FORMAT,
+            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let view = wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()));
+        let smooth = wgpu::BindingResource::Sampler(&layouts.smooth);
+        Some(Self {
+            is_volume: look.is_volume != 0,
+            bounds: [shape.corner(), shape.corner() + shape.size()],
+            pipeline: pipeline.clone(),
+            cells: shape.cells(),
+            shading: gpu.bind_group(
+                &layouts.shaded_cells,
+                [uniform.as_entire_binding(), cells.as_entire_binding(), view.clone()],
+            ),
+            drawing: gpu.bind_group(&layouts.grid, [uniform.as_entire_binding(), view, smooth]),
+        })
+    }
+
+    /// Fills its texture, with the pipeline of `shade_cells.wgsl` set.
+    pub fn shade(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_bind_group(1, &self.shading, &[]);
+        pass.dispatch_workgroups(self.cells.div_ceil(256), 1, 1);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(1, &self.drawing, &[]);
+        pass.draw(0..if self.is_volume { 36 } else { 6 }, 0..1);
+    }
+}

@@ -1,0 +1,57 @@
+//! The forms that look into a grid, or into data from a file.
+
+use super::{Ending, Resolver};
+use crate::module::lex::closing;
+use crate::module::{DataKind, GridQuery, PREFIX, Reference};
+use crate::source::quoted_list;
+
+impl Resolver<'_> {
+    pub(super) fn grid(&mut self, at: usize) -> usize {
+        let name = self.text(at);
+        let reference = |query: GridQuery| Reference::Grid { input: name.into(), query };
+        let member = if self.text(at + 1) == "." { self.text(at + 2) } else { "" };
+        match member {
+            "resolution" => return self.refer(at..at + 3, reference(GridQuery::Resolution)),
+            "cell_size" => return self.refer(at..at + 3, reference(GridQuery::CellSize)),
+            "corner" => return self.refer(at..at + 3, reference(GridQuery::Corner)),
+            _ => {}
+        }
+        let open = if member == "at" { at + 3 } else { at + 1 };
+        let is_open = self.text(open) == if member == "at" { "(" } else { "[" };
+        let close = is_open.then(|| closing(self.tokens, open));
+        let Some(close) = close.filter(|close| self.text(close + 1) == "." && self.is_name(close + 2)) else {
+            let forms = format!("`{name}[cell].attribute` or `{name}.at(position).attribute`");
+            return self
+                .fail(at, format!("a grid is used as {forms}, or with `.resolution`, `.cell_size` or `.corner`"));
+        };
+        let (attribute, is_cell) = (self.text(close + 2).to_owned(), member != "at");
+        let query = match self.statement_from(at) {
+            None => {
+                self.endings.push((close..close + 3, Ending::Text("))")));
+                if is_cell { GridQuery::Read(attribute) } else { GridQuery::Sample(attribute) }
+            }
+            Some(end) if matches!([3, 4].map(|offset| self.text(close + offset)), ["+" | "-", "="]) => {
+                self.endings.push((end..end + 1, Ending::Text("));")));
+                self.endings
+                    .push((close..close + 5, Ending::Text(if self.text(close + 3) == "+" { "), (" } else { "), -(" })));
+                if is_cell { GridQuery::Add(attribute) } else { GridQuery::Scatter(attribute) }
+            }
+            Some(_) => {
+                let why = "many may write one cell, so a grid takes only `+=` and `-=` of a whole attribute";
+                return self.fail(at, format!("{why}; a stage over the grid can set `Cell.{attribute}`"));
+            }
+        };
+        self.refer(at..open, reference(query));
+        self.insert(open..open + 1, &if is_cell { format!("({PREFIX}as_cell(") } else { "((".into() })
+    }
+
+    pub(super) fn data(&mut self, at: usize, kind: DataKind) -> usize {
+        match kind.members().find(|member| [self.text(at + 1), self.text(at + 2)] == [".", member.name]) {
+            Some(member) => self.refer(at..at + 3, Reference::Data { input: self.text(at).into(), member }),
+            None => {
+                let members = quoted_list(kind.members().map(|member| member.name));
+                self.fail(at, format!("a `{}` is used through its members: {members}", kind.name()))
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Reads a curve: keys in order of time, each with how it goes on to the next.
+
+use std::sync::Arc;
+
+use super::table::{Node, Table};
+use super::value::{Literal, literal};
+use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
+
+const INTERPOLATIONS: [(&str, Interpolation); 3] =
+    [("linear", Interpolation::Linear), ("stepped", Interpolation::Stepped), ("smooth", Interpolation::Smooth)];
+
+pub struct Curve {
+    /// At least one, in order of time.
+    pub keys: Vec<Key>,
+    pub at: Option<Arc<Snippet>>,
+}
+
+pub struct Key {
+    pub time: f32,
+    pub value: Spanned<Literal>,
+    pub onward: Interpolation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Interpolation {
+    Linear,
+    Stepped,
+    Smooth,
+}
+
+pub fn keys(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Vec<Key>> {
+    let usual = table.optional("interpolation", sink, |node| node.choice(&INTERPOLATIONS));
+    table.required("curve", sink, |curve| {
+        let mut keys: Vec<Key> = Vec::new();
+        for node in curve.array()? {
+            keys.push(key(&node, keys.last(), usual.unwrap_or(Interpolation::Linear))?);
+        }
+        if keys.is_empty() { Err(Diagnostic::error(&curve.span, "a curve needs at least one key")) } else { Ok(keys) }
+    })
+}
+
+fn key(node: &Node<'_>, before: Option<&Key>, usual: Interpolation) -> Result<Key, Diagnostic> {
+    let parts = node.array().unwrap_or_default();
+    let (time, value, onward) = match &parts[..] {
+        [time, value] => (time, value, usual),
+        [time, value, onward] if onward.value.is_str() => {
+            (time, value, Node { key: "interpolation", ..onward.clone() }.choice(&INTERPOLATIONS)?)
+        }
+        _ => {
+            let error = Diagnostic::error(&node.span, "a curve's key is `[time, value]`");
+            return Err(error.note("a third part may say how it goes on: \"linear\", \"stepped\" or \"smooth\""));
+        }
+    };
+    let at = time.number()? as f32;
+    if before.is_some_and(|before| at < before.time) {
+        return Err(Diagnostic::error(&time.span, "a curve's keys must be in order of time"));
+    }
+    Ok(Key { time: at, value: value.span.holding(literal(value)?), onward })
+}

@@ -1,0 +1,78 @@
+//! What all kernels of a step see of time, the camera and the mouse.
+
+use glam::Vec3;
+
+use super::{Grab, Simulation};
+use crate::compile::Program;
+use crate::scene::Camera;
+
+/// What modules see of the camera and the mouse.
+#[derive(Clone, PartialEq)]
+pub struct Viewpoint {
+    pub camera_position: Vec3,
+    pub camera_forward: Vec3,
+    /// From the camera through the mouse.
+    pub mouse_direction: Vec3,
+    pub mouse_down: bool,
+    pub grab: Option<Grab>,
+}
+
+impl Viewpoint {
+    /// Without a window: the scene's camera, with the mouse in the middle of the view.
+    pub fn fixed(program: &Program) -> Self {
+        let Camera { position, target, .. } = program.camera.unwrap_or_default();
+        let forward = (target - position).normalize_or(Vec3::NEG_Z);
+        Self {
+            camera_position: position,
+            camera_forward: forward,
+            mouse_direction: forward,
+            mouse_down: false,
+            grab: None,
+        }
+    }
+}
+
+/// As in `shaders/kernel/common.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Frame {
+    step: u32,
+    time: f32,
+    step_rate: f32,
+    mouse_down: u32,
+    camera_position: Vec3,
+    timeline_step: u32,
+    camera_forward: Vec3,
+    pub timeline: f32,
+    mouse_origin: Vec3,
+    loop_index: u32,
+    mouse_direction: Vec3,
+    is_active: u32,
+    grab_target: Vec3,
+    grabbed_id: u32,
+}
+
+impl Simulation {
+    pub(super) fn frame(&self, step: u32) -> Frame {
+        let Program { loops, step_rate, .. } = *self.program();
+        let view = self.viewpoint.clone().unwrap_or_else(|| Viewpoint::fixed(self.program()));
+        let (time, (loop_index, timeline_step)) = (self.time_at(step), loops.place(step));
+        let timeline = if loops.is_endless() { time } else { f64::from(timeline_step.min(loops.duration)) / step_rate };
+        Frame {
+            step,
+            time: time as f32,
+            step_rate: step_rate as f32,
+            mouse_down: view.mouse_down.into(),
+            camera_position: view.camera_position,
+            timeline_step,
+            camera_forward: view.camera_forward,
+            timeline: timeline as f32,
+            mouse_origin: view.camera_position,
+            loop_index,
+            mouse_direction: view.mouse_direction,
+            is_active: (timeline_step < loops.duration).into(),
+            grab_target: view.grab.as_ref().map_or(Vec3::ZERO, |grab| grab.target),
+            grabbed_id: view.grab.map_or(0, |grab| grab.id),
+        }
+    }
+}
