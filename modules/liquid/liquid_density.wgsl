@@ -6,22 +6,18 @@ import droplets;
 /// Between particles at rest. Make the emitter's `cell_size` twice this.
 @range(0.01, 0.5) @unit("m") var<input> spacing: f32 = 0.1;
 /// How quickly a particle takes up its neighbours' velocity.
-@range(0.0, 100.0) @unit("1/s") var<input> viscosity: f32 = 6.0;
+@range(0.0, 100.0) @unit("1/s") var<input> viscosity: f32 = 12.0;
 /// The liquid, which is this emitter.
 var<input> others: Reader;
 
-/// The change of velocity that the viscosity asks for.
-var<particle> slip: vec3f;
-
 // Every particle corrects at once, so each holds back a little.
-const SOFTNESS = 0.3;
+const SOFTNESS = 0.5;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
-    let surface = scene_surface(Particle.position);
-    let wall = droplets::wall(surface.w / spacing);
-    var density = wall.x;
-    var own_slope = -surface.xyz * wall.y;
+    let walls = droplets::walls(Particle.position, spacing);
+    var density = walls.w;
+    var own_slope = walls.xyz;
     var others_slopes = 0.0;
     var slip = vec3f();
     var near = others.near(Particle.position, droplets::REACH * spacing);
@@ -38,5 +34,6 @@ fn main() {
     Particle.density = density;
     // Only crowding is corrected: a pull would clump the surface, where neighbours are missing.
     Particle.pressure = max(density - 1.0, 0.0) / (dot(own_slope, own_slope) + others_slopes + SOFTNESS);
-    Particle.slip = slip * min(viscosity * Engine.dt, 1.0) / max(density, 1.0);
+    let drift = slip * min(viscosity * Engine.dt, 1.0) / max(density, 1.0);
+    Particle.nudge = drift * Engine.dt - walls.xyz * Particle.pressure * spacing;
 }

@@ -9,17 +9,14 @@ import geometry;
 /// The liquid, which is this emitter.
 var<input> others: Reader;
 
-var<particle> slip: vec3f;
-
 @after(liquid_density, "it needs the pressures")
 @before(sdf_collision, accurate_velocity, "it moves the particle")
 fn main() {
     let spacing = Particle.spacing;
-    let surface = scene_surface(Particle.position);
-    var push = surface.xyz * droplets::wall(surface.w / spacing).y * Particle.pressure;
+    var push = vec3f();
     var near = others.near(Particle.position, droplets::REACH * spacing);
     while others.next(&near) {
         push -= droplets::weight_slope((near.position - Particle.position) / spacing) * (Particle.pressure + others[near.id].pressure);
     }
-    Particle.position += geometry::limited(push * spacing, limit * Engine.dt) + Particle.slip * Engine.dt;
+    Particle.position += geometry::limited(push * spacing + Particle.nudge, limit * Engine.dt);
 }

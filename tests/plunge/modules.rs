@@ -152,3 +152,93 @@ fn colour_and_size_scale_their_values_at_birth() {
     );
     assert_eq!(curves, [1.0, 0.25, 0.5, 0.5, 4.0]);
 }
+
+#[test]
+fn round_shapes_are_filled_evenly() {
+    let cone = born("position", "{ module = 'cone_location', axis = [1, 0, 0], height = 2, radius = 1 }");
+    assert_eq!(share(&cone, |p| p.x <= 2.0001 && p.y.hypot(p.z) <= p.x / 2.0 + 1e-4), 1.0);
+    assert_near(share(&cone, |p| p.x < 1.0), 1.0 / 8.0, 0.02);
+    let cylinder = born("position", "{ module = 'cylinder_location', height = 4, radius = 2 }");
+    assert_eq!(share(&cylinder, |p| p.y.abs() <= 2.0 && p.x.hypot(p.z) <= 2.0001), 1.0);
+    assert_near(share(&cylinder, |p| p.y > 0.0 && p.x.hypot(p.z) < 1.0), 1.0 / 8.0, 0.02);
+    let torus = born("position", "{ module = 'torus_location', radius = 1, tube_radius = 0.8, surface = true }");
+    assert_eq!(share(&torus, |p| ((p.x.hypot(p.z) - 1.0).hypot(p.y) - 0.8).abs() < 1e-4), 1.0);
+    // By Pappus's theorem, the outer half has 1/2 + r/πR of the area.
+    assert_near(share(&torus, |p| p.x.hypot(p.z) > 1.0), 0.5 + 0.8 / std::f64::consts::PI, 0.025);
+}
+
+#[test]
+fn a_lattice_is_filled_in_order() {
+    let points = born("position", "{ module = 'grid_location', count = [2, 3, 2], spacing = 2, center = [1, 2, 1] }");
+    let expected: Vec<DVec3> =
+        (0..12).map(|index| 2.0 * glam::IVec3::new(index % 2, index / 4, index / 2 % 2).as_dvec3()).collect();
+    assert_eq!(points[..24], expected.repeat(2));
+}
+
+#[test]
+fn a_mesh_is_covered_evenly_by_area() {
+    let project =
+        Project::new(&burst(4000, "particle_spawn = [{ module = 'mesh_location', mesh = 'two.obj', speed = 2 }]"));
+    project.write("two.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 5 0\nv 0 5 1\nv 3 5 0\nf 1 2 3\nf 4 5 6\n");
+    let state = project.sim(1);
+    let points = vectors(column(&state, "position"));
+    assert_near(share(&points, |p| p.y > 4.0), 0.75, 0.025);
+    assert_near(share(&points, |p| p.y > 4.0 && p.x > 1.5), 0.75 / 4.0, 0.025);
+    for (p, velocity) in points.iter().zip(vectors(column(&state, "velocity"))) {
+        let (inside, normal) = if p.y > 4.0 { (p.x / 3.0 + p.z, DVec3::Y) } else { (p.x + p.y, DVec3::Z) };
+        assert!(inside <= 1.0001 && p.min_element() >= -1e-6 && velocity.distance(2.0 * normal) < 1e-5);
+    }
+    project.edit("scene.toml", "two.obj", "gone.obj");
+    project.assert_refused("scene.toml:5", "there is no file gone.obj");
+}
+
+#[test]
+fn radial_velocity_points_away_even_from_the_point_itself() {
+    let velocities = born(
+        "velocity",
+        "{ module = 'initialize', position = [4, 4, 0] }, { module = 'radial_velocity', center = [1, 0, 0], speed = 10 }",
+    );
+    assert_close(velocities[0], [6.0, 8.0, 0.0], 1e-5);
+    let scattered = born("velocity", "{ module = 'radial_velocity' }");
+    assert!(
+        share(&scattered, |v| (v.length() - 1.0).abs() < 1e-4) == 1.0
+            && scattered.iter().sum::<DVec3>().length() < 200.0
+    );
+}
+
+#[test]
+fn a_beam_bows_and_kinks_between_fixed_ends() {
+    let beam = |inputs: &str| {
+        vectors(column(
+            &Project::new(&burst(
+                5,
+                &format!("links = 5\nparticle_update = [{{ module = 'beam', end = [4, 0, 0], {inputs} }}]"),
+            ))
+            .sim(1),
+            "position",
+        ))
+    };
+    assert_eq!(
+        beam("bow = [0, 4, 0]"),
+        [[0.0, 0.0], [1.0, 3.0], [2.0, 4.0], [3.0, 3.0], [4.0, 0.0]].map(|[x, y]| DVec3::new(x, y, 0.0))
+    );
+    let kinked = beam("jitter = 0.5");
+    assert!(
+        kinked[0] == DVec3::ZERO
+            && kinked[4] == 4.0 * DVec3::X
+            && (0.01..0.9).contains(&kinked[2].distance(2.0 * DVec3::X))
+    );
+}
+
+#[test]
+fn particles_spawn_from_another_emitter_along_its_paths() {
+    let state = Project::new(&burst(3, "particle_spawn = [{ wgsl = 'Particle.position.y = f32(Particle.id); Particle.velocity.x = 60; Particle.color.g = 0;' }]
+particle_update = [{ module = 'solve_forces' }]\n[[emitter]]\nname = 't'\ncapacity = 999
+emitter_update = [{ module = 'spawn_from', source = 'e', rate = 1200 }]
+particle_spawn = [{ module = 'particle_location', source = 'e', inherit_velocity = 0.5, inherit_color = true }]")).sim(5);
+    let points = vectors(of(&state, "t", "position"));
+    assert!(points.len() == 300 && share(&points, |p| p.y == 2.0) == 1.0 / 3.0);
+    assert!(points.iter().enumerate().all(|(index, p)| (0.0..=1.0).contains(&(p.x - (index / 60) as f64))));
+    assert_near(mean(points.iter().map(|p| p.x.fract())), 0.5, 0.06);
+    assert_eq!((numbers(&of(&state, "t", "velocity")[0])[0], numbers(&of(&state, "t", "color")[0])[1]), (30.0, 0.0));
+}

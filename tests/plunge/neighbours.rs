@@ -47,8 +47,5 @@ fn the_grid_finds_every_neighbour_once() {
 
 #[test]
 fn neighbours_come_in_the_same_order_on_any_number_of_threads() {
-    let project = cloud(6000, 60, 0.2);
-    let run = |threads| project.command("sim scene.toml --steps 2").env("LP_NUM_THREADS", threads).output().unwrap();
-    let (one, eight) = (run("1"), run("8"));
-    assert!(vectors(column(&json_lines(&one)[0], "found"))[0].x > 10.0 && one.stdout == eight.stdout);
+    assert!(vectors(column(&cloud(6000, 60, 0.2).repeatable(2), "found"))[0].x > 10.0);
 }

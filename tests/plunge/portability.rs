@@ -76,6 +76,10 @@ fn every_other_shader_translates() {
                 code += "fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
                 &["draw/view", "draw/light", "draw/collider", "poses"]
             }
+            () if code.contains("var shaded:") => {
+                code += "alias Depth = texture_depth_multisampled_2d;";
+                &["draw/view", "draw/light", "draw/grid"]
+            }
             () if code.contains("@vertex") => &["draw/view", "draw/fields", "draw/tint", "draw/curve", "draw/light"],
             () if code.contains("@compute") => &["draw/fields"],
             () => continue,

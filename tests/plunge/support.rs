@@ -72,6 +72,23 @@ impl Project {
         self.lines(&format!("sim scene.toml --steps {steps}")).remove(0)
     }
 
+    /// The state after the steps, which must be the same on 1 and 8 of the driver's threads.
+    pub fn repeatable(&self, steps: u32) -> Value {
+        let run = |threads| {
+            self.command(&format!("sim scene.toml --steps {steps}")).env("LP_NUM_THREADS", threads).output().unwrap()
+        };
+        let (one, eight) = (run("1"), run("8"));
+        assert!(one.status.success() && one.stdout == eight.stdout, "{}", stderr(&one));
+        json_lines(&one).remove(0)
+    }
+
+    /// The scene has one diagnostic, at the place and with the words.
+    #[track_caller]
+    pub fn assert_refused(&self, place: &str, words: &str) {
+        let found = self.check("scene.toml");
+        assert!(found.len() == 1 && found[0].starts_with(place) && found[0].contains(words), "{found:?}");
+    }
+
     pub fn every_step(&self, steps: u32) -> Vec<Value> {
         self.lines(&format!("sim scene.toml --steps {steps} --every 1"))
     }
@@ -127,6 +144,16 @@ pub fn json_lines(output: &Output) -> Vec<Value> {
 /// An attribute of the emitter `e`.
 pub fn column<'a>(state: &'a Value, attribute: &str) -> &'a Value {
     &state["emitters"]["e"]["particles"][attribute]
+}
+
+/// An attribute of any emitter.
+pub fn of<'a>(state: &'a Value, emitter: &str, attribute: &str) -> &'a Value {
+    &state["emitters"][emitter]["particles"][attribute]
+}
+
+#[track_caller]
+pub fn assert_close(found: glam::DVec3, expected: [f64; 3], tolerance: f64) {
+    assert!(found.distance(expected.into()) <= tolerance, "{found} is not within {tolerance} of {expected:?}");
 }
 
 pub fn numbers(list: &Value) -> Vec<f64> {
