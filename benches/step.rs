@@ -1,47 +1,19 @@
 //! Steps a million particles with Plunge and with a hand-written kernel, in turns, and prints the ratio.
 
-use std::error::Error;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, ExitCode, Stdio};
-use std::time::Instant;
+mod support;
+
+use std::process::{Command, ExitCode};
 
 use serde_json::{Value, json};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use support::*;
 
 const PARTICLES: u32 = 1_000_000;
 const ROUNDS: usize = 200;
 const WARMUP: usize = 10;
 const MOST_TIME: f64 = 1.5;
 const MOST_BYTES: u64 = 36;
-const PLUNGE: &str = env!("CARGO_BIN_EXE_plunge");
-const SCENE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/million.toml");
-
-/// The real command, so that its time includes everything that a step costs a user.
-struct Plunge {
-    process: Child,
-    replies: BufReader<ChildStdout>,
-}
 
 impl Plunge {
-    fn start() -> Result<Self> {
-        let arguments = ["run", SCENE, "--stdio", "--headless", "--paused"];
-        let mut process = Command::new(PLUNGE).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let replies = BufReader::new(process.stdout.take().ok_or("no output")?);
-        Ok(Self { process, replies })
-    }
-
-    fn ask(&mut self, request: &Value) -> Result<Value> {
-        writeln!(self.process.stdin.as_mut().ok_or("no input")?, "{request}")?;
-        for line in (&mut self.replies).lines() {
-            let reply: Value = serde_json::from_str(&line?)?;
-            if reply.get("reply").is_some() {
-                return reply.get("error").map_or(Ok(reply.clone()), |error| Err(error.to_string().into()));
-            }
-        }
-        Err("plunge ended".into())
-    }
-
     fn mean_vertical_speed(&mut self) -> Result<f64> {
         let state = self.ask(&json!({"cmd": "state", "attributes": ["velocity"]}))?;
         let velocities = state["emitters"]["million"]["particles"]["velocity"].as_array().ok_or("no velocities")?;
@@ -123,18 +95,8 @@ fn buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     })
 }
 
-fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let started = Instant::now();
-    work().map(|()| started.elapsed().as_secs_f64() * 1e3)
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
-}
-
 fn main() -> Result<ExitCode> {
-    let (mut plunge, hand_written) = (Plunge::start()?, HandWritten::start()?);
+    let (mut plunge, hand_written) = (Plunge::headless(MILLION, &[])?, HandWritten::start()?);
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..WARMUP + ROUNDS {
         ours.push(milliseconds(|| plunge.ask(&json!({"cmd": "step"})).map(drop))?);
@@ -145,11 +107,9 @@ fn main() -> Result<ExitCode> {
     for speed in [plunge.mean_vertical_speed()?, hand_written.mean_vertical_speed()?] {
         assert!((speed / expected - 1.0).abs() < 0.01, "the particles fall at {speed} m/s, not {expected}");
     }
-    drop(plunge.process.stdin.take());
-    plunge.process.wait()?;
 
     let layout: Value =
-        serde_json::from_slice(&Command::new(PLUNGE).args(["explain", SCENE, "--json"]).output()?.stdout)?;
+        serde_json::from_slice(&Command::new(PLUNGE).args(["explain", MILLION, "--json"]).output()?.stdout)?;
     let bytes = layout["emitters"]["million"]["bytes_per_particle"].as_u64().ok_or("no layout")?;
     let (ours, theirs) = (median(ours.split_off(WARMUP)), median(theirs.split_off(WARMUP)));
     println!("{}, median of {ROUNDS} steps of {PARTICLES} particles", hand_written.adapter);

@@ -22,8 +22,9 @@ var<emitter> velocity: vec3f;
 /// Where it was a step ago.
 var<emitter> previous_position: vec3f;
 var<emitter> previous_orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
-/// How far along that step's path the first and the last birth are, from 0 to 1. If negative, births are spread evenly.
-var<emitter> spawn_stretch: vec2f = vec2f(-1.0);
+/// How far along that step's path the first and the last birth are, from 0 to 1, and the number of births that this
+/// holds for. Any other number are spread evenly.
+var<emitter> spawn_stretch: vec3f;
 
 /// A cell's place in its grid, from 0 along each axis, and its middle in the world.
 var<cell> coordinates: vec3i;

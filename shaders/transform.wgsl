@@ -14,8 +14,9 @@ var<emitter> is_placed: bool;
 
 fn main() {
     let orientation = quaternion::from_euler(radians(rotation));
-    // A new loop may start somewhere else, and the emitter does not travel there.
-    let travels = Emitter.is_placed && Emitter.loop_age * Engine.step_rate > 1.5;
+    // A new loop may start somewhere else. A move of more than twice the last is taken for such a jump.
+    let is_steady = distance(position, Emitter.position) <= 2.0 * length(Emitter.velocity) * Engine.dt;
+    let travels = Emitter.is_placed && (is_steady || Emitter.loop_age * Engine.step_rate > 1.5);
     Emitter.previous_position = select(position, Emitter.position, travels);
     Emitter.previous_orientation = select(orientation, Emitter.orientation, travels);
     Emitter.position = position;

@@ -17,6 +17,8 @@ var<event> collision;
 /// For a handler of `collision`: the surface's normal, and the speed toward it before the hit.
 @transient var<particle> collision_normal: vec3f;
 @transient var<particle> collision_speed: f32;
+/// For the overlay of contacts: the normal of the surface that the particle touches, or zero.
+@transient var<particle> contact: vec3f;
 
 /// In m/s². A particle that lay on a surface, and presses on it less than this, is resting and does not bounce.
 const RESTING_PRESS = 30.0;
@@ -82,6 +84,8 @@ fn main() {
         }
     }
     Particle.position += sweep::way_out(Particle.position, radius);
+    let surface = scene_surface(Particle.position);
+    Particle.contact = surface.xyz * f32(surface.w < radius + 1e-3 || Particle.collision_speed > 0.0);
     if any(bounced != vec3f()) {
         // So that `accurate_velocity` finds the bounce too.
         Particle.previous_position = Particle.position - Particle.velocity * dt;

@@ -1,5 +1,6 @@
 //! Adds the position of another emitter's particle. The newborn go to those particles in turn, and are spread along the
-//! path that each took in this step, so that fast ones leave unbroken trails.
+//! path that each took in this step, so that fast ones leave unbroken trails. That position is in the world, so this
+//! emitter should have no transform.
 
 /// The emitter to start from.
 var<input> source: Reader;

@@ -6,6 +6,9 @@
 /// How much of each correction the parent takes up as recoil. Without any, the tip whips about; 1 is sluggish.
 @range(0.0, 1.0) @unit("share") var<input> damping: f32 = 0.9;
 
+/// For the overlay of stretch, at the root: how long a link should be.
+@transient var<particle> rest_length: f32;
+
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
     let link = length / f32(max(Chain.count - 1u, 1u));
@@ -24,4 +27,5 @@ fn main() {
             Chain[i - 1u].previous_position += damping * correction;
         }
     }
+    Chain[0].rest_length = link;
 }

@@ -24,6 +24,9 @@ import rope_state;
 // One round is usual. A long chain gets fewer, to stay inside the loop budget.
 const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
 
+/// For the overlay of stretch, at the root: how long a link should be.
+@transient var<particle> rest_length: f32;
+
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
     // What the scene does not give is left out of the kernel, and takes no memory.
@@ -57,4 +60,5 @@ fn main() {
         rope_contacts::end(collides);
     }
     rope_state::commit(is_in_shape);
+    Chain[0].rest_length = length / f32(max(Chain.count - 1u, 1u));
 }

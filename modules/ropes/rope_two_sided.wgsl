@@ -26,6 +26,9 @@ fn correction(other: vec3f, other_is_pinned: bool, other_mass: f32, other_contac
     return own * (error / max(dot(direction, own + theirs), 1e-20));
 }
 
+/// For the overlay of stretch, at the root: how long a link should be.
+@transient var<particle> rest_length: f32;
+
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
     var sum = vec3f();
@@ -39,4 +42,5 @@ fn main() {
     if !Particle.pinned {
         Particle.position += sum / 2.0;
     }
+    Particle.rest_length = length / f32(max(Chain.count - 1u, 1u));
 }

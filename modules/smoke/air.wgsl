@@ -3,12 +3,15 @@
 //! The velocity is staggered: each component belongs to the cell's lower face along its axis, not to its middle. That way
 //! the flow through every face is known exactly, and the pressure can cancel what piles up.
 
+/// Of the air, in m/s.
 var<cell> velocity: vec3f;
-/// How thick the smoke is, and how much warmer it is than the air around.
+/// How thick the smoke is.
 var<cell> density: f32;
+/// How much warmer it is than the air around.
 var<cell> temperature: f32;
 /// Bits 0 to 2: the lower faces along x, y and z are walls. Bits 3 to 5: the upper faces are.
 var<cell> walls: u32;
+/// How quickly air piles out of the cell before the projection, in 1/s.
 var<cell> divergence: f32;
 /// Scaled so that the difference across a face is the velocity to take away there.
 var<cell> pressure: f32;

@@ -1,4 +1,4 @@
-//! Drags particles along with a grid's air. In `particle_update`.
+//! Drags particles along with a grid's air, which is still outside the grid. In `particle_update`.
 
 import air;
 
@@ -13,5 +13,7 @@ fn main() {
     let p = Particle.position;
     let half = vec2f(0.5 * grid.cell_size, 0.0);
     let wind = vec3f(grid.at(p + half.xyy).velocity.x, grid.at(p + half.yxy).velocity.y, grid.at(p + half.yyx).velocity.z);
-    Particle.force += Particle.mass * (wind - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
+    let place = (p - grid.corner) / grid.cell_size;
+    let is_inside = all(((place >= vec3f()) & (place <= vec3f(grid.resolution))) | (grid.resolution == vec3i(1)));
+    Particle.force += Particle.mass * (wind * f32(is_inside) - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

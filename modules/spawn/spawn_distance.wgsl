@@ -9,11 +9,7 @@ var<emitter> distance_owed: f32;
 fn main() {
     let travelled = distance(Emitter.position, Emitter.previous_position) / max(spacing, 1e-6);
     let births = floor(Emitter.distance_owed + travelled);
-    if births > 0.0 {
-        Emitter.spawn_stretch = (vec2f(1.0, births) - Emitter.distance_owed) / travelled;
-    } else {
-        Emitter.spawn_stretch = vec2f(-1.0);
-    }
+    Emitter.spawn_stretch = vec3f((vec2f(1.0, births) - Emitter.distance_owed) / max(travelled, 1e-9), births);
     Emitter.distance_owed += travelled - births;
     Emitter.spawn_count += u32(births);
 }

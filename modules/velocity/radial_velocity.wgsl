@@ -3,7 +3,7 @@
 import geometry;
 import sampling;
 
-/// The point to fly from.
+/// The point to fly from. For what a handler spawns, it counts from the event.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
 /// How fast. Below 0 it is toward the point.
 @range(-20.0, 20.0) @unit("m/s") var<input> speed: f32 = 1.0;
@@ -11,5 +11,5 @@ import sampling;
 @after(sphere_location, box_location, disc_location, cone_location, cylinder_location, torus_location, grid_location, mesh_location,
     "the direction comes from the position")
 fn main() {
-    Particle.velocity += geometry::direction_or(Particle.position - center, sampling::on_sphere()) * speed;
+    Particle.velocity += geometry::direction_or(Particle.position - Engine.spawn_origin - center, sampling::on_sphere()) * speed;
 }

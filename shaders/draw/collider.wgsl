@@ -1,4 +1,5 @@
 // The collider that is being drawn.
+// Uses draw/view, draw/light, poses, draw/branch.
 
 struct Look {
     color: vec3f,

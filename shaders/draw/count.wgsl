@@ -1,6 +1,7 @@
-// Sizes a renderer's draw, and that of its arrows, without a readback.
+// Sizes a renderer's draw without a readback.
+// Uses draw/fields.
 
-@group(0) @binding(1) var<storage, read_write> draws: array<vec4u, 3>;
+@group(0) @binding(0) var<storage, read_write> draws: array<vec4u, 2>;
 
 @compute @workgroup_size(1)
 fn main() {
@@ -8,5 +9,4 @@ fn main() {
     // Sprites are one long list of triangles. Ribbons and tubes are an instance for each chain.
     let strands = vec4u(drawn.indices_per_chain, count / drawn.links, 0u, 0u);
     draws[0] = select(strands, vec4u(count * 6u, 1u, 0u, 0u), drawn.indices_per_chain == 0u);
-    draws[2] = vec4u(count * 9u, 1u, 0u, 0u);
 }

@@ -1,4 +1,5 @@
 // The smooth curve through a chain. `drawn.style` starts with the width (0 for `size`), the taper, and the pieces in a link.
+// Uses draw/tint.
 
 struct CurvePoint {
     position: vec3f,
@@ -37,7 +38,7 @@ fn curve_point(chain: u32, ring: u32) -> CurvePoint {
     if unshared(width == 0.0, slot) {
         width = abs(mix(load_f32(drawn.size, slot), load_f32(drawn.size, next), t));
     }
-    let radius = 0.5 * width * (1.0 - drawn.style.y * f32(ring) / f32(max(last_ring(), 1u)));
+    let radius = 0.5 * width * f32(is_shown(select(slot, next, t > 0.5))) * (1.0 - drawn.style.y * f32(ring) / f32(max(last_ring(), 1u)));
     let tangent = select(vec3f(0.0, 1.0, 0.0), normalize(slope), dot(slope, slope) > 1e-20);
     let position = start + t * (leaving + t * (square + t * cube));
     return CurvePoint(position, tangent, radius, max(mix(tint_of(slot), tint_of(next), t), vec4f()), slot, t);

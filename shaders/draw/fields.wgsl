@@ -1,4 +1,5 @@
 // Reads particles. Where each attribute lies is data, so one pipeline draws every emitter.
+// Uses draw/branch.
 
 struct Field {
     // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.
@@ -19,12 +20,16 @@ struct Drawn {
     // The overlay's attributes.
     shade: Field,
     arrow: Field,
+    label: Field,
+    contact: Field,
+    // Whether it passes the filter.
+    passes: Field,
     // Where the emitter's count of particles is in `state`.
     count: u32,
     links: u32,
     // 0 for sprites.
     indices_per_chain: u32,
-    // Whether particles are coloured by `shade`.
+    // 1 if particles are coloured by `shade`, and 2 if that is the rest length and they are coloured by their stretch.
     shaded: u32,
     // The renderer's own settings.
     style: vec4f,
@@ -61,18 +66,32 @@ fn load_vec4(field: Field, slot: u32) -> vec4f {
     return vec4f(load_vec3(field, slot), bitcast<f32>(load_word(field.lanes.w, field.fallback.w, slot)));
 }
 
-// A field of any scalar type, as numbers.
-fn load_numbers(field: Field, slot: u32) -> vec4f {
+fn load_words(field: Field, slot: u32) -> vec4u {
     let x = load_word(field.lanes.x, field.fallback.x, slot);
     let y = load_word(field.lanes.y, field.fallback.y, slot);
     let z = load_word(field.lanes.z, field.fallback.z, slot);
-    let bits = vec4u(x, y, z, load_word(field.lanes.w, field.fallback.w, slot));
+    return vec4u(x, y, z, load_word(field.lanes.w, field.fallback.w, slot));
+}
+
+fn is_shown(slot: u32) -> bool {
+    return load_word(drawn.passes.lanes.x, drawn.passes.fallback.x, slot) != 0u;
+}
+
+// A field of any scalar type, as numbers.
+fn load_numbers(field: Field, slot: u32) -> vec4f {
+    let bits = load_words(field, slot);
     let whole = select(vec4f(bits), vec4f(bitcast<vec4i>(bits)), field.scalar == 1u);
     return select(whole, bitcast<vec4f>(bits), field.scalar == 0u);
 }
 
 // What the overlay colours by: a scalar, or the length of a vector.
 fn shade_of(slot: u32) -> f32 {
+    if unshared(drawn.shaded == 2u, slot) {
+        let root = slot - slot % drawn.links;
+        let child = min(max(slot, root + 1u), root + drawn.links - 1u);
+        let link = distance(load_vec3(drawn.position, child), load_vec3(drawn.position, max(child, root + 1u) - 1u));
+        return 100.0 * (link / load_f32(drawn.shade, root) - 1.0);
+    }
     let numbers = load_numbers(drawn.shade, slot);
     return select(length(numbers), numbers.x, drawn.shade.size == 1u);
 }

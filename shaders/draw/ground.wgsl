@@ -1,4 +1,5 @@
 // The background, and a grid on the plane y = 0 that hides nothing below it.
+// Uses draw/view.
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

@@ -1,4 +1,5 @@
 // Shades solid things: a warm sun, a cool sky, and a rim that lifts them off the dark background.
+// Uses draw/view.
 
 const SUN = normalize(vec3f(0.45, 0.8, 0.4));
 

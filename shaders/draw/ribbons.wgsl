@@ -1,4 +1,5 @@
 // A flat strip along each chain that faces the camera. `drawn.style.w` is 0 for alpha, 1 for additive, 2 for opaque.
+// Uses draw/curve.
 
 struct Corner {
     @builtin(position) clip: vec4f,

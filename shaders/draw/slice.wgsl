@@ -1,4 +1,5 @@
 // A plane through a grid, in the colours of the overlay's ramp.
+// Uses draw/grid, draw/view.
 
 @group(1) @binding(1) var shaded: texture_3d<f32>;
 @group(1) @binding(2) var smoothly: sampler;

@@ -1,4 +1,5 @@
 // Draws a collider of a built-in shape, or a mesh.
+// Uses draw/collider.
 
 const SPHERE = 0u;
 const CAPSULE = 1u;

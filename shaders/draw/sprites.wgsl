@@ -1,5 +1,6 @@
 // Discs that face the camera.
 // `drawn.style` is: the size in pixels (0 for the particle's own), the seconds of stretch, and 1 if additive.
+// Uses draw/tint.
 
 // A smaller sprite would flicker between pixels, so it grows and fades instead.
 const SMALLEST_PIXELS = 2.5;
@@ -21,7 +22,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let pixel = depth_of(center) * view.pixel;
     let is_point = drawn.style.x > 0.0;
     let size = select(abs(load_f32(drawn.size, slot)), drawn.style.x * pixel, is_point);
-    if size == 0.0 {
+    if size == 0.0 || !is_shown(slot) {
         return Corner(NOWHERE, offset, vec4f(), 1.0);
     }
     let width = max(size, SMALLEST_PIXELS * pixel);

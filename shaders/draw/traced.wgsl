@@ -1,5 +1,6 @@
 // Draws a collider that is a WGSL function, by stepping along each pixel's ray as far as the function says is free.
 // The generated code supplies `user_distance` and `load_values`.
+// Uses draw/collider.
 
 const MOST_STEPS = 96;
 

@@ -1,6 +1,7 @@
 // Carries a direction along each chain without turning it about the chain, so that a tube's rings line up.
+// Uses draw/fields.
 
-@group(0) @binding(2) var<storage, read_write> sides: array<vec4f>;
+@group(0) @binding(1) var<storage, read_write> sides: array<vec4f>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {

@@ -1,4 +1,5 @@
 // A lit tube along each chain, with round ends. `drawn.style.w` is its number of sides.
+// Uses draw/curve, draw/light.
 
 // As transport.wgsl leaves them.
 @group(2) @binding(0) var<storage> sides: array<vec4f>;

@@ -12,6 +12,8 @@ struct View {
     // The length of the longest arrow.
     arrow_length: f32,
     forward: vec3f,
+    // The steps taken.
+    step: u32,
     ramp: array<vec4f, 6>,
     size: vec2f,
     // The values at the ends of the ramp. When they are equal, `extent` gives them.
@@ -41,16 +43,16 @@ fn ray_through(pixel: vec2f) -> vec3f {
     return view.forward + offset.x * view.right - offset.y * view.up;
 }
 
-// Undoes measure.wgsl's `to_ordered`.
+// Undoes findings.wgsl's `to_ordered`.
 fn from_ordered(bits: u32) -> f32 {
     return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
 }
 
-// The overlay's colour for a value.
-fn ramp_color(value: f32) -> vec3f {
+// Where a value lies on the overlay's colour map, from 0 to 1.
+fn ramp_share(value: f32) -> f32 {
     let measured = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
     let range = select(view.shade_range, measured, view.shade_range.x == view.shade_range.y);
-    return ramp_at(select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x));
+    return select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x);
 }
 
 fn ramp_at(share: f32) -> vec3f {

@@ -26,22 +26,6 @@ fn seen_vec3(at: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(seen[at], seen[at + 1u], seen[at + 2u]));
 }
 
-// A power of two, so that the work follows the living and not the capacity.
-fn bucket_count(particles: u32) -> u32 {
-    return 2u << firstLeadingBit(max(particles, 2u) - 1u);
-}
-
-fn cell_of(grid: Grid, position: vec3f) -> vec3i {
-    return vec3i(clamp(floor(position * (1.0 / grid.cell_size)), vec3f(-1e9), vec3f(1e9)));
-}
-
-// Cells along x get consecutive buckets, so that a row of them is one run of entries.
-fn bucket_of(cell: vec3i, buckets: u32) -> u32 {
-    let bits = bitcast<vec3u>(cell);
-    let row = (bits.y * 0x9e3779b1u) ^ (bits.z * 0x85ebca77u);
-    return (bits.x + (((row ^ (row >> 15u)) * 0x2c1b3c6du) >> 7u)) & (buckets - 1u);
-}
-
 fn bucket_of_slot(grid: Grid, slot: u32, particles: u32) -> u32 {
-    return bucket_of(cell_of(grid, seen_vec3(grid.positions + 3u * slot)), bucket_count(particles));
+    return bucket_of(cell_of(grid.cell_size, seen_vec3(grid.positions + 3u * slot)), bucket_count(particles));
 }

@@ -18,6 +18,11 @@ struct Frame {
     is_active: u32,
     grab_target: vec3f,
     grabbed_id: u32,
+    // The particle that is being inspected and traced, or MISSING.
+    selected_id: u32,
+    // The plane of the distance slice: a corner, and its two edges.
+    survey_corner: vec3f,
+    survey_edges: mat2x3f,
 }
 
 // A kernel's own numbers. They are data, so that they can change without a compile.

@@ -32,6 +32,7 @@ fn main(@builtin(local_invocation_index) counter: u32) {
         let bits = atomicExchange(&marks[death_word(block, MARKED)], 0u);
         atomicStore(&marks[death_word(block, COUNTED)], bits);
         atomicStore(&marks[death_word(block, DEAD_BEFORE)], dead);
+        atomicStore(&marks[death_word(block, DOOMED)], 0u);
         dead += countOneBits(bits);
     }
 

@@ -1,14 +1,15 @@
 // Who dies in this step: one bit for each chain. Setting bits gives the same result in any order.
 //
-// An emitter's part of `marks` is its number of chains before the deaths, and then three words for every 32 chains:
-// the bits being set, the bits once counted, and how many dead lie before them.
+// An emitter's part of `marks` is its number of chains before the deaths, and then four words for every 32 chains:
+// the bits being set, the bits once counted, how many dead lie before them, and the bits that handlers set a step ago.
 
 const MARKED = 0u;
 const COUNTED = 1u;
 const DEAD_BEFORE = 2u;
+const DOOMED = 3u;
 
 fn death_word(block: u32, which: u32) -> u32 {
-    return params.deaths + 1u + 3u * block + which;
+    return params.deaths + 1u + 4u * block + which;
 }
 
 fn load_deaths(block: u32, which: u32) -> u32 {
@@ -29,6 +30,19 @@ fn set_mark(chain: u32, dead: bool) {
     } else {
         atomicAnd(&marks[death_word(chain / 32u, MARKED)], ~bit_of(chain));
     }
+}
+
+// Handlers run after the deaths, so what they kill waits for the next step's. It does nothing meanwhile.
+fn remember_doom(chain: u32) {
+    if is_marked(chain) {
+        atomicOr(&marks[death_word(chain / 32u, DOOMED)], bit_of(chain));
+    } else {
+        atomicAnd(&marks[death_word(chain / 32u, DOOMED)], ~bit_of(chain));
+    }
+}
+
+fn is_doomed(chain: u32) -> bool {
+    return (load_deaths(chain / 32u, DOOMED) & bit_of(chain)) != 0u;
 }
 
 // The rest holds once the dead are counted.

@@ -3,8 +3,8 @@
 fn start_search(grid: Grid, count: u32, center: vec3f, radius: f32) -> pl_a_Neighbour {
     // The extra covers rounding, for a neighbour that lies on both the radius and the side of a cell.
     let reach = vec3f(max(radius, 0.0) * 1.0001) + abs(center) * 1e-6;
-    let low = cell_of(grid, center - reach);
-    let high = cell_of(grid, center + reach);
+    let low = cell_of(grid.cell_size, center - reach);
+    let high = cell_of(grid.cell_size, center + reach);
     let cells = vec3f(high - low) + 1.0;
     // For a radius of many cells, it is quicker to look at every particle.
     let scans_all = !(max(cells.x, cells.y * cells.z) < f32(count));
@@ -31,7 +31,7 @@ fn next_neighbour(grid: Grid, count: u32, search: ptr<function, pl_a_Neighbour>)
             s.entry++;
             s.left--;
             // Other rows share these buckets, and have their own turn.
-            let is_in_row = s.scans_all || all(cell_of(grid, s.position).yz == s.row);
+            let is_in_row = s.scans_all || all(cell_of(grid.cell_size, s.position).yz == s.row);
             found = is_in_row && distance(s.position, s.center) <= s.radius;
         }
     }

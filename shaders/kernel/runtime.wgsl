@@ -3,6 +3,10 @@
 
 alias pl_as_u32 = u32;
 
+fn pl_at_least_zero(whole: i32) -> u32 {
+    return u32(max(whole, 0));
+}
+
 // Passes of this stack in a second.
 fn pass_rate() -> f32 {
     return frame.step_rate * f32(params.substeps);
@@ -34,6 +38,8 @@ fn sample_curve(start: u32, at: f32) -> vec4f {
 // In `particle_spawn`: which of the chains born together this is, and how many there are.
 var<private> spawn_index: u32;
 var<private> spawn_total: u32;
+// For what a handler spawns, where the event was.
+var<private> spawn_origin: vec3f;
 // In a handler, which of the step's events it is at.
 var<private> event_number: u32;
 var<private> particle_id: u32;

@@ -11,3 +11,6 @@ fn pl_fn_scene_distance(p: vec3f) -> f32 { return 0.0; }
 fn pl_fn_scene_normal(p: vec3f) -> vec3f { return vec3f(); }
 fn pl_fn_scene_surface(p: vec3f) -> vec4f { return vec4f(); }
 fn pl_fn_scene_velocity(p: vec3f) -> vec3f { return vec3f(); }
+fn pl_fn_assert(holds: bool) {}
+fn pl_fn_debug_line(start: vec3f, end: vec3f, color: vec4f) {}
+fn pl_fn_debug_point(place: vec3f, color: vec4f) {}

@@ -17,6 +17,9 @@ pub struct Setup {
     /// Set a user value, as in `User.wind=[0,0,1]`. Can be repeated.
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     assignments: Vec<(String, Literal)>,
+    /// Do not look for NaNs and infinities.
+    #[arg(long)]
+    no_fault_checks: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, Literal), String> {
@@ -32,10 +35,9 @@ pub fn headless_gpu() -> Result<Gpu, Failure> {
 }
 
 impl Setup {
-    /// Builds the scene. The `watched` attributes are stored even if they are transient.
-    pub fn open(&self, watched: impl IntoIterator<Item = String>) -> Result<Session, Failure> {
+    pub fn open(&self, edits: Edits) -> Result<Session, Failure> {
         let given = self.assignments.iter().map(|(name, _)| name.clone()).collect();
-        let edits = Edits { watched: watched.into_iter().collect(), given, ..Edits::default() };
+        let edits = Edits { given, unchecked: self.no_fault_checks, ..edits };
         let mut session = Session::once(&headless_gpu()?, &find_scene(&self.scene), edits)?;
         show_diagnostics(&session.diagnostics);
         if session.running.is_none() {

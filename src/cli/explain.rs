@@ -17,6 +17,9 @@ pub struct Arguments {
     /// Print JSON, which has the engine's bookkeeping kernels too.
     #[arg(long)]
     json: bool,
+    /// Print the data flow between modules, for Graphviz.
+    #[arg(long, conflicts_with = "json")]
+    dot: bool,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
@@ -26,6 +29,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     })?;
     show_diagnostics(&diagnostics);
     let program = program.ok_or(Failure::Run(String::new()))?;
+    if arguments.dot {
+        return Ok(print(program.flow.to_dot())?);
+    }
     if arguments.json {
         return Ok(print(to_json(&program))?);
     }

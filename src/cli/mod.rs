@@ -6,11 +6,13 @@ mod eject;
 mod explain;
 mod modules;
 mod new;
+mod overlay;
 mod profile;
 mod reference;
 mod render;
 mod run;
 mod sim;
+mod trace;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -45,6 +47,8 @@ enum Command {
     Render(render::Arguments),
     /// Time each stage of a scene.
     Profile(profile::Arguments),
+    /// Show what each module did to one particle in one step.
+    Trace(trace::Arguments),
     /// Show a scene's memory layout and generated WGSL. Needs no GPU.
     Explain(explain::Arguments),
     /// Start a small project that explains itself.
@@ -88,6 +92,7 @@ pub fn run_command_line() -> ExitCode {
         Some(Command::Sim(arguments)) => sim::execute(&arguments),
         Some(Command::Render(arguments)) => render::execute(&arguments),
         Some(Command::Profile(arguments)) => profile::execute(&arguments),
+        Some(Command::Trace(arguments)) => trace::execute(&arguments),
         Some(Command::Explain(arguments)) => explain::execute(&arguments),
         Some(Command::New(arguments)) => new::execute(&arguments),
         Some(Command::Modules(arguments)) => modules::execute(&arguments),

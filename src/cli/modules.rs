@@ -85,6 +85,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     Ok(match &entries[..] {
         _ if arguments.json => print(json!({"modules": entries.iter().map(to_json).collect::<Vec<_>>()})),
         _ if arguments.markdown => print(reference::page(&entries).trim_end()),
+        [entry] if entry.category == "templates" => print(Files::default().text(&paths[0])?.text.trim_end()),
         [entry] => describe_one(entry),
         _ => list(&entries),
     }?)

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
-use crate::compile::Program;
-use crate::draw::{MAX_SIDE, Overlay, Subject, subjects};
+use super::overlay::OverlayFlags;
+use crate::draw::MAX_SIDE;
 use crate::live::say;
-use crate::source::did_you_mean;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,12 +18,8 @@ pub struct Arguments {
     /// The picture's size in pixels.
     #[arg(long, default_value = "1280x720", value_name = "WxH", value_parser = size)]
     size: [u32; 2],
-    /// Colour the particles by an attribute, such as `heat` or `velocity.y`.
-    #[arg(long, value_name = "ATTRIBUTE")]
-    overlay: Option<String>,
-    /// Draw arrows along a vector attribute.
-    #[arg(long, value_name = "ATTRIBUTE")]
-    arrows: Option<String>,
+    #[command(flatten)]
+    overlay: OverlayFlags,
     /// The PNG file to write.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -43,30 +38,14 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             arguments.output.display()
         )));
     }
-    let bare = |path: &Option<String>| path.as_ref().map(|path| path.trim_start_matches("Particle.").to_owned());
-    let overlay = Overlay { color: bare(&arguments.overlay), arrows: bare(&arguments.arrows), ..Overlay::default() };
-    let mut session = arguments.setup.open(overlay.attributes())?;
-    let program = session.require_running()?.simulation.program();
-    overlay.color.iter().try_for_each(|path| require_subject(program, path, 1, "scalar or vector"))?;
-    overlay.arrows.iter().try_for_each(|path| require_subject(program, path, 2, "vector"))?;
-    session.set_overlay(overlay.clone());
+    let mut session = arguments.setup.open(arguments.overlay.edits())?;
+    arguments.overlay.apply(&mut session)?;
     Progress::new(arguments.steps).advance(&mut session, arguments.steps)?;
     session.save_picture(&arguments.output, arguments.size, None)?;
-    if let (Some(path), Some([low, high])) = (overlay.color, session.require_running()?.painter.extent.shade) {
-        say(&format!("{path} runs from {low} (blue) to {high} (red)"));
+    if let (Some(path), Some([low, high])) =
+        (session.overlay().color.clone(), session.require_running()?.painter.findings().shade)
+    {
+        say(&format!("{path} runs from {low} to {high}"));
     }
     refuse_fault(&session)
-}
-
-fn require_subject(program: &Program, path: &str, least_size: usize, kind: &str) -> Result<(), Failure> {
-    let found = program.emitters.iter().filter_map(|emitter| Subject::find(&emitter.layout, path));
-    if found.into_iter().any(|(_, subject)| subject.size >= least_size) {
-        return Ok(());
-    }
-    let known = subjects(program);
-    let hint = did_you_mean(
-        path,
-        known.iter().filter(|subject| subject.size >= least_size).map(|subject| subject.path.as_str()),
-    );
-    Err(Failure::Usage(format!("no emitter has a {kind} attribute `{path}`{hint}")))
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::batch::headless_gpu;
 use super::{Failure, find_scene, gallery_path};
-use crate::live::{Command, Console, OnReload, Request, Session, read_requests};
+use crate::live::{Command, Console, OnReload, Request, Session, Settings, read_requests};
 use crate::source::Files;
 use crate::ui;
 
@@ -30,6 +30,12 @@ pub struct Arguments {
     /// What a save does to the running state.
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     on_reload: OnReload,
+    /// The GPU memory for checkpoints, which make going back quick.
+    #[arg(long, value_name = "MIB", default_value_t = 256)]
+    rewind_memory: u32,
+    /// Do not look for NaNs and infinities.
+    #[arg(long)]
+    no_fault_checks: bool,
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
@@ -38,8 +44,12 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     Files::default().bytes(&scene)?;
     let options = ui::Options {
         scene,
-        paused: arguments.paused,
-        on_reload: arguments.on_reload,
+        settings: Settings {
+            paused: arguments.paused,
+            on_reload: arguments.on_reload,
+            rewind_bytes: u64::from(arguments.rewind_memory) << 20,
+            checks_faults: !arguments.no_fault_checks,
+        },
         console: Console::new(arguments.stdio),
     };
     if arguments.headless { headless(options) } else { ui::open(options).map_err(Failure::Machine) }
@@ -51,11 +61,11 @@ enum Wake {
     Request(Option<Request>),
 }
 
-fn headless(ui::Options { scene, paused, on_reload, mut console }: ui::Options) -> Result<(), Failure> {
+fn headless(ui::Options { scene, settings, mut console }: ui::Options) -> Result<(), Failure> {
     let (sender, inbox) = channel();
     let built = sender.clone();
-    let mut session = Session::live(&headless_gpu()?, &scene, move || _ = built.send(Wake::Built))?;
-    (session.playing, session.on_reload) = (!paused, on_reload);
+    let mut session = Session::live(&headless_gpu()?, &scene, settings, move || _ = built.send(Wake::Built))?;
+
     if console.stdio {
         read_requests(move |request| _ = sender.send(Wake::Request(request)));
     }

@@ -4,6 +4,7 @@ use std::io::{BufWriter, Write};
 
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
+use crate::compile::Edits;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +23,9 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let attributes = arguments.attributes.as_deref();
-    let mut session = arguments.setup.open(attributes.unwrap_or_default().to_vec())?;
+    let mut session = arguments
+        .setup
+        .open(Edits { watched: attributes.unwrap_or_default().iter().cloned().collect(), ..Edits::default() })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
     let (progress, mut out) = (Progress::new(arguments.steps), BufWriter::new(std::io::stdout().lock()));
     let mut left = arguments.steps;

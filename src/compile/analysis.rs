@@ -53,8 +53,10 @@ impl Problem {
             ("let" | "var" | "const" | "fn" | "struct" | "alias" | ">", name) | (name, ":") => Some(name),
             _ => None,
         });
-        let supplied =
-            BUILTINS.into_iter().chain(Namespace::ALL.map(Namespace::name)).chain(["given", "vec2f", "vec3f", "vec4f"]);
+        let supplied = BUILTINS
+            .into_iter()
+            .chain(Namespace::ALL.map(Namespace::name))
+            .chain(["given", "emit", "assert", "vec2f", "vec3f", "vec4f"]);
         let candidates = declared.chain(supplied).chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied());
         diagnostic.message += &match qualify(name) {
             Some(meant) => format!("; did you mean `{meant}`?"),

@@ -2,10 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::bind::{Bound, Source, Stack};
+use super::bind::{Bound, Item, Source, Stack};
 use super::code::Code;
+use super::debug::Debugging;
+use super::flow::Flow;
 use super::load::Context;
-use super::plan::Plan;
+use super::plan::{Plan, runs_once};
 use super::program::{BufferWords, Emitter, Program};
 use super::schedule::Scheduler;
 use super::scope::Scope;
@@ -36,11 +38,14 @@ pub fn program(
         computing,
         scratch_words: 0,
         collider_kernel: None,
+        trace_sites: Vec::new(),
     };
     scheduler.step(bound);
     let mut adopting: Vec<Vec<usize>> =
         (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
-    let Scheduler { kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
+    let inspecting: Vec<usize> = (0..scene.emitters.len()).map(|index| scheduler.inspecting_kernel(index)).collect();
+    let survey_kernel = scheduler.survey_kernel();
+    let Scheduler { trace_sites, kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
     let colliders =
         context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel, plan.data_words))?;
     let mut outline: Vec<_> = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
@@ -50,6 +55,7 @@ pub fn program(
         let mut renderers: Vec<Renderer> = written.renderers.iter().map(|renderer| renderer.value.clone()).collect();
         renderers.iter_mut().for_each(|renderer| grids::bind_renderer(renderer, &planned.grids, context.sink));
         planned.kept.extend(planned.grids.iter().flat_map(grids::Grid::kept));
+        let once = bound.emitters[index].iter().filter(|stack| runs_once(stack, scene));
         let handlers = plan.events.handlers.iter().filter(|handler| handler.emitter == index);
         Emitter {
             name: written.name.value.clone(),
@@ -65,9 +71,17 @@ pub fn program(
             mortal: planned.mortal,
             ordered: planned.header.ordered != 0,
             has_lifetime: planned.has_lifetime,
+            inspecting_kernel: inspecting[index],
+            written_at: written.written_at.clone(),
+            neighbours: planned.neighbours,
             adopting_kernels: std::mem::take(&mut adopting[index]),
-            emitter_spawn_fingerprint: fingerprint(&bound.emitters[index][0]),
-            particle_spawn_fingerprint: fingerprint(&bound.emitters[index][2]),
+            first_step_stacks: once.clone().map(|stack| stack.name.clone()).collect(),
+            first_step_fingerprint: fingerprint(once.flat_map(Stack::enabled), false),
+            particle_spawn_fingerprint: fingerprint(bound.emitters[index][2].enabled(), false),
+            transform_fingerprint: fingerprint(
+                bound.emitters[index][1].enabled().filter(|item| item.implied.is_some()),
+                true,
+            ),
         }
     });
     Some(Program {
@@ -79,7 +93,7 @@ pub fn program(
         emitters: emitters.collect(),
         values: plan.values,
         system: plan.system,
-        system_spawn_fingerprint: fingerprint(&bound.system[0]),
+        system_spawn_fingerprint: fingerprint(bound.system[0].enabled(), false),
         colliders,
         kernels,
         schedule: passes,
@@ -88,15 +102,23 @@ pub fn program(
             seen: plan.buffers.seen.saturating_add(scratch_words),
             ..plan.buffers
         },
-        user_outline: outline::user_values(scene),
+        user_outline: outline::user_values(scene, world),
+        flow: Flow::new(scene, world, bound),
+        overlay: scene.overlay.as_ref().map(|overlay| overlay.value.clone()).unwrap_or_default(),
+        debugging: Debugging {
+            trace_sites,
+            survey_kernel,
+            probe_errors: bound.probes.errors.clone(),
+            ..plan.debugging
+        },
         outline,
     })
 }
 
-/// A hash of what the user wrote for a stack, apart from its literals. The kernel would change with the layout too.
-fn fingerprint(stack: &Stack) -> u64 {
+/// A hash of what the user wrote for some items. The kernel would change with the layout too.
+fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: bool) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for item in stack.enabled() {
+    for item in items {
         for call in item.calls() {
             let mut code = Code::default();
             call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(0, 1, "", false), &mut code);
@@ -105,9 +127,11 @@ fn fingerprint(stack: &Stack) -> u64 {
         }
         for input in &item.inputs {
             match &input.source {
-                Source::Literal(_) => {}
+                Source::Literal(words) => {
+                    words.iter().filter(|_| with_literals).for_each(|word| word.hash(&mut hasher))
+                }
                 Source::Expression(_) => input.name.hash(&mut hasher),
-                Source::Curve { track, .. } => (&input.name, format!("{track:?}")).hash(&mut hasher),
+                Source::Curve { track, .. } => (&input.name, track.words()).hash(&mut hasher),
             }
         }
     }

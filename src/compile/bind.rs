@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Edits;
 use super::binder::Binder;
 use super::colliders::BoundCollider;
+use super::debug::Probes;
 use super::load::{Context, Loaded};
 use super::probe::Call;
 use super::scope::{Events, Group, Scope};
@@ -12,7 +13,7 @@ use super::track::Track;
 use super::types::Type;
 use super::world::{GridId, World};
 use crate::module::{Handle, Hints, Kind};
-use crate::scene::{self, Apply, Input, Over, Scene};
+use crate::scene::{self, Apply, Home, Input, Over, Scene};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
 
 /// The events that the engine raises, unless a module declares one of these names.
@@ -34,6 +35,8 @@ pub struct BoundInput {
     pub ty: Type,
     pub hints: Hints,
     pub source: Source,
+    /// Where a new value for it can be saved.
+    pub home: Option<Home>,
 }
 
 impl BoundInput {
@@ -45,6 +48,7 @@ impl BoundInput {
             ty,
             hints: Hints::default(),
             source: Source::Literal(words),
+            home: None,
         }
     }
 
@@ -108,6 +112,7 @@ pub struct Bound {
     /// For each emitter its four stacks, in running order, then its stages, and then its handlers.
     pub emitters: Vec<Vec<Stack>>,
     pub colliders: Vec<BoundCollider>,
+    pub probes: Probes,
 }
 
 /// How many stacks every emitter has.
@@ -161,10 +166,11 @@ pub fn scene(scene: &Scene, edits: &Edits, is_open: bool, context: &mut Context<
             }
         }
     }
+    let probes = Probes::bind(scene, edits, &mut world, context);
     let mut binder = Binder { scope: Scope::system(&world), context };
     let colliders = scene.colliders.iter().map(|collider| binder.collider(collider, edits)).collect();
     let mut bound =
-        Bound { colliders, system: Vec::new(), emitters: scene.emitters.iter().map(|_| Vec::new()).collect() };
+        Bound { colliders, probes, system: Vec::new(), emitters: scene.emitters.iter().map(|_| Vec::new()).collect() };
     for pending in pending {
         let stack = stack(pending, &world, edits, context);
         stack.emitter.map_or(&mut bound.system, |index| &mut bound.emitters[index]).push(stack);
@@ -205,7 +211,7 @@ fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> V
         for handler in &emitter.handlers {
             let mut pending = plain(Some(index), &handler.name.value, Group::Particle, &handler.modules);
             let source = handler.source.as_ref().map_or(Ok(index), |name| world.emitter_named(&name.value, &name.span));
-            let source = if world.user.is_open { source.ok() } else { sink.accept(source) };
+            let source = if world.user.is_open || !handler.enabled { source.ok() } else { sink.accept(source) };
             pending.stack.events = source.map_or(Events::Unknown, Events::Of);
             stacks.push(Pending {
                 enabled: handler.enabled,
@@ -252,7 +258,10 @@ fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Conte
         binder.context.sink.accept(check_event(handler, &stack, world));
         stack.count = (handler.apply == Apply::Spawned).then(|| {
             let given = count.and_then(|input| binder.field(&stack.path, "spawn", Type::U32, input));
-            given.unwrap_or_else(|| BoundInput::literal(&stack.path, "spawn", Type::U32, vec![1]))
+            given.unwrap_or_else(|| BoundInput {
+                home: Some(Home::Beside(handler.event.span.clone())),
+                ..BoundInput::literal(&stack.path, "spawn", Type::U32, vec![1])
+            })
         });
     } else if let Some(input) = count {
         stack.count = binder.field(&stack.path, "iterations", Type::U32, input);
@@ -269,6 +278,9 @@ fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Conte
 
 fn check_event(handler: &scene::Handler, stack: &Stack, world: &World) -> Result<(), Diagnostic> {
     let Events::Of(source) = stack.events else { return Ok(()) };
+    if !handler.enabled {
+        return Ok(());
+    }
     if handler.apply == Apply::Source && stack.emitter != Some(source) {
         let error = Diagnostic::error(
             &handler.span,

@@ -13,7 +13,7 @@ use super::track::Track;
 use super::types::{Scalar, Type};
 use super::world::GridId;
 use crate::module::{Form, Handle, Hints, Kind, Reference};
-use crate::scene::{self, Input};
+use crate::scene::{self, Home, Input};
 use crate::source::{Diagnostic, Snippet, Span, Spanned, closest};
 
 fn missing_input(item: &str, input: &str) -> String {
@@ -93,6 +93,7 @@ impl Binder<'_, '_> {
                     ty: ty.clone(),
                     hints: declaration.hints.clone(),
                     source,
+                    home: Some(entry.flatten().map_or_else(|| Home::Beside(written.span.clone()), Home::of)),
                 });
             }
         }
@@ -133,7 +134,14 @@ impl Binder<'_, '_> {
     /// A key of the scene that takes the same forms as an input.
     pub fn field(&mut self, owner: &str, name: &str, ty: Type, input: &Spanned<Input>) -> Option<BoundInput> {
         let source = self.source(name, &ty, input)?;
-        Some(BoundInput { name: name.into(), path: format!("{owner}/{name}"), ty, hints: Hints::default(), source })
+        Some(BoundInput {
+            name: name.into(),
+            path: format!("{owner}/{name}"),
+            ty,
+            hints: Hints::default(),
+            source,
+            home: Some(Home::of(input)),
+        })
     }
 
     fn source(&mut self, name: &str, ty: &Type, input: &Spanned<Input>) -> Option<Source> {

@@ -50,10 +50,13 @@ impl Binder<'_, '_> {
         let mut fields = Vec::new();
         for (field, input) in &written.fields {
             let ty = if field.default.len() == 1 { Type::F32 } else { Type::VEC3 };
-            let bound =
-                input.as_ref().and_then(|input| self.field(&path, field.name, ty.clone(), input)).unwrap_or_else(
-                    || BoundInput::literal(&path, field.name, ty, bytemuck::pod_collect_to_vec(field.default)),
-                );
+            let bound = input
+                .as_ref()
+                .and_then(|input| self.field(&path, field.name, ty.clone(), input))
+                .unwrap_or_else(|| BoundInput {
+                    home: Some(scene::Home::Beside(written.shape_at.clone())),
+                    ..BoundInput::literal(&path, field.name, ty, bytemuck::pod_collect_to_vec(field.default))
+                });
             let range = (field.name == "rotation").then_some([-180.0, 180.0]);
             fields.push((BoundInput { hints: Hints { range, ..Hints::default() }, ..bound }, field.word));
         }
@@ -97,6 +100,9 @@ impl Binder<'_, '_> {
         sink.extend(refuse_queries(&call));
         for (reference, span) in &call.mentions {
             match reference {
+                Reference::Assert(_) | Reference::Builtin("debug_line" | "debug_point") => {
+                    sink.error(span, "a collider's function only gives a distance")
+                }
                 Reference::Builtin("random" | "random_range") => {
                     sink.error(span, "a collider's function cannot be random")
                 }

@@ -7,7 +7,7 @@ use super::layout::allocate;
 use super::plan::indices;
 use super::program::{BufferWords, Kept, Shared};
 use super::scope::{Events, Group};
-use super::world::{Role, World};
+use super::world::{Attribute, Role, World};
 use crate::module::Namespace;
 use crate::scene::{self, Apply, Scene};
 
@@ -78,20 +78,19 @@ impl<'a> EventPlan<'a> {
             let capacity = scene.emitters[emitter].capacity.value;
             let is_late = plan.raised_by_handlers(emitter, event, bound);
             let second_half = if is_late { capacity } else { 0 };
-            let key = format!("event {event} {capacity}");
-            let tally = plan.keep(emitter, format!("event {event}"), Shared::State, &mut buffers.state, 2);
+            let key = format!("event {event}");
+            let tally = plan.keep(emitter, format!("{key} tally"), Shared::State, &mut buffers.state, 2);
             let bits = plan.keep(emitter, key.clone(), Shared::Marks, &mut buffers.marks, capacity.div_ceil(32));
             let mut payload = BTreeMap::new();
             for index in attributes {
-                let attribute = &world.emitters[emitter].particle.attributes[index];
-                let words = (capacity + second_half).saturating_mul(attribute.ty.words() as u32);
-                let key = format!("{key} {} {}", attribute.name, attribute.ty.wgsl());
-                let start = if is_late {
-                    plan.keep(emitter, key, Shared::Seen, &mut buffers.seen, words)
-                } else {
-                    allocate(&mut buffers.seen, words)
-                };
-                payload.insert(index, start);
+                let Attribute { name, ty, default, .. } = &world.emitters[emitter].particle.attributes[index];
+                payload.insert(index, buffers.seen);
+                for half in 0..1 + u32::from(is_late) {
+                    let start = allocate(&mut buffers.seen, capacity.saturating_mul(ty.words() as u32));
+                    let key = format!("{key} {half} {name} {}", ty.wgsl());
+                    let kept = Kept { key, buffer: Shared::Seen, words: start..buffers.seen, initial: default.clone() };
+                    plan.kept[emitter].extend(is_late.then_some(kept));
+                }
             }
             let queue = allocate(&mut buffers.seen, capacity);
             plan.channels.push(Channel { emitter, event: event.into(), bits, queue, tally, payload, second_half });

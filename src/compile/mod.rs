@@ -14,7 +14,9 @@ mod catalog;
 mod code;
 mod colliders;
 mod data;
+mod debug;
 mod events;
+mod flow;
 mod grids;
 mod interface;
 mod kernel;
@@ -45,6 +47,8 @@ use std::path::Path;
 pub use analysis::Cache;
 pub use catalog::{Description, Part, describe};
 pub use colliders::SCENE_WORDS;
+pub use debug::{FILTER, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MOST_LINES, TRACE_WORDS, is_probe};
+pub use flow::{Flow, FlowNode, Thread};
 pub use grids::{CellColumn, Grid};
 pub use layout::{Column, Lane, Layout, Record, Variable, allocate, record};
 pub use literal::to_words;
@@ -53,7 +57,7 @@ pub use params::PARAMS_BYTES;
 pub use program::*;
 pub use standalone::check_module;
 pub use timing::{Loops, Timing};
-pub use track::Track;
+pub use track::{Key, Track};
 pub use types::{Scalar, Type};
 
 use crate::module::Finder;
@@ -80,8 +84,25 @@ pub struct Edits {
     pub given: BTreeSet<String>,
     /// Particle attributes to store even though they are transient or computed.
     pub watched: BTreeSet<String>,
+    /// Conditions to work out for each particle, as hidden attributes. An empty one cancels the scene's own.
+    pub probes: BTreeMap<String, String>,
+    /// Curves that were changed by hand, by path.
+    pub curves: BTreeMap<String, Track>,
+    /// The emitter whose kernels can record what each module does.
+    pub traced: Option<String>,
+    /// Whether a slice of the distance to the colliders can be worked out.
+    pub surveys: bool,
+    /// Leaves out the search for values that are not finite.
+    pub unchecked: bool,
     /// The emitters and attributes that the running version stores. Switching their writer off does not drop them.
     pub stored: BTreeSet<(String, String)>,
+}
+
+impl Edits {
+    /// Whether both give the same simulation, whatever each lets one see of it.
+    pub fn simulates_like(&self, other: &Self) -> bool {
+        (&self.switches, &self.given, &self.curves) == (&other.switches, &other.given, &other.curves)
+    }
 }
 
 /// Compiles a scene. There is a program unless a diagnostic is an error.

@@ -70,6 +70,10 @@ pub fn member(unit: usize, verb: &str, input: &str, name: &str) -> String {
     format!("{PREFIX}{unit}{verb}{}_{input}_{name}", input.len())
 }
 
+pub fn assert(unit: usize, file: usize, nth: usize) -> String {
+    format!("{PREFIX}{unit}a{file}n{nth}_assert")
+}
+
 pub fn emit(event: &str) -> String {
     format!("{PREFIX}emit_{event}")
 }

@@ -4,8 +4,10 @@ use super::bind::{BoundInput, Item, Source, Stack};
 use super::colliders::BoundCollider;
 use super::plan::Plan;
 use super::track::Track;
+use super::world::World;
 use crate::module::Hints;
-use crate::scene::Scene;
+use crate::scene::{Home, Scene};
+use crate::source::Span;
 
 pub struct StackOutline {
     /// `None` for the system's stacks.
@@ -21,6 +23,8 @@ pub struct ItemOutline {
     pub path: String,
     pub doc: String,
     pub enabled_in_file: bool,
+    /// Its `main`, or where the scene has it if it has none.
+    pub code_at: Span,
     pub inputs: Vec<InputOutline>,
 }
 
@@ -28,20 +32,25 @@ pub struct InputOutline {
     pub name: String,
     pub hints: Hints,
     pub control: Control,
+    pub path: String,
+    pub home: Option<Home>,
 }
 
 pub enum Control {
     /// The index of a value.
     Value(usize),
     Expression(String),
+    /// As the file has it.
     Curve(Track),
 }
 
-pub fn user_values(scene: &Scene) -> Vec<InputOutline> {
+pub fn user_values(scene: &Scene, world: &World) -> Vec<InputOutline> {
     let inputs = scene.user.iter().enumerate().map(|(index, user)| InputOutline {
         name: user.name.value.clone(),
         hints: Hints { range: user.range, ..Hints::default() },
-        control: Control::Value(index),
+        control: world.user_values[index].track.clone().map_or(Control::Value(index), Control::Curve),
+        path: world.user_values[index].path.clone(),
+        home: user.value.as_ref().map(Home::of),
     });
     inputs.collect()
 }
@@ -61,6 +70,7 @@ pub fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
         path: collider.path.clone(),
         doc: format!("A {} collider.", collider.shape.name()),
         enabled_in_file: collider.enabled_in_file,
+        code_at: collider.span.clone(),
         inputs: collider.fields.iter().map(|(field, _)| input(field, plan)).collect(),
     });
     StackOutline { emitter: None, name: "colliders".into(), inputs: Vec::new(), items: items.collect() }
@@ -76,6 +86,8 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
         name: name.clone(),
         hints: Hints::default(),
         control: Control::Expression(target.clone()),
+        path: format!("{}/{name}", item.path),
+        home: None,
     });
     let module = item.call.loaded.unit.root();
     let is_scratch = module.snippet.file == item.span.file;
@@ -84,6 +96,7 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
         path: item.path.clone(),
         doc: if is_scratch { module.snippet.text.trim().into() } else { module.doc.clone() },
         enabled_in_file: item.enabled_in_file,
+        code_at: item.call.code_at(),
         inputs: handles.chain(inputs).collect(),
     }
 }
@@ -94,5 +107,11 @@ fn input(input: &BoundInput, plan: &Plan<'_>) -> InputOutline {
         Source::Expression(call) => Control::Expression(call.loaded.unit.root().snippet.text.trim().into()),
         Source::Curve { track, .. } => Control::Curve(track.clone()),
     };
-    InputOutline { name: input.name.clone(), hints: input.hints.clone(), control }
+    InputOutline {
+        name: input.name.clone(),
+        hints: input.hints.clone(),
+        control,
+        path: input.path.clone(),
+        home: input.home.clone(),
+    }
 }

@@ -6,6 +6,7 @@ use super::Edits;
 use super::bind::{Bound, BoundInput, DEATH, Item, MAIN_STACKS, Source, Stack};
 use super::colliders::{ColliderPlan, MAX_FIELD_WORDS};
 use super::data::Data;
+use super::debug::{Debugging, Probes};
 use super::events::EventPlan;
 use super::grids::Grid;
 use super::layout::{Layout, Record, Usage, allocate, record};
@@ -14,6 +15,7 @@ use super::probe::{Call, Name};
 use super::program::{BufferWords, Kept, Launch, Shared, Value, fault_record};
 use super::scope::{Events, Scope};
 use super::timing::{Loops, Timing, first_step_from};
+use super::track::Track;
 use super::world::{GridId, Role, Table, World};
 use crate::module::{Namespace, Query, Reference};
 use crate::scene::{self, Scene};
@@ -31,6 +33,9 @@ pub struct Plan<'a> {
     pub colliders: ColliderPlan<'a>,
     pub emitters: Vec<EmitterPlan>,
     pub events: EventPlan<'a>,
+    pub edits: &'a Edits,
+    pub probes: &'a Probes,
+    pub debugging: Debugging,
     /// Each distinct piece of data, and where it starts in the buffer of fields.
     pub data: Vec<(&'a Data, u32)>,
     pub data_words: u32,
@@ -55,6 +60,7 @@ pub struct EmitterPlan {
     pub spare: u32,
     pub has_lifetime: bool,
     pub mortal: bool,
+    pub handlers_kill: bool,
     /// Whether a pass of its own, after the stages, finds the particles whose time is up.
     pub expires_late: bool,
 }
@@ -101,7 +107,7 @@ impl<'a> Plan<'a> {
         scene: &'a Scene,
         world: &'a World,
         bound: &'a Bound,
-        edits: &Edits,
+        edits: &'a Edits,
         sink: &mut Diagnostics,
     ) -> Option<Self> {
         let mut buffers = BufferWords { marks: fault_record::WORDS as u32, ..Default::default() };
@@ -113,7 +119,11 @@ impl<'a> Plan<'a> {
         let system = Record::new(&world.system, &written, 0, &mut buffers.state);
         let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(world), &mut buffers.state))?;
         let events = EventPlan::new(scene, world, bound, &mut buffers);
+        let debugging = Debugging::new(bound, edits, &mut buffers);
         let mut plan = Self {
+            edits,
+            probes: &bound.probes,
+            debugging,
             events,
             data: Vec::new(),
             data_words: 0,
@@ -136,7 +146,7 @@ impl<'a> Plan<'a> {
         for (index, written) in scene.emitters.iter().enumerate() {
             // Readers look particles up by id, and handlers take events in order of id.
             let ordered = looked_up.contains(&index) || plan.events.of(index).next().is_some();
-            let emitter = plan.emitter(index, bound, seen.remove(&index).unwrap_or_default(), ordered, edits);
+            let emitter = plan.emitter(index, bound, seen.remove(&index).unwrap_or_default(), ordered);
             sink.accept(check_size(written, &emitter.layout, &plan.buffers, 0))?;
             plan.emitters.push(emitter);
         }
@@ -148,10 +158,15 @@ impl<'a> Plan<'a> {
                 sink.error(&data.span, "the scene's data is over the limit of 128 MiB");
             }
         }
-        world.user_values.iter().for_each(|value| plan.add_value(value.clone()));
+        for value in &world.user_values {
+            plan.add_value(Value {
+                track: value.track.as_ref().map(|track| plan.curve(&value.path, track).clone()),
+                ..value.clone()
+            });
+        }
         for stack in bound.stacks() {
             let restarts = stack.emitter.filter(|index| {
-                stack.name == "emitter_spawn" || stack.name == "particle_spawn" && !plan.emitters[*index].has_lifetime
+                runs_once(stack, scene) || stack.name == "particle_spawn" && !plan.emitters[*index].has_lifetime
             });
             for item in &stack.items {
                 let moves_nothing = |index: &usize| {
@@ -200,14 +215,8 @@ impl<'a> Plan<'a> {
         self.values.push(value);
     }
 
-    fn emitter(
-        &mut self,
-        index: usize,
-        bound: &Bound,
-        mut seen: BTreeSet<usize>,
-        ordered: bool,
-        edits: &Edits,
-    ) -> EmitterPlan {
+    fn emitter(&mut self, index: usize, bound: &Bound, mut seen: BTreeSet<usize>, ordered: bool) -> EmitterPlan {
+        let edits = self.edits;
         let (written, tables) = (&self.scene.emitters[index], &self.world.emitters[index]);
         let (table, stacks) = (&tables.particle, &bound.emitters[index][..]);
         let has_grid = seen.remove(&NEIGHBOURS);
@@ -243,7 +252,15 @@ impl<'a> Plan<'a> {
         let is_state = |index: &usize| !usage.read.contains(index) || table.attributes[*index].role.is_some();
         let kept: Vec<usize> = indices(kept, &PER_PARTICLE, table).into_iter().filter(is_state).collect();
         usage.written.extend(kept);
-        usage.watched.extend(edits.watched.iter().filter_map(|name| table.find(name)));
+        let in_file = self.scene.overlay.iter().flat_map(|overlay| overlay.value.attributes());
+        usage.watched.extend(edits.watched.iter().cloned().chain(in_file).filter_map(|name| table.find(&name)));
+        for probe in &self.probes.of_emitters[index] {
+            let read = indices(probe.call().into_iter().flat_map(|call| &call.reads), &PER_PARTICLE, table);
+            usage.watched.extend(
+                read.iter().copied().filter(|index| table.attributes[*index].transient).chain(table.find(&probe.name)),
+            );
+            usage.read.extend(read);
+        }
         let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
         let has_lifetime = has(&usage.written, Role::Lifetime)
             || lifetime.is_some_and(|lifetime| lifetime.default != [f32::MAX.to_bits()]);
@@ -262,7 +279,7 @@ impl<'a> Plan<'a> {
         );
         let record = Record::new(&tables.emitter, &emitter_writes, record::HEADER_WORDS, &mut self.buffers.state);
         let links = written.links().unwrap_or(1);
-        let death_words = if mortal { 3 * (capacity / links).div_ceil(32) } else { 1 };
+        let death_words = if mortal { 4 * (capacity / links).div_ceil(32) } else { 1 };
         let header = Header {
             record: record.words.start,
             capacity,
@@ -284,7 +301,7 @@ impl<'a> Plan<'a> {
         let mut kept = std::mem::take(&mut self.events.kept[index]);
         // A handler can mark a particle for the next step's deaths.
         let marks = header.deaths..header.deaths.saturating_add(DEATH_HEADER_WORDS + death_words);
-        kept.push(Kept { key: format!("deaths {capacity}"), buffer: Shared::Marks, words: marks, initial: Vec::new() });
+        kept.push(Kept { key: "deaths".into(), buffer: Shared::Marks, words: marks, initial: Vec::new() });
         let mut room = |words: usize| allocate(&mut self.buffers.seen, capacity.saturating_mul(words as u32));
         let published =
             seen.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
@@ -298,7 +315,17 @@ impl<'a> Plan<'a> {
                 (room(4), room(1), room(1), capacity.max(2).next_power_of_two());
             let (starts, tallies) =
                 (allocate(&mut self.buffers.seen, buckets + 1), allocate(&mut self.buffers.marks, buckets));
-            neighbours = vec![starts, entries, written.cell_size.to_bits(), positions, ids, tallies, arrivals, arrived];
+            neighbours = vec![
+                starts,
+                entries,
+                written.cell_size.to_bits(),
+                positions,
+                ids,
+                tallies,
+                arrivals,
+                arrived,
+                header.seen,
+            ];
         }
         let rate = self.scene.step_rate;
         let timing = Timing {
@@ -318,8 +345,17 @@ impl<'a> Plan<'a> {
             spare,
             has_lifetime,
             mortal,
+            handlers_kill: has(&writes(&stacks[handlers..]), Role::Alive),
             expires_late: has_lifetime && stages_matter,
         }
+    }
+
+    /// A curve as it was changed by hand, if it was.
+    pub fn curve<'b>(&self, path: &str, in_file: &'b Track) -> &'b Track
+    where
+        'a: 'b,
+    {
+        self.edits.curves.get(path).filter(|edited| edited.size == in_file.size).unwrap_or(in_file)
     }
 
     pub fn grid(&self, (emitter, grid): GridId) -> &Grid {
@@ -331,6 +367,12 @@ impl<'a> Plan<'a> {
         let bytes = self.scene.seed.to_le_bytes().into_iter().chain(stream.bytes());
         bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
     }
+}
+
+/// Whether a stack runs only in its emitter's first step.
+pub fn runs_once(stack: &Stack, scene: &Scene) -> bool {
+    let stages = stack.emitter.map_or(&[][..], |emitter| &scene.emitters[emitter].stages);
+    stack.name == "emitter_spawn" || stages.iter().any(|stage| stage.once && stage.name.value == stack.name)
 }
 
 pub fn check_size(

@@ -46,6 +46,12 @@ impl Call {
         Instance { number, given: &self.given, links, shared_structs, outcome, in_kernel }
     }
 
+    /// Where its `main` is.
+    pub fn code_at(&self) -> Span {
+        let module = self.loaded.unit.root();
+        module.span(&module.main().map_or(0..0, |main| main.name_range.clone()))
+    }
+
     pub fn queries_scene(&self) -> bool {
         self.mentions.keys().any(Reference::queries_scene)
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::debug::Debugging;
+use super::flow::Flow;
 use super::grids::Grid;
 use super::layout::{Layout, Record};
 use super::outline::{InputOutline, StackOutline};
@@ -9,8 +11,8 @@ use super::timing::{Loops, Timing};
 use super::track::Track;
 use super::types::Type;
 use crate::mesh::Mesh;
-use crate::scene::{Camera, Renderer, Shape};
-use crate::source::SourceFile;
+use crate::scene::{Camera, Overlay, Renderer, Shape};
+use crate::source::{SourceFile, Span};
 
 pub struct Program {
     pub file: Arc<SourceFile>,
@@ -33,9 +35,27 @@ pub struct Program {
     /// The user values and the stacks as the window shows them.
     pub user_outline: Vec<InputOutline>,
     pub outline: Vec<StackOutline>,
+    pub flow: Flow,
+    pub overlay: Overlay,
+    pub debugging: Debugging,
 }
 
 impl Program {
+    pub fn emitter_named(&self, name: &str) -> Option<usize> {
+        self.emitters.iter().position(|emitter| emitter.name == name)
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.emitters.iter().any(|emitter| emitter.layout.column(super::FILTER).is_some())
+    }
+
+    /// Every user value and input.
+    pub fn inputs(&self) -> impl Iterator<Item = &InputOutline> {
+        let stacks =
+            self.outline.iter().flat_map(|stack| stack.items.iter().flat_map(|item| &item.inputs).chain(&stack.inputs));
+        self.user_outline.iter().chain(stacks)
+    }
+
     pub fn value_at(&self, path: &str) -> Option<usize> {
         self.values.iter().position(|value| value.path == path)
     }
@@ -56,6 +76,10 @@ pub struct Emitter {
     pub record: Record,
     pub layout: Layout,
     pub grids: Vec<Grid>,
+    /// The words of `Grid` in `shaders/kernel/buckets.wgsl`, and where its count is, if anything searches it for neighbours.
+    pub neighbours: Vec<u32>,
+    /// One of the values in its table of the scene.
+    pub written_at: Span,
     /// Its events that something handles, each with where their number so far is in the state buffer.
     pub events: Vec<(String, u32)>,
     /// Its handlers, each with where the number of events that were over its limit is.
@@ -71,12 +95,36 @@ pub struct Emitter {
     pub has_lifetime: bool,
     /// The kernels that fit what a reload or a restart leaves to this version.
     pub adopting_kernels: Vec<usize>,
-    /// These change when the user changes the code of the stack.
-    pub emitter_spawn_fingerprint: u64,
+    /// The kernel that copies the selected particle to where the inspector finds it.
+    pub inspecting_kernel: usize,
+    /// The stacks that run only in its first step.
+    pub first_step_stacks: Vec<String>,
+    /// These change when the user changes the code of the stacks, and the last also with its literals.
+    pub first_step_fingerprint: u64,
     pub particle_spawn_fingerprint: u64,
+    pub transform_fingerprint: u64,
 }
 
-/// A stretch of a shared buffer that a reload carries over if its key is the same.
+impl Emitter {
+    /// The bytes of each stored attribute of its particles and its grids.
+    pub fn memory(&self) -> impl Iterator<Item = (String, u64)> {
+        let bytes = |count: u32, words: usize| u64::from(count) * words as u64 * 4;
+        let columns = self
+            .layout
+            .stored()
+            .map(move |column| (column.name.clone(), bytes(self.layout.capacity, column.lanes.len())));
+        columns.chain(self.grids.iter().flat_map(move |Grid { shape, columns }| {
+            columns.iter().filter(|column| column.start.is_some()).map(move |column| {
+                (
+                    format!("{}.{}", shape.name.value, column.name),
+                    bytes(shape.cells(), column.default.len() * if column.sums.is_some() { 3 } else { 1 }),
+                )
+            })
+        }))
+    }
+}
+
+/// A stretch of a shared buffer that a reload carries over if its key is the same and it does not shrink.
 pub struct Kept {
     pub key: String,
     pub buffer: Shared,
@@ -231,6 +279,8 @@ pub struct Site {
     /// The stack item's name.
     pub module: String,
     pub attribute: Option<String>,
+    /// The code to look at.
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -239,6 +289,7 @@ pub enum FaultKind {
     NonFinite,
     LoopBudget,
     IterationLimit,
+    Assertion,
 }
 
 /// The start of the marks buffer, as in `shaders/kernel/faults.wgsl`.

@@ -7,12 +7,22 @@ use super::types::{Scalar, Type};
 use crate::scene::{Curve, Interpolation};
 use crate::source::{Diagnostic, Span};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Track {
     /// At least one, in order of time.
     pub keys: Vec<Key>,
     /// The components of a value that are in use.
     pub size: usize,
+    /// How it is written, for saving it.
+    pub usual: Interpolation,
+    pub at: Option<String>,
+    pub keys_at: Span,
+}
+
+impl PartialEq for Track {
+    fn eq(&self, other: &Self) -> bool {
+        self.keys == other.keys
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +48,8 @@ impl Track {
             let value = [0, 1, 2, 3].map(|index| words.get(index).copied().map_or(0.0, f32::from_bits)).into();
             Ok(Key { time: key.time, value, onward: key.onward })
         });
-        Ok(Self { keys: keys.collect::<Result<_, _>>()?, size })
+        let (at, keys_at) = (curve.at.as_ref().map(|at| at.text.clone()), curve.keys_at.clone());
+        Ok(Self { keys: keys.collect::<Result<_, _>>()?, size, usual: curve.usual, at, keys_at })
     }
 
     /// The times of the first key and the last.

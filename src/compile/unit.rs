@@ -181,6 +181,8 @@ impl Unit {
             Reference::Data { input, member } => {
                 names::member(unit, "data", input, member.name) + call_if(member.parameters.is_empty())
             }
+            Reference::Assert(nth) if instance.in_kernel => names::assert(unit, file, *nth),
+            Reference::Assert(_) => names::builtin("assert"),
             Reference::Emit(event) => names::emit(event) + "()",
             Reference::Builtin(name) => names::builtin(name),
             Reference::ResultOf(function) => names::result_of(unit, file, function),

@@ -13,7 +13,7 @@ use crate::scene::{self, Input, Literal};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned, quoted_list};
 
 /// Each name in `Engine`, its type, and how a kernel gets it.
-pub const ENGINE: [(&str, Type, &str); 17] = [
+pub const ENGINE: [(&str, Type, &str); 18] = [
     ("dt", Type::F32, "1.0 / pass_rate()"),
     ("time", Type::F32, "frame.time + f32(substep) / pass_rate()"),
     ("step", Type::U32, "frame.step"),
@@ -26,6 +26,7 @@ pub const ENGINE: [(&str, Type, &str); 17] = [
     ("loop_index", Type::U32, "frame.loop_index"),
     ("spawn_index", Type::U32, "spawn_index"),
     ("spawn_total", Type::U32, "spawn_total"),
+    ("spawn_origin", Type::VEC3, "spawn_origin"),
     ("camera_position", Type::VEC3, "frame.camera_position"),
     ("camera_forward", Type::VEC3, "frame.camera_forward"),
     ("mouse_origin", Type::VEC3, "frame.mouse_origin"),
@@ -50,6 +51,8 @@ pub enum Role {
     ChainId,
     CellCoordinates,
     CellPosition,
+    /// A condition that the user is watching.
+    Probe,
     /// The engine keeps it in this word of the emitter's record.
     Kept(u32),
 }
@@ -90,6 +93,7 @@ impl Role {
                 | Self::CellCoordinates
                 | Self::CellPosition
                 | Self::Kept(_)
+                | Self::Probe
         )
     }
 
@@ -139,6 +143,10 @@ impl Table {
 
     pub fn get(&self, name: &str) -> Option<&Attribute> {
         Some(&self.attributes[self.find(name)?])
+    }
+
+    pub fn add_probe(&mut self, name: &str) {
+        self.attributes.push(Attribute { role: Some(Role::Probe), ..Attribute::plain(name, Type::BOOL) });
     }
 
     pub fn with_role(&self, role: Role) -> Option<usize> {

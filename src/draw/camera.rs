@@ -70,6 +70,13 @@ impl Orbit {
         (self.forward() + offset.x * self.right() - offset.y * self.up()).normalize()
     }
 
+    /// Where a point is in the view, unless it is behind the camera.
+    pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
+        let (away, pixel) = (point - self.eye(), self.pixel(size));
+        let depth = Some(away.dot(self.forward())).filter(|depth| *depth > 1e-6 && depth.is_finite())?;
+        Some(size / 2.0 + Vec2::new(away.dot(self.right()), -away.dot(self.up())) / (depth * pixel))
+    }
+
     pub fn turn(&mut self, radians: Vec2) {
         self.yaw -= radians.x;
         self.pitch = (self.pitch + radians.y).clamp(-MAX_PITCH, MAX_PITCH);

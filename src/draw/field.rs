@@ -1,7 +1,9 @@
 //! Tells the draw shaders where an attribute lies. See `shaders/draw/fields.wgsl`.
 
 use super::Subject;
-use crate::compile::{Layout, Scalar};
+use crate::compile::{Emitter, FILTER, Layout, Scalar, record};
+use crate::scene::{LINK_STRETCH, Overlay};
+use crate::sim::{Gpu, Simulation};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -33,5 +35,65 @@ impl Field {
         let mut field = if found.scalar == Scalar::F32 as u32 { found } else { Self::any(layout, None) };
         field.fallback[field.size as usize..].fill(rest.to_bits());
         field
+    }
+}
+
+/// As in `shaders/draw/fields.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Drawn {
+    position: Field,
+    color: Field,
+    size: Field,
+    velocity: Field,
+    shade: Field,
+    arrow: Field,
+    label: Field,
+    contact: Field,
+    passes: Field,
+    count: u32,
+    links: u32,
+    pub indices_per_chain: u32,
+    shaded: u32,
+    pub style: [f32; 4],
+}
+
+impl Drawn {
+    /// `is_filtered` hides the particles of an emitter that the filter makes no sense for.
+    pub fn new(emitter: &Emitter, overlay: &Overlay, is_filtered: bool) -> Self {
+        let layout = &emitter.layout;
+        let by_stretch = overlay.color.as_deref() == Some(LINK_STRETCH);
+        let mut passes = Field::any(layout, is_filtered.then_some(FILTER));
+        passes.fallback[0] = (!is_filtered).into();
+        Self {
+            position: Field::floats(layout, "position", 0.0),
+            color: Field::floats(layout, "color", 1.0),
+            size: Field::floats(layout, "size", 0.1),
+            velocity: Field::floats(layout, "velocity", 0.0),
+            shade: Field::any(layout, if by_stretch { Some("rest_length") } else { overlay.color.as_deref() }),
+            arrow: Field::any(layout, overlay.arrows.as_deref()),
+            label: Field::any(layout, overlay.labels.as_deref()),
+            contact: Field::floats(layout, "contact", 0.0),
+            passes,
+            count: emitter.record.words.start + record::COUNT,
+            links: emitter.links.unwrap_or(1),
+            indices_per_chain: 0,
+            shaded: u32::from(overlay.color.is_some()) + u32::from(by_stretch),
+            style: [0.0; 4],
+        }
+    }
+
+    pub fn bind(
+        self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        simulation: &Simulation,
+        emitter: usize,
+    ) -> wgpu::BindGroup {
+        let (uniform, columns) = (
+            gpu.buffer_of("drawn", bytemuck::cast_slice(&[self]), wgpu::BufferUsages::UNIFORM),
+            &simulation.emitters[emitter].columns,
+        );
+        gpu.bind_whole(layout, &[&uniform, simulation.state_buffer(), &columns.quads, &columns.words])
     }
 }

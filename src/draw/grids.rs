@@ -3,7 +3,7 @@
 use glam::{UVec3, Vec3};
 
 use super::pipelines::Layouts;
-use crate::compile::Grid;
+use crate::compile::Emitter;
 use crate::scene::Renderer;
 use crate::sim::Gpu;
 
@@ -29,7 +29,7 @@ struct Look {
 
 pub struct GridLayer {
     pub is_volume: bool,
-    pub bounds: [Vec3; 2],
+    pub name: String,
     pipeline: wgpu::RenderPipeline,
     cells: u32,
     shading: wgpu::BindGroup,
@@ -43,11 +43,11 @@ impl GridLayer {
         layouts: &Layouts,
         renderer: &Renderer,
         pipeline: &wgpu::RenderPipeline,
-        grids: &[Grid],
+        emitter: &Emitter,
         cells: &wgpu::Buffer,
     ) -> Option<Self> {
         let shown = renderer.grid_look()?;
-        let grid = grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
+        let grid = emitter.grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
         let place = |name: &str| {
             let column = grid.column(name)?;
             let (size, scalar) = column.ty.shape()?;
@@ -85,7 +85,7 @@ impl GridLayer {
         let smooth = wgpu::BindingResource::Sampler(&layouts.smooth);
         Some(Self {
             is_volume: look.is_volume != 0,
-            bounds: [shape.corner(), shape.corner() + shape.size()],
+            name: format!("{}/{}", emitter.name, renderer.name()),
             pipeline: pipeline.clone(),
             cells: shape.cells(),
             shading: gpu.bind_group(

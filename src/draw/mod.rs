@@ -1,7 +1,6 @@
 //! Draws a simulation, with its overlays, into a texture.
 
 mod camera;
-mod extent;
 mod field;
 mod grids;
 mod layers;
@@ -9,11 +8,14 @@ mod overlay;
 mod painter;
 mod picture;
 mod pipelines;
+mod shaders;
 mod solids;
+mod subject;
 
 pub use camera::Orbit;
-pub use extent::Extent;
-pub use overlay::{Overlay, RAMP, Subject, subjects};
+
+pub use overlay::{brief, brief_words};
 pub use painter::Painter;
 pub use picture::{FORMAT, MAX_SIDE, color_texture, save_png};
 pub use pipelines::{DrawCache, Pipelines};
+pub use subject::{Subject, subjects, subjects_of};

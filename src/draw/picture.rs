@@ -32,6 +32,18 @@ pub fn color_texture(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> 
     texture(gpu, size, format, 1, wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING)
 }
 
+/// A pass that draws over what a texture has.
+pub fn flat_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+    let color_attachments =
+        &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, timestamp_writes, ..Default::default() })
+}
+
 /// Saves an 8-bit RGBA or BGRA texture. This waits for the GPU.
 pub fn save_png(gpu: &Gpu, texture: &wgpu::Texture, path: &Path) -> Result<(), String> {
     let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

@@ -1,21 +1,17 @@
 //! The pipelines that draw a program, built from `shaders/draw/`.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::ShaderStages as Stages;
 
 use super::FORMAT;
 use super::grids::CELL_FORMAT;
+use super::overlay::{OverlayLayouts, OverlayPipelines};
+use super::shaders::{Generations, Output, Shaders};
 use super::solids::Solid;
 use crate::compile::{Collider, Program};
-use crate::module::fingerprint;
 use crate::scene::{Blend, Renderer};
 use crate::sim::Gpu;
-use crate::source::{Diagnostic, Files, Span};
-
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+use crate::source::{Diagnostic, Files};
 
 #[derive(Clone)]
 pub struct Layouts {
@@ -32,6 +28,7 @@ pub struct Layouts {
     /// The depth buffer, with one sample and with several.
     pub depths: [wgpu::BindGroupLayout; 2],
     pub smooth: wgpu::Sampler,
+    pub overlay: OverlayLayouts,
 }
 
 pub struct Pipelines {
@@ -39,46 +36,19 @@ pub struct Pipelines {
     /// More than one when there are hard edges to smooth.
     pub(super) samples: u32,
     pub(super) ground: wgpu::RenderPipeline,
-    pub(super) arrows: wgpu::RenderPipeline,
+    pub(super) overlay: OverlayPipelines,
     /// For each emitter, one for each renderer.
     pub(super) renderers: Vec<Vec<wgpu::RenderPipeline>>,
     pub(super) solids: Vec<Solid>,
     pub(super) count: wgpu::ComputePipeline,
-    pub(super) measure: wgpu::ComputePipeline,
+
     pub(super) transport: wgpu::ComputePipeline,
     pub(super) shade_cells: wgpu::ComputePipeline,
 }
 
-/// What one build asked for, and what the build before it did.
-struct Generations<K, V> {
-    current: HashMap<K, V>,
-    previous: HashMap<K, V>,
-}
-
-impl<K: Hash + Eq, V: Clone> Generations<K, V> {
-    fn new() -> Self {
-        Self { current: HashMap::new(), previous: HashMap::new() }
-    }
-
-    fn get(&mut self, key: K, gpu: &Gpu, blamed: &Span, create: impl FnOnce() -> V) -> Result<V, Diagnostic> {
-        let known = self.current.get(&key).or(self.previous.get(&key)).cloned();
-        let value = known.map_or_else(|| gpu.guarded(create), Ok).map_err(|why| Diagnostic::error(blamed, why))?;
-        self.current.insert(key, value.clone());
-        Ok(value)
-    }
-
-    fn forget_unused(&mut self) {
-        self.previous = std::mem::take(&mut self.current);
-    }
-}
-
 pub struct DrawCache {
-    gpu: Gpu,
+    shaders: Shaders,
     layouts: Layouts,
-    samples: u32,
-    /// By a hash of the code, the samples, and whether it writes depth.
-    render: Generations<(u64, u32, bool), wgpu::RenderPipeline>,
-    compute: Generations<u64, wgpu::ComputePipeline>,
     meshes: Generations<Option<u64>, wgpu::Buffer>,
 }
 
@@ -107,6 +77,7 @@ impl DrawCache {
         };
         let linear = wgpu::FilterMode::Linear;
         let layouts = Layouts {
+            overlay: OverlayLayouts::new(gpu),
             shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [buffer(uniform), buffer(read), written]),
             grid: gpu.mixed_layout(
                 Stages::VERTEX_FRAGMENT,
@@ -119,160 +90,84 @@ impl DrawCache {
                 ..Default::default()
             }),
             view: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT | Stages::COMPUTE, &[uniform]),
-            results: gpu.bind_group_layout(Stages::COMPUTE, &[write, write, write]),
+            results: gpu.bind_group_layout(Stages::COMPUTE, &[write, write]),
             fields: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT | Stages::COMPUTE, &[uniform, read, read, read]),
             sides: gpu.bind_group_layout(Stages::VERTEX, &[read]),
             collider: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform, uniform, read]),
         };
-        Self {
-            gpu: gpu.clone(),
-            layouts,
-            samples: 1,
-            render: Generations::new(),
-            compute: Generations::new(),
-            meshes: Generations::new(),
-        }
+        Self { shaders: Shaders::new(gpu), layouts, meshes: Generations::new() }
     }
 
     pub fn build(&mut self, program: &Program, files: &mut Files) -> Result<Pipelines, Diagnostic> {
         let visible = || (0..).zip(&program.colliders.all).filter(|(_, collider)| collider.color.is_some());
         let has_edges =
             visible().next().is_some() || program.emitters.iter().flat_map(|emitter| &emitter.renderers).any(is_opaque);
-        self.samples = if has_edges { 4 } else { 1 };
+        let output = Output { depth: Some(false), samples: if has_edges { 4 } else { 1 }, ..Output::flat(FORMAT) };
         let mut renderers = Vec::new();
         for emitter in &program.emitters {
             renderers.push(
-                emitter.renderers.iter().map(|renderer| self.renderer(renderer, files)).collect::<Result<_, _>>()?,
+                emitter
+                    .renderers
+                    .iter()
+                    .map(|renderer| self.renderer(renderer, output, files))
+                    .collect::<Result<_, _>>()?,
             );
         }
+        let solids = visible()
+            .map(|(index, collider)| self.solid(index, collider, output, program, files))
+            .collect::<Result<_, _>>()?;
+        let (shaders, layouts) = (&mut self.shaders, &self.layouts);
         let pipelines = Pipelines {
-            layouts: self.layouts.clone(),
-            samples: self.samples,
-            ground: self.render(files, &["ground", "view"], "", false)?,
-            arrows: self.render(files, &["arrows", "view", "fields"], "", false)?,
+            layouts: layouts.clone(),
+            samples: output.samples,
+            ground: shaders.render(files, "draw/ground", "", &[&layouts.view], output)?,
+            overlay: OverlayPipelines::new(shaders, files, layouts)?,
             renderers,
-            shade_cells: self.compute(files, &["shade_cells", "grid", "view", "light"])?,
-            solids: visible()
-                .map(|(index, collider)| self.solid(index, collider, program, files))
-                .collect::<Result<_, _>>()?,
-            count: self.compute(files, &["count", "fields"])?,
-            measure: self.compute(files, &["measure", "fields"])?,
-            transport: self.compute(files, &["transport", "fields"])?,
+            solids,
+            shade_cells: shaders.compute(files, "draw/shade_cells", "", &[&layouts.view, &layouts.shaded_cells])?,
+            count: shaders.compute(files, "draw/count", "", &[&layouts.results, &layouts.fields])?,
+            transport: shaders.compute(files, "draw/transport", "", &[&layouts.results, &layouts.fields])?,
         };
-        self.render.forget_unused();
-        self.compute.forget_unused();
+        self.shaders.forget_unused();
         self.meshes.forget_unused();
         Ok(pipelines)
     }
 
-    fn renderer(&mut self, renderer: &Renderer, files: &mut Files) -> Result<wgpu::RenderPipeline, Diagnostic> {
-        let own: &[&str] = match renderer {
-            Renderer::Points | Renderer::Sprite { .. } => &["sprites"],
-            Renderer::Ribbon { .. } => &["ribbons", "curve"],
-            Renderer::Tube { .. } => &["tubes", "curve", "light"],
-            Renderer::Slice { .. } => return self.render(files, &["slice", "view", "grid"], "", true),
-            Renderer::Volume { .. } => {
-                let depth =
-                    format!("alias Depth = texture_depth_{}2d;", if self.samples > 1 { "multisampled_" } else { "" });
-                return self.render(files, &["volume", "view", "grid"], &depth, false);
-            }
+    fn renderer(
+        &mut self,
+        renderer: &Renderer,
+        output: Output,
+        files: &mut Files,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let (Layouts { view, fields, sides, grid, depths, .. }, is_multisampled) = (&self.layouts, output.samples > 1);
+        let (shader, groups): (&str, &[_]) = match renderer {
+            Renderer::Points | Renderer::Sprite { .. } => ("draw/sprites", &[view, fields]),
+            Renderer::Ribbon { .. } => ("draw/ribbons", &[view, fields]),
+            Renderer::Tube { .. } => ("draw/tubes", &[view, fields, sides]),
+            Renderer::Slice { .. } => ("draw/slice", &[view, grid]),
+            Renderer::Volume { .. } => ("draw/volume", &[view, grid, &depths[usize::from(is_multisampled)]]),
         };
-        self.render(files, &[own, &["view", "fields", "tint"]].concat(), "", is_opaque(renderer))
+        let depth = format!("alias Depth = texture_depth_{}2d;", if is_multisampled { "multisampled_" } else { "" });
+        let culls = matches!(renderer, Renderer::Tube { .. } | Renderer::Volume { .. });
+        self.shaders.render(files, shader, &depth, groups, Output { depth: Some(is_opaque(renderer)), culls, ..output })
     }
 
     fn solid(
         &mut self,
         index: u32,
         collider: &Collider,
+        output: Output,
         program: &Program,
         files: &mut Files,
     ) -> Result<Solid, Diagnostic> {
-        let shaders =
-            [if collider.function.is_some() { "traced" } else { "solids" }, "view", "light", "collider", "../poses"];
-        let pipeline = self.render(files, &shaders, collider.function.as_deref().unwrap_or(""), true)?;
-        let (gpu, mesh) = (&self.gpu, collider.grid.as_ref().map(|grid| &grid.mesh));
+        let (shader, code) = collider.function.as_deref().map_or(("draw/solids", ""), |code| ("draw/traced", code));
+        let groups = [&self.layouts.view, &self.layouts.collider];
+        let pipeline = self.shaders.render(files, shader, code, &groups, Output { depth: Some(true), ..output })?;
+        let (gpu, mesh) = (&self.shaders.gpu, collider.grid.as_ref().map(|grid| &grid.mesh));
         let corners = self.meshes.get(mesh.map(|mesh| mesh.key), gpu, &program.file.span(0..0), || {
             let corners = mesh.map_or(vec![Default::default()], |mesh| mesh.shaded_corners());
             gpu.buffer_of("mesh", bytemuck::cast_slice(&corners), wgpu::BufferUsages::STORAGE)
         })?;
         Ok(Solid::new(gpu, index, collider, pipeline, corners))
     }
-
-    fn compute(&mut self, files: &mut Files, shaders: &[&str]) -> Result<wgpu::ComputePipeline, Diagnostic> {
-        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, shaders, "")?);
-        let groups = if shaders.contains(&"grid") {
-            [&layouts.view, &layouts.shaded_cells]
-        } else {
-            [&layouts.results, &layouts.fields]
-        };
-        self.compute.get(fingerprint(&code), gpu, &span, || {
-            gpu.compute_pipeline(shaders[0], &code, Some(&gpu.pipeline_layout(&groups)))
-        })
-    }
-
-    fn render(
-        &mut self,
-        files: &mut Files,
-        shaders: &[&str],
-        generated: &str,
-        writes_depth: bool,
-    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
-        let (gpu, layouts, (code, span)) = (&self.gpu, &self.layouts, join(files, shaders, generated)?);
-        let groups = [
-            ("view", &layouts.view),
-            ("fields", &layouts.fields),
-            ("collider", &layouts.collider),
-            ("tubes", &layouts.sides),
-            ("grid", &layouts.grid),
-            ("volume", &layouts.depths[usize::from(self.samples > 1)]),
-        ];
-        let groups: Vec<_> =
-            groups.into_iter().filter(|(shader, _)| shaders.contains(shader)).map(|(_, layout)| layout).collect();
-        self.render.get((fingerprint(&code), self.samples, writes_depth), gpu, &span, || {
-            let module = &gpu.shader(shaders[0], &code);
-            let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            let targets = &[Some(wgpu::ColorTargetState { format: FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })];
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(shaders[0]),
-                layout: Some(&gpu.pipeline_layout(&groups)),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    targets,
-                }),
-                primitive: wgpu::PrimitiveState {
-                    cull_mode: matches!(shaders[0], "tubes" | "volume").then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-                // Depth is reversed, for precision far away.
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(writes_depth),
-                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-                multiview_mask: None,
-                cache: None,
-            })
-        })
-    }
-}
-
-/// The code of some shaders together, and the place to blame for it.
-fn join(files: &mut Files, shaders: &[&str], generated: &str) -> Result<(String, Span), Diagnostic> {
-    let path =
-        |name: &str| name.strip_prefix("../").map_or(format!("draw/{name}.wgsl"), |shared| format!("{shared}.wgsl"));
-    let sources =
-        shaders.iter().chain(&["branch"]).map(|name| files.shader(&path(name))).collect::<Result<Vec<_>, _>>()?;
-    let code = sources.iter().map(|file| file.text.as_str()).chain([generated]).collect::<Vec<_>>().join("\n");
-    Ok((code, sources[0].span(0..0)))
 }

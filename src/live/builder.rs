@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::Phases;
 use crate::compile::{self, Cache, Edits, Program};
 use crate::draw::{DrawCache, Pipelines};
 use crate::sim::{Executable, Gpu, PipelineCache};
@@ -15,6 +16,8 @@ use crate::source::{Diagnostic, Diagnostics, Files, SourceFile};
 pub struct Build {
     pub executable: Arc<Executable>,
     pub pipelines: Arc<Pipelines>,
+    pub edits: Edits,
+    pub phases: Phases,
 }
 
 impl Build {
@@ -88,16 +91,20 @@ impl Builder {
     }
 
     fn try_build(&mut self, files: &mut Files) -> Outcome {
+        let started = Instant::now();
         let (program, mut diagnostics) = compile::compile(&self.scene, files, &self.edits, &mut self.cache);
-        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, files)));
+        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, files, started)));
         Outcome { build, diagnostics, saved_at: None }
     }
 
-    fn hand_to_driver(&mut self, program: Program, files: &mut Files) -> Result<Build, Diagnostic> {
+    fn hand_to_driver(&mut self, program: Program, files: &mut Files, started: Instant) -> Result<Build, Diagnostic> {
+        let compiling = started.elapsed().as_secs_f64() * 1e3;
         let start = program.file.span(0..0);
         let pipelines = Arc::new(self.drawing.build(&program, files)?);
         let (migrate, bake) = (files.shader("migrate.wgsl")?, files.shader("bake.wgsl")?);
         let executable = self.kernels.build(program, &migrate, &bake).map_err(|why| Diagnostic::error(&start, why))?;
-        Ok(Build { executable: Arc::new(executable), pipelines })
+        let phases =
+            Phases { compiling, driver: started.elapsed().as_secs_f64() * 1e3 - compiling, ..Phases::default() };
+        Ok(Build { executable: Arc::new(executable), pipelines, edits: self.edits.clone(), phases })
     }
 }

@@ -113,9 +113,12 @@ impl Session {
         }
         let missing =
             columns().filter(|column| column.on_demand && column.lanes.is_empty()).map(|column| column.name.clone());
-        self.edit(|edits| {
-            edits.watched.extend(missing.filter(|name| attributes.is_some_and(|names| names.contains(name))))
-        });
+        let before = self.watchers.get("state").cloned().unwrap_or_default();
+        let missing: Vec<String> =
+            missing.filter(|name| attributes.is_some_and(|names| names.contains(name))).collect();
+        if !missing.is_empty() {
+            self.watch("state", [before, missing].concat());
+        }
         self.await_edits();
         // The steps of a playing window may hide a fault that has not been noticed yet.
         if self.require_running()?.simulation.fault.is_none() { self.step(0) } else { Ok(()) }

@@ -5,9 +5,19 @@ use serde_json::json;
 use crate::sim::Fault;
 use crate::source::Diagnostics;
 
+/// Where the milliseconds of a reload went.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Phases {
+    /// For the writer to finish, and for a turn between two steps.
+    pub waiting: f64,
+    pub compiling: f64,
+    pub driver: f64,
+    pub swapping: f64,
+}
+
 pub enum Event {
     Loaded(Diagnostics),
-    Reloaded { milliseconds: f64, compiled: Vec<String>, notices: Vec<String>, warnings: Diagnostics },
+    Reloaded { milliseconds: f64, phases: Phases, compiled: Vec<String>, notices: Vec<String>, warnings: Diagnostics },
     Error(Diagnostics),
     Fault(Fault),
     Notice(String),
@@ -31,9 +41,9 @@ impl Event {
     pub fn to_json(&self) -> Option<serde_json::Value> {
         Some(match self {
             Self::Loaded(warnings) => json!({"event": "loaded", "diagnostics": warnings.to_json()}),
-            Self::Reloaded { milliseconds, compiled, notices, warnings } => {
+            Self::Reloaded { milliseconds, phases, compiled, notices, warnings } => {
                 let ms = (milliseconds * 10.0).round() / 10.0;
-                json!({"event": "reloaded", "ms": ms, "compiled": compiled, "notices": notices, "diagnostics": warnings.to_json()})
+                json!({"event": "reloaded", "ms": ms, "phases": phases, "compiled": compiled, "notices": notices, "diagnostics": warnings.to_json()})
             }
             Self::Error(diagnostics) => json!({"event": "error", "diagnostics": diagnostics.to_json()}),
             Self::Fault(fault) => {

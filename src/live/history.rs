@@ -12,6 +12,16 @@ pub enum Change {
     Viewpoint(Viewpoint),
 }
 
+impl Change {
+    fn apply_to(&self, overrides: &mut BTreeMap<String, Vec<u32>>) {
+        match self {
+            Self::Value(path, Some(words)) => drop(overrides.insert(path.clone(), words.clone())),
+            Self::Value(path, None) => drop(overrides.remove(path)),
+            Self::Viewpoint(_) => {}
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct History {
     /// Each change, with the number of steps that had been taken before it.
@@ -36,11 +46,8 @@ impl History {
             self.applied += 1;
             match change {
                 Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(viewpoint.clone()),
-                Change::Value(path, words) => {
-                    match words {
-                        Some(words) => self.overrides.insert(path.clone(), words.clone()),
-                        None => self.overrides.remove(path),
-                    };
+                Change::Value(path, _) => {
+                    change.apply_to(&mut self.overrides);
                     if let Some(index) = simulation.program().value_at(path) {
                         let value = self.overridden(&simulation.program().values[index]);
                         restarted.extend(simulation.set_value(index, value));
@@ -63,10 +70,17 @@ impl History {
         program.values.iter().map(|value| self.overridden(value)).collect()
     }
 
-    /// Goes back to before the first step.
-    pub fn rewind(&mut self) {
-        self.applied = 0;
+    pub fn position(&self) -> usize {
+        self.applied
+    }
+
+    /// Goes to where it once was. 0 is before the first step.
+    pub fn go_to(&mut self, position: usize) {
+        self.applied = position.min(self.changes.len());
         self.overrides.clear();
+        for (_, change) in &self.changes[..self.applied] {
+            change.apply_to(&mut self.overrides);
+        }
     }
 
     /// Begins a new run, in which the present values hold from the start.

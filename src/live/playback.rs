@@ -1,10 +1,11 @@
 //! Moves a session through time.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::history::Change;
 use super::{Event, Running, Session};
-use crate::sim::{Timers, Viewpoint};
+use crate::sim::{Carry, Simulation, Timers, Viewpoint};
 
 /// How many steps may wait in the GPU's queue during a long run.
 const STEPS_IN_FLIGHT: u32 = 32;
@@ -18,6 +19,8 @@ pub struct Clock {
     last_tick: Option<Instant>,
     steps_owed: f64,
     pub stopped_by_fault: bool,
+    /// The step that the playhead has been dragged to, until it is reached.
+    pub goal: Option<u32>,
 }
 
 impl Session {
@@ -40,11 +43,13 @@ impl Session {
 
     /// Submits one step, without waiting for it.
     pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
-        if let Some(Running { simulation, .. }) =
+        if let Some(Running { simulation, painter, .. }) =
             self.running.as_mut().filter(|running| running.simulation.fault.is_none())
         {
             self.history.catch_up(simulation);
+            self.rewind.offer(simulation, self.history.position());
             simulation.submit_step(timers);
+            painter.follow(simulation);
             self.history.catch_up(simulation);
         }
     }
@@ -52,7 +57,9 @@ impl Session {
     /// Call it once for a new fault.
     fn stop_at_fault(&mut self) -> bool {
         let Some(fault) = self.fault().cloned() else { return false };
-        self.clock.stopped_by_fault = std::mem::take(&mut self.playing);
+        self.clock.stopped_by_fault |= std::mem::take(&mut self.playing);
+        self.clock.goal = None;
+        self.rewind.forget_from(fault.step);
         self.events.push(Event::Fault(fault));
         true
     }
@@ -71,32 +78,86 @@ impl Session {
 
     /// Goes to a step, with the same bits as a straight run.
     pub fn seek(&mut self, step: u32) -> Result<(), String> {
-        let running = self.require_running()?;
-        if step < running.simulation.step {
-            let (build, mut history) = (running.build.clone(), self.history.clone());
-            history.rewind();
-            self.start(build, history, false)?;
-        }
-        let Some(Running { simulation, .. }) = &mut self.running else { return Ok(()) };
-        self.history.catch_up(simulation);
-        match step - simulation.step {
+        match self.jump_toward(step)? {
             0 => Ok(()),
             steps => self.step(steps),
         }
     }
 
-    /// Pauses, and goes to a step.
-    pub fn scrub(&mut self, step: u32) {
-        self.playing = false;
-        if let Err(why) = self.seek(step) {
-            self.events.push(Event::Notice(why));
+    /// Goes to the nearest known state that is not past a step, and says how many steps are left from there.
+    fn jump_toward(&mut self, step: u32) -> Result<u32, String> {
+        let running = self.require_running()?;
+        let (now, build) = (running.simulation.step, running.build.clone());
+        match self.rewind.before(step).filter(|(checkpoint, _)| step < now || checkpoint.step > now).cloned() {
+            Some((checkpoint, position)) if Arc::ptr_eq(&checkpoint.executable, &build.executable) => {
+                self.history.go_to(position);
+                let Running { simulation, monitor, .. } = self.require_running()?;
+                simulation.restore(&checkpoint);
+                // What is on its way may tell of a fault that now lies ahead.
+                monitor.forget(simulation);
+            }
+            Some((checkpoint, position)) => {
+                // It is from before some attribute was watched.
+                self.history.go_to(position);
+                let (values, earlier) = (
+                    self.history.values(&build.executable.program),
+                    Simulation::from_checkpoint(&self.gpu, &checkpoint)?,
+                );
+                let (mut simulation, _) =
+                    Simulation::new(&self.gpu, build.executable.clone(), values, Carry::State(&earlier))?;
+                simulation.select(self.selected().cloned());
+                self.run(simulation, build);
+            }
+            None if step < now => {
+                let mut history = self.history.clone();
+                history.go_to(0);
+                self.start(build, history, false)?;
+                if std::mem::take(&mut self.rewind.is_spliced) {
+                    self.rewind.forget_from(0);
+                }
+            }
+            None => {}
         }
+        let Some(Running { simulation, .. }) = &mut self.running else { return Ok(0) };
+        self.history.catch_up(simulation);
+        Ok(step - simulation.step)
+    }
+
+    /// Pauses, and sets out for a step. `approach_goal` gets there.
+    pub fn scrub(&mut self, step: u32) {
+        (self.playing, self.clock.goal) = (false, Some(step));
+    }
+
+    pub fn goal(&self) -> Option<u32> {
+        self.clock.goal
+    }
+
+    /// Takes as many steps toward the goal as fit a frame, given what one costs.
+    pub fn approach_goal(&mut self, step_cost: Duration) -> Result<(), String> {
+        let Some(goal) = self.clock.goal.take().filter(|_| !self.playing) else { return Ok(()) };
+        let left = self.jump_toward(goal)?;
+        let steps = left.min(((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32).clamp(1, STEPS_IN_FLIGHT));
+        self.clock.goal = (steps < left && self.fault().is_none()).then_some(goal);
+        (0..steps).for_each(|_| self.submit_step(None));
+        Ok(())
+    }
+
+    /// Goes back to just before an earlier step, and then sets out for the present again.
+    pub fn replay_from(&mut self, step: u32) -> Result<(), String> {
+        let now = self.require_running()?.simulation.step;
+        self.jump_toward(step.min(now))?;
+        // Or the way forward would jump to them.
+        self.rewind.forget_from(step + 1);
+        self.scrub(now);
+        Ok(())
     }
 
     /// Starts again. Values that were set by hand stay.
     pub fn restart(&mut self) -> Result<(), String> {
         let (build, mut history) = (self.require_running()?.build.clone(), self.history.clone());
         history.start_over();
+        self.rewind.forget_from(0);
+        self.clock.goal = None;
         self.playing |= std::mem::take(&mut self.clock.stopped_by_fault);
         self.start(build, history, false).map(drop)
     }
@@ -106,6 +167,7 @@ impl Session {
         if let (Some(Running { simulation, .. }), Some(viewpoint)) = (&mut self.running, viewpoint)
             && simulation.viewpoint.as_ref() != Some(viewpoint)
         {
+            self.rewind.forget_from(simulation.step + 1);
             self.history.record(simulation.step, Change::Viewpoint(viewpoint.clone()));
             self.history.catch_up(simulation);
         }

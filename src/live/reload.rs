@@ -1,9 +1,11 @@
 //! Swaps a new version in, between two steps and all or nothing.
 
+use std::time::Instant;
+
 use super::builder::{Build, Outcome};
 use super::history::History;
 use super::{Event, OnReload, Running, Session};
-use crate::compile::{Edits, Program};
+use crate::compile::{Control, Edits, Program};
 use crate::draw::Painter;
 use crate::sim::{Carry, Monitor, Simulation};
 use crate::source::Diagnostic;
@@ -14,26 +16,36 @@ impl Session {
         let outcomes: Vec<Outcome> = std::iter::from_fn(|| self.background.as_mut()?.next(false)).collect();
         let any = !outcomes.is_empty();
         outcomes.into_iter().for_each(|outcome| self.receive(outcome));
+        self.send_edits();
         any
     }
 
-    /// Changes the edits, and has them built if they differ.
+    /// Changes the edits. The next `poll` has them built if they differ.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Edits)) {
         let before = self.edits.clone();
         change(&mut self.edits);
-        if let Some(background) = self.background.as_mut().filter(|_| self.edits != before) {
+        self.has_unsent_edits |= self.edits != before;
+    }
+
+    /// One build at a time, so that a dragged key does not queue a hundred.
+    fn send_edits(&mut self) {
+        if let Some(background) = self.background.as_mut().filter(|background| !background.has_pending_edits())
+            && std::mem::take(&mut self.has_unsent_edits)
+        {
             background.edit(self.edits.clone());
         }
     }
 
+    /// Whether the running version has all the edits.
+    pub fn is_up_to_date(&self) -> bool {
+        self.background.as_ref().is_none_or(|background| !background.has_pending_edits() && !self.has_unsent_edits)
+    }
+
     /// Waits until the edits are in place.
     pub(super) fn await_edits(&mut self) {
-        while let Some(outcome) = self
-            .background
-            .as_mut()
-            .filter(|background| background.has_pending_edits())
-            .and_then(|background| background.next(true))
-        {
+        while !self.is_up_to_date() {
+            self.send_edits();
+            let Some(outcome) = self.background.as_mut().and_then(|background| background.next(true)) else { return };
             self.receive(outcome);
         }
     }
@@ -46,11 +58,12 @@ impl Session {
             .as_ref()
             .zip(build.as_ref())
             .map(|(old, new)| changed_stacks(old.simulation.program(), &new.executable.program));
+        let (mut phases, swap_started) = (build.as_ref().map(|build| build.phases).unwrap_or_default(), Instant::now());
         let notices = build.and_then(|build| {
             let start = build.executable.program.file.span(0..0);
-            let mode = if saved_at.is_some() { self.on_reload } else { OnReload::Keep };
+
             diagnostics.accept(
-                self.install(build, mode)
+                self.install(build, saved_at.is_some())
                     .map_err(|why| Diagnostic::error(&start, format!("the scene cannot start: {why}"))),
             )
         });
@@ -62,51 +75,87 @@ impl Session {
             (Some(_), None) => self.events.push(Event::Loaded(diagnostics)),
             (Some(notices), Some(compiled)) if saved_at.is_some() || had_errors => {
                 let milliseconds = saved_at.map_or(0.0, |saved_at| saved_at.elapsed().as_secs_f64() * 1e3);
-                self.events.push(Event::Reloaded { milliseconds, compiled, notices, warnings: diagnostics });
+                phases.swapping = swap_started.elapsed().as_secs_f64() * 1e3;
+                phases.waiting = (milliseconds - phases.compiling - phases.driver - phases.swapping).max(0.0);
+                self.events.push(Event::Reloaded { milliseconds, phases, compiled, notices, warnings: diagnostics });
             }
             (notices, _) => self.events.extend(notices.into_iter().flatten().map(Event::Notice)),
         }
     }
 
     /// Returns notices about what could not be kept.
-    fn install(&mut self, build: Build, mode: OnReload) -> Result<Vec<String>, String> {
+    fn install(&mut self, build: Build, is_save: bool) -> Result<Vec<String>, String> {
+        let executable = build.executable.clone();
+        let program = &executable.program;
+        let Some(Running { simulation: old, build: old_build, .. }) = &self.running else {
+            self.overlay = program.overlay.clone();
+            return self.start(build, self.history.clone(), false);
+        };
+        let (old_executable, step, fault) = (old.executable.clone(), old.step, old.fault.clone());
+        if !is_save && old_build.edits.simulates_like(&build.edits) {
+            let notices = self.start(build, self.history.clone(), true)?;
+            self.require_running()?.simulation.fault = fault;
+            return Ok(notices);
+        }
+        let mode = if is_save { self.on_reload } else { OnReload::Keep };
+        // A faulted state is of no use.
+        let step = fault.as_ref().map_or(step, |fault| fault.step - 1);
+        if mode == OnReload::Keep && fault.is_some() {
+            self.seek(step)?;
+        }
         let mut history = self.history.clone();
-        let program = &build.executable.program;
-        let Some(old) = self.running.as_ref().map(|running| &running.simulation) else {
-            return self.start(build, history, false);
-        };
-        history.yield_to_files(old.program(), program);
-        let items = || program.outline.iter().flat_map(|stack| &stack.items);
-        let switches = self
-            .edits
-            .switches
-            .iter()
-            .filter(|(path, on)| items().any(|item| item.path == **path && item.enabled_in_file != **on));
-        let switches = switches.map(|(path, on)| (path.clone(), *on)).collect();
-
-        // A faulted state is of no use, so the run is repeated with the new code up to the last good step.
-        let last_good_step = old.fault.as_ref().map(|fault| fault.step - 1);
-        let notices = match (mode, last_good_step) {
-            (OnReload::Keep, None) => self.start(build, history, true)?,
-            (OnReload::Restart, _) => {
-                history.start_over();
-                self.start(build, history, false)?
-            }
-            _ => {
-                let step = last_good_step.unwrap_or(old.step);
-                history.rewind();
-                self.start(build, history, false)?;
-                self.seek(step)?;
-                vec![format!("simulated again up to step {step}")]
-            }
-        };
-        self.playing |= last_good_step.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
-        let overrides = self.history.overrides.clone();
-        self.edit(|edits| {
-            edits.switches = switches;
-            edits.given.retain(|path| overrides.contains_key(path));
-        });
+        history.yield_to_files(&old_executable.program, program);
+        match mode {
+            OnReload::Keep => {}
+            OnReload::Restart => history.start_over(),
+            OnReload::Replay => history.go_to(0),
+        }
+        let mut notices = self.start(build.clone(), history.clone(), mode == OnReload::Keep)?;
+        self.rewind.forget_from(0);
+        self.rewind.is_spliced = mode == OnReload::Keep;
+        if mode == OnReload::Replay || mode == OnReload::Keep && fault.is_some() && self.next_step_faults()? {
+            // The last good step may have been past saving already.
+            history.go_to(0);
+            self.start(build, history, false)?;
+            self.seek(step)?;
+            notices = vec![format!("simulated again up to step {step}")];
+        } else if mode == OnReload::Keep {
+            notices.extend(fault.as_ref().map(|_| format!("went back to step {step}")));
+        }
+        self.playing |= fault.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
+        self.yield_edits(&old_executable.program, program);
         Ok(notices)
+    }
+
+    /// Takes a step to see, and then takes it back.
+    fn next_step_faults(&mut self) -> Result<bool, String> {
+        let simulation = &mut self.require_running()?.simulation;
+        let Some(now) = simulation.checkpoint(None) else { return Ok(false) };
+        simulation.submit_step(None);
+        simulation.settle()?;
+        let faults = simulation.fault.is_some();
+        simulation.restore(&now);
+        Ok(faults)
+    }
+
+    /// Where a save changes something that was changed by hand, the file wins.
+    fn yield_edits(&mut self, old: &Program, new: &Program) {
+        let overrides = self.history.overrides.clone();
+        let curve = |program: &Program, path: &str| {
+            program.inputs().find_map(|input| match &input.control {
+                Control::Curve(track) if input.path == path => Some(track.clone()),
+                _ => None,
+            })
+        };
+        self.edit(|edits| {
+            let items = || new.outline.iter().flat_map(|stack| &stack.items);
+            edits.switches.retain(|path, on| items().any(|item| item.path == *path && item.enabled_in_file != *on));
+            edits.given.retain(|path| overrides.contains_key(path));
+            edits.curves.retain(|path, _| curve(new, path).is_some_and(|track| curve(old, path) == Some(track)));
+        });
+        if old.overlay != new.overlay {
+            self.set_overlay(new.overlay.clone());
+        }
     }
 
     /// Replaces the running simulation, unless the new one cannot be made.
@@ -118,10 +167,14 @@ impl Session {
         };
         let values = history.values(&build.executable.program);
         let (simulation, notices) = Simulation::new(&self.gpu, build.executable.clone(), values, carry)?;
-        let painter = Painter::new(&self.gpu, &simulation, build.pipelines.clone(), &self.overlay);
-        self.running = Some(Running { monitor: Monitor::new(&simulation), simulation, painter, build });
+        self.run(simulation, build);
         self.history = history;
         Ok(notices)
+    }
+
+    pub(super) fn run(&mut self, simulation: Simulation, build: Build) {
+        let painter = Painter::new(&self.gpu, &simulation, build.pipelines.clone(), &self.overlay);
+        self.running = Some(Running { monitor: Monitor::new(&simulation), simulation, painter, build });
     }
 }
 

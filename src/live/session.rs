@@ -1,5 +1,6 @@
 //! A scene that is open: what runs, what is wrong with its files, and what has happened since anyone asked.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,9 +9,10 @@ use super::background::Background;
 use super::builder::{Build, Builder};
 use super::history::{Change, History};
 use super::playback::Clock;
-use crate::compile::{self, Edits};
-use crate::draw::{self, Orbit, Overlay, Painter};
-use crate::scene::Literal;
+use super::rewind::Rewind;
+use crate::compile::{self, Edits, Track};
+use crate::draw::Painter;
+use crate::scene::{Literal, Overlay};
 use crate::sim::{Fault, Gpu, Monitor, Simulation};
 use crate::source::{Diagnostics, did_you_mean};
 
@@ -24,6 +26,16 @@ pub enum OnReload {
     Restart,
     /// Simulate again up to the current step.
     Replay,
+}
+
+/// How a live session starts.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub paused: bool,
+    pub on_reload: OnReload,
+    /// For checkpoints.
+    pub rewind_bytes: u64,
+    pub checks_faults: bool,
 }
 
 /// The last good version.
@@ -43,7 +55,11 @@ pub struct Session {
     pub playing: bool,
     pub on_reload: OnReload,
     pub events: Vec<Event>,
+    pub rewind: Rewind,
     pub(super) overlay: Overlay,
+    pub(super) watchers: BTreeMap<&'static str, Vec<String>>,
+    /// Whether the edits have changed since the builder was last told.
+    pub(super) has_unsent_edits: bool,
     pub(super) edits: Edits,
     pub(super) history: History,
     pub(super) clock: Clock,
@@ -62,6 +78,9 @@ impl Session {
             playing: false,
             on_reload,
             events,
+            rewind: Rewind::new(0),
+            watchers: BTreeMap::new(),
+            has_unsent_edits: false,
             overlay,
             edits,
             history,
@@ -81,9 +100,11 @@ impl Session {
     }
 
     /// Builds a scene and follows its files. `wake` is called, from another thread, when `poll` has work.
-    pub fn live(gpu: &Gpu, scene: &Path, wake: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let mut session = Self::new(gpu, scene, Edits::default());
-        let mut background = Background::start(Builder::new(gpu, scene.into(), Edits::default()), wake)
+    pub fn live(gpu: &Gpu, scene: &Path, settings: Settings, wake: impl Fn() + Send + 'static) -> Result<Self, String> {
+        let mut session = Self::new(gpu, scene, Edits { unchecked: !settings.checks_faults, ..Edits::default() });
+        (session.playing, session.on_reload, session.rewind.budget) =
+            (!settings.paused, settings.on_reload, settings.rewind_bytes);
+        let mut background = Background::start(Builder::new(gpu, scene.into(), session.edits.clone()), wake)
             .map_err(|error| error.to_string())?;
         session.receive(background.next(true).ok_or("the compiler stopped")?);
         session.background = Some(background);
@@ -119,6 +140,7 @@ impl Session {
         let awaits_given =
             simulation.program().value_at(path).is_some_and(|index| simulation.values()[index].awaits_given);
         let is_set = words.is_some();
+        self.rewind.forget_from(simulation.step + 1);
         self.history.record(simulation.step, Change::Value(path.into(), words));
         for emitter in self.history.catch_up(simulation) {
             let name = &simulation.program().emitters[emitter].name;
@@ -131,7 +153,7 @@ impl Session {
     }
 
     pub fn is_set_by_hand(&self, path: &str) -> bool {
-        self.history.overrides.contains_key(path)
+        self.unsaved().any(|unsaved| unsaved == path)
     }
 
     pub fn is_enabled(&self, item: &compile::ItemOutline) -> bool {
@@ -145,43 +167,15 @@ impl Session {
         });
     }
 
-    pub fn overlay(&self) -> &Overlay {
-        &self.overlay
+    /// Changes a curve by hand, or with `None` gives it back to the file.
+    pub fn set_curve(&mut self, path: &str, track: Option<Track>) {
+        self.edit(|edits| match track {
+            Some(track) => drop(edits.curves.insert(path.into(), track)),
+            None => drop(edits.curves.remove(path)),
+        });
     }
 
-    pub fn set_overlay(&mut self, overlay: Overlay) {
-        if let Some(running) = &mut self.running {
-            running.painter.set_overlay(&running.simulation, &overlay);
-        }
-        if !overlay.attributes().eq(self.overlay.attributes()) {
-            self.edit(|edits| edits.watched = overlay.attributes().collect());
-        }
-        self.overlay = overlay;
-    }
-
-    /// The scene's camera, or else one that frames the particles. This waits for the GPU.
-    pub fn framing(&mut self, size: [u32; 2]) -> Result<Orbit, String> {
-        let running = self.require_running()?;
-        let camera = running.simulation.program().camera;
-        let mut orbit = Orbit::from(camera.unwrap_or_default());
-        if let Some(bounds) = running.painter.measure_now()?.bounds.filter(|_| camera.is_none()) {
-            orbit.frame(bounds, size[0] as f32 / size[1] as f32, 1.0);
-        }
-        Ok(orbit)
-    }
-
-    /// Saves a picture of the scene alone.
-    pub fn save_picture(&mut self, path: &Path, size: [u32; 2], camera: Option<Orbit>) -> Result<(), String> {
-        if size.iter().any(|side| !(1..=draw::MAX_SIDE).contains(side)) {
-            return Err(format!("a picture's sides are from 1 to {} pixels", draw::MAX_SIDE));
-        }
-        let framing = self.framing(size)?;
-        let texture = self.gpu.guarded(|| draw::color_texture(&self.gpu, size, draw::FORMAT))?;
-        self.require_running()?.painter.draw(
-            &camera.unwrap_or(framing),
-            &texture.create_view(&Default::default()),
-            None,
-        );
-        draw::save_png(&self.gpu, &texture, path)
+    pub fn edited_curve(&self, path: &str) -> Option<&Track> {
+        self.edits.curves.get(path)
     }
 }

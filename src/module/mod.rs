@@ -156,6 +156,8 @@ pub enum Reference {
         input: String,
         member: &'static Member,
     },
+    /// The nth `assert` of its file.
+    Assert(usize),
     /// `emit(name)`.
     Emit(String),
     /// A function that the engine supplies.
@@ -273,7 +275,9 @@ impl std::fmt::Display for Namespace {
 }
 
 /// The functions that the engine supplies to modules.
-pub const BUILTINS: [&str; 8] = [
+pub const BUILTINS: [&str; 10] = [
+    "debug_line",
+    "debug_point",
     "random",
     "random_range",
     "particle_random",

@@ -72,6 +72,8 @@ pub struct Collider {
     pub name: String,
     pub shape: Shape,
     pub span: Span,
+    /// The value of `shape`.
+    pub shape_at: Span,
     pub enabled: bool,
     pub fields: Vec<(Field, Option<Spanned<Input>>)>,
     /// A mesh, or a WGSL function.
@@ -101,6 +103,7 @@ pub fn read(parent: &mut Table<'_>, sink: &mut Diagnostics) -> Vec<Collider> {
 }
 
 fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
+    let shape_at = table.span_of("shape");
     let shape = table.kind("shape", "a collider", &SHAPES, sink)?;
     let fields = shape
         .fields()
@@ -111,6 +114,7 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         name: table.optional("name", sink, Node::name).map_or(shape.name().into(), |name| name.value),
         shape,
         span: table.span.clone(),
+        shape_at,
         enabled: table.optional("enabled", sink, Node::boolean).unwrap_or(true),
         file: None,
         code: None,

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use super::table::{Node, Table};
 use super::value::{Literal, literal};
-use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
+use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned};
 
-const INTERPOLATIONS: [(&str, Interpolation); 3] =
+pub const INTERPOLATIONS: [(&str, Interpolation); 3] =
     [("linear", Interpolation::Linear), ("stepped", Interpolation::Stepped), ("smooth", Interpolation::Smooth)];
 
 pub struct Curve {
     /// At least one, in order of time.
     pub keys: Vec<Key>,
     pub at: Option<Arc<Snippet>>,
+    /// The `interpolation`, and the array of keys.
+    pub usual: Interpolation,
+    pub keys_at: Span,
 }
 
 pub struct Key {
@@ -28,14 +31,19 @@ pub enum Interpolation {
     Smooth,
 }
 
-pub fn keys(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Vec<Key>> {
-    let usual = table.optional("interpolation", sink, |node| node.choice(&INTERPOLATIONS));
+/// Without its `at`.
+pub fn read(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Curve> {
+    let usual =
+        table.optional("interpolation", sink, |node| node.choice(&INTERPOLATIONS)).unwrap_or(Interpolation::Linear);
     table.required("curve", sink, |curve| {
         let mut keys: Vec<Key> = Vec::new();
         for node in curve.array()? {
-            keys.push(key(&node, keys.last(), usual.unwrap_or(Interpolation::Linear))?);
+            keys.push(key(&node, keys.last(), usual)?);
         }
-        if keys.is_empty() { Err(Diagnostic::error(&curve.span, "a curve needs at least one key")) } else { Ok(keys) }
+        if keys.is_empty() {
+            return Err(Diagnostic::error(&curve.span, "a curve needs at least one key"));
+        }
+        Ok(Curve { keys, at: None, usual, keys_at: curve.span.clone() })
     })
 }
 

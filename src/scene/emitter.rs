@@ -41,6 +41,7 @@ fn blank(span: &Span) -> Emitter {
     Emitter {
         name: span.holding(String::new()),
         capacity: span.holding(0),
+        written_at: span.clone(),
         links: None,
         substeps: 1,
         cell_size: 0.1,
@@ -66,6 +67,7 @@ pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], files: &mut Files, sink: 
         Some(from) => inherit::parent(from, heirs, files, sink)?,
         None => blank(&table.span),
     };
+    emitter.written_at = from.as_ref().map_or(&table.span, |from| &from.span).clone();
     match table.optional("override", sink, Node::table) {
         Some(overrides) if from.is_none() => {
             sink.error(&overrides.span, "`override` changes what is inherited, so it needs `from`")

@@ -6,7 +6,9 @@ mod emitter;
 mod grid;
 mod handler;
 mod inherit;
+mod overlay;
 mod read;
+mod save;
 mod stack;
 mod stage;
 mod table;
@@ -17,15 +19,17 @@ mod view;
 use std::sync::Arc;
 
 pub use collider::{Collider, MAX_COLLIDERS, Shape};
-pub use curve::{Curve, Interpolation};
+pub use curve::{Curve, INTERPOLATIONS, Interpolation};
 pub use grid::Grid;
 pub use handler::{Apply, Handler};
 pub use inherit::templates;
+pub use overlay::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 pub use read::read;
+pub use save::{Change, Home, rewritten};
 pub use stack::ITEM_KEYS;
 pub use stage::{Over, Stage};
 pub use timing::Looping;
-pub use value::{Input, Literal, srgb_to_linear};
+pub use value::{Input, Literal, linear_to_srgb, srgb_to_linear};
 pub use view::{Blend, Camera, Renderer, Strand};
 
 use crate::source::{Snippet, SourceFile, Span, Spanned};
@@ -46,6 +50,7 @@ pub struct Scene {
     pub emitters: Vec<Emitter>,
     pub colliders: Vec<Collider>,
     pub camera: Option<Camera>,
+    pub overlay: Option<Spanned<Overlay>>,
 }
 
 pub struct UserValue {
@@ -57,6 +62,8 @@ pub struct UserValue {
 
 pub struct Emitter {
     pub name: Spanned<String>,
+    /// One of the values in its table of the scene, if it inherits.
+    pub written_at: Span,
     /// 0 until it is given.
     pub capacity: Spanned<u32>,
     /// Particles in a chain, if they live in chains.

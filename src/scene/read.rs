@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
-use super::{Curve, Input, Looping, Scene, UserValue, collider, curve, emitter, stack, value, view};
+use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, stack, value, view};
 use crate::source::{Diagnostic, Diagnostics, Files, SourceFile, Spanned};
 
 const FORMAT: u32 = 1;
@@ -63,6 +63,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
     }
     let colliders = collider::read(&mut table, sink);
     let camera = table.optional("camera", sink, Node::table).map(|camera| view::camera(camera, sink));
+    let overlay = table.optional("overlay", sink, Node::table).map(|table| overlay::read(table, sink));
     table.finish("the scene", sink);
     // Without one of the emitters, whatever names it would be a second error.
     let emitters = emitters.into_iter().collect::<Option<_>>()?;
@@ -78,6 +79,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         emitters,
         colliders,
         camera,
+        overlay,
     })
 }
 
@@ -100,19 +102,20 @@ fn user_value(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) ->
         DeValue::String(text) if !text.starts_with('#') => Err(node.expected("a number, a bool, an array or a colour")),
         _ => value::literal(node).map(Input::Literal),
     };
-    let mut range = None;
+    let (mut range, mut span) = (None, node.span.clone());
     let value = match node.table() {
         Err(_) => sink.accept(literal(node)),
         Ok(mut table) => {
             range = table.optional("range", sink, value::range);
             let value = if table.has("curve") {
-                curve::keys(&mut table, sink).map(|keys| Input::Curve(Curve { keys, at: None }))
+                curve::read(&mut table, sink).map(Input::Curve)
             } else {
+                span = table.span_of("value");
                 table.required("value", sink, literal)
             };
             table.finish("a user value", sink);
             value
         }
     };
-    UserValue { name, value: value.map(|value| node.span.holding(value)), range }
+    UserValue { name, value: value.map(|value| span.holding(value)), range }
 }

@@ -140,6 +140,11 @@ impl<'a> Table<'a> {
         Self { entries: entries.collect(), span, known: Vec::new(), missing: Vec::new() }
     }
 
+    /// Where a key's value is, or else the table.
+    pub fn span_of(&self, key: &str) -> Span {
+        self.entries.iter().find(|(_, node)| node.key == key).map_or(&self.span, |(_, node)| &node.span).clone()
+    }
+
     /// A string that is given, without taking it.
     pub fn peek(&self, key: &str) -> Option<&'a str> {
         self.entries.iter().find(|(_, node)| node.key == key)?.1.value.as_str()

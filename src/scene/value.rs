@@ -29,6 +29,10 @@ pub fn srgb_to_linear(channel: f64) -> f64 {
     if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) }
 }
 
+pub fn linear_to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
 impl Literal {
     /// Reads `#rgb`, `#rrggbb` or `#rrggbbaa` in sRGB.
     pub fn from_hex(text: &str) -> Option<Self> {
@@ -78,9 +82,9 @@ pub fn input(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> 
         DeValue::Table(_) if sink.accept(node.table())?.has("curve") => {
             let mut table = sink.accept(node.table())?;
             let at = table.optional("at", sink, Node::snippet);
-            let keys = curve::keys(&mut table, sink);
+            let curve = curve::read(&mut table, sink);
             table.finish("a curve", sink);
-            Input::Curve(Curve { keys: keys?, at })
+            Input::Curve(Curve { at, ..curve? })
         }
         _ => Input::Literal(sink.accept(literal(node))?),
     };

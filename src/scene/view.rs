@@ -6,6 +6,8 @@ use super::table::{Node, Table};
 use super::value;
 use crate::source::{Diagnostics, Spanned};
 
+pub const AXES: [(&str, u32); 3] = [("x", 0), ("y", 1), ("z", 2)];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
@@ -130,7 +132,7 @@ pub fn renderer(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Spanned<
         },
         "slice" => Renderer::Slice {
             look: grid_look(&mut table, sink),
-            axis: table.optional("axis", sink, |node| node.choice(&[("x", 0), ("y", 1), ("z", 2)])).unwrap_or(2),
+            axis: table.optional("axis", sink, |node| node.choice(&AXES)).unwrap_or(2),
             at: table.optional("at", sink, |node| node.number_in(0.0..=1.0)).unwrap_or(0.5) as f32,
             range: table.optional("range", sink, value::range).unwrap_or([0.0, 1.0]),
         },

@@ -60,6 +60,11 @@ impl Shared {
         Self { frame, state, marks, seen, launches, scene, ordinals, params, params_offsets, group, launches_group }
     }
 
+    pub fn bytes(&self) -> u64 {
+        let Self { frame, state, marks, seen, launches, scene, ordinals, params, .. } = self;
+        [frame, state, marks, seen, launches, scene, ordinals, params].map(wgpu::Buffer::size).iter().sum()
+    }
+
     pub fn buffer(&self, which: compile::Shared) -> &wgpu::Buffer {
         [&self.state, &self.marks, &self.seen][which as usize]
     }

@@ -50,6 +50,9 @@ pub struct Frame {
     is_active: u32,
     grab_target: Vec3,
     grabbed_id: u32,
+    selected_id: u32,
+    padding: [u32; 3],
+    pub survey: [glam::Vec4; 3],
 }
 
 impl Simulation {
@@ -72,6 +75,9 @@ impl Simulation {
             mouse_direction: view.mouse_direction,
             is_active: (timeline_step < loops.duration).into(),
             grab_target: view.grab.as_ref().map_or(Vec3::ZERO, |grab| grab.target),
+            selected_id: self.selected.as_ref().map_or(u32::MAX, |selected| selected.id),
+            padding: [0; 3],
+            survey: Default::default(),
             grabbed_id: view.grab.map_or(0, |grab| grab.id),
         }
     }

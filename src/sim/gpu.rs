@@ -35,7 +35,10 @@ impl Gpu {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| format!("no GPU adapter was found. {INSTALL_HINT}"))?;
-        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let mut required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        if std::env::var_os("PLUNGE_NO_TIMESTAMPS").is_some() {
+            required_features = wgpu::Features::empty();
+        }
         let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             format!("the adapter {} cannot run Plunge: {error}. {INSTALL_HINT}", adapter.get_info().name)
@@ -49,6 +52,10 @@ impl Gpu {
 
     pub fn name(&self) -> String {
         self.adapter.get_info().name
+    }
+
+    pub fn has_timestamps(&self) -> bool {
+        self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
     /// Fails if the GPU has refused any work.

@@ -43,6 +43,7 @@ impl Simulation {
                 if old.program().step_rate == executable.program.step_rate { old.epoch } else { (old.step, old.time()) }
             }),
             fault: None,
+            selected: None,
             viewpoint: kept.and_then(|old| old.viewpoint.clone()),
             gpu: gpu.clone(),
             values,
@@ -66,11 +67,10 @@ impl Simulation {
         // Outside a step, nothing is a fault yet.
         encoder.clear_buffer(&new.shared.marks, 0, Some(fault_record::WORDS as u64 * 4));
         gpu.guarded(|| gpu.queue.submit([encoder.finish()]))?;
+        if let Some(selected) = earlier.and_then(|earlier| earlier.selected.clone()) {
+            new.select(Some(selected));
+        }
         Ok((new, notices))
-    }
-
-    fn emitter_named(&self, name: &str) -> Option<usize> {
-        self.program().emitters.iter().position(|emitter| emitter.name == name)
     }
 
     /// Returns a notice if the emitter restarts instead, or may need to.
@@ -82,7 +82,8 @@ impl Simulation {
     ) -> Result<Option<String>, String> {
         let executable = self.executable.clone();
         let emitter = &executable.program.emitters[index];
-        let Some(old_index) = old.emitter_named(&emitter.name).filter(|index| old.emitters[*index].started) else {
+        let Some(old_index) = old.program().emitter_named(&emitter.name).filter(|index| old.emitters[*index].started)
+        else {
             return Ok(None);
         };
         let (before, state) = (&old.program().emitters[old_index], &old.emitters[old_index]);
@@ -91,12 +92,22 @@ impl Simulation {
         }
         self.copy_state(old, before.record.words.start, emitter.record.words.start, record::HEADER_WORDS, encoder);
         self.carry_record(old, &before.record, &emitter.record, encoder);
+        // `shaders/transform.wgsl` then takes a saved position as a jump, not as a way that the emitter has travelled.
+        let placed = emitter
+            .record
+            .variables
+            .iter()
+            .find(|variable| variable.name == "is_placed")
+            .and_then(|variable| variable.offset);
+        if let Some(offset) = placed.filter(|_| emitter.transform_fingerprint != before.transform_fingerprint) {
+            encoder.clear_buffer(&self.shared.state, u64::from(offset) * 4, Some(4));
+        }
         for kept in &emitter.kept {
             if let Some(from) =
-                before.kept.iter().find(|from| from.key == kept.key && from.words.len() == kept.words.len())
+                before.kept.iter().find(|from| from.key == kept.key && from.words.len() <= kept.words.len())
             {
                 let [start, to, bytes] =
-                    [from.words.start, kept.words.start, kept.words.len() as u32].map(|words| u64::from(words) * 4);
+                    [from.words.start, kept.words.start, from.words.len() as u32].map(|words| u64::from(words) * 4);
                 encoder.copy_buffer_to_buffer(
                     old.shared.buffer(kept.buffer),
                     start,
@@ -144,8 +155,16 @@ impl Simulation {
             Some("a grid's `resolution` changed")
         } else if moved.into_iter().any(is_moved) {
             Some("its transform changed and its particles have no `lifetime`")
-        } else if emitter.emitter_spawn_fingerprint != before.emitter_spawn_fingerprint || changed("emitter_spawn") {
-            Some("its `emitter_spawn` changed")
+        } else if emitter.first_step_fingerprint != before.first_step_fingerprint
+            || emitter.first_step_stacks.iter().any(|stack| changed(stack))
+        {
+            Some(if emitter.first_step_stacks.len() == 1 {
+                "its `emitter_spawn` changed"
+            } else {
+                "what it runs in its first step changed"
+            })
+        } else if self.step <= emitter.timing.start && emitter.timing.start != before.timing.start {
+            Some("its `start` has yet to come")
         } else if !emitter.has_lifetime
             && (emitter.particle_spawn_fingerprint != before.particle_spawn_fingerprint || changed("particle_spawn"))
         {
@@ -218,7 +237,7 @@ fn fresh_emitter(
 ) -> EmitterState {
     let emitter = &executable.program.emitters[index];
     let reusable = earlier.and_then(|earlier| {
-        let index = earlier.emitter_named(&emitter.name)?;
+        let index = earlier.program().emitter_named(&emitter.name)?;
         let (before, state) = (&earlier.program().emitters[index].layout, &earlier.emitters[index]);
         let fits = emitter.layout.stores_like(before) && (state.sorted || !emitter.ordered);
         fits.then(|| state.columns.clone())

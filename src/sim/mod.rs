@@ -2,23 +2,29 @@
 
 mod bake;
 mod buffers;
+mod checkpoint;
 mod frame;
 mod gpu;
+mod inspect;
 mod migrate;
 mod pick;
 mod pipelines;
 mod readback;
 mod report;
 mod simulation;
+mod snapshot;
 mod status;
 mod timers;
 
+pub use checkpoint::Checkpoint;
 pub use frame::Viewpoint;
 pub use gpu::Gpu;
+pub use inspect::{Reading, Selected, Trace, TraceEntry, decode_inspected};
 pub use migrate::Carry;
-pub use pick::Grab;
+pub use pick::{Grab, Pickable};
 pub use pipelines::{Executable, PipelineCache};
 pub use readback::Readback;
 pub use simulation::Simulation;
-pub use status::{Counts, Fault, Monitor};
+pub use snapshot::Snapshot;
+pub use status::{Counts, Fault, Monitor, Status};
 pub use timers::{Timers, Timing};

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Simulation;
-use crate::compile::{Column, Type};
+use crate::compile::{Column, FILTER, Type};
 
 /// A particle that the mouse holds.
 #[derive(Clone, PartialEq)]
@@ -14,12 +14,24 @@ pub struct Grab {
     pub target: Vec3,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pickable {
+    All,
+    /// Those that are not pinned.
+    Free,
+    FreeInChains,
+}
+
 impl Simulation {
-    /// The free particle nearest to a ray, within its own size or `slack` radians. This waits for the GPU.
-    pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32, only_chains: bool) -> Result<Option<Grab>, String> {
+    /// The particle nearest to a ray, within its own size or `slack` radians, among those that the filter shows. This waits for the GPU.
+    pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32, among: Pickable) -> Result<Option<Grab>, String> {
         let mut best: Option<(f32, Grab)> = None;
-        for (index, emitter) in
-            self.program().emitters.iter().enumerate().filter(|(_, emitter)| emitter.links.is_some() || !only_chains)
+        for (index, emitter) in self
+            .program()
+            .emitters
+            .iter()
+            .enumerate()
+            .filter(|(_, emitter)| emitter.links.is_some() || among != Pickable::FreeInChains)
         {
             let layout = &emitter.layout;
             let of_type = |name: &str, ty: Type| layout.column(name).filter(|column| column.ty == ty);
@@ -33,8 +45,12 @@ impl Simulation {
             let (ids, sizes, pinned) =
                 (read(Some(layout.id()))?, read(of_type("size", Type::F32))?, read(of_type("pinned", Type::BOOL))?);
             let positions = read(Some(position))?;
+            let shown = self.program().is_filtered().then(|| read(layout.column(FILTER))).transpose()?;
+            let is_pickable = |slot: usize| {
+                (among == Pickable::All || pinned[slot] == 0) && shown.as_ref().is_none_or(|shown| shown[slot] != 0)
+            };
             for (slot, position) in
-                bytemuck::cast_slice::<u32, Vec3>(&positions).iter().enumerate().filter(|(slot, _)| pinned[*slot] == 0)
+                bytemuck::cast_slice::<u32, Vec3>(&positions).iter().enumerate().filter(|(slot, _)| is_pickable(*slot))
             {
                 let depth = (position - origin).dot(direction);
                 let miss = position.distance(origin + direction * depth);

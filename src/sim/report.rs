@@ -139,6 +139,11 @@ impl Serialize for Report<'_> {
     }
 }
 
+pub fn to_json(ty: &Type, words: &[u32]) -> serde_json::Value {
+    // By way of text, so that an f32 keeps its short form.
+    serde_json::to_string(&Typed(ty, words)).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
 fn list<'a>(ty: &'a Type, words: &'a [u32]) -> impl Serialize + 'a {
     List(words.chunks(ty.words()).map(|value| Typed(ty, value)))
 }

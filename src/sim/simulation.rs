@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::buffers::{Columns, OFFSET_BYTES, Shared, initial_state};
-use super::{Executable, Fault, Gpu, Timers, Viewpoint};
+use super::{Executable, Fault, Gpu, Selected, Timers, Viewpoint};
 use crate::compile::{Iterations, Launch, Pass, Program, Value, When};
 use crate::scene::MAX_ITERATIONS;
 
@@ -24,6 +24,7 @@ pub struct Simulation {
     /// `None` for the fixed one.
     pub viewpoint: Option<Viewpoint>,
     pub(super) gpu: Gpu,
+    pub(super) selected: Option<Selected>,
     pub(super) shared: Shared,
     pub(super) values: Vec<Value>,
     pub(super) values_changed: bool,
@@ -40,14 +41,24 @@ impl Simulation {
         &self.shared.state
     }
 
-    /// Holds the cells of grids.
-    pub fn cell_buffer(&self) -> &wgpu::Buffer {
+    /// Holds the cells of grids, the neighbour grids and the debug lines.
+    pub fn seen_buffer(&self) -> &wgpu::Buffer {
         &self.shared.seen
+    }
+
+    pub fn marks_buffer(&self) -> &wgpu::Buffer {
+        &self.shared.marks
     }
 
     /// Holds `Scene` of `shaders/poses.wgsl`.
     pub fn scene_buffer(&self) -> &wgpu::Buffer {
         &self.shared.scene
+    }
+
+    /// The GPU memory of its particles, its grids and its bookkeeping.
+    pub fn buffer_bytes(&self) -> u64 {
+        let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
+        columns.chain([&self.executable.fields]).map(wgpu::Buffer::size).sum::<u64>() + self.shared.bytes()
     }
 
     pub fn time(&self) -> f64 {
@@ -98,7 +109,7 @@ impl Simulation {
         }
     }
 
-    fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder) {
         let words = &self.program().colliders.words;
         encoder.copy_buffer_to_buffer(
             &self.shared.state,
@@ -114,6 +125,7 @@ impl Simulation {
         self.upload_inputs(self.step);
         let places_colliders = |pass: &Pass| pass.kernels.last().copied() == self.program().colliders.kernel;
         self.gpu.submit(|encoder| {
+            self.clear_debugging(encoder);
             for run in self.program().schedule.split_inclusive(places_colliders) {
                 let due = run.iter().filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
                 if let Some(timers) = &mut timers {
@@ -126,6 +138,7 @@ impl Simulation {
                     self.copy_scene(encoder);
                 }
             }
+            self.inspect(encoder);
         });
         for index in 0..self.emitters.len() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
@@ -133,7 +146,7 @@ impl Simulation {
         self.step = self.step.saturating_add(1);
     }
 
-    fn upload_inputs(&mut self, step: u32) {
+    pub(super) fn upload_inputs(&mut self, step: u32) {
         let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(track) = &value.track {
@@ -192,7 +205,7 @@ impl Simulation {
         }
     }
 
-    fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
+    pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
         match (self.bind(compute, index, substep, iteration), self.program().kernels[index].launch) {
             (Some(launch), _) => compute.dispatch_workgroups_indirect(&self.shared.launches, u64::from(launch) * 4),
             (None, Launch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),

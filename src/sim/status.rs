@@ -29,6 +29,9 @@ pub struct Fault {
     pub attribute: Option<String>,
     /// Counted from 1.
     pub step: u32,
+    /// The module's `main`, or the `assert` that failed.
+    #[serde(skip)]
+    pub span: Option<crate::source::Span>,
 }
 
 impl fmt::Display for Fault {
@@ -48,6 +51,11 @@ impl fmt::Display for Fault {
             FaultKind::LoopBudget => {
                 write!(f, "ran over the budget of 60,000 loop iterations, or over the driver's own limit,")
             }
+            FaultKind::Assertion => write!(
+                f,
+                "failed the assertion at {}",
+                self.span.iter().map(|span| format!("{span:?}")).collect::<String>()
+            ),
             FaultKind::IterationLimit => write!(f, "asked for more iterations than its `max_iterations`"),
         }?;
         self.cell.iter().try_for_each(|cell| write!(f, " in cell {cell:?}"))?;
@@ -99,6 +107,7 @@ impl Status {
             particle: (kernel.launch != Launch::Once && cell.is_none()).then_some(id),
             cell,
             attribute: site.attribute.clone(),
+            span: site.span.clone(),
             step: self.0[fault_record::STEP],
         })
     }
@@ -121,7 +130,7 @@ impl Simulation {
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
     fn notice_fault(&mut self, status: &Status) {
-        self.fault = status.fault(self.program());
+        self.fault = self.fault.take().or_else(|| status.fault(self.program()));
         self.step = self.fault.as_ref().map_or(self.step, |fault| fault.step);
     }
 }
@@ -136,6 +145,11 @@ impl Monitor {
     pub fn new(simulation: &Simulation) -> Self {
         let words = simulation.status_stretches().iter().map(|(_, _, words)| words).sum();
         Self { readback: Readback::new(&simulation.gpu, words), latest: None }
+    }
+
+    /// Drops the status that is on its way.
+    pub fn forget(&mut self, simulation: &Simulation) {
+        self.readback = Self::new(simulation).readback;
     }
 
     pub fn update(&mut self, simulation: &mut Simulation) {

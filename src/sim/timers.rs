@@ -13,6 +13,8 @@ pub struct Timing {
     /// `None` when the adapter has no timestamps, or gave nonsense.
     pub milliseconds: Option<f64>,
     pub dispatches: u32,
+    /// When each began and ended, in milliseconds on the GPU's clock.
+    pub spans: Vec<[f64; 2]>,
 }
 
 enum Phase {
@@ -38,11 +40,7 @@ impl Timers {
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         Self {
             gpu: gpu.clone(),
-            queries: gpu
-                .device
-                .features()
-                .contains(wgpu::Features::TIMESTAMP_QUERY)
-                .then(|| gpu.device.create_query_set(&descriptor)),
+            queries: gpu.has_timestamps().then(|| gpu.device.create_query_set(&descriptor)),
             resolved: gpu.buffer("timers", u64::from(MAX_PASSES) * 16, usage),
             readback: Readback::new(gpu, MAX_PASSES * 4),
             passes: Vec::new(),
@@ -119,12 +117,14 @@ impl Timers {
         for (index, (name, dispatches)) in self.passes.drain(..).enumerate() {
             let sensible = ticks.get(index).filter(|[start, end]| *start > 0 && end >= start);
             let milliseconds = sensible.map(|[start, end]| (end - start) as f64 * tick_milliseconds);
+            let spans = sensible.map(|ticks| ticks.map(|tick| tick as f64 * tick_milliseconds));
             match timings.iter_mut().find(|timing| timing.name == name) {
                 Some(timing) => {
                     timing.milliseconds = timing.milliseconds.zip(milliseconds).map(|(sum, more)| sum + more);
                     timing.dispatches += dispatches;
+                    timing.spans.extend(spans);
                 }
-                None => timings.push(Timing { name, milliseconds, dispatches }),
+                None => timings.push(Timing { name, milliseconds, dispatches, spans: spans.into_iter().collect() }),
             }
         }
         timings

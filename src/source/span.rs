@@ -26,6 +26,10 @@ impl SourceFile {
         Span { file: self.clone(), range: start..end }
     }
 
+    pub fn is_built_in(&self) -> bool {
+        super::assets::is_embedded(&self.path)
+    }
+
     pub fn stem(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }

@@ -10,21 +10,23 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use super::canvas::Canvas;
+use super::profiler::HISTORY;
 use super::workbench::Workbench;
-use crate::live::{Command, Console, OnReload, Request, Session, read_requests};
+use crate::live::{Command, Console, Request, Session, Settings, read_requests};
 use crate::sim::Gpu;
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
     libxkbcommon-x11-0 libxcursor1 libxi6`). Without a display, use `--headless`, `render` or `sim`.";
 /// Panels and readbacks take a few frames to catch up with a change. After them a paused window idles.
-const SETTLING_FRAMES: u32 = 8;
+const SETTLING_FRAMES: u32 = 12;
 const FRAME_TIME: Duration = Duration::from_micros(4000);
+/// Frames would disturb the timing of modules.
+const ESTIMATING_PAUSE: Duration = Duration::from_millis(400);
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
 
 pub struct Options {
     pub scene: PathBuf,
-    pub paused: bool,
-    pub on_reload: OnReload,
+    pub settings: Settings,
     pub console: Console,
 }
 
@@ -40,6 +42,8 @@ struct Open {
     workbench: Workbench,
     frames_wanted: u32,
     next_frame: Instant,
+    /// When the last frame began, if the scene was playing.
+    last_frame: Option<Instant>,
 }
 
 struct App {
@@ -74,18 +78,22 @@ impl App {
         // Without a driver there is no surface either, and the adapter's error says what to install.
         let surface = instance.create_surface(window.clone());
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
-        let canvas =
+        let mut canvas =
             Canvas::new(&gpu, window, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
         let proxy = self.proxy.clone();
-        let mut session = Session::live(&gpu, &self.options.scene, move || _ = proxy.send_event(Wake::Built))?;
-        (session.playing, session.on_reload) = (!self.options.paused, self.options.on_reload);
+        let session =
+            Session::live(&gpu, &self.options.scene, self.options.settings, move || _ = proxy.send_event(Wake::Built))?;
+
         if self.options.console.stdio {
             let proxy = self.proxy.clone();
             read_requests(move |request| _ = proxy.send_event(Wake::Request(request)));
         }
+        let mut workbench = Workbench::new(&gpu);
+        workbench.layout.exchange(&mut canvas.imgui, false);
         Ok(Open {
             canvas,
-            workbench: Workbench::new(&gpu),
+            workbench,
+            last_frame: None,
             session,
             frames_wanted: SETTLING_FRAMES,
             next_frame: Instant::now(),
@@ -97,7 +105,7 @@ impl Open {
     fn announce(&mut self, console: &mut Console) {
         for event in std::mem::take(&mut self.session.events) {
             console.announce(&event);
-            self.workbench.messages.note(&event);
+            self.workbench.note(&event);
             self.frames_wanted = SETTLING_FRAMES;
         }
     }
@@ -114,14 +122,25 @@ impl Open {
     }
 
     fn frame(&mut self) {
+        let started = Instant::now();
         self.workbench.advance(&mut self.session);
+        let advancing = started.elapsed();
         let shown = self.canvas.present(|frame| self.workbench.show(frame, &mut self.session, false));
         if !shown {
             // With nothing presented, nothing else keeps the steps from piling up.
             self.session.gpu.wait();
         }
+        let profiler = &mut self.workbench.profiler;
+        if let Some(last) = std::mem::replace(&mut self.last_frame, self.session.playing.then_some(started)) {
+            profiler.wall_frames.push((started - last).as_secs_f64() * 1e3, HISTORY);
+            profiler.cpu_frames.push((advancing + self.canvas.busy).as_secs_f64() * 1e3, HISTORY);
+        }
+        self.workbench.layout.exchange(&mut self.canvas.imgui, false);
         self.frames_wanted = self.frames_wanted.saturating_sub(1);
         self.next_frame = (self.next_frame + if shown { FRAME_TIME } else { HIDDEN_FRAME_TIME }).max(Instant::now());
+        if self.workbench.profiler.is_estimating() {
+            self.next_frame += ESTIMATING_PAUSE;
+        }
     }
 }
 
@@ -165,16 +184,18 @@ impl ApplicationHandler<Wake> for App {
             // Frames are drawn below, since a hidden window is not asked to redraw and must still simulate.
             WindowEvent::RedrawRequested => open.frames_wanted = open.frames_wanted.max(1),
             event => {
+                // imgui takes one key a frame, so quick typing needs more of them.
+                let queued = if matches!(event, WindowEvent::KeyboardInput { .. }) { 2 } else { 0 };
                 open.canvas.handle(event);
-                open.frames_wanted = SETTLING_FRAMES;
+                open.frames_wanted = SETTLING_FRAMES.max(open.frames_wanted + queued);
             }
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        if open.session.playing || open.workbench.is_animating() {
-            open.frames_wanted = SETTLING_FRAMES;
+        if open.session.playing || open.workbench.is_animating(&open.session) {
+            open.frames_wanted = open.frames_wanted.max(SETTLING_FRAMES);
         }
         if open.frames_wanted > 0 && Instant::now() >= open.next_frame {
             open.frame();
@@ -194,6 +215,7 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open.iter_mut().for_each(|open| open.workbench.layout.exchange(&mut open.canvas.imgui, true));
         // The surface must go before the connection to the display does.
         self.open = None;
     }

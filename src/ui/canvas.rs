@@ -29,7 +29,9 @@ pub struct Canvas {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     is_occluded: bool,
-    imgui: imgui::Context,
+    pub imgui: imgui::Context,
+    /// The CPU's time for the last frame, without the waits for the display.
+    pub busy: std::time::Duration,
     platform: WinitPlatform,
     renderer: imgui_wgpu::Renderer,
     fonts: Fonts,
@@ -53,6 +55,8 @@ impl Canvas {
 
         let mut imgui = imgui::Context::create();
         imgui.set_ini_filename(None);
+        imgui.io_mut().config_flags |= imgui::ConfigFlags::DOCKING_ENABLE;
+        imgui.io_mut().ini_saving_rate = 0.5;
         imgui.io_mut().config_drag_click_to_input_text = true;
         theme::apply(imgui.style_mut());
         let mut platform = WinitPlatform::new(&mut imgui);
@@ -75,6 +79,7 @@ impl Canvas {
             configuration,
             is_configured: false,
             is_occluded: false,
+            busy: Default::default(),
             imgui,
             platform,
             renderer,
@@ -126,7 +131,7 @@ impl Canvas {
             self.configuration.format,
         );
         // imgui sizes a new panel in one frame and shows it in the next.
-        (0..3).for_each(|_| self.paint(&texture, &mut panels));
+        (0..6).for_each(|_| self.paint(&texture, &mut panels));
         draw::save_png(&self.gpu, &texture, path)
     }
 
@@ -162,5 +167,6 @@ impl Canvas {
             // Its one error is a texture that is not registered, and the viewport registers its own first.
             _ = self.renderer.render(lists, &self.gpu.queue, &self.gpu.device, &mut pass);
         });
+        self.busy = self.last_frame.elapsed();
     }
 }

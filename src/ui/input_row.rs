@@ -2,15 +2,17 @@
 
 use imgui::{ColorEditFlags, Drag, MouseButton, SliderFlags, Ui};
 
+use super::curve_editor::CurveEditor;
 use super::theme;
 use crate::compile::{Control, InputOutline, Scalar, Track, Type, Value};
-use crate::live::Session;
-use crate::scene::srgb_to_linear;
+use crate::draw::brief;
+use crate::live::{Event, Session};
+use crate::scene::{linear_to_srgb, srgb_to_linear};
 
 /// Where controls start, from the panel's left edge.
 const CONTROL_X: f32 = 134.0;
 
-pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
+pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session, curves: &mut CurveEditor) {
     let _id = ui.push_id(&input.name);
     let values = match (&input.control, &session.running) {
         (Control::Value(index), Some(running)) => Some((
@@ -19,16 +21,16 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
         )),
         _ => None,
     };
-    let set_by_hand =
-        values.as_ref().filter(|(value, _)| session.is_set_by_hand(&value.path)).map(|(value, _)| value.path.clone());
+    let is_set_by_hand = session.is_set_by_hand(&input.path);
     let is_unset = values.as_ref().is_some_and(|(value, _)| value.awaits_given);
     ui.align_text_to_frame_padding();
-    let color = if set_by_hand.is_some() { theme::ACCENT } else { theme::DIM };
+    let color = if is_set_by_hand { theme::ACCENT } else { theme::DIM };
     ui.text_colored(color, theme::fit(ui, &input.name, CONTROL_X - ui.cursor_pos()[0] - 4.0));
-    theme::tooltip(ui, &description(input, set_by_hand.is_some(), is_unset));
-    if let Some(path) = set_by_hand.filter(|_| ui.is_item_clicked_with_button(MouseButton::Right)) {
-        session.set_words(&path, None);
+    theme::tooltip(ui, &description(input, is_set_by_hand, is_unset));
+    if is_set_by_hand && ui.is_item_clicked_with_button(MouseButton::Right) {
+        ui.open_popup("changed");
     }
+    ui.popup("changed", || menu(ui, &input.path, session));
     ui.same_line_with_pos(CONTROL_X);
     let width = ui.content_region_avail()[0].max(1.0);
     let _faded = is_unset.then(|| ui.push_style_var(imgui::StyleVar::Alpha(0.5)));
@@ -37,7 +39,7 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
             ui.text_colored(theme::CODE, theme::fit(ui, text, width));
             theme::tooltip(ui, text);
         }
-        (Control::Curve(track), _) => curve(ui, track, theme::is_color(&input.name), width),
+        (Control::Curve(track), _) => curve(ui, input, track, width, session, curves),
         (_, Some((Value { path, ty, mut words, .. }, in_file))) => {
             if ui.group(|| edit(ui, input, &ty, &mut words, &in_file, width)) {
                 session.set_words(&path, Some(words));
@@ -47,12 +49,23 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session) {
     }
 }
 
+fn menu(ui: &Ui, path: &str, session: &mut Session) {
+    if ui.menu_item("Save it to the file") {
+        let saved = session.save(Some(path));
+        session.events.extend(saved.err().map(Event::Notice));
+    }
+    if ui.menu_item("Go back to the file's value") {
+        session.set_words(path, None);
+        session.set_curve(path, None);
+    }
+}
+
 fn description(input: &InputOutline, is_set_by_hand: bool, is_unset: bool) -> String {
     let mut lines =
         vec![input.hints.unit.as_ref().map_or(input.name.clone(), |unit| format!("{} ({unit})", input.name))];
     lines.extend(Some(input.hints.doc.clone()).filter(|doc| !doc.is_empty()));
     lines.extend(is_unset.then(|| "Not set. Changing it sets it.".into()));
-    lines.extend(is_set_by_hand.then(|| "Changed here, not in the file. Right-click to go back.".into()));
+    lines.extend(is_set_by_hand.then(|| "Changed here, not in the file. Right-click to save it or to go back.".into()));
     lines.join("\n")
 }
 
@@ -120,6 +133,10 @@ fn number(ui: &Ui, input: &InputOutline, scalar: Scalar, word: &mut u32, in_file
     let changed = changed && (value as f32).is_finite();
     if changed {
         *word = match scalar {
+            // A dragged value is rounded as it is shown, so that it is tidy when saved. A typed one is kept.
+            Scalar::F32 if ui.is_mouse_down(MouseButton::Left) && in_file.len() == 1 => {
+                brief(value as f32).parse().unwrap_or(value as f32).to_bits()
+            }
             Scalar::F32 => (value as f32).to_bits(),
             Scalar::I32 => value.round() as i32 as u32,
             _ => value.round() as u32,
@@ -128,10 +145,10 @@ fn number(ui: &Ui, input: &InputOutline, scalar: Scalar, word: &mut u32, in_file
     changed
 }
 
-fn color(ui: &Ui, words: &mut [u32]) -> bool {
+pub fn color(ui: &Ui, words: &mut [u32]) -> bool {
     let mut shown = [1.0; 4];
     for (channel, word) in words.iter().enumerate() {
-        shown[channel] = if channel < 3 { theme::to_srgb(f32::from_bits(*word)) } else { f32::from_bits(*word) };
+        shown[channel] = if channel < 3 { linear_to_srgb(f32::from_bits(*word)) } else { f32::from_bits(*word) };
     }
     let alpha = if words.len() == 4 {
         ColorEditFlags::ALPHA_BAR | ColorEditFlags::ALPHA_PREVIEW_HALF
@@ -146,9 +163,18 @@ fn color(ui: &Ui, words: &mut [u32]) -> bool {
     changed
 }
 
-fn curve(ui: &Ui, track: &Track, is_color: bool, width: f32) {
-    let (corner, height) = (ui.cursor_screen_pos(), ui.frame_height());
-    ui.dummy([width, height]);
-    theme::tooltip(ui, "A curve. Edit its keys in the scene file.");
-    theme::curve(ui, track, track.span(), is_color, corner, [width, height]);
+fn curve(ui: &Ui, input: &InputOutline, in_file: &Track, width: f32, session: &mut Session, editor: &mut CurveEditor) {
+    let mut track = session.edited_curve(&input.path).unwrap_or(in_file).clone();
+    let (corner, size, is_color) =
+        (ui.cursor_screen_pos(), [width, ui.frame_height()], theme::is_color(&input.name) && track.size >= 3);
+    if ui.invisible_button("curve", size) {
+        ui.open_popup("keys");
+    }
+    theme::tooltip(ui, "Click to edit its keys.");
+    theme::curve(ui, &track, track.span(), is_color, corner, size);
+    if let Some(_popup) = ui.begin_popup("keys")
+        && editor.show(ui, &mut track, is_color)
+    {
+        session.set_curve(&input.path, Some(track));
+    }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use imgui::Ui;
 
+use super::editor;
 use super::theme::{self, Fonts};
 use super::viewport::Rect;
 use crate::live::{Event, Session};
@@ -35,6 +36,10 @@ impl Messages {
         self.notices.push((notice, Instant::now()));
     }
 
+    pub fn notify_of<T>(&mut self, result: Result<T, String>) {
+        result.err().into_iter().for_each(|why| self.notify(why));
+    }
+
     pub fn has_notices(&self) -> bool {
         self.notices.iter().any(|(_, since)| since.elapsed() < NOTICE_TIME)
     }
@@ -51,19 +56,25 @@ impl Messages {
         }
     }
 
-    pub fn show(&mut self, ui: &Ui, fonts: Fonts, view: Rect, session: &Session) {
-        let fault = session.fault();
+    /// Says whether the user asked to trace the particle at fault.
+    pub fn show(&mut self, ui: &Ui, fonts: Fonts, view: Rect, session: &mut Session) -> bool {
+        let (fault, mut clicked, mut traces) = (session.fault(), None, false);
         if fault.is_some() || session.diagnostics.iter().next().is_some() {
             view.card(ui, "problems", [0.5, 0.0], WIDEST_CARD, || {
                 if let Some(fault) = fault {
                     title(ui, fonts, theme::ERROR, &format!("fault: {fault}"));
-                    theme::wrapped(ui, theme::DIM, "Mend the file to carry on, or restart.");
+                    fault.span.iter().for_each(|span| place(ui, fonts, span, "", theme::ERROR, &mut clicked));
+                    if fault.particle.is_some() {
+                        traces = ui.button("Trace this particle");
+                        ui.same_line();
+                    }
+                    ui.text_disabled("Mend the file to carry on, or step back.");
                 }
                 for (index, diagnostic) in session.diagnostics.iter().enumerate() {
                     if index > 0 || fault.is_some() {
                         ui.separator();
                     }
-                    problem(ui, fonts, diagnostic);
+                    problem(ui, fonts, diagnostic, &mut clicked);
                 }
             });
         }
@@ -73,6 +84,8 @@ impl Messages {
                 self.notices.iter().for_each(|(notice, _)| theme::wrapped(ui, theme::TEXT, notice))
             });
         }
+        clicked.inspect(|span| editor::open(span, session));
+        traces
     }
 }
 
@@ -81,16 +94,21 @@ fn title(ui: &Ui, fonts: Fonts, color: [f32; 4], text: &str) {
     theme::wrapped(ui, color, text);
 }
 
-fn problem(ui: &Ui, fonts: Fonts, diagnostic: &Diagnostic) {
+fn problem(ui: &Ui, fonts: Fonts, diagnostic: &Diagnostic, clicked: &mut Option<Span>) {
     let color = if diagnostic.severity == Severity::Error { theme::ERROR } else { theme::WARNING };
     title(ui, fonts, color, &diagnostic.message);
-    theme::wrapped(ui, theme::DIM, &format!("{:?}", diagnostic.span));
-    source_line(ui, fonts, &diagnostic.span, color);
-    for (span, label) in &diagnostic.related {
-        theme::wrapped(ui, theme::DIM, &format!("{span:?}  {label}"));
-        source_line(ui, fonts, span, theme::ACCENT);
-    }
+    place(ui, fonts, &diagnostic.span, "", color, clicked);
+    diagnostic.related.iter().for_each(|(span, label)| place(ui, fonts, span, label, theme::ACCENT, clicked));
     diagnostic.notes.iter().for_each(|note| theme::wrapped(ui, theme::TEXT, note));
+}
+
+fn place(ui: &Ui, fonts: Fonts, span: &Span, label: &str, color: [f32; 4], clicked: &mut Option<Span>) {
+    let wrap = ui.push_text_wrap_pos();
+    if theme::link(ui, theme::ACCENT, &format!("{span:?}  {label}")) {
+        *clicked = Some(span.clone());
+    }
+    wrap.end();
+    source_line(ui, fonts, span, color);
 }
 
 /// The line with its number, and the span underlined.

@@ -1,15 +1,26 @@
-//! The window: a view of the scene between two panels, under a toolbar.
+//! The window: a view of the scene among panels that dock, under a toolbar.
 
 mod app;
 mod canvas;
+mod curve_editor;
+mod editor;
+mod flow_panel;
+mod help_panel;
 mod input_row;
+mod inspector_panel;
+mod layout;
 mod messages;
 mod overlay_panel;
+mod profiler;
+mod profiler_panel;
+mod sheet_panel;
+mod sheet_rows;
 mod stack_panel;
 mod stats_panel;
 mod theme;
 mod timeline_panel;
 mod toolbar;
+mod trace_panel;
 mod viewport;
 mod workbench;
 

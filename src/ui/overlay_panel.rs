@@ -1,47 +1,92 @@
-//! Chooses what the overlay shows, and draws its legend.
+//! Chooses what the overlay shows.
 
-use glam::Vec4;
 use imgui::Ui;
 
-use super::theme::{self, Fonts};
-use super::viewport::Rect;
-use crate::compile::Scalar;
-use crate::draw::{RAMP, Subject, subjects};
+use super::theme;
+use crate::compile::{FILTER, Program, Scalar};
+use crate::draw::subjects;
 use crate::live::Session;
+use crate::scene::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 
-const CONTROL_X: f32 = 96.0;
-const LEGEND_WIDTH: f32 = 220.0;
+const CONTROL_X: f32 = 88.0;
 
-pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session) {
+pub fn show(ui: &Ui, session: &mut Session) {
     let Some(running) = &session.running else { return };
-    let program = running.simulation.program();
-    let mut overlay = session.overlay().clone();
-    theme::heading(ui, fonts, theme::DIM, "Overlay");
-    if choose(ui, "Colour by", &mut overlay.color, || subjects(program)) {
+    let (program, mut overlay) = (running.simulation.program(), session.overlay().clone());
+    let stretch = program
+        .emitters
+        .iter()
+        .any(|emitter| emitter.layout.column("rest_length").is_some())
+        .then(|| LINK_STRETCH.to_owned());
+    if choose(ui, "Colour by", &mut overlay.color, || paths(program, 1).into_iter().chain(stretch).collect()) {
         overlay.range = None;
     }
     if overlay.color.is_some() {
-        let mut is_fixed = overlay.range.is_some();
-        let mut range = overlay.range.or(running.painter.extent.shade).unwrap_or([0.0, 1.0]);
-        label(ui, "Fix range");
-        ui.checkbox("##fixed", &mut is_fixed);
-        ui.same_line();
-        ui.set_next_item_width(-1.0);
-        let speed = ((range[1] - range[0]).abs() / 200.0).max(1e-4);
-        is_fixed |= imgui::Drag::new("##range").speed(speed).display_format("%.3g").build_array(ui, &mut range);
-        overlay.range = is_fixed.then_some(range);
+        coloring(ui, &mut overlay, running.painter.findings().shade);
     }
-    let is_vector = |subject: &Subject| subject.size > 1 && subject.scalar != Scalar::Bool;
-    choose(ui, "Arrows", &mut overlay.arrows, || subjects(program).into_iter().filter(is_vector).collect());
-    if overlay.arrows.is_some() {
+    choose(ui, "Arrows", &mut overlay.arrows, || paths(program, 2));
+    if overlay.arrows.is_some() || overlay.contacts {
         label(ui, "Length");
         ui.slider_config("##length", 0.1, 10.0)
             .display_format("%.2g")
             .flags(imgui::SliderFlags::LOGARITHMIC)
             .build(&mut overlay.arrow_scale);
     }
+    choose(ui, "Labels", &mut overlay.labels, || paths(program, 1));
+    label(ui, "Filter");
+    theme::condition(ui, &mut overlay.filter);
+    program.debugging.probe_errors.get(FILTER).inspect(|error| theme::wrapped(ui, theme::ERROR, error));
+    extras(ui, &mut overlay);
     if overlay != *session.overlay() {
         session.set_overlay(overlay);
+    }
+}
+
+fn paths(program: &Program, least_size: usize) -> Vec<String> {
+    let found = subjects(program)
+        .into_iter()
+        .filter(|subject| least_size == 1 || subject.size >= least_size && subject.scalar != Scalar::Bool);
+    found.map(|subject| subject.path).collect()
+}
+
+fn coloring(ui: &Ui, overlay: &mut Overlay, measured: Option<[f32; 2]>) {
+    label(ui, "Colours");
+    ui.combo_simple_string("##map", &mut overlay.color_map, &COLOR_MAPS);
+    let (mut is_fixed, mut range) = (overlay.range.is_some(), overlay.range.or(measured).unwrap_or([0.0, 1.0]));
+    label(ui, "Fix range");
+    ui.checkbox("##fixed", &mut is_fixed);
+    ui.same_line();
+    ui.set_next_item_width(-1.0);
+    let speed = ((range[1] - range[0]).abs() / 200.0).max(1e-4);
+    is_fixed |= imgui::Drag::new("##range").speed(speed).display_format("%.3g").build_array(ui, &mut range);
+    overlay.range = is_fixed.then_some(range);
+}
+
+fn extras(ui: &Ui, overlay: &mut Overlay) {
+    let mut has_slice = overlay.distance.is_some();
+    let flags = [
+        ("Paths", &mut overlay.paths, "Where some particles have been, from now on."),
+        ("Contacts", &mut overlay.contacts, "The particles that touch a collider, and the normal there."),
+        ("Bounds", &mut overlay.bounds, "A box around each emitter."),
+        ("Neighbours", &mut overlay.neighbours, "The cells of the neighbour grid that hold particles."),
+        ("Distance", &mut has_slice, "A slice of the distance to the colliders."),
+        ("Debug lines", &mut overlay.debug_lines, "What modules draw with debug_line and debug_point."),
+    ];
+    for (index, (name, flag, hint)) in flags.into_iter().enumerate() {
+        if index % 2 == 1 {
+            ui.same_line_with_pos(136.0);
+        }
+        ui.checkbox(name, flag);
+        theme::tooltip(ui, hint);
+    }
+    overlay.distance = has_slice.then(|| overlay.distance.unwrap_or(DistanceSlice { axis: 2, at: 0.0 }));
+    if let Some(slice) = &mut overlay.distance {
+        for (name, axis) in ["x", "y", "z"].into_iter().zip(0..) {
+            ui.radio_button(name, &mut slice.axis, axis);
+            ui.same_line();
+        }
+        ui.set_next_item_width(-1.0);
+        imgui::Drag::new("##at").speed(0.01).display_format("at %.2f m").build(ui, &mut slice.at);
     }
 }
 
@@ -53,7 +98,7 @@ fn label(ui: &Ui, text: &str) {
 }
 
 /// Says whether the choice changed.
-fn choose(ui: &Ui, name: &str, chosen: &mut Option<String>, options: impl FnOnce() -> Vec<Subject>) -> bool {
+fn choose(ui: &Ui, name: &str, chosen: &mut Option<String>, options: impl FnOnce() -> Vec<String>) -> bool {
     label(ui, name);
     let preview = chosen.clone().unwrap_or("none".into());
     let Some(_list) = ui.begin_combo_with_flags(format!("##{name}"), preview, imgui::ComboBoxFlags::HEIGHT_LARGE)
@@ -61,7 +106,7 @@ fn choose(ui: &Ui, name: &str, chosen: &mut Option<String>, options: impl FnOnce
         return false;
     };
     let before = chosen.clone();
-    for option in [None].into_iter().chain(options().into_iter().map(|subject| Some(subject.path))) {
+    for option in [None].into_iter().chain(options().into_iter().map(Some)) {
         let text = option.as_deref().unwrap_or("none");
         let indent = if text.contains(['.', '[']) { "    " } else { "" };
         if ui.selectable_config(format!("{indent}{text}")).selected(option == before).build() {
@@ -69,43 +114,4 @@ fn choose(ui: &Ui, name: &str, chosen: &mut Option<String>, options: impl FnOnce
         }
     }
     *chosen != before
-}
-
-pub fn legend(ui: &Ui, view: Rect, session: &Session) {
-    let overlay = session.overlay();
-    let Some(running) = session.running.as_ref().filter(|_| overlay.color.is_some() || overlay.arrows.is_some()) else {
-        return;
-    };
-    let extent = running.painter.extent;
-    view.card(ui, "legend", [0.0, 1.0], LEGEND_WIDTH, || {
-        let width = ui.content_region_avail()[0];
-        if let Some(path) = &overlay.color {
-            let mut emitters = running.simulation.program().emitters.iter();
-            let is_vector = emitters
-                .any(|emitter| Subject::find(&emitter.layout, path).is_some_and(|(_, subject)| subject.size > 1));
-            ui.text(theme::fit(ui, &if is_vector { format!("length of {path}") } else { path.clone() }, width));
-            theme::gradient(ui, ui.cursor_screen_pos(), [width, 10.0], |share| {
-                let place = share * (RAMP.len() - 1) as f32;
-                let stop = (place as usize).min(RAMP.len() - 2);
-                Vec4::from(RAMP[stop]).lerp(RAMP[stop + 1].into(), place - stop as f32).truncate().into()
-            });
-            ui.dummy([width, 10.0]);
-            let [low, high] = overlay
-                .range
-                .or(extent.shade)
-                .map_or(["no particle has it".into(), String::new()], |range| range.map(theme::brief));
-            ui.text_disabled(low);
-            ui.same_line();
-            theme::right_aligned(ui, theme::DIM, &high);
-        }
-        if let Some(path) = &overlay.arrows {
-            ui.text(theme::fit(ui, &format!("→ {path}"), width / 2.0));
-            ui.same_line();
-            theme::right_aligned(
-                ui,
-                theme::DIM,
-                &format!("up to {}", theme::brief(extent.longest_arrow.unwrap_or(0.0))),
-            );
-        }
-    });
 }

@@ -2,28 +2,29 @@
 
 use imgui::{StyleVar, TreeNodeFlags, Ui};
 
-use super::input_row;
+use super::curve_editor::CurveEditor;
 use super::theme::{self, Fonts};
+use super::{editor, input_row};
 use crate::compile::{ItemOutline, Program, StackOutline};
 use crate::live::Session;
 
-pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session) {
+pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEditor) {
     let Some(executable) = session.running.as_ref().map(|running| running.simulation.executable.clone()) else {
-        return theme::wrapped(ui, theme::DIM, "The stacks appear here once the scene compiles.");
+        return;
     };
     let program = &executable.program;
     let _compact =
         [StyleVar::FramePadding([6.0, 2.0]), StyleVar::ItemSpacing([6.0, 3.0])].map(|style| ui.push_style_var(style));
     let mut spare_rows = spare_rows(ui, program);
     if !program.user_outline.is_empty() && section(ui, fonts, "User values") {
-        program.user_outline.iter().for_each(|input| input_row::show(ui, input, session));
+        program.user_outline.iter().for_each(|input| input_row::show(ui, input, session, curves));
     }
     for stacks in program.outline.chunk_by(|a, b| a.emitter == b.emitter) {
         let name = stacks[0].emitter.map_or("System", |index| &program.emitters[index].name);
         let _id = ui.push_id(format!("{}{name}", stacks[0].emitter.is_some()));
         let mut used = stacks.iter().filter(|stack| !stack.items.is_empty()).peekable();
         if (stacks[0].emitter.is_some() || used.peek().is_some()) && section(ui, fonts, name) {
-            used.for_each(|outline| stack(ui, fonts, outline, &mut spare_rows, session));
+            used.for_each(|outline| stack(ui, fonts, outline, &mut spare_rows, session, curves));
             ui.spacing();
         }
     }
@@ -44,7 +45,14 @@ fn section(ui: &Ui, fonts: Fonts, name: &str) -> bool {
     ui.collapsing_header(name, TreeNodeFlags::DEFAULT_OPEN)
 }
 
-fn stack(ui: &Ui, fonts: Fonts, stack: &StackOutline, spare_rows: &mut usize, session: &mut Session) {
+fn stack(
+    ui: &Ui,
+    fonts: Fonts,
+    stack: &StackOutline,
+    spare_rows: &mut usize,
+    session: &mut Session,
+    curves: &mut CurveEditor,
+) {
     let _id = ui.push_id(&stack.name);
     let color = match stack.name.as_str() {
         _ if stack.emitter.is_none() => theme::ACCENT,
@@ -53,15 +61,15 @@ fn stack(ui: &Ui, fonts: Fonts, stack: &StackOutline, spare_rows: &mut usize, se
         _ => theme::CODE,
     };
     theme::heading(ui, fonts, color, &stack.name);
-    stack.inputs.iter().for_each(|input| input_row::show(ui, input, session));
+    stack.inputs.iter().for_each(|input| input_row::show(ui, input, session, curves));
     for outline in &stack.items {
         let left = spare_rows.checked_sub(outline.inputs.len());
         *spare_rows = left.unwrap_or(*spare_rows);
-        item(ui, outline, left.is_some(), session);
+        item(ui, outline, left.is_some(), session, curves);
     }
 }
 
-fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session) {
+fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session, curves: &mut CurveEditor) {
     let _id = ui.push_id(&item.name);
     let mut enabled = session.is_enabled(item);
     if ui.checkbox("##enabled", &mut enabled) {
@@ -78,10 +86,13 @@ fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session) {
         .push()
         .is_some();
     color.pop();
-    theme::tooltip(ui, &item.doc);
+    theme::tooltip(ui, &format!("{}\n\nRight-click to open it in your editor.", item.doc));
+    if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
+        editor::open(&item.code_at, session);
+    }
     if open {
         ui.indent_by(26.0);
-        item.inputs.iter().for_each(|input| input_row::show(ui, input, session));
+        item.inputs.iter().for_each(|input| input_row::show(ui, input, session, curves));
         ui.unindent_by(26.0);
     }
 }

@@ -2,7 +2,11 @@
 
 use imgui::{FontConfig, FontGlyphRanges, FontId, FontSource, StyleColor, Ui};
 
-use crate::compile::Track;
+use crate::compile::{Emitter, Program, Track};
+use crate::draw::brief_words;
+use crate::live::StageTimes;
+use crate::scene::linear_to_srgb;
+use crate::sim::Reading;
 
 const fn rgb(hex: u32) -> [f32; 4] {
     [(hex >> 16) as f32 / 255.0, (hex >> 8 & 255) as f32 / 255.0, (hex & 255) as f32 / 255.0, 1.0]
@@ -58,16 +62,31 @@ pub fn apply(style: &mut imgui::Style) {
     (style.window_padding, style.frame_padding, style.item_spacing) = ([12.0, 10.0], [6.0, 3.0], [8.0, 4.0]);
     (style.window_border_size, style.frame_rounding, style.grab_rounding, style.popup_rounding) = (0.0, 3.0, 3.0, 4.0);
     (style.scrollbar_size, style.grab_min_size, style.cell_padding) = (10.0, 6.0, [3.0, 2.0]);
+    (style.window_menu_button_position, style.tab_rounding) = (imgui::Direction::None, 3.0);
     use StyleColor::*;
-    let groups: [(&[StyleColor], [f32; 4]); 8] = [
+    let groups: [(&[StyleColor], [f32; 4]); 9] = [
         (&[Text], TEXT),
         (&[TextDisabled], DIM),
         (&[WindowBg, ScrollbarBg], PANEL),
-        (&[PopupBg], BAR),
-        (&[FrameBg, Button, Header, Separator, Border], FIELD),
-        (&[FrameBgHovered, FrameBgActive, ButtonHovered, HeaderHovered, HeaderActive, ScrollbarGrab], HOVERED),
+        (&[PopupBg, Tab, TabUnfocused, TitleBg, TitleBgActive, DockingEmptyBg], BAR),
+        (&[TableRowBgAlt], [1.0, 1.0, 1.0, 0.025]),
+        (&[FrameBg, Button, Header, Separator, Border, TableHeaderBg, TableBorderLight, TableBorderStrong], FIELD),
+        (
+            &[
+                FrameBgHovered,
+                FrameBgActive,
+                ButtonHovered,
+                HeaderHovered,
+                HeaderActive,
+                ScrollbarGrab,
+                TabHovered,
+                TabActive,
+                TabUnfocusedActive,
+            ],
+            HOVERED,
+        ),
         (&[CheckMark], ACCENT),
-        (&[SliderGrab, SliderGrabActive, ButtonActive, TextSelectedBg], FILL),
+        (&[SliderGrab, SliderGrabActive, ButtonActive, TextSelectedBg, DockingPreview, PlotHistogram], FILL),
     ];
     for (targets, color) in groups {
         targets.iter().for_each(|target| style[*target] = color);
@@ -78,6 +97,7 @@ pub fn apply(style: &mut imgui::Style) {
 pub fn panel<'a>(ui: &'a Ui, name: &'a str, position: [f32; 2], size: [f32; 2]) -> imgui::Window<'a, 'a, &'a str> {
     let always = imgui::Condition::Always;
     ui.window(name)
+        .flags(imgui::WindowFlags::NO_DOCKING | imgui::WindowFlags::NO_SAVED_SETTINGS)
         .position(position, always)
         .size(size, always)
         .title_bar(false)
@@ -135,19 +155,75 @@ pub fn thousands(number: u32) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
 }
 
-/// About three significant digits.
-pub fn brief(number: f32) -> String {
-    match number.abs() {
-        size if size != 0.0 && !(1e-3..1e7).contains(&size) => format!("{number:.2e}"),
-        size => {
-            let decimals = (2.0 - size.log10().floor()).clamp(0.0, 5.0) as usize;
-            format!("{number:.decimals$}").parse::<f32>().unwrap_or(number).to_string()
+pub fn milliseconds(time: Option<f64>) -> String {
+    time.map_or("unavailable".into(), |time| format!("{time:.2} ms"))
+}
+
+/// How a stage's time compares with that before the last save, if it differs by more than noise would.
+pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
+    match stage.samples.median().zip(stage.before).map(|(now, before)| now / before.max(1e-9) - 1.0) {
+        Some(change) if change.abs() > 0.1 => {
+            (if change > 0.0 { WARNING } else { GOOD }, format!("{:+.0}%", 100.0 * change))
         }
+        _ => (DIM, String::new()),
     }
 }
 
-pub fn to_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+pub fn text_of(reading: &Reading) -> String {
+    brief_words(reading.scalars().take(16))
+}
+
+pub fn color_of(reading: &Reading) -> [f32; 4] {
+    if reading.is_finite() { TEXT } else { ERROR }
+}
+
+pub fn component_color(component: usize, components: usize) -> [f32; 4] {
+    if components == 1 { ACCENT } else { [ERROR, GOOD, ACCENT, TEXT][component] }
+}
+
+/// Whether a key went down by itself, and not to type something.
+pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
+    ui.is_key_pressed_no_repeat(key) && !ui.io().want_text_input && !ui.io().key_ctrl && !ui.io().key_alt
+}
+
+/// Text that can be clicked.
+pub fn link(ui: &Ui, color: [f32; 4], text: &str) -> bool {
+    ui.text_colored(color, text);
+    if ui.is_item_hovered() {
+        ui.set_mouse_cursor(Some(imgui::MouseCursor::Hand));
+        tooltip(ui, "Open it in your editor");
+    }
+    ui.is_item_clicked()
+}
+
+/// A field for a WGSL condition, which changes when the typing is done.
+pub fn condition(ui: &Ui, text: &mut String) {
+    let mut typed = text.clone();
+    ui.input_text("##condition", &mut typed).hint("Particle.age > 1.0").build();
+    if ui.is_item_deactivated_after_edit() {
+        *text = typed.trim().into();
+    }
+}
+
+pub fn choose_emitter<'a>(ui: &Ui, program: &'a Program, index: &mut usize) -> Option<&'a Emitter> {
+    *index = (*index).min(program.emitters.len().checked_sub(1)?);
+    ui.set_next_item_width(120.0);
+    ui.combo("##emitter", index, &program.emitters, |emitter| emitter.name.as_str().into());
+    program.emitters.get(*index)
+}
+
+/// Sets up a table's columns by their titles and shares of the width, and shows the titles.
+pub fn columns(ui: &Ui, columns: &[(&str, f32)]) {
+    for &(title, init_width_or_weight) in columns {
+        let flags = imgui::TableColumnFlags::WIDTH_STRETCH;
+        ui.table_setup_column_with(imgui::TableColumnSetup {
+            flags,
+            init_width_or_weight,
+            ..imgui::TableColumnSetup::new(title)
+        });
+    }
+    ui.table_setup_scroll_freeze(0, 1);
+    ui.table_headers_row();
 }
 
 /// Fills a rectangle with linear colours, from the left to the right.
@@ -157,7 +233,7 @@ pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32
     let edge = |band: u8| {
         (
             corner[0] + size[0] * f32::from(band) / f32::from(BANDS),
-            color_at(f32::from(band) / f32::from(BANDS)).map(to_srgb),
+            color_at(f32::from(band) / f32::from(BANDS)).map(linear_to_srgb),
         )
     };
     for ((left, from), (right, to)) in (0..BANDS).map(|band| (edge(band), edge(band + 1))) {

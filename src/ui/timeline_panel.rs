@@ -31,11 +31,6 @@ pub struct Timeline {
     steps: u32,
 }
 
-/// How tall it must be to show every track.
-pub fn height(program: &Program) -> f32 {
-    (program.emitters.len() + program.user_outline.len() + 1) as f32 * ROW_HEIGHT + 24.0
-}
-
 impl Timeline {
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
         let Some(running) = &session.running else { return };
@@ -68,6 +63,12 @@ impl Timeline {
             track(ui, &axis, row_top(row), value, theme::is_color(&outline.name));
         }
         let (list, x) = (ui.get_window_draw_list(), axis.x(now as f32));
+        let loop_start = step - now;
+        for kept in
+            session.rewind.steps().filter_map(|kept| kept.checked_sub(loop_start)).filter(|kept| *kept <= axis.steps)
+        {
+            list.add_circle([axis.x(kept as f32), top + ROW_HEIGHT - 2.0], 1.5, theme::GOOD).filled(true).build();
+        }
         list.add_line([x, top + 6.0], [x, bottom], theme::WARNING).thickness(1.5).build();
         list.add_triangle([x - 5.0, top + 2.0], [x + 5.0, top + 2.0], [x, top + 10.0], theme::WARNING)
             .filled(true)
@@ -78,7 +79,7 @@ impl Timeline {
         let pointed = (((ui.io().mouse_pos[0] - axis.left) / width).clamp(0.0, 1.0) * axis.steps as f32).round() as u32;
         if ui.is_item_active() {
             let last_of_loop = if loop_index + 1 < program.loops.count { program.loops.period - 1 } else { u32::MAX };
-            session.scrub(step - now + pointed.min(last_of_loop));
+            session.scrub(loop_start + pointed.min(last_of_loop));
         } else {
             theme::tooltip(ui, &format!("{:.2} s. Click or drag to go there.", pointed as f32 / axis.step_rate));
         }
@@ -117,7 +118,7 @@ fn ruler(ui: &Ui, fonts: Fonts, axis: &Axis, [top, bottom]: [f32; 2]) {
     for time in (0..=(seconds / spacing) as u32).map(|tick| tick as f32 * spacing) {
         let x = axis.x(time * axis.step_rate).round();
         list.add_line([x, top + 2.0], [x, bottom], theme::FIELD).build();
-        list.add_text([x + 4.0, top + 2.0], theme::DIM, format!("{} s", theme::brief(time)));
+        list.add_text([x + 4.0, top + 2.0], theme::DIM, format!("{} s", crate::draw::brief(time)));
     }
 }
 

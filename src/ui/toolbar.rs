@@ -1,10 +1,24 @@
-//! Play, pause, step and restart, the clock, and how the last save went.
+//! Playback, saving, the list of panels, and how the last save went.
 
 use imgui::{Key, StyleColor, Ui};
 
+use super::layout::{Layout, PANELS, Panel};
 use super::messages::Messages;
 use super::theme::{self, Fonts};
-use crate::live::Session;
+use crate::live::{OnReload, Session};
+
+const PANEL_KEYS: [Key; 10] = [
+    Key::Alpha1,
+    Key::Alpha2,
+    Key::Alpha3,
+    Key::Alpha4,
+    Key::Alpha5,
+    Key::Alpha6,
+    Key::Alpha7,
+    Key::Alpha8,
+    Key::Alpha9,
+    Key::H,
+];
 
 /// What the toolbar leaves to others.
 #[derive(Default)]
@@ -13,34 +27,45 @@ pub struct Actions {
     pub frame: bool,
 }
 
-pub fn show(ui: &Ui, fonts: Fonts, size: [f32; 2], session: &mut Session, messages: &mut Messages) -> Actions {
+fn button(ui: &Ui, label: &str, key: Key, hint: &str) -> bool {
+    let clicked = ui.button_with_size(label, [62.0, 0.0]);
+    theme::tooltip(ui, hint);
+    ui.same_line_with_spacing(0.0, 5.0);
+    // Only stepping repeats while its key is held.
+    let repeats = matches!(key, Key::Period | Key::Comma) && ui.is_key_pressed(key) && !ui.io().want_text_input;
+    clicked || repeats || theme::is_pressed(ui, key)
+}
+
+pub fn show(
+    ui: &Ui,
+    fonts: Fonts,
+    size: [f32; 2],
+    session: &mut Session,
+    messages: &mut Messages,
+    layout: &mut Layout,
+) -> Actions {
     let _background = ui.push_style_color(StyleColor::WindowBg, theme::BAR);
     let contents = || {
-        let button = |label: &str, key: Key, hint: &str| {
-            let clicked = ui.button_with_size(label, [68.0, 0.0]);
-            theme::tooltip(ui, hint);
-            ui.same_line();
-            // Only stepping repeats while its key is held.
-            let pressed = if key == Key::Period { ui.is_key_pressed(key) } else { ui.is_key_pressed_no_repeat(key) };
-            clicked || pressed && !ui.io().want_text_input
-        };
-        session.playing ^=
-            button(if session.playing { "Pause###play" } else { "Play###play" }, Key::Space, "Play or pause (Space)");
-        let step = button("Step", Key::Period, "Take one step (.)");
-        if button("Restart", Key::R, "Start again from step 0 (R)")
-            && let Err(why) = session.restart()
-        {
-            messages.notify(why);
-        }
-        let frame = button(
-            "Frame",
-            Key::F,
-            "Reset the camera (F)\nDrag to orbit, right-drag to pan, scroll to zoom. Tab hides the panels.",
+        session.playing ^= button(
+            ui,
+            if session.playing { "Pause###play" } else { "Play###play" },
+            Key::Space,
+            "Play or pause (Space)",
         );
-
-        ui.same_line_with_spacing(0.0, 20.0);
+        if button(ui, "Back", Key::Comma, "Go one step back (,)") {
+            let now = session.goal().or(session.running.as_ref().map(|running| running.simulation.step));
+            now.inspect(|now| session.scrub(now.saturating_sub(1)));
+        }
+        let step = button(ui, "Step", Key::Period, "Take one step (.)");
+        if button(ui, "Restart", Key::R, "Start again from step 0 (R)") {
+            messages.notify_of(session.restart());
+        }
+        let frame = button(ui, "Frame", Key::F, "Reset the camera (F)");
+        panels(ui, layout);
+        on_reload(ui, session);
+        save(ui, session, messages);
         let bold = ui.push_font(fonts.bold);
-        ui.text(theme::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 240.0));
+        ui.text(theme::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0));
         bold.pop();
         if let Some(simulation) = session.running.as_ref().map(|running| &running.simulation) {
             ui.same_line_with_spacing(0.0, 16.0);
@@ -56,4 +81,56 @@ pub fn show(ui: &Ui, fonts: Fonts, size: [f32; 2], session: &mut Session, messag
         .scrollable(false)
         .build(contents)
         .unwrap_or_default()
+}
+
+fn panels(ui: &Ui, layout: &mut Layout) {
+    layout.is_bare ^= theme::is_pressed(ui, Key::Tab);
+    PANELS
+        .iter()
+        .zip(PANEL_KEYS)
+        .filter(|(_, key)| theme::is_pressed(ui, *key))
+        .for_each(|((panel, _), _)| layout.toggle(*panel));
+    if theme::is_pressed(ui, Key::F1) {
+        layout.toggle(Panel::Help);
+    }
+    if ui.button("Panels") {
+        ui.open_popup("panels");
+    }
+    ui.popup("panels", || {
+        for ((panel, title), key) in PANELS.into_iter().zip("123456789H".chars()) {
+            if ui.menu_item_config(title).shortcut(key.to_string()).selected(layout.is_open(panel)).build() {
+                if layout.is_open(panel) { layout.close(panel) } else { layout.raise(panel) }
+            }
+        }
+        ui.separator();
+        if ui.menu_item("Reset the layout") {
+            *layout = Layout::initial();
+        }
+    });
+    ui.same_line_with_spacing(0.0, 5.0);
+}
+
+fn on_reload(ui: &Ui, session: &mut Session) {
+    let mut mode = session.on_reload as usize;
+    ui.set_next_item_width(142.0);
+    if ui.combo_simple_string("##on_reload", &mut mode, &["On save: keep", "On save: restart", "On save: replay"]) {
+        session.on_reload = [OnReload::Keep, OnReload::Restart, OnReload::Replay][mode];
+    }
+    theme::tooltip(ui, "What saving a file does: keep the particles, start afresh, or simulate again up to this step.");
+    ui.same_line_with_spacing(0.0, 5.0);
+}
+
+fn save(ui: &Ui, session: &mut Session, messages: &mut Messages) {
+    let unsaved = session.unsaved().count();
+    let disabled = ui.begin_disabled(unsaved == 0);
+    let clicked = ui.button_with_size(
+        if unsaved == 0 { "Save###save".into() } else { format!("Save {unsaved}###save") },
+        [62.0, 0.0],
+    );
+    disabled.end();
+    theme::tooltip(ui, "Write the values that you changed into the scene file (Ctrl+S)");
+    if clicked || (ui.io().key_ctrl || ui.io().key_super) && ui.is_key_pressed_no_repeat(Key::S) {
+        messages.notify_of(session.save(None));
+    }
+    ui.same_line_with_spacing(0.0, 16.0);
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
 
 use super::canvas::Frame;
+use super::inspector_panel::Inspector;
 use super::theme;
 use crate::draw::{self, Orbit};
-use crate::live::Session;
+use crate::live::{Running, Session};
 use crate::scene::Camera;
-use crate::sim::{Gpu, Grab, Simulation, Timers, Viewpoint};
+use crate::sim::{Gpu, Grab, Pickable, Selected, Simulation, Timers, Viewpoint};
 
 const RADIANS_PER_POINT: f32 = 0.007;
 /// How quickly the camera follows the particles, in 1/s.
@@ -57,53 +58,93 @@ impl Viewport {
         (self.camera, self.moved_by_hand, self.has_framed) = (None, false, false);
     }
 
+    /// Returns where the view is.
     pub fn show(
+        &mut self,
+        frame: &mut Frame<'_>,
+        session: &mut Session,
+        inspector: &Inspector,
+        timers: Option<&mut Timers>,
+        exact: bool,
+    ) -> Option<Rect> {
+        let ui = frame.ui;
+        let _padding = ui.push_style_var(StyleVar::WindowPadding([0.0, 0.0]));
+        ui.window("View").scroll_bar(false).scrollable(false).no_nav().bring_to_front_on_focus(false).build(|| {
+            let rect = Rect {
+                corner: ui.cursor_screen_pos().into(),
+                size: Vec2::from(ui.content_region_avail()).max(Vec2::ONE),
+            };
+            self.fill(frame, rect, session, inspector, timers, exact);
+            rect
+        })
+    }
+
+    fn fill(
         &mut self,
         frame: &mut Frame<'_>,
         rect: Rect,
         session: &mut Session,
+        inspector: &Inspector,
         timers: Option<&mut Timers>,
         exact: bool,
     ) {
         let (ui, gpu) = (frame.ui, session.gpu.clone());
-        let has_overlay = session.overlay().attributes().next().is_some();
         let Some(running) = &mut session.running else { return };
-        let scene_camera = running.simulation.program().camera;
+        let mut camera = self.aim(
+            running,
+            rect,
+            inspector.position().filter(|_| inspector.follows),
+            ui.io().delta_time.min(0.1),
+            exact,
+        );
+        let scale = ui.io().display_framebuffer_scale[0];
+        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(draw::MAX_SIDE as f32));
+        let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
+        // On whole pixels, so that the picture is not resampled.
+        let corner = (rect.corner * scale).round() / scale;
+        ui.get_window_draw_list().add_image(texture, corner.to_array(), (corner + pixels / scale).to_array()).build();
+        let is_released = ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
+        self.steer(ui, rect, &mut camera, &running.simulation);
+        mark(ui, rect, &camera, inspector);
+        running.painter.draw(&running.simulation, &camera, &target, scale, timers);
+        self.camera = Some(camera);
+        if is_released && ui.is_mouse_released(MouseButton::Left) && ui.mouse_drag_delta() == [0.0; 2] {
+            let ray = camera.ray(Vec2::from(ui.io().mouse_pos) - rect.corner, rect.size);
+            let picked =
+                running.simulation.pick(camera.eye(), ray, GRAB_POINTS * camera.pixel(rect.size), Pickable::All);
+            session.select(picked.ok().flatten().map(|Grab { emitter, id, .. }| Selected { emitter, id }));
+        }
+    }
+
+    /// The camera before the mouse moves it: on the `followed` point, or else framing the particles if nothing else has placed it.
+    fn aim(
+        &mut self,
+        Running { simulation, painter, .. }: &mut Running,
+        rect: Rect,
+        followed: Option<Vec3>,
+        delta_time: f32,
+        exact: bool,
+    ) -> Orbit {
+        let scene_camera = simulation.program().camera;
         if std::mem::replace(&mut self.scene_camera, scene_camera) != scene_camera {
             self.reset_camera();
         }
         let is_grabbing = self.viewpoint.as_ref().is_some_and(|view| view.grab.is_some());
-        let follows = scene_camera.is_none() && !self.moved_by_hand && !is_grabbing;
-        if follows || has_overlay {
-            if exact { drop(running.painter.measure_now()) } else { running.painter.measure() }
+        let frames = scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
+        if frames || painter.needs_measuring(simulation) {
+            // A GPU that cannot be read ends the window anyway.
+            _ = painter.measure(simulation, exact);
         }
         let mut camera = self.camera.unwrap_or_else(|| scene_camera.unwrap_or_default().into());
-        self.is_gliding = false;
-        if let Some(bounds) = running.painter.extent.bounds.filter(|_| follows) {
-            let (before, jumps) = (camera, exact || !std::mem::replace(&mut self.has_framed, true));
-            let delta_time = ui.io().delta_time.min(0.1);
+        let before = camera;
+        if let Some(bounds) = painter.findings().bounds().filter(|_| frames) {
+            let jumps = exact || !std::mem::replace(&mut self.has_framed, true);
             camera.frame(bounds, rect.size.x / rect.size.y, if jumps { 1.0 } else { FOLLOWING_RATE * delta_time });
-            self.is_gliding = camera.eye().distance(before.eye()) > 0.01 * camera.distance * delta_time;
         }
-
-        let scale = ui.io().display_framebuffer_scale[0];
-        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(draw::MAX_SIDE as f32));
-        let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
-        let _padding = ui.push_style_var(StyleVar::WindowPadding([0.0, 0.0]));
-        let window = theme::panel(ui, "view", rect.corner.into(), rect.size.into())
-            .draw_background(false)
-            .bring_to_front_on_focus(false);
-        window.scroll_bar(false).scrollable(false).build(|| {
-            // On whole pixels, so that the picture is not resampled.
-            let corner = (rect.corner * scale).round() / scale;
-            ui.get_background_draw_list()
-                .add_image(texture, corner.to_array(), (corner + pixels / scale).to_array())
-                .build();
-            ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
-            self.steer(ui, rect, &mut camera, &running.simulation);
-        });
-        running.painter.draw(&camera, &target, timers);
-        self.camera = Some(camera);
+        camera.target =
+            followed.map_or(camera.target, |point| camera.target.lerp(point, 3.0 * FOLLOWING_RATE * delta_time));
+        self.is_gliding = camera.eye().distance(before.eye()) > 0.01 * camera.distance * delta_time;
+        camera
     }
 
     fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit, simulation: &Simulation) {
@@ -144,7 +185,14 @@ impl Viewport {
         let ray = camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size);
         let grab = if ui.is_item_activated() && !io.key_shift {
             // In a cloud of particles every drag would hit one, and none would orbit.
-            simulation.pick(camera.eye(), ray, GRAB_POINTS * camera.pixel(rect.size), !io.key_ctrl).ok()??
+            simulation
+                .pick(
+                    camera.eye(),
+                    ray,
+                    GRAB_POINTS * camera.pixel(rect.size),
+                    if io.key_ctrl { Pickable::Free } else { Pickable::FreeInChains },
+                )
+                .ok()??
         } else {
             self.viewpoint.as_ref()?.grab.clone()?
         };
@@ -178,4 +226,17 @@ impl Viewport {
         };
         self.picture.get_or_insert_with(create).clone()
     }
+}
+
+/// A ring around the selected particle, and the way that it came.
+fn mark(ui: &Ui, rect: Rect, camera: &Orbit, inspector: &Inspector) {
+    let is_near = |point: &Vec2| point.abs().max_element() < 1e5;
+    let project =
+        |point: Vec3| camera.project(point, rect.size).filter(is_near).map(|point| (rect.corner + point).to_array());
+    let list = ui.get_window_draw_list();
+    list.add_polyline(inspector.path().filter_map(project).collect(), theme::WARNING).build();
+    inspector
+        .position()
+        .and_then(project)
+        .inspect(|point| list.add_circle(*point, 8.0, theme::WARNING).thickness(2.0).build());
 }

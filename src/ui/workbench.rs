@@ -1,54 +1,82 @@
-//! Lays the panels out, and keeps what they remember.
+//! Ties the panels together, and keeps what they remember.
 
 use imgui::Key;
 
 use super::canvas::Frame;
+use super::curve_editor::CurveEditor;
+use super::flow_panel::FlowPanel;
+use super::inspector_panel::Inspector;
+use super::layout::{Layout, Panel};
 use super::messages::Messages;
-use super::stats_panel::Profiler;
-use super::timeline_panel::{self, Timeline};
-use super::viewport::{Rect, Viewport};
-use super::{overlay_panel, stack_panel, theme, toolbar};
-use crate::live::Session;
-use crate::sim::Gpu;
+use super::profiler::Profiler;
+use super::sheet_panel::Sheet;
+use super::timeline_panel::Timeline;
+use super::trace_panel::TracePanel;
+use super::viewport::Viewport;
+use super::{help_panel, overlay_panel, profiler_panel, stack_panel, stats_panel, theme, toolbar};
+use crate::live::{Event, Session};
+use crate::sim::{Gpu, Selected};
 
 const TOOLBAR_HEIGHT: f32 = 40.0;
-const STACK_WIDTH: f32 = 304.0;
-const STATS_WIDTH: f32 = 280.0;
-/// A panel hides rather than squeeze the view below this.
-const NARROWEST_VIEW: f32 = 240.0;
 
 pub struct Workbench {
     pub viewport: Viewport,
-    pub messages: Messages,
-    profiler: Profiler,
+    pub layout: Layout,
+    pub profiler: Profiler,
+    messages: Messages,
     timeline: Timeline,
-    panels_hidden: bool,
+    inspector: Inspector,
+    trace: TracePanel,
+    sheet: Sheet,
+    flow: FlowPanel,
+    curves: CurveEditor,
 }
 
 impl Workbench {
     pub fn new(gpu: &Gpu) -> Self {
+        let (viewport, messages, timeline, inspector, trace, sheet, flow, curves) = Default::default();
         Self {
-            viewport: Viewport::default(),
-            messages: Messages::default(),
+            viewport,
+            layout: Layout::load(),
             profiler: Profiler::new(gpu),
-            panels_hidden: false,
-            timeline: Timeline::default(),
+            messages,
+            timeline,
+            inspector,
+            trace,
+            sheet,
+            flow,
+            curves,
         }
     }
 
+    pub fn note(&mut self, event: &Event) {
+        self.messages.note(event);
+        self.profiler.note(event);
+    }
+
     /// Whether it needs frames even though nothing happens.
-    pub fn is_animating(&self) -> bool {
-        self.viewport.is_gliding || self.messages.has_notices()
+    pub fn is_animating(&self, session: &Session) -> bool {
+        let waits = self.sheet.is_busy() && self.layout.is_visible(Panel::Spreadsheet) || self.profiler.is_estimating();
+        self.viewport.is_gliding || self.messages.has_notices() || waits || session.goal().is_some()
     }
 
     /// Takes the steps that are due.
     pub fn advance(&mut self, session: &mut Session) {
+        self.profiler.is_watched = self.layout.is_visible(Panel::Stats) || self.layout.is_visible(Panel::Profiler);
+        session.set_tracing(self.layout.is_visible(Panel::Trace));
+        session.poll();
         for _ in 0..session.steps_due(self.profiler.step_cost()) {
-            session.look(self.viewport.viewpoint.as_ref());
-            session.submit_step(self.profiler.steps.if_idle());
+            self.step(session);
         }
+        let approached = session.approach_goal(self.profiler.step_cost());
+        self.messages.notify_of(approached);
         session.monitor();
         self.profiler.collect();
+    }
+
+    fn step(&mut self, session: &mut Session) {
+        session.look(self.viewport.viewpoint.as_ref());
+        session.submit_step(self.profiler.step_timers());
     }
 
     /// `exact` waits for the GPU, so that a screenshot shows the present and not a frame ago.
@@ -58,44 +86,51 @@ impl Workbench {
             session.gpu.wait();
             session.monitor();
         }
-        self.panels_hidden ^= !ui.io().want_text_input && ui.is_key_pressed_no_repeat(Key::Tab);
         let [width, height] = ui.io().display_size.map(f32::ceil);
-        let if_room = |panel: f32, taken: f32| {
-            if !self.panels_hidden && width - taken - panel >= NARROWEST_VIEW { panel } else { 0.0 }
-        };
-        let left = if_room(STACK_WIDTH, 0.0);
-        let right = if_room(STATS_WIDTH, left);
-        let below = (height - TOOLBAR_HEIGHT).max(1.0);
-
-        let actions = toolbar::show(ui, fonts, [width, TOOLBAR_HEIGHT], session, &mut self.messages);
+        let actions = toolbar::show(ui, fonts, [width, TOOLBAR_HEIGHT], session, &mut self.messages, &mut self.layout);
         if actions.step {
             session.playing = false;
-            session.look(self.viewport.viewpoint.as_ref());
-            session.submit_step(self.profiler.steps.if_idle());
+            self.step(session);
         }
         if actions.frame {
             self.viewport.reset_camera();
         }
-        if left > 0.0 {
-            theme::panel(ui, "stacks", [0.0, TOOLBAR_HEIGHT], [left, below])
-                .build(|| stack_panel::show(ui, fonts, session));
+        if theme::is_pressed(ui, Key::Escape) {
+            session.select(None);
         }
-        if right > 0.0 {
-            theme::panel(ui, "stats", [width - right, TOOLBAR_HEIGHT], [right, below]).build(|| {
-                overlay_panel::show(ui, fonts, session);
-                self.profiler.show(ui, fonts, session);
-            });
+        self.inspector.follows ^= theme::is_pressed(ui, Key::G);
+        self.inspector.update(session);
+        self.layout.dock_space(ui, [0.0, TOOLBAR_HEIGHT], [width, (height - TOOLBAR_HEIGHT).max(1.0)]);
+        let selected = session.selected().cloned();
+        let view = self.viewport.show(frame, session, &self.inspector, self.profiler.draw_timers(), exact);
+        if session.selected().is_some_and(|now| selected.as_ref() != Some(now))
+            && self.layout.is_open(Panel::Inspector)
+            && !self.layout.is_bare
+        {
+            self.layout.raise(Panel::Inspector);
         }
-        let tracks = session.running.as_ref().filter(|_| !self.panels_hidden && below > NARROWEST_VIEW);
-        let bottom =
-            tracks.map_or(0.0, |running| timeline_panel::height(running.simulation.program()).min(below / 3.0).round());
-        let view = Rect { corner: [left, TOOLBAR_HEIGHT].into(), size: [width - left - right, below - bottom].into() };
-        if bottom > 0.0 {
-            theme::panel(ui, "timeline", [left, height - bottom], [view.size.x, bottom])
-                .build(|| self.timeline.show(ui, fonts, session));
+        self.layout.show(ui, |panel| match panel {
+            Panel::Help => help_panel::show(ui, fonts),
+            _ if session.running.is_none() => theme::wrapped(ui, theme::DIM, "Waiting for the scene to compile."),
+            Panel::Stacks => stack_panel::show(ui, fonts, session, &mut self.curves),
+            Panel::Overlay => overlay_panel::show(ui, session),
+            Panel::Inspector => self.inspector.show(ui, fonts, session),
+            Panel::Stats => stats_panel::show(ui, fonts, session, &self.profiler),
+            Panel::Timeline => self.timeline.show(ui, fonts, session),
+            Panel::Spreadsheet => self.sheet.show(ui, fonts, session),
+            Panel::Trace => self.trace.show(ui, fonts, session),
+            Panel::Flow => self.flow.show(ui, fonts, session),
+            Panel::Profiler => profiler_panel::show(ui, fonts, session, &mut self.profiler),
+        });
+        if !self.layout.is_visible(Panel::Spreadsheet) {
+            self.sheet.release(session);
         }
-        self.viewport.show(frame, view, session, self.profiler.drawing.if_idle(), exact);
-        overlay_panel::legend(ui, view, session);
-        self.messages.show(ui, fonts, view, session);
+        if view.is_some_and(|view| self.messages.show(ui, fonts, view, session)) {
+            let culprit = session
+                .fault()
+                .and_then(|fault| Some(Selected { emitter: fault.emitter.clone()?, id: fault.particle? }));
+            session.select(culprit);
+            [Panel::Trace, Panel::Inspector].into_iter().for_each(|panel| self.layout.raise(panel));
+        }
     }
 }

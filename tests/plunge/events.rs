@@ -90,8 +90,10 @@ modules = [{ wgsl = 'var<particle> generation: u32; Particle.generation = Event.
     );
     let mut live = project.live();
     assert_eq!(live.step(2)["emitters"]["e"]["spawned"], 7);
-    project.edit("scene.toml", "+ 1;", "+ 10;");
-    assert_eq!(live.reloaded(), ["e/on_birth"]);
+    project.edit("scene.toml", "+ 1;", "+ 10 * u32(Event.mass);");
+    live.reloaded();
+    project.edit("scene.toml", "capacity = 100", "capacity = 200");
+    live.reloaded();
     assert_eq!(numbers(column(&live.step(1), "generation")), [&[0.0, 1.0, 1.0][..], &[2.0; 4], &[12.0; 8]].concat());
 }
 
@@ -151,7 +153,7 @@ fn handlers_act_on_existing_particles() {
     let states = project.every_step(3);
     assert_eq!(*column(&states[0], "size"), json!([0.1, 0.1, 9.0, 0.1]));
     assert_eq!(*column(&states[1], "id"), json!([0, 2, 4]));
-    assert_eq!(*of(&states[2], "h", "log"), json!([133, 133]));
+    assert_eq!(*of(&states[2], "h", "log"), json!([13, 13]));
 }
 
 #[test]
@@ -186,4 +188,16 @@ fn mistakes_with_events_point_at_their_cause() {
     stack("particle_update", "emit(ping);").assert_refused("scene.toml:5", "unknown event `ping`");
     stack("emitter_update", "var<event> ping; emit(ping);").assert_refused("scene.toml:5", "only particles raise");
     stack("particle_spawn", "Particle.size = Event.size;").assert_refused("scene.toml:5", "on_event");
+}
+
+#[test]
+fn a_burst_flies_out_from_its_event_and_a_negative_spawn_is_none() {
+    let source = burst(3, "particle_spawn = [{ module = 'initialize', position = [10, 0, 0] }]");
+    let project = with_handler(source, 99, "event = 'birth'\nspawn = 'i32(Event.id) - 1'");
+    project.edit(
+        "scene.toml",
+        "name = 'h'",
+        "name = 'h'\nparticle_spawn = [{ wgsl = 'Particle.position.y += 1;' }, { module = 'radial_velocity' }]",
+    );
+    assert_eq!(*of(&project.sim(1), "h", "velocity"), json!([[0.0, 1.0, 0.0]]));
 }

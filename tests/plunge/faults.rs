@@ -62,3 +62,69 @@ fn mending_a_fault_goes_back_to_the_last_good_step() {
     let state = live.step(1);
     assert_eq!((&state["step"], &state["faults"], column(&state, "size")), (&json!(6), &json!([]), &json!([0.1])));
 }
+
+#[test]
+fn the_culprit_is_found_in_a_stack_an_iteration_a_chain_and_a_handler() {
+    let five = |of: &str, when: &str| {
+        let plain = |name| format!("{{ name = '{name}', wgsl = '{of}.size += 1; {of}.rotation = {of}.size;' }}");
+        let bad = format!(
+            "{{ name = 'third', wgsl = 'if {of}.id == 6 && Engine.step == 3 && {when} {{ {of}.size = sqrt(-{of}.size); }}' }}"
+        );
+        format!("[{}, {}, {bad}, {}, {}]", plain("first"), plain("second"), plain("fourth"), plain("fifth"))
+    };
+    for (stage, rest) in [
+        ("particle_update", format!("particle_update = {}", five("Particle", "true"))),
+        (
+            "s",
+            format!(
+                "substeps = 2\nstage = [{{ name = 's', iterations = 4, modules = {} }}]",
+                five("Particle", "Engine.iteration == 2")
+            ),
+        ),
+        (
+            "s",
+            format!("links = 4\nstage = [{{ name = 's', over = 'chains', modules = {} }}]", five("Chain[2]", "true")),
+        ),
+        (
+            "on_ping",
+            format!(
+                "particle_update = [{{ wgsl = 'var<event> ping; emit(ping);' }}]\non_event = [{{ event = 'ping', apply = 'source', modules = {} }}]",
+                five("Particle", "true")
+            ),
+        ),
+    ] {
+        let fault = json!({"kind": "non_finite", "emitter": "e", "stage": stage, "module": "third", "particle": 6, "attribute": "size", "step": 4});
+        assert_eq!(fault_of(&burst(8, &rest))["faults"], json!([fault]), "{rest}");
+    }
+    let spawned = fault_of(&burst(9, "on_event = [{ event = 'birth', modules = [{ name = 'bad', wgsl = 'Particle.size = 1 / Event.rotation;' }] }]").replace("count = 9", "count = 2"));
+    assert_eq!([&spawned["faults"][0]["module"], &spawned["faults"][0]["particle"]], [&json!("bad"), &json!(2)]);
+}
+
+#[test]
+fn a_failed_assertion_names_its_line() {
+    let project = Project::new(&burst(9, "particle_update = [{ module = 'guard' }]"))
+        .module("guard", "fn main() {\n    assert(Particle.id < 99);\n    assert(Particle.id * Engine.step < 20);\n}");
+    let output = project.run("sim scene.toml --steps 9");
+    let fault = &json_lines(&output)[0]["faults"][0];
+    assert_eq!(
+        [&fault["kind"], &fault["module"], &fault["particle"], &fault["step"]],
+        [&json!("assertion"), &json!("guard"), &json!(7), &json!(4)]
+    );
+    assert!(stderr(&output).contains("modules/guard.wgsl:3:5"));
+}
+
+#[test]
+fn mending_keeps_the_past_unless_it_is_beyond_saving() {
+    let mended = |from: &str, to: &str| {
+        let project =
+            Project::new(&burst(1, "particle_update = [{ wgsl = 'var<particle> x: f32 = 1; Particle.x *= 16.0;' }]"));
+        let mut live = project.live();
+        assert_eq!(live.step(50)["step"], 32);
+        live.expect("fault");
+        project.edit("scene.toml", from, to);
+        live.reloaded();
+        numbers(column(&live.step(1), "x"))[0].log2().round()
+    };
+    assert_eq!(mended("16.0", "0.5"), 4.0 * 31.0 - 1.0);
+    assert_eq!(mended("*= 16.0", "*= Particle.x"), 0.0);
+}

@@ -1,6 +1,7 @@
 //! The shipped scenes are clean, and every shader translates for Vulkan, Metal and Direct3D.
 
 use naga::back::{hlsl, msl, spv};
+use naga::valid::Capabilities;
 
 use crate::support::*;
 
@@ -9,9 +10,12 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 fn translate(name: &str, code: &str) {
     let module =
         naga::front::wgsl::parse_str(code).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));
-    let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
-        .validate(&module)
-        .expect(name);
+    let info = naga::valid::Validator::new(
+        naga::valid::ValidationFlags::all(),
+        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+    )
+    .validate(&module)
+    .expect(name);
     spv::write_vec(&module, &info, &Default::default(), None).expect(name);
     let (_, translation) = msl::write_string(
         &module,
@@ -65,28 +69,38 @@ fn every_generated_kernel_translates() {
     assert!(translated.len() > 10);
 }
 
+/// A shader's code with that of all the files that it says it uses.
+fn with_what_it_uses(name: &str) -> String {
+    let (mut names, mut code, mut read) = (vec![name.to_owned()], String::new(), 0);
+    while let Some(name) = names.get(read) {
+        let text = std::fs::read_to_string(format!("{ROOT}/shaders/{name}.wgsl")).unwrap();
+        for used in text
+            .lines()
+            .filter_map(|line| line.strip_prefix("// Uses ")?.strip_suffix('.'))
+            .flat_map(|list| list.split(", "))
+        {
+            if !names.iter().any(|name| name == used) {
+                names.push(used.into());
+            }
+        }
+        (code, read) = (code + &text, read + 1);
+    }
+    code
+}
+
+/// Stands for what is generated.
+const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
+
 #[test]
 fn every_other_shader_translates() {
-    let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/shaders/{name}.wgsl")).unwrap();
-    ["migrate", "bake"].iter().for_each(|name| translate(name, &read(name)));
-    for path in files_in("shaders/draw") {
-        let mut code = std::fs::read_to_string(&path).unwrap();
-        let shared: &[&str] = match () {
-            () if code.contains("own_pose()") && code.contains("@vertex") => {
-                code += "fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
-                &["draw/view", "draw/light", "draw/collider", "poses"]
-            }
-            () if code.contains("var shaded:") => {
-                code += "alias Depth = texture_depth_multisampled_2d;";
-                &["draw/view", "draw/light", "draw/grid"]
-            }
-            () if code.contains("@vertex") => &["draw/view", "draw/fields", "draw/tint", "draw/curve", "draw/light"],
-            () if code.contains("@compute") => &["draw/fields"],
-            () => continue,
-        };
-        translate(
-            &path.display().to_string(),
-            &shared.iter().chain(&["draw/branch"]).fold(code, |code, name| code + &read(name)),
-        );
+    let stem = |path: std::path::PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
+    let drawing = ["draw", "overlay"].into_iter().flat_map(|folder| {
+        files_in(&format!("shaders/{folder}")).into_iter().map(move |path| format!("{folder}/{}", stem(path)))
+    });
+    for name in drawing.chain(["migrate".into(), "bake".into()]) {
+        let code = with_what_it_uses(&name);
+        if code.contains("@vertex") || code.contains("@compute") {
+            translate(&name, &(code + GENERATED));
+        }
     }
 }

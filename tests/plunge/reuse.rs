@@ -134,3 +134,16 @@ fn a_declared_emitter_position_moves_nothing() {
     );
     assert_eq!(*column(&Project::new(&scene).sim(1), "position"), json!([[4.0, 0.0, 0.0]]));
 }
+
+#[test]
+fn a_saved_position_is_a_jump_and_a_later_start_restarts() {
+    let project = Project::new("[[emitter]]\nname = 'e'\nfrom = 'fountain'\nposition = [0, 0, 0]\nstart = 0");
+    let mut live = project.live();
+    live.step(2);
+    project.edit("scene.toml", "[0, 0, 0]", "[50, 0, 0]");
+    live.reloaded();
+    assert!(vectors(column(&live.step(1), "position")).iter().all(|position| (position.x - 25.0).abs() > 24.0));
+    project.edit("scene.toml", "start = 0", "start = 9");
+    live.reloaded();
+    assert_eq!(live.step(1)["emitters"]["e"]["alive"], 0);
+}

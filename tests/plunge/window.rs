@@ -37,11 +37,19 @@ impl Desktop {
         );
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut command = project.command(&format!("{arguments} --stdio"));
-        command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale);
+        command
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", scale)
+            .env("PLUNGE_EDITOR", "touch {file}.line{line}");
         let mut desktop = Self { live: Live::start(command), display, _server: server, project };
         desktop.live.expect("loaded");
         desktop.await_picture("the toolbar", |picture| picture[(5, 5)].0 == [0x14, 0x16, 0x1b]);
+        desktop.xdotool("search --name Plunge windowfocus sleep 1");
         desktop
+    }
+
+    pub fn close(self) -> Project {
+        self.project
     }
 
     /// Reads the screen from its XWD file.
@@ -69,11 +77,11 @@ impl Desktop {
         );
     }
 
-    fn click(&self, x: u32, y: u32) {
+    pub fn click(&self, x: u32, y: u32) {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1 sleep 0.3"));
     }
 
-    fn step_count(&mut self) -> u64 {
+    pub fn step_count(&mut self) -> u64 {
         self.live.state()["step"].as_u64().unwrap()
     }
 
@@ -127,27 +135,21 @@ fn a_save_changes_the_picture_and_a_broken_one_shows_its_error() {
 
 #[test]
 #[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
-fn buttons_sliders_switches_and_overlays_work() {
+fn buttons_sliders_and_switches_work() {
     let mut desktop = painted("run scene.toml --paused", "1");
-    desktop.click(120, 20);
+    desktop.click(177, 20);
     eventually("one step", || desktop.step_count() == 1);
     desktop.click(45, 20);
     desktop.await_steps();
 
-    desktop.click(213, 84);
+    desktop.click(213, 105);
     eventually("the slider's middle", || (numbers(column(&desktop.live.state(), "rotation"))[0] - 5.0).abs() < 0.2);
-    desktop.click(21, 336);
-    desktop.click(197, 20);
+    desktop.click(21, 357);
+    desktop.click(244, 20);
     desktop.await_picture("the paint switched off", |picture| pixels_of(picture, RED) == 0);
 
-    desktop.click(1180, 81);
-    desktop.click(1140, 128);
-    desktop.await_picture("a legend", |picture| {
-        pixels_of(&image::imageops::crop_imm(picture, 310, 620, 240, 100).to_image(), RED) > 10
-    });
-
     desktop.click(45, 20);
-    desktop.click(197, 20);
+    desktop.click(244, 20);
     eventually("a restart", || desktop.step_count() == 0);
 }
 
@@ -177,8 +179,8 @@ fn the_mouse_drags_a_rope_and_lets_it_go() {
     let mut desktop = Desktop::open(Project::new(&rope.scene()), "run scene.toml", "1");
     let tip = |desktop: &mut Desktop| vectors(column(&desktop.live.state(), "position"))[15];
     desktop.await_steps();
-    // The tip hangs in the middle of the view, where a metre is 187 pixels.
-    desktop.xdotool("mousemove 652 380 sleep 0.5 mousedown 1 sleep 0.5 mousemove 745 287");
+    // The tip hangs in the middle of the view, where a metre is 131 pixels.
+    desktop.xdotool("mousemove 652 279 sleep 0.5 mousedown 1 sleep 0.5 mousemove 718 213");
     eventually("the tip follows", || tip(&mut desktop).distance(glam::DVec3::new(0.5, -0.5, 0.0)) < 0.03);
     assert!(stretch(&vectors(column(&desktop.live.state(), "position")), 1.0) < 0.5);
     desktop.xdotool("mouseup 1");

@@ -15,6 +15,8 @@ import symmetric;
 var<particle> contact_push: f32;
 /// How far it slid in the last substep.
 var<particle> contact_slide: f32;
+/// For the overlay of contacts: the normal of the surface that it touches, or zero.
+@transient var<particle> contact: vec3f;
 
 /// How far from a surface a particle may end up, in metres.
 const TOLERANCE = 2e-4;
@@ -143,6 +145,7 @@ fn end(collides: bool) {
             Chain[i].contact_slide = 0.0;
         }
         if any(Chain[i].rope_touch.normal != vec3f()) {
+            Chain[i].contact = Chain[i].rope_touch.normal;
             let place = Chain[i].previous_position + Chain[i].rope_moved;
             Chain[i].rope_moved += sweep::way_out(place, Chain[i].rope_clearance - 2.0 * TOLERANCE);
         }

@@ -1,9 +1,12 @@
 //! Finds faults. After each module, each attribute that it wrote keeps or takes the blame for not being finite.
 
 use super::Writer;
+use crate::compile::names;
+use crate::compile::probe::Call;
 use crate::compile::program::{FaultKind, Site, fault_record};
 use crate::compile::scope::Group;
 use crate::compile::types::Scalar;
+use crate::module::Reference;
 
 /// The blame for faults that nothing later can undo.
 const RUNAWAY: &str = "runaway";
@@ -11,7 +14,12 @@ const RUNAWAY: &str = "runaway";
 impl Writer<'_> {
     fn site(&mut self, kind: FaultKind, module: &str, attribute: Option<&str>) -> String {
         if self.sites.len() < fault_record::MAX_SITES {
-            self.sites.push(Site { kind, module: module.into(), attribute: attribute.map(String::from) });
+            self.sites.push(Site {
+                kind,
+                module: module.into(),
+                attribute: attribute.map(String::from),
+                span: self.blamed_at.clone(),
+            });
         }
         format!("{}u", self.sites.len() - 1)
     }
@@ -22,11 +30,30 @@ impl Writer<'_> {
         self.say(format!("{RUNAWAY} = min({RUNAWAY}, select(BLAMELESS, culprit({site}, 0u), {condition}));"));
     }
 
+    /// Defines the function behind each `assert` of a unit, and checks them after its call.
+    pub(super) fn check_assertions(&mut self, call: &Call, unit: usize, module: &str) {
+        let outer = self.blamed_at.clone();
+        for ((file, _), reference, span) in call.loaded.unit.references(&call.loaded.unit.live()) {
+            let Reference::Assert(nth) = reference else { continue };
+            let name = names::assert(unit, file, *nth);
+            self.code.line(format!(
+                "var<private> {name}_failed: bool;\nfn {name}(holds: bool) {{ {name}_failed |= !holds; }}"
+            ));
+            self.blamed_at = Some(span);
+            self.check(FaultKind::Assertion, module, None, &format!("{name}_failed"));
+        }
+        self.blamed_at = outer;
+    }
+
     pub(super) fn check_attribute(&mut self, index: usize, module: &str) {
         let attribute = self.attribute(index);
         let floats = attribute.ty.leaves(&self.own(index)).into_iter().filter(|(_, scalar)| *scalar == Scalar::F32);
         let tests: Vec<String> = floats.map(|(leaf, _)| format!("is_non_finite({leaf})")).collect();
-        if tests.is_empty() || attribute.transient && self.recipe.group == Group::Chain {
+        if tests.is_empty()
+            || self.plan.edits.unchecked
+            || self.is_unused(index)
+            || attribute.transient && self.recipe.group == Group::Chain
+        {
             return;
         }
         let site = self.site(FaultKind::NonFinite, module, Some(&attribute.name));

@@ -25,7 +25,7 @@ impl Writer<'_> {
         for index in wanted {
             let attribute = self.attribute(index);
             let default = attribute.ty.literal(&attribute.default);
-            let is_scratch = attribute.transient && self.written.contains(&index);
+            let is_scratch = attribute.transient && self.written.contains(&index) && !self.is_unused(index);
             let cells = match () {
                 () if is_scratch && !self.is_stored(index) => self.scratch_cells(attribute.ty.words()),
                 () if is_scratch || !attribute.transient && !attribute.is_worked_out() => self.column_cells(index),

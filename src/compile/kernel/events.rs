@@ -77,6 +77,17 @@ impl<'a> Writer<'a> {
         self.say(format!("if {condition} {{ {}(); }}", names::emit(&channel.event)));
     }
 
+    pub(super) fn find_spawn_origin(&mut self) {
+        if let Some(handler) =
+            self.recipe.handler.filter(|handler| self.has_particles() && handler.written.apply == Apply::Spawned)
+        {
+            let channel = &self.plan.events.channels[handler.channel];
+            let position =
+                self.payload(channel, self.plan.world.emitters[channel.emitter].particle.with_role(Role::Position));
+            self.say(format!("spawn_origin = {position};"));
+        }
+    }
+
     /// Fills in `Event`. A handler that applies to all goes through the events here.
     pub(super) fn open_event(&mut self) {
         let Some(handler) = self.recipe.handler else { return };
@@ -93,9 +104,8 @@ impl<'a> Writer<'a> {
             self.say("open_event(number);");
         }
         if self.is_born_at_event() {
-            let (position, value) =
-                (self.own_role(Role::Position), self.payload(channel, source.with_role(Role::Position)));
-            self.say(format!("{position} = {value};"));
+            let position = self.own_role(Role::Position);
+            self.say(format!("{position} = spawn_origin;"));
         }
         let mentioned: BTreeSet<&Reference> = self.recipe.calls().flat_map(|call| call.mentions.keys()).collect();
         for reference in mentioned {

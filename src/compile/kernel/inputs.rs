@@ -22,7 +22,11 @@ impl Writer<'_> {
                 self.code.variable(&time, &Type::F32);
                 self.evaluate(at, &time, &Type::F32, &input.path, module);
                 let (size, scalar) = input.ty.shape().unwrap_or((1, Scalar::F32));
-                let sample = format!("sample_curve({}, {time}).{}", self.params.list(&track.words()), &"xyzw"[..size]);
+                let sample = format!(
+                    "sample_curve({}, {time}).{}",
+                    self.params.list(&self.plan.curve(&input.path, track).words()),
+                    &"xyzw"[..size]
+                );
                 let value =
                     if scalar == Scalar::F32 { sample } else { format!("{}(round({sample}))", input.ty.wgsl()) };
                 self.say(format!("{variable} = {value};"));
@@ -31,7 +35,11 @@ impl Writer<'_> {
     }
 
     fn evaluate(&mut self, call: &Call, variable: &str, ty: &Type, stream: &str, module: &str) {
-        let conversion = if call.result.as_ref() == Some(ty) { String::new() } else { ty.wgsl() };
+        let conversion = match &call.result {
+            Some(result) if result == ty => String::new(),
+            Some(Type::Scalar(Scalar::I32)) if *ty == Type::U32 => "pl_at_least_zero".into(),
+            _ => ty.wgsl(),
+        };
         let unit = self.next_unit();
         self.call(call, unit, &format!("{variable} = {conversion}"), stream, module);
     }

@@ -10,12 +10,14 @@ mod readers;
 mod recipe;
 mod scene;
 mod storage;
+mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::recipe::{Export, Recipe};
+pub use self::recipe::{Destination, Export, Recipe};
 use super::bind::Item;
 use super::code::Code;
+use super::debug::TraceSite;
 use super::names;
 use super::params::Params;
 use super::plan::{Plan, indices};
@@ -25,6 +27,7 @@ use super::scope::{Group, Scope};
 use super::types::Scalar;
 use super::world::{Attribute, ENGINE, Role, Table};
 use crate::module::{Namespace, Reference};
+use crate::source::Span;
 
 /// Writes one kernel. The files of this folder each add a part of the job.
 struct Writer<'a> {
@@ -42,14 +45,30 @@ struct Writer<'a> {
     units: usize,
     declared: BTreeSet<String>,
     sites: Vec<Site>,
+    /// The code that faults are blamed on just now.
+    blamed_at: Option<Span>,
+    traced: &'a mut Vec<TraceSite>,
     scratch_lanes: u32,
     /// Each variable that holds a blame, and whether it is a fault by itself.
     blames: BTreeMap<String, bool>,
 }
 
-/// Adds the modules and a function `run` to the code,
-/// and returns the faults that it can report and the words of scratch memory that it needs for each particle.
-pub fn write<'a>(plan: &'a Plan<'a>, recipe: &Recipe<'a>, code: &mut Code, params: &mut Params) -> (Vec<Site>, u32) {
+/// What the rest of the compiler needs to know about a kernel's code.
+pub struct Written {
+    /// The faults that it can report.
+    pub sites: Vec<Site>,
+    /// The words of scratch memory that it needs for each particle.
+    pub scratch_lanes: u32,
+}
+
+/// Adds the modules and a function `run` to the code, and to `traced` the records that it can write.
+pub fn write<'a>(
+    plan: &'a Plan<'a>,
+    recipe: &Recipe<'a>,
+    code: &mut Code,
+    params: &mut Params,
+    traced: &mut Vec<TraceSite>,
+) -> Written {
     let scope = recipe.scope(plan);
     let own = recipe.group.own();
     let table = scope.table(own).unwrap_or(&plan.world.system);
@@ -71,10 +90,12 @@ pub fn write<'a>(plan: &'a Plan<'a>, recipe: &Recipe<'a>, code: &mut Code, param
         declared,
         sites,
         blames,
+        traced,
+        blamed_at: None,
     };
     writer.add_what_the_engine_touches();
     writer.run();
-    (writer.sites, writer.scratch_lanes)
+    Written { sites: writer.sites, scratch_lanes: writer.scratch_lanes }
 }
 
 impl<'a> Writer<'a> {
@@ -107,6 +128,10 @@ impl<'a> Writer<'a> {
         if self.params.header.iteration_limit != 0 {
             self.say("if iteration >= state[params.iteration_limit] { return; }");
         }
+        if self.recipe.skips_doomed {
+            self.say("if is_doomed(slot / LINKS) { return; }");
+        }
+        self.find_spawn_origin();
         self.load_shared();
         match self.recipe.group {
             Group::Chain => self.define_chain(),
@@ -152,6 +177,11 @@ impl<'a> Writer<'a> {
 
     fn say(&mut self, statement: impl Into<String>) {
         self.body.push(statement.into());
+    }
+
+    /// A transient that the pass does not read, and that no one watches, is left for the driver to optimise away.
+    fn is_unused(&self, index: usize) -> bool {
+        self.attribute(index).transient && !self.read.contains(&index) && !self.is_stored(index) && !self.is_traced()
     }
 
     fn has_particles(&self) -> bool {
@@ -243,15 +273,18 @@ impl<'a> Writer<'a> {
         self.say("");
         self.say(format!("// {}", item.name.escape_default()));
         let unit = self.next_unit();
+        let written = indices(item.calls().flat_map(|call| &call.writes), &[self.recipe.group.own()], self.table);
+        self.trace_before(item, &written);
+        self.blamed_at = Some(item.call.code_at());
         for input in
             item.inputs.iter().filter(|input| item.call.mentions.contains_key(&Reference::Input(input.name.clone())))
         {
             self.set_input(input, &names::input(unit, &input.name), &item.name);
         }
         self.call(&item.call, unit, "", &item.path, &item.name);
-        for index in indices(item.calls().flat_map(|call| &call.writes), &[self.recipe.group.own()], self.table) {
-            self.check_attribute(index, &item.name);
-        }
+        self.trace_after(&written);
+        written.into_iter().for_each(|index| self.check_attribute(index, &item.name));
+        self.blamed_at = None;
     }
 
     fn next_unit(&mut self) -> usize {
@@ -275,11 +308,16 @@ impl<'a> Writer<'a> {
         if self.has_particles() && uses(&["random", "random_range", "particle_random", "chain_random"]) {
             self.say("particle_id = words[slot];");
         }
+        if uses(&["debug_line", "debug_point"]) {
+            let [count, lines] = self.plan.debugging.lines.unwrap_or_default().map(|word| self.params.word(word));
+            self.say(format!("debug_lines = vec2u({count}, {lines});"));
+        }
         if uses(&["random", "random_range"]) {
             let seed = self.params.word(self.plan.seed(stream));
             self.say(format!("start_random({seed});"));
         }
         self.say(format!("{}();", names::own(unit, 0, "main")));
+        self.check_assertions(call, unit, module);
         if call.grid_queries().any(|(_, _, query)| query.adds()) {
             let attribute =
                 call.grid_queries().find(|(_, _, query)| query.adds()).and_then(|(_, _, query)| query.attribute());
@@ -304,9 +342,13 @@ impl<'a> Writer<'a> {
         leaves.for_each(|(leaf, _)| {
             self.check(FaultKind::NonFinite, export.owner, Some(&input.name), &format!("is_non_finite({leaf})"))
         });
-        match export.offset {
-            Some(offset) => self.store_state(offset, &input.ty, &variable),
-            None => self.say(format!("exported = {variable};")),
+        match export.to {
+            Destination::State(offset) => self.store_state(offset, &input.ty, &variable),
+            Destination::Entry => self.say(format!("exported = {variable};")),
+            Destination::Attribute => {
+                let attribute = self.variable(Namespace::Particle, &input.name);
+                self.say(format!("{attribute} = {variable};"));
+            }
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct Recipe<'a> {
     pub handler: Option<&'a HandlerPlan<'a>>,
     /// The built-in event that it ends by raising.
     pub raises: Option<&'a Channel>,
+    /// Whether it leaves alone the particles that a handler has killed.
+    pub skips_doomed: bool,
     /// Whether it starts by advancing `age`.
     pub ages: bool,
     /// Whether it ends by marking the particles whose time is up.
@@ -29,23 +31,48 @@ pub struct Recipe<'a> {
     pub computes: bool,
     /// Whether it works out the colliders.
     pub places_colliders: bool,
+    /// Whether its entry point measures the distance to the colliders.
+    pub surveys: bool,
 }
 
 pub struct Export<'a> {
     pub input: &'a BoundInput,
-    /// Where it goes in the state buffer. Without one, it goes to the entry point's `exported`.
-    pub offset: Option<u32>,
+    pub to: Destination,
     /// What a fault blames.
     pub owner: &'a str,
     /// For a number of iterations, the most that there is room for.
     pub most: Option<u32>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Destination {
+    /// An offset in the state buffer.
+    State(u32),
+    /// The entry point's `exported`.
+    Entry,
+    /// The attribute of the input's name.
+    Attribute,
+}
+
 impl<'a> Recipe<'a> {
     pub fn new(group: Group, emitter: Option<usize>) -> Self {
         let (continuing, items, exports, handler, raises) = Default::default();
-        let [ages, expires, computes, places_colliders] = [false; 4];
-        Self { group, emitter, continuing, items, exports, handler, raises, ages, expires, computes, places_colliders }
+        let [skips_doomed, ages, expires, computes, places_colliders, surveys] = [false; 6];
+        Self {
+            group,
+            emitter,
+            continuing,
+            items,
+            exports,
+            handler,
+            raises,
+            skips_doomed,
+            ages,
+            expires,
+            computes,
+            places_colliders,
+            surveys,
+        }
     }
 
     pub fn scope(&self, plan: &Plan<'a>) -> Scope<'a> {
@@ -59,7 +86,7 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn queries_scene(&self) -> bool {
-        self.calls().any(Call::queries_scene)
+        self.surveys || self.calls().any(Call::queries_scene)
     }
 
     /// Its own calls, and the colliders' functions if it needs them.

@@ -24,6 +24,7 @@ impl<'a> Writer<'a> {
     pub(super) fn is_stored(&self, index: usize) -> bool {
         match self.layout() {
             Some(layout) => !layout.columns[index].lanes.is_empty(),
+            None if self.scope.grid().is_some() => !self.attribute(index).transient,
             None => self.record(self.recipe.group.own()).variables[index].offset.is_some(),
         }
     }
@@ -82,8 +83,11 @@ impl<'a> Writer<'a> {
         match attribute.role {
             Some(Role::Id) => true,
             Some(Role::PreviousPosition) if self.recipe.ages => false,
-            // A death carries what the last pass left.
-            _ if attribute.transient && self.recipe.items.is_empty() && self.recipe.raises.is_some() => {
+            // Deaths and probes see what the last pass left.
+            _ if attribute.transient
+                && self.recipe.items.is_empty()
+                && (self.recipe.raises.is_some() || self.recipe.computes) =>
+            {
                 self.recipe.group != Group::Newborn
             }
             _ => self.recipe.group != Group::Newborn && !attribute.transient && !self.attribute(index).is_worked_out(),
@@ -117,7 +121,7 @@ impl<'a> Writer<'a> {
         statements
     }
 
-    fn encoded(&mut self, index: usize) -> Vec<String> {
+    pub(super) fn encoded(&mut self, index: usize) -> Vec<String> {
         let leaves = self.attribute(index).ty.leaves(&self.own(index));
         leaves.into_iter().map(|(leaf, scalar)| scalar.encode(&leaf)).collect()
     }
@@ -162,6 +166,7 @@ impl<'a> Writer<'a> {
         }
         if self.table.with_role(Role::Alive).is_some_and(|index| self.written.contains(&index)) {
             statements.push(format!("set_alive(slot, {});", self.own_role(Role::Alive)));
+            statements.extend(self.recipe.handler.map(|_| "remember_doom(slot / LINKS);".into()));
         }
         if self.recipe.expires {
             statements.push(format!("expire(slot, {}, {});", self.own_role(Role::Age), self.own_role(Role::Lifetime)));

@@ -3,7 +3,7 @@
 use super::Scheduler;
 use crate::compile::bind::{BIRTH, DEATH, Stack};
 use crate::compile::events::HandlerPlan;
-use crate::compile::kernel::{Export, Recipe};
+use crate::compile::kernel::{Destination, Export, Recipe};
 use crate::compile::params::Params;
 use crate::compile::plan::seen_by;
 use crate::compile::program::{Launch, When};
@@ -41,7 +41,8 @@ impl<'a> Scheduler<'a, '_> {
         let spawns = written.apply == Apply::Spawned;
         // A birth is raised by whichever stack runs last for it.
         let birth = self.plan.events.built_in(emitter, BIRTH, self.plan.world).filter(|_| spawns);
-        let exports = stack.count.iter().map(|input| Export { input, offset: None, owner: &stack.name, most: None });
+        let exports =
+            stack.count.iter().map(|input| Export { input, to: Destination::Entry, owner: &stack.name, most: None });
         let mut parts = vec![(stack, Recipe { exports: exports.collect(), ..part(Group::Emitter) }, "take_events")];
         if spawns {
             // They start where the event was, which is in the world already.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Scheduler;
 use crate::compile::bind::Stack;
 use crate::compile::code::Code;
+use crate::compile::debug::{self, DISTANCE_SIDE};
 use crate::compile::kernel::{self, Recipe};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
 use crate::compile::plan::{EmitterPlan, check_size};
@@ -34,7 +35,12 @@ impl<'a> Scheduler<'a, '_> {
 
     pub(super) fn fused_kernel(&mut self, name: String, recipe: &Recipe<'a>, entry: &str, header: Header) -> usize {
         let (mut code, mut params) = (Code::default(), Params::new(header));
-        let (sites, scratch_lanes) = kernel::write(self.plan, recipe, &mut code, &mut params);
+        let known_sites = self.trace_sites.len();
+        let kernel::Written { sites, scratch_lanes } =
+            kernel::write(self.plan, recipe, &mut code, &mut params, &mut self.trace_sites);
+        self.trace_sites[known_sites..]
+            .iter_mut()
+            .for_each(|site| site.stage = name.rsplit('/').next().unwrap_or("").into());
         // Kernels run one after another, so they share the end of the seen buffer.
         params.header.scratch = self.plan.buffers.seen;
         self.scratch_words = self.scratch_words.max(scratch_lanes.saturating_mul(header.capacity));
@@ -43,6 +49,7 @@ impl<'a> Scheduler<'a, '_> {
             self.context.sink.accept(check_size(written, layout, &self.plan.buffers, self.scratch_words));
         }
         let launch = match recipe.group {
+            _ if recipe.surveys => Launch::Groups(DISTANCE_SIDE * DISTANCE_SIDE / 256),
             Group::System | Group::Emitter => Launch::Once,
             Group::Newborn => Launch::Births,
             Group::Particle if recipe.handler.is_some() => Launch::Births,
@@ -53,10 +60,11 @@ impl<'a> Scheduler<'a, '_> {
         let mut shaders = vec![entry, "faults", "runtime"];
         shaders.extend(match launch {
             Launch::Once => &["launches", "births"][..],
-            Launch::Cells(_) => &[],
+            Launch::Cells(_) | Launch::Groups(_) => &[],
             _ => &["columns", "deaths", "life", "raise"],
         });
         shaders.extend(recipe.handler.map(|_| "handler"));
+        shaders.extend(recipe.calls().any(debug::draws).then_some("debug_lines"));
         shaders.extend((recipe.group == Group::Newborn).then_some("birth"));
         if matches!(launch, Launch::Cells(_)) || recipe.calls().any(|call| call.grid_queries().next().is_some()) {
             shaders.push("cells");
@@ -119,8 +127,10 @@ impl<'a> Scheduler<'a, '_> {
             .iter()
             .chain(&["common"])
             .for_each(|shader| self.context.include(&format!("kernel/{shader}"), &mut code));
-        if shaders.contains(&"shapes") {
-            self.context.include("poses", &mut code);
+        for (_, shared) in
+            [("shapes", "poses"), ("buckets", "hashed_cells")].iter().filter(|(user, _)| shaders.contains(user))
+        {
+            self.context.include(shared, &mut code);
         }
         let scene = self.plan.scene;
         let site: Span = emitter.map_or_else(|| scene.file.span(0..0), |index| scene.emitters[index].name.span.clone());

@@ -1,5 +1,6 @@
 //! Decides which kernels one step needs, and puts them in order.
 
+mod debug;
 mod events;
 mod grids;
 mod kernels;
@@ -7,7 +8,7 @@ mod kernels;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
-use super::kernel::{Export, Recipe};
+use super::kernel::{Destination, Export, Recipe};
 use super::load::Context;
 use super::params::{Header, Params};
 use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
@@ -27,6 +28,7 @@ pub struct Scheduler<'a, 'b> {
     /// For each emitter, the kernel that stores its computed attributes, if any is watched.
     pub computing: Vec<Option<usize>>,
     pub collider_kernel: Option<usize>,
+    pub trace_sites: Vec<super::debug::TraceSite>,
 }
 
 type Seen = BTreeMap<usize, BTreeSet<usize>>;
@@ -101,7 +103,7 @@ impl<'a> Scheduler<'a, '_> {
         let exports = plan.active.iter().enumerate().flat_map(|(index, collider)| {
             collider.fields.iter().map(move |(input, word)| Export {
                 input,
-                offset: Some(plan.offset_of(index) + word),
+                to: Destination::State(plan.offset_of(index) + word),
                 owner: &collider.name,
                 most: None,
             })
@@ -136,7 +138,8 @@ impl<'a> Scheduler<'a, '_> {
         for (stage, written) in stages.iter().zip(&written.stages).filter(|(stage, _)| stage.enabled().next().is_some())
         {
             let (iterations, export) = self.iterations(stage, written.max_iterations);
-            let iteration_limit = export.as_ref().and_then(|export| export.offset).unwrap_or(0);
+            let iteration_limit =
+                if let Some(Export { to: Destination::State(offset), .. }) = export { offset } else { 0 };
             let capacity =
                 if let Group::Cell(grid) = stage.group { plan.grids[grid].shape.cells() } else { plan.header.capacity };
             let when = if written.once { When::EmitterStarts(emitter) } else { running };
@@ -168,8 +171,13 @@ impl<'a> Scheduler<'a, '_> {
         for (stack, iterations, header, when) in repeated {
             let header = Header { first_pass: substep.len() as u32, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
-            let recipe =
-                Recipe { ages, expires: ages && plan.has_lifetime && !plan.expires_late, ..Self::recipe(stack) };
+            let skips_doomed = plan.handlers_kill && stack.group.has_particles();
+            let recipe = Recipe {
+                skips_doomed,
+                ages,
+                expires: ages && plan.has_lifetime && !plan.expires_late,
+                ..Self::recipe(stack)
+            };
             let wanted = seen_by(recipe.calls(), Some(emitter), self.plan.world).remove(&emitter).unwrap_or_default();
             let runs_once = !ages && stack.count.is_none() && matches!(when, When::EmitterRuns(_));
             let stale = if runs_once { &wanted - &current } else { wanted };
@@ -229,7 +237,10 @@ impl<'a> Scheduler<'a, '_> {
             return (Iterations::Value(*value), None);
         }
         let offset = super::layout::allocate(&mut self.state_words, 1);
-        (Iterations::Fixed(most), Some(Export { input, offset: Some(offset), owner: &stage.name, most: Some(most) }))
+        (
+            Iterations::Fixed(most),
+            Some(Export { input, to: Destination::State(offset), owner: &stage.name, most: Some(most) }),
+        )
     }
 
     /// Lists the events, and removes the dead.
@@ -277,7 +288,10 @@ impl<'a> Scheduler<'a, '_> {
     fn computing_kernel(&mut self, emitter: usize) -> Option<usize> {
         let plan = &self.plan.emitters[emitter];
         (0..plan.layout.columns.len()).any(|index| self.is_computed_column(emitter, index)).then(|| {
-            let recipe = Recipe { computes: true, ..Recipe::new(Group::Particle, Some(emitter)) };
+            let probes = self.plan.probes.of_emitters[emitter].iter();
+            let exports =
+                probes.map(|input| Export { input, to: Destination::Attribute, owner: "filter", most: None }).collect();
+            let recipe = Recipe { exports, computes: true, ..Recipe::new(Group::Particle, Some(emitter)) };
             self.fused_kernel(self.name(emitter, "watch"), &recipe, "particles", plan.header)
         })
     }

@@ -25,6 +25,7 @@ pub struct Resolver<'a> {
     /// For each open `Chain[`, `reader[` or `grid[`: the tokens that end it, and what takes their place.
     endings: Vec<(Range<usize>, Ending)>,
     loop_body_is_next: bool,
+    asserts: usize,
 }
 
 enum Ending {
@@ -51,6 +52,7 @@ impl<'a> Resolver<'a> {
             copied: 0,
             endings,
             loop_body_is_next: false,
+            asserts: 0,
         }
     }
 
@@ -330,6 +332,10 @@ impl<'a> Resolver<'a> {
             _ if own.is_some() => self.refer(at..at + 1, Reference::Own(name.into())),
             Some(_) => self.fail(at, format!("`{name}` is a namespace: write `{name}.` and a name")),
             None if name == "given" && next == "(" => self.given(at),
+            None if name == "assert" && next == "(" => {
+                self.asserts += 1;
+                self.refer(at..at + 1, Reference::Assert(self.asserts))
+            }
             None if name == "emit" && next == "(" => self.emit(at),
             None => match BUILTINS.iter().find(|builtin| **builtin == name && next == "(") {
                 Some(builtin) => self.refer(at..at + 1, Reference::Builtin(builtin)),

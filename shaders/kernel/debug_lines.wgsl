@@ -1,0 +1,23 @@
+// Lines that modules draw. They are only shown, so it does not matter that their order varies.
+
+const MOST_LINES = 65536u;
+
+// Where their count is in `marks`, and where they are in `seen`.
+var<private> debug_lines: vec2u;
+
+fn pl_fn_debug_line(start: vec3f, end: vec3f, color: vec4f) {
+    let index = atomicAdd(&marks[debug_lines.x], 1u);
+    if index < MOST_LINES {
+        let at = debug_lines.y + 8u * index;
+        for (var axis = 0u; axis < 3u; axis++) {
+            seen[at + axis] = bitcast<u32>(start[axis]);
+            seen[at + 3u + axis] = bitcast<u32>(end[axis]);
+        }
+        seen[at + 6u] = pack2x16float(color.rg);
+        seen[at + 7u] = pack2x16float(color.ba);
+    }
+}
+
+fn pl_fn_debug_point(place: vec3f, color: vec4f) {
+    pl_fn_debug_line(place, place, color);
+}

@@ -1,0 +1,140 @@
+//! What a program has so that it can be looked into: probes, and room for traces, debug lines and the inspector.
+
+use std::collections::BTreeMap;
+
+use super::Edits;
+use super::bind::{Bound, BoundInput, Stack};
+use super::binder::Binder;
+use super::layout::allocate;
+use super::load::Context;
+use super::probe::Call;
+use super::program::BufferWords;
+use super::scope::{Events, Group, Scope};
+use super::types::Type;
+use super::world::World;
+use crate::module::{Namespace, PREFIX, Reference};
+use crate::scene::{Input, LINK_STRETCH, Overlay, Scene};
+use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned};
+
+/// The probe that hides particles.
+pub const FILTER: &str = "pl_filter";
+pub const TRACE_WORDS: u32 = 1 << 18;
+/// These are repeated in the shaders that use them.
+pub const MOST_LINES: u32 = 65536;
+pub const LINE_WORDS: u32 = 8;
+pub const DISTANCE_SIDE: u32 = 192;
+pub const INSPECTED_STEPS: u32 = 128;
+pub const INSPECTED_WORDS: u32 = 256;
+
+pub fn is_probe(attribute: &str) -> bool {
+    attribute.starts_with(PREFIX)
+}
+
+/// Offsets are in the seen buffer unless they say otherwise.
+#[derive(Default)]
+pub struct Debugging {
+    /// The selected particle in the last steps.
+    pub inspected: u32,
+    pub trace: Option<u32>,
+    pub trace_sites: Vec<TraceSite>,
+    /// Their count in the marks buffer, and the lines.
+    pub lines: Option<[u32; 2]>,
+    pub distances: Option<u32>,
+    pub survey_kernel: Option<usize>,
+    /// For each probe that suits no emitter, why.
+    pub probe_errors: BTreeMap<String, String>,
+}
+
+/// A module in a kernel. Its record holds these attributes before it, and then after it.
+pub struct TraceSite {
+    pub stage: String,
+    pub module: String,
+    pub code_at: Span,
+    pub attributes: Vec<(String, Type)>,
+}
+
+pub fn draws(call: &Call) -> bool {
+    call.mentions.keys().any(|reference| matches!(reference, Reference::Builtin("debug_line" | "debug_point")))
+}
+
+impl Debugging {
+    pub fn new(bound: &Bound, edits: &Edits, buffers: &mut BufferWords) -> Self {
+        let has_lines = bound.stacks().flat_map(Stack::calls).any(draws);
+        Self {
+            inspected: allocate(&mut buffers.seen, INSPECTED_STEPS * INSPECTED_WORDS),
+            trace: edits.traced.as_ref().map(|_| allocate(&mut buffers.seen, TRACE_WORDS)),
+            lines: has_lines
+                .then(|| [allocate(&mut buffers.marks, 1), allocate(&mut buffers.seen, MOST_LINES * LINE_WORDS)]),
+            distances: (edits.surveys || bound.probes.scene_surveys)
+                .then(|| allocate(&mut buffers.seen, DISTANCE_SIDE * DISTANCE_SIDE)),
+            ..Self::default()
+        }
+    }
+}
+
+/// Conditions that are worked out for each particle after a step. An emitter has those that make sense for it.
+pub struct Probes {
+    pub of_emitters: Vec<Vec<BoundInput>>,
+    pub errors: BTreeMap<String, String>,
+    scene_surveys: bool,
+}
+
+impl Probes {
+    pub fn bind(scene: &Scene, edits: &Edits, world: &mut World, context: &mut Context<'_>) -> Self {
+        let in_file = scene.overlay.as_ref().filter(|_| !edits.probes.contains_key(FILTER));
+        let wanted = edits.probes.iter().map(|(name, text)| (name.as_str(), text, None));
+        let wanted = wanted.chain(in_file.map(|overlay| (FILTER, &overlay.value.filter, Some(&overlay.span))));
+        scene.overlay.iter().for_each(|overlay| check_attributes(overlay, world, context));
+        let scene_surveys = scene.overlay.as_ref().is_some_and(|overlay| overlay.value.distance.is_some());
+        let mut probes =
+            Self { of_emitters: vec![Vec::new(); world.emitters.len()], errors: BTreeMap::new(), scene_surveys };
+        for (name, text, written_at) in wanted.filter(|(_, text, _)| !text.trim().is_empty()) {
+            let file = SourceFile::new(scene.file.path.with_file_name("filter"), text, false);
+            let input = file.span(0..text.len()).holding(Input::Expression(Snippet::whole(&file)));
+            let mut errors = Vec::new();
+            for (emitter, bound) in probes.of_emitters.iter_mut().enumerate() {
+                let scope = Scope { world, group: Group::Particle, emitter: Some(emitter), events: Events::None };
+                let (probe, problems) =
+                    context.apart(|context| Binder { scope, context }.field("probe", name, Type::BOOL, &input));
+                match (probe, problems.into_iter().next()) {
+                    (Some(probe), None) if probe.call().is_some_and(only_looks) => {
+                        world.emitters[emitter].particle.add_probe(name);
+                        bound.push(probe);
+                    }
+                    (_, Some(problem)) => errors.push(problem.message),
+                    _ => errors.push(
+                        "a condition can read `Particle`, but not its neighbours, and cannot change anything".into(),
+                    ),
+                }
+            }
+            if let Some(error) = errors.first().filter(|_| errors.len() == probes.of_emitters.len()) {
+                context.sink.extend(written_at.map(|span| Diagnostic::error(span, error)));
+                probes.errors.insert(name.into(), error.clone());
+            }
+        }
+        probes
+    }
+}
+
+fn only_looks(call: &Call) -> bool {
+    let reaches_out = |reference: &Reference| {
+        matches!(
+            reference,
+            Reference::Attribute(Namespace::Parent | Namespace::Child, _) | Reference::Emit(_) | Reference::Assert(_)
+        )
+    };
+    call.writes.is_empty() && !draws(call) && !call.mentions.keys().any(reaches_out)
+}
+
+fn check_attributes(Spanned { value: overlay, span }: &Spanned<Overlay>, world: &World, context: &mut Context<'_>) {
+    let known = || world.emitters.iter().flat_map(|emitter| emitter.particle.names()).chain([LINK_STRETCH]);
+    let named = [&overlay.color, &overlay.arrows, &overlay.labels]
+        .into_iter()
+        .flatten()
+        .map(|path| Overlay::attribute_of(path));
+    for name in named.filter(|name| known().all(|other| other != *name)) {
+        context
+            .sink
+            .push(Diagnostic::warning(span, format!("no emitter has the attribute `{name}`")).suggest(name, known()));
+    }
+}

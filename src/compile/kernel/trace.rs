@@ -1,0 +1,55 @@
+//! Records what each module does to the selected particle.
+//!
+//! The first word of the trace is its length. A record is its site, substep and iteration, and then the values before and after.
+
+use std::collections::BTreeSet;
+
+use super::Writer;
+use crate::compile::bind::Item;
+use crate::compile::debug::{TRACE_WORDS, TraceSite};
+use crate::compile::scope::Group;
+
+impl Writer<'_> {
+    pub(super) fn is_traced(&self) -> bool {
+        let name = self.recipe.emitter.map(|emitter| &self.plan.world.emitters[emitter].name);
+        self.has_particles() && name == self.plan.edits.traced.as_ref()
+    }
+
+    pub(super) fn trace_before(&mut self, item: &Item, written: &BTreeSet<usize>) {
+        if self.is_traced() {
+            let attributes =
+                written.iter().map(|index| self.attribute(*index)).map(|found| (found.name.clone(), found.ty.clone()));
+            let site = TraceSite {
+                stage: String::new(),
+                module: item.name.clone(),
+                code_at: item.call.code_at(),
+                attributes: attributes.collect(),
+            };
+            let heading = [self.params.word(self.traced.len() as u32), "substep".into(), "iteration".into()];
+            self.traced.push(site);
+            self.append_to_trace(heading.into(), written);
+        }
+    }
+
+    pub(super) fn trace_after(&mut self, written: &BTreeSet<usize>) {
+        if self.is_traced() {
+            self.append_to_trace(Vec::new(), written);
+        }
+    }
+
+    fn append_to_trace(&mut self, mut words: Vec<String>, attributes: &BTreeSet<usize>) {
+        for index in attributes {
+            words.extend(self.encoded(*index));
+        }
+        let (start, count) = (self.params.word(self.plan.debugging.trace.unwrap_or(0)), words.len());
+        let links = if self.recipe.group == Group::Chain { "LINKS" } else { "1u" };
+        self.say(format!("if frame.selected_id - words[slot] < {links} {{"));
+        self.say(format!("    let link = frame.selected_id - words[slot];\n        let used = seen[{start}];\n        seen[{start}] = used + {count}u;"));
+        self.say(format!("    if used + {count}u < {TRACE_WORDS}u {{"));
+        words
+            .iter()
+            .enumerate()
+            .for_each(|(at, word)| self.say(format!("        seen[{start} + used + {}u] = {word};", at + 1)));
+        self.say("    }\n    }");
+    }
+}

@@ -1,0 +1,151 @@
+//! Makes pipelines from the files in `shaders/`, and keeps those of the last build.
+//!
+//! A file names the others that it needs in a line such as `// Uses draw/view, draw/fields.`
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::module::fingerprint;
+use crate::sim::Gpu;
+use crate::source::{Diagnostic, Files, Span};
+
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// What one build asked for, and what the build before it did.
+pub struct Generations<K, V> {
+    current: HashMap<K, V>,
+    previous: HashMap<K, V>,
+}
+
+impl<K: Hash + Eq, V: Clone> Generations<K, V> {
+    pub fn new() -> Self {
+        Self { current: HashMap::new(), previous: HashMap::new() }
+    }
+
+    pub fn get(&mut self, key: K, gpu: &Gpu, blamed: &Span, create: impl FnOnce() -> V) -> Result<V, Diagnostic> {
+        let known = self.current.get(&key).or(self.previous.get(&key)).cloned();
+        let value = known.map_or_else(|| gpu.guarded(create), Ok).map_err(|why| Diagnostic::error(blamed, why))?;
+        self.current.insert(key, value.clone());
+        Ok(value)
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.previous = std::mem::take(&mut self.current);
+    }
+}
+
+/// What a render pipeline draws into, and how.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Output {
+    /// `None` to draw only depth.
+    pub format: Option<wgpu::TextureFormat>,
+    /// Whether it writes depth, if the pass has any.
+    pub depth: Option<bool>,
+    pub samples: u32,
+    pub blends: bool,
+    pub culls: bool,
+}
+
+impl Output {
+    /// Blended over a picture, with no depth.
+    pub fn flat(format: wgpu::TextureFormat) -> Self {
+        Self { format: Some(format), depth: None, samples: 1, blends: true, culls: false }
+    }
+}
+
+pub struct Shaders {
+    pub gpu: Gpu,
+    render: Generations<(u64, Output), wgpu::RenderPipeline>,
+    compute: Generations<u64, wgpu::ComputePipeline>,
+}
+
+impl Shaders {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), render: Generations::new(), compute: Generations::new() }
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.render.forget_unused();
+        self.compute.forget_unused();
+    }
+
+    pub fn compute(
+        &mut self,
+        files: &mut Files,
+        shader: &str,
+        generated: &str,
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> Result<wgpu::ComputePipeline, Diagnostic> {
+        let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
+        self.compute.get(fingerprint(&code), gpu, &span, || {
+            gpu.compute_pipeline(shader, &code, Some(&gpu.pipeline_layout(groups)))
+        })
+    }
+
+    pub fn render(
+        &mut self,
+        files: &mut Files,
+        shader: &str,
+        generated: &str,
+        groups: &[&wgpu::BindGroupLayout],
+        output: Output,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
+        self.render.get((fingerprint(&code), output), gpu, &span, || {
+            let (module, blend) =
+                (&gpu.shader(shader, &code), output.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
+            let targets = &[output.format.map(|format| wgpu::ColorTargetState {
+                format,
+                blend,
+                write_mask: wgpu::ColorWrites::ALL,
+            })];
+            let fragment =
+                wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets };
+            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(shader),
+                layout: Some(&gpu.pipeline_layout(groups)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: output.format.map(|_| fragment),
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: output.culls.then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                // Depth is reversed, for precision far away.
+                depth_stencil: output.depth.map(|writes| wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(writes),
+                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: wgpu::MultisampleState { count: output.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: None,
+            })
+        })
+    }
+}
+
+/// The code of a shader with all that it uses, and the place to blame for it.
+fn join(files: &mut Files, shader: &str, generated: &str) -> Result<(String, Span), Diagnostic> {
+    let (mut names, mut sources) = (vec![shader.to_owned()], Vec::new());
+    while let Some(name) = names.get(sources.len()) {
+        let file = files.shader(&format!("{name}.wgsl"))?;
+        let used = file
+            .text
+            .lines()
+            .filter_map(|line| line.strip_prefix("// Uses ")?.strip_suffix('.'))
+            .flat_map(|list| list.split(", "));
+        for name in used.map(String::from) {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        sources.push(file);
+    }
+    let code = sources.iter().map(|file| file.text.as_str()).chain([generated]).collect::<Vec<_>>().join("\n");
+    Ok((code, sources[0].span(0..0)))
+}

@@ -1,0 +1,86 @@
+//! What a session keeps for those who look into it: overlays, watched attributes, probes and the selected particle.
+
+use std::path::Path;
+
+use super::Session;
+use crate::compile::FILTER;
+use crate::draw::{self, Orbit};
+use crate::scene::Overlay;
+use crate::sim::{Readback, Selected, Trace};
+
+impl Session {
+    /// Has attributes stored even if they are transient or computed, in the place of those that `who` asked for before.
+    pub fn watch(&mut self, who: &'static str, attributes: impl IntoIterator<Item = String>) {
+        self.watchers.insert(who, attributes.into_iter().collect());
+        let watched = self.watchers.values().flatten().cloned().collect();
+        self.edit(|edits| edits.watched = watched);
+    }
+
+    /// Has a condition worked out for every particle, as the attribute `name`.
+    pub fn probe(&mut self, name: &str, condition: Option<&str>) {
+        self.edit(|edits| match condition {
+            Some(condition) => drop(edits.probes.insert(name.into(), condition.into())),
+            None => drop(edits.probes.remove(name)),
+        });
+    }
+
+    pub fn overlay(&self) -> &Overlay {
+        &self.overlay
+    }
+
+    pub fn set_overlay(&mut self, overlay: Overlay) {
+        let Some(running) = &mut self.running else { return };
+        running.painter.set_overlay(&running.simulation, &overlay);
+        let in_file = running.simulation.program().overlay.clone();
+        self.watch("overlay", overlay.attributes().filter(|name| in_file.attributes().all(|stored| stored != *name)));
+        self.probe(FILTER, (overlay.filter != in_file.filter).then_some(&overlay.filter));
+        self.edit(|edits| edits.surveys = overlay.distance.is_some() && in_file.distance.is_none());
+        self.overlay = overlay;
+    }
+
+    pub fn selected(&self) -> Option<&Selected> {
+        self.running.as_ref()?.simulation.selected()
+    }
+
+    pub fn select(&mut self, selected: Option<Selected>) {
+        self.running.iter_mut().for_each(|running| running.simulation.select(selected.clone()));
+    }
+
+    /// Has the kernels of the selected particle's emitter record each step, or not.
+    pub fn set_tracing(&mut self, is_tracing: bool) {
+        let traced = self.selected().filter(|_| is_tracing).map(|selected| selected.emitter.clone());
+        self.edit(|edits| edits.traced = traced);
+    }
+
+    /// What the last step did to the selected particle. This waits for the GPU.
+    pub fn read_trace(&mut self) -> Result<Trace, String> {
+        let (gpu, simulation) = (self.gpu.clone(), &self.require_running()?.simulation);
+        let words = Readback::now(&gpu, &[simulation.trace().ok_or("nothing is being traced")?])?;
+        Ok(Trace::decode(simulation.program(), &words))
+    }
+
+    /// The scene's camera, or else one that frames the particles. This waits for the GPU.
+    pub fn framing(&mut self, size: [u32; 2]) -> Result<Orbit, String> {
+        let running = self.require_running()?;
+        let camera = running.simulation.program().camera;
+        let mut orbit = Orbit::from(camera.unwrap_or_default());
+        running.painter.measure(&running.simulation, true)?;
+        if let Some(bounds) = running.painter.findings().bounds().filter(|_| camera.is_none()) {
+            orbit.frame(bounds, size[0] as f32 / size[1] as f32, 1.0);
+        }
+        Ok(orbit)
+    }
+
+    /// Saves a picture of the scene alone.
+    pub fn save_picture(&mut self, path: &Path, size: [u32; 2], camera: Option<Orbit>) -> Result<(), String> {
+        if size.iter().any(|side| !(1..=draw::MAX_SIDE).contains(side)) {
+            return Err(format!("a picture's sides are from 1 to {} pixels", draw::MAX_SIDE));
+        }
+        let framing = self.framing(size)?;
+        let texture = self.gpu.guarded(|| draw::color_texture(&self.gpu, size, draw::FORMAT))?;
+        let running = self.require_running()?;
+        let (view, text_scale) = (texture.create_view(&Default::default()), (size[1] / 720) as f32);
+        running.painter.draw(&running.simulation, &camera.unwrap_or(framing), &view, text_scale, None);
+        draw::save_png(&self.gpu, &texture, path)
+    }
+}

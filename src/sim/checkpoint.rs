@@ -1,0 +1,91 @@
+//! A copy of a simulation between two steps, to go back to.
+
+use std::sync::Arc;
+
+use super::{Executable, Gpu, Simulation, Viewpoint};
+use crate::compile::{Value, fault_record};
+
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub step: u32,
+    /// The version that it is a state of.
+    pub executable: Arc<Executable>,
+    pub values: Vec<Value>,
+    pub buffer: wgpu::Buffer,
+    epoch: (u32, f64),
+    viewpoint: Option<Viewpoint>,
+    /// For each emitter, whether it has started and whether it is sorted.
+    emitters: Vec<(bool, bool)>,
+}
+
+impl Simulation {
+    /// All that lasts from one step to the next: each buffer, the first byte, and how many.
+    fn lasting(&self) -> impl Iterator<Item = (&wgpu::Buffer, u64, u64)> {
+        let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
+        let kept = self.program().emitters.iter().flat_map(|emitter| &emitter.kept);
+        let kept = kept.map(|kept| {
+            (self.shared.buffer(kept.buffer), u64::from(kept.words.start) * 4, kept.words.len() as u64 * 4)
+        });
+        columns.chain([&self.shared.state]).map(|buffer| (buffer, 0, buffer.size())).chain(kept)
+    }
+
+    pub fn checkpoint_bytes(&self) -> u64 {
+        self.lasting().map(|(_, _, bytes)| bytes).sum()
+    }
+
+    /// `None` if it does not fit one buffer. A `spare` one of the right size is used again.
+    pub fn checkpoint(&self, spare: Option<wgpu::Buffer>) -> Option<Checkpoint> {
+        let (gpu, bytes) = (&self.gpu, self.checkpoint_bytes());
+        let create = || {
+            gpu.guarded(|| gpu.buffer("checkpoint", bytes, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST))
+                .ok()
+        };
+        let buffer = spare.filter(|spare| spare.size() == bytes).or_else(create)?;
+        gpu.submit(|encoder| {
+            self.lasting().fold(0, |at, (source, start, bytes)| {
+                encoder.copy_buffer_to_buffer(source, start, &buffer, at, bytes);
+                at + bytes
+            });
+        });
+        Some(Checkpoint {
+            step: self.step,
+            executable: self.executable.clone(),
+            values: self.values.clone(),
+            buffer,
+            epoch: self.epoch,
+            viewpoint: self.viewpoint.clone(),
+            emitters: self.emitters.iter().map(|emitter| (emitter.started, emitter.sorted)).collect(),
+        })
+    }
+
+    /// A simulation of its own, with its own memory.
+    pub fn from_checkpoint(gpu: &Gpu, checkpoint: &Checkpoint) -> Result<Self, String> {
+        let (mut simulation, _) =
+            Self::new(gpu, checkpoint.executable.clone(), checkpoint.values.clone(), super::Carry::Nothing)?;
+        simulation.restore(checkpoint);
+        Ok(simulation)
+    }
+
+    /// The checkpoint must be of this version.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        (self.step, self.epoch, self.fault, self.values_changed) = (checkpoint.step, checkpoint.epoch, None, true);
+        self.values.clone_from(&checkpoint.values);
+        self.viewpoint.clone_from(&checkpoint.viewpoint);
+        self.emitters
+            .iter_mut()
+            .zip(&checkpoint.emitters)
+            .for_each(|(emitter, flags)| (emitter.started, emitter.sorted) = *flags);
+        self.upload_inputs(self.step.saturating_sub(1));
+        self.gpu.submit(|encoder| {
+            self.lasting().fold(0, |at, (target, start, bytes)| {
+                encoder.copy_buffer_to_buffer(&checkpoint.buffer, at, target, start, bytes);
+                at + bytes
+            });
+            self.copy_scene(encoder);
+            (0..self.emitters.len()).for_each(|emitter| self.adopt(emitter, encoder));
+            encoder.clear_buffer(&self.shared.marks, 0, Some(fault_record::WORDS as u64 * 4));
+            self.clear_debugging(encoder);
+            self.inspect(encoder);
+        });
+    }
+}

@@ -1,0 +1,72 @@
+//! One emitter's particles, copied to the CPU without holding up a frame.
+
+use std::sync::Arc;
+
+use super::{Executable, Gpu, Readback, Simulation};
+use crate::compile::{Column, Layout, record};
+
+/// A copy that is on its way. Another thread can wait for it.
+pub struct PendingSnapshot {
+    gpu: Gpu,
+    readbacks: [Readback; 3],
+    executable: Arc<Executable>,
+    emitter: usize,
+    step: u32,
+}
+
+pub struct Snapshot {
+    pub executable: Arc<Executable>,
+    pub emitter: usize,
+    pub step: u32,
+    pub count: u32,
+    quads: Vec<u32>,
+    words: Vec<u32>,
+}
+
+impl Simulation {
+    pub fn snapshot(&self, emitter: usize) -> PendingSnapshot {
+        let (columns, count) =
+            (&self.emitters[emitter].columns, self.program().emitters[emitter].record.words.start + record::COUNT);
+        let [quads, words] = [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
+        let readbacks = [(&self.shared.state, count, 1), quads, words].map(|stretch| {
+            let mut readback = Readback::new(&self.gpu, stretch.2);
+            readback.request(&self.gpu, &[stretch]);
+            readback
+        });
+        PendingSnapshot {
+            gpu: self.gpu.clone(),
+            readbacks,
+            executable: self.executable.clone(),
+            emitter,
+            step: self.step,
+        }
+    }
+}
+
+impl PendingSnapshot {
+    pub fn wait(self) -> Result<Snapshot, String> {
+        let [count, quads, words] = self.readbacks.map(|mut readback| readback.wait(&self.gpu));
+        Ok(Snapshot {
+            executable: self.executable,
+            emitter: self.emitter,
+            step: self.step,
+            count: count?[0],
+            quads: quads?,
+            words: words?,
+        })
+    }
+}
+
+impl Snapshot {
+    pub fn layout(&self) -> &Layout {
+        &self.executable.program.emitters[self.emitter].layout
+    }
+
+    pub fn word(&self, column: &Column, word: usize, slot: u32) -> u32 {
+        match column.lanes.get(word) {
+            Some(lane) if lane.in_quads => self.quads[(lane.start + 4 * slot) as usize],
+            Some(lane) => self.words[(lane.start + slot) as usize],
+            None => column.default[word],
+        }
+    }
+}

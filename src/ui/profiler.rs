@@ -1,0 +1,105 @@
+//! The window's measurements, which the Stats and Profiler panels show.
+
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crate::compile::STACK_BYTES;
+use crate::live::{Event, Phases, Profile, Samples, Session, Share};
+use crate::sim::{Gpu, Timers};
+
+pub const HISTORY: usize = 120;
+/// With no panel to show times, one step in this many is timed, for the clock to know what a step costs.
+const UNWATCHED_INTERVAL: u32 = 64;
+/// Timing each renderer takes a pass for each, so few frames are.
+const DRAW_INTERVAL: u32 = 8;
+
+type Shares = Result<Vec<Share>, String>;
+
+pub struct Profiler {
+    pub is_watched: bool,
+    pub steps: Profile,
+    pub drawing: Profile,
+    /// The CPU's part of a frame, and the time from one frame to the next.
+    pub cpu_frames: Samples,
+    pub wall_frames: Samples,
+    pub last_reload: Option<Phases>,
+    pub shares: Option<Shares>,
+    estimate: Option<JoinHandle<Shares>>,
+    step_timers: Timers,
+    draw_timers: Timers,
+    step_count: u32,
+    frame_count: u32,
+}
+
+impl Profiler {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (cpu_frames, wall_frames, last_reload, shares, estimate) = Default::default();
+        let ([steps, drawing], [step_timers, draw_timers]) =
+            ([HISTORY; 2].map(Profile::new), [gpu; 2].map(Timers::new));
+        Self {
+            is_watched: true,
+            steps,
+            drawing,
+            cpu_frames,
+            wall_frames,
+            last_reload,
+            shares,
+            estimate,
+            step_timers,
+            draw_timers,
+            step_count: 0,
+            frame_count: 0,
+        }
+    }
+
+    pub fn note(&mut self, event: &Event) {
+        if let Event::Reloaded { phases, .. } = event {
+            (self.last_reload, self.shares, self.step_count) = (Some(*phases), None, 0);
+            self.steps.start_over();
+            self.drawing.start_over();
+        }
+    }
+
+    /// The timers, if the next step is to be measured.
+    pub fn step_timers(&mut self) -> Option<&mut Timers> {
+        self.step_count += 1;
+        // The first step may wait for the driver's compiler.
+        let is_due = self.is_watched || self.step_count % UNWATCHED_INTERVAL == 2;
+        self.step_timers.if_idle().filter(|_| is_due)
+    }
+
+    pub fn draw_timers(&mut self) -> Option<&mut Timers> {
+        self.frame_count += 1;
+        self.draw_timers.if_idle().filter(|_| self.is_watched && self.frame_count % DRAW_INTERVAL == 3)
+    }
+
+    pub fn collect(&mut self) {
+        self.step_timers.collect().inspect(|timings| self.steps.add(timings));
+        self.draw_timers.collect().inspect(|timings| self.drawing.add(timings));
+        if let Some(estimate) = self.estimate.take_if(|estimate| estimate.is_finished()) {
+            self.shares = estimate.join().ok();
+        }
+    }
+
+    pub fn step_cost(&self) -> Duration {
+        let recent = self.steps.total.0.iter().rev().take(3).copied().reduce(f64::min);
+        Duration::from_secs_f64(recent.unwrap_or(0.0).clamp(1e-3, 1e6) / 1e3)
+    }
+
+    pub fn is_estimating(&self) -> bool {
+        self.estimate.is_some()
+    }
+
+    /// Pauses, so that the estimate has the GPU to itself.
+    pub fn start_estimate(&mut self, session: &mut Session) {
+        session.playing = false;
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        match session
+            .estimate()
+            .and_then(|estimate| thread.spawn(move || estimate.run()).map_err(|error| error.to_string()))
+        {
+            Ok(estimate) => self.estimate = Some(estimate),
+            Err(why) => self.shares = Some(Err(why)),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What each module did to the selected particle in the last step.
+
+use std::sync::Arc;
+
+use imgui::{TableFlags, TreeNodeFlags, Ui};
+
+use super::editor;
+use super::theme::{self, Fonts};
+use crate::compile::TRACE_WORDS;
+use crate::live::{Event, Session};
+use crate::sim::{Executable, Readback, Selected, Trace};
+
+/// A run this short is simulated again from its start without asking.
+const FEW_STEPS: u32 = 30;
+
+/// What a trace is of.
+#[derive(Clone)]
+struct Moment {
+    executable: Arc<Executable>,
+    selected: Selected,
+    step: u32,
+}
+
+impl PartialEq for Moment {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.executable, &other.executable) && (&self.selected, self.step) == (&other.selected, other.step)
+    }
+}
+
+#[derive(Default)]
+pub struct TracePanel {
+    readback: Option<Readback>,
+    awaited: Option<Moment>,
+    shown: Option<(Moment, Trace)>,
+    replayed: Option<Moment>,
+}
+
+impl TracePanel {
+    pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
+        let (Some(selected), Some(running)) = (session.selected(), &session.running) else {
+            return theme::wrapped(ui, theme::DIM, "Select a particle, to see what each module does to it.");
+        };
+        let simulation = &running.simulation;
+        let now =
+            Moment { executable: simulation.executable.clone(), selected: selected.clone(), step: simulation.step };
+        let readback = self.readback.get_or_insert_with(|| Readback::new(&session.gpu, TRACE_WORDS));
+        if let Some((words, moment)) = readback.take().and_then(|words| Some((words, self.awaited.take()?))) {
+            let trace = Trace::decode(&moment.executable.program, &words);
+            self.shown = Some((moment, trace));
+        }
+        if let Some(stretch) = simulation.trace().filter(|_| self.awaited.is_none() && session.goal().is_none()) {
+            readback.request(&session.gpu, &[stretch]);
+            self.awaited = Some(now.clone());
+        }
+        let Some((moment, trace)) = self.shown.as_ref().filter(|(moment, _)| moment.selected == now.selected) else {
+            return;
+        };
+        if !trace.entries.is_empty() {
+            return table(ui, fonts, moment, trace, session);
+        }
+        // The step was taken before anyone asked, so it is taken again.
+        if *moment == now
+            && now.step > 0
+            && self.replayed.as_ref() != Some(&now)
+            && !session.playing
+            && session.is_up_to_date()
+        {
+            let is_near = now.step <= FEW_STEPS || session.rewind.before(now.step - 1).is_some();
+            if is_near || ui.button("Simulate again from the start, to trace this step") {
+                let replayed = session.replay_from(now.step - 1);
+                session.events.extend(replayed.err().map(Event::Notice));
+                self.replayed = Some(now);
+            }
+        } else {
+            ui.text_disabled("No module ran for it in this step.");
+        }
+    }
+}
+
+fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Session) {
+    let flags = TableFlags::ROW_BG | TableFlags::SCROLL_Y | TableFlags::RESIZABLE | TableFlags::SIZING_STRETCH_PROP;
+    let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else { return };
+    let title = format!("{}:{} in step {}###module", moment.selected.emitter, moment.selected.id, moment.step);
+    theme::columns(ui, &[(&title, 1.3), ("attribute", 0.9), ("before", 1.4), ("after", 1.4)]);
+    let is_broken = |entry: &crate::sim::TraceEntry| {
+        entry.changes.iter().any(|[before, after]| before.is_finite() && !after.is_finite())
+    };
+    let is_short = trace.entries.len() < 60;
+    for (index, (title, entries)) in trace.passes().enumerate() {
+        let (_id, has_fault) = (ui.push_id_usize(index), entries.iter().any(is_broken));
+        ui.table_next_row();
+        ui.table_next_column();
+        let style = (
+            ui.push_font(fonts.bold),
+            ui.push_style_color(imgui::StyleColor::Text, if has_fault { theme::ERROR } else { theme::GOOD }),
+        );
+        let node = ui
+            .tree_node_config(&title)
+            .flags(TreeNodeFlags::NO_TREE_PUSH_ON_OPEN)
+            .default_open(is_short || index == 0 || has_fault)
+            .push();
+        drop(style);
+        for entry in entries.iter().filter(|_| node.is_some()) {
+            ui.table_next_row();
+            ui.table_next_column();
+            if theme::link(
+                ui,
+                if entry.changes.is_empty() { theme::DIM } else { theme::TEXT },
+                &format!("      {}", entry.module),
+            ) {
+                editor::open(&entry.code_at, session);
+            }
+            for (nth, change) in entry.changes.iter().enumerate() {
+                if nth > 0 {
+                    ui.table_next_row();
+                }
+                ui.table_set_column_index(1);
+                ui.text_colored(theme::CODE, &change[0].name);
+                for reading in change {
+                    ui.table_next_column();
+                    ui.text_colored(theme::color_of(reading), theme::text_of(reading));
+                    if ui.is_item_hovered() {
+                        theme::tooltip(ui, &reading.to_json().to_string());
+                    }
+                }
+            }
+        }
+    }
+    if trace.is_cut_short {
+        ui.table_next_row();
+        ui.table_next_column();
+        ui.text_colored(theme::WARNING, "The rest does not fit.");
+    }
+}
