@@ -18,7 +18,7 @@ pub fn show(ui: &Ui, session: &mut Session) {
         .iter()
         .any(|emitter| emitter.layout.column("rest_length").is_some())
         .then(|| LINK_STRETCH.to_owned());
-    if choose(ui, "Colour by", &mut overlay.color, || paths(program, 1).into_iter().chain(stretch).collect()) {
+    if choose(ui, "Colour by", &mut overlay.color, || stretch.into_iter().chain(paths(program, 1)).collect()) {
         overlay.range = None;
     }
     if overlay.color.is_some() {
