@@ -39,6 +39,20 @@ impl History {
         self.changes.push((step, change));
     }
 
+    /// Adds a viewpoint at the present. Values that were set further ahead are the user's latest wish, so they hold from now.
+    pub fn record_viewpoint(&mut self, step: u32, viewpoint: Viewpoint) {
+        let ahead = self.changes.split_off(self.applied).into_iter().map(|(_, change)| change);
+        let values = ahead.filter(|change| matches!(change, Change::Value(..)));
+        self.changes.extend(values.chain([Change::Viewpoint(viewpoint)]).map(|change| (step, change)));
+    }
+
+    /// The values that are set by hand, also those that were set at a later step.
+    pub fn latest(&self) -> BTreeMap<String, Vec<u32>> {
+        let mut latest = self.overrides.clone();
+        self.changes[self.applied..].iter().for_each(|(_, change)| change.apply_to(&mut latest));
+        latest
+    }
+
     /// Applies the changes that are due, and returns the emitters that they restarted.
     pub fn catch_up(&mut self, simulation: &mut Simulation) -> Vec<usize> {
         let mut restarted = Vec::new();
@@ -83,8 +97,9 @@ impl History {
         }
     }
 
-    /// Begins a new run, in which the present values hold from the start.
+    /// Begins a new run, in which the latest values hold from the start.
     pub fn start_over(&mut self) {
+        self.overrides = self.latest();
         self.changes =
             self.overrides.iter().map(|(path, words)| (0, Change::Value(path.clone(), Some(words.clone())))).collect();
         self.applied = self.changes.len();

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::history::Change;
 use super::{Event, Running, Session};
 use crate::sim::{Carry, Simulation, Timers, Viewpoint};
 
@@ -113,6 +112,10 @@ impl Session {
                 history.go_to(0);
                 self.start(build, history, false)?;
                 if std::mem::take(&mut self.rewind.is_spliced) {
+                    self.events.push(Event::Notice(
+                        "that step is before the last save, so it is simulated afresh with the files as they are now"
+                            .into(),
+                    ));
                     self.rewind.forget_from(0);
                 }
             }
@@ -168,7 +171,7 @@ impl Session {
             && simulation.viewpoint.as_ref() != Some(viewpoint)
         {
             self.rewind.forget_from(simulation.step + 1);
-            self.history.record(simulation.step, Change::Viewpoint(viewpoint.clone()));
+            self.history.record_viewpoint(simulation.step, viewpoint.clone());
             self.history.catch_up(simulation);
         }
     }

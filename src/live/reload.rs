@@ -118,7 +118,7 @@ impl Session {
             history.go_to(0);
             self.start(build, history, false)?;
             self.seek(step)?;
-            notices = vec![format!("simulated again up to step {step}")];
+            notices = vec![format!("simulated again up to step {}", self.require_running()?.simulation.step)];
         } else if mode == OnReload::Keep {
             notices.extend(fault.as_ref().map(|_| format!("went back to step {step}")));
         }

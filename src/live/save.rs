@@ -3,23 +3,25 @@
 use std::io::Write;
 use std::path::Path;
 
+use toml_edit::Value;
+
 use super::Session;
-use crate::compile::{InputOutline, Program, Scalar, Track, Type};
+use crate::compile::{Control, InputOutline, Key, Program, Scalar, Track, Type};
 use crate::scene::{Change, Home, INTERPOLATIONS, Interpolation, linear_to_srgb, rewritten};
 use crate::source::SourceFile;
 
 impl Session {
     /// The paths of the values and curves that differ from the file's.
-    pub fn unsaved(&self) -> impl Iterator<Item = &String> {
-        self.history.overrides.keys().chain(self.edits.curves.keys())
+    pub fn unsaved(&self) -> impl Iterator<Item = String> {
+        self.history.latest().into_keys().chain(self.edits.curves.keys().cloned())
     }
 
     /// Saves one of them, or all, and says how many.
     pub fn save(&mut self, only: Option<&str>) -> Result<usize, String> {
         let executable = self.require_running()?.simulation.executable.clone();
         let program = &executable.program;
-        let paths: Vec<&String> = self.unsaved().filter(|path| only.is_none_or(|only| only == *path)).collect();
-        let inputs = program.inputs().filter(|input| paths.contains(&&input.path));
+        let paths: Vec<String> = self.unsaved().filter(|path| only.is_none_or(|only| only == path)).collect();
+        let inputs = program.inputs().filter(|input| paths.contains(&input.path));
         let changes = inputs.map(|input| self.change(program, input)).collect::<Result<Vec<_>, _>>()?;
         if !changes.is_empty() {
             write(&program.file, &rewritten(&program.file.text, &changes)?)?;
@@ -30,9 +32,9 @@ impl Session {
     fn change(&self, program: &Program, input: &InputOutline) -> Result<Change, String> {
         let home = input.home.as_ref().ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
         let old = if let Home::At(span) = home { span.text() } else { "" };
-        let value = match (self.history.overrides.get(&input.path), program.value_at(&input.path)) {
+        let value = match (self.history.latest().get(&input.path), program.value_at(&input.path)) {
             (Some(words), Some(index)) => literal(&program.values[index].ty, words, old),
-            _ => return Ok(curve_change(program, input, home, &self.edits.curves[&input.path])),
+            _ => return curve_change(program, input, home, &self.edits.curves[&input.path]),
         };
         Ok(match home {
             _ if home.span().file != program.file => inherited(program, input, value),
@@ -62,26 +64,54 @@ fn inherited(program: &Program, input: &InputOutline, value: String) -> Change {
     Change::Set { beside: program.emitters[emitter].written_at.clone(), keys, value }
 }
 
-fn curve_change(program: &Program, input: &InputOutline, home: &Home, track: &Track) -> Change {
+fn curve_change(program: &Program, input: &InputOutline, home: &Home, track: &Track) -> Result<Change, String> {
     let (span, ty) = (home.span(), if track.size == 1 { Type::F32 } else { Type::Vector(track.size, Scalar::F32) });
-    let style = if span.text().contains(r##""#"##) || span.text().contains("'#") { "'#" } else { "" };
-    let keys = track.keys.iter().map(|key| {
-        let onward = INTERPOLATIONS.iter().find(|(_, onward)| *onward == key.onward && key.onward != track.usual);
-        let value = literal(&ty, &key.value.to_array().map(f32::to_bits)[..track.size], style);
-        format!(
-            "[{}, {value}{}]",
-            number(key.time),
-            onward.map(|(name, _)| format!(", \"{name}\"")).unwrap_or_default()
-        )
-    });
-    let keys = format!("[{}]", keys.collect::<Vec<_>>().join(", "));
+    let old_keys = if let Control::Curve(old) = &input.control { &old.keys[..] } else { &[] };
+    let keys = curve_keys(&ty, track, old_keys).ok_or("the curve is not written as an array of keys")?;
     if span.file == program.file {
-        return Change::Replace(track.keys_at.clone(), keys);
+        return Ok(Change::Replace(track.keys_at.clone(), keys));
     }
     let usual = INTERPOLATIONS.iter().find(|(_, usual)| *usual == track.usual && track.usual != Interpolation::Linear);
     let usual = usual.map(|(name, _)| format!("interpolation = \"{name}\", ")).unwrap_or_default();
-    let at = track.at.as_ref().map(|at| format!("at = {}, ", toml_edit::Value::from(at))).unwrap_or_default();
-    inherited(program, input, format!("{{ {at}{usual}curve = {keys} }}"))
+    let at = track.at.as_ref().map(|at| format!("at = {}, ", Value::from(at))).unwrap_or_default();
+    Ok(inherited(program, input, format!("{{ {at}{usual}curve = {keys} }}")))
+}
+
+/// The array of a curve's keys. What did not change keeps its spelling and its comments.
+fn curve_keys(ty: &Type, track: &Track, old: &[Key]) -> Option<String> {
+    let (text, new) = (track.keys_at.text(), &track.keys);
+    let mut array = text.parse::<Value>().ok()?.as_array()?.clone();
+    let same = |(old, new): &(&Key, &Key)| old == new;
+    let head = old.iter().zip(new).take_while(same).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    for _ in new_end..old_end {
+        // The comment behind a key belongs to the key after it.
+        let removed = array.remove(new_end);
+        array.get_mut(new_end).into_iter().for_each(|next| *next.decor_mut() = removed.decor().clone());
+    }
+    for (index, key) in new.iter().enumerate().take(new_end).skip(head) {
+        let before = old.get(index).filter(|_| index < old_end);
+        if before.is_none() {
+            let like = array.get(index.saturating_sub(1))?.clone();
+            array.insert_formatted(index, like.decorated(if index == 0 { "" } else { " " }, ""));
+        }
+        let parts = array.get_mut(index)?.as_array_mut()?;
+        if before.is_none_or(|before| before.time != key.time) {
+            parts.replace(0, number(key.time).parse::<Value>().ok()?);
+        }
+        if before.is_none_or(|before| before.value != key.value) {
+            let words = key.value.to_array().map(f32::to_bits);
+            let spelled = literal(ty, &words[..track.size], parts.get(1)?.to_string().trim());
+            parts.replace(1, spelled.parse::<Value>().ok()?);
+        }
+        if before.is_none_or(|before| before.onward != key.onward) {
+            parts.get(2).is_some().then(|| parts.remove(2));
+            let onward = INTERPOLATIONS.iter().find(|(_, onward)| *onward == key.onward && key.onward != track.usual);
+            parts.extend(onward.map(|(name, _)| *name));
+        }
+    }
+    Some(array.to_string())
 }
 
 fn number(value: f32) -> String {
@@ -113,14 +143,14 @@ fn literal(ty: &Type, words: &[u32], old: &str) -> String {
             "{{ {} }}",
             parts.map(|(member, value)| format!("{} = {value}", &member[1..])).collect::<Vec<_>>().join(", ")
         ),
-        _ => match old.parse::<toml_edit::Value>() {
+        _ => match old.parse::<Value>() {
             // The components that did not change keep their spelling.
-            Ok(toml_edit::Value::Array(mut array)) if array.len() == ty.parts().len() => {
+            Ok(Value::Array(mut array)) if array.len() == ty.parts().len() => {
                 for (index, (_, new)) in parts.by_ref().enumerate() {
                     let before =
                         array.get(index).and_then(|old| old.as_float().or(old.as_integer().map(|whole| whole as f64)));
                     let is_changed = before.is_none_or(|before| number(before as f32) != new);
-                    if let Some(new) = new.parse::<toml_edit::Value>().ok().filter(|_| is_changed) {
+                    if let Some(new) = new.parse::<Value>().ok().filter(|_| is_changed) {
                         array.replace(index, new);
                     }
                 }
@@ -170,4 +200,27 @@ fn replace(path: &Path, text: &str) -> std::io::Result<()> {
     draft.as_file().set_permissions(permissions)?;
     draft.as_file().sync_all()?;
     draft.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_keeps_the_comments_and_the_spelling_of_what_did_not_change() {
+        let text = "[\n  [0, 0.10],  # young\n  [1, 2.0],   # old\n]";
+        let keys = |pairs: &[(f32, f32)]| -> Vec<Key> {
+            let key =
+                |&(time, value): &(f32, f32)| Key { time, value: glam::Vec4::X * value, onward: Interpolation::Linear };
+            pairs.iter().map(key).collect()
+        };
+        let saved = |pairs: &[(f32, f32)]| {
+            let keys_at = SourceFile::new("a.toml".into(), text, false).span(0..text.len());
+            let track = Track { keys: keys(pairs), size: 1, usual: Interpolation::Linear, at: None, keys_at };
+            curve_keys(&Type::F32, &track, &keys(&[(0.0, 0.1), (1.0, 2.0)])).unwrap()
+        };
+        assert_eq!(saved(&[(0.0, 0.1), (0.5, 2.0)]), text.replace("[1,", "[0.5,"));
+        assert_eq!(saved(&[(0.0, 0.1), (0.5, 3.0), (1.0, 2.0)]), text.replace("0.10],", "0.10], [0.5, 3],"));
+        assert_eq!(saved(&[(1.0, 2.0)]), text.replace("  [0, 0.10],  # young\n", ""));
+    }
 }

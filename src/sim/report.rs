@@ -6,6 +6,8 @@ use super::status::Status;
 use super::{Readback, Simulation};
 use crate::compile::{CellColumn, Column, Grid, Lane, Record, Scalar, Type};
 
+type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
+
 /// Serialises without building a tree first, which a million particles would not afford.
 pub struct Report<'a> {
     simulation: &'a Simulation,
@@ -13,7 +15,7 @@ pub struct Report<'a> {
     /// For each emitter and attribute, all its particles' words in order of id.
     particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
     /// For each emitter, grid and attribute, all its cells' words.
-    cells: Vec<Vec<Vec<(&'a CellColumn, Vec<u32>)>>>,
+    cells: Vec<Vec<GridWords<'a>>>,
 }
 
 impl Simulation {
@@ -49,7 +51,7 @@ impl Simulation {
         &self,
         grid: &'a Grid,
         attributes: Option<&[String]>,
-    ) -> Result<Vec<(&'a CellColumn, Vec<u32>)>, String> {
+    ) -> Result<GridWords<'a>, String> {
         let wanted = grid.columns.iter().filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
         let read = wanted.filter_map(|column| {
             let words = grid.shape.cells() * column.default.len() as u32;

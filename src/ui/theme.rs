@@ -161,7 +161,9 @@ pub fn milliseconds(time: Option<f64>) -> String {
 
 /// How a stage's time compares with that before the last save, if it differs by more than noise would.
 pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
-    match stage.samples.median().zip(stage.before).map(|(now, before)| now / before.max(1e-9) - 1.0) {
+    // The first few after a save say little.
+    let now = stage.samples.median().filter(|_| stage.samples.0.len() >= 8);
+    match now.zip(stage.before).map(|(now, before)| now / before.max(1e-9) - 1.0) {
         Some(change) if change.abs() > 0.1 => {
             (if change > 0.0 { WARNING } else { GOOD }, format!("{:+.0}%", 100.0 * change))
         }

@@ -128,3 +128,15 @@ fn mending_keeps_the_past_unless_it_is_beyond_saving() {
     assert_eq!(mended("16.0", "0.5"), 4.0 * 31.0 - 1.0);
     assert_eq!(mended("*= 16.0", "*= Particle.x"), 0.0);
 }
+
+#[test]
+fn the_blame_follows_a_nan_that_is_handed_on_and_then_cleared() {
+    let maker = "{ name = 'maker', wgsl = 'Particle.force.x = bitcast<f32>(0x7fc00000u + Engine.step);' }";
+    for rest in [
+        "{ module = 'solve_forces' }, { wgsl = 'Particle.force = vec3f(); Particle.velocity = vec3f();' }]",
+        "{ wgsl = 'var<event> ping; emit(ping);' }]\non_event = [{ event = 'ping', apply = 'source', modules = [{ wgsl = 'Particle.velocity = Event.force;' }] }]",
+    ] {
+        let fault = &fault_of(&burst(2, &format!("particle_update = [{maker}, {rest}")))["faults"][0];
+        assert_eq!([&fault["module"], &fault["attribute"]], ["maker", "force"]);
+    }
+}

@@ -57,3 +57,17 @@ fn going_back_after_a_save_shows_what_was_seen_and_before_it_uses_the_new_files(
         assert_eq!(column(&live.state(), "n")[0], expected);
     }
 }
+
+#[test]
+fn a_restart_has_the_latest_value_also_after_going_back_before_it() {
+    let project = Project::new(&format!(
+        "[user]\nv = 1\n{}",
+        burst(1, "particle_update = [{ wgsl = 'Particle.size = User.v;' }]")
+    ));
+    let mut live = project.live();
+    live.step(20);
+    live.ask(json!({"cmd": "set", "name": "User.v", "value": 5}));
+    live.ask(json!({"cmd": "seek", "step": 19}));
+    live.ask(json!({"cmd": "restart"}));
+    assert_eq!(column(&live.step(1), "size")[0], 5.0);
+}

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 /// Only a hang should reach it.
-pub const PATIENCE: Duration = Duration::from_secs(if option_env!("IMPATIENT").is_some() { 10 } else { 120 });
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Project(tempfile::TempDir);
 

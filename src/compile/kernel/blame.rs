@@ -1,4 +1,6 @@
-//! Finds faults. After each module, each attribute that it wrote keeps or takes the blame for not being finite.
+//! Finds faults. What a module leaves not finite takes its blame from what the module read, or else blames the module.
+
+use std::collections::BTreeSet;
 
 use super::Writer;
 use crate::compile::names;
@@ -45,21 +47,43 @@ impl Writer<'_> {
         self.blamed_at = outer;
     }
 
-    pub(super) fn check_attribute(&mut self, index: usize, module: &str) {
-        let attribute = self.attribute(index);
-        let floats = attribute.ty.leaves(&self.own(index)).into_iter().filter(|(_, scalar)| *scalar == Scalar::F32);
+    /// Notes the earliest blame among the attributes that a module is about to read, and returns WGSL that gives it.
+    pub(super) fn inherited_blame(&mut self, read: &BTreeSet<usize>, unit: usize) -> Option<String> {
+        let blames = read.iter().map(|index| format!("blame_{}", self.attribute(*index).name));
+        let earliest = earliest(blames.filter(|blame| self.blames.contains_key(blame)))?;
+        self.say(format!("let inherited_{unit} = {earliest};"));
+        Some(format!("inherited_{unit}"))
+    }
+
+    /// WGSL that says whether an attribute is not finite, unless that cannot be or is not looked for.
+    pub(super) fn non_finite(&mut self, index: usize) -> Option<String> {
+        let floats =
+            self.attribute(index).ty.leaves(&self.own(index)).into_iter().filter(|(_, scalar)| *scalar == Scalar::F32);
         let tests: Vec<String> = floats.map(|(leaf, _)| format!("is_non_finite({leaf})")).collect();
-        if tests.is_empty()
-            || self.plan.edits.unchecked
-            || self.is_unused(index)
-            || attribute.transient && self.recipe.group == Group::Chain
-        {
+        (!tests.is_empty() && !self.plan.edits.unchecked).then(|| any(&tests))
+    }
+
+    /// An event stores what it carries, so even a transient is a fault there.
+    pub(super) fn check_sent(&mut self, index: usize, module: &str, inherited: Option<&str>) {
+        let name = &self.attribute(index).name;
+        if self.declared.contains(&sent_flag(name)) {
+            let suspect = format!("culprit({}, 0u)", self.site(FaultKind::NonFinite, module, Some(name)));
+            let suspect = earliest(inherited.map(String::from).into_iter().chain([suspect])).unwrap_or_default();
+            self.blames.insert(RUNAWAY.into(), true);
+            self.say(format!("{RUNAWAY} = min({RUNAWAY}, select(BLAMELESS, {suspect}, {}));", sent_flag(name)));
+        }
+    }
+
+    pub(super) fn check_attribute(&mut self, index: usize, module: &str, inherited: Option<&str>) {
+        let attribute = self.attribute(index);
+        let Some(broken) = self.non_finite(index) else { return };
+        if self.is_unused(index) || attribute.transient && self.recipe.group == Group::Chain {
             return;
         }
         let site = self.site(FaultKind::NonFinite, module, Some(&attribute.name));
         let blame = format!("blame_{}", attribute.name);
         self.blames.insert(blame.clone(), !attribute.transient);
-        let broken = any(&tests);
+        let suspect = |own: String| inherited.map_or(own.clone(), |inherited| format!("min({inherited}, {own})"));
         if self.recipe.group == Group::Chain {
             self.say(format!("var found_{site} = BLAMELESS;"));
             self.say("for (var link = 0u; link < LINKS && stored_non_finite; link++) {");
@@ -67,23 +91,21 @@ impl Writer<'_> {
                 "    found_{site} = min(found_{site}, select(BLAMELESS, culprit({site}, link), {broken}));"
             ));
             self.say("}");
-            self.say(format!("{blame} = pass_blame({blame}, found_{site}, found_{site} != BLAMELESS);"));
+            let suspect = suspect(format!("found_{site}"));
+            self.say(format!("{blame} = pass_blame({blame}, {suspect}, found_{site} != BLAMELESS);"));
         } else {
-            self.say(format!("{blame} = pass_blame({blame}, culprit({site}, 0u), {broken});"));
+            self.say(format!("{blame} = pass_blame({blame}, {}, {broken});", suspect(format!("culprit({site}, 0u)"))));
         }
     }
 
-    /// A transient that is not finite is no fault, but it may be where one began.
+    /// A transient that is not finite is no fault by itself.
     pub(super) fn report_faults(&mut self) {
-        let earliest = |only_faults: bool| {
-            let blames = self.blames.iter().filter(|(_, is_fault)| **is_fault || !only_faults);
-            blames.map(|(blame, _)| blame.clone()).reduce(|earlier, blame| format!("min({earlier}, {blame})"))
-        };
-        if let (Some(fault), Some(origin)) = (earliest(true), earliest(false)) {
+        let faults = self.blames.iter().filter(|(_, is_fault)| **is_fault).map(|(blame, _)| blame.clone());
+        if let Some(fault) = earliest(faults) {
             let report = match self.recipe.group {
-                Group::System | Group::Emitter => format!("report_fault({origin}, 0u)"),
-                Group::Cell(_) => format!("report_fault({origin}, slot)"),
-                _ => format!("report_particle_fault({origin}, slot)"),
+                Group::System | Group::Emitter => format!("report_fault({fault}, 0u)"),
+                Group::Cell(_) => format!("report_fault({fault}, slot)"),
+                _ => format!("report_particle_fault({fault}, slot)"),
             };
             self.say(format!("if {fault} != BLAMELESS {{ {report}; }}"));
         }
@@ -96,4 +118,13 @@ fn any(tests: &[String]) -> String {
         [test] => test.clone(),
         _ => format!("({} | {})", any(&tests[..tests.len() / 2]), any(&tests[tests.len() / 2..])),
     }
+}
+
+fn earliest(blames: impl Iterator<Item = String>) -> Option<String> {
+    blames.reduce(|earlier, blame| format!("min({earlier}, {blame})"))
+}
+
+/// The variable that says whether an event has carried the attribute while it was not finite.
+pub(super) fn sent_flag(attribute: &str) -> String {
+    format!("sent_non_finite_{attribute}")
 }

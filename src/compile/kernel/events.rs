@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Writer;
+use super::blame::sent_flag;
 use crate::compile::bind::DEATH;
 use crate::compile::events::Channel;
 use crate::compile::names;
@@ -17,6 +18,14 @@ impl<'a> Writer<'a> {
     /// `None` if nothing handles the event.
     pub(super) fn channel(&self, event: &str) -> Option<&'a Channel> {
         self.plan.events.find(self.recipe.emitter?, event)
+    }
+
+    /// The attributes that the events of a call carry.
+    pub(super) fn sent_by(&self, call: &Call) -> BTreeSet<usize> {
+        call.emits()
+            .filter_map(|event| self.channel(event))
+            .flat_map(|channel| channel.payload.keys().copied())
+            .collect()
     }
 
     fn raised(&self) -> BTreeSet<&'a str> {
@@ -63,6 +72,13 @@ impl<'a> Writer<'a> {
         statements.extend((self.recipe.group == Group::Chain).then(|| "let link = 0u;".into()));
         for (index, start) in &channel.payload {
             let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
+            if let Some(broken) = self.non_finite(*index).filter(|_| self.attribute(*index).transient) {
+                let flag = sent_flag(&self.attribute(*index).name);
+                if self.declared.insert(flag.clone()) {
+                    self.code.line(format!("var<private> {flag}: bool;"));
+                }
+                statements.push(format!("{flag} |= {broken};"));
+            }
             for (word, (leaf, scalar)) in ty.leaves(&self.own(*index)).into_iter().enumerate() {
                 statements.push(format!("seen[{start} + at * {}u + {word}u] = {};", ty.words(), scalar.encode(&leaf)));
             }

@@ -276,6 +276,9 @@ impl<'a> Writer<'a> {
         let written = indices(item.calls().flat_map(|call| &call.writes), &[self.recipe.group.own()], self.table);
         self.trace_before(item, &written);
         self.blamed_at = Some(item.call.code_at());
+        let sent = self.sent_by(&item.call);
+        let read = indices(item.calls().flat_map(|call| &call.reads), &[self.recipe.group.own()], self.table);
+        let inherited = self.inherited_blame(&(&read | &sent), unit);
         for input in
             item.inputs.iter().filter(|input| item.call.mentions.contains_key(&Reference::Input(input.name.clone())))
         {
@@ -283,7 +286,8 @@ impl<'a> Writer<'a> {
         }
         self.call(&item.call, unit, "", &item.path, &item.name);
         self.trace_after(&written);
-        written.into_iter().for_each(|index| self.check_attribute(index, &item.name));
+        written.into_iter().for_each(|index| self.check_attribute(index, &item.name, inherited.as_deref()));
+        sent.into_iter().for_each(|index| self.check_sent(index, &item.name, inherited.as_deref()));
         self.blamed_at = None;
     }
 
@@ -301,7 +305,7 @@ impl<'a> Writer<'a> {
         self.grids(call, unit);
         self.data(call, unit);
         let mut needed = indices(&call.reads, &[self.recipe.group.own()], self.table);
-        needed.extend(call.emits().filter_map(|event| self.channel(event)).flat_map(|channel| channel.payload.keys()));
+        needed.extend(self.sent_by(call));
         self.compute(&needed);
         let uses =
             |names: &[&'static str]| names.iter().any(|name| call.mentions.contains_key(&Reference::Builtin(name)));
