@@ -1,10 +1,11 @@
 //! Plunge: a live-coding sandbox for GPU particle effects.
 //!
 //! Data flows down these modules, and none imports from a later one:
-//! `source`, `scene`, `mesh`, `module`, `compile`, `sim`, `draw`, `live`, `ui`, `cli`.
+//! `source`, `scene`, `mesh`, `data`, `module`, `compile`, `sim`, `draw`, `live`, `ui`, `cli`.
 
 mod cli;
 mod compile;
+mod data;
 mod draw;
 mod live;
 mod mesh;

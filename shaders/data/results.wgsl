@@ -3,4 +3,6 @@
 struct pl_a_MeshPoint {
     position: vec3f,
     normal: vec3f,
+    color: vec4f,
+    uv: vec2f,
 }

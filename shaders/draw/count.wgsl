@@ -1,12 +1,12 @@
 // Sizes a renderer's draw without a readback.
 // Uses draw/fields.
 
-@group(0) @binding(0) var<storage, read_write> draws: array<vec4u, 2>;
+// The arguments of an indexed draw, and then the number of items.
+@group(2) @binding(2) var<storage, read_write> draws: array<vec4u, 2>;
 
 @compute @workgroup_size(1)
 fn main() {
-    let count = state[drawn.count];
-    // Sprites are one long list of triangles. Ribbons and tubes are an instance for each chain.
-    let strands = vec4u(drawn.indices_per_chain, count / drawn.links, 0u, 0u);
-    draws[0] = select(strands, vec4u(count * 6u, 1u, 0u, 0u), drawn.indices_per_chain == 0u);
+    let items = state[drawn.count] / drawn.style.particles_per_item;
+    draws[0] = vec4u(drawn.style.indices, (items + drawn.style.batch - 1u) / drawn.style.batch, 0u, 0u);
+    draws[1] = vec4u(0u, items, 0u, 0u);
 }

@@ -1,5 +1,5 @@
-// Reads particles. Where each attribute lies is data, so one pipeline draws every emitter.
-// Uses draw/branch.
+// Reads particles for overlays. Where each attribute lies is data, so one pipeline serves every emitter.
+// Uses draw/branch, draw/style.
 
 struct Field {
     // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.
@@ -11,12 +11,9 @@ struct Field {
     size: u32,
 }
 
-// One renderer of one emitter.
 struct Drawn {
     position: Field,
-    color: Field,
     size: Field,
-    velocity: Field,
     // The overlay's attributes.
     shade: Field,
     arrow: Field,
@@ -27,19 +24,16 @@ struct Drawn {
     // Where the emitter's count of particles is in `state`.
     count: u32,
     links: u32,
-    // 0 for sprites.
-    indices_per_chain: u32,
     // 1 if particles are coloured by `shade`, and 2 if that is the rest length and they are coloured by their stretch.
     shaded: u32,
-    // The renderer's own settings.
-    style: vec4f,
+    @align(16) style: Style,
 }
 
 const MISSING = 0xffffffffu;
 
 @group(1) @binding(0) var<uniform> drawn: Drawn;
 @group(1) @binding(1) var<storage> state: array<u32>;
-@group(1) @binding(2) var<storage> quads: array<u32>;
+@group(1) @binding(2) var<storage> quads: array<vec4u>;
 @group(1) @binding(3) var<storage> words: array<u32>;
 
 fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
@@ -47,7 +41,9 @@ fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
         return fallback;
     }
     if unshared((lane & 1u) != 0u, slot) {
-        return quads[(lane >> 1u) + 4u * slot];
+        let quad = quads[(lane >> 3u) + slot];
+        let pair = select(quad.xy, quad.zw, (lane & 4u) != 0u);
+        return select(pair.x, pair.y, (lane & 2u) != 0u);
     }
     return words[(lane >> 1u) + slot];
 }
@@ -60,10 +56,6 @@ fn load_vec3(field: Field, slot: u32) -> vec3f {
     let y = load_word(field.lanes.y, field.fallback.y, slot);
     let z = load_word(field.lanes.z, field.fallback.z, slot);
     return vec3f(load_f32(field, slot), bitcast<f32>(y), bitcast<f32>(z));
-}
-
-fn load_vec4(field: Field, slot: u32) -> vec4f {
-    return vec4f(load_vec3(field, slot), bitcast<f32>(load_word(field.lanes.w, field.fallback.w, slot)));
 }
 
 fn load_words(field: Field, slot: u32) -> vec4u {

@@ -1,25 +1,23 @@
-// The background, and a grid on the plane y = 0 that hides nothing below it.
-// Uses draw/view.
+// The sky, and a solid ground that fades into its horizon.
+// Uses draw/backdrop, draw/light.
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return screen_corner(index);
+struct Shaded {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
 }
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) pixel: vec4f) -> Shaded {
     let ray = ray_through(pixel.xy);
-    let depth = -view.eye.y / ray.y;
-    let place = view.eye.xz + depth * ray.xz;
-    let footprint = max(fwidth(place), vec2f(1e-9));
-    var color = mix(vec3f(0.0055, 0.0065, 0.011), vec3f(0.002, 0.0024, 0.004), saturate(2.0 * abs(ray.y)));
-    if depth > 0.0 {
-        // A power of ten metres that suits the zoom.
-        let spacing = pow(10.0, floor(log2(view.focus * 0.4) / log2(10.0)));
-        let grid = 0.02 * grid_lines(place, footprint, spacing) + 0.03 * grid_lines(place, footprint, 10.0 * spacing);
-        let axes = saturate(1.0 - abs(place) / footprint);
-        let marks = grid * vec3f(0.9, 1.0, 1.25) + axes.y * vec3f(0.07, 0.0, 0.0) + axes.x * vec3f(0.0, 0.015, 0.1);
-        color += marks * saturate(1.35 - 0.35 * depth / view.focus);
+    let marks = view.scenery.grid * grid_marks(ray);
+    if ray.y >= 0.0 || view.eye.y <= view.scenery.ground_height {
+        return Shaded(vec4f(sky_color(max(ray.y, 0.0)), 1.0), 0.0);
     }
-    return vec4f(color, 1.0);
+    let position = view.eye + ray * ground_depth(ray);
+    let up = vec3f(0.0, 1.0, 0.0);
+    let color = lit(plain_surface(view.scenery.ground, position, up, view.scenery.ground_roughness), sun_share(position, up), 0.0);
+    let near = exp(-4.0 * dot(position.xz, position.xz) / (view.scenery.ground_reach * view.scenery.ground_reach));
+    // A little too deep, so that what lies flat on it shows.
+    let clip = to_clip(position);
+    return Shaded(vec4f(mix(view.scenery.horizon, color + marks, near), 1.0), 0.998 * clip.z / clip.w);
 }

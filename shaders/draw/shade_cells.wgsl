@@ -6,7 +6,7 @@
 @group(1) @binding(2) var shaded: texture_storage_3d<rgba16float, write>;
 
 const SHADOW_STEPS = 14u;
-const LARGEST_HALF = 65000.0;
+
 
 // A number, or the length of a vector.
 fn value_at(place: vec4u, cell: vec3u) -> f32 {
@@ -27,7 +27,7 @@ fn sunlight(cell: vec3u) -> f32 {
     var stopped = 0.0;
     for (var taken = 0u; taken < SHADOW_STEPS; taken++) {
         let stride = 1.0 + 0.25 * f32(taken);
-        place += SUN * stride;
+        place += view.scenery.sun * stride;
         if any(place >= vec3f(grid.resolution)) || any(place < vec3f()) {
             break;
         }
@@ -47,12 +47,15 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     var texel = vec4f(saturate((value - grid.range.x) / (grid.range.y - grid.range.x)));
     if grid.is_volume != 0u {
         let stops = max(value, 0.0) * grid.density;
-        var light = vec3f(0.16, 0.19, 0.26);
+        var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
         if stops > 1e-3 {
-            light += vec3f(1.0, 0.95, 0.86) * sunlight(cell);
+            let position = grid.corner + (vec3f(cell) + 0.5) * grid.cell_size;
+            // Smoke throws light mostly onward, so it shines against the sun.
+            let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
+            light += view.scenery.sunlight * sunlight(cell) * sun_share(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
         }
         let heat = max(value_at(grid.glowing, cell), 0.0);
         texel = vec4f(grid.color * light * stops + grid.glow_color * heat * heat * grid.density, stops);
     }
-    textureStore(shaded, cell, min(texel, vec4f(LARGEST_HALF)));
+    textureStore(shaded, cell, min(texel, vec4f(BRIGHTEST)));
 }

@@ -57,10 +57,6 @@ fn box_point(pose: Pose, index: u32) -> Point {
     return Point((normal + corner.x * normal.yzx + corner.y * normal.zxy) * abs(pose.first) / 2.0, normal);
 }
 
-fn corner_vector(at: u32) -> vec3f {
-    return vec3f(corners[at], corners[at + 1u], corners[at + 2u]);
-}
-
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let pose = own_pose();
@@ -78,7 +74,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
         place = eye * frame + quad_corner(index) * 4.0 * view.focus * f32(dot(eye, normal) > 0.0);
         point = Point(frame * place, normal);
     } else {
-        point = Point(corner_vector(6u * index) * pose.length, corner_vector(6u * index + 3u));
+        let corner = mesh_corner(CORNER_WORDS * index);
+        point = Point(corner.position * pose.length, corner.normal);
     }
     let position = to_world(pose, point.position);
     return Corner(to_clip(position), position, rotate(pose.rotation, point.normal), place);
@@ -88,11 +85,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 fn fragment(corner: Corner) -> @location(0) vec4f {
     let footprint = max(fwidth(corner.place), vec2f(1e-9));
     let normal = normalize(corner.normal);
-    if unshared(look.shape == PLANE, u32(corner.clip.x)) {
-        let fade = smoothstep(0.0, 1.0, 1.4 - 0.4 * distance(corner.position, view.eye) / view.focus);
-        return vec4f(lit(look.color, normal, corner.position, 0.0) * (0.25 + 0.12 * grid_lines(corner.place, footprint, 1.0)), 1.0) * fade;
-    }
+    let is_plane = look.shape == PLANE;
+    let tint = select(1.0, 0.25 + 0.12 * grid_lines(corner.place, footprint, 1.0), is_plane);
+    let fade = select(1.0, smoothstep(0.0, 1.0, 1.4 - 0.4 * distance(corner.position, view.eye) / view.focus), is_plane);
     // An open mesh shows its inside.
     let shows_inside = dot(normal, normalize(view.eye - corner.position)) < -0.3;
-    return vec4f(lit(look.color, select(normal, -normal, shows_inside), corner.position, 0.3), 1.0);
+    return vec4f(painted(tint, corner.position, select(normal, -normal, shows_inside)), 1.0) * fade;
 }

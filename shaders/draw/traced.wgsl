@@ -1,15 +1,8 @@
 // Draws a collider that is a WGSL function, by stepping along each pixel's ray as far as the function says is free.
 // The generated code supplies `user_distance` and `load_values`.
-// Uses draw/collider.
+// Uses draw/collider, draw/budget.
 
 const MOST_STEPS = 96;
-
-var<private> loop_iterations: u32;
-
-fn pl_fn_out_of_budget() -> bool {
-    loop_iterations++;
-    return loop_iterations > 4096u;
-}
 
 struct Shaded {
     @location(0) color: vec4f,
@@ -40,5 +33,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> Shaded {
     let nudge = vec2f(travelled * view.pixel, 0.0);
     let slope = vec3f(user_distance(p + nudge.xyy), user_distance(p + nudge.yxy), user_distance(p + nudge.yyx)) - user_distance(p);
     let clip = to_clip(position);
-    return Shaded(vec4f(lit(look.color, rotate(pose.rotation, direction_or(slope, UP)), position, 0.3), 1.0), clip.z / clip.w);
+    return Shaded(vec4f(painted(1.0, position, rotate(pose.rotation, direction_or(slope, UP))), 1.0), clip.z / clip.w);
 }

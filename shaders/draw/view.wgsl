@@ -1,7 +1,9 @@
-// The camera and the overlay's settings.
+// The camera, the scenery and the overlay's settings.
+// Uses draw/scenery.
 
 struct View {
     to_clip: mat4x4f,
+    to_shadow: mat4x4f,
     eye: vec3f,
     // The size of a pixel at a depth of one metre.
     pixel: f32,
@@ -18,6 +20,10 @@ struct View {
     size: vec2f,
     // The values at the ends of the ramp. When they are equal, `extent` gives them.
     shade_range: vec2f,
+    // The side of a texel of the shadow map in metres, and the map's side in texels.
+    shadow_texel: f32,
+    shadow_side: f32,
+    scenery: Scenery,
     // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
     extent: vec4u,
 }
@@ -76,6 +82,11 @@ fn grid_lines(place: vec2f, footprint: vec2f, spacing: f32) -> f32 {
     // Lines that crowd together fade, instead of shimmering.
     let cover = saturate(1.0 - pixels_away) * saturate(spacing / footprint / 12.0 - 0.25);
     return max(cover.x, cover.y);
+}
+
+// From 0 to 1, and as different from its neighbours as can be.
+fn pixel_noise(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
 }
 
 // Where a vertex goes to draw nothing.

@@ -27,11 +27,11 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let entries = min(to_low, to_high);
     let exits = max(to_low, to_high);
     let near = max(max(entries.x, entries.y), max(entries.z, 0.0));
-    let far = min(min(exits.x, exits.y), min(exits.z, depth_from_buffer(textureLoad(depths, vec2i(pixel.xy), 0))));
+    let far = min(min(exits.x, exits.y), min(exits.z, depth_from_buffer(textureLoad(depths, min(vec2u(pixel.xy), textureDimensions(depths) - 1u), 0))));
     let steps = clamp(i32((far - near) * length(ray) / grid.cell_size), 2, MOST_STEPS);
     let stride = max(far - near, 0.0) / f32(steps);
     // Neighbouring pixels start at different depths, which turns bands into fine grain.
-    let offset = fract(52.9829189 * fract(dot(pixel.xy, vec2f(0.06711056, 0.00583715))));
+    let offset = pixel_noise(pixel.xy);
     var light = vec3f();
     var through = 1.0;
     for (var taken = 0; taken < steps && through > 0.01; taken++) {

@@ -4,14 +4,6 @@ fn report_particle_fault(blame: u32, slot: u32) {
     report_fault(blame, words[slot + (blame & 0xffffu)]);
 }
 
-fn share_of_life(age: f32, lifetime: f32) -> f32 {
-    return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
-}
-
-fn link_order(link: u32) -> f32 {
-    return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
-}
-
 // At the end of a chain, these give the slot itself.
 fn parent_of(slot: u32) -> u32 {
     return slot - u32(slot % LINKS > 0u);

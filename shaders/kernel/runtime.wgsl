@@ -19,6 +19,14 @@ fn one_pass_older(age: f32) -> f32 {
     return (select(passes, whole, abs(passes - whole) <= passes * 1e-6) + 1.0) / pass_rate();
 }
 
+fn share_of_life(age: f32, lifetime: f32) -> f32 {
+    return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
+}
+
+fn link_order(link: u32) -> f32 {
+    return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
+}
+
 // Each key is four entries of `params.data`: its time, the number of keys and how long it moves on; its value; and its bends.
 fn sample_curve(start: u32, at: f32) -> vec4f {
     var key = start;

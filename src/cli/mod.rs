@@ -4,8 +4,10 @@ mod batch;
 mod check;
 mod eject;
 mod explain;
+mod film;
 mod modules;
 mod new;
+mod numbered;
 mod overlay;
 mod profile;
 mod reference;
@@ -43,7 +45,7 @@ enum Command {
     Check(check::Arguments),
     /// Simulate a scene and print its state as JSON.
     Sim(sim::Arguments),
-    /// Simulate a scene and save a picture of it.
+    /// Simulate a scene and save a picture or a film of it.
     Render(render::Arguments),
     /// Time each stage of a scene.
     Profile(profile::Arguments),

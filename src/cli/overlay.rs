@@ -80,6 +80,7 @@ impl OverlayFlags {
             watched: self.over(Overlay::default()).attributes().collect(),
             probes,
             surveys: self.distance.is_some(),
+            overlaid: self.overlay.is_some().then_some(true),
             ..Edits::default()
         }
     }

@@ -4,7 +4,7 @@ use super::modules::Entry;
 use crate::compile::{Description, Part};
 
 /// Each category, its heading, and what its members have in common.
-const CATEGORIES: [(&str, &str, &str); 11] = [
+const CATEGORIES: [(&str, &str, &str); 12] = [
     ("spawn", "Spawning", "For `emitter_update`, except `initialize`, which is for `particle_spawn`."),
     ("location", "Locations", "For `particle_spawn`."),
     ("velocity", "Velocities", "For `particle_spawn`, except `limit_speed`."),
@@ -16,6 +16,7 @@ const CATEGORIES: [(&str, &str, &str); 11] = [
         "For `particle_update`. Those for colour and size multiply together. The first starts again from the value at birth, so \
          put changes of your own after them.",
     ),
+    ("materials", "Materials", "For a renderer's [`material`](drawing.md#materials)."),
     ("ropes", "Ropes", "For emitters with `links`. [Ropes](ropes.md) shows how they fit together."),
     ("smoke", "Smoke", "[Grids and fluids](grids.md#smoke) shows how they fit together."),
     ("liquid", "Liquid", "[Grids and fluids](grids.md#liquid) shows how they fit together."),

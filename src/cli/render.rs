@@ -4,25 +4,41 @@ use std::path::PathBuf;
 
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
+use super::film::{Film, Medium};
+use super::numbered::Numbered;
 use super::overlay::OverlayFlags;
-use crate::draw::MAX_SIDE;
-use crate::live::say;
+use crate::draw::{MAX_SIDE, Orbit, save_png};
+use crate::live::{Session, say};
+
+const GIF_RATE: f64 = 30.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
-    /// How many steps to take first.
+    /// How many steps to take. A single picture is of the last.
     #[arg(long, value_name = "N")]
     steps: u32,
     /// The picture's size in pixels.
     #[arg(long, default_value = "1280x720", value_name = "WxH", value_parser = size)]
     size: [u32; 2],
-    #[command(flatten)]
-    overlay: OverlayFlags,
-    /// The PNG file to write.
+    /// Leave out the sky and the ground, and make the picture clear there.
+    #[arg(long)]
+    alpha: bool,
+    /// For a film: a frame after every Kth step. By default every step, and for a GIF about 30 a second.
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    every: Option<u32>,
+    /// For a film: how many steps to take before it starts.
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    from: u32,
+    /// Circle the camera about its target by this many degrees; over the whole of a film.
+    #[arg(long, value_name = "DEGREES", default_value_t = 0, allow_hyphen_values = true)]
+    turn: i32,
+    /// The file to write: .png, .gif, .mp4, .mov, .mkv or .webm. A name such as `frame_####.png` gives a sequence.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    overlay: OverlayFlags,
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
@@ -32,20 +48,48 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    if !arguments.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(Failure::Usage(format!(
-            "`render` writes PNG files, and {} does not end in .png",
-            arguments.output.display()
-        )));
+    let Arguments { size, steps, alpha, output, .. } = arguments;
+    let medium = Medium::of(output, *alpha)?;
+    let is_film = medium != Medium::Png || arguments.every.is_some() || Numbered::is_pattern(output);
+    if is_film && arguments.from >= *steps {
+        return Err(Failure::Usage("a film needs more `--steps` than `--from`".into()));
     }
     let mut session = arguments.setup.open(arguments.overlay.edits())?;
     arguments.overlay.apply(&mut session)?;
-    Progress::new(arguments.steps).advance(&mut session, arguments.steps)?;
-    session.save_picture(&arguments.output, arguments.size, None)?;
+    if is_film {
+        film(&mut session, medium, arguments)?;
+    } else {
+        Progress::new(*steps).advance(&mut session, *steps)?;
+        let camera = turned(session.framing(*size)?, arguments, 1.0);
+        save_png(&session.picture(*size, Some(camera), *alpha)?, output)?;
+    }
     if let (Some(path), Some([low, high])) =
         (session.overlay().color.clone(), session.require_running()?.painter.findings().shade)
     {
         say(&format!("{path} runs from {low} to {high}"));
     }
     refuse_fault(&session)
+}
+
+fn turned(mut camera: Orbit, arguments: &Arguments, share: f32) -> Orbit {
+    camera.turn(glam::Vec2::NEG_X * (arguments.turn as f32).to_radians() * share);
+    camera
+}
+
+fn film(session: &mut Session, medium: Medium, arguments: &Arguments) -> Result<(), Failure> {
+    let Arguments { size, steps, from, alpha, .. } = *arguments;
+    let step_rate = session.require_running()?.simulation.program().step_rate;
+    let usual = if medium == Medium::Gif { (step_rate / GIF_RATE).ceil() as u32 } else { 1 };
+    let every = arguments.every.unwrap_or(usual).min(steps - from);
+    let frames = (steps - from) / every;
+    let mut film = Film::start(medium, &arguments.output, size, step_rate / f64::from(every))?;
+    let camera = session.framing_of_run(size, from..=steps)?;
+    let progress = Progress::new(steps);
+    progress.advance(session, from)?;
+    for frame in 1..=frames {
+        progress.advance(session, every)?;
+        refuse_fault(session)?;
+        film.add(session.picture(size, Some(turned(camera, arguments, frame as f32 / frames as f32)), alpha)?)?;
+    }
+    Ok(film.finish()?)
 }

@@ -44,6 +44,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     Files::default().bytes(&scene)?;
     let options = ui::Options {
         scene,
+        shows_gallery: arguments.scene.is_none(),
         settings: Settings {
             paused: arguments.paused,
             on_reload: arguments.on_reload,
@@ -61,7 +62,7 @@ enum Wake {
     Request(Option<Request>),
 }
 
-fn headless(ui::Options { scene, settings, mut console }: ui::Options) -> Result<(), Failure> {
+fn headless(ui::Options { scene, settings, mut console, .. }: ui::Options) -> Result<(), Failure> {
     let (sender, inbox) = channel();
     let built = sender.clone();
     let mut session = Session::live(&headless_gpu()?, &scene, settings, move || _ = built.send(Wake::Built))?;

@@ -14,6 +14,8 @@ pub struct Effects {
     pub writes: BTreeMap<String, Vec<Range<usize>>>,
     /// What a module cannot do, and where.
     pub forbidden: Vec<(&'static str, Range<usize>)>,
+    /// What only a material can.
+    pub for_pixels: Vec<(&'static str, Range<usize>)>,
     written_arguments: BTreeSet<u32>,
 }
 
@@ -56,10 +58,9 @@ impl Walk<'_> {
                 }
                 Statement::Store { pointer, .. } => self.write(*pointer, range),
                 Statement::Call { function, arguments, .. } => self.call(*function, arguments, &range),
-                Statement::Kill => self
-                    .effects
-                    .forbidden
-                    .push(("`discard` is for fragment shaders; set `Particle.alive = false`", range)),
+                Statement::Kill => {
+                    self.effects.for_pixels.push(("`discard` is for materials; set `Particle.alive = false`", range))
+                }
                 Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => {
                     self.effects
                         .forbidden
@@ -75,7 +76,7 @@ impl Walk<'_> {
             Expression::Load { pointer } => self.read(pointer),
             Expression::Derivative { .. } => {
                 let range = self.function.expressions.get_span(handle).to_range().unwrap_or_default();
-                self.effects.forbidden.push(("derivatives exist only in fragment shaders", range));
+                self.effects.for_pixels.push(("derivatives exist only in materials", range));
             }
             _ => {}
         }
@@ -88,6 +89,7 @@ impl Walk<'_> {
             extend_distinct(self.effects.writes.entry(name.clone()).or_default(), places);
         }
         extend_distinct(&mut self.effects.forbidden, &callee.forbidden);
+        extend_distinct(&mut self.effects.for_pixels, &callee.for_pixels);
         for (index, argument) in (0..).zip(arguments) {
             self.read(*argument);
             if callee.written_arguments.contains(&index) {

@@ -10,9 +10,10 @@ use super::code::Code;
 use super::recover::Recovery;
 use super::unit::Unit;
 use super::wording;
-use crate::mesh::MeshCache;
+use crate::data::Picture;
+use crate::mesh::Mesh;
 use crate::module::{BUILTINS, Namespace, lex};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span, Store, did_you_mean};
 
 const MAX_ERRORS: usize = 50;
 
@@ -74,7 +75,8 @@ pub struct Analysis {
 
 #[derive(Default)]
 pub struct Cache {
-    pub meshes: MeshCache,
+    pub meshes: Store<Mesh>,
+    pub pictures: Store<Picture>,
     current: HashMap<String, Arc<Analysis>>,
     previous: HashMap<String, Arc<Analysis>>,
 }
@@ -92,6 +94,7 @@ impl Cache {
     /// Ends a build: keeps only what it asked for.
     pub fn forget_unused(&mut self) {
         self.meshes.forget_unused();
+        self.pictures.forget_unused();
         self.previous = std::mem::take(&mut self.current);
     }
 }

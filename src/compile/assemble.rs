@@ -7,6 +7,7 @@ use super::code::Code;
 use super::debug::Debugging;
 use super::flow::Flow;
 use super::load::Context;
+use super::looks::Look;
 use super::plan::{Plan, runs_once};
 use super::program::{BufferWords, Emitter, Program};
 use super::schedule::Scheduler;
@@ -15,7 +16,7 @@ use super::timing::Loops;
 use super::world::World;
 use super::{Edits, grids, outline};
 use crate::module;
-use crate::scene::{Renderer, Scene};
+use crate::scene::Scene;
 
 pub fn program(
     scene: &Scene,
@@ -44,16 +45,16 @@ pub fn program(
     let mut adopting: Vec<Vec<usize>> =
         (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
     let inspecting: Vec<usize> = (0..scene.emitters.len()).map(|index| scheduler.inspecting_kernel(index)).collect();
+    let mut looks: Vec<Vec<Look>> = (0..scene.emitters.len())
+        .map(|emitter| bound.looks[emitter].iter().map(|look| scheduler.look(emitter, look)).collect())
+        .collect();
     let survey_kernel = scheduler.survey_kernel();
     let Scheduler { trace_sites, kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
     let colliders =
         context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel, plan.data_words))?;
-    let mut outline: Vec<_> = bound.stacks().map(|stack| outline::stack(stack, &plan)).collect();
-    outline.insert(bound.system.len(), outline::colliders(&bound.colliders, &plan));
+    let outline = outline::stacks(bound, &plan);
     let emitters = plan.emitters.into_iter().enumerate().map(|(index, mut planned)| {
         let written = &scene.emitters[index];
-        let mut renderers: Vec<Renderer> = written.renderers.iter().map(|renderer| renderer.value.clone()).collect();
-        renderers.iter_mut().for_each(|renderer| grids::bind_renderer(renderer, &planned.grids, context.sink));
         planned.kept.extend(planned.grids.iter().flat_map(grids::Grid::kept));
         let once = bound.emitters[index].iter().filter(|stack| runs_once(stack, scene));
         let handlers = plan.events.handlers.iter().filter(|handler| handler.emitter == index);
@@ -67,7 +68,7 @@ pub fn program(
             kept: planned.kept,
             record: planned.record,
             layout: planned.layout,
-            renderers: if renderers.is_empty() { vec![Renderer::Points] } else { renderers },
+            looks: std::mem::take(&mut looks[index]),
             mortal: planned.mortal,
             ordered: planned.header.ordered != 0,
             has_lifetime: planned.has_lifetime,
@@ -90,6 +91,10 @@ pub fn program(
         loops: Loops::new(scene.looping, scene.step_rate),
         data: plan.data.iter().map(|(data, start)| (*start, data.words.clone())).collect(),
         camera: scene.camera,
+        scenery: scene.scenery,
+        is_overlaid: edits
+            .overlaid
+            .unwrap_or(scene.overlay.as_ref().is_some_and(|overlay| overlay.value.color.is_some())),
         emitters: emitters.collect(),
         values: plan.values,
         system: plan.system,
@@ -116,7 +121,7 @@ pub fn program(
 }
 
 /// A hash of what the user wrote for some items. The kernel would change with the layout too.
-fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: bool) -> u64 {
+pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: bool) -> u64 {
     let mut hasher = DefaultHasher::new();
     for item in items {
         for call in item.calls() {

@@ -7,13 +7,14 @@ use super::binder::Binder;
 use super::colliders::BoundCollider;
 use super::debug::Probes;
 use super::load::{Context, Loaded};
+use super::looks::{BoundLook, Trail};
 use super::probe::Call;
 use super::scope::{Events, Group, Scope};
 use super::track::Track;
 use super::types::Type;
-use super::world::{GridId, World};
+use super::world::{GridId, Role, World};
 use crate::module::{Handle, Hints, Kind};
-use crate::scene::{self, Apply, Home, Input, Over, Scene};
+use crate::scene::{self, Apply, Figure, Home, Input, Over, Scene};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
 
 /// The events that the engine raises, unless a module declares one of these names.
@@ -111,6 +112,8 @@ pub struct Bound {
     pub system: Vec<Stack>,
     /// For each emitter its four stacks, in running order, then its stages, and then its handlers.
     pub emitters: Vec<Vec<Stack>>,
+    /// For each emitter, its renderers that are switched on.
+    pub looks: Vec<Vec<BoundLook>>,
     pub colliders: Vec<BoundCollider>,
     pub probes: Probes,
 }
@@ -132,6 +135,8 @@ struct Pending<'a> {
     enabled: bool,
     count: Option<&'a Spanned<Input>>,
     handler: Option<&'a scene::Handler>,
+    /// For a material, its renderer's place.
+    renderer: Option<usize>,
     /// For each item, whether it is switched on, and its module.
     loaded: Vec<(bool, Option<Arc<Loaded>>)>,
 }
@@ -167,13 +172,30 @@ pub fn scene(scene: &Scene, edits: &Edits, is_open: bool, context: &mut Context<
         }
     }
     let probes = Probes::bind(scene, edits, &mut world, context);
+    for (emitter, tables) in scene.emitters.iter().zip(&mut world.emitters) {
+        for renderer in
+            emitter.renderers.iter().filter(|renderer| renderer.enabled && renderer.style.figure == Figure::Trail)
+        {
+            let trail = Trail::new(&renderer.style, scene.step_rate);
+            let ring = Type::Array(Type::VEC4.into(), trail.entries() as usize);
+            tables.particle.add_hidden(&trail.attribute(&renderer.name), ring, Role::Trail);
+        }
+    }
     let mut binder = Binder { scope: Scope::system(&world), context };
     let colliders = scene.colliders.iter().map(|collider| binder.collider(collider, edits)).collect();
-    let mut bound =
-        Bound { colliders, probes, system: Vec::new(), emitters: scene.emitters.iter().map(|_| Vec::new()).collect() };
+    let (emitters, looks) = scene.emitters.iter().map(|_| (Vec::new(), Vec::new())).unzip();
+    let mut bound = Bound { colliders, probes, system: Vec::new(), emitters, looks };
     for pending in pending {
+        let renderer = pending.renderer;
         let stack = stack(pending, &world, edits, context);
-        stack.emitter.map_or(&mut bound.system, |index| &mut bound.emitters[index]).push(stack);
+        match (stack.emitter, renderer) {
+            (None, _) => bound.system.push(stack),
+            (Some(emitter), None) => bound.emitters[emitter].push(stack),
+            (Some(emitter), Some(index)) => {
+                let mut binder = Binder { scope: Scope { group: Group::Property, ..stack.scope(&world) }, context };
+                bound.looks[emitter].push(binder.look(index, &scene.emitters[emitter].renderers[index], stack));
+            }
+        }
     }
     Some((world, bound))
 }
@@ -183,7 +205,7 @@ fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> V
         let path = format!("{}/{name}", emitter.map_or("system", |index| &world.emitters[index].name));
         let stack =
             Stack { name: name.into(), path, group, emitter, events: Events::None, items: Vec::new(), count: None };
-        Pending { stack, written, enabled: true, count: None, handler: None, loaded: Vec::new() }
+        Pending { stack, written, enabled: true, count: None, handler: None, renderer: None, loaded: Vec::new() }
     };
     let mut stacks = vec![
         plain(None, "spawn", Group::System, &scene.system_spawn),
@@ -220,6 +242,12 @@ fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> V
                 ..pending
             });
         }
+        for (place, renderer) in emitter.renderers.iter().enumerate().filter(|(_, renderer)| renderer.enabled) {
+            stacks.push(Pending {
+                renderer: Some(place),
+                ..plain(Some(index), &renderer.name, Group::Material, &renderer.material)
+            });
+        }
     }
     stacks
 }
@@ -236,7 +264,7 @@ fn grids_in_use(scope: Scope<'_>, item: &scene::Item, loaded: &Loaded) -> Vec<Gr
 }
 
 fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Context<'_>) -> Stack {
-    let Pending { mut stack, written, enabled: whole_enabled, count, handler, loaded } = pending;
+    let Pending { mut stack, written, enabled: whole_enabled, count, handler, loaded, .. } = pending;
     let mut binder = Binder { scope: stack.scope(world), context };
     for (written, (enabled, loaded)) in written.iter().zip(loaded) {
         let Some(loaded) = loaded else { continue };

@@ -155,7 +155,11 @@ impl Binder<'_, '_> {
                 let track = self.context.sink.accept(Track::new(curve, ty, name, &input.span));
                 let at = match &curve.at {
                     Some(at) => at.clone(),
-                    None if matches!(self.scope.group, Group::Newborn | Group::Particle) => {
+                    None if matches!(
+                        self.scope.group,
+                        Group::Newborn | Group::Particle | Group::Property | Group::Material
+                    ) =>
+                    {
                         Snippet::implied("Particle.normalized_age", &input.span)
                     }
                     None => {

@@ -40,7 +40,7 @@ pub struct BoundCollider {
     pub fields: Vec<(BoundInput, u32)>,
     pub function: Option<Call>,
     mesh: Option<(Arc<Mesh>, u32)>,
-    color: Option<[f32; 4]>,
+    paint: Option<scene::Paint>,
 }
 
 impl Binder<'_, '_> {
@@ -61,7 +61,8 @@ impl Binder<'_, '_> {
             fields.push((BoundInput { hints: Hints { range, ..Hints::default() }, ..bound }, field.word));
         }
         let mesh = written.file.as_ref().filter(|_| enabled && written.shape == Shape::Mesh).and_then(|file| {
-            let loaded = self.context.cache.meshes.load(&beside(&file.span, &file.value), self.context.finder.files);
+            let loaded =
+                Mesh::load(&beside(&file.span, &file.value), self.context.finder.files, &mut self.context.cache.meshes);
             self.context.sink.accept(loaded.map_err(|why| Diagnostic::error(&file.span, why)))
         });
         let collider = BoundCollider {
@@ -74,7 +75,7 @@ impl Binder<'_, '_> {
             fields,
             function: (enabled && written.shape == Shape::Wgsl).then(|| self.distance_function(written)).flatten(),
             mesh: mesh.map(|mesh| (mesh, written.resolution)),
-            color: written.color,
+            paint: written.paint,
         };
         self.context.sink.extend(collider.fields.iter().filter_map(|(field, _)| field.call()).flat_map(refuse_queries));
         collider
@@ -191,7 +192,7 @@ impl<'a> ColliderPlan<'a> {
             fixed.push((bound.shape == Shape::Capsule).into());
             constants.push((self.offset_of(index) + FIXED_PART, fixed));
             let function = bound.function.as_ref().map(|function| self.drawing_code(function, scope));
-            all.push(Collider { shape: bound.shape, color: bound.color, grid, function });
+            all.push(Collider { shape: bound.shape, paint: bound.paint, grid, function });
         }
         let words = self.start..if all.is_empty() { self.start } else { self.offset_of(all.len()) };
         Ok(Colliders { all, words, constants, field_words, kernel })

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::load::Context;
+use crate::mesh::Mesh;
 use crate::module::DataKind;
-use crate::source::{Diagnostic, Span, beside};
+use crate::source::{Diagnostic, Span};
 
 #[derive(Clone)]
 pub struct Data {
@@ -19,11 +20,7 @@ pub struct Data {
 impl Context<'_> {
     pub fn load_data(&mut self, kind: DataKind, name: &str, span: &Span) -> Result<Data, Diagnostic> {
         let DataKind::Mesh = kind;
-        let mesh = self
-            .cache
-            .meshes
-            .load(&beside(span, name), self.finder.files)
-            .map_err(|why| Diagnostic::error(span, why))?;
+        let mesh = Mesh::named(&span.holding(name.into()), self.finder.files, &mut self.cache.meshes)?;
         Ok(Data { key: mesh.key, words: mesh.surface(), name: name.into(), span: span.clone() })
     }
 }

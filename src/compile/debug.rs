@@ -11,7 +11,7 @@ use super::probe::Call;
 use super::program::BufferWords;
 use super::scope::{Events, Group, Scope};
 use super::types::Type;
-use super::world::World;
+use super::world::{Role, World};
 use crate::module::{Namespace, PREFIX, Reference};
 use crate::scene::{Input, LINK_STRETCH, Overlay, Scene};
 use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned};
@@ -26,7 +26,7 @@ pub const DISTANCE_SIDE: u32 = 192;
 pub const INSPECTED_STEPS: u32 = 128;
 pub const INSPECTED_WORDS: u32 = 256;
 
-pub fn is_probe(attribute: &str) -> bool {
+pub fn is_hidden(attribute: &str) -> bool {
     attribute.starts_with(PREFIX)
 }
 
@@ -98,7 +98,7 @@ impl Probes {
                     context.apart(|context| Binder { scope, context }.field("probe", name, Type::BOOL, &input));
                 match (probe, problems.into_iter().next()) {
                     (Some(probe), None) if probe.call().is_some_and(only_looks) => {
-                        world.emitters[emitter].particle.add_probe(name);
+                        world.emitters[emitter].particle.add_hidden(name, Type::BOOL, Role::Probe);
                         bound.push(probe);
                     }
                     (_, Some(problem)) => errors.push(problem.message),

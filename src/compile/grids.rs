@@ -9,7 +9,7 @@ use super::program::{BufferWords, Kept, Shared};
 use super::types::Type;
 use super::world::{GridId, World};
 use crate::module::Namespace;
-use crate::scene::{self, Renderer};
+use crate::scene::{self, GridLook};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
 pub struct Grid {
@@ -77,12 +77,7 @@ impl Grid {
 }
 
 /// Finds the grid that a renderer shows, checks its attributes, and fills in the grid's name.
-pub fn bind_renderer(renderer: &mut Renderer, grids: &[Grid], sink: &mut Diagnostics) {
-    let (look, glow) = match renderer {
-        Renderer::Slice { look, .. } => (look, None),
-        Renderer::Volume { look, glow, .. } => (look, glow.as_ref()),
-        _ => return,
-    };
+pub fn bind_look(look: &mut GridLook, grids: &[Grid], sink: &mut Diagnostics) {
     let Spanned { value: name, span } = &mut look.grid;
     let names = || grids.iter().map(|grid| grid.shape.name.value.as_str());
     let Some(index) = names().position(|known| known == name || name.is_empty() && grids.len() == 1) else {
@@ -95,7 +90,7 @@ pub fn bind_renderer(renderer: &mut Renderer, grids: &[Grid], sink: &mut Diagnos
     };
     let grid = &grids[index];
     name.clone_from(&grid.shape.name.value);
-    for Spanned { value: name, span } in [&look.attribute].into_iter().chain(glow) {
+    for Spanned { value: name, span } in [&look.attribute].into_iter().chain(&look.glow) {
         if grid.column(name).is_none_or(|column| column.ty.shape().is_none()) {
             let known = grid.columns.iter().filter(|column| column.start.is_some()).map(|column| column.name.as_str());
             sink.push(

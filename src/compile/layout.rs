@@ -133,6 +133,7 @@ impl Layout {
                 Some(Role::Id | Role::Age) => (true, false),
                 Some(Role::PreviousPosition) => (read || written, !(read || written)),
                 Some(Role::Alive) => (false, written),
+                Some(Role::Trail) => (true, true),
                 Some(role) if role.is_computed() => (false, true),
                 _ => (written && !attribute.transient, written && attribute.transient),
             };

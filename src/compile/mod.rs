@@ -24,6 +24,7 @@ mod layout;
 mod lint;
 mod literal;
 mod load;
+mod looks;
 mod names;
 mod outline;
 mod params;
@@ -47,13 +48,14 @@ use std::path::Path;
 pub use analysis::Cache;
 pub use catalog::{Description, Part, describe};
 pub use colliders::SCENE_WORDS;
-pub use debug::{FILTER, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MOST_LINES, TRACE_WORDS, is_probe};
+pub use debug::{FILTER, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MOST_LINES, TRACE_WORDS, is_hidden};
 pub use flow::{Flow, FlowNode, Thread};
 pub use grids::{CellColumn, Grid};
 pub use layout::{Column, Lane, Layout, Record, Variable, allocate, record};
 pub use literal::to_words;
+pub use looks::Look;
 pub use outline::{Control, InputOutline, ItemOutline, StackOutline};
-pub use params::PARAMS_BYTES;
+pub use params::{PARAMS_BYTES, filled};
 pub use program::*;
 pub use standalone::check_module;
 pub use timing::{Loops, Timing};
@@ -92,6 +94,8 @@ pub struct Edits {
     pub traced: Option<String>,
     /// Whether a slice of the distance to the colliders can be worked out.
     pub surveys: bool,
+    /// Whether an overlay colours the particles, if that is not as the file says.
+    pub overlaid: Option<bool>,
     /// Leaves out the search for values that are not finite.
     pub unchecked: bool,
     /// The emitters and attributes that the running version stores. Switching their writer off does not drop them.

@@ -1,6 +1,6 @@
 //! The stacks as the window shows them.
 
-use super::bind::{BoundInput, Item, Source, Stack};
+use super::bind::{Bound, BoundInput, Item, Source, Stack};
 use super::colliders::BoundCollider;
 use super::plan::Plan;
 use super::track::Track;
@@ -55,7 +55,21 @@ pub fn user_values(scene: &Scene, world: &World) -> Vec<InputOutline> {
     inputs.collect()
 }
 
-pub fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
+/// In the order of a step, with each emitter's renderers after its stacks.
+pub fn stacks(bound: &Bound, plan: &Plan<'_>) -> Vec<StackOutline> {
+    let mut all: Vec<_> =
+        bound.system.iter().map(|own| stack(own, plan)).chain([colliders(&bound.colliders, plan)]).collect();
+    for (stacks, looks) in bound.emitters.iter().zip(&bound.looks) {
+        all.extend(stacks.iter().map(|own| stack(own, plan)));
+        all.extend(looks.iter().map(|look| StackOutline {
+            inputs: look.properties.iter().map(|property| input(property, plan)).collect(),
+            ..stack(&look.material, plan)
+        }));
+    }
+    all
+}
+
+fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
     StackOutline {
         emitter: stack.emitter,
         name: stack.name.clone(),
@@ -64,7 +78,7 @@ pub fn stack(stack: &Stack, plan: &Plan<'_>) -> StackOutline {
     }
 }
 
-pub fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
+fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
     let items = colliders.iter().map(|collider| ItemOutline {
         name: collider.name.clone(),
         path: collider.path.clone(),

@@ -1,11 +1,12 @@
 //! A kernel's uniform block. Whatever may change without a compile goes here instead of into the code.
 
+use super::program::Value;
 use super::types::Type;
 
 /// The largest uniform binding that every adapter has.
 pub const PARAMS_BYTES: u64 = 65536;
 
-/// The fields of `Params` in `shaders/kernel/common.wgsl` that come before `data`.
+/// The fields of `Params` in `shaders/kernel/blocks.wgsl` that come before `data`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Header {
@@ -27,7 +28,9 @@ pub struct Header {
     pub seen: u32,
     pub ordered: u32,
     pub scratch: u32,
-    pub padding: [u32; 3],
+    /// The steps between the entries of a trail's ring, and their number.
+    pub trail: [u32; 2],
+    pub padding: u32,
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;
@@ -40,11 +43,20 @@ pub struct Params {
     /// The slots that hold a place in the tail.
     tail_slots: Vec<usize>,
     value_slots: Vec<(usize, usize)>,
+    /// WGSL that follows each word of a value.
+    pub disguise: &'static str,
 }
 
 impl Params {
     pub fn new(header: Header) -> Self {
-        Self { header, slots: Vec::new(), tail: Vec::new(), tail_slots: Vec::new(), value_slots: Vec::new() }
+        Self {
+            header,
+            slots: Vec::new(),
+            tail: Vec::new(),
+            tail_slots: Vec::new(),
+            value_slots: Vec::new(),
+            disguise: "",
+        }
     }
 
     pub fn with_table(header: Header, words: &[u32]) -> Self {
@@ -68,7 +80,7 @@ impl Params {
         let first = self.slots.len();
         self.value_slots.push((HEADER_WORDS + first, index));
         self.slots.resize(first + ty.words(), 0);
-        ty.decode(|word| Self::spell(first + word))
+        ty.decode(|word| Self::spell(first + word) + self.disguise)
     }
 
     /// WGSL that gives the index in `params.data` at which the words start.
@@ -98,4 +110,14 @@ impl Params {
         self.tail_slots.iter().for_each(|slot| self.slots[*slot] += tail_start);
         ([bytemuck::cast_slice(&[self.header]), &self.slots[..], &self.tail].concat(), self.value_slots)
     }
+}
+
+/// A finished block with the values in their places.
+pub fn filled(block: &[u32], value_slots: &[(usize, usize)], values: &[Value]) -> Vec<u32> {
+    let mut words = block.to_vec();
+    for (slot, value) in value_slots {
+        let value = &values[*value].words;
+        words[*slot..][..value.len()].copy_from_slice(value);
+    }
+    words
 }

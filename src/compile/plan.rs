@@ -10,6 +10,7 @@ use super::debug::{Debugging, Probes};
 use super::events::EventPlan;
 use super::grids::Grid;
 use super::layout::{Layout, Record, Usage, allocate, record};
+use super::looks::BoundLook;
 use super::params::Header;
 use super::probe::{Call, Name};
 use super::program::{BufferWords, Kept, Launch, Shared, Value, fault_record};
@@ -150,7 +151,13 @@ impl<'a> Plan<'a> {
             sink.accept(check_size(written, &emitter.layout, &plan.buffers, 0))?;
             plan.emitters.push(emitter);
         }
-        for data in bound.stacks().flat_map(Stack::calls).flat_map(|call| call.data.values()) {
+        let looks = || bound.looks.iter().flatten();
+        for data in bound
+            .stacks()
+            .flat_map(Stack::calls)
+            .chain(looks().flat_map(BoundLook::calls))
+            .flat_map(|call| call.data.values())
+        {
             if plan.data.iter().all(|(known, _)| known.key != data.key) {
                 plan.data.push((data, allocate(&mut plan.data_words, data.words.len() as u32)));
             }
@@ -190,6 +197,12 @@ impl<'a> Plan<'a> {
             .iter()
             .flat_map(|collider| &collider.fields)
             .for_each(|(field, _)| plan.add_literal(field, None, None));
+        for look in looks() {
+            look.properties.iter().for_each(|property| plan.add_literal(property, None, None));
+            for item in &look.material.items {
+                item.inputs.iter().for_each(|input| plan.add_literal(input, Some(item), None));
+            }
+        }
         Some(plan)
     }
 
@@ -261,6 +274,13 @@ impl<'a> Plan<'a> {
             );
             usage.read.extend(read);
         }
+        let drawn = indices(
+            bound.looks[index].iter().flat_map(BoundLook::calls).flat_map(|call| &call.reads),
+            &PER_PARTICLE,
+            table,
+        );
+        usage.watched.extend(drawn.iter().filter(|index| table.attributes[**index].transient));
+        usage.read.extend(drawn);
         let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
         let has_lifetime = has(&usage.written, Role::Lifetime)
             || lifetime.is_some_and(|lifetime| lifetime.default != [f32::MAX.to_bits()]);

@@ -91,6 +91,15 @@ impl Scope<'_> {
             }
             _ => Ok(()),
         };
+        let only_simulated = match reference {
+            Reference::Reader { input, .. } | Reference::Grid { input, .. } => input,
+            Reference::Assert(_) => "assert",
+            Reference::Builtin(name) if reference.queries_scene() || name.starts_with("debug_") => name,
+            _ => "",
+        };
+        if is_live && self.group.is_drawn() && !only_simulated.is_empty() {
+            return refuse(only_simulated, "that is for modules, which can leave what they find in an attribute");
+        }
         match reference {
             Reference::Attribute(namespace, name) => match (self.refusal(*namespace), self.table(*namespace)) {
                 (Some(why), _) if is_live => refuse(&format!("{namespace}.{name}"), why),
@@ -210,6 +219,7 @@ impl Scope<'_> {
     /// The attribute that a bare name may have been meant as.
     fn qualify(&self, name: &str) -> Option<String> {
         let namespaces = [
+            Namespace::Surface,
             Namespace::Particle,
             Namespace::Cell,
             Namespace::Emitter,
@@ -285,7 +295,14 @@ impl Scope<'_> {
     /// Notes the attributes behind the effects, and reports the writes that are not allowed.
     fn record(&self, effects: &Effects, code: &Code, site: &Span, call: &mut Call, sink: &mut Diagnostics) {
         let locate = |range| code.locate(range).unwrap_or_else(|| site.clone());
-        sink.extend(effects.forbidden.iter().map(|(message, range)| Diagnostic::error(&locate(range), *message)));
+        let for_pixels = effects.for_pixels.iter().filter(|_| self.group != Group::Material);
+        sink.extend(
+            effects
+                .forbidden
+                .iter()
+                .chain(for_pixels)
+                .map(|(message, range)| Diagnostic::error(&locate(range), *message)),
+        );
         for reference in call.mentions.keys() {
             let (variable, refusal) = match reference {
                 Reference::Attribute(namespace, name) => {

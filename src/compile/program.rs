@@ -6,12 +6,13 @@ use super::debug::Debugging;
 use super::flow::Flow;
 use super::grids::Grid;
 use super::layout::{Layout, Record};
+use super::looks::Look;
 use super::outline::{InputOutline, StackOutline};
 use super::timing::{Loops, Timing};
 use super::track::Track;
 use super::types::Type;
 use crate::mesh::Mesh;
-use crate::scene::{Camera, Overlay, Renderer, Shape};
+use crate::scene::{Camera, Overlay, Paint, Scenery, Shape};
 use crate::source::{SourceFile, Span};
 
 pub struct Program {
@@ -19,6 +20,9 @@ pub struct Program {
     pub step_rate: f64,
     pub loops: Loops,
     pub camera: Option<Camera>,
+    pub scenery: Scenery,
+    /// Whether its renderers can take their colours from the overlay, which are then not developed.
+    pub is_overlaid: bool,
     /// What can change without a compile: user values, and inputs that are literals.
     pub values: Vec<Value>,
     pub system: Record,
@@ -86,7 +90,7 @@ pub struct Emitter {
     pub handlers: Vec<(String, u32)>,
     /// What it keeps from step to step outside its record and its columns.
     pub kept: Vec<Kept>,
-    pub renderers: Vec<Renderer>,
+    pub looks: Vec<Look>,
     /// Whether particles can die.
     pub mortal: bool,
     /// Whether its particles must lie in order of id, because a reader looks them up.
@@ -155,7 +159,7 @@ pub struct Colliders {
 pub struct Collider {
     pub shape: Shape,
     /// `None` if it is not drawn.
-    pub color: Option<[f32; 4]>,
+    pub paint: Option<Paint>,
     pub grid: Option<MeshGrid>,
     /// A WGSL collider's code, for drawing.
     pub function: Option<String>,

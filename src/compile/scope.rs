@@ -14,6 +14,10 @@ pub enum Group {
     Chain,
     /// The index of one of the emitter's grids.
     Cell(usize),
+    /// A renderer's property, for each vertex.
+    Property,
+    /// For each pixel.
+    Material,
 }
 
 impl Group {
@@ -25,11 +29,16 @@ impl Group {
             Self::Newborn | Self::Particle => Namespace::Particle,
             Self::Chain => Namespace::Chain,
             Self::Cell(_) => Namespace::Cell,
+            Self::Property | Self::Material => Namespace::Surface,
         }
     }
 
     pub fn has_particles(self) -> bool {
         matches!(self, Self::Newborn | Self::Particle | Self::Chain)
+    }
+
+    pub fn is_drawn(self) -> bool {
+        self.own() == Namespace::Surface
     }
 
     pub fn description(self) -> &'static str {
@@ -39,6 +48,8 @@ impl Group {
             Self::Newborn | Self::Particle => "a particle stack",
             Self::Chain => "a stage over chains",
             Self::Cell(_) => "a stage over a grid",
+            Self::Property => "a renderer's property",
+            Self::Material => "a material",
         }
     }
 }
@@ -80,6 +91,7 @@ impl<'a> Scope<'a> {
             (Namespace::Engine, _) => &world.engine,
             (Namespace::User, _) => &world.user,
             (Namespace::System, _) => &world.system,
+            (Namespace::Surface, _) => &world.surface,
             (Namespace::Emitter, _) => &world.emitters[self.emitter?].emitter,
             (Namespace::Cell, _) => world.cells(self.grid()?),
             (Namespace::Event, Events::Of(source)) => &world.emitters[source].particle,
@@ -104,12 +116,15 @@ impl<'a> Scope<'a> {
         Some(match (self.group, namespace) {
             (_, Namespace::Engine | Namespace::User | Namespace::System) => return None,
             (_, Namespace::Event) if self.events == Events::None => "`Event` exists in an `[[emitter.on_event]]`",
+            (Group::Material, Namespace::Surface) => return None,
+            (_, Namespace::Surface) => "`Surface` exists in a renderer's `material`",
             (Group::System, _) => "it runs once for the whole scene, and sees only `Engine`, `User` and `System`",
             (_, Namespace::Emitter | Namespace::Event) | (Group::Cell(_), Namespace::Cell) => return None,
             (_, Namespace::Cell) => "`Cell` exists in a stage over a grid; a `Grid` input can look at cells",
             (Group::Cell(_), _) => "it runs once for each cell; a `Reader` input can look at particles",
             (Group::Emitter, _) if self.events != Events::None => "`spawn` is worked out before there is a particle",
             (Group::Emitter, _) => "it runs once for the whole emitter; a `Reader` input can look at particles",
+            (group, _) if group.is_drawn() && in_chains => "it sees one particle, as `Particle`",
             _ if in_chains && self.links().is_none() => "this emitter has no `links`, so it has no chains",
             (Group::Chain, Namespace::Chain) => return None,
             (Group::Chain, _) => "it runs once for each chain, and reaches particles as `Chain[i]`",

@@ -80,6 +80,7 @@ fn group_of(loaded: &Loaded) -> Group {
         _ => None,
     });
     match namespaces.max() {
+        Some(Namespace::Surface) => Group::Material,
         Some(Namespace::Cell) => Group::Cell(0),
         Some(Namespace::Chain) => Group::Chain,
         Some(Namespace::Emitter) => Group::Emitter,

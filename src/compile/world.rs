@@ -7,7 +7,7 @@ use super::literal::{natural_type, to_words};
 use super::load::{Loaded, blame_user};
 use super::program::Value;
 use super::track::Track;
-use super::types::{MAX_WORDS, Type};
+use super::types::{MAX_WORDS, Scalar, Type};
 use crate::module::{Kind, Namespace};
 use crate::scene::{self, Input, Literal};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned, quoted_list};
@@ -34,6 +34,19 @@ pub const ENGINE: [(&str, Type, &str); 18] = [
     ("mouse_down", Type::BOOL, "frame.mouse_down != 0u"),
 ];
 
+/// Each name in `Surface`, in the order of the struct in `shaders/draw/light.wgsl`.
+pub const SURFACE: [(&str, Type); 9] = [
+    ("color", Type::VEC4),
+    ("emission", Type::VEC3),
+    ("normal", Type::VEC3),
+    ("roughness", Type::F32),
+    ("metallic", Type::F32),
+    ("position", Type::VEC3),
+    ("tangent", Type::VEC3),
+    ("view", Type::VEC3),
+    ("uv", Type::Vector(2, Scalar::F32)),
+];
+
 /// What the engine does with a built-in attribute.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -53,6 +66,8 @@ pub enum Role {
     CellPosition,
     /// A condition that the user is watching.
     Probe,
+    /// A ring of past positions.
+    Trail,
     /// The engine keeps it in this word of the emitter's record.
     Kept(u32),
 }
@@ -145,8 +160,9 @@ impl Table {
         Some(&self.attributes[self.find(name)?])
     }
 
-    pub fn add_probe(&mut self, name: &str) {
-        self.attributes.push(Attribute { role: Some(Role::Probe), ..Attribute::plain(name, Type::BOOL) });
+    /// Adds an attribute that only the engine uses.
+    pub fn add_hidden(&mut self, name: &str, ty: Type, role: Role) {
+        self.attributes.push(Attribute { role: Some(role), ..Attribute::plain(name, ty) });
     }
 
     pub fn with_role(&self, role: Role) -> Option<usize> {
@@ -154,7 +170,7 @@ impl Table {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.attributes.iter().map(|attribute| attribute.name.as_str())
+        self.attributes.iter().map(|attribute| attribute.name.as_str()).filter(|name| !super::is_hidden(name))
     }
 
     fn builtin(builtins: &Loaded, namespace: Namespace, in_chains: bool) -> Self {
@@ -257,6 +273,7 @@ pub type GridId = (usize, usize);
 
 pub struct World {
     pub engine: Table,
+    pub surface: Table,
     pub user: Table,
     /// The value of each attribute of `user`, in the same order.
     pub user_values: Vec<Value>,
@@ -269,6 +286,10 @@ impl World {
         let engine = ENGINE.into_iter().map(|(name, ty, _)| Attribute::plain(name, ty)).collect();
         Self {
             engine: Table { attributes: engine, ..Table::default() },
+            surface: Table {
+                attributes: SURFACE.into_iter().map(|(name, ty)| Attribute::plain(name, ty)).collect(),
+                ..Table::default()
+            },
             user: Table::default(),
             user_values: Vec::new(),
             system: Table::builtin(builtins, Namespace::System, false),

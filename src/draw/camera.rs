@@ -55,6 +55,11 @@ impl Orbit {
         2.0 * (self.fov / 2.0).tan() / size.y
     }
 
+    /// How much more it takes in than a camera with the default field of view.
+    pub fn widening(&self) -> f32 {
+        (self.fov / 2.0).tan() / (Camera::default().fov.to_radians() / 2.0).tan()
+    }
+
     pub fn clip_matrix(&self, size: Vec2) -> Mat4 {
         let projection = glam::camera::rh::proj::directx::perspective_infinite_reverse(
             self.fov,

@@ -38,14 +38,31 @@ impl Field {
     }
 }
 
+/// As in `shaders/draw/style.wgsl`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Style {
+    pub indices: u32,
+    pub batch: u32,
+    pub particles_per_item: u32,
+    pub joints: u32,
+    pub segments: u32,
+    pub sides: u32,
+    pub frames: [u32; 2],
+    pub unit: f32,
+    pub trail: [u32; 3],
+    pub trail_spacing: f32,
+    pub padding: [u32; 3],
+}
+
 /// As in `shaders/draw/fields.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Drawn {
     position: Field,
-    color: Field,
+
     size: Field,
-    velocity: Field,
+
     shade: Field,
     arrow: Field,
     label: Field,
@@ -53,9 +70,10 @@ pub struct Drawn {
     passes: Field,
     count: u32,
     links: u32,
-    pub indices_per_chain: u32,
+
     shaded: u32,
-    pub style: [f32; 4],
+    padding: u32,
+    pub style: Style,
 }
 
 impl Drawn {
@@ -67,9 +85,9 @@ impl Drawn {
         passes.fallback[0] = (!is_filtered).into();
         Self {
             position: Field::floats(layout, "position", 0.0),
-            color: Field::floats(layout, "color", 1.0),
+
             size: Field::floats(layout, "size", 0.1),
-            velocity: Field::floats(layout, "velocity", 0.0),
+
             shade: Field::any(layout, if by_stretch { Some("rest_length") } else { overlay.color.as_deref() }),
             arrow: Field::any(layout, overlay.arrows.as_deref()),
             label: Field::any(layout, overlay.labels.as_deref()),
@@ -77,9 +95,10 @@ impl Drawn {
             passes,
             count: emitter.record.words.start + record::COUNT,
             links: emitter.links.unwrap_or(1),
-            indices_per_chain: 0,
+
             shaded: u32::from(overlay.color.is_some()) + u32::from(by_stretch),
-            style: [0.0; 4],
+            padding: 0,
+            style: Style::default(),
         }
     }
 

@@ -2,15 +2,15 @@
 
 use glam::{UVec3, Vec3};
 
-use super::pipelines::Layouts;
-use crate::compile::Emitter;
-use crate::scene::Renderer;
+use super::layouts::Layouts;
+use crate::compile::{self, Emitter};
+use crate::scene::Figure;
 use crate::sim::Gpu;
 
 pub const CELL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
 /// As in `shaders/draw/grid.wgsl`.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Look {
     corner: Vec3,
@@ -19,7 +19,7 @@ struct Look {
     is_volume: u32,
     shown: [u32; 4],
     glowing: [u32; 4],
-    color: [f32; 3],
+    color: Vec3,
     density: f32,
     glow_color: [f32; 4],
     range: [f32; 2],
@@ -37,16 +37,15 @@ pub struct GridLayer {
 }
 
 impl GridLayer {
-    /// `None` for a renderer of particles.
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
-        renderer: &Renderer,
+        renderer: &compile::Look,
         pipeline: &wgpu::RenderPipeline,
         emitter: &Emitter,
         cells: &wgpu::Buffer,
     ) -> Option<Self> {
-        let shown = renderer.grid_look()?;
+        let shown = &renderer.cells;
         let grid = emitter.grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
         let place = |name: &str| {
             let column = grid.column(name)?;
@@ -59,15 +58,14 @@ impl GridLayer {
             cell_size: shape.cell_size,
             resolution: shape.resolution,
             shown: place(&shown.attribute.value).unwrap_or_default(),
-            ..Look::default()
-        };
-        let look = match *renderer {
-            Renderer::Slice { axis, at, range, .. } => Look { axis, at, range, ..look },
-            Renderer::Volume { density, color: [red, green, blue, _], ref glow, glow_color, .. } => {
-                let glowing = glow.as_ref().and_then(|glow| place(&glow.value)).unwrap_or_default();
-                Look { is_volume: 1, density, color: [red, green, blue], glowing, glow_color, ..look }
-            }
-            _ => return None,
+            is_volume: (renderer.style.figure == Figure::Volume).into(),
+            glowing: shown.glow.as_ref().and_then(|glow| place(&glow.value)).unwrap_or_default(),
+            color: Vec3::from_slice(&shown.color),
+            density: shown.density,
+            glow_color: shown.glow_color,
+            range: shown.range,
+            at: shown.at,
+            axis: shown.axis,
         };
         let uniform = gpu.buffer_of("grid", bytemuck::cast_slice(&[look]), wgpu::BufferUsages::UNIFORM);
         let [width, height, depth_or_array_layers] = shape.resolution.into();
@@ -85,7 +83,7 @@ impl GridLayer {
         let smooth = wgpu::BindingResource::Sampler(&layouts.smooth);
         Some(Self {
             is_volume: look.is_volume != 0,
-            name: format!("{}/{}", emitter.name, renderer.name()),
+            name: renderer.name.clone(),
             pipeline: pipeline.clone(),
             cells: shape.cells(),
             shading: gpu.bind_group(

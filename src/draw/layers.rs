@@ -1,96 +1,150 @@
-//! One renderer of one emitter, ready to draw.
+//! One renderer of an emitter's particles, ready to draw.
 
 use wgpu::BufferUsages as Usage;
 
-use super::Pipelines;
-use super::field::Drawn;
-use super::pipelines::is_opaque;
-use crate::scene::{Overlay, Renderer, Strand};
+use super::field::{Drawn, Style};
+use super::layouts::Layouts;
+use super::looks::{LookPipelines, carries_sides};
+use super::overlay::STRIDING_GROUPS;
+use super::sort::Sorter;
+use crate::compile::Look;
+use crate::scene::{Figure, Overlay};
 use crate::sim::{Gpu, Simulation};
 
-const POINT_PIXELS: f32 = 4.0;
 /// As in `shaders/draw/tubes.wgsl`.
 const CAP_RINGS: u32 = 3;
+/// An instance of one quad would leave most of a GPU idle.
+const SPRITES_PER_INSTANCE: u32 = 256;
+
 pub struct Layer {
-    pub pipeline: wgpu::RenderPipeline,
-    pub fields: wgpu::BindGroup,
-    pub results: wgpu::BindGroup,
     /// Such as `sparks/sprite`.
     pub name: String,
-    /// The size of its draw.
-    draws: wgpu::Buffer,
     pub is_opaque: bool,
-    /// For a ribbon or a tube, the triangles of one chain.
-    indices: Option<wgpu::Buffer>,
-    /// For a tube, what `transport.wgsl` writes.
-    pub sides: Option<wgpu::BindGroup>,
+    pub sorter: Option<Sorter>,
+    pub sort_name: String,
+    /// Its emitter, and its place among that one's looks.
+    place: (usize, usize),
+    pipelines: LookPipelines,
+    fields: wgpu::BindGroup,
+    preparing: wgpu::BindGroup,
+    drawing: wgpu::BindGroup,
+    params: wgpu::Buffer,
+    draws: wgpu::Buffer,
+    /// The triangles of one instance.
+    indices: wgpu::Buffer,
 }
 
 impl Layer {
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_pipeline(&self.pipeline);
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        pipelines: &LookPipelines,
+        simulation: &Simulation,
+        place: (usize, usize),
+        overlay: &Overlay,
+    ) -> Self {
+        let emitter = &simulation.program().emitters[place.0];
+        let (look, capacity) = (&emitter.looks[place.1], emitter.layout.capacity);
+        let mut style = style(look, emitter.links.unwrap_or(1));
+        let indices = match triangles(look, &style) {
+            Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
+            None => pipelines.mesh.indices.clone(),
+        };
+        style.indices = (indices.size() / 4) as u32;
+        let storage = |is_used: bool, bytes: u64| gpu.buffer(&look.name, u64::from(is_used) * bytes, Usage::STORAGE);
+        let items = capacity / style.particles_per_item;
+        let pairs = [(); 2].map(|()| storage(look.style.is_sorted(), u64::from(items) * 8));
+        let sides = storage(
+            carries_sides(look),
+            u64::from(capacity) * look.trail.map_or(16, |trail| 16 * u64::from(trail.points)),
+        );
+        let draws = gpu.buffer("draws", 32, Usage::STORAGE | Usage::INDIRECT);
+        let params = gpu.buffer("params", look.params.len() as u64 * 4, Usage::UNIFORM | Usage::COPY_DST);
+        let data = simulation.data_buffer();
+        let buffers = [&params, data, &pairs[1], &sides, &pipelines.mesh.corners].map(wgpu::Buffer::as_entire_binding);
+        let texture = [
+            wgpu::BindingResource::TextureView(&pipelines.texture),
+            wgpu::BindingResource::Sampler(&layouts.repeating),
+        ];
+        let mut drawn = Drawn::new(emitter, overlay, simulation.program().is_filtered());
+        drawn.style = style;
+        Self {
+            name: look.name.clone(),
+            is_opaque: look.style.is_opaque(),
+            sorter: look.style.is_sorted().then(|| Sorter::new(gpu, layouts, items, &draws, &pairs)),
+            sort_name: format!("{}_sort", look.name),
+            place,
+            pipelines: pipelines.clone(),
+            fields: drawn.bind(gpu, &layouts.fields, simulation, place.0),
+            preparing: gpu.bind_whole(&layouts.preparing, &[&params, data, &draws, &pairs[0], &sides]),
+            drawing: gpu.bind_group(&layouts.drawing, buffers.into_iter().chain(texture)),
+            params,
+            draws,
+            indices,
+        }
+    }
+
+    /// Sends the literals and the user values as they are now.
+    pub fn upload(&self, gpu: &Gpu, simulation: &Simulation) {
+        let look = &simulation.program().emitters[self.place.0].looks[self.place.1];
+        let words = crate::compile::filled(&look.params, &look.value_slots, simulation.values());
+        gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+    }
+
+    pub fn prepare(&self, pass: &mut wgpu::ComputePass<'_>, count: &wgpu::ComputePipeline) {
         pass.set_bind_group(1, &self.fields, &[]);
-        self.sides.iter().for_each(|sides| pass.set_bind_group(2, sides, &[]));
-        match &self.indices {
-            Some(indices) => {
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed_indirect(&self.draws, 0);
-            }
-            None => pass.draw_indirect(&self.draws, 0),
+        pass.set_bind_group(2, &self.preparing, &[]);
+        for (pipeline, groups) in [(Some(count), 1), (self.pipelines.prepare.as_ref(), STRIDING_GROUPS)] {
+            let Some(pipeline) = pipeline else { continue };
+            pass.set_pipeline(pipeline);
+            pass.dispatch_workgroups(groups, 1, 1);
         }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, depth: &wgpu::BindGroup) {
+        pass.set_bind_group(3, depth, &[]);
+        self.draw_with(pass, &self.pipelines.draw);
+    }
+
+    pub fn draw_shadow(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.pipelines.shadow.iter().for_each(|pipeline| self.draw_with(pass, pipeline));
+    }
+
+    fn draw_with(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(1, &self.fields, &[]);
+        pass.set_bind_group(2, &self.drawing, &[]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed_indirect(&self.draws, 0);
     }
 }
 
-/// The renderer's settings as its shader takes them, and its triangles if it draws chains.
-fn style(renderer: &Renderer, links: u32) -> ([f32; 4], Vec<u32>) {
-    let along = |strand: Strand, last: f32| [strand.width.unwrap_or(0.0), strand.taper, strand.segments as f32, last];
-    match *renderer {
-        Renderer::Points | Renderer::Slice { .. } | Renderer::Volume { .. } => {
-            ([POINT_PIXELS, 0.0, 0.0, 0.0], Vec::new())
-        }
-        Renderer::Sprite { blend, stretch } => ([0.0, stretch, f32::from(blend as u8), 0.0], Vec::new()),
-        Renderer::Ribbon { strand, blend } => {
-            (along(strand, f32::from(blend as u8)), bands(((links - 1) * strand.segments).max(1), 2, 1))
-        }
-        Renderer::Tube { strand, sides } => {
-            (along(strand, sides as f32), bands((links - 1) * strand.segments + 2 * CAP_RINGS, sides, sides))
-        }
+fn style(look: &Look, links: u32) -> Style {
+    let figure = look.style.figure;
+    Style {
+        batch: if matches!(figure, Figure::Points | Figure::Sprite) { SPRITES_PER_INSTANCE } else { 1 },
+        particles_per_item: if matches!(figure, Figure::Ribbon | Figure::Tube) { links } else { 1 },
+        joints: look.trail.map_or(links, |trail| trail.points),
+        segments: look.style.segments,
+        sides: look.style.sides,
+        frames: look.style.frames,
+        unit: look.mesh.as_ref().map_or(1.0, |mesh| mesh.unit),
+        trail: look.trail.map_or([0; 3], |trail| [trail.start, trail.every, trail.entries()]),
+        trail_spacing: look.trail.map_or(0.0, |trail| trail.spacing),
+        ..Style::default()
     }
 }
 
-/// Joins each ring of vertices to the next with quads.
-fn bands(count: u32, ring: u32, quads: u32) -> Vec<u32> {
-    let quad = |band: u32, side: u32| {
-        let [here, beside] = [side, (side + 1) % ring].map(|side| band * ring + side);
-        [here, beside, here + ring, beside, beside + ring, here + ring]
-    };
-    (0..count).flat_map(|band| (0..quads).flat_map(move |side| quad(band, side))).collect()
-}
-
-pub fn layers(gpu: &Gpu, simulation: &Simulation, pipelines: &Pipelines, overlay: &Overlay) -> Vec<Layer> {
-    let (program, mut layers) = (simulation.program(), Vec::new());
-    for (index, (emitter, own_pipelines)) in program.emitters.iter().zip(&pipelines.renderers).enumerate() {
-        for (renderer, pipeline) in
-            emitter.renderers.iter().zip(own_pipelines).filter(|(renderer, _)| renderer.grid_look().is_none())
-        {
-            let (style, indices) = style(renderer, emitter.links.unwrap_or(1));
-            let mut drawn = Drawn::new(emitter, overlay, program.is_filtered());
-            (drawn.style, drawn.indices_per_chain) = (style, indices.len() as u32);
-            let draws = gpu.buffer("draws", 32, Usage::STORAGE | Usage::INDIRECT);
-            let is_tube = matches!(renderer, Renderer::Tube { .. });
-            let sides =
-                gpu.buffer("sides", if is_tube { u64::from(emitter.layout.capacity) * 16 } else { 0 }, Usage::STORAGE);
-            layers.push(Layer {
-                name: format!("{}/{}", emitter.name, renderer.name()),
-                pipeline: pipeline.clone(),
-                fields: drawn.bind(gpu, &pipelines.layouts.fields, simulation, index),
-                results: gpu.bind_whole(&pipelines.layouts.results, &[&draws, &sides]),
-                draws,
-                is_opaque: is_opaque(renderer),
-                indices: (!indices.is_empty()).then(|| gpu.buffer_of("strand", &indices, Usage::INDEX)),
-                sides: is_tube.then(|| gpu.bind_whole(&pipelines.layouts.sides, &[&sides])),
-            });
-        }
-    }
-    layers
+/// `None` for a mesh, which has its own.
+fn triangles(look: &Look, style: &Style) -> Option<Vec<u32>> {
+    let quad = |corner: u32, row: u32| [corner, corner + 1, corner + row, corner + 1, corner + row + 1, corner + row];
+    // Joins each ring of vertices to the next.
+    let bands = |count: u32, quads: u32| (0..count * quads).flat_map(|at| quad(at + at / quads, quads + 1)).collect();
+    let pieces = (style.joints - 1) * style.segments;
+    Some(match look.style.figure {
+        Figure::Mesh => return None,
+        Figure::Points | Figure::Sprite => (0..style.batch).flat_map(|sprite| quad(4 * sprite, 2)).collect(),
+        _ if look.style.is_round => bands(pieces + 2 * CAP_RINGS, style.sides),
+        _ => bands(pieces.max(1), 1),
+    })
 }

@@ -1,8 +1,13 @@
-//! Textures to draw into, and saving one as a PNG.
+//! Textures to draw into, passes over them, and reading one back.
 
 use std::path::Path;
 
-use crate::sim::{Gpu, Readback};
+use image::DynamicImage;
+
+use crate::data::encode;
+use crate::scene::srgb_to_linear;
+use crate::sim::{Gpu, Readback, Timers};
+use crate::source::Draft;
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 /// The widest and tallest texture that every adapter has.
@@ -32,20 +37,67 @@ pub fn color_texture(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> 
     texture(gpu, size, format, 1, wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING)
 }
 
-/// A pass that draws over what a texture has.
-pub fn flat_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-    let color_attachments =
-        &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, timestamp_writes, ..Default::default() })
+/// A texture that one pass draws into and another reads.
+pub fn attachment(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat, samples: u32) -> wgpu::TextureView {
+    texture(gpu, size, format, samples, wgpu::TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
 }
 
-/// Saves an 8-bit RGBA or BGRA texture. This waits for the GPU.
-pub fn save_png(gpu: &Gpu, texture: &wgpu::Texture, path: &Path) -> Result<(), String> {
+/// What a render pass draws into.
+pub struct Pass<'a> {
+    pub color: Option<&'a wgpu::TextureView>,
+    pub resolved: Option<&'a wgpu::TextureView>,
+    /// With whether it is written.
+    pub depth: Option<(&'a wgpu::TextureView, bool)>,
+    /// If it starts afresh. Depth is then cleared too.
+    pub cleared_to: Option<wgpu::Color>,
+}
+
+impl<'a> Pass<'a> {
+    /// Keeps what the texture has.
+    pub fn over(view: &'a wgpu::TextureView) -> Self {
+        Self { color: Some(view), resolved: None, depth: None, cleared_to: None }
+    }
+
+    pub fn onto(view: &'a wgpu::TextureView) -> Self {
+        Self { cleared_to: Some(wgpu::Color::TRANSPARENT), ..Self::over(view) }
+    }
+
+    pub fn begin<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        name: &str,
+        timers: Option<&mut Timers>,
+    ) -> wgpu::RenderPass<'e> {
+        fn operations<V>(clear: Option<V>) -> wgpu::Operations<V> {
+            wgpu::Operations {
+                load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+                store: wgpu::StoreOp::Store,
+            }
+        }
+        let color = self.color.map(|view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: self.resolved,
+                ops: operations(self.cleared_to),
+            })
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(name),
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: self.depth.map(|(view, is_written)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: is_written.then(|| operations(self.cleared_to.map(|_| 0.0))),
+                stencil_ops: None,
+            }),
+            timestamp_writes: timers.and_then(|timers| timers.render(name, 1)),
+            ..Default::default()
+        })
+    }
+}
+
+/// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the GPU.
+pub fn read_picture(gpu: &Gpu, texture: &wgpu::Texture, has_alpha: bool) -> Result<DynamicImage, String> {
     let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let mut readback = Readback::new(gpu, row_bytes / 4 * texture.height());
     readback.request_with(gpu, |encoder, buffer| {
@@ -56,13 +108,35 @@ pub fn save_png(gpu: &Gpu, texture: &wgpu::Texture, path: &Path) -> Result<(), S
             texture.size(),
         );
     });
-    let pixels = readback.wait(gpu)?;
+    let words = readback.wait(gpu)?;
     let is_bgra = texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
-    let image = image::RgbImage::from_fn(texture.width(), texture.height(), |x, y| {
-        let [first, green, third, _] = pixels[(y * row_bytes / 4 + x) as usize].to_ne_bytes();
-        image::Rgb(if is_bgra { [third, green, first] } else { [first, green, third] })
-    });
-    image
-        .save_with_format(path, image::ImageFormat::Png)
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let mut bytes = Vec::with_capacity(4 * words.len());
+    for word in words.chunks(row_bytes as usize / 4).flat_map(|row| &row[..texture.width() as usize]) {
+        let [first, green, third, alpha] = word.to_ne_bytes();
+        let pixel = if is_bgra { [third, green, first, alpha] } else { [first, green, third, alpha] };
+        if has_alpha { bytes.extend(straightened(pixel)) } else { bytes.extend(&pixel[..3]) }
+    }
+    let (width, height) = (texture.width(), texture.height());
+    let picture = match has_alpha {
+        true => image::RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from),
+        false => image::RgbImage::from_raw(width, height, bytes).map(DynamicImage::from),
+    };
+    picture.ok_or_else(|| "the picture came back short".into())
+}
+
+/// Undoes premultiplying. Files cannot hold light without coverage, so what is additive gets as much alpha as it needs.
+fn straightened(pixel: [u8; 4]) -> [u8; 4] {
+    if pixel[3] == u8::MAX || pixel == [0; 4] {
+        return pixel;
+    }
+    let [red, green, blue] = [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32);
+    let alpha = (255.0 * red.max(green).max(blue)).ceil().max(pixel[3].into()) / 255.0;
+    encode([red / alpha, green / alpha, blue / alpha, alpha])
+}
+
+/// A failure leaves any earlier file as it was.
+pub fn save_png(picture: &DynamicImage, path: &Path) -> Result<(), String> {
+    let mut draft = Draft::new(path)?;
+    picture.write_to(&mut draft.writer, image::ImageFormat::Png).map_err(|error| draft.failure(error))?;
+    draft.finish()
 }

@@ -11,17 +11,21 @@ use crate::source::{Diagnostic, Files, Span};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+pub const SAMPLES: u32 = 4;
+
 /// What one build asked for, and what the build before it did.
 pub struct Generations<K, V> {
     current: HashMap<K, V>,
     previous: HashMap<K, V>,
 }
 
-impl<K: Hash + Eq, V: Clone> Generations<K, V> {
-    pub fn new() -> Self {
+impl<K, V> Default for Generations<K, V> {
+    fn default() -> Self {
         Self { current: HashMap::new(), previous: HashMap::new() }
     }
+}
 
+impl<K: Hash + Eq, V: Clone> Generations<K, V> {
     pub fn get(&mut self, key: K, gpu: &Gpu, blamed: &Span, create: impl FnOnce() -> V) -> Result<V, Diagnostic> {
         let known = self.current.get(&key).or(self.previous.get(&key)).cloned();
         let value = known.map_or_else(|| gpu.guarded(create), Ok).map_err(|why| Diagnostic::error(blamed, why))?;
@@ -44,12 +48,18 @@ pub struct Output {
     pub samples: u32,
     pub blends: bool,
     pub culls: bool,
+    /// Whether its pixels decide what it covers.
+    pub cuts: bool,
 }
 
 impl Output {
     /// Blended over a picture, with no depth.
     pub fn flat(format: wgpu::TextureFormat) -> Self {
-        Self { format: Some(format), depth: None, samples: 1, blends: true, culls: false }
+        Self { format: Some(format), depth: None, samples: 1, blends: true, culls: false, cuts: false }
+    }
+
+    pub fn shadow(cuts: bool) -> Self {
+        Self { format: None, depth: Some(true), samples: 1, blends: false, culls: false, cuts }
     }
 }
 
@@ -61,7 +71,7 @@ pub struct Shaders {
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), render: Generations::new(), compute: Generations::new() }
+        Self { gpu: gpu.clone(), render: Generations::default(), compute: Generations::default() }
     }
 
     pub fn forget_unused(&mut self) {
@@ -94,11 +104,10 @@ impl Shaders {
         self.render.get((fingerprint(&code), output), gpu, &span, || {
             let (module, blend) =
                 (&gpu.shader(shader, &code), output.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-            let targets = &[output.format.map(|format| wgpu::ColorTargetState {
-                format,
-                blend,
-                write_mask: wgpu::ColorWrites::ALL,
-            })];
+            let target = output
+                .format
+                .map(|format| Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL }));
+            let targets = target.as_slice();
             let fragment =
                 wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets };
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -110,7 +119,7 @@ impl Shaders {
                     compilation_options: Default::default(),
                     buffers: &[],
                 },
-                fragment: output.format.map(|_| fragment),
+                fragment: (output.format.is_some() || output.cuts).then_some(fragment),
                 primitive: wgpu::PrimitiveState {
                     cull_mode: output.culls.then_some(wgpu::Face::Back),
                     ..Default::default()
@@ -123,7 +132,11 @@ impl Shaders {
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: wgpu::MultisampleState { count: output.samples, ..Default::default() },
+                multisample: wgpu::MultisampleState {
+                    count: output.samples,
+                    alpha_to_coverage_enabled: output.cuts && output.samples > 1,
+                    ..Default::default()
+                },
                 multiview_mask: None,
                 cache: None,
             })

@@ -1,5 +1,6 @@
 //! A collider, ready to draw.
 
+use super::looks::MeshBuffers;
 use crate::compile::Collider;
 use crate::scene::Shape;
 use crate::sim::Gpu;
@@ -9,9 +10,10 @@ const ROUND_QUADS: u32 = 40;
 
 pub struct Solid {
     pub pipeline: wgpu::RenderPipeline,
-    pub vertices: u32,
+    pub shadow: Option<wgpu::RenderPipeline>,
+    shape: Shape,
     look: wgpu::Buffer,
-    corners: wgpu::Buffer,
+    mesh: MeshBuffers,
 }
 
 impl Solid {
@@ -20,25 +22,40 @@ impl Solid {
         index: u32,
         collider: &Collider,
         pipeline: wgpu::RenderPipeline,
-        corners: wgpu::Buffer,
+        shadow: Option<wgpu::RenderPipeline>,
+        mesh: MeshBuffers,
     ) -> Self {
-        let vertices = match collider.shape {
-            Shape::Sphere | Shape::Capsule | Shape::Cylinder | Shape::Torus => 6 * ROUND_QUADS * ROUND_QUADS,
-            Shape::Box => 36,
-            Shape::Plane => 6,
-            Shape::Mesh => collider.grid.as_ref().map_or(0, |grid| 3 * grid.mesh.triangles.len() as u32),
-            Shape::Wgsl => 3,
-        };
-        let [red, green, blue, _] = collider.color.unwrap_or_default().map(f32::to_bits);
-        let look = gpu.buffer_of(
-            "look",
-            &[red, green, blue, index, collider.shape as u32, 0, 0, 0],
-            wgpu::BufferUsages::UNIFORM,
-        );
-        Self { pipeline, vertices, look, corners }
+        let words = collider.paint.map_or([0; 8], |paint| {
+            let [red, green, blue, _] = paint.color.map(f32::to_bits);
+            let [roughness, metallic, glow] = [paint.roughness, paint.metallic, paint.glow].map(f32::to_bits);
+            [red, green, blue, index, collider.shape as u32, roughness, metallic, glow]
+        });
+        Self {
+            pipeline,
+            shadow,
+            shape: collider.shape,
+            look: gpu.buffer_of("look", &words, wgpu::BufferUsages::UNIFORM),
+            mesh,
+        }
     }
 
     pub fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, scene: &wgpu::Buffer) -> wgpu::BindGroup {
-        gpu.bind_whole(layout, &[&self.look, scene, &self.corners])
+        gpu.bind_whole(layout, &[&self.look, scene, &self.mesh.corners])
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(1, group, &[]);
+        let vertices = match self.shape {
+            Shape::Sphere | Shape::Capsule | Shape::Cylinder | Shape::Torus => 6 * ROUND_QUADS * ROUND_QUADS,
+            Shape::Box => 36,
+            Shape::Plane => 6,
+            Shape::Wgsl => 3,
+            Shape::Mesh => {
+                pass.set_index_buffer(self.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                return pass.draw_indexed(0..(self.mesh.indices.size() / 4) as u32, 0, 0..1);
+            }
+        };
+        pass.draw(0..vertices, 0..1);
     }
 }

@@ -1,6 +1,6 @@
 //! The scalars and vectors that an overlay can show.
 
-use crate::compile::{Column, Layout, Program, Scalar, Type, is_probe};
+use crate::compile::{Column, Layout, Program, Scalar, Type, is_hidden};
 use crate::scene::Overlay;
 
 /// A scalar or a vector in an attribute.
@@ -29,7 +29,7 @@ pub fn subjects_of(column: &Column) -> Vec<Subject> {
 pub fn subjects(program: &Program) -> Vec<Subject> {
     let columns = program.emitters.iter().flat_map(|emitter| &emitter.layout.columns);
     let mut all: Vec<Subject> = columns
-        .filter(|column| !is_probe(&column.name) && (column.on_demand || !column.lanes.is_empty()))
+        .filter(|column| !is_hidden(&column.name) && (column.on_demand || !column.lanes.is_empty()))
         .flat_map(subjects_of)
         .collect();
     all.sort_by(|a, b| {

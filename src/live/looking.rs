@@ -1,12 +1,18 @@
 //! What a session keeps for those who look into it: overlays, watched attributes, probes and the selected particle.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::Session;
+use image::DynamicImage;
+
+use super::{Running, Session};
 use crate::compile::FILTER;
 use crate::draw::{self, Orbit};
-use crate::scene::Overlay;
+use crate::scene::{Camera, Overlay};
 use crate::sim::{Readback, Selected, Trace};
+
+/// How often a run is measured to frame it.
+const FRAMING_LOOKS: u64 = 12;
 
 impl Session {
     /// Has attributes stored even if they are transient or computed, in the place of those that `who` asked for before.
@@ -35,6 +41,8 @@ impl Session {
         self.watch("overlay", overlay.attributes().filter(|name| in_file.attributes().all(|stored| stored != *name)));
         self.probe(FILTER, (overlay.filter != in_file.filter).then_some(&overlay.filter));
         self.edit(|edits| edits.surveys = overlay.distance.is_some() && in_file.distance.is_none());
+        let is_colored = overlay.color.is_some();
+        self.edit(|edits| edits.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored));
         self.overlay = overlay;
     }
 
@@ -71,16 +79,46 @@ impl Session {
         Ok(orbit)
     }
 
-    /// Saves a picture of the scene alone.
-    pub fn save_picture(&mut self, path: &Path, size: [u32; 2], camera: Option<Orbit>) -> Result<(), String> {
+    /// The scene's camera, or else one that frames the particles throughout some steps. Finding that takes a run, and a restart.
+    pub fn framing_of_run(&mut self, size: [u32; 2], steps: RangeInclusive<u32>) -> Result<Orbit, String> {
+        if let Some(camera) = self.require_running()?.simulation.program().camera {
+            return Ok(camera.into());
+        }
+        let (mut orbit, mut whole) = (Orbit::from(Camera::default()), None::<[glam::Vec3; 2]>);
+        for look in 1..=FRAMING_LOOKS {
+            self.seek(steps.start() + (u64::from(steps.end() - steps.start()) * look / FRAMING_LOOKS) as u32)?;
+            if self.fault().is_some() {
+                break;
+            }
+            self.framing(size)?;
+            let now = self.require_running()?.painter.findings().bounds();
+            whole =
+                whole.into_iter().chain(now).reduce(|[low, high], [lower, higher]| [low.min(lower), high.max(higher)]);
+        }
+        whole.inspect(|bounds| orbit.frame(*bounds, size[0] as f32 / size[1] as f32, 1.0));
+        self.restart().map(|()| orbit)
+    }
+
+    /// A picture of the scene alone. With `has_alpha` it has no sky and no ground.
+    pub fn picture(&mut self, size: [u32; 2], camera: Option<Orbit>, has_alpha: bool) -> Result<DynamicImage, String> {
         if size.iter().any(|side| !(1..=draw::MAX_SIDE).contains(side)) {
             return Err(format!("a picture's sides are from 1 to {} pixels", draw::MAX_SIDE));
         }
-        let framing = self.framing(size)?;
-        let texture = self.gpu.guarded(|| draw::color_texture(&self.gpu, size, draw::FORMAT))?;
-        let running = self.require_running()?;
-        let (view, text_scale) = (texture.create_view(&Default::default()), (size[1] / 720) as f32);
-        running.painter.draw(&running.simulation, &camera.unwrap_or(framing), &view, text_scale, None);
-        draw::save_png(&self.gpu, &texture, path)
+        self.await_edits();
+        let (framing, gpu) = (self.framing(size)?, self.gpu.clone());
+        let Running { painter, simulation, .. } = self.require_running()?;
+        painter.is_cut_out = has_alpha;
+        let texture = gpu.guarded(|| {
+            let texture = draw::color_texture(&gpu, size, draw::FORMAT);
+            let (view, text_scale) = (texture.create_view(&Default::default()), (size[1] / 720) as f32);
+            painter.draw(simulation, &camera.unwrap_or(framing), &view, text_scale, None);
+            texture
+        });
+        painter.is_cut_out = false;
+        draw::read_picture(&gpu, &texture?, has_alpha)
+    }
+
+    pub fn save_picture(&mut self, path: &Path, size: [u32; 2], camera: Option<Orbit>) -> Result<(), String> {
+        draw::save_png(&self.picture(size, camera, false)?, path)
     }
 }

@@ -185,5 +185,12 @@ fn changed_stacks(old: &Program, new: &Program) -> Vec<String> {
         .filter(|kernel| !old.kernels.iter().any(|before| (&before.name, before.key) == (&kernel.name, kernel.key)));
     // A handler has several kernels, and runs `particle_spawn` too.
     let mut listed = std::collections::BTreeSet::new();
-    changed.filter(|kernel| listed.insert(&kernel.name)).map(|kernel| kernel.name.clone()).collect()
+    let looks = |program: &Program| -> Vec<(String, u64)> {
+        let looks = program.emitters.iter().flat_map(|emitter| &emitter.looks);
+        looks.filter(|look| look.has_material).map(|look| (look.name.clone(), look.material_key)).collect()
+    };
+    let (before, mut materials) = (looks(old), looks(new));
+    materials.retain(|material| !before.contains(material));
+    let stacks = changed.filter(|kernel| listed.insert(&kernel.name)).map(|kernel| kernel.name.clone());
+    stacks.chain(materials.into_iter().map(|(name, _)| name)).collect()
 }

@@ -1,14 +1,13 @@
 //! Saves what was changed by hand into the scene file.
 
 use std::io::Write;
-use std::path::Path;
 
 use toml_edit::Value;
 
 use super::Session;
 use crate::compile::{Control, InputOutline, Key, Program, Scalar, Track, Type};
 use crate::scene::{Change, Home, INTERPOLATIONS, Interpolation, linear_to_srgb, rewritten};
-use crate::source::SourceFile;
+use crate::source::{Draft, SourceFile};
 
 impl Session {
     /// The paths of the values and curves that differ from the file's.
@@ -186,20 +185,14 @@ fn write(file: &SourceFile, text: &str) -> Result<(), String> {
             .map_or(usual_end, |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" });
         saved += &line.replace('\n', end);
     }
-    replace(&path.canonicalize().map_err(failed)?, &saved).map_err(failed)
-}
-
-/// All or nothing.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
-        return Err(std::io::ErrorKind::PermissionDenied.into());
-    }
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    let mut draft = Draft::new(path)?;
+    draft
+        .writer
+        .write_all(saved.as_bytes())
+        .and_then(|()| draft.writer.flush())
+        .and_then(|()| draft.writer.get_ref().sync_all())
+        .map_err(failed)?;
+    draft.finish()
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec4};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 
-use super::{MAX_TRIANGLES, Triangle};
+use super::{Face, MAX_TRIANGLES, Vertex};
 use crate::source::{Files, normalize};
 
 pub struct Scene {
@@ -34,7 +34,7 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
 }
 
 impl Scene {
-    pub fn triangles(&self) -> Result<Vec<Triangle>, String> {
+    pub fn faces(&self) -> Result<Vec<Face>, String> {
         guarded(|| {
             let mut triangles = Vec::new();
             let Some(scene) = self.document.default_scene().or_else(|| self.document.scenes().next()) else {
@@ -53,7 +53,7 @@ impl Scene {
         })
     }
 
-    fn add(&self, mesh: &gltf::Mesh<'_>, transform: Mat4, triangles: &mut Vec<Triangle>) -> Result<(), String> {
+    fn add(&self, mesh: &gltf::Mesh<'_>, transform: Mat4, triangles: &mut Vec<Face>) -> Result<(), String> {
         let short = || "a buffer is shorter than the file says".to_owned();
         for primitive in mesh.primitives() {
             let Some(accessor) = primitive.get(&gltf::Semantic::Positions) else { continue };
@@ -64,16 +64,29 @@ impl Scene {
                 return Err(format!("it has more triangles than the limit of {MAX_TRIANGLES}"));
             }
             let reader = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(|bytes| &bytes[..]));
-            let positions: Vec<Vec3> =
-                reader.read_positions().ok_or_else(short)?.map(|p| transform.transform_point3(p.into())).collect();
+            let place = |position: [f32; 3]| Vertex::at(transform.transform_point3(position.into()));
+            let mut vertices: Vec<Vertex> = reader.read_positions().ok_or_else(short)?.map(place).collect();
+            let (turn, paint) = (
+                transform.inverse().transpose(),
+                Vec4::from(primitive.material().pbr_metallic_roughness().base_color_factor()),
+            );
+            let mut normals = reader.read_normals();
+            let mut uvs = reader.read_tex_coords(0).map(|uvs| uvs.into_f32());
+            let mut colors = reader.read_colors(0).map(|colors| colors.into_rgba_f32());
+            for vertex in &mut vertices {
+                vertex.normal =
+                    turn.transform_vector3(normals.as_mut().and_then(Iterator::next).unwrap_or_default().into());
+                vertex.uv = uvs.as_mut().and_then(Iterator::next).unwrap_or_default().into();
+                vertex.color = paint * colors.as_mut().and_then(Iterator::next).map_or(Vec4::ONE, Vec4::from);
+            }
             let indices: Vec<u32> = match primitive.indices() {
                 Some(_) => reader.read_indices().ok_or_else(short)?.into_u32().take(3 * MAX_TRIANGLES + 3).collect(),
-                None => (0..positions.len() as u32).collect(),
+                None => (0..vertices.len() as u32).collect(),
             };
-            let corners = indices.iter().map(|index| positions.get(*index as usize).copied());
-            let corners: Vec<Vec3> =
+            let corners = indices.iter().map(|index| vertices.get(*index as usize).copied());
+            let corners: Vec<Vertex> =
                 corners.collect::<Option<_>>().ok_or("a triangle names a vertex that does not exist")?;
-            let faces: Vec<Triangle> = match primitive.mode() {
+            let faces: Vec<Face> = match primitive.mode() {
                 Mode::Triangles => corners.as_chunks().0.to_vec(),
                 Mode::TriangleStrip => {
                     corners.windows(3).enumerate().map(|(at, run)| [run[at % 2], run[1 - at % 2], run[2]]).collect()

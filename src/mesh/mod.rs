@@ -2,16 +2,17 @@
 
 mod gltf;
 mod obj;
+mod shapes;
 mod tree;
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
 
-use crate::source::Files;
+use crate::source::{Diagnostic, Files, Spanned, Store, beside};
 
 /// What fits the buffers that bake and draw it.
 const MAX_TRIANGLES: usize = 1_000_000;
@@ -20,46 +21,47 @@ const SMOOTH_ABOVE: f32 = 0.707;
 
 pub type Triangle = [Vec3; 3];
 
+type Face = [Vertex; 3];
+
+#[derive(Clone, Copy)]
+struct Vertex {
+    position: Vec3,
+    /// Zero if the file gives none.
+    normal: Vec3,
+    /// From the top left of an image.
+    uv: Vec2,
+    /// Linear.
+    color: Vec4,
+}
+
+impl Vertex {
+    fn at(position: Vec3) -> Self {
+        Self { position, normal: Vec3::ZERO, uv: Vec2::ZERO, color: Vec4::ONE }
+    }
+
+    fn words(&self) -> Corner {
+        let Self { position: p, normal: n, uv, color } = self;
+        let [red, green, blue, alpha] = color.to_array().map(|share| (share.clamp(0.0, 1.0) * 65535.0).round() as u32);
+        let floats = [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(f32::to_bits);
+        std::array::from_fn(|word| {
+            floats.get(word).copied().unwrap_or([red | green << 16, blue | alpha << 16][word % 2])
+        })
+    }
+}
+
+/// A vertex as `shaders/corners.wgsl` reads it.
+pub type Corner = [u32; 10];
+
 pub struct Mesh {
     /// A hash of the files that it came from.
     pub key: u64,
     /// At least one, and each has an area.
     pub triangles: Vec<Triangle>,
     pub bounds: [Vec3; 2],
+    /// The length that a renderer's `size` stands for.
+    pub unit: f32,
+    faces: Vec<Face>,
     surface: OnceLock<Arc<[u32]>>,
-}
-
-/// The meshes of the last build, so that a reload parses only those that changed.
-#[derive(Default)]
-pub struct MeshCache(HashMap<u64, (Arc<Mesh>, bool)>);
-
-impl MeshCache {
-    /// The error is a sentence that names the file.
-    pub fn load(&mut self, path: &Path, files: &mut Files) -> Result<Arc<Mesh>, String> {
-        let bytes = files.bytes(path)?;
-        let named = |why: String| format!("cannot use {}: {why}", path.display());
-        let scene = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "obj" => None,
-            "gltf" | "glb" => Some(gltf::open(&bytes, path, files).map_err(named)?),
-            _ => return Err(named("a mesh is an .obj, .gltf or .glb file".into())),
-        };
-        let mut hasher = DefaultHasher::new();
-        (&bytes, scene.as_ref().map(|scene| &scene.buffers)).hash(&mut hasher);
-        let key = hasher.finish();
-        let mesh = match self.0.remove(&key) {
-            Some((known, _)) => known,
-            None => {
-                let triangles = scene.map_or_else(|| obj::triangles(&bytes), |scene| scene.triangles());
-                Arc::new(triangles.and_then(|triangles| Mesh::new(key, triangles)).map_err(named)?)
-            }
-        };
-        self.0.insert(key, (mesh.clone(), true));
-        Ok(mesh)
-    }
-
-    pub fn forget_unused(&mut self) {
-        self.0.retain(|_, (_, used)| std::mem::take(used));
-    }
 }
 
 /// Twice its area, along its normal.
@@ -75,14 +77,45 @@ fn bounds_of(triangles: &[Triangle]) -> [Vec3; 2] {
 }
 
 impl Mesh {
-    fn new(key: u64, mut triangles: Vec<Triangle>) -> Result<Self, String> {
-        if !triangles.iter().all(|triangle| area_vector(triangle).length().is_finite()) {
+    /// A built-in shape, or a file beside the one that names it.
+    pub fn named(name: &Spanned<String>, files: &mut Files, store: &mut Store<Self>) -> Result<Arc<Self>, Diagnostic> {
+        let Spanned { value: name, span } = name;
+        if name.contains(['.', '/', '\\']) {
+            return Self::load(&beside(span, name), files, store).map_err(|why| Diagnostic::error(span, why));
+        }
+        store.get(name, |key| {
+            let mesh = shapes::faces(name).and_then(|faces| Self::new(key, faces).ok());
+            let unknown = || Diagnostic::error(span, format!("unknown shape `{name}`")).suggest(name, shapes::SHAPES);
+            mesh.map(|mesh| Self { unit: 1.0, ..mesh }).ok_or_else(unknown)
+        })
+    }
+
+    /// The error is a sentence that names the file.
+    pub fn load(path: &Path, files: &mut Files, store: &mut Store<Self>) -> Result<Arc<Self>, String> {
+        let bytes = files.bytes(path)?;
+        let named = |why: String| format!("cannot use {}: {why}", path.display());
+        let scene = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "obj" => None,
+            "gltf" | "glb" => Some(gltf::open(&bytes, path, files).map_err(named)?),
+            _ => return Err(named("a mesh is an .obj, .gltf or .glb file".into())),
+        };
+        let read = |key| Self::new(key, scene.as_ref().map_or_else(|| obj::faces(&bytes), gltf::Scene::faces)?);
+        store.get((&bytes, scene.as_ref().map(|scene| &scene.buffers)), read).map_err(named)
+    }
+
+    fn new(key: u64, mut faces: Vec<Face>) -> Result<Self, String> {
+        let triangle = |face: &Face| face.map(|vertex| vertex.position);
+        if !faces.iter().all(|face| area_vector(&triangle(face)).length().is_finite()) {
             return Err("it has a vertex that is not finite, or is absurdly far away".into());
         }
-        triangles.retain(|triangle| area_vector(triangle).length() > 0.0);
+        faces.retain(|face| area_vector(&triangle(face)).length() > 0.0);
+        let triangles: Vec<Triangle> = faces.iter().map(triangle).collect();
+        let bounds @ [low, high] = bounds_of(&triangles);
         match triangles.len() {
             0 => Err("it has no triangles".into()),
-            1..=MAX_TRIANGLES => Ok(Self { key, bounds: bounds_of(&triangles), triangles, surface: OnceLock::new() }),
+            1..=MAX_TRIANGLES => {
+                Ok(Self { key, bounds, unit: (high - low).max_element(), triangles, faces, surface: OnceLock::new() })
+            }
             count => Err(format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}")),
         }
     }
@@ -95,26 +128,40 @@ impl Mesh {
                 area += f64::from(area_vector(triangle).length()) / 2.0;
                 (area as f32).to_bits()
             });
-            let corners: Vec<u32> = bytemuck::pod_collect_to_vec(&self.shaded_corners());
-            [self.triangles.len() as u32].into_iter().chain(sums).chain(corners).collect()
+            [self.triangles.len() as u32].into_iter().chain(sums).chain(self.corners().into_flattened()).collect()
         };
         self.surface.get_or_init(lay_out).clone()
     }
 
-    /// Each corner's position and normal.
-    pub fn shaded_corners(&self) -> Vec<[Vec3; 2]> {
+    /// Its distinct corners, and three indices for each triangle.
+    pub fn indexed(&self) -> (Vec<Corner>, Vec<u32>) {
+        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+        let index = |corner: Corner| {
+            *known.entry(corner).or_insert_with(|| {
+                distinct.push(corner);
+                distinct.len() as u32 - 1
+            })
+        };
+        let indices = self.corners().into_iter().map(index).collect();
+        (distinct, indices)
+    }
+
+    /// Three for each triangle.
+    pub fn corners(&self) -> Vec<Corner> {
         let place = |corner: &Vec3| corner.to_array().map(f32::to_bits);
         let mut faces_at: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();
         for triangle in &self.triangles {
             triangle.iter().for_each(|corner| faces_at.entry(place(corner)).or_default().push(area_vector(triangle)));
         }
-        let shade = |triangle: &Triangle| {
-            let own = area_vector(triangle).normalize();
+        let shade = |(triangle, face): (&Triangle, &Face)| {
+            let own = area_vector(triangle).normalize_or(Vec3::Y);
             let is_smooth = |face: &&Vec3| face.normalize().dot(own) > SMOOTH_ABOVE;
-            triangle.map(|corner| {
-                [corner, faces_at[&place(&corner)].iter().filter(is_smooth).sum::<Vec3>().normalize_or(own)]
+            face.map(|vertex| {
+                let smoothed =
+                    || faces_at[&place(&vertex.position)].iter().filter(is_smooth).sum::<Vec3>().normalize_or(own);
+                Vertex { normal: vertex.normal.try_normalize().unwrap_or_else(smoothed), ..vertex }.words()
             })
         };
-        self.triangles.iter().flat_map(shade).collect()
+        self.triangles.iter().zip(&self.faces).flat_map(shade).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Wavefront OBJ.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::Triangle;
+use super::{Face, Vertex};
 
-pub fn triangles(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
+pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
     let options =
         tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, ..Default::default() };
     // Comments and names are often in some old encoding, and are not needed.
@@ -12,9 +12,22 @@ pub fn triangles(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
     let no_materials = |_: &std::path::Path| Err(tobj::LoadError::OpenFileFailed);
     let (models, _) = tobj::load_obj_buf(&mut text.trim_start_matches('\u{feff}').as_bytes(), &options, no_materials)
         .map_err(|error| format!("it is not valid OBJ ({error})"))?;
-    let triangles = models.iter().flat_map(|model| {
-        let corner = |index: u32| Vec3::from_slice(&model.mesh.positions[3 * index as usize..]);
-        model.mesh.indices.as_chunks::<3>().0.iter().map(move |indices| indices.map(corner))
+    let faces = models.iter().flat_map(|tobj::Model { mesh, .. }| {
+        (0..mesh.indices.len() / 3).map(move |face| [0, 1, 2].map(|corner| vertex(mesh, 3 * face + corner)))
     });
-    Ok(triangles.collect())
+    Ok(faces.collect())
+}
+
+fn vertex(mesh: &tobj::Mesh, corner: usize) -> Vertex {
+    fn entry<const N: usize>(values: &[f32], indices: &[u32], corner: usize) -> Option<[f32; N]> {
+        values.as_chunks().0.get(*indices.get(corner)? as usize).copied()
+    }
+    let color = entry(&mesh.vertex_color, &mesh.indices, corner).unwrap_or([1.0; 3]);
+    Vertex {
+        position: entry(&mesh.positions, &mesh.indices, corner).map_or(Vec3::NAN, Vec3::from),
+        normal: entry(&mesh.normals, &mesh.normal_indices, corner).map_or(Vec3::ZERO, Vec3::from),
+        // OBJ counts from the bottom of an image.
+        uv: entry(&mesh.texcoords, &mesh.texcoord_indices, corner).map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
+        color: Vec3::from(color.map(|channel| crate::scene::srgb_to_linear(channel.into()) as f32)).extend(1.0),
+    }
 }

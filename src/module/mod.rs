@@ -238,10 +238,11 @@ pub enum Namespace {
     Chain,
     Cell,
     Event,
+    Surface,
 }
 
 impl Namespace {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Engine,
         Self::User,
         Self::System,
@@ -252,10 +253,12 @@ impl Namespace {
         Self::Chain,
         Self::Cell,
         Self::Event,
+        Self::Surface,
     ];
 
     pub fn name(self) -> &'static str {
-        ["Engine", "User", "System", "Emitter", "Particle", "Parent", "Child", "Chain", "Cell", "Event"][self as usize]
+        ["Engine", "User", "System", "Emitter", "Particle", "Parent", "Child", "Chain", "Cell", "Event", "Surface"]
+            [self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::scenery::up_to;
 use super::table::{Node, Table};
 use super::{Input, stack, value};
 use crate::source::{Diagnostics, Snippet, Span, Spanned};
@@ -68,6 +69,14 @@ impl Shape {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub color: [f32; 4],
+    pub roughness: f32,
+    pub metallic: f32,
+    pub glow: f32,
+}
+
 pub struct Collider {
     pub name: String,
     pub shape: Shape,
@@ -82,7 +91,7 @@ pub struct Collider {
     /// Cells along the longest side of a mesh.
     pub resolution: u32,
     /// `None` if it is not drawn.
-    pub color: Option<[f32; 4]>,
+    pub paint: Option<Paint>,
 }
 
 pub fn read(parent: &mut Table<'_>, sink: &mut Diagnostics) -> Vec<Collider> {
@@ -119,10 +128,15 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         file: None,
         code: None,
         resolution: 64,
-        color: Some(table.optional("color", sink, value::color).unwrap_or(DEFAULT_COLOR)),
+        paint: Some(Paint {
+            color: table.optional("color", sink, value::color).unwrap_or(DEFAULT_COLOR),
+            roughness: table.optional("roughness", sink, up_to(1.0)).unwrap_or(0.55),
+            metallic: table.optional("metallic", sink, up_to(1.0)).unwrap_or(0.0),
+            glow: table.optional("glow", sink, up_to(1e4)).unwrap_or(0.0),
+        }),
     };
     if table.optional("visible", sink, Node::boolean) == Some(false) {
-        collider.color = None;
+        collider.paint = None;
     }
     if shape == Shape::Mesh || shape == Shape::Wgsl && table.has("file") {
         collider.file = table.required("file", sink, Node::string);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::table::{Node, Table};
 use super::timing::MAX_SECONDS;
-use super::{Code, Emitter, Input, Item, Over, Renderer, grid, handler, inherit, stack, stage, view};
+use super::{Code, Emitter, Figure, Input, Item, Over, Renderer, grid, handler, inherit, renderer, stack, stage};
 use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, Spanned};
 
 /// What one dispatch of 65,535 groups of 256 can reach, rounded down.
@@ -33,6 +33,10 @@ pub fn read(mut table: Table<'_>, lone: bool, files: &mut Files, sink: &mut Diag
     }
     check(&emitter, sink);
     add_transform(&mut emitter);
+    if emitter.renderers.is_empty() {
+        emitter.renderers.push(Renderer::new(Figure::Points, emitter.written_at.clone()));
+        name_renderers(&mut emitter);
+    }
     table.finish("an emitter", sink);
     Some(emitter)
 }
@@ -92,8 +96,21 @@ pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], files: &mut Files, sink: 
     }
     emitter
         .renderers
-        .extend(table.tables("renderer", sink).into_iter().filter_map(|table| view::renderer(table, sink)));
+        .extend(table.tables("renderer", sink).into_iter().filter_map(|table| renderer::read(table, sink)));
+    name_renderers(&mut emitter);
     Some(emitter)
+}
+
+/// A renderer's name is part of paths, like a stack's.
+fn name_renderers(Emitter { renderers, stages, handlers, .. }: &mut Emitter) {
+    let stacks = stages.iter().map(|stage| &stage.name).chain(handlers.iter().map(|handler| &handler.name));
+    let mut taken: Vec<String> = stacks.map(|name| name.value.clone()).chain(STACK_NAMES.map(String::from)).collect();
+    for Renderer { name, .. } in renderers {
+        if taken.contains(name) {
+            *name = stack::numbered(name, |name| taken.iter().any(|other| other == name));
+        }
+        taken.push(name.clone());
+    }
 }
 
 fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics) {
@@ -155,10 +172,10 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
             _ => {}
         }
     }
-    for Spanned { value: renderer, span } in &emitter.renderers {
-        if matches!(renderer, Renderer::Ribbon { .. } | Renderer::Tube { .. }) && emitter.links.is_none() {
-            sink.error(span, format!("a {} is drawn along chains, so its emitter needs `links`", renderer.name()));
-        }
+    for renderer in emitter.renderers.iter().filter(|renderer| renderer.needs_chains() && emitter.links.is_none()) {
+        let message =
+            format!("this {} is drawn along chains, so its emitter needs `links`", renderer.style.figure.name());
+        sink.push(Diagnostic::error(&renderer.span, message).note("a `trail` follows particles that have no chains"));
     }
 }
 

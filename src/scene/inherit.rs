@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::emitter::{self, STACK_NAMES};
 use super::table::{Node, Table};
-use super::{Emitter, Stack, grid, handler, read, stack, stage};
+use super::{Emitter, Stack, grid, handler, read, renderer, stack, stage};
 use crate::source::{Diagnostic, Diagnostics, Files, Spanned, beside, quoted_list};
 
 const MAX_DEPTH: usize = 32;
@@ -61,13 +61,16 @@ enum Target {
     Stage(usize),
     Handler(usize),
     Grid(usize),
+    Renderer(usize),
 }
 
 fn stacks(emitter: &mut Emitter) -> impl Iterator<Item = (&str, &mut Stack)> {
-    let Emitter { emitter_spawn, emitter_update, particle_spawn, particle_update, stages, handlers, .. } = emitter;
+    let Emitter { emitter_spawn, emitter_update, particle_spawn, particle_update, stages, handlers, renderers, .. } =
+        emitter;
     let own = STACK_NAMES.into_iter().zip([emitter_spawn, emitter_update, particle_spawn, particle_update]);
     own.chain(stages.iter_mut().map(|stage| (stage.name.value.as_str(), &mut stage.modules)))
         .chain(handlers.iter_mut().map(|handler| (handler.name.value.as_str(), &mut handler.modules)))
+        .chain(renderers.iter_mut().map(|renderer| (renderer.name.as_str(), &mut renderer.material)))
 }
 
 pub fn apply_overrides(emitter: &mut Emitter, mut overrides: Table<'_>, sink: &mut Diagnostics) {
@@ -84,6 +87,7 @@ pub fn apply_overrides(emitter: &mut Emitter, mut overrides: Table<'_>, sink: &m
             Target::Stage(index) => stage::change(&mut emitter.stages, index, table, sink),
             Target::Handler(index) => handler::change(&mut emitter.handlers[index], table, sink),
             Target::Grid(index) => grid::change(&mut emitter.grids[index], table, sink),
+            Target::Renderer(index) => renderer::change(&mut emitter.renderers[index], table, sink),
         }
     }
 }
@@ -104,9 +108,13 @@ fn find(emitter: &mut Emitter, name: &Spanned<String>) -> Result<Target, Diagnos
     let stages = emitter.stages.iter().enumerate().map(|(index, stage)| (Target::Stage(index), &stage.name));
     let handlers = emitter.handlers.iter().enumerate().map(|(index, handler)| (Target::Handler(index), &handler.name));
     let grids = emitter.grids.iter().enumerate().map(|(index, grid)| (Target::Grid(index), &grid.name));
-    for (target, own) in stages.chain(handlers).chain(grids) {
-        known.push(own.value.clone());
-        found.extend((own.value == name.value).then(|| (target, own.value.clone())));
+    let renderers =
+        emitter.renderers.iter().enumerate().map(|(index, renderer)| (Target::Renderer(index), &renderer.name));
+    for (target, own) in
+        stages.chain(handlers).chain(grids).map(|(target, name)| (target, &name.value)).chain(renderers)
+    {
+        known.push(own.clone());
+        found.extend((*own == name.value).then(|| (target, own.clone())));
     }
     match &found[..] {
         [(target, _)] => Ok(*target),

@@ -8,29 +8,31 @@ mod handler;
 mod inherit;
 mod overlay;
 mod read;
+mod renderer;
 mod save;
+mod scenery;
 mod stack;
 mod stage;
 mod table;
 mod timing;
 mod value;
-mod view;
 
 use std::sync::Arc;
 
-pub use collider::{Collider, MAX_COLLIDERS, Shape};
+pub use collider::{Collider, MAX_COLLIDERS, Paint, Shape};
 pub use curve::{Curve, INTERPOLATIONS, Interpolation};
 pub use grid::Grid;
 pub use handler::{Apply, Handler};
 pub use inherit::templates;
 pub use overlay::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 pub use read::read;
+pub use renderer::{Facing, Figure, GridLook, Renderer, Style};
 pub use save::{Change, Home, rewritten};
+pub use scenery::{Camera, Image, Scenery};
 pub use stack::ITEM_KEYS;
 pub use stage::{Over, Stage};
 pub use timing::Looping;
 pub use value::{Input, Literal, linear_to_srgb, srgb_to_linear};
-pub use view::{Blend, Camera, Renderer, Strand};
 
 use crate::source::{Snippet, SourceFile, Span, Spanned};
 
@@ -50,6 +52,7 @@ pub struct Scene {
     pub emitters: Vec<Emitter>,
     pub colliders: Vec<Collider>,
     pub camera: Option<Camera>,
+    pub scenery: Scenery,
     pub overlay: Option<Spanned<Overlay>>,
 }
 
@@ -83,7 +86,8 @@ pub struct Emitter {
     pub stages: Vec<Stage>,
     pub handlers: Vec<Handler>,
     pub grids: Vec<Grid>,
-    pub renderers: Vec<Spanned<Renderer>>,
+    /// At least one.
+    pub renderers: Vec<Renderer>,
 }
 
 impl Emitter {

@@ -1,8 +1,8 @@
 //! What is drawn over a scene to debug it: `[overlay]`, or the same from the window or the command line.
 
+use super::renderer::AXES;
 use super::table::{Node, Table};
 use super::value;
-use super::view::AXES;
 use crate::source::{Diagnostics, Spanned};
 
 /// Not an attribute, but it can be coloured by like one.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
-use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, stack, value, view};
+use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, scenery, stack, value};
 use crate::source::{Diagnostic, Diagnostics, Files, SourceFile, Spanned};
 
 const FORMAT: u32 = 1;
@@ -62,7 +62,8 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         system.finish("`[system]`", sink);
     }
     let colliders = collider::read(&mut table, sink);
-    let camera = table.optional("camera", sink, Node::table).map(|camera| view::camera(camera, sink));
+    let camera = table.optional("camera", sink, Node::table).map(|camera| scenery::camera(camera, sink));
+    let scenery = scenery::read(&mut table, sink);
     let overlay = table.optional("overlay", sink, Node::table).map(|table| overlay::read(table, sink));
     table.finish("the scene", sink);
     // Without one of the emitters, whatever names it would be a second error.
@@ -79,6 +80,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         emitters,
         colliders,
         camera,
+        scenery,
         overlay,
     })
 }

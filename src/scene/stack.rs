@@ -33,9 +33,13 @@ type Entry = (Item, Option<Placement>);
 
 /// Adds the items under a key to those that the stack inherits.
 pub fn extend(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) {
+    add(stack, parent.tables(key, sink), sink);
+}
+
+fn add(stack: &mut Stack, tables: Vec<Table<'_>>, sink: &mut Diagnostics) {
     let mut entries: Vec<Entry> = stack.drain(..).map(|item| (item, None)).collect();
     let inherited = entries.len();
-    entries.extend(parent.tables(key, sink).into_iter().filter_map(|table| entry(table, sink)));
+    entries.extend(tables.into_iter().filter_map(|table| entry(table, sink)));
     for index in inherited..entries.len() {
         let base = entries[index].0.base_name.clone();
         if entries[..index].iter().any(|(earlier, _)| earlier.base_name == base || earlier.name == base) {
@@ -43,6 +47,22 @@ pub fn extend(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink
         }
     }
     *stack = arrange(entries, sink);
+}
+
+/// Replaces a stack, if the key is given. It may also hold one item, or only a module's name.
+pub fn replace(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) {
+    let Some(node) = parent.take(key) else { return };
+    stack.clear();
+    if let Ok(name) = node.string() {
+        return stack.push(Item::new(stem(&name.value), Code::Module(name.value), name.span));
+    }
+    let nodes = node.array().unwrap_or_else(|_| vec![node]);
+    let tables = nodes.iter().filter_map(|node| sink.accept(node.table())).collect();
+    add(stack, tables, sink);
+}
+
+fn stem(module: &str) -> String {
+    module.rsplit(['/', '\\']).next().unwrap_or("").trim_end_matches(".wgsl").into()
 }
 
 /// The first of `name_2`, `name_3`, … that is not taken.
@@ -86,7 +106,7 @@ fn code(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<(Code, Span, St
     match (table.take("module"), table.take("wgsl")) {
         (Some(module), None) => {
             let reference = sink.accept(module.string())?.value;
-            let stem = reference.rsplit(['/', '\\']).next().unwrap_or("").trim_end_matches(".wgsl").to_owned();
+            let stem = stem(&reference);
             Some((Code::Module(reference), module.span, stem))
         }
         (None, Some(wgsl)) => Some((Code::Scratch(sink.accept(wgsl.snippet())?), wgsl.span, "wgsl".into())),

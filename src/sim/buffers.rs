@@ -79,13 +79,8 @@ impl Shared {
     pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
         let mut words = Vec::new();
         for (kernel, offset) in program.kernels.iter().zip(&self.params_offsets) {
-            let start = *offset as usize / 4;
-            words.resize(start, 0);
-            words.extend(&kernel.params);
-            for (slot, value) in &kernel.value_slots {
-                let value = &values[*value].words;
-                words[start + slot..][..value.len()].copy_from_slice(value);
-            }
+            words.resize(*offset as usize / 4, 0);
+            words.extend(compile::filled(&kernel.params, &kernel.value_slots, values));
         }
         gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
     }

@@ -32,7 +32,7 @@ impl Viewpoint {
     }
 }
 
-/// As in `shaders/kernel/common.wgsl`.
+/// As in `shaders/kernel/blocks.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Frame {
@@ -56,6 +56,11 @@ pub struct Frame {
 }
 
 impl Simulation {
+    /// What the last step saw, but from another camera.
+    pub fn last_frame(&self, camera_position: Vec3, camera_forward: Vec3) -> Frame {
+        Frame { camera_position, camera_forward, ..self.frame(self.step.saturating_sub(1)) }
+    }
+
     pub(super) fn frame(&self, step: u32) -> Frame {
         let Program { loops, step_rate, .. } = *self.program();
         let view = self.viewpoint.clone().unwrap_or_else(|| Viewpoint::fixed(self.program()));

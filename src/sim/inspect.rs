@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::readback::Stretch;
 use super::report::to_json;
 use super::{Readback, Simulation};
-use crate::compile::{INSPECTED_STEPS, INSPECTED_WORDS, Program, Scalar, TRACE_WORDS, Type, is_probe};
+use crate::compile::{INSPECTED_STEPS, INSPECTED_WORDS, Program, Scalar, TRACE_WORDS, Type, is_hidden};
 use crate::source::Span;
 
 #[derive(Clone, PartialEq)]
@@ -147,7 +147,7 @@ pub fn decode_inspected<'a>(
                 words: rest.split_off(..column.lanes.len())?.into(),
             })
         });
-        Some((row[0], readings.filter(|reading| !is_probe(&reading.name)).collect()))
+        Some((row[0], readings.filter(|reading| !is_hidden(&reading.name)).collect()))
     })
 }
 

@@ -17,7 +17,7 @@ mod status;
 mod timers;
 
 pub use checkpoint::Checkpoint;
-pub use frame::Viewpoint;
+pub use frame::{Frame, Viewpoint};
 pub use gpu::Gpu;
 pub use inspect::{Reading, Selected, Trace, TraceEntry, decode_inspected};
 pub use migrate::Carry;

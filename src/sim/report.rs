@@ -47,11 +47,7 @@ impl Simulation {
         Ok(Report { simulation: self, status, particles, cells: grids.collect::<Result<_, _>>()? })
     }
 
-    fn read_cells<'a>(
-        &self,
-        grid: &'a Grid,
-        attributes: Option<&[String]>,
-    ) -> Result<GridWords<'a>, String> {
+    fn read_cells<'a>(&self, grid: &'a Grid, attributes: Option<&[String]>) -> Result<GridWords<'a>, String> {
         let wanted = grid.columns.iter().filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
         let read = wanted.filter_map(|column| {
             let words = grid.shape.cells() * column.default.len() as u32;

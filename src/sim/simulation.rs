@@ -46,6 +46,11 @@ impl Simulation {
         &self.shared.seen
     }
 
+    /// Holds data from files.
+    pub fn data_buffer(&self) -> &wgpu::Buffer {
+        &self.executable.fields
+    }
+
     pub fn marks_buffer(&self) -> &wgpu::Buffer {
         &self.shared.marks
     }

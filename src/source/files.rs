@@ -56,6 +56,12 @@ impl Files {
         self.text(path).map_err(|why| Diagnostic::error(&SourceFile::new(path.into(), "", false).span(0..0), why))
     }
 
+    /// The scenes of the gallery.
+    pub fn gallery(&mut self) -> Vec<PathBuf> {
+        let folder = Self::standard_path("scenes");
+        self.find(&folder, "toml").into_iter().filter(|path| path.parent() == Some(&folder)).collect()
+    }
+
     /// One of the engine's own WGSL files.
     pub fn shader(&mut self, name: &str) -> Result<Arc<SourceFile>, Diagnostic> {
         self.root(&Self::standard_path("shaders").join(name))

@@ -2,11 +2,15 @@
 
 mod assets;
 mod diagnostic;
+mod draft;
 mod files;
 mod span;
+mod store;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use draft::Draft;
 pub use files::{Files, beside, normalize};
 pub use span::{Snippet, SourceFile, Span, Spanned};
+pub use store::Store;
 pub use suggest::{closest, did_you_mean, quoted_list};

@@ -1,6 +1,6 @@
 //! The event loop.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,9 +10,11 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use super::canvas::Canvas;
+use super::gallery::Gallery;
+use super::layout::Layout;
 use super::profiler::HISTORY;
 use super::workbench::Workbench;
-use crate::live::{Command, Console, Request, Session, Settings, read_requests};
+use crate::live::{Command, Console, Event, Request, Session, Settings, read_requests};
 use crate::sim::Gpu;
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
@@ -26,6 +28,7 @@ const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
 
 pub struct Options {
     pub scene: PathBuf,
+    pub shows_gallery: bool,
     pub settings: Settings,
     pub console: Console,
 }
@@ -66,11 +69,19 @@ pub fn open(options: Options) -> Result<(), String> {
     app.failure.map_or(Ok(()), Err)
 }
 
+fn title(scene: &Path) -> String {
+    format!("{} - Plunge", scene.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn watch(gpu: &Gpu, scene: &Path, settings: Settings, proxy: &EventLoopProxy<Wake>) -> Result<Session, String> {
+    let proxy = proxy.clone();
+    Session::live(gpu, scene, settings, move || _ = proxy.send_event(Wake::Built))
+}
+
 impl App {
     fn start(&self, event_loop: &ActiveEventLoop) -> Result<Open, String> {
-        let name = self.options.scene.file_name().unwrap_or_default().to_string_lossy();
         let attributes = Window::default_attributes()
-            .with_title(format!("{name} - Plunge"))
+            .with_title(title(&self.options.scene))
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
@@ -80,15 +91,14 @@ impl App {
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let mut canvas =
             Canvas::new(&gpu, window, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
-        let proxy = self.proxy.clone();
-        let session =
-            Session::live(&gpu, &self.options.scene, self.options.settings, move || _ = proxy.send_event(Wake::Built))?;
-
+        let session = watch(&gpu, &self.options.scene, self.options.settings, &self.proxy)?;
         if self.options.console.stdio {
             let proxy = self.proxy.clone();
             read_requests(move |request| _ = proxy.send_event(Wake::Request(request)));
         }
-        let mut workbench = Workbench::new(&gpu);
+        let mut gallery = Gallery::new(&self.options.scene);
+        gallery.is_open = self.options.shows_gallery;
+        let mut workbench = Workbench::new(&gpu, Layout::load(), gallery);
         workbench.layout.exchange(&mut canvas.imgui, false);
         Ok(Open {
             canvas,
@@ -199,6 +209,17 @@ impl ApplicationHandler<Wake> for App {
         }
         if open.frames_wanted > 0 && Instant::now() >= open.next_frame {
             open.frame();
+        }
+        if let Some(scene) = open.workbench.gallery.picked.take() {
+            let settings = Settings { paused: false, on_reload: open.session.on_reload, ..self.options.settings };
+            match watch(&open.session.gpu, &scene, settings, &self.proxy) {
+                Ok(session) => {
+                    open.session = session;
+                    open.canvas.window.set_title(&title(&scene));
+                    open.workbench.forget_scene(&open.session.gpu);
+                }
+                Err(why) => open.session.events.push(Event::Notice(why)),
+            }
         }
         open.announce(&mut self.options.console);
         if let Err(failure) = open.session.gpu.health() {

@@ -25,7 +25,7 @@ pub struct Frame<'a> {
 pub struct Canvas {
     gpu: Gpu,
     surface: wgpu::Surface<'static>,
-    window: Arc<Window>,
+    pub window: Arc<Window>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     is_occluded: bool,
@@ -132,7 +132,7 @@ impl Canvas {
         );
         // imgui sizes a new panel in one frame and shows it in the next.
         (0..6).for_each(|_| self.paint(&texture, &mut panels));
-        draw::save_png(&self.gpu, &texture, path)
+        draw::save_png(&draw::read_picture(&self.gpu, &texture, false)?, path)
     }
 
     fn paint(&mut self, target: &wgpu::Texture, panels: impl FnOnce(&mut Frame<'_>)) {

@@ -25,6 +25,9 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
             ("Click", "Select a particle"),
             ("G", "Follow it"),
             ("Esc", "Select nothing"),
+            ("P", "Save a picture of the view"),
+            ("L", "List the gallery"),
+            ("Page Up, Page Down", "Its previous or next scene"),
         ],
     ),
     (

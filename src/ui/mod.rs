@@ -5,6 +5,7 @@ mod canvas;
 mod curve_editor;
 mod editor;
 mod flow_panel;
+mod gallery;
 mod help_panel;
 mod input_row;
 mod inspector_panel;

@@ -8,7 +8,7 @@ use imgui::{TableColumnFlags, TableColumnSetup, TableFlags, TableSortDirection, 
 
 use super::sheet_rows::{Order, PROBE, Rows};
 use super::theme::{self, Fonts};
-use crate::compile::is_probe;
+use crate::compile::is_hidden;
 use crate::draw::brief_words;
 use crate::live::{Running, Session};
 use crate::sim::{Reading, Selected};
@@ -80,7 +80,7 @@ impl Sheet {
             .layout
             .columns
             .iter()
-            .filter(|column| column.on_demand && self.shows_transients && !is_probe(&column.name));
+            .filter(|column| column.on_demand && self.shows_transients && !is_hidden(&column.name));
         session.watch("sheet", transients.map(|column| column.name.clone()));
         session.running.iter().for_each(|running| self.refresh(running));
         if let Some(rows) = &self.rows {

@@ -1,6 +1,6 @@
 //! The spreadsheet's rows. Another thread filters and sorts them, so that a million hold up no frame.
 
-use crate::compile::{Column, Scalar, is_probe};
+use crate::compile::{Column, Scalar, is_hidden};
 use crate::draw::{Subject, subjects_of};
 use crate::sim::Snapshot;
 
@@ -29,7 +29,7 @@ impl Rows {
                 .collect::<Vec<_>>()
         };
         let columns: Vec<_> =
-            layout.stored().filter(|column| !is_probe(&column.name)).flat_map(numbers).take(MOST_COLUMNS).collect();
+            layout.stored().filter(|column| !is_hidden(&column.name)).flat_map(numbers).take(MOST_COLUMNS).collect();
         let passes = |slot: &u32| layout.column(PROBE).is_none_or(|probe| snapshot.word(probe, 0, *slot) != 0);
         let (column, subject) = columns.iter().find(|(_, subject)| subject.path == *title).unwrap_or(&columns[0]);
         let key = |slot: u32| {

@@ -22,7 +22,7 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEdit
     for stacks in program.outline.chunk_by(|a, b| a.emitter == b.emitter) {
         let name = stacks[0].emitter.map_or("System", |index| &program.emitters[index].name);
         let _id = ui.push_id(format!("{}{name}", stacks[0].emitter.is_some()));
-        let mut used = stacks.iter().filter(|stack| !stack.items.is_empty()).peekable();
+        let mut used = stacks.iter().filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty()).peekable();
         if (stacks[0].emitter.is_some() || used.peek().is_some()) && section(ui, fonts, name) {
             used.for_each(|outline| stack(ui, fonts, outline, &mut spare_rows, session, curves));
             ui.spacing();
@@ -32,7 +32,7 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEdit
 
 /// How many inputs fit once every module is in view. Modules start open while these last.
 fn spare_rows(ui: &Ui, program: &Program) -> usize {
-    let stacks = program.outline.iter().filter(|stack| !stack.items.is_empty());
+    let stacks = program.outline.iter().filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty());
     let taken = stacks.map(|stack| 1 + stack.inputs.len() + stack.items.len()).sum::<usize>()
         + program.user_outline.len()
         + 2 * program.emitters.len()

@@ -25,6 +25,7 @@ const PANEL_KEYS: [Key; 10] = [
 pub struct Actions {
     pub step: bool,
     pub frame: bool,
+    pub gallery: bool,
 }
 
 fn button(ui: &Ui, label: &str, key: Key, hint: &str) -> bool {
@@ -65,8 +66,10 @@ pub fn show(
         on_reload(ui, session);
         save(ui, session, messages);
         let bold = ui.push_font(fonts.bold);
-        ui.text(theme::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0));
+        let name = theme::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0);
+        let gallery = ui.button(format!("{name} ▾###gallery")) || theme::is_pressed(ui, Key::L);
         bold.pop();
+        theme::tooltip(ui, "Pick a scene of the gallery (L)");
         if let Some(simulation) = session.running.as_ref().map(|running| &running.simulation) {
             ui.same_line_with_spacing(0.0, 16.0);
             ui.text_disabled(format!("{:.2} s   step {}", simulation.time(), theme::thousands(simulation.step)));
@@ -74,7 +77,7 @@ pub fn show(
         let (color, status) = messages.status(session);
         ui.same_line_with_spacing(0.0, 24.0);
         theme::right_aligned(ui, color, &theme::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]));
-        Actions { step, frame }
+        Actions { step, frame, gallery }
     };
     theme::panel(ui, "toolbar", [0.0, 0.0], size)
         .scroll_bar(false)

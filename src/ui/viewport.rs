@@ -58,6 +58,18 @@ impl Viewport {
         (self.camera, self.moved_by_hand, self.has_framed) = (None, false, false);
     }
 
+    /// Saves what it shows to a new file in the working folder, and says so.
+    pub fn save_picture(&self, session: &Session) -> Result<String, String> {
+        let ((view, _), running) =
+            self.picture.as_ref().zip(session.running.as_ref()).ok_or("there is nothing to save yet")?;
+        let stem =
+            format!("{}-{}", session.scene.file_stem().unwrap_or_default().to_string_lossy(), running.simulation.step);
+        let names = (1..).map(|nth| if nth == 1 { format!("{stem}.png") } else { format!("{stem}-{nth}.png") });
+        let path = names.map(std::path::PathBuf::from).find(|path| !path.exists()).unwrap_or_default();
+        draw::save_png(&draw::read_picture(&session.gpu, view.texture(), false)?, &path)?;
+        Ok(format!("saved {}", std::path::absolute(&path).unwrap_or(path).display()))
+    }
+
     /// Returns where the view is.
     pub fn show(
         &mut self,

@@ -5,6 +5,7 @@ use imgui::Key;
 use super::canvas::Frame;
 use super::curve_editor::CurveEditor;
 use super::flow_panel::FlowPanel;
+use super::gallery::Gallery;
 use super::inspector_panel::Inspector;
 use super::layout::{Layout, Panel};
 use super::messages::Messages;
@@ -23,6 +24,7 @@ pub struct Workbench {
     pub viewport: Viewport,
     pub layout: Layout,
     pub profiler: Profiler,
+    pub gallery: Gallery,
     messages: Messages,
     timeline: Timeline,
     inspector: Inspector,
@@ -33,11 +35,12 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, layout: Layout, gallery: Gallery) -> Self {
         let (viewport, messages, timeline, inspector, trace, sheet, flow, curves) = Default::default();
         Self {
             viewport,
-            layout: Layout::load(),
+            layout,
+            gallery,
             profiler: Profiler::new(gpu),
             messages,
             timeline,
@@ -47,6 +50,14 @@ impl Workbench {
             flow,
             curves,
         }
+    }
+
+    /// Starts afresh for another scene.
+    pub fn forget_scene(&mut self, gpu: &Gpu) {
+        self.viewport.reset_camera();
+        (self.viewport.viewpoint, self.profiler) = (None, Profiler::new(gpu));
+        (self.messages, self.timeline, self.inspector, self.trace, self.sheet, self.flow, self.curves) =
+            Default::default();
     }
 
     pub fn note(&mut self, event: &Event) {
@@ -95,7 +106,12 @@ impl Workbench {
         if actions.frame {
             self.viewport.reset_camera();
         }
+        self.gallery.is_open ^= actions.gallery;
+        if theme::is_pressed(ui, Key::P) {
+            self.messages.notify(self.viewport.save_picture(session).unwrap_or_else(|why| why));
+        }
         if theme::is_pressed(ui, Key::Escape) {
+            self.gallery.is_open = false;
             session.select(None);
         }
         self.inspector.follows ^= theme::is_pressed(ui, Key::G);
@@ -125,6 +141,7 @@ impl Workbench {
         if !self.layout.is_visible(Panel::Spreadsheet) {
             self.sheet.release(session);
         }
+        view.inspect(|view| self.gallery.show(ui, *view, session));
         if view.is_some_and(|view| self.messages.show(ui, fonts, view, session)) {
             let culprit = session
                 .fault()

@@ -6,6 +6,7 @@ mod chain;
 mod data;
 mod events;
 mod inputs;
+mod look;
 mod readers;
 mod recipe;
 mod scene;
@@ -14,6 +15,7 @@ mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::look::write_look;
 pub use self::recipe::{Destination, Export, Recipe};
 use super::bind::Item;
 use super::code::Code;
@@ -69,36 +71,46 @@ pub fn write<'a>(
     params: &mut Params,
     traced: &mut Vec<TraceSite>,
 ) -> Written {
-    let scope = recipe.scope(plan);
-    let own = recipe.group.own();
-    let table = scope.table(own).unwrap_or(&plan.world.system);
-    let read = indices(recipe.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
-    let written = indices(recipe.calls().flat_map(|call| &call.writes), &[own], table);
-    let (body, declared, sites, blames) = Default::default();
-    let mut writer = Writer {
-        plan,
-        recipe,
-        scope,
-        table,
-        read,
-        written,
-        code,
-        params,
-        body,
-        units: 0,
-        scratch_lanes: 0,
-        declared,
-        sites,
-        blames,
-        traced,
-        blamed_at: None,
-    };
+    let mut writer = Writer::new(plan, recipe, code, params, traced);
     writer.add_what_the_engine_touches();
     writer.run();
     Written { sites: writer.sites, scratch_lanes: writer.scratch_lanes }
 }
 
 impl<'a> Writer<'a> {
+    fn new(
+        plan: &'a Plan<'a>,
+        recipe: &'a Recipe<'a>,
+        code: &'a mut Code,
+        params: &'a mut Params,
+        traced: &'a mut Vec<TraceSite>,
+    ) -> Self {
+        let scope = recipe.scope(plan);
+        let own = recipe.group.own();
+        let table = scope.table(own).unwrap_or(&plan.world.system);
+        let read = indices(recipe.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
+        let written = indices(recipe.calls().flat_map(|call| &call.writes), &[own], table);
+        let (body, declared, sites, blames) = Default::default();
+        Self {
+            plan,
+            recipe,
+            scope,
+            table,
+            read,
+            written,
+            code,
+            params,
+            body,
+            units: 0,
+            scratch_lanes: 0,
+            declared,
+            sites,
+            blames,
+            traced,
+            blamed_at: None,
+        }
+    }
+
     fn add_what_the_engine_touches(&mut self) {
         let role = |role: Role| self.table.with_role(role);
         if self.recipe.ages {
@@ -132,7 +144,7 @@ impl<'a> Writer<'a> {
             self.say("if is_doomed(slot / LINKS) { return; }");
         }
         self.find_spawn_origin();
-        self.load_shared();
+        self.load_shared(&self.recipe.all_calls(self.plan));
         match self.recipe.group {
             Group::Chain => self.define_chain(),
             Group::Cell(_) => self.load_cell(),
@@ -214,8 +226,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Fills in everything that the modules read from outside their own namespace.
-    fn load_shared(&mut self) {
-        let calls = self.recipe.all_calls(self.plan);
+    fn load_shared(&mut self, calls: &[&Call]) {
         let mentioned = calls.iter().flat_map(|call| call.mentions.keys());
         for reference in mentioned.collect::<BTreeSet<_>>() {
             let Reference::Attribute(namespace, name) = reference else { continue };
@@ -226,7 +237,7 @@ impl<'a> Writer<'a> {
             let is_read = calls.iter().any(|call| call.reads.contains(&(*namespace, name.clone())));
             let index = self.scope.table(*namespace).and_then(|table| table.find(name));
             let value = match (namespace, index) {
-                _ if !is_read || *namespace == self.recipe.group.own() => continue,
+                _ if !is_read || [Namespace::Particle, self.recipe.group.own()].contains(namespace) => continue,
                 (Namespace::Parent | Namespace::Child, _) => self.neighbour(*namespace, name),
                 (Namespace::Engine, Some(index)) => ENGINE[index].2.into(),
                 (Namespace::User, Some(index)) => self.params.value(index, &self.plan.values[index].ty),
@@ -248,9 +259,13 @@ impl<'a> Writer<'a> {
 
     /// WGSL that works out a computed attribute of the particle at `slot`.
     fn formula(&mut self, index: usize) -> Option<String> {
-        Some(match self.attribute(index).role? {
+        self.formula_with(self.attribute(index).role, Self::own_role)
+    }
+
+    fn formula_with(&mut self, role: Option<Role>, other: impl Fn(&mut Self, Role) -> String) -> Option<String> {
+        Some(match role? {
             Role::NormalizedAge => {
-                format!("share_of_life({}, {})", self.own_role(Role::Age), self.own_role(Role::Lifetime))
+                format!("share_of_life({}, {})", other(self, Role::Age), other(self, Role::Lifetime))
             }
             Role::LinkIndex => "slot % LINKS".into(),
             Role::LinkOrder => "link_order(slot % LINKS)".into(),
@@ -279,16 +294,20 @@ impl<'a> Writer<'a> {
         let sent = self.sent_by(&item.call);
         let read = indices(item.calls().flat_map(|call| &call.reads), &[self.recipe.group.own()], self.table);
         let inherited = self.inherited_blame(&(&read | &sent), unit);
+        self.call_item(item, unit);
+        self.trace_after(&written);
+        written.into_iter().for_each(|index| self.check_attribute(index, &item.name, inherited.as_deref()));
+        sent.into_iter().for_each(|index| self.check_sent(index, &item.name, inherited.as_deref()));
+        self.blamed_at = None;
+    }
+
+    fn call_item(&mut self, item: &Item, unit: usize) {
         for input in
             item.inputs.iter().filter(|input| item.call.mentions.contains_key(&Reference::Input(input.name.clone())))
         {
             self.set_input(input, &names::input(unit, &input.name), &item.name);
         }
         self.call(&item.call, unit, "", &item.path, &item.name);
-        self.trace_after(&written);
-        written.into_iter().for_each(|index| self.check_attribute(index, &item.name, inherited.as_deref()));
-        sent.into_iter().for_each(|index| self.check_sent(index, &item.name, inherited.as_deref()));
-        self.blamed_at = None;
     }
 
     fn next_unit(&mut self) -> usize {
@@ -309,7 +328,8 @@ impl<'a> Writer<'a> {
         self.compute(&needed);
         let uses =
             |names: &[&'static str]| names.iter().any(|name| call.mentions.contains_key(&Reference::Builtin(name)));
-        if self.has_particles() && uses(&["random", "random_range", "particle_random", "chain_random"]) {
+        let is_drawn = self.recipe.group.is_drawn();
+        if (self.has_particles() || is_drawn) && uses(&["random", "random_range", "particle_random", "chain_random"]) {
             self.say("particle_id = words[slot];");
         }
         if uses(&["debug_line", "debug_point"]) {
@@ -328,7 +348,7 @@ impl<'a> Writer<'a> {
             self.check(FaultKind::NonFinite, module, attribute, "added_non_finite");
         }
         let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
-        if loops(call) || call.queries_scene() && self.plan.colliders.functions().any(loops) {
+        if loops(call) && !is_drawn || call.queries_scene() && self.plan.colliders.functions().any(loops) {
             self.check(FaultKind::LoopBudget, module, None, "loops_ran_out()");
         }
     }

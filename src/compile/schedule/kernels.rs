@@ -9,6 +9,7 @@ use crate::compile::debug::{self, DISTANCE_SIDE};
 use crate::compile::kernel::{self, Recipe};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
 use crate::compile::plan::{EmitterPlan, check_size};
+use crate::compile::probe::Call;
 use crate::compile::program::{Kernel, Launch, Site};
 use crate::compile::scope::Group;
 use crate::compile::timing::Timing;
@@ -50,7 +51,7 @@ impl<'a> Scheduler<'a, '_> {
         }
         let launch = match recipe.group {
             _ if recipe.surveys => Launch::Groups(DISTANCE_SIDE * DISTANCE_SIDE / 256),
-            Group::System | Group::Emitter => Launch::Once,
+            Group::System | Group::Emitter | Group::Property | Group::Material => Launch::Once,
             Group::Newborn => Launch::Births,
             Group::Particle if recipe.handler.is_some() => Launch::Births,
             Group::Cell(grid) => Launch::Cells(grid),
@@ -69,18 +70,7 @@ impl<'a> Scheduler<'a, '_> {
         if matches!(launch, Launch::Cells(_)) || recipe.calls().any(|call| call.grid_queries().next().is_some()) {
             shaders.push("cells");
         }
-        let kinds: BTreeSet<DataKind> = recipe
-            .calls()
-            .flat_map(|call| call.mentions.keys())
-            .filter_map(
-                |reference| {
-                    if let Reference::Data { member, .. } = reference { Some(member.kind) } else { None }
-                },
-            )
-            .collect();
-        for shader in kinds.iter().map(|kind| kind.name()).chain(kinds.first().map(|_| "results")) {
-            self.context.include(&format!("data/{}", shader.to_lowercase()), &mut code);
-        }
+        self.include_data(recipe.calls(), &mut code);
         let queries: Vec<&Query> = recipe.calls().flat_map(|call| call.queries()).map(|(_, _, query)| query).collect();
         shaders.extend((!queries.is_empty()).then_some("readers"));
         if queries.iter().any(|query| matches!(query, Query::Near | Query::Next)) {
@@ -93,6 +83,28 @@ impl<'a> Scheduler<'a, '_> {
             _ => {}
         }
         self.add(Draft { name, code, params, sites, launch, emitter: recipe.emitter }, &shaders)
+    }
+
+    /// Adds the shaders that serve what the calls ask of their data.
+    pub(super) fn include_data(&mut self, calls: impl Iterator<Item = &'a Call>, code: &mut Code) {
+        let kind = |reference: &Reference| {
+            if let Reference::Data { member, .. } = reference { Some(member.kind) } else { None }
+        };
+        let kinds: BTreeSet<DataKind> = calls.flat_map(|call| call.mentions.keys()).filter_map(kind).collect();
+        for shader in kinds.iter().map(|kind| kind.name()).chain(kinds.first().map(|_| "results")) {
+            self.context.include(&format!("data/{}", shader.to_lowercase()), code);
+        }
+    }
+
+    pub(super) fn finish_params(&mut self, params: Params, name: &str, site: &Span) -> (Vec<u32>, Vec<(usize, usize)>) {
+        let (params, value_slots) = params.finish();
+        if size_of_val(&params[..]) as u64 >= PARAMS_BYTES {
+            self.context.sink.error(
+                site,
+                format!("the inputs, curves and defaults of `{name}` are over the limit of {} KiB", PARAMS_BYTES >> 10),
+            );
+        }
+        (params, value_slots)
     }
 
     /// What `shaders/kernel/emitter.wgsl` reads.
@@ -125,7 +137,7 @@ impl<'a> Scheduler<'a, '_> {
         let Draft { name, mut code, mut params, sites, launch, emitter } = draft;
         shaders
             .iter()
-            .chain(&["common"])
+            .chain(&["common", "blocks"])
             .for_each(|shader| self.context.include(&format!("kernel/{shader}"), &mut code));
         for (_, shared) in
             [("shapes", "poses"), ("buckets", "hashed_cells")].iter().filter(|(user, _)| shaders.contains(user))
@@ -138,13 +150,7 @@ impl<'a> Scheduler<'a, '_> {
         self.context.sink.extend(analysis.problems.first().map(|problem| problem.diagnostic(&code, &site)));
 
         params.header.first_pass += self.passes.len() as u32;
-        let (params, value_slots) = params.finish();
-        if size_of_val(&params[..]) as u64 > PARAMS_BYTES {
-            self.context.sink.error(
-                &site,
-                format!("the inputs, curves and defaults of `{name}` are over the limit of {} KiB", PARAMS_BYTES >> 10),
-            );
-        }
+        let (params, value_slots) = self.finish_params(params, &name, &site);
         let key = module::fingerprint(&code.text);
         self.kernels.push(Kernel {
             name,

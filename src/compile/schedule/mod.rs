@@ -4,6 +4,7 @@ mod debug;
 mod events;
 mod grids;
 mod kernels;
+mod looks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,6 +63,7 @@ impl<'a> Scheduler<'a, '_> {
         }
         (0..bound.emitters.len()).for_each(|emitter| self.deaths(emitter));
         self.plan.events.handlers.iter().for_each(|handler| self.handler(handler, &bound.emitters[handler.emitter][2]));
+        self.record_trails(bound);
         for (emitter, kernel) in self.computing.clone().into_iter().enumerate() {
             kernel.inspect(|kernel| _ = self.pass(vec![*kernel], When::EmitterRuns(emitter)));
         }

@@ -54,7 +54,7 @@ impl Findings {
         let vector = |first: usize| Some(Vec3::new(number(first)?, number(first + 1)?, number(first + 2)?));
         let boxes = program.emitters.iter().zip((BOUNDS..).step_by(6)).map(|(emitter, first)| {
             let is_drawn = |name: &str| {
-                emitter.renderers.iter().filter_map(|renderer| renderer.grid_look()).any(|look| look.grid.value == name)
+                emitter.looks.iter().any(|look| look.style.figure.shows_grid() && look.cells.grid.value == name)
             };
             let grids = emitter.grids.iter().map(|grid| &grid.shape).filter(|grid| is_drawn(&grid.name.value));
             let particles = vector(first).zip(vector(first + 3)).map(|(low, high)| [-low, high]);

@@ -12,7 +12,7 @@ pub use self::findings::Findings;
 pub use self::legend::{RAMPS, brief, brief_words};
 use self::sketch::Sketch;
 use super::field::Drawn;
-use super::pipelines::Layouts;
+use super::layouts::Layouts;
 use super::shaders::{Output, Shaders};
 use super::{FORMAT, Orbit};
 use crate::compile::{LINE_WORDS, MOST_LINES, Program};

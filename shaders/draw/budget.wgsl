@@ -1,0 +1,8 @@
+// Cuts off a loop of the user's that would hang a draw.
+
+var<private> loop_iterations: u32;
+
+fn pl_fn_out_of_budget() -> bool {
+    loop_iterations++;
+    return loop_iterations > 4096u;
+}

@@ -1,0 +1,82 @@
+//! Develops linear light into a picture, with `shaders/develop/`.
+
+use super::FORMAT;
+use super::layouts::Layouts;
+use super::picture::{self, Pass};
+use super::shaders::{Output, Shaders};
+use crate::scene::Image;
+use crate::sim::{Gpu, Timers};
+use crate::source::{Diagnostic, Files};
+
+pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+/// The bloom's smallest level is about this high, so it spreads as far in a picture of any size.
+const SMALLEST_LEVEL: u32 = 8;
+
+pub struct DevelopPipelines {
+    pub has_bloom: bool,
+    shrink: wgpu::RenderPipeline,
+    spread: wgpu::RenderPipeline,
+    print: wgpu::RenderPipeline,
+}
+
+impl DevelopPipelines {
+    pub fn new(shaders: &mut Shaders, files: &mut Files, layouts: &Layouts, image: &Image) -> Result<Self, Diagnostic> {
+        let mut pipeline = |name: &str, format, blends| {
+            shaders.render(files, name, "", &[&layouts.view, &layouts.film], Output { blends, ..Output::flat(format) })
+        };
+        Ok(Self {
+            has_bloom: image.bloom > 0.0,
+            shrink: pipeline("develop/shrink", LIGHT_FORMAT, false)?,
+            spread: pipeline("develop/spread", LIGHT_FORMAT, true)?,
+            print: pipeline("develop/print", FORMAT, false)?,
+        })
+    }
+}
+
+pub struct Film {
+    /// What the scene is drawn into.
+    pub light: wgpu::TextureView,
+    /// The bloom, each half the size of the one before.
+    levels: Vec<wgpu::TextureView>,
+    /// To read `light` and then each level.
+    sources: Vec<wgpu::BindGroup>,
+    printing: wgpu::BindGroup,
+}
+
+impl Film {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, size: [u32; 2], has_bloom: bool) -> Self {
+        let texture = |level: u32| picture::attachment(gpu, size.map(|side| (side >> level).max(1)), LIGHT_FORMAT, 1);
+        let count = if has_bloom { (size[1] / SMALLEST_LEVEL).max(2).ilog2() } else { 0 };
+        let (light, levels) = (texture(0), (1..=count).map(texture).collect::<Vec<_>>());
+        let bind = |source, scattered| {
+            let [source, scattered] = [source, scattered].map(wgpu::BindingResource::TextureView);
+            gpu.bind_group(&layouts.film, [source, wgpu::BindingResource::Sampler(&layouts.smooth), scattered])
+        };
+        let sources = [&light].into_iter().chain(&levels).map(|source| bind(source, source)).collect();
+        Self { printing: bind(&light, levels.first().unwrap_or(&light)), sources, light, levels }
+    }
+
+    pub fn develop(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipelines: &DevelopPipelines,
+        view: &wgpu::BindGroup,
+        target: &wgpu::TextureView,
+        mut timers: Option<&mut Timers>,
+    ) {
+        let mut draw = |name: &str, pass: Pass<'_>, pipeline: &wgpu::RenderPipeline, source: &wgpu::BindGroup| {
+            let mut pass = pass.begin(encoder, name, timers.as_deref_mut());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, view, &[]);
+            pass.set_bind_group(1, source, &[]);
+            pass.draw(0..3, 0..1);
+        };
+        for (level, larger) in self.levels.iter().zip(&self.sources) {
+            draw("draw/bloom", Pass::onto(level), &pipelines.shrink, larger);
+        }
+        for (level, smaller) in self.levels.iter().zip(self.sources.iter().skip(2)).rev() {
+            draw("draw/bloom", Pass::over(level), &pipelines.spread, smaller);
+        }
+        draw("draw/tone_map", Pass::onto(target), &pipelines.print, &self.printing);
+    }
+}
