@@ -1,4 +1,4 @@
-//! Rebuilds when an embedded asset changes, and tells the tests whether they can open a window.
+//! Rebuilds when an embedded asset changes, and tells the tests which programs they can use.
 
 fn main() {
     for folder in ["modules", "scenes", "shaders"] {
@@ -6,8 +6,10 @@ fn main() {
     }
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_installed = |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
-    println!("cargo::rustc-check-cfg=cfg(has_xvfb)");
-    if ["Xvfb", "xdotool"].iter().all(is_installed) {
-        println!("cargo::rustc-cfg=has_xvfb");
+    for (flag, programs) in [("has_xvfb", &["Xvfb", "xdotool"][..]), ("has_ffmpeg", &["ffmpeg"])] {
+        println!("cargo::rustc-check-cfg=cfg({flag})");
+        if programs.iter().all(is_installed) {
+            println!("cargo::rustc-cfg={flag}");
+        }
     }
 }

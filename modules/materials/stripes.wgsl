@@ -1,5 +1,6 @@
 //! Paints bands across a strand, which can slant, move and shine.
 
+/// Of the stripes.
 @range(0.0, 1.0) @unit("colour") var<input> color: vec4f = vec4f(1.0);
 /// How many there are over the whole length.
 @range(0.0, 100.0) @unit("count") var<input> count: f32 = 8.0;

@@ -11,6 +11,7 @@ struct GridLook {
     color: vec3f,
     density: f32,
     glow_color: vec3f,
+    detail: f32,
     // For a slice: the values at the ends of the ramp, and where it cuts which axis.
     range: vec2f,
     at: f32,

@@ -16,10 +16,14 @@ fn carry_side(strand: u32) {
     var side = vec3f(0.6, 0.0, 0.8);
     var before = joint_at(strand, 0u);
     var here = before;
+    var tangent = vec3f();
     for (var joint = 0u; joint < drawn.style.joints; joint++) {
         let after = joint_at(strand, min(joint + 1u, drawn.style.joints - 1u));
-        let along = after - before;
-        let flattened = side - along * dot(side, along) / max(dot(along, along), 1e-20);
+        let onward = unit_or(after - before, tangent);
+        // The least rotation from one tangent to the next, as a reflection between them.
+        let turned = side - (tangent + onward) * dot(side, onward) / max(1.0 + dot(tangent, onward), 1e-3);
+        let flattened = turned - onward * dot(turned, onward);
+        tangent = onward;
         side = select(side.yzx - side.zxy, flattened, dot(flattened, flattened) > 1e-6);
         side = normalize(side + vec3f(1e-9, 0.0, 0.0));
         sides[strand * drawn.style.joints + joint] = vec4f(side, 0.0);

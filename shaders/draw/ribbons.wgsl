@@ -6,7 +6,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
     let point = curve_point(item_at(nth), index / 2u);
     var corner = point.corner;
     let side = normalize(cross(corner.tangent, view.eye - corner.position) + 1e-9);
-    let outward = side * (1.0 - 2.0 * f32(index % 2u));
+    let outward = side * (2.0 * f32(index % 2u) - 1.0);
     corner.position += outward * point.radius;
     corner.clip = to_clip(corner.position);
     // It is shaded as if it were a little curved.

@@ -19,7 +19,7 @@ struct Point {
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
     // On a plane, where it is in metres.
     @location(2) place: vec2f,
 }

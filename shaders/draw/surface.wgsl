@@ -11,14 +11,14 @@
 
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) color: vec4f,
+    @location(0) @interpolate(perspective, centroid) color: vec4f,
     // The texture coordinates; how many links from `slot` it is, or a sprite's frame; and the radius of something flat.
     @location(1) place: vec4f,
     @location(2) position: vec3f,
-    @location(3) normal: vec3f,
+    @location(3) @interpolate(perspective, centroid) normal: vec3f,
     @location(4) tangent: vec3f,
     // `roughness`, `metallic`, `glow` and `soft`.
-    @location(5) finish: vec4f,
+    @location(5) @interpolate(perspective, centroid) finish: vec4f,
     @location(6) @interpolate(flat) slot: u32,
 }
 

@@ -19,6 +19,13 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(clip.xy, 0.9999 * clip.w, clip.w);
 }
 
+// Waves that are finer than the cells, and drift upward. Each bends the next, which hides that they repeat.
+fn ruffle(in_cells: vec3f) -> vec3f {
+    let p = in_cells - vec3f(0.0, 0.12 * f32(view.step % 100000u), 0.0);
+    let broad = sin(0.83 * p.yzx + 1.3 * sin(0.47 * p.zxy));
+    return 0.7 * broad + 0.4 * sin(2.3 * p.zxy + 2.0 * broad.yzx);
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ray = ray_through(pixel.xy);
@@ -35,7 +42,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var light = vec3f();
     var through = 1.0;
     for (var taken = 0; taken < steps && through > 0.01; taken++) {
-        let place = (view.eye + ray * (near + (f32(taken) + offset) * stride) - grid.corner) / grid_size();
+        let in_cells = (view.eye + ray * (near + (f32(taken) + offset) * stride) - grid.corner) / grid.cell_size;
+        let place = (in_cells + grid.detail * ruffle(in_cells)) / vec3f(grid.resolution);
         let cell = textureSampleLevel(shaded, smoothly, place, 0.0) * stride * length(ray);
         let passes = exp(-cell.a);
         light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);

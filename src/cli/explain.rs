@@ -83,5 +83,8 @@ fn to_json(program: &Program) -> serde_json::Value {
     });
     let kernels: Vec<_> =
         program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": kernel.code})).collect();
-    json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels})
+    let looks =
+        program.emitters.iter().flat_map(|emitter| &emitter.looks).filter(|look| !look.style.figure.shows_grid());
+    let renderers: Vec<_> = looks.map(|look| json!({"name": look.name, "wgsl": look.code})).collect();
+    json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels, "renderers": renderers})
 }

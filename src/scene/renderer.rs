@@ -140,6 +140,8 @@ pub struct GridLook {
     pub color: [f32; 4],
     pub glow: Option<Spanned<String>>,
     pub glow_color: [f32; 4],
+    /// By how many cells it is ruffled.
+    pub detail: f32,
 }
 
 pub struct Renderer {
@@ -189,6 +191,7 @@ impl Renderer {
                 density: 5.0,
                 color: [0.7; 4],
                 glow: None,
+                detail: 0.0,
                 glow_color: [1.0, 0.3, 0.05, 1.0],
             },
             span,
@@ -269,6 +272,7 @@ fn cells(look: &mut GridLook, figure: Figure, table: &mut Table<'_>, sink: &mut 
         table.update("range", &mut look.range, sink, value::range);
     } else {
         table.update("density", &mut look.density, sink, up_to(1e6));
+        table.update("detail", &mut look.detail, sink, up_to(8.0));
         table.update("color", &mut look.color, sink, value::color);
         table.update("glow", &mut look.glow, sink, |node| node.string().map(Some));
         table.update("glow_color", &mut look.glow_color, sink, value::color);

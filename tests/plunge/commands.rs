@@ -70,7 +70,8 @@ fn render_frames_the_particles_and_shows_overlays() {
 
     for (plain, arrows) in halves(&plain).iter().zip(halves(&render("--arrows velocity"))) {
         let dot = mean(plain.enumerate_pixels().filter(|(_, _, pixel)| pixel[1] > 180).map(|(_, y, _)| f64::from(y)));
-        let changed = arrows.enumerate_pixels().filter(|(x, y, pixel)| plain[(*x, *y)] != **pixel);
+        // The legend is below them.
+        let changed = arrows.enumerate_pixels().filter(|(x, y, pixel)| *y < 150 && plain[(*x, *y)] != **pixel);
         assert!(mean(changed.map(|(_, y, _)| f64::from(y))) < dot - 5.0, "the arrow points up from the dot");
     }
 }
@@ -81,8 +82,14 @@ fn profile_times_each_stage() {
         Project::new(&burst(500, TWO_DOTS)).lines("profile scene.toml --steps 6 --warmup 2 --draw --json").remove(0);
     let stages = profile["stages"].as_array().unwrap();
     let names: Vec<_> = stages.iter().map(|stage| stage["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["system/update", "e/emitter_update", "e/particle_spawn", "e/particle_update", "draw"]);
-    assert!(stages.iter().all(|stage| stage["gpu_ms"].as_f64() >= Some(0.0) && stage["dispatches"] == 1));
+    assert_eq!(names[..4], ["system/update", "e/emitter_update", "e/particle_spawn", "e/particle_update"]);
+    assert_eq!(
+        names[4..],
+        ["draw/prepare", "e/sprite_sort", "draw/background", "e/sprite", "draw/bloom", "draw/tone_map"]
+    );
+    let dispatches: Vec<_> = stages.iter().map(|stage| &stage["dispatches"]).collect();
+    assert_eq!(dispatches, [1, 1, 1, 1, 1, 9, 1, 1, 11, 1]);
+    assert!(stages.iter().all(|stage| stage["gpu_ms"].as_f64() >= Some(0.0)));
     assert!(profile["step_ms"].as_f64() > Some(0.0) && profile["adapter"].is_string());
     assert_eq!(
         [&profile["emitters"]["e"]["alive"], &profile["emitters"]["e"]["bytes_per_particle"]],

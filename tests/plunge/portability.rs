@@ -88,19 +88,31 @@ fn with_what_it_uses(name: &str) -> String {
     code
 }
 
-/// Stands for what is generated.
-const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
+/// Stands for what is generated for a whole scene, and for a collider.
+const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; const SHADOWS = true;
+    fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
+const FLAGS: &str = "IS_POINTS IS_TRAIL IS_ALONG_CHAIN IS_SORTED IS_LIT IS_TEXTURED IS_SOFT IS_OVERLAID IS_FILTERED IS_MULTISAMPLED \
+    HAS_MATERIAL HAS_SIZE CARRIES_SIDES CUTS";
 
 #[test]
 fn every_other_shader_translates() {
     let stem = |path: std::path::PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
-    let drawing = ["draw", "overlay"].into_iter().flat_map(|folder| {
+    let drawing = ["draw", "overlay", "sort", "develop"].into_iter().flat_map(|folder| {
         files_in(&format!("shaders/{folder}")).into_iter().map(move |path| format!("{folder}/{}", stem(path)))
     });
+    let flags: String = FLAGS.split(' ').map(|flag| format!("const {flag} = true;")).collect();
+    let looks = ["creature", "gems", "tentacle"].map(|scene| {
+        let explained = Project::new("").lines(&format!("explain {scene} --json")).remove(0);
+        format!(
+            "{flags} const BLEND = 0u; const FACING = 3u; const THINNESS = 0.5; {}",
+            explained["renderers"][0]["wgsl"].as_str().unwrap()
+        )
+    });
     for name in drawing.chain(["migrate".into(), "bake".into()]) {
-        let code = with_what_it_uses(&name);
+        let code = with_what_it_uses(&name) + GENERATED;
+        let own: &[String] = if code.contains("fn tint_of") { &looks } else { &[String::new()] };
         if code.contains("@vertex") || code.contains("@compute") {
-            translate(&name, &(code + GENERATED));
+            own.iter().for_each(|own| translate(&name, &format!("{code}{own}")));
         }
     }
 }

@@ -186,3 +186,19 @@ fn the_mouse_drags_a_rope_and_lets_it_go() {
     desktop.xdotool("mouseup 1");
     eventually("the tip falls back", || tip(&mut desktop).y < -0.98);
 }
+
+#[test]
+#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+fn a_key_saves_the_view_and_others_go_through_the_gallery_and_back() {
+    let mut desktop = painted("run scene.toml --paused", "1");
+    desktop.live.step(3);
+    desktop.await_picture("red particles", |picture| pixels_of(picture, RED) > 2000);
+    desktop.xdotool("key p sleep 1 key p");
+    eventually("two pictures", || desktop.project.path("scene-3-2.png").exists());
+    assert!(pixels_of(&desktop.project.picture("scene-3.png"), RED) > 2000);
+    for (key, emitter) in [("Next", "tracers"), ("Prior", "e")] {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.live.expect("loaded");
+        assert!(desktop.live.state()["emitters"][emitter].is_object());
+    }
+}
