@@ -1,6 +1,6 @@
 //! Adds a random point of a mesh's surface to the position, evenly by area. A chain gets one point for all its particles.
 
-/// An OBJ or glTF file.
+/// A source of the scene, an OBJ or glTF file, or a built-in shape.
 var<input> mesh: Mesh;
 /// Where the mesh's origin is.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
@@ -8,14 +8,22 @@ var<input> mesh: Mesh;
 @range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
 /// Adds this much velocity along the normal.
 @range(-5.0, 5.0) @unit("m/s") var<input> speed: f32 = 0.0;
+/// Whether the particle takes the colour there.
+var<input> inherit_color: bool = false;
 
 /// Of the surface where it was born.
 var<particle> normal: vec3f;
+/// The texture coordinates there.
+var<particle> uv: vec2f;
 
 fn main() {
     let point = mesh.point(vec3f(chain_random(0x6d657378u), chain_random(0x6d657379u), chain_random(0x6d65737au)));
     Particle.position += center + point.position * scale;
     Particle.normal = point.normal;
+    Particle.uv = point.uv;
+    if given(inherit_color) {
+        Particle.color = select(Particle.color, point.color, inherit_color);
+    }
     if given(speed) {
         Particle.velocity += point.normal * speed;
     }

@@ -6,3 +6,9 @@ struct pl_a_MeshPoint {
     color: vec4f,
     uv: vec2f,
 }
+
+struct pl_a_Anchor {
+    position: vec3f,
+    orientation: vec4f,
+    scale: vec3f,
+}

@@ -20,7 +20,7 @@ fn shaped(corner: Corner, flat: Surface) -> Surface {
     var surface = flat;
     surface.color *= textured(flat.uv);
     if BLEND != OPAQUE && !IS_TEXTURED {
-        surface.color.a *= saturate(2.0 - abs(4.0 * fract(flat.uv.y) - 2.0));
+        surface.color.a *= saturate(2.0 - abs(4.0 * flat.uv.y / tiling_of(corner.slot).y - 2.0));
     }
     return surface;
 }

@@ -27,7 +27,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     if nth >= state[drawn.count] || size == 0.0 || !is_drawn(slot) {
         return nothing();
     }
-    let axes = rolled(sprite_axes(slot), rotation_of(slot));
+    let axes = rolled(sprite_axes(slot), select(rotation_of(slot), 0.0, HAS_STRETCH));
     let streak = vec2f(0.0, abs(stretch_of(slot) * dot(velocity_of(slot), axes[1])));
     let wanted = size * abs(scale_of(slot).xy) + streak;
     let sides = max(wanted, vec2f(select(SMALLEST_PIXELS, 1.0, BLEND == OPAQUE) * pixel));

@@ -69,9 +69,12 @@ fn surface_at(corner: Corner) -> Surface {
 fn fragment(corner: Corner) -> @location(0) vec4f {
     let surface = surface_at(corner);
     var alpha = saturate(surface.color.a);
-    // With several samples, alpha becomes their coverage.
-    if CUTS && alpha < select(0.5, 0.1, IS_MULTISAMPLED) {
-        discard;
+    if CUTS {
+        // An edge one pixel wide. With several samples, alpha becomes their coverage.
+        alpha = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5001);
+        if alpha < select(0.5, 0.1, IS_MULTISAMPLED) {
+            discard;
+        }
     }
     var light = surface.color.rgb + surface.emission;
     if IS_LIT {

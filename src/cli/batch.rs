@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Failure, find_scene};
+use super::Failure;
 use crate::compile::Edits;
 use crate::live::{Session, show_diagnostics};
 use crate::scene::Literal;
 use crate::sim::Gpu;
+use crate::source::Files;
 
 const STEPS_PER_UPDATE: u32 = 64;
 
@@ -38,7 +39,7 @@ impl Setup {
     pub fn open(&self, edits: Edits) -> Result<Session, Failure> {
         let given = self.assignments.iter().map(|(name, _)| name.clone()).collect();
         let edits = Edits { given, unchecked: self.no_fault_checks, ..edits };
-        let mut session = Session::once(&headless_gpu()?, &find_scene(&self.scene), edits)?;
+        let mut session = Session::once(&headless_gpu()?, &Files::find_scene(&self.scene), edits)?;
         show_diagnostics(&session.diagnostics);
         if session.running.is_none() {
             return Err(Failure::Run(String::new()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Failure, find_scene, print};
+use super::{Failure, print};
 use crate::compile::{self, Cache};
 use crate::live::{say, show_diagnostics};
 use crate::source::{Diagnostics, Files, Severity};
@@ -33,7 +33,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         } else if path.extension().is_some_and(|extension| extension == "wgsl") {
             modules.push(path.clone());
         } else {
-            scenes.push(find_scene(path));
+            scenes.push(Files::find_scene(path));
         }
     }
     let diagnostics = compile::with_deep_stack(|| check(&scenes, &modules))?;

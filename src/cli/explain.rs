@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Failure, find_scene, print};
+use super::{Failure, print};
 use crate::compile::{self, Cache, Column, Edits, Emitter, Kernel, Program};
 use crate::live::show_diagnostics;
 use crate::source::Files;
@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let scene = find_scene(&arguments.scene);
+    let scene = Files::find_scene(&arguments.scene);
     let (program, diagnostics) = compile::with_deep_stack(|| {
         compile::compile(&scene, &mut Files::default(), &Edits::default(), &mut Cache::default())
     })?;

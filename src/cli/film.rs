@@ -8,8 +8,8 @@ use image::DynamicImage;
 use image::codecs::gif::{GifEncoder, Repeat};
 
 use super::Failure;
-use super::numbered::Numbered;
 use crate::draw::save_png;
+use crate::export::Numbered;
 use crate::source::Draft;
 
 /// From 1, the slowest and best choice of colours, to 30.
@@ -86,7 +86,8 @@ impl Film {
         let draft = Draft::new(path)?;
         let input = format!("-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -");
         // Codecs want even sides, and players want to be told the colours.
-        let picture = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -colorspace bt709";
+        let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
+-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         let mut command = Command::new("ffmpeg");
         command.args([&input, picture, codec].join(" ").split(' ')).arg(std::path::absolute(&draft.path)?);
         let ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {

@@ -3,21 +3,23 @@
 mod batch;
 mod check;
 mod eject;
+mod expect;
 mod explain;
 mod film;
 mod modules;
 mod new;
-mod numbered;
+
 mod overlay;
 mod profile;
 mod reference;
 mod render;
 mod run;
+mod schema;
 mod sim;
 mod trace;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -59,6 +61,10 @@ enum Command {
     Modules(modules::Arguments),
     /// Copy a standard module into your project, to edit it.
     Eject(eject::Arguments),
+    /// Print a JSON Schema of the scene format, for editors.
+    Schema(schema::Arguments),
+    /// Print a script that makes a shell complete these commands.
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Why a command failed. An empty message has been shown already.
@@ -99,6 +105,8 @@ pub fn run_command_line() -> ExitCode {
         Some(Command::New(arguments)) => new::execute(&arguments),
         Some(Command::Modules(arguments)) => modules::execute(&arguments),
         Some(Command::Eject(arguments)) => eject::execute(&arguments),
+        Some(Command::Schema(arguments)) => print(schema::text(arguments.emitter)).map_err(Into::into),
+        Some(Command::Completions { shell }) => completions(shell),
     };
     let (status, message) = match result {
         Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
@@ -117,7 +125,7 @@ fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
     let Some(word) = arguments
         .scene
         .as_ref()
-        .filter(|word| word.extension().is_none() && !find_scene(word).is_file() && !is_gallery(word))
+        .filter(|word| word.extension().is_none() && !word.is_file() && Files::find_scene(word) == **word)
     else {
         return Ok(());
     };
@@ -126,17 +134,10 @@ fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
     Err(Failure::Usage(format!("`{word}` is not a command or a scene{hint}")))
 }
 
-fn gallery_path(name: &Path) -> PathBuf {
-    Files::standard_path("scenes").join(name).with_extension("toml")
-}
-
-fn is_gallery(name: &Path) -> bool {
-    name.extension().is_none() && name.is_relative() && Files::default().bytes(&gallery_path(name)).is_ok()
-}
-
-/// A bare name that is not a file stands for a scene of the gallery.
-fn find_scene(given: &Path) -> PathBuf {
-    if !given.is_file() && is_gallery(given) { gallery_path(given) } else { given.into() }
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <CommandLine as clap::CommandFactory>::command(), "plunge", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
 fn print(text: impl std::fmt::Display) -> std::io::Result<()> {

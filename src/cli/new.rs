@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Failure, print, write_new};
+use super::{Failure, print, schema, write_new};
 use crate::live::say;
 use crate::source::Files;
 
@@ -15,15 +15,25 @@ pub struct Arguments {
 pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
     let (starter, mut files) = (Files::standard_path("scenes/starter"), Files::default());
     let sources = [files.find(&starter, "toml"), files.find(&starter, "wgsl")].concat();
-    let targets: Vec<PathBuf> =
-        sources.iter().map(|path| folder.join(path.strip_prefix(&starter).unwrap_or(path))).collect();
-    if let Some(taken) = targets.iter().find(|path| path.symlink_metadata().is_ok()) {
+    let mut texts = vec![
+        (folder.join("schema/scene.json"), schema::text(false)),
+        (folder.join("schema/emitter.json"), schema::text(true)),
+    ];
+    for source in sources {
+        let relative = source.strip_prefix(&starter).unwrap_or(&source);
+        // Editors that know TOML read this line.
+        let link = match (relative.ends_with("scene.toml"), relative.starts_with("emitters")) {
+            (true, _) => "#:schema ./schema/scene.json\n",
+            (_, true) => "#:schema ../schema/emitter.json\n",
+            _ => "",
+        };
+        texts.push((folder.join(relative), link.to_owned() + &files.text(&source)?.text));
+    }
+    if let Some((taken, _)) = texts.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Failure::Run(format!("{} exists already, so nothing was written", taken.display())));
     }
-    for (source, target) in sources.iter().zip(&targets) {
-        write_new(target, &files.text(source)?.text)?;
-        print(target.display())?;
-    }
+    texts.iter().try_for_each(|(path, text)| write_new(path, text))?;
+    texts.iter().try_for_each(|(path, _)| print(path.display()))?;
     say(&format!("Run `plunge {}`, then edit any of these files and save.", folder.join("scene.toml").display()));
     Ok(())
 }

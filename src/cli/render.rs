@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
 use super::film::{Film, Medium};
-use super::numbered::Numbered;
 use super::overlay::OverlayFlags;
 use crate::draw::{MAX_SIDE, Orbit, save_png};
+use crate::export::Numbered;
 use crate::live::{Session, say};
 
+/// In frames a second.
 const GIF_RATE: f64 = 30.0;
+const FASTEST_GIF: f64 = 50.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,7 +52,8 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { size, steps, alpha, output, .. } = arguments;
     let medium = Medium::of(output, *alpha)?;
-    let is_film = medium != Medium::Png || arguments.every.is_some() || Numbered::is_pattern(output);
+    let is_film =
+        medium != Medium::Png || arguments.every.is_some() || arguments.from > 0 || Numbered::is_pattern(output);
     if is_film && arguments.from >= *steps {
         return Err(Failure::Usage("a film needs more `--steps` than `--from`".into()));
     }
@@ -80,7 +83,8 @@ fn film(session: &mut Session, medium: Medium, arguments: &Arguments) -> Result<
     let Arguments { size, steps, from, alpha, .. } = *arguments;
     let step_rate = session.require_running()?.simulation.program().step_rate;
     let usual = if medium == Medium::Gif { (step_rate / GIF_RATE).ceil() as u32 } else { 1 };
-    let every = arguments.every.unwrap_or(usual).min(steps - from);
+    let least = if medium == Medium::Gif { (step_rate / FASTEST_GIF).ceil() as u32 } else { 1 };
+    let every = arguments.every.unwrap_or(usual).max(least).min(steps - from);
     let frames = (steps - from) / every;
     let mut film = Film::start(medium, &arguments.output, size, step_rate / f64::from(every))?;
     let camera = session.framing_of_run(size, from..=steps)?;
@@ -91,5 +95,7 @@ fn film(session: &mut Session, medium: Medium, arguments: &Arguments) -> Result<
         refuse_fault(session)?;
         film.add(session.picture(size, Some(turned(camera, arguments, frame as f32 / frames as f32)), alpha)?)?;
     }
+    progress.advance(session, (steps - from) % every)?;
+    refuse_fault(session)?;
     Ok(film.finish()?)
 }

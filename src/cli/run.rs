@@ -1,16 +1,15 @@
 //! `plunge run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
+use super::Failure;
 use super::batch::headless_gpu;
-use super::{Failure, find_scene, gallery_path};
-use crate::live::{Command, Console, OnReload, Request, Session, Settings, read_requests};
+use crate::live::{Command, Console, OnReload, Options, Osc, Request, Session, Settings, osc_address, read_requests};
 use crate::source::Files;
-use crate::ui;
 
-const DEFAULT_SCENE: &str = "fountain";
+const DEFAULT_SCENE: &str = "scenes/fountain.toml";
 /// How often a headless run that is playing looks at the clock.
 const TICK: Duration = Duration::from_millis(4);
 
@@ -33,17 +32,21 @@ pub struct Arguments {
     /// The GPU memory for checkpoints, which make going back quick.
     #[arg(long, value_name = "MIB", default_value_t = 256)]
     rewind_memory: u32,
+    /// Take user values from OSC messages on this port: of this machine alone, unless an address is given.
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = osc_address)]
+    osc: Option<std::net::SocketAddr>,
     /// Do not look for NaNs and infinities.
     #[arg(long)]
     no_fault_checks: bool,
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
-    let scene = arguments.scene.as_deref().map_or_else(|| gallery_path(Path::new(DEFAULT_SCENE)), find_scene);
+    let scene = arguments.scene.as_deref().map_or_else(|| Files::standard_path(DEFAULT_SCENE), Files::find_scene);
     // A broken scene is waited for, but a missing one is most likely a mistyped path.
     Files::default().bytes(&scene)?;
-    let options = ui::Options {
+    let options = Options {
         scene,
+        osc: arguments.osc,
         shows_gallery: arguments.scene.is_none(),
         settings: Settings {
             paused: arguments.paused,
@@ -53,7 +56,20 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         },
         console: Console::new(arguments.stdio),
     };
-    if arguments.headless { headless(options) } else { ui::open(options).map_err(Failure::Machine) }
+    if arguments.headless { headless(options) } else { in_window(options) }
+}
+
+#[cfg(feature = "window")]
+fn in_window(options: Options) -> Result<(), Failure> {
+    crate::ui::open(options).map_err(Failure::Machine)
+}
+
+#[cfg(not(feature = "window"))]
+fn in_window(_: Options) -> Result<(), Failure> {
+    Err(Failure::Machine(
+        "this Plunge was built without the feature `window`; use `--headless`, or install it with its default features"
+            .into(),
+    ))
 }
 
 enum Wake {
@@ -62,11 +78,13 @@ enum Wake {
     Request(Option<Request>),
 }
 
-fn headless(ui::Options { scene, settings, mut console, .. }: ui::Options) -> Result<(), Failure> {
+fn headless(Options { scene, settings, mut console, osc, .. }: Options) -> Result<(), Failure> {
     let (sender, inbox) = channel();
     let built = sender.clone();
     let mut session = Session::live(&headless_gpu()?, &scene, settings, move || _ = built.send(Wake::Built))?;
 
+    let heard = sender.clone();
+    session.osc = osc.map(|address| Osc::listen(address, move || _ = heard.send(Wake::Built))).transpose()?;
     if console.stdio {
         read_requests(move |request| _ = sender.send(Wake::Request(request)));
     }

@@ -1,10 +1,13 @@
 //! `plunge sim`.
 
 use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
+use super::expect::Expectations;
 use crate::compile::Edits;
+use crate::export::{Export, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,20 +16,29 @@ pub struct Arguments {
     /// How many steps to take.
     #[arg(long, value_name = "N")]
     steps: u32,
-    /// Print a line after every Kth step, not only after the last.
+    /// Give the state after every Kth step, not only after the last.
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
-    /// The particle attributes to print, instead of all that are stored.
+    /// The particle attributes to give, instead of all that are stored.
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     attributes: Option<Vec<String>>,
+    /// Fail unless every particle meets a WGSL condition in each of those states. Can be repeated.
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    expect: Vec<String>,
+    /// Write a .jsonl, .csv, .tsv, .ply or .npz file instead of printing. A name such as `frame_####.ply` gives a sequence.
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let attributes = arguments.attributes.as_deref();
-    let mut session = arguments
-        .setup
-        .open(Edits { watched: attributes.unwrap_or_default().iter().cloned().collect(), ..Edits::default() })?;
+    let (attributes, expectations) = (arguments.attributes.as_deref(), Expectations(&arguments.expect));
+    let output =
+        arguments.output.as_ref().map(|path| Ok((path, Format::of(path)?))).transpose().map_err(Failure::Usage)?;
+    let watched = attributes.unwrap_or_default().iter().cloned().collect();
+    let mut session = arguments.setup.open(Edits { watched, probes: expectations.probes(), ..Edits::default() })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
+    expectations.require_sense(&session.require_running()?.simulation)?;
+    let mut export = output.map(|(path, format)| Export::start(path, format, arguments.every.is_some())).transpose()?;
     let (progress, mut out) = (Progress::new(arguments.steps), BufWriter::new(std::io::stdout().lock()));
     let mut left = arguments.steps;
     loop {
@@ -34,16 +46,23 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         progress.advance(&mut session, steps)?;
         left -= steps;
         let is_sampled = arguments.every.is_none_or(|every| steps == every || every > arguments.steps);
-        if is_sampled || session.fault().is_some() {
-            let report = session.require_running()?.simulation.report(attributes)?;
-            progress.aside(|| {
-                serde_json::to_writer(&mut out, &report)?;
-                writeln!(out).and_then(|()| out.flush())
-            })?;
+        let simulation = &session.require_running()?.simulation;
+        if is_sampled || simulation.fault.is_some() {
+            let report = simulation.report(attributes)?;
+            match export.as_mut().filter(|_| simulation.fault.is_none()) {
+                Some(export) => export.add(&report)?,
+                None => progress.aside(|| {
+                    serde_json::to_writer(&mut out, &report)?;
+                    writeln!(out).and_then(|()| out.flush())
+                })?,
+            }
+            if simulation.fault.is_none() {
+                expectations.check(simulation)?;
+            }
         }
         refuse_fault(&session)?;
         if left == 0 {
-            return Ok(());
+            return Ok(export.map_or(Ok(()), Export::finish)?);
         }
     }
 }

@@ -10,10 +10,9 @@ use super::code::Code;
 use super::recover::Recovery;
 use super::unit::Unit;
 use super::wording;
-use crate::data::Picture;
-use crate::mesh::Mesh;
+use crate::data::Stores;
 use crate::module::{BUILTINS, Namespace, lex};
-use crate::source::{Diagnostic, Span, Store, did_you_mean};
+use crate::source::{Diagnostic, Span, did_you_mean};
 
 const MAX_ERRORS: usize = 50;
 
@@ -75,8 +74,7 @@ pub struct Analysis {
 
 #[derive(Default)]
 pub struct Cache {
-    pub meshes: Store<Mesh>,
-    pub pictures: Store<Picture>,
+    pub stores: Stores,
     current: HashMap<String, Arc<Analysis>>,
     previous: HashMap<String, Arc<Analysis>>,
 }
@@ -93,8 +91,7 @@ impl Cache {
 
     /// Ends a build: keeps only what it asked for.
     pub fn forget_unused(&mut self) {
-        self.meshes.forget_unused();
-        self.pictures.forget_unused();
+        self.stores.forget_unused();
         self.previous = std::mem::take(&mut self.current);
     }
 }

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::bind::{Bound, Item, Source, Stack};
 use super::code::Code;
+use super::data::OpenTable;
 use super::debug::Debugging;
 use super::flow::Flow;
 use super::load::Context;
@@ -53,6 +54,16 @@ pub fn program(
     let colliders =
         context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel, plan.data_words))?;
     let outline = outline::stacks(bound, &plan);
+    let open_tables = scene.data.iter().filter(|source| source.file.is_none()).filter_map(|source| {
+        let data = &world.data.get(&source.name.value)?.as_ref()?.data;
+        Some(OpenTable {
+            name: source.name.value.clone(),
+            start: plan.data_start(data),
+            stride: data.words[1],
+            capacity: source.capacity,
+        })
+    });
+    let open_tables = open_tables.collect();
     let emitters = plan.emitters.into_iter().enumerate().map(|(index, mut planned)| {
         let written = &scene.emitters[index];
         planned.kept.extend(planned.grids.iter().flat_map(grids::Grid::kept));
@@ -66,6 +77,7 @@ pub fn program(
             events: plan.events.of(index).map(|channel| (channel.event.clone(), channel.tally + 1)).collect(),
             handlers: handlers.map(|handler| (handler.stack.name.clone(), handler.tally + 1)).collect(),
             kept: planned.kept,
+            channels: plan.events.of(index).cloned().collect(),
             record: planned.record,
             layout: planned.layout,
             looks: std::mem::take(&mut looks[index]),
@@ -89,7 +101,8 @@ pub fn program(
         file: scene.file.clone(),
         step_rate: scene.step_rate,
         loops: Loops::new(scene.looping, scene.step_rate),
-        data: plan.data.iter().map(|(data, start)| (*start, data.words.clone())).collect(),
+        data: plan.data.iter().map(|(data, start)| (*start, data.key, data.words.clone())).collect(),
+        open_tables,
         camera: scene.camera,
         scenery: scene.scenery,
         is_overlaid: edits
@@ -128,7 +141,7 @@ pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: boo
             let mut code = Code::default();
             call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(0, 1, "", false), &mut code);
             module::fingerprint(&code.text).hash(&mut hasher);
-            call.data.values().for_each(|data| data.key.hash(&mut hasher));
+            call.data.values().for_each(|bound| bound.data.key.hash(&mut hasher));
         }
         for input in &item.inputs {
             match &input.source {

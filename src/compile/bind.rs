@@ -147,6 +147,7 @@ pub fn scene(scene: &Scene, edits: &Edits, is_open: bool, context: &mut Context<
     let mut world = World::new(&builtins);
     (world.user.is_open, world.system.is_open) = (is_open, is_open);
     scene.user.iter().for_each(|user| world.add_user_value(user, context.sink));
+    world.data = scene.data.iter().map(|source| (source.name.value.clone(), context.load_source(source))).collect();
     for emitter in &scene.emitters {
         let grids = emitter.grids.iter().map(|grid| grid.name.value.as_str());
         world.add_emitter(&builtins, &emitter.name.value, emitter.links(), grids);

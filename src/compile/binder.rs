@@ -123,8 +123,12 @@ impl Binder<'_, '_> {
             }
             (Handle::Grid, _) => drop(call.grids.insert(name.into(), self.scope.grid_input(input, &item.span)?)),
             (Handle::Data(kind), Some(input)) => {
-                let wanted = name_in(input, &format!("`{name}` is a `{}`, so it takes a file's path", kind.name()))?;
-                call.data.insert(name.into(), self.context.load_data(kind, wanted, &input.span)?);
+                let wanted = name_in(
+                    input,
+                    &format!("`{name}` is a `{}`, so it takes a source's name or a file's path", kind.name()),
+                )?;
+                let data = self.context.data_input(kind, wanted, &input.span, self.scope.world)?;
+                call.data.extend(data.map(|data| (name.into(), data)));
             }
             (Handle::Data(_), None) => {}
         }

@@ -61,8 +61,11 @@ impl Binder<'_, '_> {
             fields.push((BoundInput { hints: Hints { range, ..Hints::default() }, ..bound }, field.word));
         }
         let mesh = written.file.as_ref().filter(|_| enabled && written.shape == Shape::Mesh).and_then(|file| {
-            let loaded =
-                Mesh::load(&beside(&file.span, &file.value), self.context.finder.files, &mut self.context.cache.meshes);
+            let loaded = Mesh::load(
+                &beside(&file.span, &file.value),
+                self.context.finder.files,
+                &mut self.context.cache.stores.meshes,
+            );
             self.context.sink.accept(loaded.map_err(|why| Diagnostic::error(&file.span, why)))
         });
         let collider = BoundCollider {
@@ -103,6 +106,9 @@ impl Binder<'_, '_> {
             match reference {
                 Reference::Assert(_) | Reference::Builtin("debug_line" | "debug_point") => {
                     sink.error(span, "a collider's function only gives a distance")
+                }
+                Reference::Data { .. } => {
+                    sink.error(span, "a collider's function cannot read data; its `center` and other keys can")
                 }
                 Reference::Builtin("random" | "random_range") => {
                     sink.error(span, "a collider's function cannot be random")

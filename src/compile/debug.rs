@@ -89,10 +89,18 @@ impl Probes {
         let mut probes =
             Self { of_emitters: vec![Vec::new(); world.emitters.len()], errors: BTreeMap::new(), scene_surveys };
         for (name, text, written_at) in wanted.filter(|(_, text, _)| !text.trim().is_empty()) {
+            // `sparks: …` is for that emitter alone.
+            let only = text.split_once(':').filter(|(name, rest)| {
+                !rest.starts_with(':') && world.emitters.iter().any(|emitter| emitter.name == name.trim())
+            });
+            let text = only.map_or(text.as_str(), |(_, rest)| rest);
             let file = SourceFile::new(scene.file.path.with_file_name("filter"), text, false);
             let input = file.span(0..text.len()).holding(Input::Expression(Snippet::whole(&file)));
             let mut errors = Vec::new();
             for (emitter, bound) in probes.of_emitters.iter_mut().enumerate() {
+                if only.is_some_and(|(name, _)| name.trim() != world.emitters[emitter].name) {
+                    continue;
+                }
                 let scope = Scope { world, group: Group::Particle, emitter: Some(emitter), events: Events::None };
                 let (probe, problems) =
                     context.apart(|context| Binder { scope, context }.field("probe", name, Type::BOOL, &input));
@@ -107,7 +115,9 @@ impl Probes {
                     ),
                 }
             }
-            if let Some(error) = errors.first().filter(|_| errors.len() == probes.of_emitters.len()) {
+            if let Some(error) =
+                errors.first().filter(|_| probes.of_emitters.iter().flatten().all(|probe| probe.name != name))
+            {
                 context.sink.extend(written_at.map(|span| Diagnostic::error(span, error)));
                 probes.errors.insert(name.into(), error.clone());
             }

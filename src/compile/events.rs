@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bind::{BIRTH, Bound, Stack};
+use super::Edits;
+use super::bind::{BIRTH, Bound, DEATH, Stack};
 use super::layout::allocate;
 use super::plan::indices;
 use super::program::{BufferWords, Kept, Shared};
@@ -15,6 +16,7 @@ use crate::scene::{self, Apply, Scene};
 const USUAL_LIMIT_FOR_ALL: u32 = 1024;
 
 /// One emitter's events of one name.
+#[derive(Clone)]
 pub struct Channel {
     pub emitter: usize,
     pub event: String,
@@ -52,7 +54,7 @@ pub struct EventPlan<'a> {
 }
 
 impl<'a> EventPlan<'a> {
-    pub fn new(scene: &'a Scene, world: &World, bound: &'a Bound, buffers: &mut BufferWords) -> Self {
+    pub fn new(scene: &'a Scene, world: &World, bound: &'a Bound, edits: &'a Edits, buffers: &mut BufferWords) -> Self {
         let mut plan = Self { kept: scene.emitters.iter().map(|_| Vec::new()).collect(), ..Self::default() };
         let mut wanted: Vec<(usize, &str, BTreeSet<usize>)> = Vec::new();
         for (emitter, stacks) in bound.emitters.iter().enumerate() {
@@ -60,9 +62,7 @@ impl<'a> EventPlan<'a> {
                 stacks.iter().filter(|stack| stack.events != Events::None).zip(&scene.emitters[emitter].handlers);
             for (stack, written) in handlers.filter(|(_, written)| written.enabled) {
                 let (Events::Of(source), event) = (stack.events, written.event.value.as_str()) else { continue };
-                let channel =
-                    wanted.iter().position(|(of, name, _)| (*of, *name) == (source, event)).unwrap_or(wanted.len());
-                wanted.extend((channel == wanted.len()).then(|| (source, event, BTreeSet::new())));
+                let channel = channel_of(&mut wanted, source, event);
                 let (table, payload) = (&world.emitters[source].particle, &mut wanted[channel].2);
                 payload.extend(indices(stack.calls().flat_map(|call| &call.reads), &[Namespace::Event], table));
                 payload.extend(table.with_role(Role::Id));
@@ -72,6 +72,18 @@ impl<'a> EventPlan<'a> {
                 let firsts = allocate(&mut buffers.seen, if written.apply == Apply::Spawned { limit } else { 0 });
                 let tally = plan.keep(emitter, format!("handler {}", stack.name), Shared::State, &mut buffers.state, 2);
                 plan.handlers.push(HandlerPlan { stack, written, emitter, channel, tally, limit, firsts });
+            }
+        }
+        for ((emitter, event), attributes) in &edits.heard {
+            let Some((emitter, tables)) = world.emitters.iter().enumerate().find(|(_, tables)| tables.name == *emitter)
+            else {
+                continue;
+            };
+            if tables.events.contains(event) || [BIRTH, DEATH].contains(&event.as_str()) {
+                let (channel, table) = (channel_of(&mut wanted, emitter, event), &tables.particle);
+                wanted[channel]
+                    .2
+                    .extend(attributes.iter().filter_map(|name| table.find(name)).chain(table.with_role(Role::Id)));
             }
         }
         for (emitter, event, attributes) in wanted {
@@ -128,4 +140,12 @@ impl<'a> EventPlan<'a> {
     pub fn built_in(&self, emitter: usize, event: &str, world: &World) -> Option<&Channel> {
         self.find(emitter, event).filter(|_| !world.emitters[emitter].events.contains(event))
     }
+}
+
+/// The place of an emitter's event in the list, where it is added with no payload if it is new.
+fn channel_of<'a>(wanted: &mut Vec<(usize, &'a str, BTreeSet<usize>)>, emitter: usize, event: &'a str) -> usize {
+    wanted.iter().position(|(of, name, _)| (*of, *name) == (emitter, event)).unwrap_or_else(|| {
+        wanted.push((emitter, event, BTreeSet::new()));
+        wanted.len() - 1
+    })
 }

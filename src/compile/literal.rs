@@ -35,6 +35,20 @@ pub fn to_words(literal: &Literal, ty: &Type) -> Result<Vec<u32>, String> {
     }
 }
 
+impl Type {
+    /// A literal of this type, from a number for each of its words.
+    pub fn literal_of(&self, numbers: &mut impl Iterator<Item = f64>) -> Literal {
+        let parts =
+            self.parts().into_iter().map(|(selector, part)| (selector[1..].to_owned(), part.literal_of(numbers)));
+        match self {
+            Self::Scalar(Scalar::Bool) => Literal::Bool(numbers.next().is_some_and(|number| number != 0.0)),
+            Self::Scalar(_) => Literal::Number(numbers.next().unwrap_or(0.0)),
+            Self::Struct(_) => Literal::Struct(parts.collect()),
+            _ => Literal::Array(parts.map(|(_, part)| part).collect()),
+        }
+    }
+}
+
 fn concat(parts: impl Iterator<Item = Result<Vec<u32>, String>>) -> Result<Vec<u32>, String> {
     Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -132,33 +132,35 @@ impl Binder<'_, '_> {
             let given = written.properties.iter().find(|(key, _)| key.value == property.name);
             // The kernel that records a trail needs something to call.
             let is_recorded = property.name == "position" && written.style.figure == Figure::Trail;
-            let implied = is_recorded.then(|| attribute_input("position", &written.span));
-            let Some(input) = given.map_or(implied.as_ref(), |(_, input)| input.as_ref()) else { continue };
-            let bare = self.bare_attribute(input);
+            let recorded = is_recorded.then(|| implied("Particle.position", &written.span));
+            let Some(input) = given.map_or(recorded.as_ref(), |(_, input)| input.as_ref()) else { continue };
+            let bare = self.bare_attribute(input, &property.ty);
             let bound = self.field(&material.path, property.name, property.ty.clone(), bare.as_ref().unwrap_or(input));
             let hints = Hints { range: Some(property.range), ..Hints::default() };
             properties.extend(bound.map(|bound| BoundInput { hints, ..bound }));
         }
         let (files, cache, sink) = (&mut *self.context.finder.files, &mut *self.context.cache, &mut *self.context.sink);
         let texture = written.texture.as_ref().and_then(|Spanned { value, span }| {
-            let picture = Picture::load(&beside(span, value), files, &mut cache.pictures);
+            let picture = Picture::load(&beside(span, value), files, &mut cache.stores.pictures);
             sink.accept(picture.map_err(|why| Diagnostic::error(span, why)))
         });
         let mesh = (written.style.figure == Figure::Mesh).then(|| {
             let name = written.mesh.clone().unwrap_or_else(|| written.span.holding("sphere".into()));
-            sink.accept(Mesh::named(&name, files, &mut cache.meshes))
+            sink.accept(Mesh::named(&name, files, &mut cache.stores.meshes))
         });
         BoundLook { index, material, properties, texture, mesh: mesh.flatten() }
     }
 
     /// `"heat"` stands for `"Particle.heat"`.
-    fn bare_attribute(&self, input: &Spanned<Input>) -> Option<Spanned<Input>> {
+    fn bare_attribute(&self, input: &Spanned<Input>, ty: &Type) -> Option<Spanned<Input>> {
         let Input::Expression(snippet) = &input.value else { return None };
         let attribute = self.scope.table(crate::module::Namespace::Particle)?.get(snippet.text.trim())?;
-        Some(attribute_input(&attribute.name, &input.span))
+        let (own, lacks_alpha) =
+            (format!("Particle.{}", attribute.name), (&attribute.ty, ty) == (&Type::VEC3, &Type::VEC4));
+        Some(implied(&if lacks_alpha { format!("vec4f({own}, 1.0)") } else { own }, &input.span))
     }
 }
 
-fn attribute_input(name: &str, span: &Span) -> Spanned<Input> {
-    span.holding(Input::Expression(Snippet::implied(&format!("Particle.{name}"), span)))
+fn implied(code: &str, span: &Span) -> Spanned<Input> {
+    span.holding(Input::Expression(Snippet::implied(code, span)))
 }

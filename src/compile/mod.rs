@@ -88,6 +88,8 @@ pub struct Edits {
     pub watched: BTreeSet<String>,
     /// Conditions to work out for each particle, as hidden attributes. An empty one cancels the scene's own.
     pub probes: BTreeMap<String, String>,
+    /// The events that a host program takes, by emitter and name, with the attributes that it wants of each.
+    pub heard: BTreeMap<(String, String), BTreeSet<String>>,
     /// Curves that were changed by hand, by path.
     pub curves: BTreeMap<String, Track>,
     /// The emitter whose kernels can record what each module does.

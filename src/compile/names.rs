@@ -2,7 +2,7 @@
 //!
 //! A unit is one use of a module, with the libraries that it imports. Units and their files are numbered.
 
-use crate::module::{GridQuery, Namespace, PREFIX, Query, TokenKind, lex};
+use crate::module::{DataQuery, GridQuery, Namespace, PREFIX, Query, TokenKind, lex};
 
 /// The type of a search for neighbours, in `shaders/kernel/search.wgsl`.
 pub const SEARCH: &str = "pl_a_Neighbour";
@@ -65,8 +65,16 @@ pub fn grid(unit: usize, input: &str, query: &GridQuery) -> String {
     member(unit, verb, input, query.attribute().unwrap_or(""))
 }
 
+pub fn data(unit: usize, input: &str, query: &DataQuery) -> String {
+    match query {
+        DataQuery::Member(name, _) => member(unit, "data", input, name),
+        DataQuery::Column(name) => member(unit, "column", input, name),
+        DataQuery::Node(name) => member(unit, "node", input, name),
+    }
+}
+
 /// The length of the input's name keeps `a_b.c` apart from `a.b_c`.
-pub fn member(unit: usize, verb: &str, input: &str, name: &str) -> String {
+fn member(unit: usize, verb: &str, input: &str, name: &str) -> String {
     format!("{PREFIX}{unit}{verb}{}_{input}_{name}", input.len())
 }
 

@@ -95,7 +95,9 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
     let emitters = &plan.world.emitters;
     let readers = item.call.readers.iter().map(|(name, emitter)| (name, &emitters[*emitter].name));
     let grids = item.call.grids.iter().map(|(name, (emitter, grid))| (name, &emitters[*emitter].grids[*grid].0));
-    let handles = readers.chain(grids).chain(item.call.data.iter().map(|(name, data)| (name, &data.name)));
+    let handles = readers.chain(grids).chain(
+        item.call.data.iter().filter(|(name, _)| !super::is_hidden(name)).map(|(name, data)| (name, &data.name)),
+    );
     let handles = handles.map(|(name, target)| InputOutline {
         name: name.clone(),
         hints: Hints::default(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::Edits;
 use super::bind::{Bound, BoundInput, DEATH, Item, MAIN_STACKS, Source, Stack};
 use super::colliders::{ColliderPlan, MAX_FIELD_WORDS};
-use super::data::Data;
+
 use super::debug::{Debugging, Probes};
 use super::events::EventPlan;
 use super::grids::Grid;
@@ -18,6 +18,7 @@ use super::scope::{Events, Scope};
 use super::timing::{Loops, Timing, first_step_from};
 use super::track::Track;
 use super::world::{GridId, Role, Table, World};
+use crate::data::Data;
 use crate::module::{Namespace, Query, Reference};
 use crate::scene::{self, Scene};
 use crate::source::{Diagnostic, Diagnostics};
@@ -119,7 +120,7 @@ impl<'a> Plan<'a> {
         );
         let system = Record::new(&world.system, &written, 0, &mut buffers.state);
         let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(world), &mut buffers.state))?;
-        let events = EventPlan::new(scene, world, bound, &mut buffers);
+        let events = EventPlan::new(scene, world, bound, edits, &mut buffers);
         let debugging = Debugging::new(bound, edits, &mut buffers);
         let mut plan = Self {
             edits,
@@ -152,17 +153,14 @@ impl<'a> Plan<'a> {
             plan.emitters.push(emitter);
         }
         let looks = || bound.looks.iter().flatten();
-        for data in bound
-            .stacks()
-            .flat_map(Stack::calls)
-            .chain(looks().flat_map(BoundLook::calls))
-            .flat_map(|call| call.data.values())
-        {
-            if plan.data.iter().all(|(known, _)| known.key != data.key) {
-                plan.data.push((data, allocate(&mut plan.data_words, data.words.len() as u32)));
+        let calls = bound.stacks().flat_map(Stack::calls).chain(looks().flat_map(BoundLook::calls));
+        for bound in world.data.values().flatten().chain(calls.flat_map(|call| call.data.values())) {
+            if plan.data.iter().all(|(known, _)| known.key != bound.data.key) {
+                plan.data.push((&bound.data, allocate(&mut plan.data_words, bound.data.words.len() as u32)));
             }
             if plan.data_words > MAX_FIELD_WORDS {
-                sink.error(&data.span, "the scene's data is over the limit of 128 MiB");
+                sink.error(&bound.span, "the scene's data is over the limit of 128 MiB");
+                return None;
             }
         }
         for value in &world.user_values {
@@ -376,6 +374,10 @@ impl<'a> Plan<'a> {
         'a: 'b,
     {
         self.edits.curves.get(path).filter(|edited| edited.size == in_file.size).unwrap_or(in_file)
+    }
+
+    pub fn data_start(&self, data: &Data) -> u32 {
+        self.data.iter().find(|(known, _)| known.key == data.key).map_or(0, |(_, start)| *start)
     }
 
     pub fn grid(&self, (emitter, grid): GridId) -> &Grid {

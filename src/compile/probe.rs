@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::access::{Effects, effects_of};
 use super::analysis::Problem;
 use super::code::Code;
-use super::data::Data;
+use super::data::BoundData;
 use super::load::{Context, Loaded};
 use super::names::{self, SEARCH};
 use super::scope::{Group, Scope};
@@ -26,7 +26,7 @@ pub struct Call {
     /// The emitter behind each reader.
     pub readers: BTreeMap<String, usize>,
     pub grids: BTreeMap<String, GridId>,
-    pub data: BTreeMap<String, Data>,
+    pub data: BTreeMap<String, BoundData>,
     /// Everything that its live code names, with the first place where it does.
     pub mentions: BTreeMap<Reference, Span>,
     pub reads: BTreeSet<Name>,
@@ -147,6 +147,12 @@ impl Scope<'_> {
                 }
                 _ => refuse("emit", "only particles raise events"),
             },
+            Reference::Data { input, query } => match input.strip_prefix(PREFIX) {
+                Some(name) if !self.world.user.is_open && !self.world.data.contains_key(name) => {
+                    Err(self.world.unknown_source(name, span))
+                }
+                _ => call.service(input, query, span).map(drop),
+            },
             Reference::ChainCount if is_live && self.links().is_none() => {
                 refuse("Chain.count", "only an emitter with `links` has chains")
             }
@@ -176,6 +182,10 @@ impl Scope<'_> {
             .collect();
         let mut named = BTreeSet::new();
         for (place, reference, span) in unit.references(&checked) {
+            if let Reference::Data { input, .. } = reference {
+                let source = input.strip_prefix(PREFIX).and_then(|name| self.world.data.get(name)?.clone());
+                call.data.extend(source.map(|source| (input.clone(), source)));
+            }
             context.sink.accept(self.check(reference, &span, live.contains(&place), &call));
             named.insert(reference);
             if live.contains(&place) {
@@ -280,12 +290,10 @@ impl Scope<'_> {
                     code.line(stand_in(&names::grid(0, input, query), &parameters, result));
                 }
             }
-            Reference::Data { input, member } => {
-                code.line(stand_in(
-                    &names::member(0, "data", input, member.name),
-                    &member.signature(),
-                    Some(member.result),
-                ));
+            Reference::Data { input, query } => {
+                if let Ok(Some(service)) = call.service(input, query, &call.code_at()) {
+                    code.line(stand_in(&names::data(0, input, query), &service.signature(), Some(&service.result)));
+                }
             }
             Reference::Emit(event) => code.line(stand_in(&names::emit(event), "", None)),
             _ => {}

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::data::OpenTable;
 use super::debug::Debugging;
+use super::events::Channel;
 use super::flow::Flow;
 use super::grids::Grid;
 use super::layout::{Layout, Record};
@@ -30,8 +32,9 @@ pub struct Program {
     pub system_spawn_fingerprint: u64,
     pub emitters: Vec<Emitter>,
     pub colliders: Colliders,
-    /// What modules read from files, and where each goes in the buffer of fields.
-    pub data: Vec<(u32, Arc<[u32]>)>,
+    /// What modules read from files, each after where it goes in the buffer of fields and a hash of it.
+    pub data: Vec<(u32, u64, Arc<[u32]>)>,
+    pub open_tables: Vec<OpenTable>,
     pub kernels: Vec<Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
@@ -86,6 +89,7 @@ pub struct Emitter {
     pub written_at: Span,
     /// Its events that something handles, each with where their number so far is in the state buffer.
     pub events: Vec<(String, u32)>,
+    pub channels: Vec<Channel>,
     /// Its handlers, each with where the number of events that were over its limit is.
     pub handlers: Vec<(String, u32)>,
     /// What it keeps from step to step outside its record and its columns.

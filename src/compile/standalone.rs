@@ -7,7 +7,7 @@ use super::load::{Context, Loaded};
 use super::probe::Call;
 use super::scope::{Events, Group, Scope};
 use super::world::World;
-use crate::module::{Finder, Handle, Kind, Namespace, Query, Reference};
+use crate::module::{Finder, Handle, Kind, Namespace, PREFIX, Query, Reference};
 use crate::source::{Diagnostics, Files};
 
 /// Any length would do: it only gives `Chain` a type.
@@ -49,6 +49,9 @@ fn allow_what_a_scene_supplies(world: &mut World, loaded: &Loaded, context: &mut
             Reference::Attribute(Namespace::User, name) => world.user.doubtful.insert(name.clone()),
             Reference::Reader { query: Query::Attribute(name), .. } => {
                 world.emitters[0].particle.doubtful.insert(name.clone())
+            }
+            Reference::Data { input, .. } => {
+                input.strip_prefix(PREFIX).is_some_and(|name| world.data.insert(name.into(), None).is_some())
             }
             _ => false,
         };

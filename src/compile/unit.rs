@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::code::Code;
 use super::names;
 use super::types::Type;
-use crate::module::{Declaration, Finder, Kind, Module, Namespace, PREFIX, Piece, Reference, Subscript};
+use crate::module::{DataQuery, Declaration, Finder, Kind, Module, Namespace, PREFIX, Piece, Reference, Subscript};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// A file of a unit, and a declaration in it.
@@ -178,8 +178,9 @@ impl Unit {
             Reference::Attribute(namespace, name) => names::attribute(*namespace, name),
             Reference::Reader { input, query } => names::reader(unit, input, query),
             Reference::Grid { input, query } => names::grid(unit, input, query) + call_if(query.attribute().is_none()),
-            Reference::Data { input, member } => {
-                names::member(unit, "data", input, member.name) + call_if(member.parameters.is_empty())
+            Reference::Data { input, query } => {
+                names::data(unit, input, query)
+                    + call_if(matches!(query, DataQuery::Member(_, false) | DataQuery::Node(_)))
             }
             Reference::Assert(nth) if instance.in_kernel => names::assert(unit, file, *nth),
             Reference::Assert(_) => names::builtin("assert"),

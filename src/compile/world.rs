@@ -1,6 +1,8 @@
 //! The attributes of every namespace: those built in, and those that modules declare.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::data::BoundData;
 
 use super::layout::record;
 use super::literal::{natural_type, to_words};
@@ -278,6 +280,8 @@ pub struct World {
     /// The value of each attribute of `user`, in the same order.
     pub user_values: Vec<Value>,
     pub system: Table,
+    /// `None` for a source that is broken.
+    pub data: BTreeMap<String, Option<BoundData>>,
     pub emitters: Vec<EmitterTables>,
 }
 
@@ -292,6 +296,7 @@ impl World {
             },
             user: Table::default(),
             user_values: Vec::new(),
+            data: BTreeMap::new(),
             system: Table::builtin(builtins, Namespace::System, false),
             emitters: Vec::new(),
         }

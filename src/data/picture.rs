@@ -41,6 +41,23 @@ impl Picture {
         })
     }
 
+    /// As `shaders/data/image.wgsl` reads it.
+    pub fn words(&self) -> Vec<u32> {
+        let has_holes = self.pixels.pixels().any(|pixel| pixel[3] < u8::MAX);
+        let brightness = |[red, green, blue, _]: [u8; 4]| red.max(green).max(blue);
+        let weights =
+            self.pixels.pixels().map(|pixel| u64::from(if has_holes { pixel[3] } else { brightness(pixel.0) }));
+        // A mask with nothing in it is taken as full.
+        let least = u64::from(weights.clone().all(|weight| weight == 0));
+        let (total, mut sum) = (weights.clone().map(|weight| weight + least).sum::<u64>(), 0);
+        let sums = weights.map(|weight| {
+            sum += weight + least;
+            ((sum << 31) / total) as u32
+        });
+        let texels = self.pixels.pixels().map(|pixel| u32::from_le_bytes(pixel.0));
+        [self.pixels.width(), self.pixels.height()].into_iter().chain(texels).chain(sums).collect()
+    }
+
     /// Its levels from the largest to one pixel, in sRGB and premultiplied, so that what is clear has no colour to bleed.
     pub fn levels(&self) -> Vec<RgbaImage> {
         let linear: Vec<f32> = (0..=255).map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32).collect();

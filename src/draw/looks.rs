@@ -93,11 +93,11 @@ impl Workshop<'_> {
             _ => (if style.is_round { "draw/tubes" } else { "draw/ribbons" }, &groups),
         };
         let cuts = style.is_opaque() && (style.figure == Figure::Sprite || look.has_material || look.texture.is_some());
-        let is_hollow = style.figure == Figure::Mesh && !style.is_opaque();
+
         let output = Output {
             depth: self.output.depth.map(|_| style.is_opaque()),
             blends: !style.is_opaque(),
-            culls: style.is_round || style.figure == Figure::Volume || is_hollow,
+            culls: style.is_round || style.figure == Figure::Volume,
             cuts,
             ..self.output
         };
@@ -142,11 +142,11 @@ impl Workshop<'_> {
             ("IS_MULTISAMPLED", self.output.samples > 1 && !is_shadow),
             ("HAS_MATERIAL", look.has_material && !is_overlaid),
             ("HAS_SIZE", is_given("size")),
+            ("HAS_STRETCH", is_given("stretch")),
             ("CARRIES_SIDES", carries_sides(look)),
             ("CUTS", cuts),
         ];
-        let facing =
-            if style.facing == Facing::Camera && is_given("stretch") { Facing::Velocity } else { style.facing };
+        let facing = if is_given("stretch") { Facing::Velocity } else { style.facing };
         let is_thin = style.figure != Figure::Mesh
             && !style.is_round
             && (style.figure.is_strand() || facing == Facing::Orientation || !style.is_opaque());

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Session;
+use super::osc::OscCounts;
+use super::{Osc, Session};
 use crate::scene::Literal;
+use crate::sim::Report;
 use crate::source::did_you_mean;
 
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
@@ -24,6 +26,14 @@ pub enum Command {
     Play,
     Restart,
     Quit,
+}
+
+#[derive(Serialize)]
+struct State<'a> {
+    #[serde(flatten)]
+    state: Report<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    osc: Option<OscCounts>,
 }
 
 pub struct Request {
@@ -75,8 +85,9 @@ impl Session {
         let result = match &request.command {
             Ok(Command::State { attributes }) => {
                 let ready = self.prepare_report(attributes.as_deref());
-                return request
-                    .reply(ready.and_then(|()| self.require_running()?.simulation.report(attributes.as_deref())));
+                let osc = self.osc.as_ref().map(Osc::counts);
+                let state = ready.and_then(|()| self.require_running()?.simulation.report(attributes.as_deref()));
+                return request.reply(state.map(|state| State { state, osc }));
             }
             Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
             Ok(Command::Seek { step }) => self.seek(*step),
@@ -111,15 +122,7 @@ impl Session {
                 return Err(format!("no emitter has the attribute `{name}`{hint}"));
             }
         }
-        let missing =
-            columns().filter(|column| column.on_demand && column.lanes.is_empty()).map(|column| column.name.clone());
-        let before = self.watchers.get("state").cloned().unwrap_or_default();
-        let missing: Vec<String> =
-            missing.filter(|name| attributes.is_some_and(|names| names.contains(name))).collect();
-        if !missing.is_empty() {
-            self.watch("state", [before, missing].concat());
-        }
-        self.await_edits();
+        self.store_on_demand(attributes.unwrap_or_default())?;
         // The steps of a playing window may hide a fault that has not been noticed yet.
         if self.require_running()?.simulation.fault.is_none() { self.step(0) } else { Ok(()) }
     }

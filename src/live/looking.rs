@@ -22,6 +22,34 @@ impl Session {
         self.edit(|edits| edits.watched = watched);
     }
 
+    /// Starts storing those of the attributes that are stored only on demand, and waits for that.
+    pub fn store_on_demand(&mut self, attributes: &[String]) -> Result<(), String> {
+        let columns =
+            self.require_running()?.simulation.program().emitters.iter().flat_map(|emitter| &emitter.layout.columns);
+        let missing =
+            columns.filter(|column| column.on_demand && column.lanes.is_empty() && attributes.contains(&column.name));
+        let missing: Vec<String> = missing.map(|column| column.name.clone()).collect();
+        if !missing.is_empty() {
+            self.watch("state", [self.watchers.get("state").cloned().unwrap_or_default(), missing].concat());
+        }
+        self.await_edits();
+        Ok(())
+    }
+
+    /// Has an emitter's events listed with some attributes, or with `None` no longer, and waits for that.
+    pub fn hear(&mut self, emitter: &str, event: &str, attributes: Option<&[&str]>) {
+        let key = (emitter.to_owned(), event.to_owned());
+        self.edit(|edits| match attributes {
+            Some(attributes) => drop(edits.heard.insert(key, attributes.iter().map(|name| (*name).into()).collect())),
+            None => drop(edits.heard.remove(&key)),
+        });
+        self.await_edits();
+    }
+
+    pub fn heard(&self) -> Vec<(String, String)> {
+        self.edits.heard.keys().cloned().collect()
+    }
+
     /// Has a condition worked out for every particle, as the attribute `name`.
     pub fn probe(&mut self, name: &str, condition: Option<&str>) {
         self.edit(|edits| match condition {

@@ -16,6 +16,7 @@ impl Session {
         let outcomes: Vec<Outcome> = std::iter::from_fn(|| self.background.as_mut()?.next(false)).collect();
         let any = !outcomes.is_empty();
         outcomes.into_iter().for_each(|outcome| self.receive(outcome));
+        self.take_osc();
         self.send_edits();
         any
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::Event;
 use super::background::Background;
 use super::builder::{Build, Builder};
 use super::history::{Change, History};
 use super::playback::Clock;
 use super::rewind::Rewind;
+use super::{Event, Osc};
 use crate::compile::{self, Edits, Track};
 use crate::draw::Painter;
 use crate::scene::{Literal, Overlay};
@@ -38,6 +38,15 @@ pub struct Settings {
     pub checks_faults: bool,
 }
 
+/// What `plunge run` was asked for.
+pub struct Options {
+    pub scene: PathBuf,
+    pub shows_gallery: bool,
+    pub settings: Settings,
+    pub console: super::Console,
+    pub osc: Option<std::net::SocketAddr>,
+}
+
 /// The last good version.
 pub struct Running {
     pub simulation: Simulation,
@@ -56,6 +65,7 @@ pub struct Session {
     pub on_reload: OnReload,
     pub events: Vec<Event>,
     pub rewind: Rewind,
+    pub osc: Option<Osc>,
     pub(super) overlay: Overlay,
     pub(super) watchers: BTreeMap<&'static str, Vec<String>>,
     /// Whether the edits have changed since the builder was last told.
@@ -79,6 +89,7 @@ impl Session {
             on_reload,
             events,
             rewind: Rewind::new(0),
+            osc: None,
             watchers: BTreeMap::new(),
             has_unsent_edits: false,
             overlay,
@@ -150,6 +161,11 @@ impl Session {
             true => edits.given.extend(awaits_given.then(|| path.into())),
             false => drop(edits.given.remove(path)),
         });
+    }
+
+    /// Keeps only the values as they are now, for a run that will not be played again.
+    pub fn forget_history(&mut self) {
+        self.history.start_over();
     }
 
     pub fn is_set_by_hand(&self, path: &str) -> bool {

@@ -11,7 +11,7 @@ use super::{Face, MAX_TRIANGLES, Vertex};
 use crate::source::{Files, normalize};
 
 pub struct Scene {
-    document: gltf::Document,
+    pub document: gltf::Document,
     pub buffers: Vec<Arc<[u8]>>,
 }
 
@@ -29,25 +29,37 @@ pub fn open(bytes: &[u8], path: &Path, files: &mut Files) -> Result<Scene, Strin
 }
 
 /// The gltf crate trusts some of a file's indices and sizes, and panics when they are wrong.
-fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+pub fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).unwrap_or_else(|_| Err("it is not valid glTF".into()))
 }
 
 impl Scene {
+    /// The nodes of its scene, each after its parent, and with that one's place in the list.
+    pub fn nodes(&self) -> Result<Vec<(gltf::Node<'_>, Option<usize>)>, String> {
+        let scene = self.document.default_scene().or_else(|| self.document.scenes().next());
+        let mut pending: Vec<_> = scene.iter().flat_map(gltf::Scene::nodes).map(|node| (node, None)).collect();
+        let mut nodes = Vec::new();
+        while let Some((node, parent)) = pending.pop() {
+            if nodes.len() == self.document.nodes().len() {
+                return Err("its nodes do not form a tree".into());
+            }
+            pending.extend(node.children().map(|child| (child, Some(nodes.len()))));
+            nodes.push((node, parent));
+        }
+        Ok(nodes)
+    }
+
     pub fn faces(&self) -> Result<Vec<Face>, String> {
         guarded(|| {
-            let mut triangles = Vec::new();
-            let Some(scene) = self.document.default_scene().or_else(|| self.document.scenes().next()) else {
+            let (mut triangles, mut transforms) = (Vec::new(), Vec::<Mat4>::new());
+            if self.document.scenes().next().is_none() {
                 self.document.meshes().try_for_each(|mesh| self.add(&mesh, Mat4::IDENTITY, &mut triangles))?;
-                return Ok(triangles);
-            };
-            let mut pending: Vec<_> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
-            let mut visits_left = self.document.nodes().len();
-            while let Some((node, parent)) = pending.pop() {
-                visits_left = visits_left.checked_sub(1).ok_or("its nodes do not form a tree")?;
-                let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
+            }
+            for (node, parent) in self.nodes()? {
+                let transform = parent.map_or(Mat4::IDENTITY, |parent| transforms[parent])
+                    * Mat4::from_cols_array_2d(&node.transform().matrix());
                 node.mesh().iter().try_for_each(|mesh| self.add(mesh, transform, &mut triangles))?;
-                pending.extend(node.children().map(|child| (child, transform)));
+                transforms.push(transform);
             }
             Ok(triangles)
         })

@@ -2,6 +2,7 @@
 
 mod gltf;
 mod obj;
+mod rig;
 mod shapes;
 mod tree;
 
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
+pub use self::rig::Rig;
 use crate::source::{Diagnostic, Files, Spanned, Store, beside};
 
 /// What fits the buffers that bake and draw it.
@@ -92,15 +94,10 @@ impl Mesh {
 
     /// The error is a sentence that names the file.
     pub fn load(path: &Path, files: &mut Files, store: &mut Store<Self>) -> Result<Arc<Self>, String> {
-        let bytes = files.bytes(path)?;
-        let named = |why: String| format!("cannot use {}: {why}", path.display());
-        let scene = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "obj" => None,
-            "gltf" | "glb" => Some(gltf::open(&bytes, path, files).map_err(named)?),
-            _ => return Err(named("a mesh is an .obj, .gltf or .glb file".into())),
-        };
-        let read = |key| Self::new(key, scene.as_ref().map_or_else(|| obj::faces(&bytes), gltf::Scene::faces)?);
-        store.get((&bytes, scene.as_ref().map(|scene| &scene.buffers)), read).map_err(named)
+        let rig = Rig::open(path, files)?;
+        store
+            .get(rig.buffers(), |key| Self::new(key, rig.faces()?))
+            .map_err(|why| format!("cannot use {}: {why}", path.display()))
     }
 
     fn new(key: u64, mut faces: Vec<Face>) -> Result<Self, String> {

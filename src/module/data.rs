@@ -1,39 +1,56 @@
-//! The kinds of data that an input can name, and what a module can ask of each.
+//! What a module can ask of each kind of data.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum DataKind {
-    Mesh,
+use crate::data::DataKind;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DataQuery {
+    /// `data.name`, and whether it is called.
+    Member(String, bool),
+    /// `table[row].name`.
+    Column(String),
+    /// `mesh.node.name`.
+    Node(String),
 }
 
 /// It is served by the function `kind_name` in `shaders/data/`, whose first parameter says where the data lies.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Member {
-    pub kind: DataKind,
+    kind: DataKind,
     pub name: &'static str,
-    /// Each with its type. Without any, it is read like a variable.
-    pub parameters: &'static [(&'static str, &'static str)],
+    /// Its name and type. Without one, it is read like a variable.
+    pub parameter: Option<(&'static str, &'static str)>,
     pub result: &'static str,
 }
 
-static MEMBERS: [Member; 2] = [
-    Member { kind: DataKind::Mesh, name: "area", parameters: &[], result: "f32" },
-    Member { kind: DataKind::Mesh, name: "point", parameters: &[("choice", "vec3f")], result: "pl_a_MeshPoint" },
-];
-
-impl Member {
-    /// Its parameters, as WGSL declares them.
-    pub fn signature(&self) -> String {
-        self.parameters.iter().map(|(name, ty)| format!("{name}: {ty}")).collect::<Vec<_>>().join(", ")
-    }
+const fn value(kind: DataKind, name: &'static str, result: &'static str) -> Member {
+    Member { kind, name, parameter: None, result }
 }
 
-impl DataKind {
-    /// As a module spells its type.
-    pub fn name(self) -> &'static str {
-        ["Mesh"][self as usize]
-    }
+const fn function(
+    kind: DataKind,
+    name: &'static str,
+    parameter: (&'static str, &'static str),
+    result: &'static str,
+) -> Member {
+    Member { kind, name, parameter: Some(parameter), result }
+}
 
-    pub fn members(self) -> impl Iterator<Item = &'static Member> {
-        MEMBERS.iter().filter(move |member| member.kind == self)
-    }
+static MEMBERS: [Member; 14] = [
+    value(DataKind::Table, "count", "u32"),
+    value(DataKind::Image, "size", "vec2f"),
+    function(DataKind::Image, "at", ("uv", "vec2f"), "vec4f"),
+    function(DataKind::Image, "pixel", ("pixel", "vec2i"), "vec4f"),
+    function(DataKind::Image, "point", ("choice", "vec3f"), "vec2f"),
+    value(DataKind::Mesh, "area", "f32"),
+    function(DataKind::Mesh, "point", ("choice", "vec3f"), "pl_a_MeshPoint"),
+    value(DataKind::Field, "low", "vec3f"),
+    value(DataKind::Field, "high", "vec3f"),
+    function(DataKind::Field, "at", ("position", "vec3f"), "vec3f"),
+    value(DataKind::Sound, "duration", "f32"),
+    value(DataKind::Sound, "level", "f32"),
+    function(DataKind::Sound, "band", ("hertz", "f32"), "f32"),
+    function(DataKind::Sound, "spectrum", ("share", "f32"), "f32"),
+];
+
+pub fn members(kind: DataKind) -> impl Iterator<Item = &'static Member> {
+    MEMBERS.iter().filter(move |member| member.kind == kind)
 }

@@ -13,11 +13,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use annotation::Hints;
-pub use data::{DataKind, Member};
+pub use data::{DataQuery, members};
 pub use find::Finder;
 pub use lex::{Token, TokenKind, closing, fingerprint, lex, text_at};
 pub use parse::{Form, parse};
 
+use crate::data::DataKind;
 use crate::source::{Snippet, Span};
 
 /// Starts every generated name. A user's local name that starts with it is escaped.
@@ -98,7 +99,9 @@ pub enum Handle {
 }
 
 impl Handle {
-    const ALL: [Self; 3] = [Self::Reader, Self::Grid, Self::Data(DataKind::Mesh)];
+    fn all() -> impl Iterator<Item = Self> {
+        [Self::Reader, Self::Grid].into_iter().chain(DataKind::ALL.map(Self::Data))
+    }
 
     /// As a module spells its type.
     pub fn name(self) -> &'static str {
@@ -151,10 +154,10 @@ pub enum Reference {
         input: String,
         query: GridQuery,
     },
-    /// One of the `members` of the input's kind of data.
+    /// For `Data.name`, the input is that name after [`PREFIX`].
     Data {
         input: String,
-        member: &'static Member,
+        query: DataQuery,
     },
     /// The nth `assert` of its file.
     Assert(usize),

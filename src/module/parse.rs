@@ -311,7 +311,7 @@ impl Parser<'_> {
             self.tokens.windows(2).any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == name)
         };
         let names = |handle: &Handle| [1, 2].map(|offset| self.text(name + offset)) == [":", handle.name()];
-        let handle = Handle::ALL.into_iter().find(|handle| names(handle) && !is_own_type(handle.name()));
+        let handle = Handle::all().find(|handle| names(handle) && !is_own_type(handle.name()));
         let space = self.text(keyword + 2);
         Ok(match (space, Namespace::of_space(space)) {
             (_, Some(namespace)) => Kind::Attribute { namespace, has_default },

@@ -23,7 +23,7 @@ pub enum Shape {
     Wgsl,
 }
 
-const SHAPES: [(&str, Shape); 8] = [
+pub const SHAPES: [(&str, Shape); 8] = [
     ("sphere", Shape::Sphere),
     ("capsule", Shape::Capsule),
     ("cylinder", Shape::Cylinder),

@@ -66,6 +66,7 @@ fn blank(span: &Span) -> Emitter {
 
 /// What one table makes of the emitter that it inherits.
 pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+    table.describe("from", |node| drop(node.string()));
     let from = table.take("from");
     let mut emitter = match &from {
         Some(from) => inherit::parent(from, heirs, files, sink)?,
@@ -116,6 +117,7 @@ fn name_renderers(Emitter { renderers, stages, handlers, .. }: &mut Emitter) {
 fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics) {
     table.update("name", &mut emitter.name, sink, Node::name);
     table.update("capacity", &mut emitter.capacity, sink, |node| Ok(node.span.holding(node.whole(1..=MAX_CAPACITY)?)));
+    table.describe("links", |node| drop(node.whole(1..=MAX_LINKS)));
     if let Some(node) = table.take("links") {
         // After a bad `links`, the emitter is still checked as one with chains.
         emitter.links = Some(node.span.holding(sink.accept(node.whole(1..=MAX_LINKS)).unwrap_or(1)));

@@ -11,6 +11,8 @@ mod read;
 mod renderer;
 mod save;
 mod scenery;
+mod schema;
+mod source;
 mod stack;
 mod stage;
 mod table;
@@ -29,6 +31,8 @@ pub use read::read;
 pub use renderer::{Facing, Figure, GridLook, Renderer, Style};
 pub use save::{Change, Home, rewritten};
 pub use scenery::{Camera, Image, Scenery};
+pub use schema::schema;
+pub use source::{Reading, Source};
 pub use stack::ITEM_KEYS;
 pub use stage::{Over, Stage};
 pub use timing::Looping;
@@ -47,6 +51,7 @@ pub struct Scene {
     pub step_rate: f64,
     pub looping: Looping,
     pub user: Vec<UserValue>,
+    pub data: Vec<Source>,
     pub system_spawn: Stack,
     pub system_update: Stack,
     pub emitters: Vec<Emitter>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
-use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, scenery, stack, value};
+use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, scenery, source, stack, value};
 use crate::source::{Diagnostic, Diagnostics, Files, SourceFile, Spanned};
 
 const FORMAT: u32 = 1;
@@ -22,6 +22,7 @@ pub fn document<'a>(file: &'a Arc<SourceFile>, if_empty: &str, sink: &mut Diagno
 /// A file's keys, if this release can read its format.
 pub fn top_table<'a>(document: &'a DeTable<'a>, file: &Arc<SourceFile>, sink: &mut Diagnostics) -> Option<Table<'a>> {
     let mut table = Table::new(document, file.span(0..0));
+    table.describe("format", |node| drop(node.whole(FORMAT..=FORMAT)));
     if let Some(format) = table.take("format")
         && sink.accept(format.whole(1..=u32::MAX))? != FORMAT
     {
@@ -61,6 +62,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         looping.read(&mut system, sink);
         system.finish("`[system]`", sink);
     }
+    let data = source::read(&mut table, sink);
     let colliders = collider::read(&mut table, sink);
     let camera = table.optional("camera", sink, Node::table).map(|camera| scenery::camera(camera, sink));
     let scenery = scenery::read(&mut table, sink);
@@ -75,6 +77,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         seed,
         step_rate,
         user,
+        data,
         system_spawn,
         system_update,
         emitters,
@@ -90,16 +93,25 @@ fn syntax_error(file: &Arc<SourceFile>, error: &toml::de::Error) -> Diagnostic {
 }
 
 fn seed(node: &Node<'_>) -> Result<u64, Diagnostic> {
+    super::schema::note(|| serde_json::json!({"type": "integer", "minimum": 0}));
     let whole = node.value.as_integer().and_then(|whole| u64::from_str_radix(whole.as_str(), whole.radix()).ok());
     whole.ok_or_else(|| node.expected("a whole number from 0 up"))
 }
 
-fn user_value(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> UserValue {
+/// `what` is something that modules name.
+pub fn check_name(what: &str, name: &Spanned<String>, sink: &mut Diagnostics) {
     let mut characters = name.value.chars();
     let starts_well = characters.next().is_some_and(|c| c == '_' || unicode_ident::is_xid_start(c));
     if !starts_well || !characters.all(unicode_ident::is_xid_continue) {
-        sink.error(&name.span, "a user value's name is made of letters, digits and `_`, so that modules can write it");
+        sink.error(
+            &name.span,
+            format!("{what}'s name is made of letters, digits and `_`, so that modules can write it"),
+        );
     }
+}
+
+fn user_value(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> UserValue {
+    check_name("a user value", &name, sink);
     let literal = |node: &Node<'_>| match node.value {
         DeValue::String(text) if !text.starts_with('#') => Err(node.expected("a number, a bool, an array or a colour")),
         _ => value::literal(node).map(Input::Literal),

@@ -20,7 +20,7 @@ pub enum Figure {
     Volume,
 }
 
-const FIGURES: [(&str, Figure); 8] = [
+pub const FIGURES: [(&str, Figure); 8] = [
     ("points", Figure::Points),
     ("sprite", Figure::Sprite),
     ("ribbon", Figure::Ribbon),
@@ -258,7 +258,7 @@ fn style(style: &mut Style, table: &mut Table<'_>, sink: &mut Diagnostics) {
     if style.figure.is_strand() {
         table.update("segments", &mut style.segments, sink, |node| node.whole(1..=16));
     }
-    if style.is_round {
+    if style.is_round || style.figure == Figure::Trail {
         table.update("sides", &mut style.sides, sink, |node| node.whole(3..=64));
     }
 }

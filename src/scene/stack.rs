@@ -1,5 +1,8 @@
 //! Reads a stack: names its items and puts them in order.
 
+use serde_json::json;
+
+use super::schema::{note, reference};
 use super::table::{Node, Table};
 use super::{Code, Inputs, Item, Stack, value};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned, closest};
@@ -33,6 +36,7 @@ type Entry = (Item, Option<Placement>);
 
 /// Adds the items under a key to those that the stack inherits.
 pub fn extend(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) {
+    parent.describe(key, |_| note(|| json!({"type": "array", "items": reference("item")})));
     add(stack, parent.tables(key, sink), sink);
 }
 
@@ -51,6 +55,11 @@ fn add(stack: &mut Stack, tables: Vec<Table<'_>>, sink: &mut Diagnostics) {
 
 /// Replaces a stack, if the key is given. It may also hold one item, or only a module's name.
 pub fn replace(stack: &mut Stack, parent: &mut Table<'_>, key: &'static str, sink: &mut Diagnostics) {
+    parent.describe(key, |_| {
+        note(
+            || json!({"anyOf": [{"type": "string"}, reference("item"), {"type": "array", "items": reference("item")}]}),
+        )
+    });
     let Some(node) = parent.take(key) else { return };
     stack.clear();
     if let Ok(name) = node.string() {
@@ -103,6 +112,7 @@ impl Item {
 
 /// What an item runs, where that is written, and the name that follows from it.
 fn code(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<(Code, Span, String)> {
+    table.describe("wgsl", |node| drop(node.string()));
     match (table.take("module"), table.take("wgsl")) {
         (Some(module), None) => {
             let reference = sink.accept(module.string())?.value;

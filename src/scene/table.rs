@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use serde_json::json;
 use toml::de::{DeTable, DeValue};
 
+use super::schema::{self, Keys, note, reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, quoted_list};
 
 /// A TOML value, with the key that holds it for messages.
@@ -33,6 +35,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn number(&self) -> Read<f64> {
+        note(|| json!({"type": "number"}));
         let number = match self.value {
             DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64),
             DeValue::Float(float) => float.as_str().parse().ok(),
@@ -42,21 +45,25 @@ impl<'a> Node<'a> {
     }
 
     pub fn number_in(&self, range: RangeInclusive<f64>) -> Read<f64> {
+        note(|| json!({"type": "number", "minimum": range.start(), "maximum": range.end()}));
         let number = Some(self.number()?).filter(|number| range.contains(number));
         number.ok_or_else(|| self.expected(&format!("a number from {} to {}", range.start(), range.end())))
     }
 
     pub fn whole(&self, range: RangeInclusive<u32>) -> Read<u32> {
+        note(|| json!({"type": "integer", "minimum": range.start(), "maximum": range.end()}));
         let fits = |n: &f64| f64::from(*n as u32) == *n && range.contains(&(*n as u32));
         let whole = self.number().ok().filter(fits).map(|n| n as u32);
         whole.ok_or_else(|| self.expected(&format!("a whole number from {} to {}", range.start(), range.end())))
     }
 
     pub fn boolean(&self) -> Read<bool> {
+        note(|| json!({"type": "boolean"}));
         self.value.as_bool().ok_or_else(|| self.expected("`true` or `false`"))
     }
 
     pub fn string(&self) -> Read<Spanned<String>> {
+        note(|| json!({"type": "string"}));
         Ok(self.span.holding(self.value.as_str().ok_or_else(|| self.expected("a string"))?.into()))
     }
 
@@ -71,6 +78,7 @@ impl<'a> Node<'a> {
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Read<T> {
         let names = || choices.iter().map(|(name, _)| *name);
+        note(|| json!({"enum": names().collect::<Vec<_>>()}));
         let given = self.value.as_str().ok_or_else(|| self.expected(&format!("one of {}", quoted_list(names()))))?;
         let unknown =
             || Diagnostic::error(&self.span, format!("unknown {} `{given}`", self.key)).suggest(given, names());
@@ -78,18 +86,22 @@ impl<'a> Node<'a> {
     }
 
     pub fn array(&self) -> Read<Vec<Self>> {
+        note(|| json!({"type": "array"}));
         let array = self.value.as_array().ok_or_else(|| self.expected("an array"))?;
         Ok(array.iter().map(|element| Self::new(self.key, element, &self.span.file)).collect())
     }
 
     pub fn numbers<const N: usize>(&self) -> Read<[f32; N]> {
+        note(|| json!({"type": "array", "items": {"type": "number"}, "minItems": N, "maxItems": N}));
         let wrong = || Diagnostic::error(&self.span, format!("`{}` must be an array of {N} numbers", self.key));
         let numbers = self.array().map_err(|_| wrong())?.into_iter().map(|node| Ok(node.number()? as f32));
         numbers.collect::<Read<Vec<f32>>>()?.try_into().map_err(|_| wrong())
     }
 
     pub fn table(&self) -> Read<Table<'a>> {
-        Ok(Table::new(self.value.as_table().ok_or_else(|| self.expected("a table"))?, self.span.clone()))
+        note(|| reference(self.key));
+        let table = Table::new(self.value.as_table().ok_or_else(|| self.expected("a table"))?, self.span.clone());
+        Ok(Table { key: self.key, ..table })
     }
 
     /// A string of WGSL, with the place in the file of each of its bytes.
@@ -131,13 +143,23 @@ pub struct Table<'a> {
     entries: Vec<(Span, Node<'a>)>,
     known: Vec<&'static str>,
     missing: Vec<&'static str>,
+    /// The key that holds it, and the schemas of its own while a schema is being made.
+    key: &'a str,
+    described: Keys,
 }
 
 impl<'a> Table<'a> {
     pub fn new(table: &'a DeTable<'a>, span: Span) -> Self {
         let file = &span.file;
         let entries = table.iter().map(|(key, value)| (file.span(key.span()), Node::new(key.get_ref(), value, file)));
-        Self { entries: entries.collect(), span, known: Vec::new(), missing: Vec::new() }
+        Self {
+            entries: entries.collect(),
+            span,
+            known: Vec::new(),
+            missing: Vec::new(),
+            key: "",
+            described: Keys::new(),
+        }
     }
 
     /// Where a key's value is, or else the table.
@@ -161,8 +183,19 @@ impl<'a> Table<'a> {
         self.entries.iter().any(|(_, node)| node.key == key)
     }
 
+    /// Notes what a key holds, unless that is known, by showing `read` a value that is nothing that it wants.
+    pub fn describe(&mut self, key: &'static str, read: impl FnOnce(&Node<'a>)) {
+        static NOTHING: DeValue<'static> =
+            DeValue::Datetime(toml::value::Datetime { date: None, time: None, offset: None });
+        if !self.described.contains_key(key) {
+            let found = schema::asked_by(|| read(&Node { key, value: &NOTHING, span: self.span.clone() }));
+            self.described.extend(found.map(|found| (key.into(), found)));
+        }
+    }
+
     pub fn take(&mut self, key: &'static str) -> Option<Node<'a>> {
         self.known.push(key);
+        self.describe(key, |_| note(|| reference("input")));
         Some(self.entries.remove(self.entries.iter().position(|(_, node)| node.key == key)?).1)
     }
 
@@ -170,8 +203,9 @@ impl<'a> Table<'a> {
         &mut self,
         key: &'static str,
         sink: &mut Diagnostics,
-        read: impl FnOnce(&Node<'a>) -> Read<T>,
+        read: impl Fn(&Node<'a>) -> Read<T>,
     ) -> Option<T> {
+        self.describe(key, |node| drop(read(node)));
         sink.accept(read(&self.take(key)?))
     }
 
@@ -181,7 +215,7 @@ impl<'a> Table<'a> {
         key: &'static str,
         value: &mut T,
         sink: &mut Diagnostics,
-        read: impl FnOnce(&Node<'a>) -> Read<T>,
+        read: impl Fn(&Node<'a>) -> Read<T>,
     ) {
         if let Some(given) = self.optional(key, sink, read) {
             *value = given;
@@ -192,7 +226,7 @@ impl<'a> Table<'a> {
         &mut self,
         key: &'static str,
         sink: &mut Diagnostics,
-        read: impl FnOnce(&Node<'a>) -> Read<T>,
+        read: impl Fn(&Node<'a>) -> Read<T>,
     ) -> Option<T> {
         self.require(key);
         self.optional(key, sink, read)
@@ -210,6 +244,8 @@ impl<'a> Table<'a> {
             let missing = Diagnostic::error(&self.span, format!("{place} needs the key `{key}`"));
             sink.push(missing.note(format!("it is one of {}", quoted_list(choices.iter().map(|(name, _)| *name)))));
         }
+        let given = self.peek(key);
+        self.describe(key, |_| note(|| json!({"const": given})));
         self.optional(key, sink, |node| node.choice(choices))
     }
 
@@ -218,6 +254,7 @@ impl<'a> Table<'a> {
         let hint = |error: Diagnostic| {
             error.note("write each entry as a `{ … }` in `[ … ]`, or under a heading in double brackets")
         };
+        self.describe(key, |_| note(|| json!({"type": "array", "items": reference(key)})));
         let nodes = self.optional(key, sink, |node| node.array().map_err(hint)).unwrap_or_default();
         let entry = |node: &Node<'a>| node.table().map_err(|_| hint(node.expected("an array of tables")));
         nodes.iter().filter_map(|node| sink.accept(entry(node))).collect()
@@ -225,6 +262,7 @@ impl<'a> Table<'a> {
 
     /// The entries that have not been taken, with the spans of their keys.
     pub fn rest(&mut self) -> Vec<(Spanned<String>, Node<'a>)> {
+        schema::note_table(self.key, std::mem::take(&mut self.described));
         self.entries.drain(..).map(|(span, node)| (span.holding(node.key.into()), node)).collect()
     }
 

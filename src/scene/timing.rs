@@ -27,6 +27,7 @@ impl Looping {
         let has_duration = self.duration.is_some() || table.has("duration");
         self.duration = table.optional("duration", sink, |node| node.number_in(1e-6..=MAX_SECONDS)).or(self.duration);
         let loops = |node: &Node<'_>| {
+            super::schema::note(|| serde_json::json!({"type": ["boolean", "integer"]}));
             let count = match node.boolean() {
                 Ok(for_ever) => {
                     if for_ever {

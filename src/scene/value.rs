@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
 use toml::de::DeValue;
 
 use super::curve::{self, Curve};
+use super::schema::note;
 use super::table::Node;
 use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
 
@@ -60,6 +62,7 @@ impl Literal {
 }
 
 pub fn literal(node: &Node<'_>) -> Result<Literal, Diagnostic> {
+    note(|| json!({"type": ["number", "boolean", "string", "array"]}));
     match node.value {
         DeValue::Boolean(flag) => Ok(Literal::Bool(*flag)),
         DeValue::String(text) if text.starts_with('#') => Literal::from_hex(text)
@@ -93,6 +96,7 @@ pub fn input(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> 
 
 /// Linear, from `"#rrggbb"` or three numbers.
 pub fn color(node: &Node<'_>) -> Result<[f32; 4], Diagnostic> {
+    note(|| json!({"type": ["string", "array"], "pattern": "^#", "items": {"type": "number"}}));
     match literal(node)? {
         Literal::Color(color) => Ok(color),
         _ => node.numbers().map(|[red, green, blue]| [red, green, blue, 1.0]),

@@ -11,28 +11,45 @@ use crate::compile::{MeshGrid, Program};
 /// The size of a workgroup. One submission bakes one layer of them.
 const GROUP: glam::UVec3 = glam::UVec3::new(16, 2, 4);
 
+/// Where something starts, its hash, and its resolution if it is a grid.
+type Placed = (u32, u64, u32);
+
 /// The grids of the last good version.
 #[derive(Default)]
-pub struct Bakery(HashMap<(u64, u32), wgpu::Buffer>);
+pub struct Bakery {
+    grids: HashMap<(u64, u32), wgpu::Buffer>,
+    /// Its whole buffer, with the place and the hash of all that is in it.
+    fields: Option<(Vec<Placed>, wgpu::Buffer)>,
+}
 
 impl Bakery {
     /// One buffer that holds the data and every mesh's grid. Only new meshes are baked.
     pub fn fields(&mut self, gpu: &Gpu, program: &Program, shader: &str) -> Result<wgpu::Buffer, String> {
         let (colliders, mut used) = (&program.colliders, HashMap::new());
+        let grids = colliders
+            .all
+            .iter()
+            .filter_map(|collider| collider.grid.as_ref())
+            .map(|grid| (grid.start, grid.mesh.key, grid.resolution));
+        let contents: Vec<_> = program.data.iter().map(|(start, key, _)| (*start, *key, 0)).chain(grids).collect();
+        if let Some((_, fields)) = self.fields.as_ref().filter(|(known, _)| *known == contents) {
+            return Ok(fields.clone());
+        }
         let fields = gpu.guarded(|| {
             let fields = gpu.buffer("fields", u64::from(colliders.field_words) * 4, Usage::STORAGE | Usage::COPY_DST);
-            for (start, words) in &program.data {
+            for (start, _, words) in &program.data {
                 gpu.queue.write_buffer(&fields, u64::from(*start) * 4, bytemuck::cast_slice(words));
             }
             for grid in colliders.all.iter().filter_map(|collider| collider.grid.as_ref()) {
                 let baked = used
                     .entry(grid.key())
-                    .or_insert_with(|| self.0.get(&grid.key()).cloned().unwrap_or_else(|| bake(gpu, grid, shader)));
+                    .or_insert_with(|| self.grids.get(&grid.key()).cloned().unwrap_or_else(|| bake(gpu, grid, shader)));
                 gpu.submit(|encoder| encoder.copy_buffer_to_buffer(baked, 0, &fields, u64::from(grid.start) * 4, None));
             }
             fields
         });
-        self.0 = if fields.is_ok() { used } else { HashMap::new() };
+        self.fields = fields.clone().ok().map(|fields| (contents, fields));
+        self.grids = if fields.is_ok() { used } else { HashMap::new() };
         fields.map_err(|why| format!("a mesh cannot be baked: {why}"))
     }
 }

@@ -9,7 +9,7 @@ use crate::scene::MAX_ITERATIONS;
 /// The alignment of a dynamic offset on every adapter.
 pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
-const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+const STORAGE: Usage = Usage::STORAGE.union(Usage::VERTEX).union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 /// What all kernels bind. `shaders/kernel/common.wgsl` describes each buffer.
 pub struct Shared {

@@ -17,10 +17,9 @@ pub struct Viewpoint {
     pub grab: Option<Grab>,
 }
 
-impl Viewpoint {
-    /// Without a window: the scene's camera, with the mouse in the middle of the view.
-    pub fn fixed(program: &Program) -> Self {
-        let Camera { position, target, .. } = program.camera.unwrap_or_default();
+/// With the mouse in the middle of the view.
+impl From<Camera> for Viewpoint {
+    fn from(Camera { position, target, .. }: Camera) -> Self {
         let forward = (target - position).normalize_or(Vec3::NEG_Z);
         Self {
             camera_position: position,
@@ -63,7 +62,7 @@ impl Simulation {
 
     pub(super) fn frame(&self, step: u32) -> Frame {
         let Program { loops, step_rate, .. } = *self.program();
-        let view = self.viewpoint.clone().unwrap_or_else(|| Viewpoint::fixed(self.program()));
+        let view = self.viewpoint.clone().unwrap_or_else(|| self.program().camera.unwrap_or_default().into());
         let (time, (loop_index, timeline_step)) = (self.time_at(step), loops.place(step));
         let timeline = if loops.is_endless() { time } else { f64::from(timeline_step.min(loops.duration)) / step_rate };
         Frame {

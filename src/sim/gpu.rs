@@ -9,7 +9,8 @@ const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one:
 
 #[derive(Clone)]
 pub struct Gpu {
-    pub adapter: wgpu::Adapter,
+    /// `None` on a host's device.
+    pub adapter: Option<wgpu::Adapter>,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub is_software: bool,
@@ -46,12 +47,18 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let noted = Arc::clone(&failure);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(noted.set(error.to_string()))));
-        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { adapter, device, queue, is_software, failure })
+
+        Ok(Self { adapter: Some(adapter), failure, ..Self::borrowed(&device, &queue) })
+    }
+
+    /// Errors outside a scope are left to the device's owner.
+    pub fn borrowed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        Self { adapter: None, device: device.clone(), queue: queue.clone(), is_software, failure: Arc::default() }
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        self.device.adapter_info().name
     }
 
     pub fn has_timestamps(&self) -> bool {

@@ -10,12 +10,12 @@ type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 
 /// Serialises without building a tree first, which a million particles would not afford.
 pub struct Report<'a> {
-    simulation: &'a Simulation,
+    pub simulation: &'a Simulation,
     status: Status,
     /// For each emitter and attribute, all its particles' words in order of id.
-    particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
+    pub particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
     /// For each emitter, grid and attribute, all its cells' words.
-    cells: Vec<Vec<GridWords<'a>>>,
+    pub cells: Vec<Vec<GridWords<'a>>>,
 }
 
 impl Simulation {
@@ -85,6 +85,10 @@ impl Simulation {
 }
 
 impl Report<'_> {
+    pub fn alive(&self, emitter: usize) -> usize {
+        self.status.counts(self.simulation.program(), emitter).alive as usize
+    }
+
     fn record<'a>(&'a self, record: &'a Record) -> impl Serialize + 'a {
         let listed = record.variables.iter().filter(|variable| variable.listed);
         Map(listed.map(|variable| (&variable.name, Typed(&variable.ty, self.status.value(variable)))))

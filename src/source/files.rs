@@ -56,6 +56,13 @@ impl Files {
         self.text(path).map_err(|why| Diagnostic::error(&SourceFile::new(path.into(), "", false).span(0..0), why))
     }
 
+    /// A bare name that is not a file stands for a scene of the gallery.
+    pub fn find_scene(given: &Path) -> PathBuf {
+        let in_gallery = Self::standard_path("scenes").join(given).with_extension("toml");
+        let is_bare = !given.is_file() && given.extension().is_none() && given.is_relative();
+        if is_bare && Self::default().bytes(&in_gallery).is_ok() { in_gallery } else { given.into() }
+    }
+
     /// The scenes of the gallery.
     pub fn gallery(&mut self) -> Vec<PathBuf> {
         let folder = Self::standard_path("scenes");

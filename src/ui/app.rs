@@ -1,6 +1,6 @@
 //! The event loop.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ use super::gallery::Gallery;
 use super::layout::Layout;
 use super::profiler::HISTORY;
 use super::workbench::Workbench;
-use crate::live::{Command, Console, Event, Request, Session, Settings, read_requests};
+use crate::live::{Command, Console, Event, Options, Osc, Request, Session, Settings, read_requests};
 use crate::sim::Gpu;
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
@@ -25,13 +25,6 @@ const FRAME_TIME: Duration = Duration::from_micros(4000);
 /// Frames would disturb the timing of modules.
 const ESTIMATING_PAUSE: Duration = Duration::from_millis(400);
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
-
-pub struct Options {
-    pub scene: PathBuf,
-    pub shows_gallery: bool,
-    pub settings: Settings,
-    pub console: Console,
-}
 
 enum Wake {
     Built,
@@ -91,7 +84,13 @@ impl App {
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let mut canvas =
             Canvas::new(&gpu, window, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
-        let session = watch(&gpu, &self.options.scene, self.options.settings, &self.proxy)?;
+        let mut session = watch(&gpu, &self.options.scene, self.options.settings, &self.proxy)?;
+        let proxy = self.proxy.clone();
+        session.osc = self
+            .options
+            .osc
+            .map(|address| Osc::listen(address, move || _ = proxy.send_event(Wake::Built)))
+            .transpose()?;
         if self.options.console.stdio {
             let proxy = self.proxy.clone();
             read_requests(move |request| _ = proxy.send_event(Wake::Request(request)));
@@ -213,7 +212,8 @@ impl ApplicationHandler<Wake> for App {
         if let Some(scene) = open.workbench.gallery.picked.take() {
             let settings = Settings { paused: false, on_reload: open.session.on_reload, ..self.options.settings };
             match watch(&open.session.gpu, &scene, settings, &self.proxy) {
-                Ok(session) => {
+                Ok(mut session) => {
+                    session.osc = open.session.osc.take();
                     open.session = session;
                     open.canvas.window.set_title(&title(&scene));
                     open.workbench.forget_scene(&open.session.gpu);

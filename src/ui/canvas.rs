@@ -42,14 +42,14 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(gpu: &Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self, String> {
         use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
-        let offered = surface.get_capabilities(&gpu.adapter).formats;
+        let adapter = gpu.adapter.as_ref().ok_or("the window needs an adapter of its own")?;
+        let offered = surface.get_capabilities(adapter).formats;
         // imgui's text is made to be blended without conversion.
         let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
             .into_iter()
             .find(|format| offered.contains(format));
-        let (format, default) = format
-            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
-            .ok_or("the adapter cannot draw to this display")?;
+        let (format, default) =
+            format.zip(surface.get_default_config(adapter, 1, 1)).ok_or("the adapter cannot draw to this display")?;
         let configuration =
             wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default };
 

@@ -25,4 +25,4 @@ mod trace_panel;
 mod viewport;
 mod workbench;
 
-pub use app::{Options, open};
+pub use app::open;

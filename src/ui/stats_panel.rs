@@ -40,6 +40,14 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
         samples.median().inspect(|time| theme::row(ui, name, theme::TEXT, &theme::milliseconds(Some(*time))));
     }
     bold.pop();
+    if let Some(counts) = session.osc.as_ref().map(crate::live::Osc::counts) {
+        section(ui, fonts, &format!("OSC on {}", counts.address));
+        for (name, count) in
+            [("received", counts.received), ("malformed", counts.malformed), ("ignored", counts.ignored)]
+        {
+            theme::row(ui, name, theme::TEXT, &count.to_string());
+        }
+    }
     ui.spacing();
     theme::wrapped(ui, theme::DIM, &session.gpu.name());
 }

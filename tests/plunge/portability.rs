@@ -31,7 +31,7 @@ fn translate(name: &str, code: &str) {
     assert!(reflection.entry_point_names.iter().all(Result::is_ok), "{name}");
 }
 
-fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
+pub fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
     std::fs::read_dir(format!("{ROOT}/{folder}"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -92,7 +92,7 @@ fn with_what_it_uses(name: &str) -> String {
 const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; const SHADOWS = true;
     fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
 const FLAGS: &str = "IS_POINTS IS_TRAIL IS_ALONG_CHAIN IS_SORTED IS_LIT IS_TEXTURED IS_SOFT IS_OVERLAID IS_FILTERED IS_MULTISAMPLED \
-    HAS_MATERIAL HAS_SIZE CARRIES_SIDES CUTS";
+    HAS_MATERIAL HAS_SIZE HAS_STRETCH CARRIES_SIDES CUTS";
 
 #[test]
 fn every_other_shader_translates() {

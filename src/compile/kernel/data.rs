@@ -8,20 +8,25 @@ use crate::module::Reference;
 impl Writer<'_> {
     /// Defines what a unit asks of its data, as calls of the functions in `shaders/data/`.
     pub(super) fn data(&mut self, call: &Call, unit: usize) {
-        for reference in call.mentions.keys() {
-            let Reference::Data { input, member } = reference else { continue };
-            let placed =
-                self.plan.data.iter().find(|(known, _)| call.data.get(input).is_some_and(|data| data.key == known.key));
-            let start = self.params.word(placed.map_or(0, |(_, start)| *start));
-            let arguments: String = member.parameters.iter().map(|(name, _)| format!(", {name}")).collect();
-            self.code.line(format!(
-                "fn {}({}) -> {} {{ return {}_{}({start}{arguments}); }}",
-                names::member(unit, "data", input, member.name),
-                member.signature(),
-                member.result,
-                member.kind.name().to_lowercase(),
-                member.name
-            ));
+        for (reference, span) in &call.mentions {
+            let Reference::Data { input, query } = reference else { continue };
+            let (Ok(Some(service)), Some(bound)) = (call.service(input, query, span), call.data.get(input)) else {
+                continue;
+            };
+            let start = self.params.word(self.plan.data_start(&bound.data));
+            let argument = service.parameter.map(|(name, _)| format!(", {name}")).unwrap_or_default();
+            let mut places: Vec<String> =
+                service.places.iter().map(|place| format!(", {}", self.params.word(*place))).collect();
+            places.resize(places.len().max(1), String::new());
+            let parts: Vec<String> =
+                places.iter().map(|place| format!("{}({start}{place}{argument})", service.server)).collect();
+            let value = if let [whole] = &parts[..] {
+                whole.clone()
+            } else {
+                format!("{}({})", service.result, parts.join(", "))
+            };
+            let name = names::data(unit, input, query);
+            self.code.line(format!("fn {name}({}) -> {} {{ return {value}; }}", service.signature(), service.result));
         }
     }
 }

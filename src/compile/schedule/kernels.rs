@@ -13,7 +13,7 @@ use crate::compile::probe::Call;
 use crate::compile::program::{Kernel, Launch, Site};
 use crate::compile::scope::Group;
 use crate::compile::timing::Timing;
-use crate::module::{self, DataKind, Query, Reference};
+use crate::module::{self, Query, Reference};
 use crate::source::Span;
 
 impl<'a> Scheduler<'a, '_> {
@@ -87,11 +87,14 @@ impl<'a> Scheduler<'a, '_> {
 
     /// Adds the shaders that serve what the calls ask of their data.
     pub(super) fn include_data(&mut self, calls: impl Iterator<Item = &'a Call>, code: &mut Code) {
-        let kind = |reference: &Reference| {
-            if let Reference::Data { member, .. } = reference { Some(member.kind) } else { None }
+        let asked = |call: &'a Call| {
+            call.mentions.keys().filter_map(|reference| match reference {
+                Reference::Data { input, .. } => Some(call.data.get(input)?.data.kind.name()),
+                _ => None,
+            })
         };
-        let kinds: BTreeSet<DataKind> = calls.flat_map(|call| call.mentions.keys()).filter_map(kind).collect();
-        for shader in kinds.iter().map(|kind| kind.name()).chain(kinds.first().map(|_| "results")) {
+        let kinds: BTreeSet<&str> = calls.flat_map(asked).collect();
+        for shader in kinds.iter().chain(kinds.iter().take(1).flat_map(|_| &["results", "common"])) {
             self.context.include(&format!("data/{}", shader.to_lowercase()), code);
         }
     }

@@ -1,9 +1,10 @@
 //! The forms that look into a grid, or into data from a file.
 
+use std::ops::Range;
+
 use super::{Ending, Resolver};
 use crate::module::lex::closing;
-use crate::module::{DataKind, GridQuery, PREFIX, Reference};
-use crate::source::quoted_list;
+use crate::module::{DataQuery, GridQuery, PREFIX, Reference};
 
 impl Resolver<'_> {
     pub(super) fn grid(&mut self, at: usize) -> usize {
@@ -45,13 +46,22 @@ impl Resolver<'_> {
         self.insert(open..open + 1, &if is_cell { format!("({PREFIX}as_cell(") } else { "((".into() })
     }
 
-    pub(super) fn data(&mut self, at: usize, kind: DataKind) -> usize {
-        match kind.members().find(|member| [self.text(at + 1), self.text(at + 2)] == [".", member.name]) {
-            Some(member) => self.refer(at..at + 3, Reference::Data { input: self.text(at).into(), member }),
-            None => {
-                let members = quoted_list(kind.members().map(|member| member.name));
-                self.fail(at, format!("a `{}` is used through its members: {members}", kind.name()))
+    /// `named` is the tokens that name the data.
+    pub(super) fn data(&mut self, named: Range<usize>, input: String) -> usize {
+        let (at, after) = (named.start, named.end);
+        let reference = |query: DataQuery| Reference::Data { input, query };
+        if let Some((close, column)) = self.subscripted_member(after - 1) {
+            self.endings.push((close..close + 3, Ending::Text("))")));
+            self.refer(named, reference(DataQuery::Column(column.into())));
+            return self.insert(after..after + 1, &format!("({PREFIX}as_u32("));
+        }
+        let member = |dot: usize| (self.text(dot) == "." && self.is_name(dot + 1)).then(|| self.text(dot + 1));
+        match (member(after), member(after + 2)) {
+            (Some("node"), Some(node)) => self.refer(at..after + 4, reference(DataQuery::Node(node.into()))),
+            (Some(name), _) => {
+                self.refer(at..after + 2, reference(DataQuery::Member(name.into(), self.text(after + 2) == "(")))
             }
+            _ => self.fail(at, "data is read through its members, as in `table.count` or `table[row].mass`".into()),
         }
     }
 }

@@ -317,7 +317,7 @@ impl<'a> Resolver<'a> {
         match self.inputs().find(|(input, _)| *input == name && next != "(") {
             Some((_, Kind::Handle(Handle::Reader))) => return self.reader(at),
             Some((_, Kind::Handle(Handle::Grid))) => return self.grid(at),
-            Some((_, Kind::Handle(Handle::Data(kind)))) => return self.data(at, kind),
+            Some((_, Kind::Handle(Handle::Data(_)))) => return self.data(at..at + 1, name.into()),
             Some(_) => return self.refer(at..at + 1, Reference::Input(name.into())),
             None => {}
         }
@@ -328,6 +328,9 @@ impl<'a> Resolver<'a> {
             Some(Namespace::Chain) if matches!(next, "." | "[") => self.chain(at),
             Some(namespace) if next == "." && self.is_name(at + 2) => {
                 self.refer(at..at + 3, Reference::Attribute(namespace, self.text(at + 2).into()))
+            }
+            None if name == "Data" && !is_value && next == "." && self.is_name(at + 2) => {
+                self.data(at..at + 3, format!("{PREFIX}{}", self.text(at + 2)))
             }
             _ if own.is_some() => self.refer(at..at + 1, Reference::Own(name.into())),
             Some(_) => self.fail(at, format!("`{name}` is a namespace: write `{name}.` and a name")),

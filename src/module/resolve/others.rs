@@ -6,7 +6,7 @@ use crate::module::{Namespace, PREFIX, Query, Reference, Subscript};
 
 impl<'a> Resolver<'a> {
     /// In `x[…].name`, with `x` at `at`: the closing bracket and the name.
-    fn subscripted_member(&self, at: usize) -> Option<(usize, &'a str)> {
+    pub(super) fn subscripted_member(&self, at: usize) -> Option<(usize, &'a str)> {
         let close = (self.text(at + 1) == "[").then(|| closing(self.tokens, at + 1))?;
         (self.text(close + 1) == "." && self.is_name(close + 2)).then(|| (close, self.text(close + 2)))
     }

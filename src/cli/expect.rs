@@ -1,0 +1,67 @@
+//! `sim --expect`: conditions that every particle must meet.
+
+use std::collections::BTreeMap;
+
+use super::Failure;
+use crate::module::{PREFIX, lex};
+use crate::sim::{Simulation, to_json};
+
+pub struct Expectations<'a>(pub &'a [String]);
+
+impl Expectations<'_> {
+    fn named(&self) -> impl Iterator<Item = (String, &String)> {
+        self.0.iter().enumerate().map(|(index, condition)| (format!("{PREFIX}expect_{index}"), condition))
+    }
+
+    pub fn probes(&self) -> BTreeMap<String, String> {
+        self.named().map(|(name, condition)| (name, condition.clone())).collect()
+    }
+
+    /// A condition that applies to no emitter could never fail.
+    pub fn require_sense(&self, simulation: &Simulation) -> Result<(), Failure> {
+        let program = simulation.program();
+        let is_unused =
+            |(name, _): &(String, _)| program.emitters.iter().all(|emitter| emitter.layout.column(name).is_none());
+        self.named().find(is_unused).map_or(Ok(()), |(name, condition)| {
+            let why = program.debugging.probe_errors.get(&name).map_or("it applies to no emitter", String::as_str);
+            Err(Failure::Usage(format!("in the expectation `{condition}`: {why}")))
+        })
+    }
+
+    /// Names the particle with the lowest id that fails the first condition that any fails.
+    pub fn check(&self, simulation: &Simulation) -> Result<(), String> {
+        for (name, condition) in self.named() {
+            let (program, status) = (simulation.program(), simulation.read_status()?);
+            for (index, emitter) in program.emitters.iter().enumerate() {
+                let Some(column) = emitter.layout.column(&name) else { continue };
+                let count = status.counts(program, index).alive;
+                let (holds, ids) = (
+                    simulation.read_column(index, column, count)?,
+                    simulation.read_column(index, emitter.layout.id(), count)?,
+                );
+                let failing = || (0..holds.len()).filter(|slot| holds[*slot] == 0);
+                let Some(slot) = failing().min_by_key(|slot| ids[*slot]) else { continue };
+                let mut message = format!(
+                    "the expectation `{condition}` fails in step {} for particle {} of `{}` ({} of {count} fail)",
+                    simulation.step,
+                    ids[slot],
+                    emitter.name,
+                    failing().count()
+                );
+                let tokens = lex(condition);
+                for column in
+                    emitter.layout.stored().filter(|column| tokens.iter().any(|token| token.text == column.name))
+                {
+                    let (words, size) = (simulation.read_column(index, column, count)?, column.default.len());
+                    message += &format!(
+                        "\n  Particle.{} = {}",
+                        column.name,
+                        to_json(&column.ty, &words[slot * size..][..size])
+                    );
+                }
+                return Err(message);
+            }
+        }
+        Ok(())
+    }
+}

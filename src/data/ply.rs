@@ -1,0 +1,150 @@
+//! The vertices of a PLY file, as text or binary.
+
+use super::table::Column;
+use super::{MAX_WORDS, excerpt, too_large};
+
+/// Both names of each type, and its size.
+const TYPES: [(&str, &str, usize); 8] = [
+    ("char", "int8", 1),
+    ("uchar", "uint8", 1),
+    ("short", "int16", 2),
+    ("ushort", "uint16", 2),
+    ("int", "int32", 4),
+    ("uint", "uint32", 4),
+    ("float", "float32", 4),
+    ("double", "float64", 8),
+];
+
+/// Types are indices into `TYPES`.
+struct Property {
+    name: String,
+    ty: usize,
+    /// For a list, the type of its length.
+    length: Option<usize>,
+}
+
+struct Element {
+    name: String,
+    count: usize,
+    properties: Vec<Property>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    Text,
+    LittleEndian,
+    BigEndian,
+}
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    encoding: Encoding,
+}
+
+impl Reader<'_> {
+    fn header(&mut self) -> Result<Vec<Element>, String> {
+        let mut elements: Vec<Element> = Vec::new();
+        for (number, line) in (1..).zip(self.bytes.split_inclusive(|byte| *byte == b'\n')) {
+            self.at += line.len();
+            let text = String::from_utf8_lossy(line);
+            let wrong = || format!("line {number} of its header, `{}`, is not PLY", excerpt(text.trim()));
+            let ty = |name: &str| TYPES.iter().position(|(old, new, _)| name == *old || name == *new).ok_or_else(wrong);
+            match text.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
+                ["ply"] if number == 1 => {}
+                _ if number == 1 => return Err(wrong()),
+                [] | ["comment" | "obj_info", ..] | ["format", "ascii", _] => {}
+                ["format", "binary_little_endian", _] => self.encoding = Encoding::LittleEndian,
+                ["format", "binary_big_endian", _] => self.encoding = Encoding::BigEndian,
+                ["element", name, count] => elements.push(Element {
+                    name: name.into(),
+                    count: count.parse().map_err(|_| wrong())?,
+                    properties: Vec::new(),
+                }),
+                ["property", "list", length, own, name] => {
+                    elements.last_mut().ok_or_else(wrong)?.properties.push(Property {
+                        name: name.into(),
+                        ty: ty(own)?,
+                        length: Some(ty(length)?),
+                    });
+                }
+                ["property", own, name] => elements.last_mut().ok_or_else(wrong)?.properties.push(Property {
+                    name: name.into(),
+                    ty: ty(own)?,
+                    length: None,
+                }),
+                ["end_header"] => return Ok(elements),
+                _ => return Err(wrong()),
+            }
+        }
+        Err(format!("it is cut short in its header, at byte {}", self.at))
+    }
+
+    /// The error completes "it …".
+    fn number(&mut self, ty: usize) -> Result<f64, String> {
+        let cut_short = || format!("is cut short at byte {}", self.bytes.len());
+        if self.encoding == Encoding::Text {
+            let rest = self.bytes[self.at..].trim_ascii_start();
+            let word =
+                rest.split(u8::is_ascii_whitespace).next().filter(|word| !word.is_empty()).ok_or_else(cut_short)?;
+            self.at = self.bytes.len() - rest.len() + word.len();
+            let word = String::from_utf8_lossy(word);
+            return word.parse().map_err(|_| format!("has `{}` for a number", excerpt(&word)));
+        }
+        let (size, mut raw) = (TYPES[ty].2, [0; 8]);
+        raw[..size].copy_from_slice(self.bytes.get(self.at..self.at + size).ok_or_else(cut_short)?);
+        self.at += size;
+        if self.encoding == Encoding::BigEndian {
+            raw[..size].reverse();
+        }
+        let bits = u64::from_le_bytes(raw);
+        Ok(match TYPES[ty].0 {
+            "char" => (bits as i8).into(),
+            "short" => (bits as i16).into(),
+            "int" => (bits as i32).into(),
+            "float" => f32::from_bits(bits as u32).into(),
+            "double" => f64::from_bits(bits),
+            _ => bits as f64,
+        })
+    }
+
+    /// A list is skipped.
+    fn property(&mut self, property: &Property) -> Result<f64, String> {
+        let Some(length) = property.length else { return self.number(property.ty) };
+        (0..self.number(length)? as u64).try_for_each(|_| self.number(property.ty).map(drop)).map(|()| 0.0)
+    }
+}
+
+pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
+    let mut reader = Reader { bytes, at: 0, encoding: Encoding::Text };
+    for Element { name, count, properties } in
+        reader.header()?.into_iter().filter(|element| !element.properties.is_empty())
+    {
+        let is_wanted = name == "vertex";
+        let mut columns: Vec<Column> = properties.iter().map(empty_column).collect();
+        for row in 1..=count {
+            if is_wanted && row.saturating_mul(columns.len()) > MAX_WORDS {
+                return Err(too_large());
+            }
+            for (property, column) in properties.iter().zip(&mut columns) {
+                let number =
+                    reader.property(property).map_err(|why| format!("it {why}, in {name} {row} of {count}"))? as f32;
+                match column.values.as_mut().ok().filter(|_| is_wanted) {
+                    Some(values) if number.is_finite() => values.push(number),
+                    Some(_) => column.values = Err(format!("`{}` of vertex {row} is not finite", property.name)),
+                    None => {}
+                }
+            }
+        }
+        if is_wanted {
+            return Ok(columns);
+        }
+    }
+    Err("it has no `vertex` element".into())
+}
+
+fn empty_column(Property { name, ty, length }: &Property) -> Column {
+    let values = if length.is_some() { Err(format!("`{name}` is a list")) } else { Ok(Vec::new()) };
+    let white = [("uchar", 255.0), ("ushort", 65535.0)].into_iter().find(|(known, _)| *known == TYPES[*ty].0);
+    Column { name: name.clone(), values, white: white.map(|(_, white)| white) }
+}

@@ -1,0 +1,116 @@
+//! Writes states to files as they come, so that memory does not grow with the steps.
+
+mod npz;
+mod numbered;
+mod ply;
+mod rows;
+mod text;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use self::numbered::Numbered;
+use self::rows::Rows;
+use crate::sim::Report;
+use crate::source::Draft;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    JsonLines,
+    /// With this delimiter.
+    Text(u8),
+    Ply,
+    Npz,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self, String> {
+        Ok(match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "jsonl" | "ndjson" | "json" => Self::JsonLines,
+            "csv" => Self::Text(b','),
+            "tsv" => Self::Text(b'\t'),
+            "ply" => Self::Ply,
+            "npz" => Self::Npz,
+            _ => return Err(format!("{} does not end in .jsonl, .csv, .tsv, .ply or .npz", path.display())),
+        })
+    }
+}
+
+/// Dropped before `finish`, it leaves no file that is not whole.
+pub struct Export {
+    format: Format,
+    target: Target,
+}
+
+enum Target {
+    One(Box<File>),
+    /// A file for each state.
+    Sequence(Numbered),
+}
+
+struct File {
+    draft: Draft,
+    /// Whether it is for more than one state.
+    has_steps: bool,
+    /// Known from the first state on.
+    rows: Option<Rows>,
+    points: ply::Points,
+    archive: Option<npz::Archive>,
+}
+
+impl Export {
+    pub fn start(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
+        let target = match Numbered::is_pattern(path) {
+            true => Target::Sequence(Numbered::new(path)?),
+            false => Target::One(File::new(path, format, has_steps)?.into()),
+        };
+        Ok(Self { format, target })
+    }
+
+    pub fn add(&mut self, report: &Report<'_>) -> Result<(), String> {
+        match &mut self.target {
+            Target::One(file) => file.add(report, self.format),
+            Target::Sequence(paths) => {
+                let mut file = File::new(&paths.next(), self.format, false)?;
+                file.add(report, self.format)?;
+                file.finish()
+            }
+        }
+    }
+
+    pub fn finish(self) -> Result<(), String> {
+        if let Target::One(file) = self.target { file.finish() } else { Ok(()) }
+    }
+}
+
+impl File {
+    fn new(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
+        let draft = Draft::new(path)?;
+        let archive = (format == Format::Npz).then(|| npz::Archive::new(draft.writer.get_ref())).transpose();
+        Ok(Self {
+            archive: archive.map_err(|error| draft.failure(error))?,
+            draft,
+            has_steps,
+            rows: None,
+            points: ply::Points::default(),
+        })
+    }
+
+    fn add(&mut self, report: &Report<'_>, format: Format) -> Result<(), String> {
+        let (is_first, out) = (self.rows.is_none(), &mut self.draft.writer);
+        let rows = self.rows.get_or_insert_with(|| Rows::new(report));
+        let written = match (format, &mut self.archive) {
+            (_, Some(archive)) => archive.add(report, self.has_steps),
+            (Format::Text(delimiter), _) => text::add(out, delimiter, rows, report, is_first),
+            (Format::Ply, _) => self.points.add(out, rows, report, self.has_steps),
+            _ => serde_json::to_writer(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out)),
+        };
+        written.map_err(|error| self.draft.failure(error))
+    }
+
+    fn finish(mut self) -> Result<(), String> {
+        let closed = self.archive.map_or_else(|| self.points.finish(&mut self.draft.writer), npz::Archive::finish);
+        closed.map_err(|error| self.draft.failure(error))?;
+        self.draft.finish()
+    }
+}

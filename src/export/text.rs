@@ -1,0 +1,35 @@
+//! CSV and TSV: a row for each particle in each state.
+
+use std::fmt::Write as _;
+use std::io::{Result, Write};
+
+use super::rows::Rows;
+use crate::compile::Scalar;
+use crate::sim::Report;
+
+pub fn add(out: impl Write, delimiter: u8, rows: &Rows, report: &Report<'_>, is_first: bool) -> Result<()> {
+    let mut out = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
+    if is_first {
+        out.write_record(
+            ["step", "time", "emitter"].into_iter().chain(rows.columns.iter().map(|(name, _)| name.as_str())),
+        )?;
+    }
+    let (simulation, mut cell) = (report.simulation, String::new());
+    let [step, time] = [simulation.step.to_string(), simulation.time().to_string()];
+    rows.for_each(report, |emitter, words| {
+        [&step, &time, &simulation.program().emitters[emitter].name]
+            .iter()
+            .try_for_each(|field| out.write_field(field))?;
+        for (word, (_, scalar)) in words.iter().zip(&rows.columns) {
+            cell.clear();
+            _ = match (word, scalar) {
+                (None, _) => Ok(()),
+                (Some(word), Scalar::F32) => write!(cell, "{:?}", f32::from_bits(*word)),
+                (Some(word), _) => write!(cell, "{}", scalar.number(*word)),
+            };
+            out.write_field(&cell)?;
+        }
+        Ok(out.write_record(None::<&[u8]>)?)
+    })?;
+    out.flush()
+}

@@ -1,0 +1,195 @@
+//! Loading, stepping and reading an effect.
+
+use std::path::Path;
+
+use super::drawing::Easel;
+use super::tables::Supplied;
+use super::{Error, Event, Raised};
+use crate::compile::{Column, record};
+use crate::live::{self, OnReload, Running, Session, Settings};
+use crate::scene::Literal;
+use crate::sim::Gpu;
+use crate::source::{Files, did_you_mean};
+
+/// A scene that runs on the host's device, and follows its files.
+///
+/// The device needs wgpu's default limits and no features. Work goes straight to its queue.
+pub struct Effect {
+    pub(super) session: Session,
+    pub(super) supplied: Vec<Supplied>,
+    pub(super) easel: Easel,
+    raised: Vec<Raised>,
+}
+
+/// Where one 32-bit number lies for every particle: that of the nth is at `offset + n * stride` bytes.
+///
+/// The buffer has the usages `STORAGE`, `VERTEX` and `COPY_SRC`. The living come first, in no set order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Lane {
+    /// Only read it.
+    pub buffer: wgpu::Buffer,
+    /// In bytes.
+    pub offset: u64,
+    /// In bytes.
+    pub stride: u64,
+}
+
+fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
+    let scalars: Vec<_> = column.ty.leaves("").into_iter().map(|(_, scalar)| scalar).collect();
+    words.iter().zip(scalars.iter().cycle()).map(|(word, scalar)| scalar.number(*word)).collect()
+}
+
+impl Effect {
+    /// Compiles a scene file, or a scene of the gallery by its name. This blocks until it is ready to step.
+    pub fn load(device: &wgpu::Device, queue: &wgpu::Queue, scene: impl AsRef<Path>) -> Result<Self, Error> {
+        let settings = Settings { paused: true, on_reload: OnReload::Keep, rewind_bytes: 0, checks_faults: true };
+        let mut session =
+            Session::live(&Gpu::borrowed(device, queue), &Files::find_scene(scene.as_ref()), settings, || {})
+                .map_err(Error)?;
+        session.running.as_ref().ok_or_else(|| Error::of(&session.diagnostics))?;
+        session.events.clear();
+        Ok(Self { session, supplied: Vec::new(), easel: Easel::default(), raised: Vec::new() })
+    }
+
+    pub(super) fn running(&mut self) -> Result<&mut Running, Error> {
+        self.session.require_running().map_err(Error)
+    }
+
+    /// The steps that make a second.
+    pub fn step_rate(&self) -> f64 {
+        self.session.running.as_ref().map_or(0.0, |running| running.simulation.program().step_rate)
+    }
+
+    /// The steps taken since the start.
+    pub fn steps(&self) -> u32 {
+        self.session.running.as_ref().map_or(0, |running| running.simulation.step)
+    }
+
+    /// Submits steps. It waits for the GPU only while events are [listened to](Self::listen).
+    pub fn step(&mut self, steps: u32) -> Result<(), Error> {
+        self.supply_again()?;
+        if self.session.fault().is_some() {
+            return self.session.step(steps).map_err(Error);
+        }
+        let heard = self.session.heard();
+        for _ in 0..steps {
+            self.session.submit_step(None);
+            let simulation = &self.session.require_running().map_err(Error)?.simulation;
+            for (emitter, name) in &heard {
+                for payload in simulation.read_events(emitter, name).map_err(Error)?.unwrap_or_default() {
+                    let attributes =
+                        payload.iter().map(|(column, words)| (column.name.clone(), numbers(column, words))).collect();
+                    self.raised.push(Raised {
+                        emitter: emitter.clone(),
+                        name: name.clone(),
+                        step: simulation.step,
+                        attributes,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes back to before the first step. Values that were set stay.
+    pub fn restart(&mut self) -> Result<(), Error> {
+        self.session.restart().map_err(Error)
+    }
+
+    /// Sets a user value, such as `User.wind`, or a literal input, such as `sparks/particle_update/drag/drag`.
+    ///
+    /// It takes one number for each of the value's own, so three for a `vec3f`. A bool is 0 or 1.
+    pub fn set(&mut self, name: &str, numbers: &[f64]) -> Result<(), Error> {
+        let values = self.running()?.simulation.values();
+        let ty = values
+            .iter()
+            .find(|value| value.path == name)
+            .map(|value| &value.ty)
+            .filter(|ty| ty.words() == numbers.len());
+        let flat = || Literal::Array(numbers.iter().copied().map(Literal::Number).collect());
+        let literal = ty.map_or_else(flat, |ty| ty.literal_of(&mut numbers.iter().copied()));
+        self.session.set(name, &literal).map_err(Error)?;
+        self.session.forget_history();
+        Ok(())
+    }
+
+    /// Has [`poll`](Self::poll) report an emitter's event: `birth`, `death`, or one that a module raises.
+    pub fn listen(&mut self, emitter: &str, event: &str, attributes: &[&str]) -> Result<(), Error> {
+        attributes.iter().chain(&["id"]).try_for_each(|attribute| self.column(emitter, attribute).map(drop))?;
+        self.session.hear(emitter, event, Some(attributes));
+        if self.running()?.simulation.read_events(emitter, event).map_err(Error)?.is_none() {
+            self.session.hear(emitter, event, None);
+            return Err(Error(format!("`{emitter}` has no event `{event}`")));
+        }
+        Ok(())
+    }
+
+    /// Applies the saves that have been built, and says what has happened. Call it once a frame; it does not wait.
+    pub fn poll(&mut self) -> Vec<Event> {
+        self.session.poll();
+        self.session.monitor();
+        let own = self.session.events.drain(..).filter_map(|event| match event {
+            live::Event::Reloaded { .. } => Some(Event::Reloaded),
+            live::Event::Error(diagnostics) => Some(Event::Broken(Error::of(&diagnostics))),
+            live::Event::Fault(fault) => Some(Event::Fault(Error(fault.to_string()))),
+            live::Event::Loaded(_) | live::Event::Notice(_) => None,
+        });
+        self.raised.drain(..).map(Event::Raised).chain(own).collect()
+    }
+
+    fn column(&mut self, emitter: &str, attribute: &str) -> Result<(usize, Column), Error> {
+        let program = self.running()?.simulation.program();
+        let names = program.emitters.iter().map(|emitter| emitter.name.as_str());
+        let index = program
+            .emitter_named(emitter)
+            .ok_or_else(|| Error(format!("there is no emitter `{emitter}`{}", did_you_mean(emitter, names))))?;
+        let layout = &program.emitters[index].layout;
+        let hint = || did_you_mean(attribute, layout.columns.iter().map(|column| column.name.as_str()));
+        let column = layout
+            .column(attribute)
+            .ok_or_else(|| Error(format!("`{emitter}` has no attribute `{attribute}`{}", hint())))?;
+        Ok((index, column.clone()))
+    }
+
+    /// Stores an attribute from now on, if it is transient or computed.
+    fn stored(&mut self, emitter: &str, attribute: &str) -> Result<(usize, Column), Error> {
+        self.column(emitter, attribute)?;
+        self.session.store_on_demand(&[attribute.into()]).map_err(Error)?;
+        self.column(emitter, attribute)
+    }
+
+    /// The numbers of an attribute, particle after particle in order of id. This waits for the GPU.
+    ///
+    /// A transient attribute is stored from the first call on, so it has its default until the next step.
+    pub fn read(&mut self, emitter: &str, attribute: &str) -> Result<Vec<f64>, Error> {
+        let (index, column) = self.stored(emitter, attribute)?;
+        let report = self.running()?.simulation.report(Some(&[attribute.into()])).map_err(Error)?;
+        let found = report.particles[index].iter().find(|(reported, _)| **reported == column);
+        Ok(found.map(|(_, words)| numbers(&column, words)).unwrap_or_default())
+    }
+
+    /// Where each number of an attribute lies on the GPU. Ask again each frame: a reload or a restart may move them.
+    pub fn lanes(&mut self, emitter: &str, attribute: &str) -> Result<Vec<Lane>, Error> {
+        let (index, column) = self.stored(emitter, attribute)?;
+        if column.lanes.is_empty() {
+            return Err(Error(format!(
+                "nothing writes `{attribute}` in `{emitter}`, so it is always its default and has no buffer"
+            )));
+        }
+        let columns = &self.running()?.simulation.emitters[index].columns;
+        let lane = |lane: &crate::compile::Lane| {
+            let (buffer, stride) = if lane.in_quads { (&columns.quads, 16) } else { (&columns.words, 4) };
+            Lane { buffer: buffer.clone(), offset: u64::from(lane.start) * 4, stride }
+        };
+        Ok(column.lanes.iter().map(lane).collect())
+    }
+
+    /// Where an emitter's number of living particles lies, as one `u32`.
+    pub fn count_lane(&mut self, emitter: &str) -> Result<Lane, Error> {
+        let (index, _) = self.column(emitter, "id")?;
+        let simulation = &self.running()?.simulation;
+        let word = simulation.program().emitters[index].record.words.start + record::COUNT;
+        Ok(Lane { buffer: simulation.state_buffer().clone(), offset: u64::from(word) * 4, stride: 0 })
+    }
+}

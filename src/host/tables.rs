@@ -1,0 +1,92 @@
+//! Tables that the host fills.
+
+use super::{Effect, Error};
+use crate::source::did_you_mean;
+
+/// The words before a table's rows, as in `shaders/data/table.wgsl`.
+const HEADER_WORDS: u64 = 2;
+
+/// A copy of what the host gave, since a reload may make the data's buffer anew.
+pub struct Supplied {
+    name: String,
+    rows: u32,
+    stride: u32,
+    copy: wgpu::Buffer,
+    /// The buffer that it was last put into.
+    home: Option<wgpu::Buffer>,
+}
+
+impl Effect {
+    /// Fills a table that the scene declares with `columns` and no file. The numbers go row by row, in the columns' order.
+    pub fn set_table(&mut self, name: &str, numbers: &[f32]) -> Result<(), Error> {
+        let stride = self.open_table(name)?.0 as usize;
+        if !numbers.len().is_multiple_of(stride) {
+            return Err(Error(format!(
+                "a row of `{name}` has {stride} numbers, and {} are no whole number of rows",
+                numbers.len()
+            )));
+        }
+        let copy = self.room(name, numbers.len() / stride.max(1))?;
+        self.session.gpu.queue.write_buffer(&copy, 0, bytemuck::cast_slice(numbers));
+        self.supply_again()
+    }
+
+    /// The same from `f32`s at the start of a buffer with the usage `COPY_SRC`, without leaving the GPU. They are copied now.
+    pub fn set_table_from_buffer(&mut self, name: &str, buffer: &wgpu::Buffer, rows: u32) -> Result<(), Error> {
+        let bytes = u64::from(rows) * u64::from(self.open_table(name)?.0) * 4;
+        if buffer.size() < bytes || !buffer.usage().contains(wgpu::BufferUsages::COPY_SRC) {
+            return Err(Error(format!(
+                "{rows} rows of `{name}` need a buffer of {bytes} bytes with the usage `COPY_SRC`"
+            )));
+        }
+        let copy = self.room(name, rows as usize)?;
+        self.session.gpu.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, bytes));
+        self.supply_again()
+    }
+
+    /// The numbers in a row, and the most rows.
+    fn open_table(&mut self, name: &str) -> Result<(u32, u32), Error> {
+        let tables = &self.running()?.simulation.program().open_tables;
+        tables.iter().find(|table| table.name == name).map(|table| (table.stride, table.capacity)).ok_or_else(|| {
+            let hint = did_you_mean(name, tables.iter().map(|table| table.name.as_str()));
+            Error(format!("the scene's `[data]` has no table `{name}` with `columns`{hint}"))
+        })
+    }
+
+    /// Returns the buffer that so many rows go into.
+    fn room(&mut self, name: &str, rows: usize) -> Result<wgpu::Buffer, Error> {
+        let (stride, capacity) = self.open_table(name)?;
+        if rows > capacity as usize {
+            return Err(Error(format!("`{name}` has a `capacity` of {capacity} rows, not {rows}")));
+        }
+        let bytes = u64::from(stride) * u64::from(capacity) * 4;
+        let earlier =
+            self.supplied.extract_if(.., |supplied| supplied.name == name).last().map(|supplied| supplied.copy);
+        let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+        let copy =
+            earlier.filter(|copy| copy.size() >= bytes).unwrap_or_else(|| self.session.gpu.buffer(name, bytes, usage));
+        self.supplied.push(Supplied { name: name.into(), rows: rows as u32, stride, copy: copy.clone(), home: None });
+        Ok(copy)
+    }
+
+    /// Puts each table where the running version reads it, unless it is there. One whose row has changed its length stays empty.
+    pub(super) fn supply_again(&mut self) -> Result<(), Error> {
+        let (gpu, simulation) = (self.session.gpu.clone(), &self.session.require_running().map_err(Error)?.simulation);
+        let (data, tables) = (simulation.data_buffer(), &simulation.program().open_tables);
+        for supplied in self.supplied.iter_mut().filter(|supplied| supplied.home.as_ref() != Some(data)) {
+            supplied.home = Some(data.clone());
+            let Some(table) =
+                tables.iter().find(|table| (&table.name, table.stride) == (&supplied.name, supplied.stride))
+            else {
+                continue;
+            };
+            let (rows, start) = (supplied.rows.min(table.capacity), u64::from(table.start));
+            gpu.queue.write_buffer(data, start * 4, &rows.to_ne_bytes());
+            let bytes = u64::from(rows) * u64::from(table.stride) * 4;
+            gpu.submit(|encoder| {
+                encoder.copy_buffer_to_buffer(&supplied.copy, 0, data, (start + HEADER_WORDS) * 4, bytes)
+            });
+        }
+        Ok(())
+    }
+}
