@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use support::*;
 
+const MILLION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/million.toml");
 const MOST_FOR_CHECKS: f64 = 1.10;
 /// The noise between two equal windows.
 const MOST_FOR_CLOSED: f64 = 1.05;
@@ -87,7 +88,13 @@ impl Window {
 fn closed_panels() -> Result<f64> {
     // One has had every panel in view and then closed; the other has hidden them from the start.
     let mut windows = [Window::open("3 6 7 8 9 9 8 8 7 7 6 6 5 5 4 3 2 2 1 Tab")?, Window::open("Tab")?];
-    let ratios = (0..15).map(|_| Ok(windows[0].frame_time()? / windows[1].frame_time()?)).collect::<Result<_>>();
+    let ratios = (0..24)
+        .map(|turn| {
+            // Each goes first in turn.
+            let (first, second) = (windows[turn % 2].frame_time()?, windows[1 - turn % 2].frame_time()?);
+            Ok(if turn % 2 == 0 { first / second } else { second / first })
+        })
+        .collect::<Result<_>>();
     windows.into_iter().try_for_each(Window::close)?;
     Ok(median(ratios?))
 }

@@ -10,7 +10,6 @@ use serde_json::Value;
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub const PLUNGE: &str = env!("CARGO_BIN_EXE_plunge");
-pub const MILLION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/million.toml");
 
 pub struct Plunge {
     process: Child,
@@ -23,20 +22,24 @@ impl Plunge {
     }
 
     pub fn start(command: &mut Command) -> Result<Self> {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or("no output")?);
         Ok(Self { process, replies })
     }
 
     pub fn ask(&mut self, request: &Value) -> Result<Value> {
         writeln!(self.process.stdin.as_mut().ok_or("no input")?, "{request}")?;
-        for line in (&mut self.replies).lines() {
-            let reply: Value = serde_json::from_str(&line?)?;
+        loop {
+            let reply = self.next_event()?;
             if reply.get("reply").is_some() {
                 return reply.get("error").map_or(Ok(reply.clone()), |error| Err(error.to_string().into()));
             }
         }
-        Err("plunge ended".into())
+    }
+
+    /// The next line, which is an event unless something has been asked.
+    pub fn next_event(&mut self) -> Result<Value> {
+        Ok(serde_json::from_str(&(&mut self.replies).lines().next().ok_or("plunge ended")??)?)
     }
 }
 

@@ -7,7 +7,9 @@ fn prepare_newborn(slot: u32, nth: u32) {
     for (var column = 1u; column < params.word_columns; column++) {
         words[column * params.capacity + slot] = params.data[word_defaults + column / 4u][column % 4u];
     }
-    words[slot] = state[params.record + FIRST_NEWBORN_ID] + nth;
-    spawn_index = nth / LINKS;
-    spawn_total = (particle_count() - (slot - nth)) / LINKS;
+    let id = state[params.record + FIRST_NEWBORN_ID] + nth;
+    let first_id = state[params.whole_record + FIRST_NEWBORN_ID];
+    words[slot] = id;
+    spawn_index = (id - first_id) / LINKS;
+    spawn_total = (state[params.whole_record + SPAWNED] - first_id) / LINKS;
 }

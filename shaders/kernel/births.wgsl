@@ -8,6 +8,7 @@ fn give_birth(asked: u32) {
     state[record + FIRST_NEWBORN] = count;
     state[record + FIRST_NEWBORN_ID] = state[record + SPAWNED];
     state[record + SPAWNED] += births;
+    state[record + UNBORN] = wanted - granted;
     state[record + DROPPED] = saturating_add(state[record + DROPPED], min(wanted - granted, MISSING / LINKS) * LINKS);
     set_particle_count(count + births);
     launch(BIRTHS, births, GROUP_SIZE);

@@ -55,5 +55,7 @@ struct Params {
     // The steps between the entries of a trail's ring, and their number.
     trail_every: u32,
     trail_entries: u32,
+    // The same as `record`, except in a further page of the emitter.
+    whole_record: u32,
     data: array<vec4u, DATA_QUADS>,
 }

@@ -28,6 +28,8 @@ const LOOP_AGE = 7u;
 const LOOP_INDEX = 8u;
 const LOOP_SHARE = 9u;
 const IS_SPAWNING = 10u;
+// The chains that were asked for in this step and have found no room so far.
+const UNBORN = 11u;
 
 const GROUP_SIZE = 256u;
 // Chains are few and each is much work, so small groups spread them over more of the GPU.

@@ -32,12 +32,12 @@ impl Expectations<'_> {
     pub fn check(&self, simulation: &Simulation) -> Result<(), String> {
         for (name, condition) in self.named() {
             let (program, status) = (simulation.program(), simulation.read_status()?);
-            for (index, emitter) in program.emitters.iter().enumerate() {
+            for (index, emitter) in program.whole_emitters().iter().enumerate() {
                 let Some(column) = emitter.layout.column(&name) else { continue };
-                let count = status.counts(program, index).alive;
+                let count = status.whole_counts(program, index).alive;
                 let (holds, ids) = (
-                    simulation.read_column(index, column, count)?,
-                    simulation.read_column(index, emitter.layout.id(), count)?,
+                    simulation.read_whole_column(index, column, &status)?,
+                    simulation.read_whole_column(index, emitter.layout.id(), &status)?,
                 );
                 let failing = || (0..holds.len()).filter(|slot| holds[*slot] == 0);
                 let Some(slot) = failing().min_by_key(|slot| ids[*slot]) else { continue };
@@ -52,7 +52,7 @@ impl Expectations<'_> {
                 for column in
                     emitter.layout.stored().filter(|column| tokens.iter().any(|token| token.text == column.name))
                 {
-                    let (words, size) = (simulation.read_column(index, column, count)?, column.default.len());
+                    let (words, size) = (simulation.read_whole_column(index, column, &status)?, column.default.len());
                     message += &format!(
                         "\n  Particle.{} = {}",
                         column.name,

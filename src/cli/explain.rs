@@ -35,7 +35,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         return Ok(print(to_json(&program))?);
     }
-    program.emitters.iter().try_for_each(|emitter| print(layout(emitter)))?;
+    program.whole_emitters().iter().try_for_each(|emitter| print(layout(emitter)))?;
     let mut listed = BTreeSet::new();
     print("// One step:")?;
     program

@@ -103,8 +103,8 @@ fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failure> 
         let (gpu_ms, p95_ms, rate) = (stage.samples.median(), stage.samples.percentile(95.0), stage.throughput(program, &status));
         json!({"name": stage.name, "gpu_ms": gpu_ms, "p95_ms": p95_ms, "dispatches": stage.dispatches, "particles_per_second": rate})
     });
-    let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
-        (emitter.name.clone(), describe(emitter, json!(status.counts(program, index)), &status))
+    let emitters = program.whole_emitters().iter().enumerate().map(|(index, emitter)| {
+        (emitter.name.clone(), describe(emitter, json!(status.whole_counts(program, index)), &status))
     });
     Ok(json!({
         "adapter": gpu.name(), "timestamps": gpu.has_timestamps(),

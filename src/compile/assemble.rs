@@ -49,6 +49,7 @@ pub fn program(
     let mut looks: Vec<Vec<Look>> = (0..scene.emitters.len())
         .map(|emitter| bound.looks[emitter].iter().map(|look| scheduler.look(emitter, look)).collect())
         .collect();
+    let pagings: Vec<_> = (0..scene.emitters.len()).filter_map(|index| scheduler.paging(index)).collect();
     let survey_kernel = scheduler.survey_kernel();
     let Scheduler { trace_sites, kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
     let colliders =
@@ -72,6 +73,7 @@ pub fn program(
         Emitter {
             name: written.name.value.clone(),
             links: written.links(),
+            page_of: None,
             timing: planned.timing,
             grids: planned.grids,
             events: plan.events.of(index).map(|channel| (channel.event.clone(), channel.tally + 1)).collect(),
@@ -97,7 +99,7 @@ pub fn program(
             ),
         }
     });
-    Some(Program {
+    let mut program = Program {
         file: scene.file.clone(),
         step_rate: scene.step_rate,
         loops: Loops::new(scene.looping, scene.step_rate),
@@ -130,7 +132,9 @@ pub fn program(
             ..plan.debugging
         },
         outline,
-    })
+    };
+    pagings.into_iter().for_each(|paging| program.add_pages(paging));
+    Some(program)
 }
 
 /// A hash of what the user wrote for some items. The kernel would change with the layout too.

@@ -12,12 +12,14 @@ use crate::module::Namespace;
 use crate::scene::{self, GridLook};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
+#[derive(Clone)]
 pub struct Grid {
     pub shape: scene::Grid,
     /// In the order of the grid's table.
     pub columns: Vec<CellColumn>,
 }
 
+#[derive(Clone)]
 pub struct CellColumn {
     pub name: String,
     pub ty: Type,

@@ -14,16 +14,18 @@ pub mod record {
     pub const LOOP_AGE: u32 = 7;
     pub const LOOP_INDEX: u32 = 8;
     pub const LOOP_SHARE: u32 = 9;
-    pub const HEADER_WORDS: u32 = 11;
+    pub const HEADER_WORDS: u32 = 12;
 }
 
 /// The system's or an emitter's part of the state buffer.
+#[derive(Clone)]
 pub struct Record {
     pub words: std::ops::Range<u32>,
     /// In the order of the namespace's table.
     pub variables: Vec<Variable>,
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     pub ty: Type,

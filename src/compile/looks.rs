@@ -75,6 +75,7 @@ impl BoundLook {
 }
 
 /// A renderer, compiled.
+#[derive(Clone)]
 pub struct Look {
     /// Such as `sparks/sprite`.
     pub name: String,

@@ -27,6 +27,7 @@ mod load;
 mod looks;
 mod names;
 mod outline;
+mod pages;
 mod params;
 mod plan;
 mod probe;

@@ -30,7 +30,7 @@ pub struct Header {
     pub scratch: u32,
     /// The steps between the entries of a trail's ring, and their number.
     pub trail: [u32; 2],
-    pub padding: u32,
+    pub whole_record: u32,
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;

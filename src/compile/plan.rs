@@ -11,6 +11,7 @@ use super::events::EventPlan;
 use super::grids::Grid;
 use super::layout::{Layout, Record, Usage, allocate, record};
 use super::looks::BoundLook;
+use super::pages::{MAX_BUFFER_BYTES, page_capacity};
 use super::params::Header;
 use super::probe::{Call, Name};
 use super::program::{BufferWords, Kept, Launch, Shared, Value, fault_record};
@@ -23,8 +24,6 @@ use crate::module::{Namespace, Query, Reference};
 use crate::scene::{self, Scene};
 use crate::source::{Diagnostic, Diagnostics};
 
-/// The largest storage binding that every adapter has.
-const MAX_BUFFER_BYTES: u64 = 128 << 20;
 /// The words that start an emitter's marks, as in `shaders/kernel/deaths.wgsl`.
 const DEATH_HEADER_WORDS: u32 = 1;
 
@@ -287,8 +286,13 @@ impl<'a> Plan<'a> {
             || has(&seen, Role::Alive);
         usage.in_update.extend([Role::Age, Role::Lifetime].into_iter().filter_map(|role| table.with_role(role)));
         let mortal = has_lifetime || has(&usage.written, Role::Alive);
-        let capacity = written.capacity.value;
-        let layout = Layout::new(table, &usage, capacity);
+        let mut layout = Layout::new(table, &usage, written.capacity.value);
+        // What other particles and events refer to by slot must be in one piece.
+        let is_alone = !ordered && seen.is_empty() && handlers == stacks.len();
+        if let Some(page) = page_capacity(&layout, written.links().unwrap_or(1)).filter(|_| is_alone) {
+            layout = Layout::new(table, &usage, page);
+        }
+        let capacity = layout.capacity;
 
         let emitter_writes = indices(
             stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes),
@@ -300,6 +304,7 @@ impl<'a> Plan<'a> {
         let death_words = if mortal { 4 * (capacity / links).div_ceil(32) } else { 1 };
         let header = Header {
             record: record.words.start,
+            whole_record: record.words.start,
             capacity,
             links,
             substeps: 1,
@@ -424,6 +429,6 @@ pub fn check_size(
     );
     let mut error = Diagnostic::error(span, message);
     let fitting = u64::from(layout.capacity) * MAX_BUFFER_BYTES / largest;
-    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes, {fitting} particles fit")));
+    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes {fitting} particles fit, since readers, `Parent`, `Child` and events need an emitter in one buffer")));
     Err(error)
 }

@@ -76,9 +76,12 @@ pub struct BufferWords {
     pub seen: u32,
 }
 
+#[derive(Clone)]
 pub struct Emitter {
     pub name: String,
     pub links: Option<u32>,
+    /// The emitter that it is a further page of.
+    pub page_of: Option<usize>,
     pub timing: Timing,
     pub record: Record,
     pub layout: Layout,
@@ -133,6 +136,7 @@ impl Emitter {
 }
 
 /// A stretch of a shared buffer that a reload carries over if its key is the same and it does not shrink.
+#[derive(Clone)]
 pub struct Kept {
     pub key: String,
     pub buffer: Shared,
@@ -204,6 +208,7 @@ pub struct Value {
     pub restarts: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Kernel {
     /// Such as `sparks/particle_update`.
     pub name: String,

@@ -34,6 +34,12 @@ fn unquoted(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
+fn is_total(row: &StringRecord) -> bool {
+    ["total", "totals", "grand total", "sum", "summe", "gesamt"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(row[0].trim_end_matches(':')))
+}
+
 fn has_value(row: &StringRecord) -> bool {
     row.iter().map(unquoted).any(|cell| number::is_number(cell) || Literal::from_hex(cell).is_some())
 }
@@ -95,8 +101,18 @@ pub fn columns(bytes: &[u8], reading: &Reading) -> Result<Vec<Column>, String> {
         text.drain(..text.find('\n').unwrap_or(text.len()));
     }
     let (delimiter, header_at) = find_shape(&text, declared.as_ref().map_or(&DELIMITERS, std::slice::from_ref))?;
-    let body = || rows(&text, delimiter).skip(header_at + 1);
-    let (_, header) = rows(&text, delimiter).nth(header_at).ok_or("it is empty")?;
+    let body = || rows(&text, delimiter).skip(header_at + 1).filter(|(_, row)| !is_total(row));
+    let mut opening: Vec<StringRecord> = rows(&text, delimiter).take(header_at + 1).map(|(_, row)| row).collect();
+    let last = opening.pop().ok_or("it is empty")?;
+    // A row of units may stand between the names and the numbers.
+    let header = opening
+        .pop()
+        .filter(|above| {
+            width(above) >= width(&last).max(3)
+                && !has_value(above)
+                && above.iter().skip(1).take(width(above) - 1).all(|name| !name.is_empty())
+        })
+        .unwrap_or(last);
     if width(&header) > MAX_COLUMNS {
         return Err(format!("it has more columns than the limit of {MAX_COLUMNS}"));
     }

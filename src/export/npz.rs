@@ -36,7 +36,7 @@ impl Archive {
         self.steps.push(simulation.step);
         self.times.push(simulation.time());
         let prefix = if has_steps { format!("{}/", simulation.step) } else { String::new() };
-        for (index, emitter) in simulation.program().emitters.iter().enumerate() {
+        for (index, emitter) in simulation.program().whole_emitters().iter().enumerate() {
             for (column, words) in &report.particles[index] {
                 self.attribute(
                     &format!("{prefix}{}/{}", emitter.name, column.name),

@@ -42,7 +42,7 @@ impl Points {
         // Viewers look for these, whether the particles have them or not.
         let absent_axes: Vec<char> = "xyz".chars().filter(|axis| find(format!("position.{axis}")).is_none()).collect();
         let color = "xyzw".chars().map(|axis| find(format!("color.{axis}"))).collect::<Option<Vec<usize>>>();
-        let emitters = &report.simulation.program().emitters;
+        let emitters = report.simulation.program().whole_emitters();
         let extras = [("emitter", emitters.len() > 1), ("step", has_steps)];
         if self.count_at.is_none() {
             writeln!(out, "ply\nformat binary_little_endian 1.0")?;

@@ -177,6 +177,9 @@ impl Effect {
                 "nothing writes `{attribute}` in `{emitter}`, so it is always its default and has no buffer"
             )));
         }
+        if self.running()?.simulation.program().pages(index).count() > 1 {
+            return Err(Error(format!("`{emitter}` is too large for one buffer, so it has no lanes")));
+        }
         let columns = &self.running()?.simulation.emitters[index].columns;
         let lane = |lane: &crate::compile::Lane| {
             let (buffer, stride) = if lane.in_quads { (&columns.quads, 16) } else { (&columns.words, 4) };

@@ -48,7 +48,7 @@ impl StageTimes {
         let count = match kernel.map(|kernel| kernel.launch) {
             Some(Launch::Cells(grid)) => program.emitters[emitter].grids[grid].shape.cells(),
             _ if job.starts_with("emitter_") || job == "particle_spawn" => return None,
-            _ => status.counts(program, emitter).alive,
+            _ => status.whole_counts(program, emitter).alive,
         };
         Some(f64::from(count) * 1e3 / self.samples.median().filter(|ms| *ms > 0.0 && count > 0)?)
     }

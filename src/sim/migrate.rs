@@ -87,6 +87,9 @@ impl Simulation {
             return Ok(None);
         };
         let (before, state) = (&old.program().emitters[old_index], &old.emitters[old_index]);
+        if emitter.page_of.is_some_and(|whole| !self.emitters[whole].started) {
+            return Ok(None);
+        }
         if let Some(reason) = self.reason_to_restart(index, old, before) {
             return Ok(Some(format!("`{}` restarted, because {reason}", emitter.name)));
         }
@@ -144,6 +147,8 @@ impl Simulation {
             self.values.iter().filter(|value| value.restarts == Some(index) && value.path.contains("/emitter_update/"));
         let is_moved =
             |value: &Value| old.values.iter().any(|before| before.path == value.path && before.words != value.words);
+        let [is_paged, was_paged] =
+            [self, old].map(|version| version.program().emitter_named(&format!("{}/2", emitter.name)).is_some());
         let is_resized = |grid: &Grid| {
             before.grids.iter().any(|old| {
                 old.shape.name.value == grid.shape.name.value && old.shape.resolution != grid.shape.resolution
@@ -151,6 +156,10 @@ impl Simulation {
         };
         if emitter.links != before.links {
             Some("its `links` changed")
+        } else if is_paged && emitter.layout.capacity < before.layout.capacity
+            || was_paged && !is_paged && emitter.layout.capacity > before.layout.capacity
+        {
+            Some("it is split into pages of another size")
         } else if emitter.grids.iter().any(is_resized) {
             Some("a grid's `resolution` changed")
         } else if moved.into_iter().any(is_moved) {

@@ -23,9 +23,9 @@ impl Simulation {
     pub fn report(&self, attributes: Option<&[String]>) -> Result<Report<'_>, String> {
         let status = self.read_status()?;
         let mut particles = Vec::new();
-        for (index, emitter) in self.program().emitters.iter().enumerate() {
-            let (layout, count) = (&emitter.layout, status.counts(self.program(), index).alive);
-            let ids = self.read_column(index, layout.id(), count)?;
+        for (index, emitter) in self.program().whole_emitters().iter().enumerate() {
+            let layout = &emitter.layout;
+            let ids = self.read_whole_column(index, layout.id(), &status)?;
             let mut order: Vec<usize> = (0..ids.len()).collect();
             order.sort_unstable_by_key(|slot| ids[*slot]);
             let wanted = |column: &&Column| {
@@ -34,7 +34,7 @@ impl Simulation {
                         .map_or(!column.lanes.is_empty() && !column.on_demand, |names| names.contains(&column.name))
             };
             let columns = layout.columns.iter().filter(wanted).map(|column| {
-                let (words, size) = (self.read_column(index, column, count)?, column.default.len());
+                let (words, size) = (self.read_whole_column(index, column, &status)?, column.default.len());
                 Ok((column, order.iter().flat_map(|slot| &words[slot * size..][..size]).copied().collect()))
             });
             particles.push(columns.collect::<Result<_, String>>()?);
@@ -55,6 +55,12 @@ impl Simulation {
             Some(read.map(|read| (column, read[..words as usize].into())))
         });
         read.collect()
+    }
+
+    /// An attribute of all the living of an emitter, page by page.
+    pub fn read_whole_column(&self, emitter: usize, column: &Column, status: &Status) -> Result<Vec<u32>, String> {
+        let read = |page| self.read_column(page, column, status.counts(self.program(), page).alive);
+        Ok(self.program().pages(emitter).map(read).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the GPU.
@@ -86,7 +92,7 @@ impl Simulation {
 
 impl Report<'_> {
     pub fn alive(&self, emitter: usize) -> usize {
-        self.status.counts(self.simulation.program(), emitter).alive as usize
+        self.status.whole_counts(self.simulation.program(), emitter).alive as usize
     }
 
     fn record<'a>(&'a self, record: &'a Record) -> impl Serialize + 'a {
@@ -118,9 +124,9 @@ impl Serialize for Report<'_> {
             cells: C,
         }
         let (simulation, program) = (self.simulation, self.simulation.program());
-        let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
+        let emitters = program.whole_emitters().iter().enumerate().map(|(index, emitter)| {
             let columns = self.particles[index].iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
-            let counts = self.status.counts(program, index);
+            let counts = self.status.whole_counts(program, index);
             let [events, events_dropped] = [&emitter.events, &emitter.handlers]
                 .map(|named| (!named.is_empty()).then(|| Map(self.status.tallies(named))));
             let grids = emitter.grids.iter().zip(&self.cells[index]).map(|(Grid { shape, .. }, columns)| {

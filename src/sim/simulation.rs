@@ -85,7 +85,8 @@ impl Simulation {
             value.restarts.filter(|emitter| self.emitters[*emitter].started && value.words != self.values[index].words);
         self.values[index] = value;
         self.values_changed = true;
-        restarts.inspect(|emitter| self.restart_emitter(*emitter))
+        let executable = self.executable.clone();
+        restarts.inspect(|emitter| executable.program.pages(*emitter).for_each(|page| self.restart_emitter(page)))
     }
 
     fn restart_emitter(&mut self, emitter: usize) {

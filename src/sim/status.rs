@@ -78,6 +78,14 @@ impl Status {
         Counts { alive, spawned, dropped }
     }
 
+    /// With those of its further pages.
+    pub fn whole_counts(&self, program: &Program, emitter: usize) -> Counts {
+        Counts {
+            alive: program.pages(emitter).map(|page| self.counts(program, page).alive).sum(),
+            ..self.counts(program, emitter)
+        }
+    }
+
     /// The numbers behind an emitter's `events` or `handlers`.
     pub fn tallies<'a>(&'a self, named: &'a [(String, u32)]) -> impl Iterator<Item = (&'a str, u32)> + Clone {
         named.iter().map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))

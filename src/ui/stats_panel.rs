@@ -79,8 +79,9 @@ fn counts(ui: &Ui, running: &Running) {
     ui.table_next_column();
     titles.iter().for_each(|title| cell(theme::DIM, title));
     let program = running.simulation.program();
-    for (index, emitter) in program.emitters.iter().enumerate() {
-        let counts = running.monitor.latest.as_ref().map(|status| status.counts(program, index)).unwrap_or_default();
+    for (index, emitter) in program.whole_emitters().iter().enumerate() {
+        let counts =
+            running.monitor.latest.as_ref().map(|status| status.whole_counts(program, index)).unwrap_or_default();
         ui.table_next_column();
         ui.text(theme::fit(ui, &emitter.name, ui.content_region_avail()[0]));
         let (capacity, bytes) = (theme::thousands(emitter.layout.capacity), emitter.layout.bytes_per_particle());

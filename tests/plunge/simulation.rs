@@ -127,3 +127,19 @@ fn random_numbers_are_even_and_belong_to_their_item() {
     assert!(first.iter().zip(rolls(scene(2, ""), 1)).all(|(a, b)| a.x != b.x && a.z != b.z));
     assert!(first.iter().zip(rolls(scene(1, ""), 2)).all(|(a, b)| a.x != b.x && a.z == b.z));
 }
+
+#[test]
+fn an_emitter_too_large_for_one_buffer_behaves_like_one_that_fits() {
+    // 1 KiB each makes pages of 131,072. The lifetimes leave gaps in both, and the rate overfills them.
+    let scene = |ballast: u32| {
+        format!("[[emitter]]\nname = 'e'\ncapacity = 140000\nemitter_update = [{{ module = 'spawn_rate', rate = 3000000 }}]
+        particle_spawn = [{{ wgsl = '''var<particle> ballast: array<vec4f, {ballast}>; Particle.ballast[0].x = 1; Particle.lifetime = 0.15 * random();
+            Particle.position = vec3f(f32(Engine.spawn_index), f32(Engine.spawn_total), random());''' }}]
+        particle_update = [{{ wgsl = 'Particle.position.z += Emitter.age;' }}]")
+    };
+    let [small, large] = [1, 63].map(|ballast| Project::new(&scene(ballast)));
+    assert!(String::from_utf8(large.run("explain scene.toml").stdout).unwrap().contains("room for 131072"));
+    let [small, large] =
+        [small, large].map(|project| project.lines("sim scene.toml --steps 6 --attributes position").remove(0));
+    assert!(small == large && small["emitters"]["e"]["dropped"].as_u64() > Some(0));
+}

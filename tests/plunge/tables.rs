@@ -18,7 +18,8 @@ fn a_table_reads_alike_however_a_spreadsheet_saved_it() {
     let wide =
         |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let european = CLEAN.replace(',', ";").replace('.', ",");
-    let spellings: [Vec<u8>; 12] = [
+    let spellings: [Vec<u8>; 13] = [
+        format!("name,x,y,z,mass_kg\n,m,m,m,kg\na,1.5,2,-3,1200.25\nb,4,0.125,6,0.5\nTotal,5.5,2.125,3,1200.75").into(),
         CLEAN.into(),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
         CLEAN.replace('\n', "\r").trim_end().into(),

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
 use super::kernel::{Destination, Export, Recipe};
 use super::load::Context;
+use super::pages::Paging;
 use super::params::{Header, Params};
 use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
 use super::program::{Iterations, Kernel, Launch, Pass, When};
@@ -285,6 +286,20 @@ impl<'a> Scheduler<'a, '_> {
         let params = Params::new(self.header(Some(emitter)));
         let recount = self.engine_kernel(emitter, "recount", &["launches", "recount"], Launch::Once, params);
         [recount].into_iter().chain(self.computing[emitter]).collect()
+    }
+
+    pub fn paging(&mut self, emitter: usize) -> Option<Paging> {
+        let (plan, capacity) = (&self.plan.emitters[emitter], self.plan.scene.emitters[emitter].capacity.value);
+        let death_words =
+            plan.kept.iter().find(|kept| kept.key == "deaths" && plan.layout.capacity < capacity)?.words.len() as u32;
+        let spill = self.engine_kernel(
+            emitter,
+            "spill",
+            &["launches", "faults", "spill"],
+            Launch::Once,
+            Params::new(plan.header),
+        );
+        Some(Paging { emitter, capacity, death_words, spill })
     }
 
     fn computing_kernel(&mut self, emitter: usize) -> Option<usize> {

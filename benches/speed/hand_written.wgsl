@@ -1,4 +1,4 @@
-// The least that a GPU can do for the work of `million.toml`: no births, deaths or checks.
+// The least that a GPU can do for the work of a burst: no births, deaths or checks.
 
 @group(0) @binding(0) var<storage, read_write> position_and_age: array<vec4f>;
 @group(0) @binding(1) var<storage, read_write> velocity_and_lifetime: array<vec4f>;

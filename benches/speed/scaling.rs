@@ -1,0 +1,67 @@
+//! Plunge against itself: another solver, or another size.
+
+use crate::scenes::{self, Scene, at_once, falling};
+use crate::support::*;
+use crate::{Row, Target};
+
+/// Steps of two scenes in turns, each divided by a weight.
+fn in_turns(scenes: [&Scene; 2], weights: [f64; 2], turns: u32) -> Result<Vec<[f64; 2]>> {
+    let (mut first, mut second) = (scenes[0].start(3)?, scenes[1].start(3)?);
+    (0..turns).map(|_| Ok([first.time_step()? / weights[0], second.time_step()? / weights[1]])).collect()
+}
+
+pub fn ropes() -> Result<Vec<Row>> {
+    let [direct, iterated] = ["over = 'chains', modules = [{ module = 'rope_solver', length = 2 }]", "iterations = 64, modules = [{ module = 'rope_two_sided', length = 2 }]"].map(|solve| {
+        Scene::new(&format!(
+            "[[emitter]]\nname = 'e'\nlinks = 64\ncapacity = 131072\n{}
+particle_spawn = [{{ module = 'chain_line', start = [0, 0, 0], end = 'vec3f(2 * cos(f32(Particle.ribbon_id)), 0, 2 * sin(f32(Particle.ribbon_id)))' }}]
+particle_update = [{{ module = 'gravity' }}, {{ module = 'solve_forces' }}, {{ module = 'pin_ends' }}]
+stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module = 'accurate_velocity' }}] }}]",
+            at_once(2048)
+        ))
+    });
+    let scenes = [&direct?, &iterated?];
+    let pairs = in_turns(scenes, [1.0; 2], 15)?;
+    let has_fallen = "length(Particle.position) < 2.1 && (Particle.link_index < 63 || Particle.position.y < -0.03)";
+    scenes.iter().try_for_each(|scene| scene.require(6, 131_072, has_fallen))?;
+    Ok(vec![Row::ratio(
+        "2,048 ropes of 64: rope_solver / rope_two_sided at 64 iterations",
+        &pairs,
+        Target::AtMost(0.5),
+    )])
+}
+
+pub fn growth() -> Result<Vec<Row>> {
+    let row = |count: u32| {
+        let (scene, million) = (Scene::new(&scenes::burst(count))?, Scene::new(&scenes::burst(1_000_000))?);
+        let pairs = in_turns([&scene, &million], [f64::from(count) / 1e6, 1.0], 20)?;
+        scene.require_falling(3, count)?;
+        Ok(Row::ratio(&format!("ms for each million: {}M / 1M", f64::from(count) / 1e6), &pairs, Target::AtMost(1.3)))
+    };
+    [100_000, 10_000_000].into_iter().map(row).collect()
+}
+
+pub fn neighbours() -> Result<Vec<Row>> {
+    // A thousand in a cubic metre, so that each has about four others in reach.
+    let [large, small] = [1_000_000, 100_000].map(|count: u32| {
+        Scene::new(&format!(
+            "[[emitter]]\nname = 'e'\ncapacity = {count}\n{}\nparticle_spawn = [{{ wgsl = 'Particle.position = {} * vec3f(random(), random(), random());' }}]
+particle_update = [{{ wgsl = '''var<input> others: Reader; var<particle> found: u32; var near = others.near(Particle.position, 0.1);
+    Particle.found = 0; while others.next(&near) {{ Particle.found++; }}''' }}]",
+            at_once(count), (f64::from(count) / 1e3).cbrt()
+        ))
+    });
+    let (large, small) = (large?, small?);
+    let pairs = in_turns([&large, &small], [1.0, 0.1], 9)?;
+    large.require(1, 1_000_000, "Particle.found >= 1 && Particle.found < 30")?;
+    Ok(vec![Row::ratio("neighbour grid, ms for each million: 1M / 0.1M", &pairs, Target::AtMost(1.3))])
+}
+
+pub fn spare_capacity() -> Result<Vec<Row>> {
+    let [roomy, tight] =
+        [1_000_000, 1000].map(|capacity| Scene::new(&falling("e", capacity, &at_once(1000), "1e6", "")));
+    let (roomy, tight) = (roomy?, tight?);
+    let pairs = in_turns([&roomy, &tight], [1.0; 2], 500)?;
+    roomy.require_falling(10, 1000)?;
+    Ok(vec![Row::ratio("1,000 alive: in a capacity of 1M / of 1,000", &pairs, Target::AtMost(1.2))])
+}
