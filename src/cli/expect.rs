@@ -20,9 +20,11 @@ impl Expectations<'_> {
     /// A condition that applies to no emitter could never fail.
     pub fn require_sense(&self, simulation: &Simulation) -> Result<(), Failure> {
         let program = simulation.program();
-        let is_unused =
-            |(name, _): &(String, _)| program.emitters.iter().all(|emitter| emitter.layout.column(name).is_none());
-        self.named().find(is_unused).map_or(Ok(()), |(name, condition)| {
+        let is_unusable = |(name, _): &(String, _)| {
+            program.debugging.probe_errors.contains_key(name)
+                || program.emitters.iter().all(|emitter| emitter.layout.column(name).is_none())
+        };
+        self.named().find(is_unusable).map_or(Ok(()), |(name, condition)| {
             let why = program.debugging.probe_errors.get(&name).map_or("it applies to no emitter", String::as_str);
             Err(Failure::Usage(format!("in the expectation `{condition}`: {why}")))
         })

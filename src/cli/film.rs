@@ -89,7 +89,7 @@ impl Film {
         let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         let mut command = Command::new("ffmpeg");
-        command.args([&input, picture, codec].join(" ").split(' ')).arg(std::path::absolute(&draft.path)?);
+        command.args([&input, picture, codec].join(" ").split(' ')).arg(std::path::absolute(draft.path())?);
         let ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {
             Failure::Machine(format!("a video needs ffmpeg, which did not start ({error}). Install it, or write a .gif or numbered .png files."))
         })?;

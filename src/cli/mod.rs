@@ -25,7 +25,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::live::say;
-use crate::source::Files;
+use crate::source::{Draft, Files};
 
 /// A live-coding sandbox for GPU particle effects.
 ///
@@ -67,6 +67,9 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The status that shells give to a command that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
 /// Why a command failed. An empty message has been shown already.
 enum Failure {
     /// An error in the user's files, or a fault.
@@ -93,6 +96,7 @@ impl From<std::io::Error> for Failure {
 /// Does what the process's arguments say, as the `plunge` command.
 pub fn run_command_line() -> ExitCode {
     let arguments = CommandLine::parse();
+    _ = ctrlc::set_handler(|| Draft::abandon_all(INTERRUPTED));
     let result = match arguments.command {
         None => refuse_misspelt_command(&arguments.run).and_then(|()| run::execute(arguments.run)),
         Some(Command::Run(arguments)) => run::execute(arguments),

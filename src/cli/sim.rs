@@ -31,9 +31,14 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let (attributes, expectations) = (arguments.attributes.as_deref(), Expectations(&arguments.expect));
     let output =
         arguments.output.as_ref().map(|path| Ok((path, Format::of(path)?))).transpose().map_err(Failure::Usage)?;
+    let mut attributes = arguments.attributes.clone();
+    let lacks_position = |names: &&mut Vec<String>| names.iter().all(|name| name != "position");
+    if let (Some(names), Some((_, Format::Ply))) = (attributes.as_mut().filter(lacks_position), output) {
+        names.insert(0, "position".into());
+    }
+    let (attributes, expectations) = (attributes.as_deref(), Expectations(&arguments.expect));
     let watched = attributes.unwrap_or_default().iter().cloned().collect();
     let mut session = arguments.setup.open(Edits { watched, probes: expectations.probes(), ..Edits::default() })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;

@@ -60,6 +60,7 @@ pub fn program(
         Some(OpenTable {
             name: source.name.value.clone(),
             start: plan.data_start(data),
+            columns: source.columns.clone(),
             stride: data.words[1],
             capacity: source.capacity,
         })

@@ -20,9 +20,12 @@ pub struct BoundData {
 }
 
 /// A table that a program fills, in the buffer of fields.
+#[derive(Clone)]
 pub struct OpenTable {
     pub name: String,
     pub start: u32,
+    /// Their names and sizes.
+    pub columns: Vec<(String, u32)>,
     /// The numbers in a row, and the most rows.
     pub stride: u32,
     pub capacity: u32,

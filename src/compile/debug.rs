@@ -14,7 +14,7 @@ use super::types::Type;
 use super::world::{Role, World};
 use crate::module::{Namespace, PREFIX, Reference};
 use crate::scene::{Input, LINK_STRETCH, Overlay, Scene};
-use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned};
+use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned, did_you_mean};
 
 /// The probe that hides particles.
 pub const FILTER: &str = "pl_filter";
@@ -41,7 +41,7 @@ pub struct Debugging {
     pub lines: Option<[u32; 2]>,
     pub distances: Option<u32>,
     pub survey_kernel: Option<usize>,
-    /// For each probe that suits no emitter, why.
+    /// For each probe that cannot be used, why.
     pub probe_errors: BTreeMap<String, String>,
 }
 
@@ -90,13 +90,15 @@ impl Probes {
             Self { of_emitters: vec![Vec::new(); world.emitters.len()], errors: BTreeMap::new(), scene_surveys };
         for (name, text, written_at) in wanted.filter(|(_, text, _)| !text.trim().is_empty()) {
             // `sparks: …` is for that emitter alone.
-            let only = text.split_once(':').filter(|(name, rest)| {
-                !rest.starts_with(':') && world.emitters.iter().any(|emitter| emitter.name == name.trim())
-            });
+            let only = text.split_once(':').filter(|(name, rest)| !rest.starts_with(':') && !name.ends_with(':'));
             let text = only.map_or(text.as_str(), |(_, rest)| rest);
             let file = SourceFile::new(scene.file.path.with_file_name("filter"), text, false);
             let input = file.span(0..text.len()).holding(Input::Expression(Snippet::whole(&file)));
-            let mut errors = Vec::new();
+            let names = || world.emitters.iter().map(|emitter| emitter.name.as_str());
+            let unknown = only.map(|(name, _)| name.trim()).filter(|name| names().all(|known| known != *name));
+            let mut errors = Vec::from_iter(
+                unknown.map(|name| format!("there is no emitter `{name}`{}", did_you_mean(name, names()))),
+            );
             for (emitter, bound) in probes.of_emitters.iter_mut().enumerate() {
                 if only.is_some_and(|(name, _)| name.trim() != world.emitters[emitter].name) {
                     continue;
@@ -109,15 +111,18 @@ impl Probes {
                         world.emitters[emitter].particle.add_hidden(name, Type::BOOL, Role::Probe);
                         bound.push(probe);
                     }
-                    (_, Some(problem)) => errors.push(problem.message),
+                    (_, Some(problem)) => errors.push(problem.message.replace(&format!("`{name}`"), "a condition")),
                     _ => errors.push(
                         "a condition can read `Particle`, but not its neighbours, and cannot change anything".into(),
                     ),
                 }
             }
-            if let Some(error) =
-                errors.first().filter(|_| probes.of_emitters.iter().flatten().all(|probe| probe.name != name))
-            {
+            let suits_none = probes.of_emitters.iter().flatten().all(|probe| probe.name != name);
+            // An expectation skips an emitter only for lacking what it names.
+            let is_mistake = |error: &&String| {
+                name != FILTER && !error.starts_with("unknown attribute") && !error.ends_with("has no chains")
+            };
+            if let Some(error) = errors.iter().find(is_mistake).or(errors.first().filter(|_| suits_none)) {
                 context.sink.extend(written_at.map(|span| Diagnostic::error(span, error)));
                 probes.errors.insert(name.into(), error.clone());
             }

@@ -49,6 +49,7 @@ use std::path::Path;
 pub use analysis::Cache;
 pub use catalog::{Description, Part, describe};
 pub use colliders::SCENE_WORDS;
+pub use data::OpenTable;
 pub use debug::{FILTER, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MOST_LINES, TRACE_WORDS, is_hidden};
 pub use flow::{Flow, FlowNode, Thread};
 pub use grids::{CellColumn, Grid};

@@ -2,7 +2,7 @@
 
 mod csv;
 mod field;
-mod number;
+
 mod picture;
 mod ply;
 mod sound;
@@ -108,7 +108,7 @@ impl Stores {
                 (_, Some(picture), _) => alone(picture.words()),
                 (_, _, Some(rig)) => {
                     let (words, nodes) = rig.words(reading)?;
-                    (words, nodes.into_iter().rev().map(|(name, start)| (identifier(&name), Ok(vec![start]))).collect())
+                    (words, node_parts(nodes))
                 }
                 (DataKind::Field, ..) => alone(field::words(&bytes)?),
                 (DataKind::Sound, ..) => alone(sound::words(&bytes, reading)?),
@@ -122,6 +122,16 @@ impl Stores {
         };
         self.data.get((&extension, &bytes, reading, rig.as_ref().map(Rig::buffers)), lay_out).map_err(named)
     }
+}
+
+fn node_parts(nodes: Vec<(String, u32)>) -> Parts {
+    let mut parts = Parts::new();
+    for (name, start) in nodes {
+        let name = identifier(&name);
+        let clash = Err(format!("two nodes are called `{name}`"));
+        parts.entry(name).and_modify(|place| *place = clash).or_insert(Ok(vec![start]));
+    }
+    parts
 }
 
 fn too_large() -> String {

@@ -43,7 +43,7 @@ impl Picture {
 
     /// As `shaders/data/image.wgsl` reads it.
     pub fn words(&self) -> Vec<u32> {
-        let has_holes = self.pixels.pixels().any(|pixel| pixel[3] < u8::MAX);
+        let has_holes = self.pixels.pixels().any(|pixel| pixel[3] < u8::MAX / 2);
         let brightness = |[red, green, blue, _]: [u8; 4]| red.max(green).max(blue);
         let weights =
             self.pixels.pixels().map(|pixel| u64::from(if has_holes { pixel[3] } else { brightness(pixel.0) }));

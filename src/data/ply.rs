@@ -87,6 +87,9 @@ impl Reader<'_> {
             let rest = self.bytes[self.at..].trim_ascii_start();
             let word =
                 rest.split(u8::is_ascii_whitespace).next().filter(|word| !word.is_empty()).ok_or_else(cut_short)?;
+            if self.is_at_end_of_line() {
+                return Err("has fewer numbers than its header says".into());
+            }
             self.at = self.bytes.len() - rest.len() + word.len();
             let word = String::from_utf8_lossy(word);
             return word.parse().map_err(|_| format!("has `{}` for a number", excerpt(&word)));
@@ -108,6 +111,21 @@ impl Reader<'_> {
         })
     }
 
+    fn is_at_end_of_line(&self) -> bool {
+        self.bytes[self.at..].iter().find(|byte| !b" \t\r".contains(byte)).is_none_or(|byte| *byte == b'\n')
+    }
+
+    /// Goes past the end of a line of text.
+    fn next_row(&mut self) -> Result<(), String> {
+        if self.encoding == Encoding::Text {
+            if !self.is_at_end_of_line() {
+                return Err("has more numbers than its header says".into());
+            }
+            self.at = self.bytes.len() - self.bytes[self.at..].trim_ascii_start().len();
+        }
+        Ok(())
+    }
+
     /// A list is skipped.
     fn property(&mut self, property: &Property) -> Result<f64, String> {
         let Some(length) = property.length else { return self.number(property.ty) };
@@ -116,31 +134,33 @@ impl Reader<'_> {
 }
 
 pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
-    let mut reader = Reader { bytes, at: 0, encoding: Encoding::Text };
-    for Element { name, count, properties } in
-        reader.header()?.into_iter().filter(|element| !element.properties.is_empty())
-    {
+    let (mut reader, mut vertices) = (Reader { bytes, at: 0, encoding: Encoding::Text }, None);
+    let elements = reader.header()?;
+    _ = reader.next_row();
+    for Element { name, count, properties } in elements.into_iter().filter(|element| !element.properties.is_empty()) {
         let is_wanted = name == "vertex";
         let mut columns: Vec<Column> = properties.iter().map(empty_column).collect();
         for row in 1..=count {
+            let in_row = |why: String| format!("it {why}, in {name} {row} of {count}");
             if is_wanted && row.saturating_mul(columns.len()) > MAX_WORDS {
                 return Err(too_large());
             }
             for (property, column) in properties.iter().zip(&mut columns) {
-                let number =
-                    reader.property(property).map_err(|why| format!("it {why}, in {name} {row} of {count}"))? as f32;
+                let number = reader.property(property).map_err(in_row)? as f32;
                 match column.values.as_mut().ok().filter(|_| is_wanted) {
                     Some(values) if number.is_finite() => values.push(number),
                     Some(_) => column.values = Err(format!("`{}` of vertex {row} is not finite", property.name)),
                     None => {}
                 }
             }
+            reader.next_row().map_err(in_row)?;
         }
-        if is_wanted {
-            return Ok(columns);
-        }
+        vertices = vertices.or(is_wanted.then_some(columns));
     }
-    Err("it has no `vertex` element".into())
+    if !bytes[reader.at..].trim_ascii().is_empty() {
+        return Err(format!("it goes on after byte {}, where its header says that it ends", reader.at));
+    }
+    vertices.ok_or_else(|| "it has no `vertex` element".into())
 }
 
 fn empty_column(Property { name, ty, length }: &Property) -> Column {

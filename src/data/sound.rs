@@ -1,5 +1,6 @@
 //! A WAV file as a level and a spectrum at each moment, in the layout that `shaders/data/sound.wgsl` describes.
 
+use std::borrow::Cow;
 use std::f32::consts::TAU;
 use std::io::Cursor;
 
@@ -7,7 +8,7 @@ use crate::scene::Reading;
 
 const FRAME_RATE: f64 = 60.0;
 const MAX_MINUTES: f64 = 30.0;
-const WINDOW: usize = 2048;
+const WINDOW: usize = 4096;
 /// As in `shaders/data/sound.wgsl`: the bands are a third of an octave each.
 const LOWEST_HERTZ: f32 = 31.25;
 const BANDS: usize = 28;
@@ -44,8 +45,29 @@ fn samples(bytes: &[u8]) -> Result<(Vec<f32>, u32), String> {
     }
 }
 
+/// Each bin with each band that it overlaps, and by what share of itself. The lowest bands are narrower than a bin.
+fn overlaps(rate: u32) -> Vec<(usize, usize, f32)> {
+    let edge = |band: usize| match band {
+        0 => 0.0,
+        BANDS => f32::MAX,
+        _ => LOWEST_HERTZ * ((band as f32 - 0.5) / 3.0).exp2() * WINDOW as f32 / rate as f32,
+    };
+    let share = |bin: f32, band: usize| edge(band + 1).min(bin + 0.5) - edge(band).max(bin - 0.5);
+    let pairs = (1..WINDOW / 2).flat_map(|bin| (0..BANDS).map(move |band| (bin, band, share(bin as f32, band))));
+    pairs.filter(|(.., share)| *share > 0.0).collect()
+}
+
+/// A file that was written to a pipe leaves its length open.
+fn with_length(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let find = |name: &[u8]| bytes.windows(name.len()).take(4096).position(|found| found == name);
+    let frame = find(b"fmt ").and_then(|at| bytes.get(at + 20..)?.first_chunk().copied().map(u16::from_le_bytes));
+    let Some((at, frame)) = find(b"data\xff\xff\xff\xff").zip(frame) else { return bytes.into() };
+    let (samples, frame) = (&bytes[at + 8..], usize::from(frame.max(1)));
+    [&bytes[..at + 4], &((samples.len() / frame * frame) as u32).to_le_bytes(), samples].concat().into()
+}
+
 pub fn words(bytes: &[u8], reading: &Reading) -> Result<Vec<u32>, String> {
-    let (samples, rate) = samples(bytes)?;
+    let (samples, rate) = samples(&with_length(bytes))?;
     let duration = samples.len() as f64 / f64::from(rate);
     let frames = (duration * FRAME_RATE).ceil() as usize + 1;
     if duration > 60.0 * MAX_MINUTES {
@@ -55,8 +77,7 @@ pub fn words(bytes: &[u8], reading: &Reading) -> Result<Vec<u32>, String> {
     let length = (rate as usize / 20).clamp(16, WINDOW);
     let window: Vec<f32> = (0..length).map(|at| 0.5 - 0.5 * (TAU * (at as f32 + 0.5) / length as f32).cos()).collect();
     let weight: f32 = window.iter().map(|share| share * share).sum();
-    let band_of = |bin: usize| (3.0 * (bin as f32 * rate as f32 / WINDOW as f32 / LOWEST_HERTZ).log2()).round();
-    let bands: Vec<usize> = (0..WINDOW / 2).map(|bin| band_of(bin).clamp(0.0, BANDS as f32 - 1.0) as usize).collect();
+    let overlaps = overlaps(rate);
     let mut words = vec![frames as u32, (duration as f32).to_bits(), reading.loops.into()];
     for frame in 0..frames {
         let first = (frame as f64 / FRAME_RATE * f64::from(rate)) as isize - length as isize / 2;
@@ -67,8 +88,9 @@ pub fn words(bytes: &[u8], reading: &Reading) -> Result<Vec<u32>, String> {
         }
         let level = (signal.iter().map(|value| value * value).sum::<f32>() / weight).sqrt();
         let mut powers = [0.0; BANDS];
-        for (bin, band) in microfft::real::rfft_2048(&mut signal).iter().zip(&bands).skip(1) {
-            powers[*band] += bin.norm_sqr();
+        let spectrum = microfft::real::rfft_4096(&mut signal);
+        for (bin, band, share) in &overlaps {
+            powers[*band] += share * spectrum[*bin].norm_sqr();
         }
         // By Parseval's theorem, a sine then gives its amplitude.
         let amplitudes = powers.map(|power| (4.0 * power / (WINDOW as f32 * weight)).sqrt());

@@ -12,7 +12,7 @@ use std::path::Path;
 pub use self::numbered::Numbered;
 use self::rows::Rows;
 use crate::sim::Report;
-use crate::source::Draft;
+use crate::source::{Draft, Hidden};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -44,8 +44,8 @@ pub struct Export {
 
 enum Target {
     One(Box<File>),
-    /// A file for each state.
-    Sequence(Numbered),
+    /// A file for each state. They appear together, so that two runs are never mixed.
+    Sequence(Numbered, Vec<Hidden>),
 }
 
 struct File {
@@ -61,7 +61,7 @@ struct File {
 impl Export {
     pub fn start(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
         let target = match Numbered::is_pattern(path) {
-            true => Target::Sequence(Numbered::new(path)?),
+            true => Target::Sequence(Numbered::new(path)?, Vec::new()),
             false => Target::One(File::new(path, format, has_steps)?.into()),
         };
         Ok(Self { format, target })
@@ -70,16 +70,19 @@ impl Export {
     pub fn add(&mut self, report: &Report<'_>) -> Result<(), String> {
         match &mut self.target {
             Target::One(file) => file.add(report, self.format),
-            Target::Sequence(paths) => {
+            Target::Sequence(paths, written) => {
                 let mut file = File::new(&paths.next(), self.format, false)?;
                 file.add(report, self.format)?;
-                file.finish()
+                file.close().map(|file| written.push(file))
             }
         }
     }
 
     pub fn finish(self) -> Result<(), String> {
-        if let Target::One(file) = self.target { file.finish() } else { Ok(()) }
+        match self.target {
+            Target::One(file) => file.close()?.publish(),
+            Target::Sequence(_, written) => written.into_iter().try_for_each(Hidden::publish),
+        }
     }
 }
 
@@ -108,9 +111,9 @@ impl File {
         written.map_err(|error| self.draft.failure(error))
     }
 
-    fn finish(mut self) -> Result<(), String> {
+    fn close(mut self) -> Result<Hidden, String> {
         let closed = self.archive.map_or_else(|| self.points.finish(&mut self.draft.writer), npz::Archive::finish);
         closed.map_err(|error| self.draft.failure(error))?;
-        self.draft.finish()
+        self.draft.close()
     }
 }

@@ -73,8 +73,12 @@ impl Points {
         rows.for_each(report, |emitter, words| {
             self.count += 1;
             out.write_all(&[0; 12][..4 * absent_axes.len()])?;
-            for (word, (_, scalar)) in words.iter().zip(&rows.columns) {
-                out.write_all(&word.unwrap_or(0).to_le_bytes()[..if *scalar == Scalar::Bool { 1 } else { 4 }])?;
+            for (at, (word, (_, scalar))) in words.iter().zip(&rows.columns).enumerate() {
+                let is_color = color.as_ref().is_some_and(|channels| channels.contains(&at));
+                out.write_all(
+                    &word.unwrap_or(f32::from(is_color).to_bits()).to_le_bytes()
+                        [..if *scalar == Scalar::Bool { 1 } else { 4 }],
+                )?;
             }
             if let Some(color) = &color {
                 out.write_all(&encode([0, 1, 2, 3].map(|channel| words[color[channel]].map_or(1.0, f32::from_bits))))?;

@@ -10,9 +10,9 @@ use crate::sim::Report;
 pub fn add(out: impl Write, delimiter: u8, rows: &Rows, report: &Report<'_>, is_first: bool) -> Result<()> {
     let mut out = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
     if is_first {
-        out.write_record(
-            ["step", "time", "emitter"].into_iter().chain(rows.columns.iter().map(|(name, _)| name.as_str())),
-        )?;
+        let own = ["step", "time", "emitter"].map(String::from);
+        let apart = |(name, _): &(String, _)| if own.contains(name) { format!("{name}_") } else { name.clone() };
+        out.write_record(own.iter().cloned().chain(rows.columns.iter().map(apart)))?;
     }
     let (simulation, mut cell) = (report.simulation, String::new());
     let [step, time] = [simulation.step.to_string(), simulation.time().to_string()];

@@ -79,7 +79,12 @@ impl Effect {
                 ((format, is_over), TextureBlitterBuilder::new(&gpu.device, format).blend_state(blend).build())
             });
             let is_linear = format.is_srgb()
-                || matches!(format, wgpu::TextureFormat::Rgba16Float | wgpu::TextureFormat::Rg11b10Ufloat);
+                || matches!(
+                    format,
+                    wgpu::TextureFormat::Rgba16Float
+                        | wgpu::TextureFormat::Rgba32Float
+                        | wgpu::TextureFormat::Rg11b10Ufloat
+                );
             gpu.submit(|encoder| blitter.copy(&gpu.device, encoder, if is_linear { picture } else { encoded }, target));
         });
         drawn.map_err(|why| {

@@ -1,6 +1,7 @@
 //! Tables that the host fills.
 
 use super::{Effect, Error};
+use crate::compile::OpenTable;
 use crate::source::did_you_mean;
 
 /// The words before a table's rows, as in `shaders/data/table.wgsl`.
@@ -10,7 +11,7 @@ const HEADER_WORDS: u64 = 2;
 pub struct Supplied {
     name: String,
     rows: u32,
-    stride: u32,
+    columns: Vec<(String, u32)>,
     copy: wgpu::Buffer,
     /// The buffer that it was last put into.
     home: Option<wgpu::Buffer>,
@@ -19,7 +20,7 @@ pub struct Supplied {
 impl Effect {
     /// Fills a table that the scene declares with `columns` and no file. The numbers go row by row, in the columns' order.
     pub fn set_table(&mut self, name: &str, numbers: &[f32]) -> Result<(), Error> {
-        let stride = self.open_table(name)?.0 as usize;
+        let stride = self.open_table(name)?.stride as usize;
         if !numbers.len().is_multiple_of(stride) {
             return Err(Error(format!(
                 "a row of `{name}` has {stride} numbers, and {} are no whole number of rows",
@@ -33,7 +34,7 @@ impl Effect {
 
     /// The same from `f32`s at the start of a buffer with the usage `COPY_SRC`, without leaving the GPU. They are copied now.
     pub fn set_table_from_buffer(&mut self, name: &str, buffer: &wgpu::Buffer, rows: u32) -> Result<(), Error> {
-        let bytes = u64::from(rows) * u64::from(self.open_table(name)?.0) * 4;
+        let bytes = u64::from(rows) * u64::from(self.open_table(name)?.stride) * 4;
         if buffer.size() < bytes || !buffer.usage().contains(wgpu::BufferUsages::COPY_SRC) {
             return Err(Error(format!(
                 "{rows} rows of `{name}` need a buffer of {bytes} bytes with the usage `COPY_SRC`"
@@ -44,10 +45,9 @@ impl Effect {
         self.supply_again()
     }
 
-    /// The numbers in a row, and the most rows.
-    fn open_table(&mut self, name: &str) -> Result<(u32, u32), Error> {
+    fn open_table(&mut self, name: &str) -> Result<OpenTable, Error> {
         let tables = &self.running()?.simulation.program().open_tables;
-        tables.iter().find(|table| table.name == name).map(|table| (table.stride, table.capacity)).ok_or_else(|| {
+        tables.iter().find(|table| table.name == name).cloned().ok_or_else(|| {
             let hint = did_you_mean(name, tables.iter().map(|table| table.name.as_str()));
             Error(format!("the scene's `[data]` has no table `{name}` with `columns`{hint}"))
         })
@@ -55,7 +55,7 @@ impl Effect {
 
     /// Returns the buffer that so many rows go into.
     fn room(&mut self, name: &str, rows: usize) -> Result<wgpu::Buffer, Error> {
-        let (stride, capacity) = self.open_table(name)?;
+        let OpenTable { columns, stride, capacity, .. } = self.open_table(name)?;
         if rows > capacity as usize {
             return Err(Error(format!("`{name}` has a `capacity` of {capacity} rows, not {rows}")));
         }
@@ -65,18 +65,18 @@ impl Effect {
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         let copy =
             earlier.filter(|copy| copy.size() >= bytes).unwrap_or_else(|| self.session.gpu.buffer(name, bytes, usage));
-        self.supplied.push(Supplied { name: name.into(), rows: rows as u32, stride, copy: copy.clone(), home: None });
+        self.supplied.push(Supplied { name: name.into(), rows: rows as u32, columns, copy: copy.clone(), home: None });
         Ok(copy)
     }
 
-    /// Puts each table where the running version reads it, unless it is there. One whose row has changed its length stays empty.
+    /// Puts each table where the running version reads it, unless it is there. One whose columns have changed stays empty.
     pub(super) fn supply_again(&mut self) -> Result<(), Error> {
         let (gpu, simulation) = (self.session.gpu.clone(), &self.session.require_running().map_err(Error)?.simulation);
         let (data, tables) = (simulation.data_buffer(), &simulation.program().open_tables);
         for supplied in self.supplied.iter_mut().filter(|supplied| supplied.home.as_ref() != Some(data)) {
             supplied.home = Some(data.clone());
             let Some(table) =
-                tables.iter().find(|table| (&table.name, table.stride) == (&supplied.name, supplied.stride))
+                tables.iter().find(|table| (&table.name, &table.columns) == (&supplied.name, &supplied.columns))
             else {
                 continue;
             };

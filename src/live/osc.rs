@@ -1,6 +1,6 @@
 //! Takes user values from Open Sound Control messages.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,8 +10,8 @@ use super::{Event, Session};
 use crate::compile::{STACK_BYTES, Scalar};
 use crate::scene::{Literal, srgb_to_linear};
 
-/// Between two frames, only the last message to each of so many addresses is kept.
-const MOST_ADDRESSES: usize = 1024;
+/// Between two frames, older messages give way to newer ones past this many.
+const MOST_WAITING: usize = 4096;
 
 #[derive(Clone, Copy, serde::Serialize)]
 pub struct OscCounts {
@@ -24,8 +24,7 @@ pub struct OscCounts {
 
 struct Inbox {
     counts: OscCounts,
-    /// By address, each with how many messages it stands for.
-    latest: BTreeMap<String, (Literal, u64)>,
+    waiting: VecDeque<(String, Literal)>,
 }
 
 /// Listens for as long as the process lives.
@@ -71,13 +70,9 @@ impl Inbox {
         } else {
             args.iter().map(literal).collect::<Option<_>>().map(Literal::Array)
         };
-        match value.filter(|_| self.latest.len() < MOST_ADDRESSES || self.latest.contains_key(&addr)) {
-            Some(value) => {
-                let earlier = self.latest.remove(&addr).map_or(0, |(_, count)| count);
-                self.latest.insert(addr, (value, earlier + 1));
-            }
-            None => self.counts.ignored += 1,
-        }
+        let is_lost = value.is_none() || self.waiting.len() == MOST_WAITING && self.waiting.pop_front().is_some();
+        self.counts.ignored += u64::from(is_lost);
+        self.waiting.extend(value.map(|value| (addr, value)));
     }
 }
 
@@ -87,7 +82,7 @@ impl Osc {
         let failed = |error: std::io::Error| format!("cannot listen for OSC on {address}: {error}");
         let socket = UdpSocket::bind(address).map_err(failed)?;
         let counts = OscCounts { address: socket.local_addr().map_err(failed)?, received: 0, malformed: 0, ignored: 0 };
-        let osc = Self(Arc::new(Mutex::new(Inbox { counts, latest: BTreeMap::new() })));
+        let osc = Self(Arc::new(Mutex::new(Inbox { counts, waiting: VecDeque::new() })));
         let (shared, mut packet) = (osc.clone(), vec![0; 1 << 16]);
         let receive = move || loop {
             // Windows reports errors about earlier packets here, which end nothing.
@@ -117,8 +112,8 @@ impl Session {
     /// Sets the user values that messages have asked for since the last call.
     pub(super) fn take_osc(&mut self) {
         let Some(osc) = self.osc.clone() else { return };
-        let latest = std::mem::take(&mut osc.inbox().latest);
-        for (address, (literal, count)) in latest {
+        let waiting = std::mem::take(&mut osc.inbox().waiting);
+        for (address, literal) in waiting {
             let name = ["/User/", "/user/", "/User.", "/"].iter().find_map(|prefix| address.strip_prefix(prefix));
             let path = format!("User.{}", name.unwrap_or(&address));
             let values = self.running.as_ref().map_or(&[][..], |running| running.simulation.values());
@@ -134,7 +129,7 @@ impl Session {
                 self.events.extend((*ignored == 0).then(|| {
                     Event::Notice(format!("an OSC message was ignored: {why}. Later ones are only counted."))
                 }));
-                *ignored += count;
+                *ignored += 1;
             }
         }
     }

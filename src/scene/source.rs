@@ -2,7 +2,7 @@
 
 use super::read::check_name;
 use super::table::{Node, Table};
-use crate::source::{Diagnostics, Span, Spanned};
+use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
 
 pub struct Source {
     pub name: Spanned<String>,
@@ -62,6 +62,7 @@ fn source(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> Sou
             *missing = table.optional("missing", sink, Node::number).map(|number| (number as f32).to_bits());
             *animation = table.optional("animation", sink, Node::string).map(|name| name.value);
             table.update("loop", loops, sink, Node::boolean);
+            file.iter().for_each(|file| refuse_foreign_keys(&table, &file.value, sink));
         }
         table.finish("a source", sink);
     }
@@ -69,4 +70,19 @@ fn source(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> Sou
         (source.file, source.span) = (Some(value), span);
     }
     source
+}
+
+fn refuse_foreign_keys(table: &Table<'_>, file: &str, sink: &mut Diagnostics) {
+    let text = [".csv", ".tsv", ".txt"];
+    let keys = [
+        ("decimal", &text[..]),
+        ("missing", &text),
+        ("animation", &[".gltf", ".glb"]),
+        ("loop", &[".gltf", ".glb", ".wav"]),
+    ];
+    for (key, endings) in keys {
+        if table.has(key) && !endings.iter().any(|ending| file.to_lowercase().ends_with(ending)) {
+            sink.push(Diagnostic::error(&table.span_of(key), format!("`{key}` is for {} files", endings.join(", "))));
+        }
+    }
 }

@@ -1,17 +1,30 @@
 //! Writes a file all or nothing.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-/// A hidden file beside its destination. Dropped before `finish`, it is removed.
+/// The hidden files that exist, since nothing is dropped when a signal ends the process.
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A file being written.
 pub struct Draft {
     pub writer: BufWriter<File>,
-    /// Where it is meanwhile. It has the destination's extension.
-    pub path: TempPath,
+    hidden: Hidden,
+}
+
+/// A hidden file beside its destination, with the same extension. Dropped before `publish`, it is removed.
+pub struct Hidden {
+    path: TempPath,
     destination: PathBuf,
 }
 
@@ -19,6 +32,7 @@ impl Draft {
     pub fn new(destination: &Path) -> Result<Self, String> {
         // A symbolic link stays, and its target is replaced.
         let real = destination.canonicalize().unwrap_or_else(|_| destination.into());
+        let mut unfinished = unfinished();
         let create = || {
             if real.metadata().is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
                 return Err(std::io::Error::other("it is read-only, or not a file"));
@@ -35,17 +49,51 @@ impl Draft {
             Ok(draft.into_parts())
         };
         let (file, path) = create().map_err(|error| format!("cannot write {}: {error}", destination.display()))?;
-        Ok(Self { writer: BufWriter::new(file), path, destination: real })
+        unfinished.insert(path.to_path_buf());
+        Ok(Self { writer: BufWriter::new(file), hidden: Hidden { path, destination: real } })
+    }
+
+    /// Where it is meanwhile.
+    pub fn path(&self) -> &Path {
+        &self.hidden.path
     }
 
     pub fn failure(&self, cause: impl Display) -> String {
+        self.hidden.failure(cause)
+    }
+
+    /// Leaves it whole but hidden.
+    pub fn close(self) -> Result<Hidden, String> {
+        self.writer.into_inner().map_err(|error| self.hidden.failure(error.error()))?;
+        Ok(self.hidden)
+    }
+
+    pub fn finish(self) -> Result<(), String> {
+        self.close()?.publish()
+    }
+
+    /// Removes every draft and ends the process.
+    pub fn abandon_all(status: i32) -> ! {
+        let unfinished = unfinished();
+        unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
+        std::process::exit(status)
+    }
+}
+
+impl Hidden {
+    fn failure(&self, cause: impl Display) -> String {
         format!("cannot write {}: {cause}", self.destination.display())
     }
 
-    pub fn finish(mut self) -> Result<(), String> {
-        self.writer.flush().map_err(|error| self.failure(error))?;
-        let failure = self.failure("");
-        drop(self.writer);
-        self.path.persist(&self.destination).map_err(|error| failure + &error.error.to_string())
+    pub fn publish(mut self) -> Result<(), String> {
+        std::fs::rename(&self.path, &self.destination).map_err(|error| self.failure(error))?;
+        self.path.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+impl Drop for Hidden {
+    fn drop(&mut self) {
+        unfinished().remove(&*self.path);
     }
 }

@@ -9,7 +9,7 @@ mod store;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use draft::Draft;
+pub use draft::{Draft, Hidden};
 pub use files::{Files, beside, normalize};
 pub use span::{Snippet, SourceFile, Span, Spanned};
 pub use store::Store;

@@ -73,9 +73,10 @@ fn an_npz_has_an_array_for_each_attribute() {
 #[test]
 fn a_failed_run_leaves_the_earlier_file() {
     let project = Project::new(&burst(1, "particle_update = [{ wgsl = 'assert(Engine.step < 3);' }]"));
-    for name in ["a.csv", "a.ply", "a.npz", "a.jsonl"] {
+    for name in ["a.csv", "1.ply", "a.npz", "a.jsonl"] {
         project.write(name, "good");
-        assert_eq!(project.run(&format!("sim scene.toml --steps 9 --every 1 -o {name}")).status.code(), Some(1));
+        let pattern = name.replace('1', "#");
+        assert_eq!(project.run(&format!("sim scene.toml --steps 9 --every 1 -o {pattern}")).status.code(), Some(1));
         assert_eq!(std::fs::read(project.path(name)).unwrap(), b"good");
     }
     assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 5);
@@ -99,6 +100,11 @@ fn an_expectation_names_the_first_particle_and_step_that_fail() {
     );
     let misspelt = run("--expect Particle.positon.y<1");
     assert!(misspelt.status.code() == Some(2) && stderr(&misspelt).contains("did you mean `position`"));
+    assert!(stderr(&run("--expect g:true")).contains("no emitter `g`"));
+    let heated =
+        |ty: &str| burst(1, &format!("particle_update = [{{ wgsl = 'var<particle> heat: {ty}; fn main() {{}}' }}]"));
+    project.write("scene.toml", &(heated("f32") + &heated("u32").replace("'e'", "'f'")));
+    assert_eq!(run("--expect Particle.heat<0.5").status.code(), Some(2));
 }
 
 /// The part of JSON Schema that Plunge's uses.

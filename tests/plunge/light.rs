@@ -26,7 +26,8 @@ fn ropes_meshes_sprites_and_colliders_cast_and_receive_shadows() {
         }
     };
     let renderer = |keys: &'static str| move |height: f64, x: f64, name: &str| at(height, x, keys, name);
-    let things: [&dyn Fn(f64, f64, &str) -> String; 6] = [
+    type Placing<'a> = &'a dyn Fn(f64, f64, &str) -> String;
+    let things: [Placing<'_>; 6] = [
         &renderer("{ type = 'tube' }"),
         &renderer("{ type = 'ribbon' }"),
         &renderer("{ type = 'mesh' }"),

@@ -60,6 +60,32 @@ fn points_of_a_mesh_have_its_colours_and_texture_coordinates() {
 }
 
 #[test]
+fn a_concave_face_keeps_its_area_and_a_broken_one_names_its_line() {
+    let project = with_source("'d.obj'", 1, "particle_spawn = [{ wgsl = 'Particle.mass = Data.d.area;' }]");
+    let corners = "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\n";
+    project.write("d.obj", &format!("{corners}f 1 2 3 4 5 6\n"));
+    assert_eq!(column(&project.sim(1), "mass"), &json!([3.0]));
+    for rest in ["f 1 2 9\nf 1 2 3\n", "v 1 x 0\nf 1 2 3\n", "f 1 2"] {
+        project.write("d.obj", &format!("{corners}{rest}"));
+        project.assert_refused("scene.toml:2:5", "line 7");
+    }
+}
+
+#[test]
+fn a_bass_tone_is_heard_at_every_rate_and_from_a_stream() {
+    let project = with_source("'d.wav'", 1, "particle_update = [{ wgsl = 'Particle.mass = Data.d.band(63.0);' }]");
+    for sample_rate in [44100, 48000, 96000] {
+        let spec =
+            hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+        let tone = (0..sample_rate / 4).map(|at| 16384.0 * (TAU * 63.0 * f64::from(at) / f64::from(sample_rate)).sin());
+        let file = spec.into_header_for_infinite_file().into_iter().chain(tone.flat_map(|y| (y as i16).to_le_bytes()));
+        std::fs::write(project.path("d.wav"), file.collect::<Vec<u8>>()).unwrap();
+        // The band is half as wide as the window can tell apart, so it has a third to a half of the tone's power.
+        assert_near((numbers(column(&project.sim(8), "mass"))[0] / 0.5).powi(2), 0.41, 0.09);
+    }
+}
+
+#[test]
 fn a_joint_moves_with_its_parents_animation() {
     let project = with_source(
         "{ file = 'd.gltf', animation = 'Turn' }",

@@ -19,7 +19,7 @@ fn a_table_reads_alike_however_a_spreadsheet_saved_it() {
         |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let european = CLEAN.replace(',', ";").replace('.', ",");
     let spellings: [Vec<u8>; 13] = [
-        format!("name,x,y,z,mass_kg\n,m,m,m,kg\na,1.5,2,-3,1200.25\nb,4,0.125,6,0.5\nTotal,5.5,2.125,3,1200.75").into(),
+        "name,x,y,z,mass_kg\n,m,m,m,kg\na,1.5,2,-3,1200.25\nb,4,0.125,6,0.5\nTotal,5.5,2.125,3,1200.75".into(),
         CLEAN.into(),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
         CLEAN.replace('\n', "\r").trim_end().into(),
@@ -66,6 +66,9 @@ fn a_table_that_cannot_be_read_says_why_at_the_scenes_line() {
         (&CLEAN.replace("Mass", "Mas"), "no column `mass_kg`; did you mean `mas_kg`"),
         (&CLEAN.replace("name", "MASS_KG"), "two columns"),
         ("x\ty\tmass_kg\n1\t2\t1,250\n", "could be two numbers"),
+        ("x;y;mass_kg;version\n1;2;1,250;1.2\n", "could be two numbers"),
+        ("x;y;mass_kg\n1;2;12.000\n", "could be two numbers"),
+        ("x,y,mass_kg,note\n1,2,3,\"open\n4,5,6,lost\n", "a quote in row 2 is never closed"),
         ("\u{89}PNG\r\n\u{1a}\n\0\0", "not text, from byte 9"),
     ] {
         project.write("d.csv", text);
@@ -74,6 +77,42 @@ fn a_table_that_cannot_be_read_says_why_at_the_scenes_line() {
     project.write("d.csv", "x\ty\tmass_kg\n1\t2\t1,250\n3\t4\t\n");
     project.edit("scene.toml", "'d.csv'", "{ file = 'd.csv', decimal = '.', missing = 7 }");
     assert_eq!(column(&project.sim(1), "mass"), &json!([1250.0, 7.0]));
+    project.write("d.csv", "x,y,mass_kg\n1,2,1 kg\n");
+    project.assert_refused("scene.toml:2:", "is `1 kg`, not a number");
+}
+
+#[test]
+fn cells_of_text_and_gaps_do_not_change_how_numbers_are_read() {
+    let project = reading("{ file = 'd.csv', missing = 7 }", MASS);
+    for text in [
+        "x,y,mass_kg,tags\n0,0,7,\"1,2\"\n0,0,1.250,a\n",
+        "x,y,mass_kg,note\n0,0,7,b;c\n0,0,1.25,see; 12\n",
+        "x,y,mass_kg\nNA,NA,NA\n0,0,1.25\n",
+        "name,x,y,mass_kg\nfirst,,,\nsecond,0,0,1.25\n",
+        "name,x,y,mass_kg\n# 1,0,0,7\n# a remark\nb,0,0,1.25\n",
+        "# x,y,mass_kg\n0,0,7\n0,0,1.25\n",
+    ] {
+        project.write("d.csv", text);
+        assert_eq!(column(&project.sim(1), "mass"), &json!([7.0, 1.25]), "{text}");
+    }
+    project.edit("scene.toml", "mass_kg", "tint.y");
+    project.write("d.csv", "x,y,tint\n0,0,\n0,0,#00ff00\n0,0,\n");
+    assert_eq!(column(&project.sim(1), "mass"), &json!([7.0, 1.0, 7.0]));
+}
+
+#[test]
+fn a_point_cloud_must_be_as_its_header_says() {
+    let project = reading("'d.ply'", "");
+    for (format, body, words) in [
+        ("ascii", "1 2 9\n3 4 9\n", "more numbers than its header says, in vertex 1 of 2"),
+        ("ascii", "1\n3 4 9\n", "fewer numbers than its header says, in vertex 1 of 2"),
+        ("binary_big_endian", "12345678", "goes on after byte"),
+    ] {
+        let properties = "property uchar x\nproperty uchar y";
+        project
+            .write("d.ply", &format!("ply\nformat {format} 1.0\nelement vertex 2\n{properties}\nend_header\n{body}"));
+        project.assert_refused("scene.toml:2:5", words);
+    }
 }
 
 #[test]

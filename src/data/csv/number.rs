@@ -11,6 +11,11 @@ pub fn evident_mark(cell: &str) -> Option<char> {
     }
 }
 
+/// Empty, or one of the usual ways to say that there is no value.
+pub fn is_missing(cell: &str) -> bool {
+    ["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
 pub fn is_number(cell: &str) -> bool {
     parse(cell, '.').or_else(|| parse(cell, ',')).is_some()
 }
