@@ -12,7 +12,7 @@ pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub const PLUNGE: &str = env!("CARGO_BIN_EXE_plunge");
 
 pub struct Plunge {
-    process: Child,
+    pub process: Child,
     replies: BufReader<ChildStdout>,
 }
 

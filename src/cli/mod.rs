@@ -19,12 +19,14 @@ mod sim;
 mod trace;
 
 use std::io::Write;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::live::say;
+use crate::sim::Gpu;
 use crate::source::{Draft, Files};
 
 /// A live-coding sandbox for GPU particle effects.
@@ -97,7 +99,31 @@ impl From<std::io::Error> for Failure {
 pub fn run_command_line() -> ExitCode {
     let arguments = CommandLine::parse();
     _ = ctrlc::set_handler(|| Draft::abandon_all(INTERRUPTED));
-    let result = match arguments.command {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if Gpu::newest_loss().is_none() {
+            usual_hook(panic);
+        }
+    }));
+    let result = std::panic::catch_unwind(AssertUnwindSafe(|| execute(arguments)));
+    let result = match Gpu::newest_loss().filter(|_| !matches!(result, Ok(Ok(())))) {
+        Some(why) => Err(Failure::Machine(format!("the GPU was lost ({why})"))),
+        None => result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+    };
+    let (status, message) = match result {
+        Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
+        Err(Failure::Run(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+        Err(Failure::Machine(message)) => (3, message),
+    };
+    if !message.is_empty() {
+        say(&format!("error: {message}"));
+    }
+    ExitCode::from(status)
+}
+
+fn execute(arguments: CommandLine) -> Result<(), Failure> {
+    match arguments.command {
         None => refuse_misspelt_command(&arguments.run).and_then(|()| run::execute(arguments.run)),
         Some(Command::Run(arguments)) => run::execute(arguments),
         Some(Command::Check(arguments)) => check::execute(&arguments),
@@ -111,17 +137,7 @@ pub fn run_command_line() -> ExitCode {
         Some(Command::Eject(arguments)) => eject::execute(&arguments),
         Some(Command::Schema(arguments)) => print(schema::text(arguments.emitter)).map_err(Into::into),
         Some(Command::Completions { shell }) => completions(shell),
-    };
-    let (status, message) = match result {
-        Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
-        Err(Failure::Run(message)) => (1, message),
-        Err(Failure::Usage(message)) => (2, message),
-        Err(Failure::Machine(message)) => (3, message),
-    };
-    if !message.is_empty() {
-        say(&format!("error: {message}"));
     }
-    ExitCode::from(status)
 }
 
 /// A first word that is neither a command nor a scene would otherwise be taken for a missing file.

@@ -89,26 +89,44 @@ fn headless(Options { scene, settings, mut console, osc, .. }: Options) -> Resul
         read_requests(move |request| _ = sender.send(Wake::Request(request)));
     }
     let mut step_cost = TICK;
-    while !console.is_closed() {
-        session.poll();
-        let (steps, started) = (session.steps_due(step_cost), Instant::now());
-        if steps > 0 {
-            session.step(steps)?;
-            step_cost = started.elapsed() / steps;
-        }
-        session.events.drain(..).for_each(|event| console.announce(&event));
-        match if session.playing { inbox.recv_timeout(TICK).ok() } else { inbox.recv().ok() } {
-            Some(Wake::Request(Some(request))) => {
-                let reply = session.serve(&request);
-                session.events.drain(..).for_each(|event| console.announce(&event));
-                console.print(&reply);
-                if matches!(request.command, Ok(Command::Quit)) {
-                    break;
-                }
+    let mut request: Option<Request> = None;
+    loop {
+        let (gpu, step) = (session.gpu.clone(), session.steps_taken());
+        let turn = gpu.outliving(|| match &request {
+            Some(request) => Ok(Some(session.serve(request))),
+            None => play(&mut session, &mut step_cost).map(|()| None),
+        });
+        let reply = match turn {
+            Some(reply) => reply?,
+            None => {
+                session.move_to(&headless_gpu()?, step);
+                request.as_ref().map(Request::lost)
             }
+        };
+        session.events.drain(..).for_each(|event| console.announce(&event));
+        reply.inspect(|reply| console.print(reply));
+        match request.take().map(|request| request.command) {
+            _ if console.failure.is_some() => break,
+            Some(Ok(Command::Quit)) => break,
+            Some(_) => continue,
+            None => {}
+        }
+        match if session.playing { inbox.recv_timeout(TICK).ok() } else { inbox.recv().ok() } {
             Some(Wake::Request(None)) => break,
+            Some(Wake::Request(next)) => request = next,
             Some(Wake::Built) | None => {}
         }
+    }
+    console.failure.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// Applies saves, and takes the steps that are due.
+fn play(session: &mut Session, step_cost: &mut Duration) -> Result<(), String> {
+    session.poll();
+    let (steps, started) = (session.steps_due(*step_cost), Instant::now());
+    if steps > 0 {
+        session.step(steps)?;
+        *step_cost = started.elapsed() / steps;
     }
     Ok(())
 }

@@ -27,6 +27,10 @@ pub struct Problem {
 }
 
 impl Problem {
+    pub fn at(range: Range<usize>, message: String) -> Self {
+        Self { message, labels: vec![(range, String::new())], notes: Vec::new(), undefined: None }
+    }
+
     /// `fallback` is blamed if the code came from nowhere that the user can see.
     pub fn diagnostic(&self, code: &Code, fallback: &Span) -> Diagnostic {
         let mut places = self.labels.iter().filter_map(|(range, label)| Some((code.locate(range)?, label)));
@@ -101,7 +105,13 @@ fn analyse(code: &str) -> Analysis {
     let mut recovery = Recovery::new(code);
     let mut problems = Vec::new();
     for _ in 0..MAX_ERRORS {
-        let problem = match validate(&recovery.text) {
+        let crashed = |_| {
+            Err(Problem {
+                labels: Vec::new(),
+                ..Problem::at(0..0, "naga, the WGSL compiler, failed on this code".into())
+            })
+        };
+        let problem = match std::panic::catch_unwind(|| validate(&recovery.text)).unwrap_or_else(crashed) {
             Ok(module) => return Analysis { module: Some(module), problems },
             Err(problem) => problem,
         };
@@ -119,7 +129,7 @@ fn validate(code: &str) -> Result<(naga::Module, ModuleInfo), Problem> {
     let module = naga::front::wgsl::parse_str(code).map_err(|error| wording::parse_problem(&error, code))?;
     let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
     match Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
-        Ok(info) => Ok((module, info)),
+        Ok(info) => super::limits::check_variables(&module).map(|()| (module, info)),
         Err(error) => Err(wording::validation_problem(&error, &module)),
     }
 }

@@ -96,6 +96,17 @@ pub struct Look {
     pub trail: Option<Trail>,
 }
 
+impl Look {
+    /// The sizes of the two buffers that it is sorted in, and of the one for its directions.
+    pub fn buffer_bytes(&self, emitter: &super::Emitter) -> [u64; 3] {
+        let is_strand = matches!(self.style.figure, Figure::Ribbon | Figure::Tube);
+        let items = emitter.layout.capacity / emitter.links.filter(|_| is_strand).unwrap_or(1);
+        let joints = u64::from(emitter.layout.capacity) * u64::from(self.trail.map_or(1, |trail| trail.points));
+        let pairs = u64::from(self.style.is_sorted()) * u64::from(items) * 8;
+        [pairs, pairs, u64::from(self.style.carries_sides()) * joints * 16]
+    }
+}
+
 /// A ring of past positions, which is a hidden attribute so that it moves and is kept like any other.
 #[derive(Clone, Copy)]
 pub struct Trail {

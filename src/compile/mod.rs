@@ -21,6 +21,7 @@ mod grids;
 mod interface;
 mod kernel;
 mod layout;
+mod limits;
 mod lint;
 mod literal;
 mod load;
@@ -141,10 +142,12 @@ fn build(
         let mut context = load::Context { finder: Finder::for_scene(files, path), cache, sink: &mut sink };
         let (world, bound) = bind::scene(&scene, edits, is_open, &mut context)?;
         lint::scene(&world, &bound, context.sink);
+        context.sink.accept(limits::check_stacks(&bound));
         if context.sink.has_errors() || is_open {
             return None;
         }
-        assemble::program(&scene, &world, &bound, edits, &mut context)
+        let program = assemble::program(&scene, &world, &bound, edits, &mut context)?;
+        sink.accept(limits::check_program(&program)).map(|()| program)
     });
     cache.forget_unused();
     sink.sort();

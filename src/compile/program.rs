@@ -208,6 +208,13 @@ pub struct Value {
     pub restarts: Option<usize>,
 }
 
+impl Value {
+    /// As a number of iterations.
+    pub fn count(&self) -> u32 {
+        self.ty.shape().map_or(0, |(_, scalar)| scalar.number(self.words[0]) as u32)
+    }
+}
+
 #[derive(Clone)]
 pub struct Kernel {
     /// Such as `sparks/particle_update`.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::code::Code;
+use super::limits::{MAX_IMPORTS, check_expansion};
 use super::names;
 use super::types::Type;
 use crate::module::{DataQuery, Declaration, Finder, Kind, Module, Namespace, PREFIX, Piece, Reference, Subscript};
@@ -17,6 +18,8 @@ pub struct Unit {
     pub files: Vec<Arc<Module>>,
     /// For each file, the file behind each import.
     imports: Vec<BTreeMap<String, usize>>,
+    /// The size of `main` with all that it calls written out in place.
+    pub expanded_tokens: usize,
 }
 
 /// What differs between two uses of one unit.
@@ -35,12 +38,17 @@ pub struct Instance<'a> {
 impl Unit {
     /// Follows the imports. The unit is returned even when it is not sound, for the attributes that it names.
     pub fn link(root: Arc<Module>, finder: &mut Finder<'_>, sink: &mut Diagnostics) -> (Self, bool) {
-        let mut unit = Self { files: vec![root], imports: Vec::new() };
+        let mut unit = Self { files: vec![root], imports: Vec::new(), expanded_tokens: 0 };
         let mut sound = true;
         while let Some(module) = unit.files.get(unit.imports.len()).cloned() {
             let mut imports = BTreeMap::new();
             for (name, range) in &module.imports {
                 let span = module.span(range);
+                if unit.files.len() > MAX_IMPORTS && unit.files.iter().all(|file| file.snippet.file.stem() != *name) {
+                    sink.error(&span, format!("one module needs more libraries than the limit of {MAX_IMPORTS}"));
+                    sound = false;
+                    break;
+                }
                 let library = finder.library(name, &span, sink);
                 let Some(library) =
                     library.filter(|library| sink.accept(check_library(library, name, &span)).is_some())
@@ -57,6 +65,8 @@ impl Unit {
         }
         if sound {
             unit.check_imported_names(sink);
+            let tokens = sink.accept(check_expansion(&unit));
+            (sound, unit.expanded_tokens) = (tokens.is_some(), tokens.unwrap_or(0));
         }
         (unit, sound)
     }
@@ -108,7 +118,7 @@ impl Unit {
         places.iter().copied().flat_map(of).collect()
     }
 
-    fn target(&self, file: usize, reference: &Reference) -> Option<Place> {
+    pub fn target(&self, file: usize, reference: &Reference) -> Option<Place> {
         let (file, name) = match reference {
             Reference::Own(name) => (file, name),
             Reference::Imported { library, name } => (*self.imports[file].get(library)?, name),

@@ -4,7 +4,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::field::{Drawn, Style};
 use super::layouts::Layouts;
-use super::looks::{LookPipelines, carries_sides};
+use super::looks::LookPipelines;
 use super::overlay::STRIDING_GROUPS;
 use super::sort::Sorter;
 use crate::compile::Look;
@@ -51,13 +51,10 @@ impl Layer {
             None => pipelines.mesh.indices.clone(),
         };
         style.indices = (indices.size() / 4) as u32;
-        let storage = |is_used: bool, bytes: u64| gpu.buffer(&look.name, u64::from(is_used) * bytes, Usage::STORAGE);
         let items = capacity / style.particles_per_item;
-        let pairs = [(); 2].map(|()| storage(look.style.is_sorted(), u64::from(items) * 8));
-        let sides = storage(
-            carries_sides(look),
-            u64::from(capacity) * look.trail.map_or(16, |trail| 16 * u64::from(trail.points)),
-        );
+        let [keyed, sorted, sides] =
+            look.buffer_bytes(emitter).map(|bytes| gpu.buffer(&look.name, bytes, Usage::STORAGE));
+        let pairs = [keyed, sorted];
         let draws = gpu.buffer("draws", 32, Usage::STORAGE | Usage::INDIRECT);
         let params = gpu.buffer("params", look.params.len() as u64 * 4, Usage::UNIFORM | Usage::COPY_DST);
         let data = simulation.data_buffer();

@@ -75,11 +75,6 @@ impl Uploads {
     }
 }
 
-/// Whether it needs directions that do not twist along each strand.
-pub fn carries_sides(look: &Look) -> bool {
-    look.style.is_round || look.style.facing == Facing::Chain
-}
-
 impl Workshop<'_> {
     pub fn look(&mut self, look: &Look) -> Result<LookPipelines, Diagnostic> {
         let (style, layouts) = (&look.style, self.layouts);
@@ -108,7 +103,7 @@ impl Workshop<'_> {
         };
         let shadow = (self.has_shadows && style.casts_shadows())
             .then(|| self.shaders.render(self.files, shader, &shadow_code, groups, Output::shadow(cuts)));
-        let prepare = (!style.figure.shows_grid() && (style.is_sorted() || carries_sides(look))).then(|| {
+        let prepare = (!style.figure.shows_grid() && (style.is_sorted() || style.carries_sides())).then(|| {
             self.shaders.compute(
                 self.files,
                 "draw/prepare",
@@ -143,7 +138,7 @@ impl Workshop<'_> {
             ("HAS_MATERIAL", look.has_material && !is_overlaid),
             ("HAS_SIZE", is_given("size")),
             ("HAS_STRETCH", is_given("stretch")),
-            ("CARRIES_SIDES", carries_sides(look)),
+            ("CARRIES_SIDES", style.carries_sides()),
             ("CUTS", cuts),
         ];
         let facing = if is_given("stretch") { Facing::Velocity } else { style.facing };

@@ -63,7 +63,7 @@ impl Effect {
 
     /// The steps taken since the start.
     pub fn steps(&self) -> u32 {
-        self.session.running.as_ref().map_or(0, |running| running.simulation.step)
+        self.session.steps_taken()
     }
 
     /// Submits steps. It waits for the GPU only while events are [listened to](Self::listen).
@@ -133,7 +133,7 @@ impl Effect {
             live::Event::Reloaded { .. } => Some(Event::Reloaded),
             live::Event::Error(diagnostics) => Some(Event::Broken(Error::of(&diagnostics))),
             live::Event::Fault(fault) => Some(Event::Fault(Error(fault.to_string()))),
-            live::Event::Loaded(_) | live::Event::Notice(_) => None,
+            live::Event::Loaded(_) | live::Event::Notice(_) | live::Event::Recovered(_) => None,
         });
         self.raised.drain(..).map(Event::Raised).chain(own).collect()
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::builder::{Builder, Outcome};
 use super::watcher::{SEES_CLOSES, Watcher};
 use crate::compile::{Edits, STACK_BYTES};
+use crate::sim::Gpu;
 
 /// The silence that ends a save.
 const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
@@ -19,6 +20,7 @@ const POLL: Duration = Duration::from_millis(500);
 enum Message {
     File(notify::Event),
     Edits(Edits),
+    Device(Gpu),
     Quit,
 }
 
@@ -53,6 +55,17 @@ impl Background {
     pub fn edit(&mut self, edits: Edits) {
         self.pending_edits += 1;
         _ = self.messages.send(Message::Edits(edits));
+    }
+
+    /// Waits for a build on another device. The outcomes that were on their way come with it.
+    pub fn move_to(&mut self, gpu: &Gpu) -> Option<(Outcome, Vec<Outcome>)> {
+        self.pending_edits += 1;
+        self.messages.send(Message::Device(gpu.clone())).ok()?;
+        let mut outcomes = Vec::new();
+        while self.has_pending_edits() {
+            outcomes.push(self.next(true)?);
+        }
+        Some((outcomes.pop()?, outcomes))
     }
 
     /// The next outcome, if one is ready or `wait` is set.
@@ -103,7 +116,7 @@ impl Worker {
     fn reload(&mut self, saved_at: Instant, was_reported: bool) -> Option<()> {
         loop {
             let (outcome, files) = self.builder.attempt(saved_at);
-            let edits = self.builder.edits.clone();
+            let (edits, moves) = (self.builder.edits.clone(), self.builder.moves);
             self.watcher.follow(&files);
             let loses_something = outcome.build.as_ref().is_none_or(|build| !edits.stored.is_subset(&build.stored()));
             let grace = if files.has_empty_file() && !was_reported { UNREPORTED_GRACE } else { GRACE };
@@ -111,7 +124,9 @@ impl Worker {
             while self.await_change(silence)? || self.watcher.is_being_written() {
                 silence = QUIET;
             }
-            if !files.is_stale() && edits == self.builder.edits {
+            // A save that lost the device must not be tried on the next one.
+            let suits_device = moves == self.builder.moves || outcome.build.is_none();
+            if !files.is_stale() && edits == self.builder.edits && suits_device {
                 let is_news = !files.same_contents(&self.builder.files);
                 self.builder.accept(&outcome, files);
                 if is_news {
@@ -131,6 +146,10 @@ impl Worker {
                 Ok(Message::File(_)) => {}
                 Ok(Message::Edits(edits)) => {
                     let outcome = self.builder.apply(edits);
+                    (self.deliver)(outcome);
+                }
+                Ok(Message::Device(gpu)) => {
+                    let outcome = self.builder.move_to(&gpu);
                     (self.deliver)(outcome);
                 }
                 Err(RecvTimeoutError::Timeout) => return Some(false),

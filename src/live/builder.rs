@@ -46,12 +46,23 @@ pub struct Builder {
     cache: Cache,
     kernels: PipelineCache,
     drawing: DrawCache,
+    /// How often the device has been replaced.
+    pub moves: u32,
 }
 
 impl Builder {
     pub fn new(gpu: &Gpu, scene: PathBuf, edits: Edits) -> Self {
         let (kernels, drawing) = (PipelineCache::new(gpu), DrawCache::new(gpu));
-        Self { scene, edits, files: Files::default(), good_files: None, cache: Cache::default(), kernels, drawing }
+        Self {
+            scene,
+            edits,
+            files: Files::default(),
+            good_files: None,
+            cache: Cache::default(),
+            kernels,
+            drawing,
+            moves: 0,
+        }
     }
 
     /// Builds from the disk. Nothing is remembered until the attempt is accepted.
@@ -78,6 +89,12 @@ impl Builder {
             outcome.build = self.build(&mut good_files).build;
         }
         outcome
+    }
+
+    /// Builds the last good files for another device. Later ones may be what lost the old one.
+    pub fn move_to(&mut self, gpu: &Gpu) -> Outcome {
+        (self.kernels, self.drawing, self.moves) = (PipelineCache::new(gpu), DrawCache::new(gpu), self.moves + 1);
+        self.build(&mut self.good_files.clone().unwrap_or_else(|| self.files.clone()))
     }
 
     /// A bug in the compiler, or in naga, must not end the live loop.

@@ -63,6 +63,11 @@ impl Request {
         }
     }
 
+    /// The answer when the device was lost meanwhile.
+    pub fn lost(&self) -> String {
+        self.reply(Err::<(), _>("the GPU was lost meanwhile; ask again".into()))
+    }
+
     /// The line that answers it.
     pub fn reply(&self, result: Result<impl Serialize, String>) -> String {
         #[derive(Serialize)]

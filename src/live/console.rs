@@ -10,22 +10,18 @@ use crate::source::Diagnostics;
 pub struct Console {
     /// Whether events go to standard output too.
     pub stdio: bool,
-    closed: bool,
+    /// Why standard output takes no more.
+    pub failure: Option<std::io::Error>,
 }
 
 impl Console {
     pub fn new(stdio: bool) -> Self {
-        Self { stdio, closed: false }
-    }
-
-    /// Whether the reader of standard output has gone.
-    pub fn is_closed(&self) -> bool {
-        self.closed
+        Self { stdio, failure: None }
     }
 
     pub fn print(&mut self, line: &str) {
         let mut out = std::io::stdout().lock();
-        self.closed |= writeln!(out, "{line}").and_then(|()| out.flush()).is_err();
+        self.failure = self.failure.take().or(writeln!(out, "{line}").and_then(|()| out.flush()).err());
     }
 
     pub fn announce(&mut self, event: &Event) {

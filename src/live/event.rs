@@ -17,10 +17,18 @@ pub struct Phases {
 
 pub enum Event {
     Loaded(Diagnostics),
-    Reloaded { milliseconds: f64, phases: Phases, compiled: Vec<String>, notices: Vec<String>, warnings: Diagnostics },
+    Reloaded {
+        milliseconds: f64,
+        phases: Phases,
+        compiled: Vec<String>,
+        notices: Vec<String>,
+        warnings: Diagnostics,
+    },
     Error(Diagnostics),
     Fault(Fault),
     Notice(String),
+    /// The device or the window's surface was lost, and has been replaced.
+    Recovered(String),
 }
 
 impl Event {
@@ -33,7 +41,7 @@ impl Event {
                 Some(format!("reloaded in {milliseconds:.0} ms; compiled {compiled}"))
             }
             Self::Fault(fault) => Some(format!("fault: {fault}")),
-            Self::Notice(notice) => Some(notice.clone()),
+            Self::Notice(notice) | Self::Recovered(notice) => Some(notice.clone()),
         }
     }
 
@@ -51,6 +59,7 @@ impl Event {
                 line.as_object_mut()?.append(json!(fault).as_object_mut()?);
                 line
             }
+            Self::Recovered(message) => json!({"event": "recovered", "message": message}),
             Self::Notice(_) => return None,
         })
     }

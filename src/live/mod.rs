@@ -10,6 +10,7 @@ mod looking;
 mod osc;
 mod playback;
 mod profile;
+mod recover;
 mod reload;
 mod rewind;
 mod save;

@@ -74,6 +74,7 @@ pub struct Session {
     pub(super) history: History,
     pub(super) clock: Clock,
     pub(super) background: Option<Background>,
+    pub(super) last_loss: Option<Instant>,
 }
 
 impl Session {
@@ -97,6 +98,7 @@ impl Session {
             history,
             clock,
             background: None,
+            last_loss: None,
         }
     }
 

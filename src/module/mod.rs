@@ -8,6 +8,7 @@ mod find;
 mod lex;
 mod parse;
 mod resolve;
+mod shape;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -58,6 +59,8 @@ pub struct Declaration {
     pub hints: Hints,
     /// Its code. For inputs and attributes, only what follows the name: `: T = default;`.
     pub pieces: Vec<Piece>,
+    /// How long it is.
+    pub tokens: usize,
 }
 
 impl Declaration {

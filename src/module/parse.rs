@@ -9,8 +9,7 @@ use super::resolve::Resolver;
 use super::{Declaration, Handle, Kind, Module, Namespace, Piece, Reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
-/// WGSL asks implementations for 127 levels of braces; deeper code would exhaust naga's stack.
-const MAX_NESTING: usize = 127;
+const MAX_DECLARATIONS: usize = 4096;
 const KEYWORDS: [&str; 8] = ["fn", "var", "const", "struct", "alias", "override", "import", "const_assert"];
 const SPACES: [&str; 10] =
     ["input", "particle", "emitter", "system", "cell", "event", "private", "uniform", "storage", "workgroup"];
@@ -62,7 +61,7 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
         sound: false,
         attribute_names: tokens.windows(5).filter_map(attribute).collect(),
     };
-    if sink.accept(check_brackets(snippet, &tokens)).is_none() {
+    if sink.accept(super::shape::check(snippet, &tokens)).is_none() {
         return module;
     }
     let defines = |name: &str| tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == name);
@@ -74,13 +73,22 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
     let mut parser = Parser { snippet, tokens: &tokens, sink, outlines, imports, statements };
     module.sound = if is_expression { parser.expression() } else { parser.top_level(has_statements) };
     let Parser { outlines, imports, statements, .. } = parser;
+    if let Some(surplus) = outlines.get(MAX_DECLARATIONS) {
+        sink.error(
+            &snippet.span(tokens[surplus.keyword].range()),
+            format!("this file has more declarations than the limit of {MAX_DECLARATIONS}"),
+        );
+        return Module { sound: false, ..module };
+    }
 
     let mut resolver = Resolver::new(snippet, &tokens, &outlines, sink);
     module.declarations = outlines.iter().map(|outline| resolver.declaration(outline)).collect();
     if form != Form::File {
         let range = tokens.first().map_or(0, |first| first.start)..tokens.last().map_or(0, Token::end);
         let body = (is_expression || has_statements).then(|| resolver.statements(&statements));
-        module.declarations.push(implied_main(form, is_expression, body, range));
+        module
+            .declarations
+            .push(Declaration { tokens: tokens.len(), ..implied_main(form, is_expression, body, range) });
     }
     module.sound &= resolver.sound;
     module.imports = imports;
@@ -106,7 +114,14 @@ fn implied_main(form: Form, is_expression: bool, body: Option<Vec<Piece>>, range
     }
     pieces.extend(body.unwrap_or_else(|| vec![text("return "), own("sdf"), text("(p);")]));
     pieces.push(Piece::Insert(if is_expression { ");\n}" } else { "\n}" }.into(), end));
-    Declaration { kind: Kind::Function, name: "main".into(), name_range: range, hints: Hints::default(), pieces }
+    Declaration {
+        kind: Kind::Function,
+        name: "main".into(),
+        name_range: range,
+        hints: Hints::default(),
+        pieces,
+        tokens: 0,
+    }
 }
 
 /// A one-liner needs no `import`.
@@ -118,33 +133,6 @@ fn import_what_is_named(module: &mut Module) {
             module.imports.push((library.clone(), range.clone()));
         }
     }
-}
-
-fn check_brackets(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnostic> {
-    let error =
-        |token: &Token<'_>, message: String| Diagnostic::error(&snippet.span(token.start..token.start + 1), message);
-    let unclosed = |token: &Token<'_>| error(token, format!("this `{}` is never closed", token.text));
-    let mut open: Vec<&Token<'_>> = Vec::new();
-    for token in tokens {
-        match token.nesting() {
-            _ if token.kind == TokenKind::OpenComment => {
-                return Err(error(token, "this comment is never closed".into()));
-            }
-            1 if open.len() == MAX_NESTING => {
-                return Err(error(token, format!("brackets nest deeper than the limit of {MAX_NESTING}")));
-            }
-            1 => open.push(token),
-            -1 => match open.pop() {
-                Some(opener) if matches!((opener.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {}
-                Some(opener) if opener.text != "{" => {
-                    return Err(unclosed(opener).related(&snippet.span(token.range()), "this does not match it"));
-                }
-                _ => return Err(error(token, format!("this `{}` closes nothing", token.text))),
-            },
-            _ => {}
-        }
-    }
-    open.last().map_or(Ok(()), |opener| Err(unclosed(opener)))
 }
 
 impl Parser<'_> {

@@ -89,7 +89,13 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
 }
 
 fn syntax_error(file: &Arc<SourceFile>, error: &toml::de::Error) -> Diagnostic {
-    Diagnostic::error(&file.span(error.span().unwrap_or(0..0)), error.message().trim().replace('\n', ": "))
+    let message = match error.message().trim() {
+        message if message.contains("recursion") => {
+            "arrays, tables or dotted keys nest deeper than the limit of 80".into()
+        }
+        message => message.replace('\n', ": "),
+    };
+    Diagnostic::error(&file.span(error.span().unwrap_or(0..0)), message)
 }
 
 fn seed(node: &Node<'_>) -> Result<u64, Diagnostic> {

@@ -120,6 +120,11 @@ impl Style {
         self.sort && self.blend() == Blend::Alpha && self.figure != Figure::Points
     }
 
+    /// Whether it needs directions that do not twist along each strand.
+    pub fn carries_sides(&self) -> bool {
+        self.is_round || self.facing == Facing::Chain
+    }
+
     pub fn casts_shadows(&self) -> bool {
         self.shadows && self.is_opaque() && !self.figure.shows_grid()
     }

@@ -9,6 +9,9 @@ use toml::de::{DeTable, DeValue};
 use super::schema::{self, Keys, note, reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, quoted_list};
 
+/// Of emitters, of items in a stack, and so on.
+const MAX_ENTRIES: usize = 1024;
+
 /// A TOML value, with the key that holds it for messages.
 #[derive(Clone)]
 pub struct Node<'a> {
@@ -256,6 +259,10 @@ impl<'a> Table<'a> {
         };
         self.describe(key, |_| note(|| json!({"type": "array", "items": reference(key)})));
         let nodes = self.optional(key, sink, |node| node.array().map_err(hint)).unwrap_or_default();
+        if let Some(surplus) = nodes.get(MAX_ENTRIES) {
+            sink.error(&surplus.span, format!("`{key}` has more entries than the limit of {MAX_ENTRIES}"));
+            return Vec::new();
+        }
         let entry = |node: &Node<'a>| node.table().map_err(|_| hint(node.expected("an array of tables")));
         nodes.iter().filter_map(|node| sink.accept(entry(node))).collect()
     }

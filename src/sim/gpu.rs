@@ -1,11 +1,17 @@
 //! The device, and small helpers around it.
 
-use std::sync::{Arc, OnceLock};
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::util::DeviceExt;
 
 const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
     `sudo apt install libvulkan1 mesa-vulkan-drivers`.";
+
+/// Why the driver gave a device up, once it has.
+type Loss = Arc<OnceLock<String>>;
+
+static NEWEST: Mutex<Option<Loss>> = Mutex::new(None);
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -16,6 +22,7 @@ pub struct Gpu {
     pub is_software: bool,
     /// The first error outside any scope.
     failure: Arc<OnceLock<String>>,
+    loss: Loss,
 }
 
 impl Gpu {
@@ -48,13 +55,24 @@ impl Gpu {
         let noted = Arc::clone(&failure);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(noted.set(error.to_string()))));
 
-        Ok(Self { adapter: Some(adapter), failure, ..Self::borrowed(&device, &queue) })
+        let loss = Loss::default();
+        let noted = loss.clone();
+        device.set_device_lost_callback(move |_, why| drop(noted.set(why.to_lowercase())));
+        NEWEST.lock().into_iter().for_each(|mut newest| *newest = Some(loss.clone()));
+        Ok(Self { adapter: Some(adapter), failure, loss, ..Self::borrowed(&device, &queue) })
     }
 
     /// Errors outside a scope are left to the device's owner.
     pub fn borrowed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-        Self { adapter: None, device: device.clone(), queue: queue.clone(), is_software, failure: Arc::default() }
+        Self {
+            adapter: None,
+            device: device.clone(),
+            queue: queue.clone(),
+            is_software,
+            failure: Arc::default(),
+            loss: Loss::default(),
+        }
     }
 
     pub fn name(&self) -> String {
@@ -65,8 +83,24 @@ impl Gpu {
         self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
+    pub fn loss(&self) -> Option<String> {
+        self.loss.get().cloned()
+    }
+
+    /// The loss of the device that was made last.
+    pub fn newest_loss() -> Option<String> {
+        NEWEST.lock().ok()?.as_ref()?.get().cloned()
+    }
+
+    /// `None` if the device is lost by the end of the work. Several of wgpu's calls panic then.
+    pub fn outliving<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let result = std::panic::catch_unwind(AssertUnwindSafe(work));
+        self.loss().is_none().then(|| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
+
     /// Fails if the GPU has refused any work.
     pub fn health(&self) -> Result<(), String> {
+        self.loss().map_or(Ok(()), |why| Err(format!("the GPU was lost ({why})")))?;
         self.failure.get().map_or(Ok(()), |failure| Err(format!("the GPU refused some work: {failure}")))
     }
 
@@ -77,6 +111,8 @@ impl Gpu {
         let created = create();
         let errors: Vec<wgpu::Error> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        // Vulkan has no other way to refuse a pipeline.
+        self.loss().map_or(Ok(()), Err)?;
         errors
             .last()
             .map_or(Ok(created), |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))

@@ -186,10 +186,7 @@ impl Simulation {
         match pass.iterations {
             _ if pass.substep > 0 && matches!(pass.when, When::EmitterStarts(_)) => 0,
             Iterations::Fixed(count) => count,
-            Iterations::Value(index) => {
-                let Value { ty, words, .. } = &self.values[index];
-                ty.shape().map_or(0, |(_, scalar)| scalar.number(words[0]) as u32).min(MAX_ITERATIONS)
-            }
+            Iterations::Value(index) => self.values[index].count().min(MAX_ITERATIONS),
         }
     }
 

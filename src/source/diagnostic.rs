@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use super::{Span, did_you_mean, quoted_list};
 
+/// Errors, and as many warnings.
+const MOST_FOR_A_FILE: usize = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Severity {
     Error,
@@ -95,7 +98,9 @@ pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
     pub fn push(&mut self, new: Diagnostic) {
-        if !self.0.iter().any(|old| old.message == new.message && old.span == new.span) {
+        let alike =
+            || self.0.iter().filter(|old| old.severity == new.severity && old.span.file.path == new.span.file.path);
+        if alike().count() < MOST_FOR_A_FILE && !alike().any(|old| old.message == new.message && old.span == new.span) {
             self.0.push(new);
         }
     }

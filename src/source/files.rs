@@ -1,14 +1,19 @@
 //! The one door to the disk. It remembers what a build saw, so that the build can be told stale.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, SystemTime};
 
 use super::{Diagnostic, SourceFile, Span, assets};
 
 const MAX_FOLDER_DEPTH: usize = 16;
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// Of a scene or a module.
+const MAX_TEXT_BYTES: usize = 2 << 20;
+/// A larger file is read again only when its time or its size has changed.
+const SMALL_BYTES: u64 = 256 << 10;
 
 /// Relative paths start from the working folder's name, which still means something after that folder is replaced.
 static WORKING_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
@@ -18,11 +23,16 @@ type Contents = Result<Arc<[u8]>, String>;
 /// A folder's sources and subfolders, and whether each is a folder.
 type Listing = Vec<(PathBuf, bool)>;
 
+type Stamp = (u64, SystemTime);
+
 /// Files as they were when first asked for.
 #[derive(Clone, Default)]
 pub struct Files {
     contents: BTreeMap<PathBuf, Contents>,
     listings: BTreeMap<PathBuf, Listing>,
+    real_folders: BTreeMap<PathBuf, PathBuf>,
+    /// Of the large files, from just before they were read.
+    stamps: BTreeMap<PathBuf, Stamp>,
 }
 
 impl Files {
@@ -32,7 +42,11 @@ impl Files {
     }
 
     pub fn bytes(&mut self, path: &Path) -> Contents {
-        self.contents.entry(path.into()).or_insert_with(|| read(path)).clone()
+        let first_read = || {
+            self.stamps.extend(stamp(path).map(|stamp| (path.into(), stamp)));
+            read(path)
+        };
+        self.contents.entry(path.into()).or_insert_with(first_read).clone()
     }
 
     /// Reads a text file. The error is a sentence that names it.
@@ -40,10 +54,22 @@ impl Files {
         let bytes = self.bytes(path)?;
         let standard = ["modules", "shaders"].iter().any(|folder| path.starts_with(Self::standard_path(folder)))
             || assets::is_embedded(path);
-        let utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+        if bytes.len() > MAX_TEXT_BYTES {
+            return Err(format!(
+                "{} is over the limit of {} MiB for a scene or a module",
+                path.display(),
+                MAX_TEXT_BYTES >> 20
+            ));
+        }
         match str::from_utf8(&bytes) {
+            _ if matches!(
+                *bytes,
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]
+            ) =>
+            {
+                Err(format!("{} is UTF-16; save it as UTF-8", path.display()))
+            }
             Ok(text) => Ok(SourceFile::new(path.into(), text, standard)),
-            Err(_) if utf16 => Err(format!("{} is UTF-16; save it as UTF-8", path.display())),
             Err(error) => {
                 let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
                 Err(format!("{} is not UTF-8 text, from line {line}; save it as UTF-8", path.display()))
@@ -78,7 +104,12 @@ impl Files {
     pub fn find(&mut self, folder: &Path, extension: &str) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut pending = vec![(folder.to_path_buf(), 0)];
+        let mut visited = BTreeSet::new();
         while let Some((folder, depth)) = pending.pop() {
+            // A link can lead to a folder a second time.
+            if !visited.insert(self.real_folder(&folder)) {
+                continue;
+            }
             for (path, is_folder) in self.listings.entry(folder).or_insert_with_key(|folder| list(folder)).iter() {
                 if *is_folder && depth < MAX_FOLDER_DEPTH {
                     pending.push((path.clone(), depth + 1));
@@ -91,9 +122,15 @@ impl Files {
         found
     }
 
+    fn real_folder(&mut self, folder: &Path) -> PathBuf {
+        let resolve = || absolute(folder).canonicalize().unwrap_or_else(|_| folder.into());
+        self.real_folders.entry(folder.into()).or_insert_with(resolve).clone()
+    }
+
     /// Whether reading everything again would give something else.
     pub fn is_stale(&self) -> bool {
-        self.contents.iter().any(|(path, contents)| read(path) != *contents)
+        let is_untouched = |path: &Path| self.stamps.get(path).is_some_and(|known| stamp(path) == Some(*known));
+        self.contents.iter().any(|(path, contents)| !is_untouched(path) && read(path) != *contents)
             || self.listings.iter().any(|(path, listing)| list(path) != *listing)
     }
 
@@ -117,6 +154,13 @@ impl Files {
 
 fn absolute(path: &Path) -> PathBuf {
     normalize(&WORKING_FOLDER.join(path))
+}
+
+/// `None` for a small file, and for one so new that another write could leave its time the same.
+fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = absolute(path).metadata().ok().filter(|metadata| metadata.len() > SMALL_BYTES)?;
+    let is_settled = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > Duration::from_secs(2));
+    Some((metadata.len(), metadata.modified().ok().filter(is_settled)?))
 }
 
 fn read(path: &Path) -> Contents {

@@ -78,12 +78,8 @@ impl App {
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
-        let instance = Gpu::instance();
-        // Without a driver there is no surface either, and the adapter's error says what to install.
-        let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
-        let mut canvas =
-            Canvas::new(&gpu, window, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
+        let mut canvas = Canvas::new(window)?;
+        let gpu = canvas.gpu.clone();
         let mut session = watch(&gpu, &self.options.scene, self.options.settings, &self.proxy)?;
         let proxy = self.proxy.clone();
         session.osc = self
@@ -110,7 +106,36 @@ impl App {
     }
 }
 
+impl App {
+    /// Does some work on the open window. If the device is lost meanwhile, this moves to a new one and returns `None`.
+    fn with_device<T>(&mut self, work: impl FnOnce(&mut Open) -> T) -> Option<T> {
+        let open = self.open.as_mut()?;
+        let (gpu, step) = (open.session.gpu.clone(), open.session.steps_taken());
+        let result = gpu.outliving(|| work(open));
+        if result.is_none() {
+            self.open = self.open.take()?.on_new_device(step).map_err(|why| self.failure = Some(why)).ok();
+        }
+        result
+    }
+
+    fn announce(&mut self) {
+        self.open.iter_mut().for_each(|open| open.announce(&mut self.options.console));
+    }
+}
+
 impl Open {
+    fn on_new_device(mut self, step: u32) -> Result<Self, String> {
+        let window = self.canvas.window.clone();
+        self.workbench.layout.exchange(&mut self.canvas.imgui, true);
+        // There can be only one imgui, and one swap chain for a window.
+        drop(self.canvas);
+        self.canvas = Canvas::new(window)?;
+        self.workbench.move_to(&self.canvas.gpu, Layout::load());
+        self.workbench.layout.exchange(&mut self.canvas.imgui, false);
+        self.session.move_to(&self.canvas.gpu, step);
+        Ok(self)
+    }
+
     fn announce(&mut self, console: &mut Console) {
         for event in std::mem::take(&mut self.session.events) {
             console.announce(&event);
@@ -135,6 +160,9 @@ impl Open {
         self.workbench.advance(&mut self.session);
         let advancing = started.elapsed();
         let shown = self.canvas.present(|frame| self.workbench.show(frame, &mut self.session, false));
+        if std::mem::take(&mut self.canvas.has_new_surface) {
+            self.session.events.push(Event::Recovered("the window's surface was lost, and has been made anew".into()));
+        }
         if !shown {
             // With nothing presented, nothing else keeps the steps from piling up.
             self.session.gpu.wait();
@@ -167,18 +195,21 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
-        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        let console = &mut self.options.console;
-        open.frames_wanted = SETTLING_FRAMES;
-        open.session.poll();
-        open.announce(console);
+        if event_loop.exiting() {
+            return;
+        }
+        self.with_device(|open| {
+            open.frames_wanted = SETTLING_FRAMES;
+            open.session.poll();
+        });
+        self.announce();
         match wake {
             Wake::Built => {}
             Wake::Request(None) => event_loop.exit(),
             Wake::Request(Some(request)) => {
-                let reply = open.serve(&request);
-                open.announce(console);
-                console.print(&reply);
+                let reply = self.with_device(|open| open.serve(&request)).unwrap_or_else(|| request.lost());
+                self.announce();
+                self.options.console.print(&reply);
                 if matches!(request.command, Ok(Command::Quit)) {
                     event_loop.exit();
                 }
@@ -202,13 +233,18 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        if open.session.playing || open.workbench.is_animating(&open.session) {
-            open.frames_wanted = open.frames_wanted.max(SETTLING_FRAMES);
+        if event_loop.exiting() {
+            return;
         }
-        if open.frames_wanted > 0 && Instant::now() >= open.next_frame {
-            open.frame();
-        }
+        self.with_device(|open| {
+            if open.session.playing || open.workbench.is_animating(&open.session) {
+                open.frames_wanted = open.frames_wanted.max(SETTLING_FRAMES);
+            }
+            if open.frames_wanted > 0 && Instant::now() >= open.next_frame {
+                open.frame();
+            }
+        });
+        let Some(open) = &mut self.open else { return event_loop.exit() };
         if let Some(scene) = open.workbench.gallery.picked.take() {
             let settings = Settings { paused: false, on_reload: open.session.on_reload, ..self.options.settings };
             match watch(&open.session.gpu, &scene, settings, &self.proxy) {
@@ -222,10 +258,12 @@ impl ApplicationHandler<Wake> for App {
             }
         }
         open.announce(&mut self.options.console);
-        if let Err(failure) = open.session.gpu.health() {
+        if let Err(failure) = open.session.gpu.health()
+            && open.session.gpu.loss().is_none()
+        {
             self.failure = Some(failure);
         }
-        if self.failure.is_some() || self.options.console.is_closed() {
+        if self.failure.is_some() || self.options.console.failure.is_some() {
             event_loop.exit();
         }
         event_loop.set_control_flow(if open.frames_wanted > 0 {

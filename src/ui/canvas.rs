@@ -23,8 +23,11 @@ pub struct Frame<'a> {
 }
 
 pub struct Canvas {
-    gpu: Gpu,
+    pub gpu: Gpu,
+    instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
+    /// Set when a lost surface has been replaced.
+    pub has_new_surface: bool,
     pub window: Arc<Window>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -40,8 +43,14 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(gpu: &Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self, String> {
+    /// Opens a device that can draw to the window.
+    pub fn new(window: Arc<Window>) -> Result<Self, String> {
         use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
+        let instance = Gpu::instance();
+        // Without a driver there is no surface either, and the adapter's error says what to install.
+        let surface = instance.create_surface(window.clone());
+        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let surface = surface.map_err(|error| format!("cannot draw to the window: {error}"))?;
         let adapter = gpu.adapter.as_ref().ok_or("the window needs an adapter of its own")?;
         let offered = surface.get_capabilities(adapter).formats;
         // imgui's text is made to be blended without conversion.
@@ -71,10 +80,12 @@ impl Canvas {
             &gpu.queue,
             imgui_wgpu::RendererConfig { texture_format: format, ..shaders },
         );
-        let (gpu, last_frame) = (gpu.clone(), Instant::now());
+
         Ok(Self {
             gpu,
+            instance,
             surface,
+            has_new_surface: false,
             window,
             configuration,
             is_configured: false,
@@ -85,7 +96,7 @@ impl Canvas {
             renderer,
             fonts,
             font_scale,
-            last_frame,
+            last_frame: Instant::now(),
         })
     }
 
@@ -116,9 +127,14 @@ impl Canvas {
         let acquired =
             self.is_configured.then(|| self.gpu.guarded(|| self.surface.get_current_texture()).ok()).flatten();
         self.is_configured = matches!(acquired, Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded));
+        if let Some(Acquired::Lost) = acquired
+            && let Ok(surface) = self.instance.create_surface(self.window.clone())
+        {
+            (self.surface, self.has_new_surface) = (surface, true);
+        }
         let Some(Acquired::Success(image) | Acquired::Suboptimal(image)) = acquired else { return false };
         self.paint(&image.texture, panels);
-        image.present();
+        self.is_configured &= self.gpu.guarded(|| image.present()).is_ok();
         true
     }
 

@@ -26,7 +26,7 @@ impl Messages {
                 self.last_reload = event.summary();
                 notices.iter().for_each(|notice| self.notify(notice.clone()));
             }
-            Event::Notice(notice) => self.notify(notice.clone()),
+            Event::Notice(notice) | Event::Recovered(notice) => self.notify(notice.clone()),
             _ => {}
         }
     }

@@ -50,7 +50,7 @@ pub struct Viewport {
     scene_camera: Option<Camera>,
     moved_by_hand: bool,
     has_framed: bool,
-    picture: Option<(wgpu::TextureView, TextureId)>,
+    pub picture: Option<(wgpu::TextureView, TextureId)>,
 }
 
 impl Viewport {

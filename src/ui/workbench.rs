@@ -60,6 +60,13 @@ impl Workbench {
             Default::default();
     }
 
+    /// Drops all that belongs to the old device and the old imgui.
+    pub fn move_to(&mut self, gpu: &Gpu, layout: Layout) {
+        self.viewport.picture = None;
+        (self.layout, self.profiler) = (layout, Profiler::new(gpu));
+        (self.inspector, self.trace, self.sheet) = Default::default();
+    }
+
     pub fn note(&mut self, event: &Event) {
         self.messages.note(event);
         self.profiler.note(event);

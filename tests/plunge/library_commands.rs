@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
 #[test]
 fn the_reference_page_is_current() {
     let made = String::from_utf8(Project::new("").run("modules --markdown").stdout).unwrap();

@@ -52,7 +52,9 @@ fn a_struct_member_of_a_transient_is_coloured_filtered_and_counted() {
 #[test]
 fn labels_bounds_and_paths_stand_at_their_particles() {
     assert!(added(&row(""), &["--labels", "position"], [600, 178, 60, 20]) > 200);
-    assert_eq!(added(&row(""), &["--labels", "position", "--filter", "Particle.id < 2"], [600, 160, 60, 20]), 0);
+    // The filter hides the disc too, whose bloom would reach the box.
+    let sharp = row("[image]\nbloom = 0");
+    assert_eq!(added(&sharp, &["--labels", "position", "--filter", "Particle.id < 2"], [600, 160, 60, 20]), 0);
     assert!(added(&row(""), &["--show", "bounds"], [420, 182, 60, 6]) >= 60);
     let rising = row("particle_update = [{ wgsl = 'Particle.position.y += 0.1;' }]");
     assert!(added(&rising, &["--show", "paths"], [497, 130, 6, 50]) >= 50);

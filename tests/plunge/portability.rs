@@ -5,8 +5,6 @@ use naga::valid::Capabilities;
 
 use crate::support::*;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
 fn translate(name: &str, code: &str) {
     let module =
         naga::front::wgsl::parse_str(code).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));

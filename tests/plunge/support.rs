@@ -9,14 +9,18 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Only a hang should reach it.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-pub struct Project(tempfile::TempDir);
+pub struct Project {
+    folder: tempfile::TempDir,
+    pub environment: Vec<(&'static str, PathBuf)>,
+}
 
 impl Project {
     pub fn new(scene: &str) -> Self {
-        Self(tempfile::tempdir().unwrap()).with("project/scene.toml", scene)
+        Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }.with("project/scene.toml", scene)
     }
 
     fn with(self, path: &str, text: &str) -> Self {
@@ -30,8 +34,8 @@ impl Project {
 
     pub fn path(&self, relative: &str) -> PathBuf {
         match relative.strip_prefix("../") {
-            Some(outside) => self.0.path().join(outside),
-            None => self.0.path().join("project").join(relative),
+            Some(outside) => self.folder.path().join(outside),
+            None => self.folder.path().join("project").join(relative),
         }
     }
 
@@ -53,6 +57,7 @@ impl Project {
             .args(arguments.split_whitespace())
             .current_dir(self.path(""))
             .env("XDG_CONFIG_HOME", self.path("../config"))
+            .envs(self.environment.clone())
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

@@ -78,6 +78,7 @@ impl<'a> Resolver<'a> {
             name: name.text.into(),
             name_range: name.range(),
             hints: outline.hints.clone(),
+            tokens: outline.tokens.len(),
             pieces,
         }
     }

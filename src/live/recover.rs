@@ -1,0 +1,51 @@
+//! Carries a session over to a new device when the driver has lost the old one.
+
+use std::time::{Duration, Instant};
+
+use super::{Event, Session};
+use crate::sim::Gpu;
+
+/// Two losses within this time are taken to be the scene's doing.
+const RELAPSE: Duration = Duration::from_secs(20);
+/// How long a playing scene may take to get back to its step. A paused one always gets there.
+const CATCHING_UP: Duration = Duration::from_secs(3);
+const STEPS_AT_ONCE: u32 = 8;
+
+impl Session {
+    pub fn steps_taken(&self) -> u32 {
+        self.running.as_ref().map_or(0, |running| running.simulation.step)
+    }
+
+    /// Builds the last good files on the new device, and simulates up to the step again.
+    pub fn move_to(&mut self, gpu: &Gpu, step: u32) {
+        let lost = format!("the GPU was lost ({})", self.gpu.loss().unwrap_or_default());
+        let relapses = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
+        (self.gpu, self.running) = (gpu.clone(), None);
+        self.rewind.forget_from(0);
+        self.history.go_to(0);
+        self.playing &= !relapses;
+        let notice = match gpu.outliving(|| self.resume(if relapses { 0 } else { step })) {
+            Some(Ok(_)) if relapses => format!(
+                "{lost} again, so the run is paused at its start. A step may take longer than the driver allows"
+            ),
+            Some(Ok(reached)) => format!("{lost}; the run goes on from step {reached} on a new device"),
+            Some(Err(why)) => format!("{lost}, and the run could not start again: {why}"),
+            None => lost,
+        };
+        self.events.push(Event::Recovered(notice));
+    }
+
+    fn resume(&mut self, step: u32) -> Result<u32, String> {
+        let (started, gpu) = (Instant::now(), self.gpu.clone());
+        let (outcome, missed) =
+            self.background.as_mut().and_then(|background| background.move_to(&gpu)).ok_or("the compiler stopped")?;
+        // Saves that were built for the old device are in the new build, unless they are broken.
+        missed.into_iter().filter(|missed| missed.build.is_none()).for_each(|broken| self.receive(broken));
+        self.start(outcome.build.ok_or("the scene has errors")?, self.history.clone(), false)?;
+        while self.steps_taken() < step && self.fault().is_none() && (!self.playing || started.elapsed() < CATCHING_UP)
+        {
+            self.step((step - self.steps_taken()).min(STEPS_AT_ONCE))?;
+        }
+        Ok(self.steps_taken())
+    }
+}

@@ -1,0 +1,3 @@
+fn sdf(p: vec3f) -> f32 {
+    return length(p) - 0.35;
+}
