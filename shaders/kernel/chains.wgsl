@@ -5,8 +5,9 @@ var<private> chain_root: u32;
 var<private> stored_non_finite: bool;
 
 @compute @workgroup_size(CHAIN_GROUP_SIZE)
-fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let root = (invocation.y * groups.x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    // Not `num_workgroups`, which is 0 in an indirect dispatch on Direct3D.
+    let root = (invocation.y * own_launches[2].x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
     if root < particle_count() {
         run(root);
     }

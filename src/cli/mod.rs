@@ -8,7 +8,6 @@ mod explain;
 mod film;
 mod modules;
 mod new;
-
 mod overlay;
 mod profile;
 mod reference;

@@ -1,6 +1,5 @@
 //! Runs naga over generated code, and remembers the results from one build to the next.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,8 +10,8 @@ use super::recover::Recovery;
 use super::unit::Unit;
 use super::wording;
 use crate::data::Stores;
-use crate::module::{BUILTINS, Namespace, lex};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::module::{BUILTINS, Namespace, fingerprint, lex};
+use crate::source::{Diagnostic, Span, Store, did_you_mean};
 
 const MAX_ERRORS: usize = 50;
 
@@ -74,29 +73,23 @@ pub struct Analysis {
     /// What is left once the statements with problems are blanked out, if that is valid.
     pub module: Option<(naga::Module, ModuleInfo)>,
     pub problems: Vec<Problem>,
+    pub fingerprint: u64,
 }
 
 #[derive(Default)]
 pub struct Cache {
     pub stores: Stores,
-    current: HashMap<String, Arc<Analysis>>,
-    previous: HashMap<String, Arc<Analysis>>,
+    analyses: Store<Analysis>,
 }
 
 impl Cache {
     pub fn analyse(&mut self, code: &str) -> Arc<Analysis> {
-        if let Some(known) = self.current.get(code) {
-            return known.clone();
-        }
-        let analysis = self.previous.remove(code).unwrap_or_else(|| Arc::new(analyse(code)));
-        self.current.insert(code.into(), analysis.clone());
-        analysis
+        self.analyses.get_or_make(code, || analyse(code))
     }
 
-    /// Ends a build: keeps only what it asked for.
     pub fn forget_unused(&mut self) {
         self.stores.forget_unused();
-        self.previous = std::mem::take(&mut self.current);
+        self.analyses.forget_unused();
     }
 }
 
@@ -112,7 +105,7 @@ fn analyse(code: &str) -> Analysis {
             })
         };
         let problem = match std::panic::catch_unwind(|| validate(&recovery.text)).unwrap_or_else(crashed) {
-            Ok(module) => return Analysis { module: Some(module), problems },
+            Ok(module) => return Analysis { module: Some(module), problems, fingerprint: fingerprint(code) },
             Err(problem) => problem,
         };
         let is_echo = problem.undefined.as_ref().is_some_and(|name| recovery.removed_names.contains(name));
@@ -122,7 +115,7 @@ fn analyse(code: &str) -> Analysis {
             break;
         }
     }
-    Analysis { module: None, problems }
+    Analysis { module: None, problems, fingerprint: fingerprint(code) }
 }
 
 fn validate(code: &str) -> Result<(naga::Module, ModuleInfo), Problem> {

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::Edits;
+use super::attributes::Role;
 use super::binder::Binder;
+use super::call::Call;
 use super::colliders::BoundCollider;
 use super::debug::Probes;
 use super::load::{Context, Loaded};
 use super::looks::{BoundLook, Trail};
-use super::probe::Call;
 use super::scope::{Events, Group, Scope};
 use super::track::Track;
 use super::types::Type;
-use super::world::{GridId, Role, World};
+use super::world::{GridId, World};
 use crate::module::{Handle, Hints, Kind};
 use crate::scene::{self, Apply, Figure, Home, Input, Over, Scene};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned};

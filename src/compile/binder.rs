@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Edits;
 use super::bind::{BoundInput, Item, Source};
+use super::call::Call;
 use super::literal::to_words;
 use super::load::{Context, Loaded, blame_user};
-use super::probe::Call;
 use super::scope::{Group, Scope};
 use super::track::Track;
 use super::types::{Scalar, Type};

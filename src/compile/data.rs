@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::call::Call;
 use super::load::Context;
-use super::probe::Call;
 use super::world::World;
 use crate::data::{Data, DataKind, identifier};
 use crate::mesh::Mesh;

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Edits;
+use super::attributes::Role;
 use super::bind::{Bound, BoundInput, Stack};
 use super::binder::Binder;
+use super::call::Call;
 use super::layout::allocate;
 use super::load::Context;
-use super::probe::Call;
 use super::program::BufferWords;
 use super::scope::{Events, Group, Scope};
 use super::types::Type;
-use super::world::{Role, World};
+use super::world::World;
 use crate::module::{Namespace, PREFIX, Reference};
 use crate::scene::{Input, LINK_STRETCH, Overlay, Scene};
 use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned, did_you_mean};

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Edits;
+use super::attributes::{Attribute, Role};
 use super::bind::{BIRTH, Bound, DEATH, Stack};
 use super::layout::allocate;
 use super::plan::indices;
 use super::program::{BufferWords, Kept, Shared};
 use super::scope::{Events, Group};
-use super::world::{Attribute, Role, World};
+use super::world::World;
 use crate::module::Namespace;
 use crate::scene::{self, Apply, Scene};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::bind::{BIRTH, Bound, DEATH, Stack};
-use super::probe::Call;
+use super::call::Call;
 use super::scope::Events;
 use super::world::World;
 use crate::module::{Namespace, Query};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::attributes::{Role, Table};
 use super::types::Type;
-use super::world::{Role, Table};
 
 /// The words that start an emitter's record in the state buffer, as in `shaders/kernel/common.wgsl`.
 pub mod record {

@@ -1,8 +1,8 @@
 //! Warnings about stacks that are valid but will not do what their author wants.
 
 use super::bind::{Bound, Item, Stack};
+use super::call::Name;
 use super::load::blame_user;
-use super::probe::Name;
 use super::scope::{Events, Group};
 use super::world::World;
 use crate::module::{Namespace, Reference};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bind::{BoundInput, Stack};
 use super::binder::Binder;
-use super::probe::Call;
+use super::call::Call;
 use super::types::{Scalar, Type};
 use crate::data::Picture;
 use crate::mesh::Mesh;

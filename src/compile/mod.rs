@@ -1,15 +1,17 @@
 //! Turns a scene and its modules into a [`Program`], which is plain data.
 //!
 //! 1. `load` finds each item's module and works out the types that it declares.
-//! 2. `world` gathers the attributes of every namespace.
+//! 2. `world` and `attributes` gather the attributes of every namespace.
 //! 3. `bind` gives inputs their values; `probe` checks each module alone and learns what it reads and writes.
 //! 4. `plan` decides what is stored where, `kernel` fuses each stack, and `schedule` orders the kernels.
 
 mod access;
 mod analysis;
 mod assemble;
+mod attributes;
 mod bind;
 mod binder;
+mod call;
 mod catalog;
 mod code;
 mod colliders;
@@ -36,6 +38,7 @@ mod program;
 mod recover;
 mod schedule;
 mod scope;
+mod stand_ins;
 mod standalone;
 mod timing;
 mod track;

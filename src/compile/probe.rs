@@ -1,84 +1,19 @@
 //! Checks one use of a module on its own, against the rules of its group, and learns what it touches.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use super::access::{Effects, effects_of};
 use super::analysis::Problem;
+use super::attributes::{Attribute, Role, Table};
+use super::call::Call;
 use super::code::Code;
-use super::data::BoundData;
-use super::load::{Context, Loaded};
-use super::names::{self, SEARCH};
+use super::load::Context;
+use super::names;
 use super::scope::{Group, Scope};
 use super::types::{Scalar, Type};
-use super::unit::{Instance, Place};
-use super::world::{Attribute, GridId, Role, Table};
+use super::unit::Place;
 use crate::module::{GridQuery, Kind, Namespace, PREFIX, Query, Reference};
 use crate::source::{Diagnostic, Diagnostics, Span};
-
-pub type Name = (Namespace, String);
-
-/// A checked use of a module or an expression.
-#[derive(Clone)]
-pub struct Call {
-    pub loaded: Arc<Loaded>,
-    pub given: BTreeSet<String>,
-    /// The emitter behind each reader.
-    pub readers: BTreeMap<String, usize>,
-    pub grids: BTreeMap<String, GridId>,
-    pub data: BTreeMap<String, BoundData>,
-    /// Everything that its live code names, with the first place where it does.
-    pub mentions: BTreeMap<Reference, Span>,
-    pub reads: BTreeSet<Name>,
-    pub writes: BTreeSet<Name>,
-    /// For an expression, its type.
-    pub result: Option<Type>,
-}
-
-impl Call {
-    pub fn new(loaded: Arc<Loaded>) -> Self {
-        let (given, readers, grids, data, mentions, reads, writes) = Default::default();
-        Self { loaded, given, readers, grids, data, mentions, reads, writes, result: None }
-    }
-
-    pub fn instance<'a>(&'a self, number: usize, links: u32, outcome: &'a str, in_kernel: bool) -> Instance<'a> {
-        let shared_structs = &self.loaded.interface.shared_structs;
-        Instance { number, given: &self.given, links, shared_structs, outcome, in_kernel }
-    }
-
-    /// Where its `main` is.
-    pub fn code_at(&self) -> Span {
-        let module = self.loaded.unit.root();
-        module.span(&module.main().map_or(0..0, |main| main.name_range.clone()))
-    }
-
-    pub fn queries_scene(&self) -> bool {
-        self.mentions.keys().any(Reference::queries_scene)
-    }
-
-    /// Each use of a grid: the input, the grid, and what is asked.
-    pub fn grid_queries(&self) -> impl Iterator<Item = (&str, GridId, &GridQuery)> {
-        self.mentions.keys().filter_map(|reference| match reference {
-            Reference::Grid { input, query } => Some((input.as_str(), *self.grids.get(input)?, query)),
-            _ => None,
-        })
-    }
-
-    /// The events that it can raise.
-    pub fn emits(&self) -> impl Iterator<Item = &str> {
-        self.mentions
-            .keys()
-            .filter_map(|reference| if let Reference::Emit(event) = reference { Some(event.as_str()) } else { None })
-    }
-
-    /// Each use of a reader: the input, the emitter, and what is asked.
-    pub fn queries(&self) -> impl Iterator<Item = (&str, usize, &Query)> {
-        self.mentions.keys().filter_map(|reference| match reference {
-            Reference::Reader { input, query } => Some((input.as_str(), *self.readers.get(input)?, query)),
-            _ => None,
-        })
-    }
-}
 
 impl Scope<'_> {
     fn check(&self, reference: &Reference, span: &Span, is_live: bool, call: &Call) -> Result<(), Diagnostic> {
@@ -242,64 +177,6 @@ impl Scope<'_> {
         namespaces.into_iter().find(holds).map(|namespace| format!("{namespace}.{name}"))
     }
 
-    /// Declares a stand-in for something that the module names, if it exists.
-    fn declare(&self, reference: &Reference, call: &Call, code: &mut Code) {
-        match reference {
-            Reference::Attribute(namespace, name) if self.refusal(*namespace).is_none() => {
-                self.type_of(*namespace, name).inspect(|ty| code.variable(&names::attribute(*namespace, name), ty));
-            }
-            Reference::Input(name) => {
-                let place = call.loaded.inputs().find(|place| call.loaded.unit.at(*place).name == *name);
-                place
-                    .and_then(|place| call.loaded.interface.values.get(&place))
-                    .inspect(|(ty, _)| code.variable(&names::input(0, name), ty));
-            }
-            Reference::Reader { input, query } => {
-                let function = names::reader(0, input, query);
-                let result = match query {
-                    Query::Count => return code.variable(&function, &Type::U32),
-                    Query::IsOwn => return code.variable(&function, &Type::BOOL),
-                    Query::Near => {
-                        return code.line(format!(
-                            "fn {function}(center: vec3f, radius: f32) -> {SEARCH} {{ return {SEARCH}(); }}"
-                        ));
-                    }
-                    Query::Next => {
-                        return code.line(format!(
-                            "fn {function}(search: ptr<function, {SEARCH}>) -> bool {{ return false; }}"
-                        ));
-                    }
-                    Query::IdAt => Some(Type::U32),
-                    Query::Has => Some(Type::BOOL),
-                    Query::Attribute(name) => call
-                        .readers
-                        .get(input)
-                        .and_then(|emitter| Some(self.world.emitters[*emitter].particle.get(name)?.ty.clone())),
-                };
-                if let Some(result) = result.map(|ty| code.declare(&ty)) {
-                    code.line(stand_in(&function, "key: u32", Some(&result)));
-                }
-            }
-            Reference::Grid { input, query } => {
-                let attribute = query
-                    .attribute()
-                    .zip(call.grids.get(input))
-                    .and_then(|(name, grid)| self.world.cells(*grid).get(name));
-                let ty = attribute.map(|attribute| code.declare(&attribute.ty));
-                if let Some((parameters, result)) = grid_signature(query, ty.as_deref()) {
-                    code.line(stand_in(&names::grid(0, input, query), &parameters, result));
-                }
-            }
-            Reference::Data { input, query } => {
-                if let Ok(Some(service)) = call.service(input, query, &call.code_at()) {
-                    code.line(stand_in(&names::data(0, input, query), &service.signature(), Some(&service.result)));
-                }
-            }
-            Reference::Emit(event) => code.line(stand_in(&names::emit(event), "", None)),
-            _ => {}
-        }
-    }
-
     /// Notes the attributes behind the effects, and reports the writes that are not allowed.
     fn record(&self, effects: &Effects, code: &Code, site: &Span, call: &mut Call, sink: &mut Diagnostics) {
         let locate = |range| code.locate(range).unwrap_or_else(|| site.clone());
@@ -344,26 +221,6 @@ impl Scope<'_> {
         role.is_some_and(Role::is_read_only)
             .then(|| (format!("`{namespace}.{name}` is read-only"), "the engine works it out".into()))
     }
-}
-
-fn stand_in(function: &str, parameters: &str, result: Option<&str>) -> String {
-    match result {
-        Some(result) => format!("fn {function}({parameters}) -> {result} {{ return {result}(); }}"),
-        None => format!("fn {function}({parameters}) {{}}"),
-    }
-}
-
-/// The parameters and the result of the function that answers a query. `ty` is that of its attribute.
-pub fn grid_signature<'a>(query: &GridQuery, ty: Option<&'a str>) -> Option<(String, Option<&'a str>)> {
-    Some(match query {
-        GridQuery::Resolution => (String::new(), Some("vec3i")),
-        GridQuery::CellSize => (String::new(), Some("f32")),
-        GridQuery::Corner => (String::new(), Some("vec3f")),
-        GridQuery::Read(_) => ("cell: vec3i".into(), Some(ty?)),
-        GridQuery::Sample(_) => ("position: vec3f".into(), Some(ty?)),
-        GridQuery::Add(_) => (format!("cell: vec3i, value: {}", ty?), None),
-        GridQuery::Scatter(_) => (format!("position: vec3f, value: {}", ty?), None),
-    })
 }
 
 fn grid_refusal(attribute: &Attribute, query: &GridQuery) -> Option<String> {

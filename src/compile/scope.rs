@@ -1,7 +1,8 @@
 //! Where a stack runs, and so which namespaces it has.
 
+use super::attributes::Table;
 use super::types::Type;
-use super::world::{GridId, Table, World};
+use super::world::{GridId, World};
 use crate::module::Namespace;
 
 /// What a stack runs over.

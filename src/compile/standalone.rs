@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::analysis::Cache;
+use super::call::Call;
 use super::load::{Context, Loaded};
-use super::probe::Call;
 use super::scope::{Events, Group, Scope};
 use super::world::World;
 use crate::module::{Finder, Handle, Kind, Namespace, PREFIX, Query, Reference};

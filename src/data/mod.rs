@@ -2,7 +2,6 @@
 
 mod csv;
 mod field;
-
 mod picture;
 mod ply;
 mod sound;

@@ -5,13 +5,13 @@ use wgpu::util::DeviceExt;
 
 use super::FORMAT;
 use super::pipelines::Workshop;
-use super::shaders::{Generations, Output};
+use super::shaders::{Output, reuse};
 use crate::compile::Look;
 use crate::data::Picture;
 use crate::mesh::Mesh;
 use crate::scene::{Facing, Figure};
 use crate::sim::Gpu;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, Store};
 
 #[derive(Clone)]
 pub struct LookPipelines {
@@ -31,13 +31,13 @@ pub struct MeshBuffers {
 /// Meshes and textures on the GPU, by the hash of their files. `None` is the stand-in for having none.
 #[derive(Default)]
 pub struct Uploads {
-    meshes: Generations<Option<u64>, MeshBuffers>,
-    textures: Generations<Option<u64>, wgpu::TextureView>,
+    meshes: Store<MeshBuffers>,
+    textures: Store<wgpu::TextureView>,
 }
 
 impl Uploads {
     pub fn mesh(&mut self, gpu: &Gpu, mesh: Option<&Mesh>, blamed: &Span) -> Result<MeshBuffers, Diagnostic> {
-        self.meshes.get(mesh.map(|mesh| mesh.key), gpu, blamed, || {
+        reuse(&mut self.meshes, mesh.map(|mesh| mesh.key), gpu, blamed, || {
             let (corners, indices) = mesh.map_or((vec![Default::default()], vec![0]), Mesh::indexed);
             let corners = gpu.buffer_of("mesh", corners.as_flattened(), Usage::STORAGE);
             MeshBuffers { corners, indices: gpu.buffer_of("mesh", &indices, Usage::INDEX) }
@@ -50,7 +50,7 @@ impl Uploads {
         picture: Option<&Picture>,
         blamed: &Span,
     ) -> Result<wgpu::TextureView, Diagnostic> {
-        self.textures.get(picture.map(|picture| picture.key), gpu, blamed, || {
+        reuse(&mut self.textures, picture.map(|picture| picture.key), gpu, blamed, || {
             let levels = picture.map_or(vec![image::RgbaImage::new(1, 1)], Picture::levels);
             let descriptor = wgpu::TextureDescriptor {
                 label: Some("texture"),

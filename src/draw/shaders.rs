@@ -2,40 +2,25 @@
 //!
 //! A file names the others that it needs in a line such as `// Uses draw/view, draw/fields.`
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use crate::module::fingerprint;
 use crate::sim::Gpu;
-use crate::source::{Diagnostic, Files, Span};
+use crate::source::{Diagnostic, Files, Span, Store};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 pub const SAMPLES: u32 = 4;
 
-/// What one build asked for, and what the build before it did.
-pub struct Generations<K, V> {
-    current: HashMap<K, V>,
-    previous: HashMap<K, V>,
-}
-
-impl<K, V> Default for Generations<K, V> {
-    fn default() -> Self {
-        Self { current: HashMap::new(), previous: HashMap::new() }
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Generations<K, V> {
-    pub fn get(&mut self, key: K, gpu: &Gpu, blamed: &Span, create: impl FnOnce() -> V) -> Result<V, Diagnostic> {
-        let known = self.current.get(&key).or(self.previous.get(&key)).cloned();
-        let value = known.map_or_else(|| gpu.guarded(create), Ok).map_err(|why| Diagnostic::error(blamed, why))?;
-        self.current.insert(key, value.clone());
-        Ok(value)
-    }
-
-    pub fn forget_unused(&mut self) {
-        self.previous = std::mem::take(&mut self.current);
-    }
+/// Creates an object of the driver's, unless the last build had it.
+pub fn reuse<T: Clone>(
+    store: &mut Store<T>,
+    key: impl Hash,
+    gpu: &Gpu,
+    blamed: &Span,
+    create: impl FnOnce() -> T,
+) -> Result<T, Diagnostic> {
+    store.get(key, |_| gpu.guarded(create)).map(|made| T::clone(&made)).map_err(|why| Diagnostic::error(blamed, why))
 }
 
 /// What a render pipeline draws into, and how.
@@ -65,18 +50,21 @@ impl Output {
 
 pub struct Shaders {
     pub gpu: Gpu,
-    render: Generations<(u64, Output), wgpu::RenderPipeline>,
-    compute: Generations<u64, wgpu::ComputePipeline>,
+    render: Store<wgpu::RenderPipeline>,
+    compute: Store<wgpu::ComputePipeline>,
+    /// Hashing a text is far quicker than reading its tokens again.
+    fingerprints: Store<u64>,
 }
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), render: Generations::default(), compute: Generations::default() }
+        Self { gpu: gpu.clone(), render: Store::default(), compute: Store::default(), fingerprints: Store::default() }
     }
 
     pub fn forget_unused(&mut self) {
         self.render.forget_unused();
         self.compute.forget_unused();
+        self.fingerprints.forget_unused();
     }
 
     pub fn compute(
@@ -87,7 +75,8 @@ impl Shaders {
         groups: &[&wgpu::BindGroupLayout],
     ) -> Result<wgpu::ComputePipeline, Diagnostic> {
         let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
-        self.compute.get(fingerprint(&code), gpu, &span, || {
+        let key = self.fingerprints.get_or_make(&code, || fingerprint(&code));
+        reuse(&mut self.compute, key, gpu, &span, || {
             gpu.compute_pipeline(shader, &code, Some(&gpu.pipeline_layout(groups)))
         })
     }
@@ -101,7 +90,8 @@ impl Shaders {
         output: Output,
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
         let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
-        self.render.get((fingerprint(&code), output), gpu, &span, || {
+        let key = self.fingerprints.get_or_make(&code, || fingerprint(&code));
+        reuse(&mut self.render, (key, output), gpu, &span, || {
             let (module, blend) =
                 (&gpu.shader(shader, &code), output.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
             let target = output

@@ -12,6 +12,8 @@ pub struct Finder<'a> {
     /// The `modules` folders in order of preference, the standard library last.
     folders: Vec<PathBuf>,
     parsed: HashMap<PathBuf, (Arc<Module>, Diagnostics)>,
+    /// Where each name has led, by the file that used it.
+    found: HashMap<(String, PathBuf, usize), PathBuf>,
 }
 
 impl<'a> Finder<'a> {
@@ -28,7 +30,7 @@ impl<'a> Finder<'a> {
 
     fn new(files: &'a mut Files, mut folders: Vec<PathBuf>) -> Self {
         folders.push(Files::standard_path("modules"));
-        Self { files, folders, parsed: HashMap::new() }
+        Self { files, folders, parsed: HashMap::new(), found: HashMap::new() }
     }
 
     /// The modules in the user's folders.
@@ -72,6 +74,10 @@ impl<'a> Finder<'a> {
     }
 
     fn search(&mut self, kind: &str, name: &str, first_folder: usize, named_at: &Span) -> Result<PathBuf, Diagnostic> {
+        let key = (name.to_owned(), named_at.file.path.clone(), first_folder);
+        if let Some(path) = self.found.get(&key) {
+            return Ok(path.clone());
+        }
         let file_name = format!("{name}.wgsl");
         let mut seen: Vec<PathBuf> = Vec::new();
         for folder in &self.folders[first_folder..] {
@@ -79,7 +85,7 @@ impl<'a> Finder<'a> {
             let matches = |path: &&PathBuf| path.ends_with(&file_name) && **path != named_at.file.path;
             match paths.iter().filter(matches).collect::<Vec<_>>()[..] {
                 [] => {}
-                [path] => return Ok(path.clone()),
+                [path] => return Ok(self.found.entry(key).or_insert(path.clone()).clone()),
                 [first, second, ..] => {
                     let message = format!(
                         "the {kind} `{name}` is ambiguous: both {} and {} match",

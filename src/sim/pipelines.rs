@@ -1,14 +1,12 @@
 //! Hands a program's kernels to the driver, each distinct one once.
 
-use std::collections::HashMap;
-
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::Gpu;
 use super::bake::Bakery;
 use crate::compile::Program;
 use crate::module::fingerprint;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Store};
 
 /// A program with its pipelines.
 pub struct Executable {
@@ -27,7 +25,7 @@ pub struct PipelineCache {
     gpu: Gpu,
     shared_layout: wgpu::BindGroupLayout,
     emitter_layout: wgpu::BindGroupLayout,
-    known: HashMap<u64, wgpu::ComputePipeline>,
+    known: Store<wgpu::ComputePipeline>,
     bakery: Bakery,
 }
 
@@ -49,7 +47,7 @@ impl PipelineCache {
                 (Storage { read_only: true }, false),
             ]),
             emitter_layout: layout(&[storage, storage, (Uniform, false)]),
-            known: HashMap::new(),
+            known: Store::default(),
             bakery: Bakery::default(),
         }
     }
@@ -57,23 +55,16 @@ impl PipelineCache {
     pub fn build(&mut self, program: Program, migrate: &SourceFile, bake: &SourceFile) -> Result<Executable, String> {
         let gpu = &self.gpu;
         let layout = gpu.pipeline_layout(&[&self.shared_layout, &self.emitter_layout]);
-        let mut used: HashMap<u64, wgpu::ComputePipeline> = HashMap::new();
         let mut pipeline = |name: &str, key: u64, code: &str, layout: Option<&wgpu::PipelineLayout>| {
-            let pipeline = match used.get(&key).or(self.known.get(&key)) {
-                Some(known) => known.clone(),
-                None => gpu
-                    .guarded(|| gpu.compute_pipeline(name, code, layout))
-                    .map_err(|why| format!("the driver rejects `{name}`: {why}"))?,
-            };
-            used.insert(key, pipeline.clone());
-            Ok::<_, String>(pipeline)
+            let made = self.known.get(key, |_| gpu.guarded(|| gpu.compute_pipeline(name, code, layout)));
+            made.map(|made| (*made).clone()).map_err(|why| format!("the driver rejects `{name}`: {why}"))
         };
         let pipelines =
             program.kernels.iter().map(|kernel| pipeline(&kernel.name, kernel.key, &kernel.code, Some(&layout)));
         let pipelines = pipelines.collect::<Result<_, _>>()?;
         let migrate = pipeline("migrate", fingerprint(&migrate.text), &migrate.text, None)?;
         let fields = self.bakery.fields(gpu, &program, &bake.text)?;
-        self.known = used;
+        self.known.forget_unused();
         let (shared_layout, emitter_layout) = (self.shared_layout.clone(), self.emitter_layout.clone());
         Ok(Executable { program, pipelines, migrate, fields, shared_layout, emitter_layout })
     }

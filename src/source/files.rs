@@ -1,6 +1,6 @@
 //! The one door to the disk. It remembers what a build saw, so that the build can be told stale.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -33,6 +33,8 @@ pub struct Files {
     real_folders: BTreeMap<PathBuf, PathBuf>,
     /// Of the large files, from just before they were read.
     stamps: BTreeMap<PathBuf, Stamp>,
+    /// Every kernel asks for a dozen of these.
+    shaders: HashMap<String, Arc<SourceFile>>,
 }
 
 impl Files {
@@ -97,7 +99,11 @@ impl Files {
 
     /// One of the engine's own WGSL files.
     pub fn shader(&mut self, name: &str) -> Result<Arc<SourceFile>, Diagnostic> {
-        self.root(&Self::standard_path("shaders").join(name))
+        if !self.shaders.contains_key(name) {
+            let file = self.root(&Self::standard_path("shaders").join(name))?;
+            self.shaders.insert(name.into(), file);
+        }
+        Ok(self.shaders[name].clone())
     }
 
     /// Every file with the extension at any depth below a folder, sorted. A missing folder has none.

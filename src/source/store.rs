@@ -1,6 +1,7 @@
-//! What has been made of files' contents, kept from one build to the next.
+//! What one build has made, kept for the next.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -24,6 +25,12 @@ impl<T> Store<T> {
         Ok(made)
     }
 
+    pub fn get_or_make(&mut self, contents: impl Hash, make: impl FnOnce() -> T) -> Arc<T> {
+        let Ok(made) = self.get::<Infallible>(contents, |_| Ok(make()));
+        made
+    }
+
+    /// Ends a build: keeps only what it asked for.
     pub fn forget_unused(&mut self) {
         self.0.retain(|_, (_, used)| std::mem::take(used));
     }

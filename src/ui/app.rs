@@ -222,6 +222,8 @@ impl ApplicationHandler<Wake> for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             // Frames are drawn below, since a hidden window is not asked to redraw and must still simulate.
+            // But Windows and macOS send nothing else while the window is being resized.
+            WindowEvent::RedrawRequested if !cfg!(target_os = "linux") => _ = self.with_device(Open::frame),
             WindowEvent::RedrawRequested => open.frames_wanted = open.frames_wanted.max(1),
             event => {
                 // imgui takes one key a frame, so quick typing needs more of them.

@@ -35,15 +35,17 @@ fn launch(span: &Span) -> Result<(), String> {
             .replace("{file}", &file.to_string_lossy())
     };
     let words: Vec<String> = template().split_whitespace().map(fill).collect();
-    let mut child =
-        Command::new(&words[0]).args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).spawn().map_err(
-            |error| {
-                format!(
-                    "cannot start `{}`: {error}. Set PLUNGE_EDITOR, for example to \"code -g {{file}}:{{line}}\".",
-                    words[0]
-                )
-            },
-        )?;
+    let start =
+        |program: &str| Command::new(program).args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+    // On Windows `code` is a script, which is not found without its extension.
+    let started =
+        start(&words[0]).or_else(|error| if cfg!(windows) { start(&format!("{}.cmd", words[0])) } else { Err(error) });
+    let mut child = started.map_err(|error| {
+        format!(
+            "cannot start `{}`: {error}. Set PLUNGE_EDITOR, for example to \"code -g {{file}}:{{line}}\".",
+            words[0]
+        )
+    })?;
     std::thread::spawn(move || child.wait());
     Ok(())
 }

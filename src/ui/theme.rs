@@ -185,7 +185,11 @@ pub fn component_color(component: usize, components: usize) -> [f32; 4] {
 
 /// Whether a key went down by itself, and not to type something.
 pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
-    ui.is_key_pressed_no_repeat(key) && !ui.io().want_text_input && !ui.io().key_ctrl && !ui.io().key_alt
+    ui.is_key_pressed_no_repeat(key)
+        && !ui.io().want_text_input
+        && !ui.io().key_ctrl
+        && !ui.io().key_alt
+        && !ui.io().key_super
 }
 
 /// Text that can be clicked.

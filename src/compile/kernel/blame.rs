@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Writer;
+use crate::compile::call::Call;
 use crate::compile::names;
-use crate::compile::probe::Call;
 use crate::compile::program::{FaultKind, Site, fault_record};
 use crate::compile::scope::Group;
 use crate::compile::types::Scalar;

@@ -1,12 +1,13 @@
 //! A stage's own cell, and what any module asks of a grid.
 
 use super::Writer;
+use crate::compile::attributes::Role;
+use crate::compile::call::Call;
 use crate::compile::grids::{CellColumn, Grid};
 use crate::compile::layout::allocate;
 use crate::compile::names;
-use crate::compile::probe::{Call, grid_signature};
+use crate::compile::stand_ins::grid_signature;
 use crate::compile::types::Scalar;
-use crate::compile::world::Role;
 use crate::module::GridQuery;
 
 impl Writer<'_> {

@@ -5,10 +5,10 @@
 use std::collections::BTreeSet;
 
 use super::Writer;
+use crate::compile::attributes::Role;
 use crate::compile::layout::{Lane, allocate};
 use crate::compile::names;
 use crate::compile::types::Scalar;
-use crate::compile::world::Role;
 use crate::module::{Namespace, Reference};
 
 impl Writer<'_> {

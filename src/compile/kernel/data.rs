@@ -1,8 +1,8 @@
 //! Reads of data from files.
 
 use super::Writer;
+use crate::compile::call::Call;
 use crate::compile::names;
-use crate::compile::probe::Call;
 use crate::module::Reference;
 
 impl Writer<'_> {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::Writer;
 use super::blame::sent_flag;
+use crate::compile::attributes::Role;
 use crate::compile::bind::DEATH;
+use crate::compile::call::Call;
 use crate::compile::events::Channel;
 use crate::compile::names;
-use crate::compile::probe::Call;
 use crate::compile::program::FaultKind;
 use crate::compile::scope::Group;
-use crate::compile::world::Role;
 use crate::module::{Namespace, Reference};
 use crate::scene::Apply;
 

@@ -2,8 +2,8 @@
 
 use super::Writer;
 use crate::compile::bind::{BoundInput, Source};
+use crate::compile::call::Call;
 use crate::compile::names;
-use crate::compile::probe::Call;
 
 use crate::compile::types::{Scalar, Type};
 

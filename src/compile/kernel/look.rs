@@ -1,15 +1,16 @@
 //! Writes the functions through which a renderer sees particles: one for each property, and its material.
 
 use super::{Recipe, Writer};
+use crate::compile::attributes::{Role, Table};
+use crate::compile::call::Call;
 use crate::compile::code::Code;
 use crate::compile::looks::{BoundLook, PROPERTIES, Property};
 use crate::compile::names;
 use crate::compile::params::Params;
 use crate::compile::plan::{Plan, indices};
-use crate::compile::probe::Call;
 use crate::compile::scope::Group;
 use crate::compile::types::Scalar;
-use crate::compile::world::{Role, SURFACE, Table};
+use crate::compile::world::SURFACE;
 use crate::module::Namespace;
 
 pub fn write_look<'a>(plan: &'a Plan<'a>, look: &'a BoundLook, code: &mut Code, params: &mut Params) {

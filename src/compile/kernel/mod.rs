@@ -17,17 +17,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::look::write_look;
 pub use self::recipe::{Destination, Export, Recipe};
+use super::attributes::{Attribute, Role, Table};
 use super::bind::Item;
+use super::call::Call;
 use super::code::Code;
 use super::debug::TraceSite;
 use super::names;
 use super::params::Params;
 use super::plan::{Plan, indices};
-use super::probe::Call;
 use super::program::{FaultKind, Site};
 use super::scope::{Group, Scope};
 use super::types::Scalar;
-use super::world::{Attribute, ENGINE, Role, Table};
+use super::world::ENGINE;
 use crate::module::{Namespace, Reference};
 use crate::source::Span;
 

@@ -1,9 +1,9 @@
 //! Reads of other particles. They go to published copies, so that nothing races.
 
 use super::Writer;
+use crate::compile::attributes::Role;
+use crate::compile::call::Call;
 use crate::compile::names::{self, SEARCH};
-use crate::compile::probe::Call;
-use crate::compile::world::Role;
 use crate::module::{Namespace, Query};
 
 impl Writer<'_> {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::compile::bind::{BoundInput, Item};
+use crate::compile::call::Call;
 use crate::compile::events::{Channel, HandlerPlan};
 use crate::compile::plan::{Plan, indices};
-use crate::compile::probe::Call;
 use crate::compile::scope::{Events, Group, Scope};
 use crate::module::Namespace;
 

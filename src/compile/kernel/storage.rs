@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Writer;
+use crate::compile::attributes::Role;
 use crate::compile::layout::{Bundle, Layout, Record};
 use crate::compile::scope::Group;
 use crate::compile::types::Type;
-use crate::compile::world::Role;
 use crate::module::Namespace;
 
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];

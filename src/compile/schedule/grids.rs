@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Scheduler;
+use crate::compile::call::Call;
 use crate::compile::kernel::Recipe;
 use crate::compile::layout::allocate;
 use crate::compile::params::{Header, Params};
-use crate::compile::probe::Call;
 use crate::compile::program::Launch;
 use crate::compile::types::Scalar;
 use crate::compile::world::GridId;

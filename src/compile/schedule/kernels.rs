@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use super::Scheduler;
 use crate::compile::bind::Stack;
+use crate::compile::call::Call;
 use crate::compile::code::Code;
 use crate::compile::debug::{self, DISTANCE_SIDE};
 use crate::compile::kernel::{self, Recipe};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
 use crate::compile::plan::{EmitterPlan, check_size};
-use crate::compile::probe::Call;
 use crate::compile::program::{Kernel, Launch, Site};
 use crate::compile::scope::Group;
 use crate::compile::timing::Timing;
-use crate::module::{self, Query, Reference};
+use crate::module::{Query, Reference};
 use crate::source::Span;
 
 impl<'a> Scheduler<'a, '_> {
@@ -154,12 +154,11 @@ impl<'a> Scheduler<'a, '_> {
 
         params.header.first_pass += self.passes.len() as u32;
         let (params, value_slots) = self.finish_params(params, &name, &site);
-        let key = module::fingerprint(&code.text);
         self.kernels.push(Kernel {
             name,
             is_stack: false,
             code: code.text,
-            key,
+            key: analysis.fingerprint,
             emitter,
             launch,
             params,

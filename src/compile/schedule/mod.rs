@@ -8,6 +8,7 @@ mod looks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::attributes::Role;
 use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
 use super::kernel::{Destination, Export, Recipe};
 use super::load::Context;
@@ -16,7 +17,6 @@ use super::params::{Header, Params};
 use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
 use super::program::{Iterations, Kernel, Launch, Pass, When};
 use super::scope::{Events, Group};
-use super::world::Role;
 use crate::module::Namespace;
 
 pub struct Scheduler<'a, 'b> {
