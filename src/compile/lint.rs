@@ -32,8 +32,8 @@ fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: 
             let Some(span) = call.mentions.get(&Reference::Attribute(*namespace, name.clone())) else { continue };
             let writer = siblings.iter().find(|other| writes(other, read));
             // `solve_forces` with no forces at all is fine; with forces in another stack it is not.
-            let is_harmless = writer.is_none() && span.file.standard;
-            if attribute.is_some_and(|attribute| attribute.transient) && !writes(stack, read) && !is_harmless {
+            let is_harmless = || writer.is_none() && span.file.reads_as_standard();
+            if attribute.is_some_and(|attribute| attribute.transient) && !writes(stack, read) && !is_harmless() {
                 let message = format!(
                     "`{namespace}.{name}` is transient and nothing in `{}` writes it, so it is always its default",
                     stack.name

@@ -43,3 +43,11 @@ pub fn list(path: &Path) -> Option<Vec<(PathBuf, bool)>> {
     let entry = |entry: &DirEntry<'_>| Some((path.join(entry.path().file_name()?), entry.as_dir().is_some()));
     folder.entries().iter().map(entry).collect()
 }
+
+/// Whether a standard module has exactly this text.
+pub fn is_standard_text(text: &str) -> bool {
+    fn holds(folder: &Dir<'_>, text: &[u8]) -> bool {
+        folder.files().any(|file| file.contents() == text) || folder.dirs().any(|inner| holds(inner, text))
+    }
+    holds(&FOLDERS[0].1, text.as_bytes())
+}

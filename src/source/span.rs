@@ -30,6 +30,11 @@ impl SourceFile {
         super::assets::is_embedded(&self.path)
     }
 
+    /// Also true for a copy that has not been edited.
+    pub fn reads_as_standard(&self) -> bool {
+        self.standard || super::assets::is_standard_text(&self.text)
+    }
+
     pub fn stem(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }

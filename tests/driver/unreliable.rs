@@ -22,6 +22,10 @@ const OUT_OF_DEVICE_MEMORY: isize = -2;
 const DEVICE_LOST: isize = -4;
 const SURFACE_LOST: isize = -1_000_000_000;
 
+/// In a `VkBufferCreateInfo`.
+const USAGE_OFFSET: usize = 32;
+const ONLY_TO_COPY_FROM: u32 = 1;
+
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
 
 fn file(name: &str) -> PathBuf {
@@ -41,6 +45,9 @@ macro_rules! watched {
                 }
                 let mut calls = std::fs::File::options().create(true).append(true).open(file("calls")).unwrap();
                 calls.write_all(concat!($name, "\n").as_bytes()).unwrap();
+                if $name == "vkCreateBuffer" && unsafe { *((b + USAGE_OFFSET) as *const u32) } != ONLY_TO_COPY_FROM {
+                    calls.write_all(b"buffers that are not for uploads\n").unwrap();
+                }
                 unsafe { std::mem::transmute::<usize, Function>(real($name))(a, b, c, d, e, f) }
             }
             call as Function

@@ -181,7 +181,7 @@ fn declarations_and_inputs_must_fit() {
     check(
         &[(
             "scene.toml",
-            "[[emitter]]\nname = 'e'\ncapacity = §16000000\nparticle_spawn = [{ module = 'box_location' }]",
+            "[[emitter]]\nname = 'e'\ncapacity = §16000000\nparticle_spawn = [{ module = 'box_location' }]\non_event = [{ source = 'e', event = 'death' }]",
         )],
         &["the limit is 128 MiB"],
     );

@@ -141,9 +141,14 @@ fn a_steady_frame_creates_nothing_and_a_paused_window_idles() {
         let goal = count(&desktop, &["vkQueuePresentKHR"])[0] + more;
         eventually("frames", || count(&desktop, &["vkQueuePresentKHR"])[0] > goal);
     };
-    // wgpu makes a staging buffer of its own for each upload, so those are counted in the library's tests.
-    let creations =
-        ["vkCreateComputePipelines", "vkCreateGraphicsPipelines", "vkCreateImage", "vkAllocateDescriptorSets"];
+    // wgpu makes a staging buffer of its own for each upload.
+    let creations = [
+        "vkCreateComputePipelines",
+        "vkCreateGraphicsPipelines",
+        "vkCreateImage",
+        "vkAllocateDescriptorSets",
+        "buffers that are not for uploads",
+    ];
     await_frames(20);
     let before = count(&desktop, &creations);
     await_frames(20);

@@ -45,6 +45,8 @@ fn an_ejected_module_takes_over_and_is_never_overwritten() {
     assert_eq!(project.run("eject gravity").status.code(), Some(1));
     assert_near(vectors(column(&project.sim(1), "velocity"))[0].y, 1.0, 1e-6);
     assert!(project.run("eject rope").status.success() && project.check("emitters").is_empty());
+    project.write("scene.toml", &burst(1, "particle_update = [{ module = 'solve_forces' }]"));
+    assert!(project.run("eject solve_forces").status.success() && project.check("scene.toml").is_empty());
 }
 
 #[test]

@@ -48,6 +48,7 @@ fn every_scene_and_module_in_the_manual_is_free_of_diagnostics() {
         for (index, (language, text)) in blocks(&page).into_iter().enumerate() {
             let name = file_of(&text).map_or(format!("block{index}.{language}"), String::from);
             match language.as_str() {
+                "toml" if text.starts_with("[dependencies]") => continue,
                 "toml" => project.write(&name, &whole_scene(&text)),
                 "wgsl" => project.write(&name, &text),
                 _ => continue,
