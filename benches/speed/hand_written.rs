@@ -50,11 +50,16 @@ impl HandWritten {
     }
 
     pub fn step(&self) -> Result<()> {
+        self.dispatch(1, PARTICLES)
+    }
+
+    /// Steps the first particles, so many times over.
+    pub fn dispatch(&self, times: u32, particles: u32) -> Result<()> {
         self.run(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &self.group, &[]);
-            pass.dispatch_workgroups(PARTICLES.div_ceil(256), 1, 1);
+            (0..times).for_each(|_| pass.dispatch_workgroups(particles.div_ceil(256), 1, 1));
         })
     }
 

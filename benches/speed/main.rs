@@ -25,6 +25,8 @@ pub struct Row {
 pub enum Target {
     AtLeast(f64),
     AtMost(f64),
+    /// For comparison.
+    None,
 }
 
 impl Row {
@@ -65,6 +67,7 @@ fn main() -> Result<ExitCode> {
             let (holds, wanted) = match target {
                 Target::AtLeast(least) => (result >= least, format!("at least {least}")),
                 Target::AtMost(most) => (result <= most, format!("at most {most}")),
+                Target::None => (true, String::new()),
             };
             println!(
                 "{what:<72} {first:>8.2} {second:>8.2} {result:>7.2}  {wanted}{}",

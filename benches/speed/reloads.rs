@@ -56,14 +56,14 @@ fn time_saves(emitters: u32, changes_code: bool) -> Result<Vec<[f64; 2]>> {
 }
 
 pub fn rows() -> Result<Vec<Row>> {
-    let row = |(what, emitters, changes_code, most): (&str, u32, bool, f64)| {
-        Ok(Row::of(what, &time_saves(emitters, changes_code)?, |whole, driver| whole - driver, Target::AtMost(most)))
+    let row = |(what, emitters, changes_code, target): (&str, u32, bool, Target)| {
+        Ok(Row::of(what, &time_saves(emitters, changes_code)?, |whole, driver| whole - driver, target))
     };
     [
-        ("saved module: all - the driver's compile", 1, true, 40.0),
-        ("saved module, 50 emitters: all - the driver's compile", 50, true, 40.0),
-        ("saved literal", 1, false, 30.0),
-        ("saved literal, 50 emitters", 50, false, 30.0),
+        ("saved module: all - the driver's compile", 1, true, Target::AtMost(40.0)),
+        ("saved module, 50 emitters: all - the driver's compile", 50, true, Target::AtMost(40.0)),
+        ("saved literal", 1, false, Target::AtMost(30.0)),
+        ("saved literal, 50 emitters", 50, false, Target::AtMost(30.0)),
     ]
     .into_iter()
     .map(row)

@@ -55,8 +55,17 @@ pub fn churn() -> Result<Vec<Row>> {
 pub fn emitters() -> Result<Vec<Row>> {
     let scene = Scene::new(&scenes::many(100))?;
     let megabytes = scene.profile("--steps 1")?["buffer_bytes"].as_f64().ok_or("no size")? / 1e6;
+    let (peer, hand_written, arguments) =
+        (Peer::build()?, HandWritten::start()?, "burst 1000 --effects 100 --distinct");
+    let bare = || {
+        Ok::<_, Box<dyn std::error::Error>>(median(
+            (0..40).map(|_| milliseconds(|| hand_written.dispatch(100, 1000))).collect::<Result<_>>()?,
+        ))
+    };
+    let floor = (0..TURNS).map(|_| Ok([peer.median_frame(arguments)?, bare()?])).collect::<Result<Vec<_>>>()?;
     Ok(vec![
-        race("100 emitters of 1,000", &scene, (10, 100_000), "burst 1000 --effects 100 --distinct", 3.0)?,
+        race("100 emitters of 1,000", &scene, (10, 100_000), arguments, 3.0)?,
+        Row::ratio("100 dispatches of 1,000: peer / hand-written kernel", &floor, Target::None),
         Row::of("100 emitters of 1,000: MB of buffers", &[[megabytes, 0.0]], |own, _| own, Target::AtMost(20.0)),
     ])
 }

@@ -80,7 +80,7 @@ impl Scene {
 
     /// Drag has slowed each particle's own speed, at most 8 m/s on an axis, and gravity has added the same to all.
     pub fn require_falling(&self, steps: u32, alive: u32) -> Result<()> {
-        self.require(steps, alive, "Particle.age > 0 && abs(Particle.velocity.y + 19.62 * (1 - exp(-0.5 * Particle.age))) < 8.1 * exp(-0.5 * Particle.age)")
+        self.require(steps, alive, "Particle.age > 0 && abs(Particle.velocity.y + 19.62 * (1 - exp(-0.5 * Particle.age))) < 0.1 + 8 * exp(-0.5 * Particle.age)")
     }
 }
 

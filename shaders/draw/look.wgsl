@@ -12,8 +12,8 @@ var<private> unshared_zero: u32;
 const substep = 0u;
 const iteration = 0u;
 
+// Any other blend is additive.
 const ALPHA = 0u;
-const ADDITIVE = 1u;
 const OPAQUE = 2u;
 
 const FACING_CAMERA = 0u;

@@ -1,5 +1,5 @@
 // A copy of a mesh at each particle, or on each link of a chain.
-// Uses draw/surface, corners.
+// Uses draw/fragment, corners.
 
 @group(2) @binding(4) var<storage> corners: array<u32>;
 

@@ -1,7 +1,7 @@
 // Draws a collider of a built-in shape, or a mesh.
 // Uses draw/collider.
 
-const SPHERE = 0u;
+// Any other shape is a sphere.
 const CAPSULE = 1u;
 const CYLINDER = 2u;
 const TORUS = 3u;

@@ -65,8 +65,7 @@ fn surface_at(corner: Corner) -> Surface {
     return surface;
 }
 
-@fragment
-fn fragment(corner: Corner) -> @location(0) vec4f {
+fn pixel_of(corner: Corner) -> vec4f {
     let surface = surface_at(corner);
     var alpha = saturate(surface.color.a);
     if CUTS {

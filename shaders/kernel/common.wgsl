@@ -1,10 +1,6 @@
-// What every kernel binds.
-
-// What fills 64 KiB.
-const DATA_QUADS = 4091;
+// What every kernel binds. Its `params` come from own_params.wgsl or batch_params.wgsl.
 
 @group(0) @binding(0) var<uniform> frame: Frame;
-@group(0) @binding(1) var<uniform> params: Params;
 @group(0) @binding(2) var<uniform> substep: u32;
 @group(0) @binding(3) var<uniform> iteration: u32;
 // The system's attributes, and a record for each emitter.

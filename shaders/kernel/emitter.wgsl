@@ -2,7 +2,8 @@
 // The table holds: start, stop, whether the system loops, the number of grids; duration, period, loops; each grid's cells.
 
 @compute @workgroup_size(1)
-fn main() {
+fn main(@builtin(workgroup_id) group: vec3u) {
+    find_params(group.x);
     let is_halted = halted();
     for (var grid = 0u; grid < params.data[params.table].w; grid++) {
         launch(CELLS + grid, select(params.data[params.table + 2u + grid].x, 0u, is_halted), GROUP_SIZE);

@@ -55,3 +55,8 @@ fn report_fault(blame: u32, id: u32) {
         atomicMax(&marks[FIRST_SITE + (blame >> 16u)], ~id);
     }
 }
+
+// The system and the emitters have no iterations and no ids, so the site fits beside the pass, and their order does not matter.
+fn report_lone_fault(blame: u32) {
+    atomicMax(&marks[FAULT_PASS], ~((params.first_pass << 12u) | (blame >> 16u)));
+}

@@ -37,8 +37,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         }
     }
     let diagnostics = compile::with_deep_stack(|| check(&scenes, &modules))?;
+    let mut printed = Ok(());
     if arguments.json {
-        print(serde_json::json!({"diagnostics": diagnostics.to_json()}))?;
+        printed = print(serde_json::json!({"diagnostics": diagnostics.to_json()}));
     } else {
         show_diagnostics(&diagnostics);
         let (errors, warnings) = (diagnostics.count(Severity::Error), diagnostics.count(Severity::Warning));
@@ -47,7 +48,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
         say(&format!("checked {scenes} and {modules}: {errors}, {warnings}"));
     }
-    if diagnostics.has_errors() { Err(Failure::Run(String::new())) } else { Ok(()) }
+    if diagnostics.has_errors() { Err(Failure::Run(String::new())) } else { Ok(printed?) }
 }
 
 fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {

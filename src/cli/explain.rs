@@ -82,7 +82,7 @@ fn to_json(program: &Program) -> serde_json::Value {
         (name.clone(), json!({"capacity": layout.capacity, "bytes_per_particle": layout.bytes_per_particle(), "attributes": attributes}))
     });
     let kernels: Vec<_> =
-        program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": kernel.code})).collect();
+        program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": &*kernel.code})).collect();
     let looks =
         program.emitters.iter().flat_map(|emitter| &emitter.looks).filter(|look| !look.style.figure.shows_grid());
     let renderers: Vec<_> = looks.map(|look| json!({"name": look.name, "wgsl": look.code})).collect();

@@ -149,7 +149,10 @@ fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
         return Ok(());
     };
     let (word, commands) = (word.to_string_lossy(), <CommandLine as clap::CommandFactory>::command());
-    let hint = crate::source::did_you_mean(&word, commands.get_subcommands().map(clap::Command::get_name));
+    let gallery = Files::default().gallery();
+    let scenes = gallery.iter().filter_map(|scene| scene.file_stem()?.to_str());
+    let hint =
+        crate::source::did_you_mean(&word, commands.get_subcommands().map(clap::Command::get_name).chain(scenes));
     Err(Failure::Usage(format!("`{word}` is not a command or a scene{hint}")))
 }
 
@@ -167,7 +170,7 @@ fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
 fn write_new(path: &Path, text: &str) -> Result<(), String> {
     let write = || {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::create_new(path)?.write_all(text.as_bytes())
+        std::fs::File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(path))
     };
     write().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

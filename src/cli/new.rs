@@ -32,7 +32,11 @@ pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
     if let Some((taken, _)) = texts.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Failure::Run(format!("{} exists already, so nothing was written", taken.display())));
     }
-    texts.iter().try_for_each(|(path, text)| write_new(path, text))?;
+    for (written, (path, text)) in texts.iter().enumerate() {
+        // Half a project would be in the way of the next try.
+        write_new(path, text)
+            .inspect_err(|_| texts[..written].iter().for_each(|(path, _)| _ = std::fs::remove_file(path)))?;
+    }
     texts.iter().try_for_each(|(path, _)| print(path.display()))?;
     say(&format!("Run `plunge {}`, then edit any of these files and save.", folder.join("scene.toml").display()));
     Ok(())

@@ -52,20 +52,25 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         left -= steps;
         let is_sampled = arguments.every.is_none_or(|every| steps == every || every > arguments.steps);
         let simulation = &session.require_running()?.simulation;
+        // A failure outranks a closed pipe.
+        let mut printed = Ok(());
         if is_sampled || simulation.fault.is_some() {
             let report = simulation.report(attributes)?;
             match export.as_mut().filter(|_| simulation.fault.is_none()) {
                 Some(export) => export.add(&report)?,
-                None => progress.aside(|| {
-                    serde_json::to_writer(&mut out, &report)?;
-                    writeln!(out).and_then(|()| out.flush())
-                })?,
+                None => {
+                    printed = progress.aside(|| {
+                        serde_json::to_writer(&mut out, &report)?;
+                        writeln!(out).and_then(|()| out.flush())
+                    })
+                }
             }
             if simulation.fault.is_none() {
                 expectations.check(simulation)?;
             }
         }
         refuse_fault(&session)?;
+        printed?;
         if left == 0 {
             return Ok(export.map_or(Ok(()), Export::finish)?);
         }

@@ -30,12 +30,14 @@ pub fn program(
     if context.sink.has_errors() {
         return None;
     }
-    let (kernels, passes, computing) = Default::default();
+    let (kernels, passes, batchable, completed, computing) = Default::default();
     let mut scheduler = Scheduler {
         plan: &plan,
         context,
         kernels,
         passes,
+        batchable,
+        completed,
         state_words: plan.buffers.state,
         computing,
         scratch_words: 0,
@@ -43,6 +45,7 @@ pub fn program(
         trace_sites: Vec::new(),
     };
     scheduler.step(bound);
+    let batched_schedule = scheduler.batched_schedule();
     let mut adopting: Vec<Vec<usize>> =
         (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
     let inspecting: Vec<usize> = (0..scene.emitters.len()).map(|index| scheduler.inspecting_kernel(index)).collect();
@@ -118,6 +121,7 @@ pub fn program(
         colliders,
         kernels,
         schedule: passes,
+        batched_schedule,
         buffers: BufferWords {
             state: state_words,
             seen: plan.buffers.seen.saturating_add(scratch_words),

@@ -41,7 +41,7 @@ impl Part {
 pub fn describe(path: &Path, files: &mut Files, cache: &mut Cache) -> Result<Description, Diagnostics> {
     let mut sink = Diagnostics::default();
     let Some(site) = sink.accept(files.root(path)).map(|file| file.span(0..0)) else { return Err(sink) };
-    let mut context = Context { finder: Finder::for_module(files, path), cache, sink: &mut sink };
+    let mut context = Context::new(Finder::for_module(files, path), cache, &mut sink);
     let Some(loaded) = context.finder.load(path, &site, context.sink).map(|module| context.load(module)) else {
         return Err(sink);
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::names;
 use super::types::Type;
-use crate::source::{Snippet, SourceFile, Span};
+use crate::source::{Snippet, Span};
 
 #[derive(Default)]
 pub struct Code {
@@ -38,8 +38,8 @@ impl Code {
         self.append(text, snippet, source, false);
     }
 
-    pub fn include(&mut self, file: &Arc<SourceFile>) {
-        self.copy(&Snippet::whole(file), &(0..file.text.len()));
+    pub fn include(&mut self, whole: &Arc<Snippet>) {
+        self.copy(whole, &(0..whole.text.len()));
         self.line("");
     }
 

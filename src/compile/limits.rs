@@ -10,13 +10,14 @@ use super::program::{Emitter, Iterations, Pass, Program, When};
 use super::unit::{Place, Unit};
 use crate::module::{Kind, Namespace};
 use crate::scene::MAX_ITERATIONS;
-use crate::source::{Diagnostic, Span};
+use crate::source::Diagnostic;
 
 pub const MAX_IMPORTS: usize = 256;
 /// Drivers copy a function into each place that calls it, and naga does that with constants.
 const MAX_EXPANDED_TOKENS: usize = 250_000;
 const MAX_REFERENCE_DEPTH: usize = 256;
 const MAX_VARIABLE_BYTES: u32 = 64 << 10;
+const MAX_BYTES_OF_VARIABLES: u64 = 256 << 10;
 const MAX_DISPATCHES: u64 = 100_000;
 const MAX_GPU_BYTES: u64 = 4 << 30;
 
@@ -93,27 +94,35 @@ pub fn check_variables(module: &naga::Module) -> Result<(), Problem> {
             && !global.name.as_ref().is_some_and(|name| name.starts_with(&chain))
     });
     let globals = globals.map(|(handle, global)| (global.ty, module.global_variables.get_span(handle)));
+    let locals = module.functions.iter().flat_map(|(_, function)| {
+        let variables = &function.local_variables;
+        variables.iter().map(|(handle, variable)| (variable.ty, variables.get_span(handle)))
+    });
+    let size = |ty: naga::Handle<naga::Type>| module.types[ty].inner.size(module.to_ctx());
+    let variables: Vec<_> = globals.chain(locals).collect();
     let constants = module.constants.iter().map(|(handle, constant)| (constant.ty, module.constants.get_span(handle)));
-    let in_functions = module.functions.iter().flat_map(|(_, function)| {
-        let (variables, expressions) = (&function.local_variables, &function.expressions);
-        let values = expressions.iter().filter_map(|(handle, expression)| match expression {
+    let values = module.functions.iter().flat_map(|(_, function)| {
+        let expressions = &function.expressions;
+        expressions.iter().filter_map(|(handle, expression)| match expression {
             naga::Expression::ZeroValue(ty) | naga::Expression::Compose { ty, .. } => {
                 Some((*ty, expressions.get_span(handle)))
             }
             _ => None,
-        });
-        variables.iter().map(|(handle, variable)| (variable.ty, variables.get_span(handle))).chain(values)
+        })
     });
-    let mut sizes = globals
-        .chain(constants)
-        .chain(in_functions)
-        .map(|(ty, span)| (module.types[ty].inner.size(module.to_ctx()), span));
-    sizes.find(|(bytes, _)| *bytes > MAX_VARIABLE_BYTES).map_or(Ok(()), |(bytes, span)| {
+    let mut sizes = variables.iter().copied().chain(constants).chain(values).map(|(ty, span)| (size(ty), span));
+    if let Some((bytes, span)) = sizes.find(|(bytes, _)| *bytes > MAX_VARIABLE_BYTES) {
         let message = format!(
             "this takes {} KiB, and the limit for a variable is {} KiB",
             bytes.div_ceil(1024),
             MAX_VARIABLE_BYTES >> 10
         );
+        return Err(Problem::at(span.to_range().unwrap_or_default(), message));
+    }
+    let sizes = variables.iter().map(|(ty, span)| (*span, u64::from(size(*ty))));
+    over(sizes, 0, MAX_BYTES_OF_VARIABLES).map_or(Ok(()), |(span, total)| {
+        let (total, most) = (total.div_ceil(1024), MAX_BYTES_OF_VARIABLES >> 10);
+        let message = format!("the variables of one stack take {total} KiB, and the limit is {most} KiB");
         Err(Problem::at(span.to_range().unwrap_or_default(), message))
     })
 }
@@ -148,7 +157,7 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
 }
 
 /// If the amounts add up to more than the limit: where they pass it, and their sum.
-fn over(amounts: impl Iterator<Item = (Span, u64)>, mut total: u64, limit: u64) -> Option<(Span, u64)> {
+fn over<T>(amounts: impl Iterator<Item = (T, u64)>, mut total: u64, limit: u64) -> Option<(T, u64)> {
     let mut culprit = None;
     for (span, amount) in amounts {
         total += amount;

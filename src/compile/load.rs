@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub finder: Finder<'a>,
     pub cache: &'a mut Cache,
     pub sink: &'a mut Diagnostics,
+    /// Each module that a stack has named, with what loading it reported.
+    modules: Vec<(Arc<Loaded>, Diagnostics)>,
 }
 
 pub struct Loaded {
@@ -30,7 +32,21 @@ impl Loaded {
     }
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(finder: Finder<'a>, cache: &'a mut Cache, sink: &'a mut Diagnostics) -> Self {
+        Self { finder, cache, sink, modules: Vec::new() }
+    }
+
+    fn load_once(&mut self, module: Arc<Module>) -> Arc<Loaded> {
+        let known = self.modules.iter().find(|(loaded, _)| Arc::ptr_eq(&loaded.unit.files[0], &module)).cloned();
+        let (loaded, problems) = known.unwrap_or_else(|| {
+            let new = self.apart(|context| context.load(module));
+            self.modules.push_mut(new).clone()
+        });
+        self.sink.extend(problems);
+        loaded
+    }
+
     pub fn load(&mut self, module: Arc<Module>) -> Arc<Loaded> {
         let (unit, sound) = Unit::link(module, &mut self.finder, self.sink);
         let interface = if sound { interface::evaluate(&unit, self.cache, self.sink) } else { Interface::default() };
@@ -44,8 +60,8 @@ impl Context<'_> {
 
     /// A module that the engine ships in `shaders/`.
     pub fn load_shader(&mut self, name: &str) -> Option<Arc<Loaded>> {
-        let file = self.sink.accept(self.finder.files.shader(name))?;
-        Some(self.load_snippet(&Snippet::whole(&file), Form::File))
+        let shader = self.sink.accept(self.finder.files.shader(name))?;
+        Some(self.load_snippet(&shader, Form::File))
     }
 
     /// Adds one of the engine's shaders to the code.
@@ -68,7 +84,7 @@ impl Context<'_> {
                     context.sink.push(error.note("a file without `main` is a library, which modules can `import`"));
                     return None;
                 }
-                Some(context.load(module))
+                Some(context.load_once(module))
             }
         });
         if enabled || loaded.is_none() {

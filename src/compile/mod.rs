@@ -142,7 +142,7 @@ fn build(
         }
         let scene = scene::read(&file, files, &mut sink)?;
         let is_open = only_checks && scene.is_lone_emitter;
-        let mut context = load::Context { finder: Finder::for_scene(files, path), cache, sink: &mut sink };
+        let mut context = load::Context::new(Finder::for_scene(files, path), cache, &mut sink);
         let (world, bound) = bind::scene(&scene, edits, is_open, &mut context)?;
         lint::scene(&world, &bound, context.sink);
         context.sink.accept(limits::check_stacks(&bound));

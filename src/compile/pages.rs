@@ -78,7 +78,7 @@ impl Program {
                 ..whole.clone()
             });
         }
-        for pass in &mut self.schedule {
+        for pass in self.schedule.iter_mut().chain(self.batched_schedule.iter_mut().flatten()) {
             let with_copies =
                 |kernel: &usize| [*kernel].into_iter().chain(copies.get(*kernel).into_iter().flatten().copied());
             pass.kernels = pass.kernels.iter().flat_map(with_copies).collect();

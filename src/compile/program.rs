@@ -38,6 +38,8 @@ pub struct Program {
     pub kernels: Vec<Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
+    /// The same in fewer dispatches, if that can be. It holds once the emitters that begin at once have begun.
+    pub batched_schedule: Option<Vec<Pass>>,
     pub buffers: BufferWords,
     /// The user values and the stacks as the window shows them.
     pub user_outline: Vec<InputOutline>,
@@ -221,7 +223,7 @@ pub struct Kernel {
     pub name: String,
     /// Whether it runs a stack, not just bookkeeping.
     pub is_stack: bool,
-    pub code: String,
+    pub code: Arc<str>,
     /// Equal for kernels whose code differs only in comments and spacing.
     pub key: u64,
     pub emitter: Option<usize>,
@@ -268,6 +270,7 @@ impl Launch {
 }
 
 /// Kernels that run in turn and are timed together.
+#[derive(Clone)]
 pub struct Pass {
     pub name: String,
     pub kernels: Vec<usize>,
@@ -317,8 +320,8 @@ pub mod fault_record {
     pub const PASS: usize = 0;
     pub const STEP: usize = 1;
     pub const FIRST_SITE: usize = 2;
-    pub const MAX_SITES: usize = 1022;
+    pub const MAX_SITES: usize = 4094;
     pub const WORDS: usize = FIRST_SITE + MAX_SITES;
-    /// The pass, once inverted, holds its index in the schedule above this many bits.
+    /// The pass, once inverted, holds its index in the schedule above this many bits, and its iteration or its site in them.
     pub const ITERATION_BITS: u32 = 12;
 }

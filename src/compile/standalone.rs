@@ -17,7 +17,7 @@ pub fn check_module(path: &Path, files: &mut Files, cache: &mut Cache) -> Diagno
     let mut sink = Diagnostics::default();
     if let Some(file) = sink.accept(files.root(path)) {
         let site = file.span(0..0);
-        let mut context = Context { finder: Finder::for_module(files, path), cache, sink: &mut sink };
+        let mut context = Context::new(Finder::for_module(files, path), cache, &mut sink);
         if let (Some(builtins), Some(module)) =
             (context.load_shader("builtins.wgsl"), context.finder.load(path, &site, context.sink))
         {

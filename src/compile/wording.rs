@@ -11,6 +11,27 @@ use crate::module::lex;
 
 const MOST_NOTES: usize = 3;
 
+/// A part of a message of naga's, in lower case, and what to say instead.
+const REWORDINGS: [(&str, &str); 9] = [
+    (
+        "abstract types may only",
+        "this number has the wrong type for its place; to mix whole numbers with fractions, convert one, as in `f32(n)`",
+    ),
+    ("unexpected runtime-expression", "this must be a constant, which inputs, attributes and variables are not"),
+    ("size exceeds limit", "a type in this code is far over the limit of 64 KiB for a variable"),
+    ("type flags", "a variable cannot have this type; an array needs a length, as in `array<f32, 4>`"),
+    ("capabilities::float64", "64-bit numbers are not available, since not every GPU has them"),
+    ("capabilities::shader_int64", "64-bit numbers are not available, since not every GPU has them"),
+    ("capabilities(subgroup", "subgroup functions are not available, since results would differ between GPUs"),
+    ("cannot access the type", "this index is out of range, or this type has no elements"),
+    ("cannot access with index", "an index must be a whole number from 0"),
+];
+
+fn plainly(message: String) -> String {
+    let lowered = message.to_lowercase();
+    REWORDINGS.iter().find(|(part, _)| lowered.contains(part)).map_or(message, |(_, plain)| (*plain).into())
+}
+
 pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Problem {
     let mut message = error.message().to_owned();
     let mut labels: Vec<_> =
@@ -20,13 +41,7 @@ pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Probl
     if let Some(name) = &undefined {
         message = format!("unknown name `{name}`");
     }
-    let rewordings = [
-        ("abstract types may only", "this mixes a whole number with a fraction; convert one of them, as in `f32(n)`"),
-        ("Unexpected runtime-expression", "this must be a constant, which inputs, attributes and variables are not"),
-    ];
-    if let Some((_, plain)) = rewordings.iter().find(|(start, _)| message.starts_with(start)) {
-        message = (*plain).into();
-    }
+    message = plainly(message);
     if let Some((range, _)) = labels.first_mut().filter(|_| message.starts_with("expected `;`")) {
         // The place to mend is the end of the statement, not the start of the next.
         if let Some(last) = lex(&code[..range.start]).last().filter(|last| code[last.end()..range.start].contains('\n'))
@@ -55,7 +70,7 @@ pub fn validation_problem(error: &WithSpan<ValidationError>, module: &naga::Modu
     let message = message.unwrap_or_else(|| {
         let innermost = std::iter::successors(Some(error.as_inner() as &dyn Error), |error| (*error).source()).last();
         let text = without_handles(&innermost.map(ToString::to_string).unwrap_or_default());
-        text.chars().take(1).flat_map(char::to_lowercase).chain(text.chars().skip(1)).collect()
+        plainly(text.chars().take(1).flat_map(char::to_lowercase).chain(text.chars().skip(1)).collect())
     });
     let labels = ranges.into_iter().take(1).map(|range| (range, String::new())).collect();
     Problem { message, labels, notes: Vec::new(), undefined: None }

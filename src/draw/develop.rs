@@ -2,7 +2,8 @@
 
 use super::FORMAT;
 use super::layouts::Layouts;
-use super::picture::{self, Pass};
+use super::pass::Pass;
+use super::picture;
 use super::shaders::{Output, Shaders};
 use crate::scene::Image;
 use crate::sim::{Gpu, Timers};

@@ -80,9 +80,11 @@ impl Workshop<'_> {
         let (style, layouts) = (&look.style, self.layouts);
         let depths = &layouts.depths[usize::from(self.output.samples > 1)];
         let groups = [&layouts.view, &layouts.fields, &layouts.drawing, depths];
+        let is_plain = !style.is_lit() && !look.has_material && !look.given.iter().any(|given| given == "soft");
         let (shader, groups): (&str, &[_]) = match style.figure {
             Figure::Slice => ("draw/slice", &[&layouts.view, &layouts.grid]),
             Figure::Volume => ("draw/volume", &[&layouts.view, &layouts.grid, depths]),
+            Figure::Points | Figure::Sprite if is_plain => ("draw/plain_sprites", &groups),
             Figure::Points | Figure::Sprite => ("draw/sprites", &groups),
             Figure::Mesh => ("draw/meshes", &groups),
             _ => (if style.is_round { "draw/tubes" } else { "draw/ribbons" }, &groups),

@@ -9,6 +9,7 @@ mod layouts;
 mod looks;
 mod overlay;
 mod painter;
+mod pass;
 mod picture;
 mod pipelines;
 mod shaders;

@@ -1,13 +1,13 @@
 //! Records a frame: what is prepared, the shadows, what is opaque, what is blended, developing, and the overlay.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
 
 use super::grids::GridLayer;
 use super::layers::Layer;
 use super::overlay::{self, Annotator, Findings};
-use super::picture::Pass;
+use super::pass::Pass;
 use super::targets::Targets;
 use super::views::{EXTENT_OFFSET, Views};
 use super::{Orbit, Pipelines};
@@ -25,7 +25,8 @@ pub struct Painter {
     pipelines: Arc<Pipelines>,
     views: Views,
     overlay: Overlay,
-    annotator: Annotator,
+    /// Made when an overlay first needs it.
+    annotator: Option<Annotator>,
     /// Made at the first frame, since a run that is never drawn needs none.
     layers: Option<(Vec<Layer>, Vec<GridLayer>)>,
     /// One for each of the pipelines' solids.
@@ -40,7 +41,7 @@ impl Painter {
         Self {
             is_cut_out: false,
             gpu: gpu.clone(),
-            annotator: Annotator::new(gpu, simulation, overlay, &pipelines.overlay, layouts, &views.unshaded),
+            annotator: None,
             views,
             overlay: overlay.clone(),
             layers: None,
@@ -50,18 +51,24 @@ impl Painter {
         }
     }
 
-    pub fn set_overlay(&mut self, simulation: &Simulation, overlay: &Overlay) {
+    pub fn set_overlay(&mut self, overlay: &Overlay) {
         let Overlay { range, color_map, arrow_scale, distance, .. } = self.overlay;
         if (Overlay { range, color_map, arrow_scale, distance, ..overlay.clone() }) != self.overlay {
-            let Pipelines { overlay: pipelines, layouts, .. } = &*self.pipelines;
-            self.annotator = Annotator::new(&self.gpu, simulation, overlay, pipelines, layouts, &self.views.unshaded);
-            self.layers = None;
+            (self.annotator, self.layers) = (None, None);
         }
         self.overlay.clone_from(overlay);
     }
 
     pub fn findings(&self) -> &Findings {
-        &self.annotator.findings
+        static NOTHING: LazyLock<Findings> = LazyLock::new(Findings::default);
+        self.annotator.as_ref().map_or(&NOTHING, |annotator| &annotator.findings)
+    }
+
+    /// The caller puts it back.
+    fn take_annotator(&mut self, simulation: &Simulation) -> Annotator {
+        let Pipelines { overlay: pipelines, layouts, .. } = &*self.pipelines;
+        let new = || Annotator::new(&self.gpu, simulation, &self.overlay, pipelines, layouts, &self.views.unshaded);
+        self.annotator.take().unwrap_or_else(new)
     }
 
     /// Whether the overlay needs a measurement before each frame.
@@ -72,14 +79,21 @@ impl Painter {
     /// Measures the particles for the next frame. Without `wait`, the findings follow a frame or two behind.
     pub fn measure(&mut self, simulation: &Simulation, wait: bool) -> Result<(), String> {
         self.views.upload(simulation, &self.overlay, &Camera::default().into(), Vec2::ONE);
-        self.annotator.measure(simulation, &self.overlay, (&self.views.camera, EXTENT_OFFSET as u64), wait)
+        let annotator = self.take_annotator(simulation);
+        self.annotator.insert(annotator).measure(
+            simulation,
+            &self.overlay,
+            (&self.views.camera, EXTENT_OFFSET as u64),
+            wait,
+        )
     }
 
     /// Call it after each step.
-    pub fn follow(&self, simulation: &Simulation) {
+    pub fn follow(&mut self, simulation: &Simulation) {
         if self.overlay.paths {
             self.views.upload(simulation, &self.overlay, &Camera::default().into(), Vec2::ONE);
-            self.annotator.follow();
+            let annotator = self.take_annotator(simulation);
+            self.annotator.insert(annotator).follow();
         }
     }
 
@@ -116,7 +130,11 @@ impl Painter {
         let size = [target.texture().width(), target.texture().height()];
         let pixels = Vec2::new(size[0] as f32, size[1] as f32);
         self.views.upload(simulation, &self.overlay, camera, pixels);
-        self.annotator.prepare(simulation, &self.overlay, camera, pixels, text_scale);
+        let is_annotated = self.needs_measuring(simulation) || self.overlay.distance.is_some();
+        if is_annotated {
+            let annotator = self.take_annotator(simulation);
+            self.annotator.insert(annotator).prepare(simulation, &self.overlay, camera, pixels, text_scale);
+        }
         let kept = self.targets.take().filter(|targets| targets.size == size);
         let targets = kept.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
         let (layers, grids) = self.layers.take().unwrap_or_else(|| self.new_layers(simulation));
@@ -137,9 +155,9 @@ impl Painter {
             if let Some((film, pipelines)) = targets.film.as_ref().zip(self.pipelines.develop.as_ref()) {
                 film.develop(encoder, pipelines, &targets.view, target, timers.as_deref_mut());
             }
-            if self.needs_measuring(simulation) || self.overlay.distance.is_some() {
+            if let Some(annotator) = self.annotator.as_ref().filter(|_| is_annotated) {
                 let mut pass = Pass::over(target).begin(encoder, "draw/overlay", timers);
-                self.annotator.draw(&mut pass, &self.overlay, simulation.program());
+                annotator.draw(&mut pass, &self.overlay, simulation.program());
             }
         });
         (self.targets, self.layers) = (Some(targets), Some((layers, grids)));

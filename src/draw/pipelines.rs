@@ -67,6 +67,7 @@ impl DrawCache {
             ..Output::flat(if is_developed { LIGHT_FORMAT } else { FORMAT })
         };
         let Self { shaders, layouts, uploads } = self;
+        shaders.start_build();
         let has_shadows = casts && sun.shadows;
         let mut workshop = Workshop { shaders, layouts, uploads, files, program, output, has_shadows };
         let looks =

@@ -3,6 +3,7 @@
 //! A file names the others that it needs in a line such as `// Uses draw/view, draw/fields.`
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use crate::module::fingerprint;
 use crate::sim::Gpu;
@@ -48,17 +49,42 @@ impl Output {
     }
 }
 
+struct Joined {
+    code: String,
+    span: Span,
+    key: u64,
+}
+
 pub struct Shaders {
     pub gpu: Gpu,
     render: Store<wgpu::RenderPipeline>,
     compute: Store<wgpu::ComputePipeline>,
+    /// Of this build alone, since the next may read other files.
+    joined: Store<Joined>,
     /// Hashing a text is far quicker than reading its tokens again.
     fingerprints: Store<u64>,
 }
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), render: Store::default(), compute: Store::default(), fingerprints: Store::default() }
+        Self {
+            gpu: gpu.clone(),
+            render: Store::default(),
+            compute: Store::default(),
+            joined: Store::default(),
+            fingerprints: Store::default(),
+        }
+    }
+
+    pub fn start_build(&mut self) {
+        self.joined = Store::default();
+    }
+
+    fn join(&mut self, files: &mut Files, shader: &str, generated: &str) -> Result<Arc<Joined>, Diagnostic> {
+        self.joined.get((shader, generated), |_| {
+            let (code, span) = join(files, shader, generated)?;
+            Ok(Joined { key: *self.fingerprints.get_or_make(&code, || fingerprint(&code)), code, span })
+        })
     }
 
     pub fn forget_unused(&mut self) {
@@ -74,10 +100,10 @@ impl Shaders {
         generated: &str,
         groups: &[&wgpu::BindGroupLayout],
     ) -> Result<wgpu::ComputePipeline, Diagnostic> {
-        let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
-        let key = self.fingerprints.get_or_make(&code, || fingerprint(&code));
-        reuse(&mut self.compute, key, gpu, &span, || {
-            gpu.compute_pipeline(shader, &code, Some(&gpu.pipeline_layout(groups)))
+        let (joined, gpu) = (self.join(files, shader, generated)?, &self.gpu);
+        let Joined { code, span, key } = &*joined;
+        reuse(&mut self.compute, key, gpu, span, || {
+            gpu.compute_pipeline(shader, code, Some(&gpu.pipeline_layout(groups)))
         })
     }
 
@@ -89,11 +115,11 @@ impl Shaders {
         groups: &[&wgpu::BindGroupLayout],
         output: Output,
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
-        let (gpu, (code, span)) = (&self.gpu, join(files, shader, generated)?);
-        let key = self.fingerprints.get_or_make(&code, || fingerprint(&code));
-        reuse(&mut self.render, (key, output), gpu, &span, || {
+        let (joined, gpu) = (self.join(files, shader, generated)?, &self.gpu);
+        let Joined { code, span, key } = &*joined;
+        reuse(&mut self.render, (key, output), gpu, span, || {
             let (module, blend) =
-                (&gpu.shader(shader, &code), output.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
+                (&gpu.shader(shader, code), output.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
             let target = output
                 .format
                 .map(|format| Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL }));

@@ -8,7 +8,7 @@ use super::watcher::{SEES_CLOSES, Watcher};
 use crate::compile::{Edits, STACK_BYTES};
 use crate::sim::Gpu;
 
-/// The silence that ends a save.
+/// The silence that ends a save. The build runs meanwhile.
 const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
 /// The longer silence before an error or a loss is believed: a half-written file causes both.
 const GRACE: Duration = Duration::from_millis(200);
@@ -105,7 +105,9 @@ impl Worker {
         loop {
             let was_reported = self.await_change(POLL)?;
             let saved_at = Instant::now();
-            while self.await_change(QUIET)? || self.watcher.is_being_written() {}
+            while self.watcher.is_being_written() {
+                self.await_change(QUIET)?;
+            }
             self.watcher.follow(&self.builder.files);
             if self.builder.files.is_stale() {
                 self.reload(saved_at, was_reported)?;
@@ -114,27 +116,30 @@ impl Worker {
     }
 
     fn reload(&mut self, saved_at: Instant, was_reported: bool) -> Option<()> {
-        loop {
+        for attempt in 1.. {
+            let started = Instant::now();
             let (outcome, files) = self.builder.attempt(saved_at);
             let (edits, moves) = (self.builder.edits.clone(), self.builder.moves);
             self.watcher.follow(&files);
             let loses_something = outcome.build.as_ref().is_none_or(|build| !edits.stored.is_subset(&build.stored()));
             let grace = if files.has_empty_file() && !was_reported { UNREPORTED_GRACE } else { GRACE };
-            let mut silence = if loses_something { grace } else { Duration::ZERO };
+            let mut silence = if loses_something { grace } else { QUIET.saturating_sub(started.elapsed()) };
             while self.await_change(silence)? || self.watcher.is_being_written() {
                 silence = QUIET;
             }
             // A save that lost the device must not be tried on the next one.
             let suits_device = moves == self.builder.moves || outcome.build.is_none();
-            if !files.is_stale() && edits == self.builder.edits && suits_device {
+            let is_current = !files.is_stale() || attempt > 2 && self.watcher.has_endless_writer();
+            if is_current && edits == self.builder.edits && suits_device {
                 let is_news = !files.same_contents(&self.builder.files);
                 self.builder.accept(&outcome, files);
                 if is_news {
                     (self.deliver)(outcome);
                 }
-                return Some(());
+                break;
             }
         }
+        Some(())
     }
 
     /// Says whether a file that matters changed within the time. Edits are served meanwhile.

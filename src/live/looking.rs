@@ -64,7 +64,7 @@ impl Session {
 
     pub fn set_overlay(&mut self, overlay: Overlay) {
         let Some(running) = &mut self.running else { return };
-        running.painter.set_overlay(&running.simulation, &overlay);
+        running.painter.set_overlay(&overlay);
         let in_file = running.simulation.program().overlay.clone();
         self.watch("overlay", overlay.attributes().filter(|name| in_file.attributes().all(|stored| stored != *name)));
         self.probe(FILTER, (overlay.filter != in_file.filter).then_some(&overlay.filter));

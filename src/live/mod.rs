@@ -16,6 +16,7 @@ mod rewind;
 mod save;
 mod session;
 mod shares;
+mod spelling;
 mod watcher;
 
 pub use command::{Command, Request, read_requests};

@@ -7,7 +7,7 @@ use super::history::History;
 use super::{Event, OnReload, Running, Session};
 use crate::compile::{Control, Edits, Program};
 use crate::draw::Painter;
-use crate::sim::{Carry, Monitor, Simulation};
+use crate::sim::{Carry, Checkpoint, Monitor, Simulation};
 use crate::source::Diagnostic;
 
 impl Session {
@@ -114,14 +114,28 @@ impl Session {
         let mut notices = self.start(build.clone(), history.clone(), mode == OnReload::Keep)?;
         self.rewind.forget_from(0);
         self.rewind.is_spliced = mode == OnReload::Keep;
-        if mode == OnReload::Replay || mode == OnReload::Keep && fault.is_some() && self.next_step_faults()? {
-            // The last good step may have been past saving already.
-            history.go_to(0);
-            self.start(build, history, false)?;
-            self.seek(step)?;
-            notices = vec![format!("simulated again up to step {}", self.require_running()?.simulation.step)];
-        } else if mode == OnReload::Keep {
+        let faulting = if mode == OnReload::Keep && fault.is_some() { self.state_that_faults_next()? } else { None };
+        if mode == OnReload::Keep {
             notices.extend(fault.as_ref().map(|_| format!("went back to step {step}")));
+        }
+        if mode == OnReload::Replay || faulting.is_some() {
+            // The last good step may have been past saving already.
+            let (kept_history, known_events) = (history.clone(), self.events.len());
+            history.go_to(0);
+            self.start(build.clone(), history, false)?;
+            self.seek(step)?;
+            match faulting.filter(|_| self.fault().is_some()) {
+                // Then the code is to blame, not the state.
+                Some(kept) => {
+                    self.start(build, kept_history, false)?;
+                    self.require_running()?.simulation.restore(&kept);
+                    self.events.truncate(known_events);
+                    self.rewind.forget_from(0);
+                }
+                None => {
+                    notices = vec![format!("simulated again up to step {}", self.require_running()?.simulation.step)]
+                }
+            }
         }
         self.playing |= fault.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
         self.yield_edits(&old_executable.program, program);
@@ -129,14 +143,14 @@ impl Session {
     }
 
     /// Takes a step to see, and then takes it back.
-    fn next_step_faults(&mut self) -> Result<bool, String> {
+    fn state_that_faults_next(&mut self) -> Result<Option<Checkpoint>, String> {
         let simulation = &mut self.require_running()?.simulation;
-        let Some(now) = simulation.checkpoint(None) else { return Ok(false) };
+        let Some(now) = simulation.checkpoint(None) else { return Ok(None) };
         simulation.submit_step(None);
         simulation.settle()?;
         let faults = simulation.fault.is_some();
         simulation.restore(&now);
-        Ok(faults)
+        Ok(faults.then_some(now))
     }
 
     /// Where a save changes something that was changed by hand, the file wins.

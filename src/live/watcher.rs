@@ -21,7 +21,7 @@ pub struct Watcher {
     /// The files and folders that the build depends on, also behind their links.
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
-    /// Files that are open for writing, and when each was last written.
+    /// Files that are open for writing, and when the patience with each began.
     being_written: HashMap<PathBuf, Instant>,
 }
 
@@ -39,13 +39,16 @@ impl Watcher {
 
     /// Watches folders, not files: an editor that saves by rename would take a file's watch away with it.
     pub fn follow(&mut self, files: &Files) {
-        self.files = files.files_on_disk().flat_map(spellings).collect();
-        self.folders = files.folders_on_disk().flat_map(spellings).collect();
+        let mut real_folders = HashMap::new();
+        self.files = files.files_on_disk().flat_map(|path| spellings(path, &mut real_folders)).collect();
+        self.folders = files.folders_on_disk().flat_map(|path| spellings(path, &mut real_folders)).collect();
         // Ancestors are watched so that a folder can be replaced, or come into being.
         let parents = self.files.iter().filter_map(|file| file.parent());
         let wanted =
             parents.chain(self.folders.iter().map(PathBuf::as_path)).flat_map(|folder| folder.ancestors().take(3));
-        let wanted: BTreeSet<PathBuf> = wanted.filter(|folder| folder.is_dir()).map(Path::to_path_buf).collect();
+        let wanted: BTreeSet<&Path> = wanted.collect();
+        let wanted: BTreeSet<PathBuf> =
+            wanted.into_iter().filter(|folder| folder.is_dir()).map(Path::to_path_buf).collect();
         let Some(system) = &mut self.system else { return };
         // A folder that cannot be watched is still polled.
         self.watched.difference(&wanted).for_each(|folder| _ = system.unwatch(folder));
@@ -65,6 +68,13 @@ impl Watcher {
                 || is_new_folder
                 || self.files.iter().chain(&self.folders).any(|needed| needed.starts_with(path)))
             {
+                continue;
+            }
+            let is_code = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "toml");
+            let since = self.being_written.get(path).filter(|_| !is_code);
+            if let Some(since) = since.filter(|_| matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)))) {
+                // A log that is never closed must not hold up other saves. Polling finds its rows.
+                relevant |= since.elapsed() < PATIENCE;
                 continue;
             }
             relevant = true;
@@ -92,12 +102,27 @@ impl Watcher {
         }
     }
 
-    pub fn is_being_written(&mut self) -> bool {
-        self.being_written.retain(|_, written| written.elapsed() < PATIENCE);
-        !self.being_written.is_empty()
+    pub fn is_being_written(&self) -> bool {
+        self.being_written.values().any(|since| since.elapsed() < PATIENCE)
+    }
+
+    /// Whether a file has stayed open for so long that it may never be still.
+    pub fn has_endless_writer(&self) -> bool {
+        self.being_written.values().any(|since| since.elapsed() >= PATIENCE)
     }
 }
 
-fn spellings(path: PathBuf) -> impl Iterator<Item = PathBuf> {
-    path.canonicalize().into_iter().chain([path])
+/// A path as it is written, and without links.
+fn spellings(
+    path: PathBuf,
+    real_folders: &mut HashMap<PathBuf, Option<PathBuf>>,
+) -> impl Iterator<Item = PathBuf> + use<> {
+    let real = match path.parent().zip(path.file_name()).filter(|_| !path.is_symlink()) {
+        Some((folder, name)) => {
+            let real = real_folders.entry(folder.into()).or_insert_with(|| folder.canonicalize().ok());
+            real.as_ref().map(|real| real.join(name))
+        }
+        None => path.canonicalize().ok(),
+    };
+    real.into_iter().chain([path])
 }

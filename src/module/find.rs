@@ -5,21 +5,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Form, Module, parse};
-use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, beside, normalize};
+use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, beside, folder_behind_link, normalize};
 
 pub struct Finder<'a> {
     pub files: &'a mut Files,
     /// The `modules` folders in order of preference, the standard library last.
     folders: Vec<PathBuf>,
     parsed: HashMap<PathBuf, (Arc<Module>, Diagnostics)>,
+    listed: HashMap<PathBuf, Vec<PathBuf>>,
     /// Where each name has led, by the file that used it.
     found: HashMap<(String, PathBuf, usize), PathBuf>,
 }
 
 impl<'a> Finder<'a> {
     pub fn for_scene(files: &'a mut Files, scene: &Path) -> Self {
-        let folder = scene.parent().unwrap_or(Path::new(""));
-        Self::new(files, vec![normalize(&folder.join("modules")), normalize(&folder.join("../modules"))])
+        let homes =
+            [scene.parent().unwrap_or(Path::new("")).to_path_buf()].into_iter().chain(folder_behind_link(scene));
+        let folders = homes.flat_map(|home| ["modules", "../modules"].map(|folder| normalize(&home.join(folder))));
+        Self::new(files, folders.collect())
     }
 
     /// For a module that is checked without a scene.
@@ -30,7 +33,7 @@ impl<'a> Finder<'a> {
 
     fn new(files: &'a mut Files, mut folders: Vec<PathBuf>) -> Self {
         folders.push(Files::standard_path("modules"));
-        Self { files, folders, parsed: HashMap::new(), found: HashMap::new() }
+        Self { files, folders, parsed: HashMap::new(), listed: HashMap::new(), found: HashMap::new() }
     }
 
     /// The modules in the user's folders.
@@ -79,11 +82,14 @@ impl<'a> Finder<'a> {
             return Ok(path.clone());
         }
         let file_name = format!("{name}.wgsl");
-        let mut seen: Vec<PathBuf> = Vec::new();
         for folder in &self.folders[first_folder..] {
-            let paths = self.files.find(folder, "wgsl");
+            let paths = self.listed.entry(folder.clone()).or_insert_with(|| self.files.find(folder, "wgsl"));
             let matches = |path: &&PathBuf| path.ends_with(&file_name) && **path != named_at.file.path;
-            match paths.iter().filter(matches).collect::<Vec<_>>()[..] {
+            let mut matching: Vec<&PathBuf> = paths.iter().filter(matches).collect();
+            matching.dedup_by(|first, second| {
+                first.canonicalize().is_ok_and(|real| second.canonicalize().ok() == Some(real))
+            });
+            match matching[..] {
                 [] => {}
                 [path] => return Ok(self.found.entry(key).or_insert(path.clone()).clone()),
                 [first, second, ..] => {
@@ -95,9 +101,11 @@ impl<'a> Finder<'a> {
                     return Err(Diagnostic::error(named_at, message));
                 }
             }
-            seen.extend(paths);
         }
-        let names = seen.iter().filter_map(|path| path.file_stem()?.to_str());
+        let names = self.folders[first_folder..]
+            .iter()
+            .flat_map(|folder| &self.listed[folder])
+            .filter_map(|path| path.file_stem()?.to_str());
         Err(Diagnostic::error(named_at, format!("unknown {kind} `{name}`")).suggest(name, names))
     }
 }

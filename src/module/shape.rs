@@ -31,7 +31,7 @@ impl Level {
 pub fn check(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnostic> {
     check_brackets(snippet, tokens)?;
     too_deep(tokens).map_or(Ok(()), |token| {
-        let message = format!("this chains more operators or `else` branches than the limit of {MAX_DEPTH}");
+        let message = format!("this chains more operators and `else` branches than the limit of {MAX_DEPTH}");
         Err(Diagnostic::error(&snippet.span(token.range()), message).note("split it with `let`, or use a loop"))
     })
 }

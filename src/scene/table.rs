@@ -74,7 +74,7 @@ impl<'a> Node<'a> {
     pub fn name(&self) -> Read<Spanned<String>> {
         let name = self.string()?;
         if name.value.is_empty() || name.value.contains(['/', '\0']) {
-            return Err(Diagnostic::error(&self.span, "a name cannot be empty or contain `/`"));
+            return Err(Diagnostic::error(&self.span, "a name cannot be empty or contain `/` or NUL"));
         }
         Ok(name)
     }

@@ -57,6 +57,11 @@ impl Simulation {
             if old.step > 0 && old.program().system_spawn_fingerprint != executable.program.system_spawn_fingerprint {
                 notices.push("the system's `spawn` changed; restart to run it".into());
             }
+            let gone =
+                old.program().whole_emitters().iter().zip(&old.emitters).filter(|(emitter, state)| {
+                    state.started && executable.program.emitter_named(&emitter.name).is_none()
+                });
+            notices.extend(gone.map(|(emitter, _)| format!("`{}` is gone, and its particles with it", emitter.name)));
             new.carry_record(old, &old.program().system, &executable.program.system, &mut encoder);
             for index in 0..new.emitters.len() {
                 notices.extend(new.carry_emitter(index, old, &mut encoder)?);
@@ -127,6 +132,9 @@ impl Simulation {
         }
         self.emitters[index].started = true;
         self.emitters[index].sorted &= must_sort || state.sorted;
+        if emitter.layout.capacity < before.layout.capacity {
+            return Ok(Some(format!("`{}` keeps at most {} particles", emitter.name, emitter.layout.capacity)));
+        }
         let gains_lifetime = emitter.has_lifetime
             && !before.has_lifetime
             && emitter.particle_spawn_fingerprint != before.particle_spawn_fingerprint;

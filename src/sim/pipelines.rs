@@ -6,7 +6,7 @@ use super::Gpu;
 use super::bake::Bakery;
 use crate::compile::Program;
 use crate::module::fingerprint;
-use crate::source::{SourceFile, Store};
+use crate::source::{Snippet, Store};
 
 /// A program with its pipelines.
 pub struct Executable {
@@ -52,7 +52,7 @@ impl PipelineCache {
         }
     }
 
-    pub fn build(&mut self, program: Program, migrate: &SourceFile, bake: &SourceFile) -> Result<Executable, String> {
+    pub fn build(&mut self, program: Program, migrate: &Snippet, bake: &Snippet) -> Result<Executable, String> {
         let gpu = &self.gpu;
         let layout = gpu.pipeline_layout(&[&self.shared_layout, &self.emitter_layout]);
         let mut pipeline = |name: &str, key: u64, code: &str, layout: Option<&wgpu::PipelineLayout>| {

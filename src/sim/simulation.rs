@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::buffers::{Columns, OFFSET_BYTES, Shared, initial_state};
 use super::{Executable, Fault, Gpu, Selected, Timers, Viewpoint};
-use crate::compile::{Iterations, Launch, Pass, Program, Value, When};
+use crate::compile::{Emitter, Iterations, Launch, Pass, Program, Value, When};
 use crate::scene::MAX_ITERATIONS;
 
 pub struct EmitterState {
@@ -129,10 +129,14 @@ impl Simulation {
     /// Submits one step, without waiting for it. With timers, each pass is measured.
     pub fn submit_step(&mut self, mut timers: Option<&mut Timers>) {
         self.upload_inputs(self.step);
+        let is_steady = |(emitter, state): (&Emitter, &EmitterState)| state.started || emitter.timing.start > 0;
+        let may_batch = timers.is_none() && self.program().emitters.iter().zip(&self.emitters).all(is_steady);
+        let batched = self.program().batched_schedule.as_ref().filter(|_| may_batch);
+        let schedule = batched.unwrap_or(&self.program().schedule);
         let places_colliders = |pass: &Pass| pass.kernels.last().copied() == self.program().colliders.kernel;
         self.gpu.submit(|encoder| {
             self.clear_debugging(encoder);
-            for run in self.program().schedule.split_inclusive(places_colliders) {
+            for run in schedule.split_inclusive(places_colliders) {
                 let due = run.iter().filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
                 if let Some(timers) = &mut timers {
                     due.for_each(|pass| self.record_timed(pass, timers, encoder));

@@ -97,11 +97,15 @@ impl Status {
 
     /// The fault of the particle with the lowest id.
     fn fault(&self, program: &Program) -> Option<Fault> {
-        let pass = program.schedule.get((!self.0[fault_record::PASS] >> fault_record::ITERATION_BITS) as usize)?;
+        let place = !self.0[fault_record::PASS] as usize;
+        let pass = program.schedule.get(place >> fault_record::ITERATION_BITS)?;
         let kernel =
             pass.kernels.iter().map(|kernel| &program.kernels[*kernel]).find(|kernel| !kernel.sites.is_empty())?;
         let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
-        let (site, id) = kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?;
+        let (site, id) = match kernel.launch {
+            Launch::Once => (kernel.sites.get(place % (1 << fault_record::ITERATION_BITS))?, 0),
+            _ => kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?,
+        };
         let cell = kernel.emitter.and_then(|emitter| match kernel.launch {
             Launch::Cells(grid) => Some(program.emitters[emitter].grids[grid].shape.resolution),
             _ => None,

@@ -1,4 +1,4 @@
-//! The one door to the disk. It remembers what a build saw, so that the build can be told stale.
+//! A build's one door to the disk. It remembers what it saw, so that the build can be told stale.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{ErrorKind, Read};
@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};
 
-use super::{Diagnostic, SourceFile, Span, assets};
+use super::{Diagnostic, Snippet, SourceFile, Span, assets};
 
 const MAX_FOLDER_DEPTH: usize = 16;
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -34,7 +34,7 @@ pub struct Files {
     /// Of the large files, from just before they were read.
     stamps: BTreeMap<PathBuf, Stamp>,
     /// Every kernel asks for a dozen of these.
-    shaders: HashMap<String, Arc<SourceFile>>,
+    shaders: HashMap<String, Arc<Snippet>>,
 }
 
 impl Files {
@@ -84,8 +84,11 @@ impl Files {
         self.text(path).map_err(|why| Diagnostic::error(&SourceFile::new(path.into(), "", false).span(0..0), why))
     }
 
-    /// A bare name that is not a file stands for a scene of the gallery.
+    /// A folder stands for its `scene.toml`, and a bare name that is not a file for a scene of the gallery.
     pub fn find_scene(given: &Path) -> PathBuf {
+        if given.join("scene.toml").is_file() {
+            return given.join("scene.toml");
+        }
         let in_gallery = Self::standard_path("scenes").join(given).with_extension("toml");
         let is_bare = !given.is_file() && given.extension().is_none() && given.is_relative();
         if is_bare && Self::default().bytes(&in_gallery).is_ok() { in_gallery } else { given.into() }
@@ -98,12 +101,12 @@ impl Files {
     }
 
     /// One of the engine's own WGSL files.
-    pub fn shader(&mut self, name: &str) -> Result<Arc<SourceFile>, Diagnostic> {
-        if !self.shaders.contains_key(name) {
-            let file = self.root(&Self::standard_path("shaders").join(name))?;
-            self.shaders.insert(name.into(), file);
+    pub fn shader(&mut self, name: &str) -> Result<Arc<Snippet>, Diagnostic> {
+        if let Some(known) = self.shaders.get(name) {
+            return Ok(known.clone());
         }
-        Ok(self.shaders[name].clone())
+        let shader = Snippet::whole(&self.root(&Self::standard_path("shaders").join(name))?);
+        Ok(self.shaders.entry(name.into()).or_insert(shader).clone())
     }
 
     /// Every file with the extension at any depth below a folder, sorted. A missing folder has none.
@@ -205,9 +208,17 @@ fn list(folder: &Path) -> Listing {
     listing
 }
 
-/// A path that is relative to the file that names it.
+/// A path that is relative to the file that names it. If that is a link with nothing there beside it, its target counts.
 pub fn beside(named_at: &Span, relative: &str) -> PathBuf {
-    normalize(&named_at.file.path.parent().unwrap_or(Path::new("")).join(relative))
+    let within = |folder: &Path| normalize(&folder.join(relative));
+    let near = within(named_at.file.path.parent().unwrap_or(Path::new("")));
+    let far = folder_behind_link(&named_at.file.path).map(|folder| within(&folder));
+    far.filter(|far| !near.exists() && far.exists()).unwrap_or(near)
+}
+
+/// The folder of the file that a symbolic link leads to.
+pub fn folder_behind_link(path: &Path) -> Option<PathBuf> {
+    Some(path.is_symlink().then(|| path.canonicalize())?.ok()?.parent()?.into())
 }
 
 /// Removes `.` and `folder/..`, so that messages show the path that a person would type.

@@ -10,7 +10,7 @@ mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use draft::{Draft, Hidden};
-pub use files::{Files, beside, normalize};
+pub use files::{Files, beside, folder_behind_link, normalize};
 pub use span::{Snippet, SourceFile, Span, Spanned};
 pub use store::Store;
 pub use suggest::{closest, did_you_mean, quoted_list};

@@ -10,6 +10,7 @@ use winit::event::{Event, WindowEvent};
 use winit::window::Window;
 
 use super::theme::{self, Fonts};
+
 use crate::draw;
 use crate::sim::Gpu;
 

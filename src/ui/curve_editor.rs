@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec4};
 use imgui::{Drag, MouseButton, Ui};
 
+use super::widgets;
 use super::{input_row, theme};
 use crate::compile::{Key, Track};
 use crate::scene::INTERPOLATIONS;
@@ -77,12 +78,12 @@ impl CurveEditor {
             }
         }
         if is_color {
-            theme::curve(ui, track, [low.x, high.x], true, corner.into(), size.into());
+            widgets::curve(ui, track, [low.x, high.x], true, corner.into(), size.into());
         }
         let list = ui.get_window_draw_list();
         list.add_rect(corner.to_array(), (corner + size).to_array(), theme::FIELD).build();
         for component in 0..components {
-            let color = theme::component_color(component, components);
+            let color = widgets::component_color(component, components);
             if !is_color {
                 let times = (0..=SIZE.x as u16).map(|x| low.x + (high.x - low.x) * f32::from(x) / SIZE.x);
                 list.add_line(to_screen(low.x, 0.0).to_array(), to_screen(high.x, 0.0).to_array(), theme::FIELD)

@@ -4,6 +4,7 @@ use imgui::Ui;
 
 use super::editor;
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::compile::{Flow, FlowNode, Thread};
 use crate::live::Session;
 
@@ -21,7 +22,7 @@ impl FlowPanel {
             return;
         };
         let flow = &executable.program.flow;
-        theme::choose_emitter(ui, &executable.program, &mut self.emitter);
+        widgets::choose_emitter(ui, &executable.program, &mut self.emitter);
         ui.same_line();
         ui.text_colored(theme::WARNING, "● writes");
         ui.same_line();
@@ -49,7 +50,7 @@ impl FlowPanel {
             font.pop();
             for node in stack {
                 ui.set_cursor_screen_pos([x, top + 15.0]);
-                if theme::link(ui, theme::TEXT, &node.name) {
+                if widgets::link(ui, theme::TEXT, &node.name) {
                     editor::open(&node.code_at, session);
                 }
                 middles.push(x + ui.item_rect_size()[0] / 2.0);

@@ -6,6 +6,7 @@ use imgui::{Key, Ui};
 
 use super::theme;
 use super::viewport::Rect;
+use super::widgets;
 use crate::live::Session;
 use crate::source::Files;
 
@@ -44,7 +45,7 @@ impl Gallery {
         let unsaved = session.unsaved().count();
         for (key, step) in [(Key::PageDown, 1), (Key::PageUp, self.entries.len() - 1)] {
             // The list says what would be lost.
-            if theme::is_pressed(ui, key) && (unsaved == 0 || std::mem::replace(&mut self.is_open, true)) {
+            if widgets::is_pressed(ui, key) && (unsaved == 0 || std::mem::replace(&mut self.is_open, true)) {
                 self.picked = Some(self.entries[(current + step) % self.entries.len()].path.clone());
             }
         }
@@ -67,8 +68,8 @@ impl Gallery {
             // Of one height, or the names would move from under the mouse.
             ui.child_window("about").size([0.0, 2.0 * ui.text_line_height() + 2.0]).scroll_bar(false).build(|| {
                 match unsaved {
-                    0 => theme::wrapped(ui, theme::DIM, &self.entries[described].about),
-                    _ => theme::wrapped(
+                    0 => widgets::wrapped(ui, theme::DIM, &self.entries[described].about),
+                    _ => widgets::wrapped(
                         ui,
                         theme::WARNING,
                         "Opening another scene drops the values that you have not saved.",

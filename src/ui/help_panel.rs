@@ -3,6 +3,7 @@
 use imgui::Ui;
 
 use super::theme::{self, Fonts};
+use super::widgets;
 
 const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
     (
@@ -54,7 +55,7 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
 
 pub fn show(ui: &Ui, fonts: Fonts) {
     for (title, rows) in SECTIONS {
-        theme::heading(ui, fonts, theme::DIM, title);
+        widgets::heading(ui, fonts, theme::DIM, title);
         for (input, effect) in rows {
             ui.text_colored(theme::ACCENT, input);
             ui.same_line_with_pos(180.0);

@@ -4,6 +4,7 @@ use imgui::{ColorEditFlags, Drag, MouseButton, SliderFlags, Ui};
 
 use super::curve_editor::CurveEditor;
 use super::theme;
+use super::widgets;
 use crate::compile::{Control, InputOutline, Scalar, Track, Type, Value};
 use crate::draw::brief;
 use crate::live::{Event, Session};
@@ -25,8 +26,8 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session, curves: &mut C
     let is_unset = values.as_ref().is_some_and(|(value, _)| value.awaits_given);
     ui.align_text_to_frame_padding();
     let color = if is_set_by_hand { theme::ACCENT } else { theme::DIM };
-    ui.text_colored(color, theme::fit(ui, &input.name, CONTROL_X - ui.cursor_pos()[0] - 4.0));
-    theme::tooltip(ui, &description(input, is_set_by_hand, is_unset));
+    ui.text_colored(color, widgets::fit(ui, &input.name, CONTROL_X - ui.cursor_pos()[0] - 4.0));
+    widgets::tooltip(ui, &description(input, is_set_by_hand, is_unset));
     if is_set_by_hand && ui.is_item_clicked_with_button(MouseButton::Right) {
         ui.open_popup("changed");
     }
@@ -36,8 +37,8 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session, curves: &mut C
     let _faded = is_unset.then(|| ui.push_style_var(imgui::StyleVar::Alpha(0.5)));
     match (&input.control, values) {
         (Control::Expression(text), _) => {
-            ui.text_colored(theme::CODE, theme::fit(ui, text, width));
-            theme::tooltip(ui, text);
+            ui.text_colored(theme::CODE, widgets::fit(ui, text, width));
+            widgets::tooltip(ui, text);
         }
         (Control::Curve(track), _) => curve(ui, input, track, width, session, curves),
         (_, Some((Value { path, ty, mut words, .. }, in_file))) => {
@@ -72,7 +73,7 @@ fn description(input: &InputOutline, is_set_by_hand: bool, is_unset: bool) -> St
 /// Says whether the words changed.
 fn edit(ui: &Ui, input: &InputOutline, ty: &Type, words: &mut [u32], in_file: &[u32], width: f32) -> bool {
     match *ty {
-        Type::Vector(3 | 4, Scalar::F32) if theme::is_color(&input.name) => color(ui, words),
+        Type::Vector(3 | 4, Scalar::F32) if widgets::is_color(&input.name) => color(ui, words),
         Type::Scalar(scalar) => number(ui, input, scalar, &mut words[0], in_file, width),
         _ => {
             let in_a_row = matches!(ty, Type::Vector(..));
@@ -166,12 +167,12 @@ pub fn color(ui: &Ui, words: &mut [u32]) -> bool {
 fn curve(ui: &Ui, input: &InputOutline, in_file: &Track, width: f32, session: &mut Session, editor: &mut CurveEditor) {
     let mut track = session.edited_curve(&input.path).unwrap_or(in_file).clone();
     let (corner, size, is_color) =
-        (ui.cursor_screen_pos(), [width, ui.frame_height()], theme::is_color(&input.name) && track.size >= 3);
+        (ui.cursor_screen_pos(), [width, ui.frame_height()], widgets::is_color(&input.name) && track.size >= 3);
     if ui.invisible_button("curve", size) {
         ui.open_popup("keys");
     }
-    theme::tooltip(ui, "Click to edit its keys.");
-    theme::curve(ui, &track, track.span(), is_color, corner, size);
+    widgets::tooltip(ui, "Click to edit its keys.");
+    widgets::curve(ui, &track, track.span(), is_color, corner, size);
     if let Some(_popup) = ui.begin_popup("keys")
         && editor.show(ui, &mut track, is_color)
     {

@@ -7,6 +7,7 @@ use glam::Vec3;
 use imgui::Ui;
 
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::compile::Type;
 use crate::draw::brief;
 use crate::live::{Event, Session};
@@ -71,7 +72,7 @@ impl Inspector {
 
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
         let Some(Selected { emitter, id }) = &self.selected else {
-            return theme::wrapped(ui, theme::DIM, "Click a particle in the view, or a row of the spreadsheet.");
+            return widgets::wrapped(ui, theme::DIM, "Click a particle in the view, or a row of the spreadsheet.");
         };
         let bold = ui.push_font(fonts.bold);
         ui.align_text_to_frame_padding();
@@ -90,7 +91,7 @@ impl Inspector {
             let replayed = session.replay_from(last_step.saturating_sub(lived.min(MOST_STEPS)));
             session.events.extend(replayed.err().map(Event::Notice));
         }
-        theme::tooltip(ui, "Simulate its life again, to fill in the plots.");
+        widgets::tooltip(ui, "Simulate its life again, to fill in the plots.");
         if *last_step < self.step {
             ui.text_colored(theme::WARNING, format!("It died in step {}.", last_step + 1));
         }
@@ -99,12 +100,12 @@ impl Inspector {
             if ui.selectable_config(&reading.name).selected(is_plotted).build() && !self.plotted.remove(&reading.name) {
                 self.plotted.insert(reading.name.clone());
             }
-            theme::tooltip(ui, &format!("{}\nClick to plot it.", reading.to_json()));
+            widgets::tooltip(ui, &format!("{}\nClick to plot it.", reading.to_json()));
             ui.same_line();
-            theme::right_aligned(
+            widgets::right_aligned(
                 ui,
-                theme::color_of(reading),
-                &theme::fit(ui, &theme::text_of(reading), ui.content_region_avail()[0]),
+                widgets::color_of(reading),
+                &widgets::fit(ui, &widgets::text_of(reading), ui.content_region_avail()[0]),
             );
             if is_plotted {
                 self.plot(ui, fonts, &reading.name);
@@ -132,7 +133,7 @@ impl Inspector {
                     y + 3.0 + (PLOT_HEIGHT - 6.0) * share as f32,
                 ])
             });
-            list.add_polyline(points.collect(), theme::component_color(component, values.len())).build();
+            list.add_polyline(points.collect(), widgets::component_color(component, values.len())).build();
         }
         let _font = ui.push_font(fonts.small);
         list.add_text([x + 4.0, y + 2.0], theme::DIM, brief(high));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use imgui::{StyleVar, Ui, sys};
 
-use super::theme;
+use super::widgets;
 
 /// Has the same id as the root of `layout.ini`.
 const DOCK_SPACE: u32 = 0x1000;
@@ -139,7 +139,7 @@ impl Layout {
             | imgui::WindowFlags::NO_DOCKING
             | imgui::WindowFlags::NO_MOVE
             | imgui::WindowFlags::NO_SAVED_SETTINGS;
-        theme::panel(ui, "docks", corner, size).flags(flags).bring_to_front_on_focus(false).no_nav().build(|| {
+        widgets::panel(ui, "docks", corner, size).flags(flags).bring_to_front_on_focus(false).no_nav().build(|| {
             // SAFETY: it is called inside a window of a frame, and a null class is allowed. imgui-rs has no wrapper for it.
             unsafe { sys::igDockSpace(DOCK_SPACE, sys::ImVec2::zero(), 0, std::ptr::null()) }
         });

@@ -7,6 +7,7 @@ use imgui::Ui;
 use super::editor;
 use super::theme::{self, Fonts};
 use super::viewport::Rect;
+use super::widgets;
 use crate::live::{Event, Session};
 use crate::source::{Diagnostic, Severity, Span};
 
@@ -81,7 +82,7 @@ impl Messages {
         self.notices.retain(|(_, since)| since.elapsed() < NOTICE_TIME);
         if !self.notices.is_empty() {
             view.card(ui, "notices", [1.0, 1.0], 380.0, || {
-                self.notices.iter().for_each(|(notice, _)| theme::wrapped(ui, theme::TEXT, notice))
+                self.notices.iter().for_each(|(notice, _)| widgets::wrapped(ui, theme::TEXT, notice))
             });
         }
         clicked.inspect(|span| editor::open(span, session));
@@ -91,7 +92,7 @@ impl Messages {
 
 fn title(ui: &Ui, fonts: Fonts, color: [f32; 4], text: &str) {
     let _font = ui.push_font(fonts.bold);
-    theme::wrapped(ui, color, text);
+    widgets::wrapped(ui, color, text);
 }
 
 fn problem(ui: &Ui, fonts: Fonts, diagnostic: &Diagnostic, clicked: &mut Option<Span>) {
@@ -99,12 +100,12 @@ fn problem(ui: &Ui, fonts: Fonts, diagnostic: &Diagnostic, clicked: &mut Option<
     title(ui, fonts, color, &diagnostic.message);
     place(ui, fonts, &diagnostic.span, "", color, clicked);
     diagnostic.related.iter().for_each(|(span, label)| place(ui, fonts, span, label, theme::ACCENT, clicked));
-    diagnostic.notes.iter().for_each(|note| theme::wrapped(ui, theme::TEXT, note));
+    diagnostic.notes.iter().for_each(|note| widgets::wrapped(ui, theme::TEXT, note));
 }
 
 fn place(ui: &Ui, fonts: Fonts, span: &Span, label: &str, color: [f32; 4], clicked: &mut Option<Span>) {
     let wrap = ui.push_text_wrap_pos();
-    if theme::link(ui, theme::ACCENT, &format!("{span:?}  {label}")) {
+    if widgets::link(ui, theme::ACCENT, &format!("{span:?}  {label}")) {
         *clicked = Some(span.clone());
     }
     wrap.end();

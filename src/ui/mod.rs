@@ -23,6 +23,7 @@ mod timeline_panel;
 mod toolbar;
 mod trace_panel;
 mod viewport;
+mod widgets;
 mod workbench;
 
 pub use app::open;

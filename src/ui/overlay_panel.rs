@@ -3,6 +3,7 @@
 use imgui::Ui;
 
 use super::theme;
+use super::widgets;
 use crate::compile::{FILTER, Program, Scalar};
 use crate::draw::subjects;
 use crate::live::Session;
@@ -34,8 +35,8 @@ pub fn show(ui: &Ui, session: &mut Session) {
     }
     choose(ui, "Labels", &mut overlay.labels, || paths(program, 1));
     label(ui, "Filter");
-    theme::condition(ui, &mut overlay.filter);
-    program.debugging.probe_errors.get(FILTER).inspect(|error| theme::wrapped(ui, theme::ERROR, error));
+    widgets::condition(ui, &mut overlay.filter);
+    program.debugging.probe_errors.get(FILTER).inspect(|error| widgets::wrapped(ui, theme::ERROR, error));
     extras(ui, &mut overlay);
     if overlay != *session.overlay() {
         session.set_overlay(overlay);
@@ -77,7 +78,7 @@ fn extras(ui: &Ui, overlay: &mut Overlay) {
             ui.same_line_with_pos(136.0);
         }
         ui.checkbox(name, flag);
-        theme::tooltip(ui, hint);
+        widgets::tooltip(ui, hint);
     }
     overlay.distance = has_slice.then(|| overlay.distance.unwrap_or(DistanceSlice { axis: 2, at: 0.0 }));
     if let Some(slice) = &mut overlay.distance {

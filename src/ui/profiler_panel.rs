@@ -4,18 +4,19 @@ use imgui::{TableFlags, Ui};
 
 use super::profiler::{HISTORY, Profiler};
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::draw::brief;
 use crate::live::{METHOD, Phases, Running, Samples, Session, Share, StageTimes};
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profiler) {
     let [cpu, wall] =
-        [&profiler.cpu_frames, &profiler.wall_frames].map(|samples| theme::milliseconds(samples.median()));
+        [&profiler.cpu_frames, &profiler.wall_frames].map(|samples| widgets::milliseconds(samples.median()));
     let disabled = ui.begin_disabled(profiler.is_estimating());
     if ui.button(if profiler.is_estimating() { "Measuring…" } else { "Time each module" }) {
         profiler.start_estimate(session);
     }
     disabled.end();
-    theme::tooltip(ui, METHOD);
+    widgets::tooltip(ui, METHOD);
     ui.same_line();
     ui.text(format!("A frame takes {wall}, and {cpu} of CPU time."));
     if let Some(Phases { waiting, compiling, driver, swapping }) = profiler.last_reload {
@@ -27,7 +28,7 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
             other
                 .iter()
                 .filter_map(|shares| shares.as_ref().err())
-                .for_each(|why| theme::wrapped(ui, theme::ERROR, why));
+                .for_each(|why| widgets::wrapped(ui, theme::ERROR, why));
             &[]
         }
     };
@@ -42,13 +43,13 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
             ("dispatches", 1.1),
             ("particles/s", 1.1),
         ];
-        theme::columns(ui, &titles);
+        widgets::columns(ui, &titles);
         for stage in profiler.steps.stages.iter().chain(&profiler.drawing.stages).filter(|stage| stage.is_current) {
             stage_row(ui, stage, running);
             shares.iter().filter(|share| share.stage == stage.name).for_each(|share| share_row(ui, share));
         }
     }
-    theme::heading(ui, fonts, theme::DIM, "Memory");
+    widgets::heading(ui, fonts, theme::DIM, "Memory");
     memory(ui, session, running);
 }
 
@@ -64,7 +65,7 @@ fn stage_row(ui: &Ui, stage: &StageTimes, running: &Running) {
     history(ui, &stage.samples);
     cell(theme::TEXT, number(stage.samples.median()));
     cell(theme::DIM, number(stage.samples.percentile(95.0)));
-    let (color, change) = theme::change(stage);
+    let (color, change) = widgets::change(stage);
     cell(color, format!("{} {change}", number(stage.before)));
     cell(theme::DIM, stage.dispatches.to_string());
     let rate =

@@ -8,6 +8,7 @@ use imgui::{TableColumnFlags, TableColumnSetup, TableFlags, TableSortDirection, 
 
 use super::sheet_rows::{Order, PROBE, Rows};
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::compile::is_hidden;
 use crate::draw::brief_words;
 use crate::live::{Running, Session};
@@ -69,12 +70,12 @@ impl Sheet {
             return;
         };
         let program = &executable.program;
-        let Some(emitter) = theme::choose_emitter(ui, program, &mut self.emitter) else { return };
+        let Some(emitter) = widgets::choose_emitter(ui, program, &mut self.emitter) else { return };
         ui.same_line();
         ui.checkbox("Transients", &mut self.shows_transients);
         ui.same_line();
         ui.set_next_item_width((ui.content_region_avail()[0] - VALUES_WIDTH - 8.0).max(60.0));
-        theme::condition(ui, &mut self.filter);
+        widgets::condition(ui, &mut self.filter);
         session.probe(PROBE, Some(self.filter.as_str()).filter(|filter| !filter.is_empty()));
         let transients = emitter
             .layout
@@ -86,12 +87,12 @@ impl Sheet {
         if let Some(rows) = &self.rows {
             ui.same_line();
             let [shown, all, step] =
-                [rows.slots.len() as u32, rows.snapshot.count, rows.snapshot.step].map(theme::thousands);
+                [rows.slots.len() as u32, rows.snapshot.count, rows.snapshot.step].map(widgets::thousands);
             ui.text_disabled(format!("{shown} of {all}, step {step}"));
         }
         if !self.filter.is_empty() && emitter.layout.column(PROBE).is_none() && session.is_up_to_date() {
             let error = program.debugging.probe_errors.get(PROBE);
-            theme::wrapped(
+            widgets::wrapped(
                 ui,
                 theme::ERROR,
                 error.map_or("This emitter lacks something that the filter names.", String::as_str),
@@ -147,7 +148,7 @@ impl Sheet {
                 session.select(Some(particle));
             }
             for (column, subject) in columns.iter().skip(1).filter(|_| ui.table_next_column()) {
-                theme::right_aligned(
+                widgets::right_aligned(
                     ui,
                     theme::TEXT,
                     &brief_words([(subject.scalar, snapshot.word(column, subject.first_word, slot))]),
@@ -160,15 +161,15 @@ impl Sheet {
 fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: usize) {
     let (Some(status), program) = (&running.monitor.latest, running.simulation.program()) else { return };
     for (title, record) in [("System", &program.system), ("Emitter", &program.emitters[emitter].record)] {
-        theme::heading(ui, fonts, theme::DIM, title);
+        widgets::heading(ui, fonts, theme::DIM, title);
         for variable in record.variables.iter().filter(|variable| variable.offset.is_some()) {
             let reading =
                 Reading { name: variable.name.clone(), ty: variable.ty.clone(), words: status.value(variable).into() };
-            theme::row(
+            widgets::row(
                 ui,
                 &reading.name,
-                theme::color_of(&reading),
-                &theme::fit(ui, &theme::text_of(&reading), 0.6 * VALUES_WIDTH),
+                widgets::color_of(&reading),
+                &widgets::fit(ui, &widgets::text_of(&reading), 0.6 * VALUES_WIDTH),
             );
         }
     }

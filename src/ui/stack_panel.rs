@@ -4,6 +4,7 @@ use imgui::{StyleVar, TreeNodeFlags, Ui};
 
 use super::curve_editor::CurveEditor;
 use super::theme::{self, Fonts};
+use super::widgets;
 use super::{editor, input_row};
 use crate::compile::{ItemOutline, Program, StackOutline};
 use crate::live::Session;
@@ -60,7 +61,7 @@ fn stack(
         "particle_spawn" | "particle_update" => theme::GOOD,
         _ => theme::CODE,
     };
-    theme::heading(ui, fonts, color, &stack.name);
+    widgets::heading(ui, fonts, color, &stack.name);
     stack.inputs.iter().for_each(|input| input_row::show(ui, input, session, curves));
     for outline in &stack.items {
         let left = spare_rows.checked_sub(outline.inputs.len());
@@ -86,7 +87,7 @@ fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session, c
         .push()
         .is_some();
     color.pop();
-    theme::tooltip(ui, &format!("{}\n\nRight-click to open it in your editor.", item.doc));
+    widgets::tooltip(ui, &format!("{}\n\nRight-click to open it in your editor.", item.doc));
     if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
         editor::open(&item.code_at, session);
     }

@@ -4,6 +4,7 @@ use imgui::{TableColumnFlags, TableColumnSetup, Ui};
 
 use super::profiler::Profiler;
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::draw::brief;
 use crate::live::{Running, Session};
 
@@ -13,22 +14,22 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
     events(ui, fonts, running);
     section(ui, fonts, "GPU time");
     if !session.gpu.has_timestamps() {
-        theme::wrapped(ui, theme::WARNING, "This adapter has no timestamps, so there is only the wall time.");
+        widgets::wrapped(ui, theme::WARNING, "This adapter has no timestamps, so there is only the wall time.");
     } else if profiler.steps.stages.is_empty() {
-        theme::wrapped(ui, theme::DIM, "Play to measure the stages.");
+        widgets::wrapped(ui, theme::DIM, "Play to measure the stages.");
     }
     let total = profiler.steps.total.median();
     for stage in profiler.steps.stages.iter().filter(|stage| stage.is_current && total.is_some()) {
-        let (time, (color, change)) = (stage.samples.median(), theme::change(stage));
+        let (time, (color, change)) = (stage.samples.median(), widgets::change(stage));
         let ([x, y], width) = (ui.cursor_screen_pos(), ui.content_region_avail()[0]);
         let share = time.zip(total).map_or(0.0, |(part, total)| (part / total).min(1.0) as f32);
         let y = y + ui.text_line_height();
         ui.get_window_draw_list().add_rect([x, y], [x + width * share, y + 2.0], theme::FILL).filled(true).build();
-        theme::row(
+        widgets::row(
             ui,
             &stage.name,
             if change.is_empty() { theme::TEXT } else { color },
-            &format!("{change} {}", theme::milliseconds(time)),
+            &format!("{change} {}", widgets::milliseconds(time)),
         );
     }
     let bold = ui.push_font(fonts.bold);
@@ -37,7 +38,7 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
         ("draw", &profiler.drawing.total),
         ("frame, wall time", &profiler.wall_frames),
     ] {
-        samples.median().inspect(|time| theme::row(ui, name, theme::TEXT, &theme::milliseconds(Some(*time))));
+        samples.median().inspect(|time| widgets::row(ui, name, theme::TEXT, &widgets::milliseconds(Some(*time))));
     }
     bold.pop();
     if let Some(counts) = session.osc.as_ref().map(crate::live::Osc::counts) {
@@ -45,17 +46,17 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
         for (name, count) in
             [("received", counts.received), ("malformed", counts.malformed), ("ignored", counts.ignored)]
         {
-            theme::row(ui, name, theme::TEXT, &count.to_string());
+            widgets::row(ui, name, theme::TEXT, &count.to_string());
         }
     }
     ui.spacing();
-    theme::wrapped(ui, theme::DIM, &session.gpu.name());
+    widgets::wrapped(ui, theme::DIM, &session.gpu.name());
 }
 
 fn section(ui: &Ui, fonts: Fonts, name: &str) {
     ui.dummy([0.0, 4.0]);
     ui.separator();
-    theme::heading(ui, fonts, theme::DIM, name);
+    widgets::heading(ui, fonts, theme::DIM, name);
 }
 
 fn counts(ui: &Ui, running: &Running) {
@@ -74,7 +75,7 @@ fn counts(ui: &Ui, running: &Running) {
     });
     let cell = |color: [f32; 4], text: &str| {
         ui.table_next_column();
-        theme::right_aligned(ui, color, text);
+        widgets::right_aligned(ui, color, text);
     };
     ui.table_next_column();
     titles.iter().for_each(|title| cell(theme::DIM, title));
@@ -83,11 +84,11 @@ fn counts(ui: &Ui, running: &Running) {
         let counts =
             running.monitor.latest.as_ref().map(|status| status.whole_counts(program, index)).unwrap_or_default();
         ui.table_next_column();
-        ui.text(theme::fit(ui, &emitter.name, ui.content_region_avail()[0]));
-        let (capacity, bytes) = (theme::thousands(emitter.layout.capacity), emitter.layout.bytes_per_particle());
-        theme::tooltip(ui, &format!("{}: room for {capacity} particles of {bytes} bytes", emitter.name));
+        ui.text(widgets::fit(ui, &emitter.name, ui.content_region_avail()[0]));
+        let (capacity, bytes) = (widgets::thousands(emitter.layout.capacity), emitter.layout.bytes_per_particle());
+        widgets::tooltip(ui, &format!("{}: room for {capacity} particles of {bytes} bytes", emitter.name));
         let short = |count: u32| {
-            if count < 1_000_000 { theme::thousands(count) } else { format!("{}M", brief(count as f32 / 1e6)) }
+            if count < 1_000_000 { widgets::thousands(count) } else { format!("{}M", brief(count as f32 / 1e6)) }
         };
         cell(theme::TEXT, &short(counts.alive));
         cell(theme::TEXT, &short(counts.spawned));
@@ -104,12 +105,13 @@ fn events(ui: &Ui, fonts: Fonts, running: &Running) {
     };
     section(ui, fonts, "Events");
     for emitter in emitters {
-        let raised = status.tallies(&emitter.events).map(|(name, count)| (name, theme::TEXT, theme::thousands(count)));
+        let raised =
+            status.tallies(&emitter.events).map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
         let dropped = status.tallies(&emitter.handlers).filter(|(_, count)| *count > 0);
-        let dropped =
-            dropped.map(|(name, count)| (name, theme::WARNING, format!("{} over its limit", theme::thousands(count))));
+        let dropped = dropped
+            .map(|(name, count)| (name, theme::WARNING, format!("{} over its limit", widgets::thousands(count))));
         raised
             .chain(dropped)
-            .for_each(|(name, color, count)| theme::row(ui, &format!("{}/{name}", emitter.name), color, &count));
+            .for_each(|(name, color, count)| widgets::row(ui, &format!("{}/{name}", emitter.name), color, &count));
     }
 }

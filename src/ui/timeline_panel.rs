@@ -3,6 +3,7 @@
 use imgui::Ui;
 
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::compile::{Loops, Program, Timing, Value};
 use crate::live::Session;
 
@@ -48,7 +49,7 @@ impl Timeline {
             ui.get_window_draw_list().add_text(
                 [left, row_top(row) + 1.0],
                 color,
-                theme::fit(ui, text, LABEL_WIDTH - 8.0),
+                widgets::fit(ui, text, LABEL_WIDTH - 8.0),
             );
         };
         if program.loops.count > 1 {
@@ -60,7 +61,7 @@ impl Timeline {
         }
         for (row, (value, outline)) in (1 + program.emitters.len()..).zip(values.iter().zip(&program.user_outline)) {
             label(row, theme::DIM, &outline.name);
-            track(ui, &axis, row_top(row), value, theme::is_color(&outline.name));
+            track(ui, &axis, row_top(row), value, widgets::is_color(&outline.name));
         }
         let (list, x) = (ui.get_window_draw_list(), axis.x(now as f32));
         let loop_start = step - now;
@@ -81,7 +82,7 @@ impl Timeline {
             let last_of_loop = if loop_index + 1 < program.loops.count { program.loops.period - 1 } else { u32::MAX };
             session.scrub(loop_start + pointed.min(last_of_loop));
         } else {
-            theme::tooltip(ui, &format!("{:.2} s. Click or drag to go there.", pointed as f32 / axis.step_rate));
+            widgets::tooltip(ui, &format!("{:.2} s. Click or drag to go there.", pointed as f32 / axis.step_rate));
         }
     }
 }
@@ -146,7 +147,7 @@ fn track(ui: &Ui, axis: &Axis, top: f32, value: &Value, is_color: bool) {
             .build();
     };
     let seconds = axis.steps as f32 / axis.step_rate;
-    theme::curve(ui, track, [0.0, seconds], is_color, [axis.left, top + 1.0], [axis.width, ROW_HEIGHT - 2.0]);
+    widgets::curve(ui, track, [0.0, seconds], is_color, [axis.left, top + 1.0], [axis.width, ROW_HEIGHT - 2.0]);
     let list = ui.get_window_draw_list();
     for x in track.keys.iter().map(|key| axis.x(key.time * axis.step_rate)) {
         list.add_circle([x, middle], 3.5, theme::TEXT).num_segments(4).filled(true).build();

@@ -5,6 +5,7 @@ use imgui::{Key, StyleColor, Ui};
 use super::layout::{Layout, PANELS, Panel};
 use super::messages::Messages;
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::live::{OnReload, Session};
 
 const PANEL_KEYS: [Key; 10] = [
@@ -30,11 +31,11 @@ pub struct Actions {
 
 fn button(ui: &Ui, label: &str, key: Key, hint: &str) -> bool {
     let clicked = ui.button_with_size(label, [62.0, 0.0]);
-    theme::tooltip(ui, hint);
+    widgets::tooltip(ui, hint);
     ui.same_line_with_spacing(0.0, 5.0);
     // Only stepping repeats while its key is held.
     let repeats = matches!(key, Key::Period | Key::Comma) && ui.is_key_pressed(key) && !ui.io().want_text_input;
-    clicked || repeats || theme::is_pressed(ui, key)
+    clicked || repeats || widgets::is_pressed(ui, key)
 }
 
 pub fn show(
@@ -66,20 +67,20 @@ pub fn show(
         on_reload(ui, session);
         save(ui, session, messages);
         let bold = ui.push_font(fonts.bold);
-        let name = theme::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0);
-        let gallery = ui.button(format!("{name} ▾###gallery")) || theme::is_pressed(ui, Key::L);
+        let name = widgets::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0);
+        let gallery = ui.button(format!("{name} ▾###gallery")) || widgets::is_pressed(ui, Key::L);
         bold.pop();
-        theme::tooltip(ui, "Pick a scene of the gallery (L)");
+        widgets::tooltip(ui, "Pick a scene of the gallery (L)");
         if let Some(simulation) = session.running.as_ref().map(|running| &running.simulation) {
             ui.same_line_with_spacing(0.0, 16.0);
-            ui.text_disabled(format!("{:.2} s   step {}", simulation.time(), theme::thousands(simulation.step)));
+            ui.text_disabled(format!("{:.2} s   step {}", simulation.time(), widgets::thousands(simulation.step)));
         }
         let (color, status) = messages.status(session);
         ui.same_line_with_spacing(0.0, 24.0);
-        theme::right_aligned(ui, color, &theme::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]));
+        widgets::right_aligned(ui, color, &widgets::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]));
         Actions { step, frame, gallery }
     };
-    theme::panel(ui, "toolbar", [0.0, 0.0], size)
+    widgets::panel(ui, "toolbar", [0.0, 0.0], size)
         .scroll_bar(false)
         .scrollable(false)
         .build(contents)
@@ -87,13 +88,13 @@ pub fn show(
 }
 
 fn panels(ui: &Ui, layout: &mut Layout) {
-    layout.is_bare ^= theme::is_pressed(ui, Key::Tab);
+    layout.is_bare ^= widgets::is_pressed(ui, Key::Tab);
     PANELS
         .iter()
         .zip(PANEL_KEYS)
-        .filter(|(_, key)| theme::is_pressed(ui, *key))
+        .filter(|(_, key)| widgets::is_pressed(ui, *key))
         .for_each(|((panel, _), _)| layout.toggle(*panel));
-    if theme::is_pressed(ui, Key::F1) {
+    if widgets::is_pressed(ui, Key::F1) {
         layout.toggle(Panel::Help);
     }
     if ui.button("Panels") {
@@ -119,7 +120,10 @@ fn on_reload(ui: &Ui, session: &mut Session) {
     if ui.combo_simple_string("##on_reload", &mut mode, &["On save: keep", "On save: restart", "On save: replay"]) {
         session.on_reload = [OnReload::Keep, OnReload::Restart, OnReload::Replay][mode];
     }
-    theme::tooltip(ui, "What saving a file does: keep the particles, start afresh, or simulate again up to this step.");
+    widgets::tooltip(
+        ui,
+        "What saving a file does: keep the particles, start afresh, or simulate again up to this step.",
+    );
     ui.same_line_with_spacing(0.0, 5.0);
 }
 
@@ -131,7 +135,7 @@ fn save(ui: &Ui, session: &mut Session, messages: &mut Messages) {
         [62.0, 0.0],
     );
     disabled.end();
-    theme::tooltip(ui, "Write the values that you changed into the scene file (Ctrl+S)");
+    widgets::tooltip(ui, "Write the values that you changed into the scene file (Ctrl+S)");
     if clicked || (ui.io().key_ctrl || ui.io().key_super) && ui.is_key_pressed_no_repeat(Key::S) {
         messages.notify_of(session.save(None));
     }

@@ -6,6 +6,7 @@ use imgui::{TableFlags, TreeNodeFlags, Ui};
 
 use super::editor;
 use super::theme::{self, Fonts};
+use super::widgets;
 use crate::compile::TRACE_WORDS;
 use crate::live::{Event, Session};
 use crate::sim::{Executable, Readback, Selected, Trace};
@@ -38,7 +39,7 @@ pub struct TracePanel {
 impl TracePanel {
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
         let (Some(selected), Some(running)) = (session.selected(), &session.running) else {
-            return theme::wrapped(ui, theme::DIM, "Select a particle, to see what each module does to it.");
+            return widgets::wrapped(ui, theme::DIM, "Select a particle, to see what each module does to it.");
         };
         let simulation = &running.simulation;
         let now =
@@ -81,7 +82,7 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
     let flags = TableFlags::ROW_BG | TableFlags::SCROLL_Y | TableFlags::RESIZABLE | TableFlags::SIZING_STRETCH_PROP;
     let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else { return };
     let title = format!("{}:{} in step {}###module", moment.selected.emitter, moment.selected.id, moment.step);
-    theme::columns(ui, &[(&title, 1.3), ("attribute", 0.9), ("before", 1.4), ("after", 1.4)]);
+    widgets::columns(ui, &[(&title, 1.3), ("attribute", 0.9), ("before", 1.4), ("after", 1.4)]);
     let is_broken = |entry: &crate::sim::TraceEntry| {
         entry.changes.iter().any(|[before, after]| before.is_finite() && !after.is_finite())
     };
@@ -103,7 +104,7 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
         for entry in entries.iter().filter(|_| node.is_some()) {
             ui.table_next_row();
             ui.table_next_column();
-            if theme::link(
+            if widgets::link(
                 ui,
                 if entry.changes.is_empty() { theme::DIM } else { theme::TEXT },
                 &format!("      {}", entry.module),
@@ -118,9 +119,9 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
                 ui.text_colored(theme::CODE, &change[0].name);
                 for reading in change {
                     ui.table_next_column();
-                    ui.text_colored(theme::color_of(reading), theme::text_of(reading));
+                    ui.text_colored(widgets::color_of(reading), widgets::text_of(reading));
                     if ui.is_item_hovered() {
-                        theme::tooltip(ui, &reading.to_json().to_string());
+                        widgets::tooltip(ui, &reading.to_json().to_string());
                     }
                 }
             }

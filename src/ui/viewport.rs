@@ -8,6 +8,7 @@ use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
 use super::canvas::Frame;
 use super::inspector_panel::Inspector;
 use super::theme;
+use super::widgets;
 use crate::draw::{self, Orbit};
 use crate::live::{Running, Session};
 use crate::scene::Camera;
@@ -34,7 +35,7 @@ impl Rect {
         let _style =
             (ui.push_style_var(StyleVar::WindowRounding(6.0)), ui.push_style_var(StyleVar::WindowBorderSize(1.0)));
         let _color = ui.push_style_color(StyleColor::WindowBg, theme::BAR);
-        let card = theme::panel(ui, name, position.into(), [width, 0.0]).position_pivot(anchor).bg_alpha(0.92);
+        let card = widgets::panel(ui, name, position.into(), [width, 0.0]).position_pivot(anchor).bg_alpha(0.92);
         card.size_constraints([width, 0.0], [width, 0.6 * room.y]).build(contents);
     }
 }

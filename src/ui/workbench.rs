@@ -14,6 +14,7 @@ use super::sheet_panel::Sheet;
 use super::timeline_panel::Timeline;
 use super::trace_panel::TracePanel;
 use super::viewport::Viewport;
+use super::widgets;
 use super::{help_panel, overlay_panel, profiler_panel, stack_panel, stats_panel, theme, toolbar};
 use crate::live::{Event, Session};
 use crate::sim::{Gpu, Selected};
@@ -114,14 +115,14 @@ impl Workbench {
             self.viewport.reset_camera();
         }
         self.gallery.is_open ^= actions.gallery;
-        if theme::is_pressed(ui, Key::P) {
+        if widgets::is_pressed(ui, Key::P) {
             self.messages.notify(self.viewport.save_picture(session).unwrap_or_else(|why| why));
         }
-        if theme::is_pressed(ui, Key::Escape) {
+        if widgets::is_pressed(ui, Key::Escape) {
             self.gallery.is_open = false;
             session.select(None);
         }
-        self.inspector.follows ^= theme::is_pressed(ui, Key::G);
+        self.inspector.follows ^= widgets::is_pressed(ui, Key::G);
         self.inspector.update(session);
         self.layout.dock_space(ui, [0.0, TOOLBAR_HEIGHT], [width, (height - TOOLBAR_HEIGHT).max(1.0)]);
         let selected = session.selected().cloned();
@@ -134,7 +135,7 @@ impl Workbench {
         }
         self.layout.show(ui, |panel| match panel {
             Panel::Help => help_panel::show(ui, fonts),
-            _ if session.running.is_none() => theme::wrapped(ui, theme::DIM, "Waiting for the scene to compile."),
+            _ if session.running.is_none() => widgets::wrapped(ui, theme::DIM, "Waiting for the scene to compile."),
             Panel::Stacks => stack_panel::show(ui, fonts, session, &mut self.curves),
             Panel::Overlay => overlay_panel::show(ui, session),
             Panel::Inspector => self.inspector.show(ui, fonts, session),

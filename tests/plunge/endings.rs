@@ -77,3 +77,14 @@ fn ctrl_c_removes_what_is_unfinished() {
         assert_untouched(&project);
     }
 }
+
+#[test]
+fn a_failure_outranks_a_closed_pipe() {
+    let project = Project::new(&burst(1, ""));
+    project.write("bad.toml", "x =");
+    for arguments in ["check bad.toml --json", "sim scene.toml --steps 1 --expect Particle.id>5"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(project.command(arguments).stdout(writer).output().unwrap().status.code(), Some(1), "{arguments}");
+    }
+}

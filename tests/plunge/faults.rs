@@ -140,3 +140,20 @@ fn the_blame_follows_a_nan_that_is_handed_on_and_then_cleared() {
         assert_eq!([&fault["module"], &fault["attribute"]], ["maker", "force"]);
     }
 }
+
+#[test]
+fn a_mend_that_still_faults_loses_nothing() {
+    let project = Project::new(&burst(2, "particle_update = [{ module = 'm' }]"))
+        .module("m", "var<particle> heat: f32; fn main() { Particle.heat += 1.0; }");
+    let mut live = project.live();
+    live.step(20);
+    for (from, to) in [("1.0;", "1.0; loop {}"), ("loop {}", "loop { let x = 1; }")] {
+        project.edit("modules/m.wgsl", from, to);
+        live.expect("reloaded");
+        live.step(1);
+        assert_eq!(live.expect("fault")["step"], 21);
+    }
+    project.edit("modules/m.wgsl", "1.0; loop { let x = 1; }", "2.0;");
+    live.expect("reloaded");
+    assert_eq!(numbers(column(&live.step(1), "heat")), [22.0; 2]);
+}

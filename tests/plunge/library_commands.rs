@@ -58,3 +58,11 @@ fn a_new_project_runs_and_is_never_overwritten() {
     assert_eq!(project.run("new fx").status.code(), Some(1));
     assert_eq!(std::fs::read_to_string(project.path("fx/scene.toml")).unwrap(), "mine");
 }
+
+#[test]
+fn a_folder_stands_for_its_scene_and_a_misspelt_scene_gets_a_suggestion() {
+    let project = Project::new("");
+    assert!(project.run("new fx").status.success());
+    assert_eq!(project.lines("sim fx --steps 2")[0]["step"], 2);
+    assert!(stderr(&project.run("galaxi")).contains("did you mean `galaxy`"));
+}

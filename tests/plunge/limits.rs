@@ -37,6 +37,7 @@ fn code_that_is_too_deep_or_too_large_is_refused() {
         (assign("(".repeat(100) + "a" + &(" + a".repeat(2000) + ")").repeat(100)), "limit of 2048"),
         (format!("fn main() {{ {} {{}} }}", "if Particle.age > 1 {} else ".repeat(50_000)), "limit of 2048"),
         (format!("alias T = {}f32{};", "array<".repeat(100_000), ", 1>".repeat(100_000)), "limit of 2048"),
+        (format!("fn main() {{ {} }}", each(9, |n| format!("var a{n}: array<f32, 9000>;"))), "limit is 256 KiB"),
         (each(5000, |n| format!("const c{n} = 1;")), "limit of 4096"),
         (calls(4000, "f#()"), "limit of 256"),
         (calls(60, "f#() + f#()"), "limit of 250000 tokens"),
@@ -105,4 +106,13 @@ fn scenes_that_are_too_large_are_refused() {
 #[test]
 fn a_file_full_of_mistakes_gets_a_hundred_errors() {
     assert_eq!(Project::new(&each(100_000, |n| format!("k{n} = 1\n"))).check("scene.toml").len(), 100);
+}
+
+#[test]
+fn a_stack_with_too_many_checks_is_refused() {
+    let code = each(50, |n| format!("var<particle> a{n}: f32;"))
+        + "fn main() {"
+        + &each(50, |n| format!("Particle.a{n} += 1;"))
+        + "}";
+    assert_names(&Project::new(&update(&"{ module = 'm' },".repeat(90))).module("m", &code), "limit is 4094");
 }

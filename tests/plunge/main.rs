@@ -1,6 +1,7 @@
 //! Tests of the `plunge` command, in one binary because linking is slow. Without an adapter they fail.
 
 mod attributes;
+mod batches;
 mod chains;
 mod colliders;
 mod commands;

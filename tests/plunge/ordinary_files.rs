@@ -113,3 +113,34 @@ fn a_save_that_nothing_reports_is_found() {
     live.expect("reloaded");
     assert_eq!(numbers(column(&live.step(1), "size")), [4.0, 4.0]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_linked_scene_finds_what_lies_beside_its_target() {
+    let project = Project::new("");
+    project
+        .write("far/away/scene.toml", &burst(1, "particle_spawn = [{ module = 'grow' }, { module = 'twice.wgsl' }]"));
+    project.write("far/away/modules/grow.wgsl", "fn main() { Particle.size = 3.0; }");
+    project.write("far/away/twice.wgsl", "fn main() { Particle.size *= 2.0; }");
+    std::fs::create_dir(project.path("far/away/modules/again")).unwrap();
+    std::os::unix::fs::symlink("../grow.wgsl", project.path("far/away/modules/again/grow.wgsl")).unwrap();
+    std::os::unix::fs::symlink("far/away/scene.toml", project.path("link.toml")).unwrap();
+    assert_eq!(numbers(column(&project.lines("sim link.toml --steps 1")[0], "size")), [6.0]);
+}
+
+#[test]
+fn a_log_that_is_never_closed_does_not_hold_up_saves() {
+    use std::io::Write;
+    let project =
+        Project::new(&format!("data.log = 'log.csv'\n{}", burst(1, "particle_update = [{ module = 'grow' }]")))
+            .module("grow", "fn main() { Particle.size = 1.0; }");
+    project.write("log.csv", "x\n1\n");
+    let mut live = project.live();
+    let mut log = std::fs::File::options().append(true).open(project.path("log.csv")).unwrap();
+    log.write_all(b"2\n").unwrap();
+    project.edit("modules/grow.wgsl", "1.0", "2.0");
+    eventually("the save", || {
+        log.write_all(b"3\n").unwrap();
+        numbers(column(&live.step(1), "size")) == [2.0]
+    });
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Writer;
 use crate::compile::call::Call;
 use crate::compile::names;
-use crate::compile::program::{FaultKind, Site, fault_record};
+use crate::compile::program::{FaultKind, Site};
 use crate::compile::scope::Group;
 use crate::compile::types::Scalar;
 use crate::module::Reference;
@@ -15,14 +15,8 @@ const RUNAWAY: &str = "runaway";
 
 impl Writer<'_> {
     fn site(&mut self, kind: FaultKind, module: &str, attribute: Option<&str>) -> String {
-        if self.sites.len() < fault_record::MAX_SITES {
-            self.sites.push(Site {
-                kind,
-                module: module.into(),
-                attribute: attribute.map(String::from),
-                span: self.blamed_at.clone(),
-            });
-        }
+        let (module, attribute) = (module.into(), attribute.map(String::from));
+        self.sites.push(Site { kind, module, attribute, span: self.blamed_at.clone() });
         format!("{}u", self.sites.len() - 1)
     }
 
@@ -103,7 +97,7 @@ impl Writer<'_> {
         let faults = self.blames.iter().filter(|(_, is_fault)| **is_fault).map(|(blame, _)| blame.clone());
         if let Some(fault) = earliest(faults) {
             let report = match self.recipe.group {
-                Group::System | Group::Emitter => format!("report_fault({fault}, 0u)"),
+                Group::System | Group::Emitter => format!("report_lone_fault({fault})"),
                 Group::Cell(_) => format!("report_fault({fault}, slot)"),
                 _ => format!("report_particle_fault({fault}, slot)"),
             };

@@ -1,6 +1,7 @@
 //! Completes kernels with the engine's shaders, and checks them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::Scheduler;
 use crate::compile::bind::Stack;
@@ -10,11 +11,11 @@ use crate::compile::debug::{self, DISTANCE_SIDE};
 use crate::compile::kernel::{self, Recipe};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
 use crate::compile::plan::{EmitterPlan, check_size};
-use crate::compile::program::{Kernel, Launch, Site};
+use crate::compile::program::{Kernel, Launch, Site, fault_record::MAX_SITES};
 use crate::compile::scope::Group;
 use crate::compile::timing::Timing;
 use crate::module::{Query, Reference};
-use crate::source::Span;
+use crate::source::{Diagnostic, Span};
 
 impl<'a> Scheduler<'a, '_> {
     pub(super) fn name(&self, emitter: usize, job: &str) -> String {
@@ -135,36 +136,39 @@ impl<'a> Scheduler<'a, '_> {
         )
     }
 
-    /// Completes a kernel with the engine's shaders, and checks it. Its `first_pass` counts from the next pass.
+    /// The checked code with the engine's shaders, and its fingerprint. Most kernels have a twin in another emitter.
+    fn completed(&mut self, mut code: Code, shaders: &[&str], site: &Span) -> (Arc<str>, u64) {
+        let own = code.text.clone();
+        let completed = self.completed.get_or_make((own, shaders), || {
+            for shader in shaders.iter().chain(&["common", "blocks"]) {
+                self.context.include(&format!("kernel/{shader}"), &mut code);
+            }
+            for (_, shared) in
+                [("shapes", "poses"), ("buckets", "hashed_cells")].iter().filter(|(user, _)| shaders.contains(user))
+            {
+                self.context.include(shared, &mut code);
+            }
+            self.context.include("kernel/own_params", &mut code);
+            let analysis = self.context.cache.analyse(&code.text);
+            self.context.sink.extend(analysis.problems.first().map(|problem| problem.diagnostic(&code, site)));
+            (code.text.into(), analysis.fingerprint)
+        });
+        (*completed).clone()
+    }
+
+    /// The kernel's `first_pass` counts from the next pass.
     fn add(&mut self, draft: Draft, shaders: &[&str]) -> usize {
-        let Draft { name, mut code, mut params, sites, launch, emitter } = draft;
-        shaders
-            .iter()
-            .chain(&["common", "blocks"])
-            .for_each(|shader| self.context.include(&format!("kernel/{shader}"), &mut code));
-        for (_, shared) in
-            [("shapes", "poses"), ("buckets", "hashed_cells")].iter().filter(|(user, _)| shaders.contains(user))
-        {
-            self.context.include(shared, &mut code);
-        }
+        let Draft { name, code, mut params, sites, launch, emitter } = draft;
         let scene = self.plan.scene;
         let site: Span = emitter.map_or_else(|| scene.file.span(0..0), |index| scene.emitters[index].name.span.clone());
-        let analysis = self.context.cache.analyse(&code.text);
-        self.context.sink.extend(analysis.problems.first().map(|problem| problem.diagnostic(&code, &site)));
-
+        let (code, key) = self.completed(code, shaders, &site);
+        if sites.len() > MAX_SITES {
+            let message = format!("`{name}` needs {} checks for faults, and the limit is {MAX_SITES}", sites.len());
+            self.context.sink.push(Diagnostic::error(&site, message).note("move some of its modules to a stage"));
+        }
         params.header.first_pass += self.passes.len() as u32;
         let (params, value_slots) = self.finish_params(params, &name, &site);
-        self.kernels.push(Kernel {
-            name,
-            is_stack: false,
-            code: code.text,
-            key: analysis.fingerprint,
-            emitter,
-            launch,
-            params,
-            value_slots,
-            sites,
-        });
+        self.kernels.push(Kernel { name, is_stack: false, code, key, emitter, launch, params, value_slots, sites });
         self.kernels.len() - 1
     }
 }

@@ -1,5 +1,6 @@
 //! Decides which kernels one step needs, and puts them in order.
 
+mod batches;
 mod debug;
 mod events;
 mod grids;
@@ -7,6 +8,7 @@ mod kernels;
 mod looks;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::attributes::Role;
 use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
@@ -18,12 +20,16 @@ use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
 use super::program::{Iterations, Kernel, Launch, Pass, When};
 use super::scope::{Events, Group};
 use crate::module::Namespace;
+use crate::source::Store;
 
 pub struct Scheduler<'a, 'b> {
     pub plan: &'a Plan<'a>,
     pub context: &'a mut Context<'b>,
     pub kernels: Vec<Kernel>,
     pub passes: Vec<Pass>,
+    /// The passes whose first kernel may run earlier, in a batch.
+    pub batchable: Vec<usize>,
+    pub completed: Store<(Arc<str>, u64)>,
     /// The size of the state buffer, which grows by the values that kernels export.
     pub state_words: u32,
     pub scratch_words: u32,
@@ -158,6 +164,9 @@ impl<'a> Scheduler<'a, '_> {
             .filter(|item| item.call.loaded.unit.root().main().is_some_and(|main| main.hints.continues));
         let recipe = Recipe { continuing: continuing.collect(), exports, ages: true, ..Self::recipe(emitter_update) };
         let kernels = self.stack_kernels(emitter_update, &recipe, "emitter", plan.header);
+        if recipe.calls().all(|call| call.queries().next().is_none() && call.grid_queries().next().is_none()) {
+            self.offer_for_batch(emitter, &kernels);
+        }
         self.pass(kernels, running);
         let recipe = Recipe {
             raises: self.plan.events.built_in(emitter, BIRTH, self.plan.world),
@@ -255,6 +264,7 @@ impl<'a> Scheduler<'a, '_> {
             kernels.push(self.fused_kernel(self.name(emitter, "deaths"), &recipe, "particles", plan.header));
         }
         let listing = self.listing_kernels(emitter);
+        let counts_first = kernels.is_empty() && listing.is_empty();
         if !listing.is_empty() {
             kernels.extend(listing);
             self.pass(std::mem::take(&mut kernels), When::EmitterRuns(emitter));
@@ -277,6 +287,9 @@ impl<'a> Scheduler<'a, '_> {
                     Launch::Movers,
                     params(),
                 ));
+            }
+            if counts_first {
+                self.offer_for_batch(emitter, &kernels);
             }
             self.pass(kernels, When::EmitterRuns(emitter));
         }

@@ -1,0 +1,10 @@
+// In a batch, each workgroup is the kernel of another emitter. Their blocks take 256 bytes each.
+
+const DATA_QUADS = 11;
+
+@group(0) @binding(1) var<uniform> all_params: array<Params, 256>;
+var<private> params: Params;
+
+fn find_params(group: u32) {
+    params = all_params[group];
+}

@@ -1,0 +1,57 @@
+//! Begins a render pass.
+
+use crate::sim::Timers;
+
+/// What a render pass draws into.
+pub struct Pass<'a> {
+    pub color: Option<&'a wgpu::TextureView>,
+    pub resolved: Option<&'a wgpu::TextureView>,
+    /// With whether it is written.
+    pub depth: Option<(&'a wgpu::TextureView, bool)>,
+    /// If it starts afresh. Depth is then cleared too.
+    pub cleared_to: Option<wgpu::Color>,
+}
+
+impl<'a> Pass<'a> {
+    /// Keeps what the texture has.
+    pub fn over(view: &'a wgpu::TextureView) -> Self {
+        Self { color: Some(view), resolved: None, depth: None, cleared_to: None }
+    }
+
+    pub fn onto(view: &'a wgpu::TextureView) -> Self {
+        Self { cleared_to: Some(wgpu::Color::TRANSPARENT), ..Self::over(view) }
+    }
+
+    pub fn begin<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        name: &str,
+        timers: Option<&mut Timers>,
+    ) -> wgpu::RenderPass<'e> {
+        fn operations<V>(clear: Option<V>) -> wgpu::Operations<V> {
+            wgpu::Operations {
+                load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+                store: wgpu::StoreOp::Store,
+            }
+        }
+        let color = self.color.map(|view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: self.resolved,
+                ops: operations(self.cleared_to),
+            })
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(name),
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: self.depth.map(|(view, is_written)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: is_written.then(|| operations(self.cleared_to.map(|_| 0.0))),
+                stencil_ops: None,
+            }),
+            timestamp_writes: timers.and_then(|timers| timers.render(name, 1)),
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! The small widgets that panels share.
+
+use imgui::{StyleColor, Ui};
+
+use super::theme::*;
+use crate::compile::{Emitter, Program, Track};
+use crate::draw::brief_words;
+use crate::live::StageTimes;
+use crate::scene::linear_to_srgb;
+use crate::sim::Reading;
+
+/// A fixed window without a title, from its top left corner and size.
+pub fn panel<'a>(ui: &'a Ui, name: &'a str, position: [f32; 2], size: [f32; 2]) -> imgui::Window<'a, 'a, &'a str> {
+    let always = imgui::Condition::Always;
+    ui.window(name)
+        .flags(imgui::WindowFlags::NO_DOCKING | imgui::WindowFlags::NO_SAVED_SETTINGS)
+        .position(position, always)
+        .size(size, always)
+        .title_bar(false)
+        .resizable(false)
+        .movable(false)
+        .no_nav()
+        .focus_on_appearing(false)
+}
+
+pub fn heading(ui: &Ui, fonts: Fonts, color: [f32; 4], text: &str) {
+    let _font = ui.push_font(fonts.small);
+    ui.dummy([0.0, 2.0]);
+    ui.text_colored(color, text.to_uppercase().replace('_', " "));
+}
+
+pub fn wrapped(ui: &Ui, color: [f32; 4], text: &str) {
+    let _color = ui.push_style_color(StyleColor::Text, color);
+    ui.text_wrapped(text);
+}
+
+pub fn tooltip(ui: &Ui, text: &str) {
+    if ui.is_item_hovered() && !text.is_empty() {
+        ui.tooltip(|| {
+            let _wrap = ui.push_text_wrap_pos_with_pos(380.0);
+            ui.text(text);
+        });
+    }
+}
+
+pub fn right_aligned(ui: &Ui, color: [f32; 4], text: &str) {
+    let [x, y] = ui.cursor_pos();
+    ui.set_cursor_pos([x + (ui.content_region_avail()[0] - ui.calc_text_size(text)[0]).max(0.0), y]);
+    ui.text_colored(color, text);
+}
+
+/// A name on the left, and its value on the right.
+pub fn row(ui: &Ui, name: &str, color: [f32; 4], value: &str) {
+    ui.text(fit(ui, name, ui.content_region_avail()[0] - ui.calc_text_size(value)[0] - 8.0));
+    ui.same_line();
+    right_aligned(ui, color, value);
+}
+
+/// The text, cut short with an ellipsis if it is wider than the room.
+pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
+    let mut fitted: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
+    if ui.calc_text_size(&fitted)[0] > room {
+        while fitted.pop().is_some() && ui.calc_text_size(format!("{fitted}…"))[0] > room {}
+        fitted.push('…');
+    }
+    fitted
+}
+
+/// Such as `1,048,576`.
+pub fn thousands(number: u32) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+}
+
+pub fn milliseconds(time: Option<f64>) -> String {
+    time.map_or("unavailable".into(), |time| format!("{time:.2} ms"))
+}
+
+/// How a stage's time compares with that before the last save, if it differs by more than noise would.
+pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
+    // The first few after a save say little.
+    let now = stage.samples.median().filter(|_| stage.samples.0.len() >= 8);
+    match now.zip(stage.before).map(|(now, before)| now / before.max(1e-9) - 1.0) {
+        Some(change) if change.abs() > 0.1 => {
+            (if change > 0.0 { WARNING } else { GOOD }, format!("{:+.0}%", 100.0 * change))
+        }
+        _ => (DIM, String::new()),
+    }
+}
+
+pub fn text_of(reading: &Reading) -> String {
+    brief_words(reading.scalars().take(16))
+}
+
+pub fn color_of(reading: &Reading) -> [f32; 4] {
+    if reading.is_finite() { TEXT } else { ERROR }
+}
+
+pub fn component_color(component: usize, components: usize) -> [f32; 4] {
+    if components == 1 { ACCENT } else { [ERROR, GOOD, ACCENT, TEXT][component] }
+}
+
+/// Whether a key went down by itself, and not to type something.
+pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
+    ui.is_key_pressed_no_repeat(key)
+        && !ui.io().want_text_input
+        && !ui.io().key_ctrl
+        && !ui.io().key_alt
+        && !ui.io().key_super
+}
+
+/// Text that can be clicked.
+pub fn link(ui: &Ui, color: [f32; 4], text: &str) -> bool {
+    ui.text_colored(color, text);
+    if ui.is_item_hovered() {
+        ui.set_mouse_cursor(Some(imgui::MouseCursor::Hand));
+        tooltip(ui, "Open it in your editor");
+    }
+    ui.is_item_clicked()
+}
+
+/// A field for a WGSL condition, which changes when the typing is done.
+pub fn condition(ui: &Ui, text: &mut String) {
+    let mut typed = text.clone();
+    ui.input_text("##condition", &mut typed).hint("Particle.age > 1.0").build();
+    if ui.is_item_deactivated_after_edit() {
+        *text = typed.trim().into();
+    }
+}
+
+pub fn choose_emitter<'a>(ui: &Ui, program: &'a Program, index: &mut usize) -> Option<&'a Emitter> {
+    *index = (*index).min(program.emitters.len().checked_sub(1)?);
+    ui.set_next_item_width(120.0);
+    ui.combo("##emitter", index, &program.emitters, |emitter| emitter.name.as_str().into());
+    program.emitters.get(*index)
+}
+
+/// Sets up a table's columns by their titles and shares of the width, and shows the titles.
+pub fn columns(ui: &Ui, columns: &[(&str, f32)]) {
+    for &(title, init_width_or_weight) in columns {
+        let flags = imgui::TableColumnFlags::WIDTH_STRETCH;
+        ui.table_setup_column_with(imgui::TableColumnSetup {
+            flags,
+            init_width_or_weight,
+            ..imgui::TableColumnSetup::new(title)
+        });
+    }
+    ui.table_setup_scroll_freeze(0, 1);
+    ui.table_headers_row();
+}
+
+/// Fills a rectangle with linear colours, from the left to the right.
+pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32) -> [f32; 3]) {
+    const BANDS: u8 = 30;
+    let list = ui.get_window_draw_list();
+    let edge = |band: u8| {
+        (
+            corner[0] + size[0] * f32::from(band) / f32::from(BANDS),
+            color_at(f32::from(band) / f32::from(BANDS)).map(linear_to_srgb),
+        )
+    };
+    for ((left, from), (right, to)) in (0..BANDS).map(|band| (edge(band), edge(band + 1))) {
+        list.add_rect_filled_multicolor([left, corner[1]], [right, corner[1] + size[1]], from, to, to, from);
+    }
+}
+
+pub fn is_color(name: &str) -> bool {
+    ["color", "colour", "tint"].iter().any(|word| name.contains(word))
+}
+
+/// Draws a curve between two times, as a gradient or as a line for each component.
+pub fn curve(
+    ui: &Ui,
+    track: &Track,
+    [start, end]: [f32; 2],
+    is_color: bool,
+    corner: [f32; 2],
+    [width, height]: [f32; 2],
+) {
+    let sample = |share: f32| track.sample(start + (end - start) * share);
+    if is_color && track.size >= 3 {
+        return gradient(ui, corner, [width, height], |share| {
+            let color = sample(share);
+            (color.truncate().min(glam::Vec3::ONE) * if track.size == 4 { color.w } else { 1.0 }).into()
+        });
+    }
+    let numbers = track.keys.iter().flat_map(|key| key.value.to_array());
+    let (low, high) = numbers.fold((0.0, 1e-9), |(low, high), number| (number.min(low), number.max(high)));
+    let list = ui.get_window_draw_list();
+    list.add_rect(corner, [corner[0] + width, corner[1] + height], BAR).filled(true).rounding(3.0).build();
+    for component in 0..track.size {
+        let point = |x: f32| {
+            [corner[0] + x, corner[1] + 2.0 + (height - 4.0) * (high - sample(x / width)[component]) / (high - low)]
+        };
+        list.add_polyline((0..=width as u32).map(|x| point(x as f32)).collect(), ACCENT).build();
+    }
+}
