@@ -14,7 +14,7 @@ impl Peer {
     /// The first time takes a quarter of an hour.
     pub fn build() -> Result<Self> {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--release", "--locked", "--target-dir"]).arg(format!("{ROOT}/target/peer"));
+        cargo.args(["build", "--quiet", "--release", "--examples", "--locked", "--target-dir"]).arg(format!("{ROOT}/target/peer"));
         if cargo.current_dir(format!("{ROOT}/benches/peer")).status()?.success() {
             Ok(Self)
         } else {
@@ -24,7 +24,7 @@ impl Peer {
 
     fn run(&self, arguments: &str) -> Result<Value> {
         let folder = tempfile::tempdir()?;
-        let mut peer = Command::new(format!("{ROOT}/target/peer/release/hanabi-bench"));
+        let mut peer = Command::new(format!("{ROOT}/target/peer/release/examples/hanabi-bench"));
         Ok(serde_json::from_slice(&peer.args(arguments.split(' ')).current_dir(&folder).output()?.stdout)?)
     }
 

@@ -152,7 +152,10 @@ fn build(
         let program = assemble::program(&scene, &world, &bound, edits, &mut context)?;
         sink.accept(limits::check_program(&program)).map(|()| program)
     });
-    cache.forget_unused();
+    // A broken save stops early, and the next good one needs the rest again.
+    if program.is_some() || only_checks {
+        cache.forget_unused();
+    }
     sink.sort();
     (program.filter(|_| !sink.has_errors()), sink)
 }

@@ -95,11 +95,18 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
             ui.push_font(fonts.bold),
             ui.push_style_color(imgui::StyleColor::Text, if has_fault { theme::ERROR } else { theme::GOOD }),
         );
+        // The numbers of its substep and iteration go on in the next columns if there is no room.
+        let fits = ui.calc_text_size(&title)[0] + ui.frame_height() < ui.content_region_avail()[0];
+        let parts: Vec<&str> = if fits { vec![&title] } else { title.split(", ").collect() };
         let node = ui
-            .tree_node_config(&title)
+            .tree_node_config(parts[0])
             .flags(TreeNodeFlags::NO_TREE_PUSH_ON_OPEN)
             .default_open(is_short || index == 0 || has_fault)
             .push();
+        for part in &parts[1..] {
+            ui.table_next_column();
+            ui.text(part);
+        }
         drop(style);
         for entry in entries.iter().filter(|_| node.is_some()) {
             ui.table_next_row();
