@@ -14,7 +14,9 @@ impl Peer {
     /// The first time takes a quarter of an hour.
     pub fn build() -> Result<Self> {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--release", "--examples", "--locked", "--target-dir"]).arg(format!("{ROOT}/target/peer"));
+        cargo
+            .args(["build", "--quiet", "--release", "--examples", "--locked", "--target-dir"])
+            .arg(format!("{ROOT}/target/peer"));
         if cargo.current_dir(format!("{ROOT}/benches/peer")).status()?.success() {
             Ok(Self)
         } else {

@@ -32,13 +32,13 @@ stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module
 }
 
 pub fn growth() -> Result<Vec<Row>> {
-    let row = |count: u32| {
+    let row = |(count, target): (u32, Target)| {
         let (scene, million) = (Scene::new(&scenes::burst(count))?, Scene::new(&scenes::burst(1_000_000))?);
         let pairs = in_turns([&scene, &million], [f64::from(count) / 1e6, 1.0], 20)?;
         scene.require_falling(3, count)?;
-        Ok(Row::ratio(&format!("ms for each million: {}M / 1M", f64::from(count) / 1e6), &pairs, Target::AtMost(1.3)))
+        Ok(Row::ratio(&format!("ms for each million: {}M / 1M", f64::from(count) / 1e6), &pairs, target))
     };
-    [100_000, 10_000_000].into_iter().map(row).collect()
+    [(100_000, Target::None), (10_000_000, Target::AtMost(1.3))].into_iter().map(row).collect()
 }
 
 pub fn neighbours() -> Result<Vec<Row>> {

@@ -10,7 +10,7 @@ struct Grid {
     // The published positions and ids.
     positions: u32,
     ids: u32,
-    // While it is built: the size of each bucket, each particle's place in its bucket, and the slots in that order.
+    // For building it: the size of each bucket, each particle's place in its bucket, and the slots in that order.
     tallies: u32,
     arrivals: u32,
     arrived: u32,

@@ -80,6 +80,9 @@ impl<'a> Scheduler<'a, '_> {
         shaders.extend(recipe.queries_scene().then_some("shapes"));
         match (recipe.group, recipe.emitter) {
             (Group::Newborn, Some(emitter)) => params.set_table(&self.plan.emitters[emitter].layout.defaults()),
+            (_, Some(emitter)) if entry == "particles_by_cell" => {
+                params.set_table(&self.plan.emitters[emitter].neighbours)
+            }
             (Group::Emitter, Some(emitter)) if recipe.ages => params.set_table(&self.emitter_table(emitter)),
             _ => {}
         }

@@ -191,6 +191,7 @@ impl<'a> Scheduler<'a, '_> {
                 ..Self::recipe(stack)
             };
             let wanted = seen_by(recipe.calls(), Some(emitter), self.plan.world).remove(&emitter).unwrap_or_default();
+            let searches_itself = wanted.contains(&NEIGHBOURS);
             let runs_once = !ages && stack.count.is_none() && matches!(when, When::EmitterRuns(_));
             let stale = if runs_once { &wanted - &current } else { wanted };
             let mut kernels = if stale.is_empty() { Vec::new() } else { self.publish(emitter, &stale, plan.header) };
@@ -199,6 +200,7 @@ impl<'a> Scheduler<'a, '_> {
             let entry = match stack.group {
                 Group::Chain => "chains",
                 Group::Cell(_) => "each_cell",
+                _ if searches_itself => "particles_by_cell",
                 _ => "particles",
             };
             kernels.extend(self.stack_kernels(stack, &recipe, entry, header));

@@ -1,0 +1,8 @@
+// Runs a stack for each particle in the order of the neighbour grid, so that invocations side by side search the same memory.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if invocation.x < particle_count() {
+        run(seen[grid_at(params.table).arrived + invocation.x]);
+    }
+}
