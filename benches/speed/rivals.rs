@@ -86,5 +86,7 @@ pub fn sprites() -> Result<Vec<Row>> {
     let pairs = (0..TURNS).map(|_| Ok([peer.median_frame(arguments)?, own()?])).collect::<Result<Vec<_>>>()?;
     peer.require_falling(arguments, 100_000)?;
     scene.require_falling(60, 100_000)?;
+    // The ball is over 200 pixels across.
+    scene.require_lit(45, 30_000)?;
     Ok(vec![Row::ratio("100k alpha sprites at 1280x720: peer / Plunge", &pairs, Target::AtLeast(1.3))])
 }

@@ -53,7 +53,9 @@ particle_update = [{{ wgsl = '''var<input> others: Reader; var<particle> found: 
     });
     let (large, small) = (large?, small?);
     let pairs = in_turns([&large, &small], [1.0, 0.1], 9)?;
-    large.require(1, 1_000_000, "Particle.found >= 1 && Particle.found < 30")?;
+    for (scene, count) in [(&large, 1_000_000), (&small, 100_000)] {
+        scene.require(1, count, "Particle.found >= 1 && Particle.found < 30")?;
+    }
     Ok(vec![Row::ratio("neighbour grid, ms for each million: 1M / 0.1M", &pairs, Target::AtMost(1.3))])
 }
 

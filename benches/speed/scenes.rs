@@ -78,6 +78,13 @@ impl Scene {
         }
     }
 
+    /// Fails unless a picture has so many pixels that are not black.
+    pub fn require_lit(&self, steps: u32, least: usize) -> Result<()> {
+        self.run("render", &["--steps", &steps.to_string(), "-o", "a.png"])?;
+        let lit = image::open(self.0.path().join("a.png"))?.to_rgb8().pixels().filter(|pixel| pixel[0] > 8).count();
+        if lit < least { Err(format!("only {lit} pixels are lit").into()) } else { Ok(()) }
+    }
+
     /// Drag has slowed each particle's own speed, at most 8 m/s on an axis, and gravity has added the same to all.
     pub fn require_falling(&self, steps: u32, alive: u32) -> Result<()> {
         self.require(steps, alive, "Particle.age > 0 && abs(Particle.velocity.y + 19.62 * (1 - exp(-0.5 * Particle.age))) < 0.1 + 8 * exp(-0.5 * Particle.age)")

@@ -124,7 +124,9 @@ impl Session {
             history.go_to(0);
             self.start(build.clone(), history, false)?;
             self.seek(step)?;
-            match faulting.filter(|_| self.fault().is_some()) {
+            let still_faults =
+                faulting.is_some() && (self.fault().is_some() || self.state_that_faults_next()?.is_some());
+            match faulting.filter(|_| still_faults) {
                 // Then the code is to blame, not the state.
                 Some(kept) => {
                     self.start(build, kept_history, false)?;

@@ -13,6 +13,24 @@ use crate::source::Files;
 pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
 /// How long a writer may stay silent with a file open before its work is taken as it is.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// A data file that is opened again within this time is still being written.
+const BREATH: Duration = Duration::from_millis(250);
+
+struct Writing {
+    /// For code, the last write. For data, the first.
+    since: Instant,
+    closed_at: Option<Instant>,
+}
+
+impl Writing {
+    fn goes_on(&self) -> bool {
+        self.closed_at.is_none_or(|closed_at| closed_at.elapsed() < BREATH)
+    }
+
+    fn is_endless(&self) -> bool {
+        self.goes_on() && self.since.elapsed() >= PATIENCE
+    }
+}
 
 pub struct Watcher {
     /// `None` if the system has none to give, which leaves polling.
@@ -21,8 +39,7 @@ pub struct Watcher {
     /// The files and folders that the build depends on, also behind their links.
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
-    /// Files that are open for writing, and when the patience with each began.
-    being_written: HashMap<PathBuf, Instant>,
+    being_written: HashMap<PathBuf, Writing>,
 }
 
 impl Watcher {
@@ -71,24 +88,22 @@ impl Watcher {
                 continue;
             }
             let is_code = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "toml");
-            let since = self.being_written.get(path).filter(|_| !is_code);
-            if let Some(since) = since.filter(|_| matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)))) {
-                // A log that is never closed must not hold up other saves. Polling finds its rows.
-                relevant |= since.elapsed() < PATIENCE;
-                continue;
-            }
-            relevant = true;
+            self.being_written.retain(|_, writing| writing.goes_on());
+            let known = self.being_written.get(path).filter(|_| !is_code);
+            // A log that never ends must not hold up other saves. Polling finds its rows.
+            relevant |= !known.is_some_and(Writing::is_endless);
+            let writing = Writing { since: known.map_or_else(Instant::now, |known| known.since), closed_at: None };
             match event.kind {
                 EventKind::Modify(ModifyKind::Data(_)) if SEES_CLOSES => {
-                    self.being_written.insert(path.clone(), Instant::now())
+                    self.being_written.insert(path.clone(), writing)
                 }
                 EventKind::Create(CreateKind::File) if SEES_CLOSES && !path.is_symlink() => {
-                    self.being_written.insert(path.clone(), Instant::now())
+                    self.being_written.insert(path.clone(), writing)
                 }
                 EventKind::Modify(ModifyKind::Metadata(_)) => None,
                 _ => {
                     self.forget_watches_under(path);
-                    self.being_written.remove(path)
+                    self.being_written.insert(path.clone(), Writing { closed_at: Some(Instant::now()), ..writing })
                 }
             };
         }
@@ -103,12 +118,12 @@ impl Watcher {
     }
 
     pub fn is_being_written(&self) -> bool {
-        self.being_written.values().any(|since| since.elapsed() < PATIENCE)
+        self.being_written.values().any(|writing| writing.closed_at.is_none() && !writing.is_endless())
     }
 
-    /// Whether a file has stayed open for so long that it may never be still.
+    /// Whether a file has been written for so long that it may never be still.
     pub fn has_endless_writer(&self) -> bool {
-        self.being_written.values().any(|since| since.elapsed() >= PATIENCE)
+        self.being_written.values().any(Writing::is_endless)
     }
 }
 

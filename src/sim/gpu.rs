@@ -184,8 +184,16 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let entry = |(binding, mut resource)| {
+            // wgpu pads some buffers, and without a size the padding is bound too, past the limit for a binding.
+            if let wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: size @ None }) =
+                &mut resource
+            {
+                *size = wgpu::BufferSize::new(buffer.size() - *offset);
+            }
+            wgpu::BindGroupEntry { binding, resource }
+        };
+        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 

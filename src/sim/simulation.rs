@@ -133,7 +133,8 @@ impl Simulation {
         let may_batch = timers.is_none() && self.program().emitters.iter().zip(&self.emitters).all(is_steady);
         let batched = self.program().batched_schedule.as_ref().filter(|_| may_batch);
         let schedule = batched.unwrap_or(&self.program().schedule);
-        let places_colliders = |pass: &Pass| pass.kernels.last().copied() == self.program().colliders.kernel;
+        let places_colliders =
+            |pass: &Pass| self.program().colliders.kernel.is_some_and(|kernel| pass.kernels.contains(&kernel));
         self.gpu.submit(|encoder| {
             self.clear_debugging(encoder);
             for run in schedule.split_inclusive(places_colliders) {

@@ -76,7 +76,11 @@ impl Draft {
     pub fn abandon_all(status: i32) -> ! {
         let unfinished = unfinished();
         unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
-        std::process::exit(status)
+        unsafe extern "C" {
+            safe fn _exit(status: i32) -> !;
+        }
+        // `exit` would unload the driver while other threads are in it.
+        _exit(status)
     }
 }
 

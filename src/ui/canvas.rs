@@ -162,6 +162,8 @@ impl Canvas {
         }
         let io = self.imgui.io_mut();
         io.update_delta_time(std::mem::replace(&mut self.last_frame, Instant::now()).elapsed());
+        // imgui takes each press and release in a frame of its own, so slow frames stretch a double click.
+        io.mouse_double_click_time = 0.3 + 2.0 * io.delta_time.min(0.5);
         io.display_framebuffer_scale = [scale; 2];
         // A hair less, or a fractional scale rounds a scissor rectangle to outside the texture.
         io.display_size = [target.width(), target.height()].map(|side| (side as f32 - 0.01) / scale);

@@ -157,3 +157,15 @@ fn a_mend_that_still_faults_loses_nothing() {
     live.expect("reloaded");
     assert_eq!(numbers(column(&live.step(1), "heat")), [22.0; 2]);
 }
+
+#[test]
+fn a_save_that_faults_at_the_same_step_keeps_the_state() {
+    let code = "fn main() { Particle.position.x += 1.0; assert(Engine.step != 12u); }";
+    let project = Project::new(&burst(1, "particle_update = [{ module = 'm' }]")).module("m", code);
+    let mut live = project.live();
+    live.step(13);
+    live.expect("fault");
+    project.edit("modules/m.wgsl", "1.0", "100.0");
+    live.expect("reloaded");
+    assert_eq!(vectors(column(&live.state(), "position"))[0].x, 12.0);
+}

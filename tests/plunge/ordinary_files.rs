@@ -129,18 +129,29 @@ fn a_linked_scene_finds_what_lies_beside_its_target() {
 }
 
 #[test]
-fn a_log_that_is_never_closed_does_not_hold_up_saves() {
+fn a_log_that_never_ends_does_not_hold_up_saves() {
     use std::io::Write;
     let project =
         Project::new(&format!("data.log = 'log.csv'\n{}", burst(1, "particle_update = [{ module = 'grow' }]")))
             .module("grow", "fn main() { Particle.size = 1.0; }");
     project.write("log.csv", "x\n1\n");
     let mut live = project.live();
-    let mut log = std::fs::File::options().append(true).open(project.path("log.csv")).unwrap();
-    log.write_all(b"2\n").unwrap();
-    project.edit("modules/grow.wgsl", "1.0", "2.0");
-    eventually("the save", || {
-        log.write_all(b"3\n").unwrap();
-        numbers(column(&live.step(1), "size")) == [2.0]
-    });
+    let open = || std::fs::File::options().append(true).open(project.path("log.csv")).unwrap();
+    for (stays_open, from, to) in [(true, 1.0, 2.0), (false, 2.0, 3.0)] {
+        let (stop, stopped) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut log = open();
+                while stopped.recv_timeout(std::time::Duration::from_millis(2))
+                    == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+                {
+                    log.write_all(b"2\n").unwrap();
+                    log = if stays_open { log } else { open() };
+                }
+            });
+            let _stop = stop;
+            project.edit("modules/grow.wgsl", &format!("{from:?}"), &format!("{to:?}"));
+            eventually("the save", || numbers(column(&live.step(1), "size")) == [to]);
+        });
+    }
 }
