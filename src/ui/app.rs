@@ -128,7 +128,7 @@ impl Open {
         let window = self.canvas.window.clone();
         self.workbench.layout.exchange(&mut self.canvas.imgui, true);
         // There can be only one imgui, and one swap chain for a window.
-        drop(self.canvas);
+        self.session.gpu.outliving(|| drop(self.canvas));
         self.canvas = Canvas::new(window)?;
         self.workbench.move_to(&self.canvas.gpu, Layout::load());
         self.workbench.layout.exchange(&mut self.canvas.imgui, false);
