@@ -168,7 +168,7 @@ pub enum Reference {
     Emit(String),
     /// A function that the engine supplies.
     Builtin(&'static str),
-    /// The type that the named function returns.
+    /// A zero of the type that the named function returns.
     ResultOf(String),
     /// What takes the value of an input's expression, up to an opening parenthesis.
     Outcome,

@@ -138,8 +138,9 @@ impl<'a> Resolver<'a> {
                 self.pieces.push(Piece::Reference(result.clone(), brace.clone()));
                 self.pieces.push(Piece::Insert(after.into(), brace.clone()));
             };
-            add("return ", "(); }\n");
-            add("alias ", " = ");
+            add("return ", "; }\n");
+            // Not an alias, since naga makes the alias of an array another type in SPIR-V.
+            add("var<private> ", ": ");
             let mut result_type = arrow + 1;
             while self.text(result_type) == "@" && result_type + 2 < body {
                 result_type = if self.text(result_type + 2) == "(" {
