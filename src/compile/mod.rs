@@ -40,6 +40,8 @@ mod schedule;
 mod scope;
 mod stand_ins;
 mod standalone;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod track;
 mod types;

@@ -237,7 +237,7 @@ pub struct Kernel {
 }
 
 /// How many invocations a kernel gets. All but `Once` and `Groups` are numbers that only the GPU knows.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Launch {
     Births,
     Particles,

@@ -39,6 +39,7 @@ mod rewind;
 mod rope_modules;
 mod rope_physics;
 mod simulation;
+mod snapshots;
 mod soak;
 mod sources;
 mod sprites;

@@ -1,0 +1,3 @@
+//! Tests of the whole compiler. They need no GPU.
+
+mod snapshots;
