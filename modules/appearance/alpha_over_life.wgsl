@@ -2,11 +2,11 @@
 
 import appearance;
 
-/// The share of its life over which it appears.
+/// The fraction of the lifetime over which the particle fades in.
 @range(0.0, 1.0) @unit("share") var<input> fade_in: f32 = 0.1;
-/// The share of its life over which it vanishes.
+/// The fraction of the lifetime over which the particle fades out.
 @range(0.0, 1.0) @unit("share") var<input> fade_out: f32 = 0.5;
-/// Scales the opacity throughout. It can be a curve.
+/// Scales the opacity over the whole lifetime. Can be a curve.
 @range(0.0, 1.0) @unit("factor") var<input> alpha: f32 = 1.0;
 
 fn main() {

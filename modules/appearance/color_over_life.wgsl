@@ -1,8 +1,8 @@
-//! Multiplies the colour that the particle was born with by a curve over its life.
+//! Multiplies the particle's initial colour by a curve over its lifetime.
 
 import appearance;
 
-/// Usually a curve. If it is not given, the particle fades out.
+/// The tint, usually a curve. If not given, the particle fades out.
 @range(0.0, 1.0) @unit("linear RGBA") var<input> color: vec4f = vec4f(1.0);
 /// Scales red, green and blue, for glowing particles.
 @range(0.0, 10.0) @unit("factor") var<input> intensity: f32 = 1.0;

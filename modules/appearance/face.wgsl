@@ -1,12 +1,12 @@
-//! Turns the `orientation` so that the particle's z axis points along its velocity, or at a point.
+//! Rotates `orientation` so that the particle's z axis points along its velocity, or at a point.
 
 import quaternion;
 
-/// If it is given, the point to face. Try `"Engine.camera_position"`.
+/// If given, the point to face. Try `"Engine.camera_position"`.
 @range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0);
-/// Its y axis stays as near to this as it can.
+/// The particle's y axis stays as close to this direction as possible.
 @range(-1.0, 1.0) @unit("direction") var<input> up: vec3f = vec3f(0.0, 1.0, 0.0);
-/// If it is given, how quickly it turns; otherwise at once.
+/// If given, how quickly the particle turns. Otherwise it turns instantly.
 @range(0.0, 60.0) @unit("1/s") var<input> rate: f32 = 10.0;
 
 fn main() {

@@ -1,13 +1,13 @@
-//! Counts through the frames of a flipbook: once in the particle's life, or round and round at a rate.
+//! Plays the frames of a flipbook: once over the particle's lifetime, or in a loop at a given rate.
 
-/// How many there are.
+/// The number of frames.
 @range(1, 256) @unit("count") var<input> frames: u32 = 16u;
-/// If it is given, frames a second.
+/// If given, the flipbook loops at this many frames a second.
 @range(0.0, 60.0) @unit("1/s") var<input> rate: f32 = 30.0;
-/// With a rate, whether each particle starts at a frame of its own.
+/// Whether each particle starts at a random frame. Needs `rate`.
 var<input> random_start: bool = false;
 
-/// From 0. The fraction is how far it is toward the next.
+/// The current frame, from 0. The fractional part is the blend toward the next frame.
 var<particle> frame: f32;
 
 fn main() {

@@ -1,8 +1,8 @@
-//! Scales the size that the particle was born with, by a curve over its life.
+//! Scales the particle's initial size by a curve over its lifetime.
 
 import appearance;
 
-/// Usually a curve. If it is not given, the particle shrinks to nothing.
+/// The size factor, usually a curve. If not given, the particle shrinks to zero.
 @range(0.0, 4.0) @unit("factor") var<input> scale: f32 = 1.0;
 
 fn main() {

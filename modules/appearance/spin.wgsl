@@ -1,8 +1,8 @@
-//! Turns a sprite on the screen.
+//! Rotates a sprite in screen space.
 
-/// Anticlockwise. Try `"360.0 * (particle_random(0) - 0.5)"`.
+/// The angular speed, anticlockwise. Try `"360.0 * (particle_random(0) - 0.5)"`.
 @range(-720.0, 720.0) @unit("degrees/s") var<input> rate: f32 = 90.0;
-/// Whether each particle starts at an angle of its own.
+/// Whether each particle starts at a random angle.
 var<input> random_start: bool = false;
 
 fn main() {

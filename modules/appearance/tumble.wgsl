@@ -1,10 +1,10 @@
-//! Turns the `orientation` about an axis.
+//! Rotates `orientation` about an axis.
 
 import quaternion;
 
-/// How quickly.
+/// The angular speed.
 @range(-720.0, 720.0) @unit("degrees/s") var<input> rate: f32 = 90.0;
-/// If it is not given, each particle has an axis of its own.
+/// The axis of rotation. If not given, each particle has its own random axis.
 @range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
 
 fn main() {

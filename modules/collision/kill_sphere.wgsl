@@ -1,12 +1,12 @@
-//! Kills the particles inside a ball.
+//! Kills the particles inside a sphere.
 
 import sdf;
 
-/// The middle of the ball.
+/// The centre of the sphere.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The size of the ball.
+/// The radius of the sphere.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
-/// Whether to kill those outside it instead.
+/// Whether to kill the particles outside the sphere instead.
 var<input> outside: bool = false;
 
 @after(solve_forces, "it has to see where the particle has moved to")

@@ -1,26 +1,27 @@
-//! Keeps ropes from passing through themselves and each other. Put it in a stage of its own, before the solver's.
+//! Keeps ropes from passing through themselves and each other. Put it in its own stage, before the solver's stage.
 //!
-//! Links are capsules. Where two are about to overlap, each is pushed halfway out by a spring that stiffens with the
-//! overlap. The spring's stiffness is left in `contact_mass`, so that `rope_solver` or `rope_two_sided`
-//! cannot simply undo the push. Set the emitter's `cell_size` to about twice a link's length plus `radius`.
+//! Links are capsules. When two links are about to overlap, a spring pushes each link out by half of the overlap. The
+//! spring gets stiffer as the overlap grows. Its stiffness is stored in `contact_mass`, so that `rope_solver` or
+//! `rope_two_sided` cannot simply undo the push. Set the emitter's `cell_size` to about twice a link's length plus
+//! `radius`.
 
 import symmetric;
 
-/// The ropes to collide with. For two emitters, give each this module with the other's name.
+/// The ropes to collide with. To collide two emitters, add this module to both, each with the other emitter's name.
 var<input> others: Reader;
 /// Half the thickness of a rope.
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.02;
-/// Coulomb's coefficient, between ropes.
+/// The Coulomb friction coefficient between ropes.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.3;
 
 var<particle> contact_mass: symmetric::Matrix;
-/// The pass in which `contact_mass` was last started afresh, so that several of these modules add up.
+/// The pass in which `contact_mass` was last reset. This lets several `rope_collision` items accumulate their contacts.
 var<particle> contact_pass: u32;
 
-/// A contact weighs this many particles for each radius of overlap.
+/// The mass that a contact adds for each `radius` of overlap, in particle masses.
 const STIFFNESS = 100.0;
 
-/// A link: where its ends were, and how far they are about to move.
+/// A link: the previous positions of its ends, and how far each end is about to move.
 struct Link {
     start: vec3f,
     end: vec3f,
@@ -35,7 +36,7 @@ fn link_between(was: vec3f, is: vec3f, other_was: vec3f, other_is: vec3f) -> Lin
     return Link(was, other_was, is - was, other_is - other_was);
 }
 
-/// How far along each of two links they come closest.
+/// The closest points of two links, as a fraction along each link.
 fn closest_shares(a: Link, b: Link) -> vec2f {
     let u = a.end - a.start;
     let v = b.end - b.start;
@@ -47,9 +48,9 @@ fn closest_shares(a: Link, b: Link) -> vec2f {
     return vec2f(saturate(dot(apart + v * on_b, u) / max(dot(u, u), 1e-20)), on_b);
 }
 
-/// `own` starts at this particle.
+/// Accumulates the contact between two links. The link `own` starts at this particle.
 fn collide(own: Link, other: Link, mass: f32) {
-    // The direction is from before the move, so it stays right even if the links are about to cross.
+    // The normal comes from the positions before the move, so it stays correct even if the links are about to cross.
     let shares = closest_shares(own, other);
     let apart = mix(own.start, own.end, shares.x) - mix(other.start, other.end, shares.y);
     let normal = select(vec3f(0.0, 1.0, 0.0), normalize(apart), dot(apart, apart) > 1e-20);
@@ -61,7 +62,7 @@ fn collide(own: Link, other: Link, mass: f32) {
     let stiffness = (1.0 - shares.x) * mass * (1.0 + STIFFNESS * overlap / radius);
     let sliding = motion - normal * dot(motion, normal);
     let grip = stiffness * min(1.0, friction * overlap / max(length(sliding), 1e-20));
-    // Ropes that already lie in each other part gently.
+    // Ropes that already overlap are separated gradually.
     let parting = min(overlap, max(-dot(motion, normal), 0.0) + 0.25 * radius);
     added_mass += symmetric::identity(grip) + symmetric::outer(normal, stiffness - grip);
     push += 0.5 * (normal * stiffness * parting - sliding * grip);
@@ -73,7 +74,7 @@ fn main() {
     let to_parent = link_between(Particle.previous_position, Particle.position, Parent.previous_position, Parent.position);
     let to_child = link_between(Particle.previous_position, Particle.position, Child.previous_position, Child.position);
     let longest = max(distance(to_parent.start, to_parent.end) * f32(Parent.exists), distance(to_child.start, to_child.end) * f32(Child.exists));
-    // Neighbours along the rope always overlap, until the rope has had room to turn around.
+    // Nearby links of the same rope always overlap, so skip as many links as the rope needs to make a U-turn.
     let too_near = 2u + u32(min(3.2 * radius / max(longest, 1e-6), 1024.0));
     let reach = 2.0 * (radius + longest + length(to_child.start_motion));
 

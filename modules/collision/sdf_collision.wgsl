@@ -1,31 +1,33 @@
-//! Keeps particles out of the colliders: a particle that is inside is put back on the surface.
-//! It follows each particle's path, so fast ones stop at thin walls too.
+//! Keeps particles out of the colliders. A particle that is inside a collider is moved back to the surface. The module
+//! sweeps each particle along its path, so thin walls also stop fast particles.
 
 import sweep;
 
-/// How far the middle of the particle stays from a surface.
+/// How far the particle's centre stays from a surface.
 @range(0.0, 1.0) @unit("m") var<input> radius: f32 = 0.0;
-/// Coulomb's coefficient. A particle rests on a slope whose tangent is less than this.
+/// The Coulomb friction coefficient. A particle rests on a slope whose tangent is less than this value.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.0;
-/// The share of its speed toward a surface that a particle bounces back with.
+/// The fraction of the speed toward the surface that a particle keeps when it bounces.
 @range(0.0, 1.0) @unit("share") var<input> restitution: f32 = 0.0;
-/// Whether a hit kills the particle, where it lands.
+/// Whether a hit kills the particle at the point of impact.
 var<input> kill: bool = false;
 
-/// A particle has hit a surface. It carries its place there, and its velocity after the bounce. Resting and sliding are no hits.
+/// A particle has hit a surface. The event carries the point of impact as `position`, and the velocity after the
+/// bounce. Resting and sliding do not count as hits.
 var<event> collision;
-/// For a handler of `collision`: the surface's normal, and the speed toward it before the hit.
+/// For handlers of `collision`: the surface normal, and the speed toward the surface before the hit.
 @transient var<particle> collision_normal: vec3f;
 @transient var<particle> collision_speed: f32;
-/// For the overlay of contacts: the normal of the surface that the particle touches, or zero.
+/// For the `contacts` overlay: the normal of the surface that the particle touches, or zero.
 @transient var<particle> contact: vec3f;
 
-/// In m/s². A particle that lay on a surface, and presses on it less than this, is resting and does not bounce.
+/// In m/s². A particle that is already on a surface, and accelerates into it less than this, rests and does not bounce.
 const RESTING_PRESS = 30.0;
-/// In a corner, a particle slides along one surface into the next.
+/// The most surfaces handled in one pass. In a corner, a particle slides along one surface into the next.
 const MOST_SURFACES = 3u;
 
-/// What is left of a motion, relative to a surface, that pressed into it by `pressed`.
+/// The tangential part of `motion` that remains after friction. `motion` is relative to the surface, and `pressed` is
+/// how much it pressed into the surface.
 fn slide(motion: vec3f, normal: vec3f, pressed: f32) -> vec3f {
     let along = motion - normal * dot(motion, normal);
     return along * saturate(1.0 - friction * pressed / max(length(along), 1e-20));
@@ -50,7 +52,7 @@ fn main() {
     }
     let dt = Engine.dt;
     let carried = sweep::carried(Particle.previous_position, radius);
-    // A particle that starts inside is moved out along with its past, so that it is not thrown.
+    // If the particle starts inside a collider, move `previous_position` out too, so that it gains no velocity.
     let freed = sweep::way_out(Particle.previous_position + carried, radius);
     Particle.previous_position += freed;
     Particle.position += freed;
@@ -68,7 +70,7 @@ fn main() {
         let before_hit = saturate(stop.gap / approach);
         place += stop.travelled + rest * before_hit - stop.normal * min(stop.gap, 0.0);
         path = slide(rest * (1.0 - before_hit), stop.normal, approach * (1.0 - before_hit));
-        // After the last surface the path is not checked, so it is not taken.
+        // After the last surface the remaining path is not checked, so the particle does not follow it.
         Particle.position = place + path * f32(surfaces + 1u < MOST_SURFACES);
 
         let surface_velocity = scene_velocity(place);
@@ -87,7 +89,7 @@ fn main() {
     let surface = scene_surface(Particle.position);
     Particle.contact = surface.xyz * f32(surface.w < radius + 1e-3 || Particle.collision_speed > 0.0);
     if any(bounced != vec3f()) {
-        // So that `accurate_velocity` finds the bounce too.
+        // Adjust `previous_position`, so that `accurate_velocity` keeps the bounce.
         Particle.previous_position = Particle.position - Particle.velocity * dt;
     }
 }

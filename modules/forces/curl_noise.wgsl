@@ -4,9 +4,9 @@ import noise;
 
 /// The typical acceleration.
 @range(0.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
-/// Swirls in a metre.
+/// The number of swirls per metre.
 @range(0.0, 5.0) @unit("1/m") var<input> frequency: f32 = 1.0;
-/// How the field drifts.
+/// The velocity at which the field drifts.
 @range(-5.0, 5.0) @unit("m/s") var<input> pan: vec3f = vec3f(0.0, 0.3, 0.0);
 
 fn main() {

@@ -4,7 +4,7 @@
 @range(0.0, 10.0) @unit("1/s") var<input> drag: f32 = 1.0;
 
 fn main() {
-    // The speed falls during the step, and the force with it. This is their mean, as a share of the start.
+    // Speed and drag force both decay during the step. `mean` is their average, as a fraction of the initial value.
     let decay = drag * Engine.dt;
     let mean = select((1.0 - exp(-decay)) / decay, 1.0 - decay * (0.5 - decay / 6.0), abs(decay) < 0.02);
     Particle.force -= drag * mean * Particle.mass * Particle.velocity;

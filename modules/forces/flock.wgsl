@@ -1,19 +1,19 @@
-//! Flocking: each particle keeps its distance from its neighbours, matches their velocity, and moves toward their middle.
+//! Flocking: each particle avoids close neighbours, matches their velocity, and moves toward their centre.
 //! Set the emitter's `cell_size` to about `radius`, and add `limit_speed`.
 
 import geometry;
 
 /// The particles to flock with.
 var<input> others: Reader;
-/// How far it sees.
+/// How far a particle sees its neighbours.
 @range(0.0, 5.0) @unit("m") var<input> radius: f32 = 0.5;
-/// Nearer neighbours push it away.
+/// Neighbours closer than this push the particle away.
 @range(0.0, 2.0) @unit("m") var<input> spacing: f32 = 0.2;
-/// The push of a neighbour that touches it.
+/// The acceleration away from a neighbour at zero distance.
 @range(0.0, 100.0) @unit("m/s²") var<input> separation: f32 = 10.0;
-/// How quickly it takes up its neighbours' mean velocity.
+/// How quickly a particle matches its neighbours' mean velocity.
 @range(0.0, 20.0) @unit("1/s") var<input> alignment: f32 = 2.0;
-/// The pull toward their middle, for each metre.
+/// The acceleration toward the neighbours' centre, per metre of distance.
 @range(0.0, 50.0) @unit("1/s²") var<input> cohesion: f32 = 2.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

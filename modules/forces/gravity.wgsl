@@ -1,6 +1,6 @@
-//! Accelerates every particle alike, whatever its mass.
+//! Accelerates every particle equally, whatever its mass.
 
-/// The pull.
+/// The acceleration due to gravity.
 @range(-20.0, 20.0) @unit("m/s²") var<input> acceleration: vec3f = vec3f(0.0, -9.81, 0.0);
 
 fn main() {

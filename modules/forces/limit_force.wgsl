@@ -1,4 +1,4 @@
-//! Caps the sum of the forces so far.
+//! Limits the sum of the forces added so far.
 
 import geometry;
 

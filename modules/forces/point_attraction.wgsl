@@ -2,13 +2,13 @@
 
 import geometry;
 
-/// The point.
+/// The point that attracts the particles.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The acceleration. Below 0 it pushes away.
+/// The acceleration. A negative value pushes particles away.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
-/// If it is given, the effect fades to nothing at this distance.
+/// If given, the force fades to zero at this distance.
 @range(0.0, 20.0) @unit("m") var<input> radius: f32 = 1.0;
-/// Particles that come this near die.
+/// Particles die when they come within this distance of the point.
 @range(0.0, 2.0) @unit("m") var<input> kill_radius: f32 = 0.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

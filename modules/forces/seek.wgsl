@@ -2,11 +2,11 @@
 
 import geometry;
 
-/// The point.
+/// The point to steer toward.
 @range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0);
-/// The speed that it wants to fly at.
+/// The target speed.
 @range(0.0, 50.0) @unit("m/s") var<input> speed: f32 = 5.0;
-/// The most that it can accelerate.
+/// The maximum acceleration.
 @range(0.0, 100.0) @unit("m/s²") var<input> agility: f32 = 10.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

@@ -1,4 +1,4 @@
-//! Turns the forces so far into motion, by semi-implicit Euler: velocity first, then position.
+//! Integrates the forces added so far, by semi-implicit Euler: velocity first, then position.
 
 @after(gravity, drag, curl_noise, "a force that is added after the forces are solved moves nothing")
 fn main() {

@@ -1,14 +1,14 @@
-//! Accelerates particles along a vector field. Outside its box they are left alone.
+//! Accelerates particles along a vector field. Particles outside the field's bounds are not affected.
 
-/// A source of the scene, or an FGA file.
+/// The name of one of the scene's data sources, or an FGA file.
 var<input> field: Field;
 /// Where the field's origin is.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// Scales its box. Unreal's files are in centimetres, and need 0.01.
+/// Scales the field's bounds. Unreal's files are in centimetres, and need 0.01.
 @range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
 /// The acceleration for a vector of length 1.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 1.0;
-/// Whether z is up in the file, as in Unreal. Its y and z are then swapped.
+/// Whether z is up in the file, as in Unreal. If so, the file's y and z are swapped.
 var<input> z_up: bool = false;
 
 fn main() {

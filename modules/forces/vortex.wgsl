@@ -1,16 +1,16 @@
-//! Drives particles around an axis, anticlockwise when it points at you.
+//! Accelerates particles around an axis, anticlockwise when the axis points at you.
 
 import geometry;
 
 /// A point on the axis.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// Its direction.
+/// The direction of the axis.
 @range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
-/// The acceleration around it.
+/// The acceleration around the axis.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
-/// The acceleration toward it.
+/// The acceleration toward the axis.
 @range(-50.0, 50.0) @unit("m/s²") var<input> pull: f32 = 0.0;
-/// If it is given, the effect fades to nothing at this distance.
+/// If given, the force fades to zero at this distance.
 @range(0.0, 20.0) @unit("m") var<input> radius: f32 = 1.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

@@ -1,12 +1,12 @@
-//! Drags particles toward the speed of gusting air.
+//! Drags particles toward the velocity of a gusty wind.
 
 import noise;
 
-/// The mean wind.
+/// The mean wind velocity.
 @range(-20.0, 20.0) @unit("m/s") var<input> velocity: vec3f = vec3f(2.0, 0.0, 0.0);
-/// How quickly a particle takes up the air's speed, whatever its mass.
+/// How quickly a particle matches the wind's velocity, whatever its mass.
 @range(0.0, 20.0) @unit("1/s") var<input> drag: f32 = 1.0;
-/// The gusts' strength, as a share of the mean wind's.
+/// The strength of the gusts, as a fraction of the mean wind speed.
 @range(0.0, 3.0) @unit("share") var<input> gusts: f32 = 0.7;
 /// How wide a gust is. Gusts travel with the wind.
 @range(0.1, 20.0) @unit("m") var<input> gust_size: f32 = 2.0;
@@ -15,6 +15,6 @@ import noise;
 fn main() {
     let gust = noise::vector((Particle.position - velocity * Engine.time) / max(gust_size, 1e-6));
     let air = velocity + gusts * (velocity * gust.x + 0.5 * length(velocity) * vec3f(gust.y, 0.3 * gust.x, gust.z));
-    // Never more than would bring it to the air's speed in this step.
+    // The divisor keeps the particle from overshooting the wind's velocity in one step.
     Particle.force += Particle.mass * (air - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

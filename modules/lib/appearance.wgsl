@@ -1,6 +1,7 @@
-//! Lets several modules scale one particle's colour or size. The first in a pass starts again from the value at birth.
+//! Lets several modules scale one particle's colour or size. The first such module in a pass starts from the particle's
+//! initial value.
 
-/// Negative until the first update has taken them.
+/// The initial colour and size. Both are negative until the first update records them.
 var<particle> birth_color: vec4f = vec4f(-1.0);
 var<particle> birth_size: f32 = -1.0;
 

@@ -1,6 +1,6 @@
 //! Smooth random fields. Their features are about one unit wide.
 
-// Three unrelated numbers from -1 to 1 for a corner of the lattice.
+// Three independent random numbers from -1 to 1 for a corner of the lattice.
 fn corner_values(corner: vec3i) -> vec3f {
     let cell = bitcast<vec3u>(corner);
     var bits = (cell.x * 0x8da6b343u) ^ (cell.y * 0xd8163841u) ^ (cell.z * 0xcb1ab31fu) ^ 0x9e3779b9u;
@@ -10,7 +10,7 @@ fn corner_values(corner: vec3i) -> vec3f {
     return vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) / 511.5 - 1.0;
 }
 
-/// Three independent fields at a point, and how each changes along x, y and z.
+/// The values of three independent noise fields at a point, and their derivatives along x, y and z.
 struct Sample {
     value: vec3f,
     slopes: mat3x3f,
@@ -20,7 +20,7 @@ struct Sample {
 fn sample(p: vec3f) -> Sample {
     let cell = vec3i(floor(p));
     let t = p - floor(p);
-    // This ease is flat to second order at both ends, so the lattice leaves no creases.
+    // This easing has zero first and second derivatives at both ends, so the lattice leaves no creases.
     let ease = t * t * t * (t * (6.0 * t - 15.0) + 10.0);
     let ease_slope = 30.0 * t * t * (1.0 - t) * (1.0 - t);
 
@@ -46,7 +46,7 @@ fn value(p: vec3f) -> f32 {
     return vector(p).x;
 }
 
-/// A swirling field of about unit length. It has no sources or sinks, so what it carries does not clump.
+/// A swirling field of about unit length. The field is divergence-free, so particles that follow it do not clump.
 fn curl(p: vec3f) -> vec3f {
     // The lattice is tilted, to keep the flow from lining up with the world's axes.
     let tilt = mat3x3f(2.0, 2.0, -1.0, -1.0, 2.0, 2.0, 2.0, -1.0, 2.0) * (1.0 / 3.0);
@@ -54,7 +54,8 @@ fn curl(p: vec3f) -> vec3f {
     return 0.6 * vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) * tilt;
 }
 
-/// A vector with finer and finer detail: each octave is half as wide and half as strong. Components stay within -1 to 1.
+/// Fractal vector noise: each octave has twice the frequency and half the amplitude of the one before. Components stay
+/// within -1 to 1.
 fn fractal(p: vec3f, octaves: u32) -> vec3f {
     var sum = vec4f();
     var scale = 1.0;
@@ -65,7 +66,8 @@ fn fractal(p: vec3f, octaves: u32) -> vec3f {
     return sum.xyz / max(sum.w, 1.0);
 }
 
-/// The distance to the nearest of some scattered points, one in each unit cube. It looks like cells or foam.
+/// Worley noise, which looks like cells or foam: the distance to the nearest of a set of random points, one in each
+/// unit cube.
 fn cellular(p: vec3f) -> f32 {
     var nearest = 2.0;
     for (var index = 0; index < 27; index++) {

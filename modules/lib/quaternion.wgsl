@@ -1,33 +1,34 @@
-//! Rotations as unit quaternions, stored as x, y, z, w. Angles are radians, anticlockwise when the axis points at you.
+//! Rotations as unit quaternions, stored as x, y, z, w. Angles are in radians, anticlockwise when the axis points at
+//! you.
 
 import geometry;
 
 /// No rotation.
 const IDENTITY = vec4f(0.0, 0.0, 0.0, 1.0);
 
-/// A turn about an axis of any length.
+/// A rotation about an axis. The axis need not be normalised.
 fn from_axis_angle(axis: vec3f, angle: f32) -> vec4f {
     return vec4f(geometry::direction_or(axis, vec3f(0.0, 1.0, 0.0)) * sin(0.5 * angle), cos(0.5 * angle));
 }
 
-/// A turn about x, then y, then z.
+/// A rotation about x, then y, then z.
 fn from_euler(angles: vec3f) -> vec4f {
     let s = sin(0.5 * angles);
     let c = cos(0.5 * angles);
     return multiply(vec4f(0.0, 0.0, s.z, c.z), multiply(vec4f(0.0, s.y, 0.0, c.y), vec4f(s.x, 0.0, 0.0, c.x)));
 }
 
-/// The shortest turn that takes one direction to another.
+/// The shortest rotation that takes one direction to another.
 fn between(start: vec3f, end: vec3f) -> vec4f {
     let a = geometry::direction_or(start, vec3f(0.0, 0.0, 1.0));
     let b = geometry::direction_or(end, a);
     let turn = vec4f(cross(a, b), 1.0 + dot(a, b));
-    // For opposite directions, any axis across them serves.
+    // For opposite directions, any perpendicular axis works.
     let any_axis = select(vec3f(0.0, a.z, -a.y), vec3f(a.z, 0.0, -a.x), abs(a.y) < 0.9);
     return normalize(select(turn, vec4f(any_axis, 0.0), turn.w < 1e-6));
 }
 
-/// The turn that points z along `forward`, with y as near to `up` as it can be.
+/// The rotation that points z along `forward`, with y as close to `up` as possible.
 fn looking(forward: vec3f, up: vec3f) -> vec4f {
     let aim = between(vec3f(0.0, 0.0, 1.0), forward);
     let local_up = rotate(inverse(aim), up);
@@ -35,23 +36,23 @@ fn looking(forward: vec3f, up: vec3f) -> vec4f {
     return multiply(aim, from_axis_angle(vec3f(0.0, 0.0, 1.0), roll));
 }
 
-/// `first`, and then `second`.
+/// The rotation `first`, followed by the rotation `second`.
 fn multiply(second: vec4f, first: vec4f) -> vec4f {
     let axis = second.w * first.xyz + first.w * second.xyz + cross(second.xyz, first.xyz);
     return vec4f(axis, second.w * first.w - dot(second.xyz, first.xyz));
 }
 
-/// The turn that undoes `q`.
+/// The rotation that undoes `q`.
 fn inverse(q: vec4f) -> vec4f {
     return vec4f(-q.xyz, q.w);
 }
 
-/// `v`, turned.
+/// `v`, rotated by `q`.
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
-/// A share of the way from one rotation to another, by the short way and at a steady rate.
+/// Interpolates between two rotations along the shortest arc, at constant angular speed. `share` runs from 0 to 1.
 fn slerp(start: vec4f, end: vec4f, share: f32) -> vec4f {
     let near_end = select(end, -end, dot(start, end) < 0.0);
     let angle = 2.0 * atan2(length(near_end - start), length(near_end + start));

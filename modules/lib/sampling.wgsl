@@ -1,4 +1,4 @@
-//! Random points and directions, spread evenly.
+//! Uniformly distributed random points and directions.
 
 const TAU = 6.28318530718;
 

@@ -1,22 +1,22 @@
-//! Moves a ball through the colliders' distance field.
+//! Sweeps a sphere through the colliders' distance field.
 
-/// Where a sweep last looked.
+/// The last point that a sweep sampled.
 struct Stop {
-    /// Whether the rest of the path runs into the surface that is nearest here.
+    /// Whether the rest of the path hits the surface that is nearest to this point.
     has_hit: bool,
-    /// From the start to here.
+    /// The offset from the start of the path to this point.
     travelled: vec3f,
-    /// Of that surface.
+    /// The normal of the nearest surface.
     normal: vec3f,
-    /// From the ball to that surface; negative inside.
+    /// The distance from the sphere to the nearest surface; negative inside.
     gap: f32,
 }
 
-/// Follows a path until just before the ball hits something, looking at most `looks` times.
-/// Each stride is as long as the field says is free, so no wall is too thin to be seen.
+/// Follows a path until just before the sphere hits a collider, with at most `looks` samples of the field. Each stride
+/// is as long as the distance to the nearest collider, so even a thin wall is found.
 fn until_hit(start: vec3f, path: vec3f, radius: f32, looks: u32) -> Stop {
     let total = max(length(path), 1e-20);
-    // Along a surface the gap stays near zero, and the strides need a floor.
+    // Along a surface the gap stays near zero, so the strides need a minimum length.
     let shortest = max(total / f32(looks), max(radius, 2e-3));
     var done = 0.0;
     var stop = Stop();
@@ -32,15 +32,16 @@ fn until_hit(start: vec3f, path: vec3f, radius: f32, looks: u32) -> Stop {
     return stop;
 }
 
-/// How far the nearest collider has moved in this pass, if that brought it to the ball; or else zero.
-/// Starting a sweep that much further on catches a moving wall that has passed over the ball.
+/// The nearest collider's motion in this pass, if that motion brought it to the sphere; otherwise zero. Offsetting the
+/// start of a sweep by this motion catches a moving wall that has passed over the sphere.
 fn carried(center: vec3f, radius: f32) -> vec3f {
     let surface = scene_surface(center);
     let motion = scene_velocity(center) * Engine.dt;
     return select(vec3f(), motion, surface.w - radius < abs(dot(motion, surface.xyz)) + 1e-4);
 }
 
-/// The move that takes a ball out of the colliders. In a corner, leaving one can enter another, so it tries again.
+/// The displacement that takes a sphere out of the colliders. In a corner, leaving one collider can mean entering
+/// another, so the function iterates.
 fn way_out(center: vec3f, radius: f32) -> vec3f {
     var moved = vec3f();
     for (var attempt = 0u; attempt < 8u; attempt++) {
@@ -56,7 +57,8 @@ fn way_out(center: vec3f, radius: f32) -> vec3f {
     return moved;
 }
 
-/// Where colliders overlap, each one's surface can lie inside the other. This finds the shortest way out along an axis.
+/// Finds the shortest way out along a coordinate axis. This is needed where colliders overlap, because the surface of
+/// each collider can lie inside the other.
 fn dig_out(center: vec3f, radius: f32) -> vec3f {
     var best = vec4f(0.0, 0.0, 0.0, 1e9);
     for (var side = 0u; side < 6u; side++) {

@@ -1,6 +1,6 @@
 //! Symmetric 3×3 matrices.
 
-/// Six numbers instead of nine, for keeping many.
+/// A symmetric matrix packed into six numbers instead of nine, to save memory.
 struct Matrix {
     /// xx, yy, zz.
     diagonal: vec3f,
@@ -29,7 +29,7 @@ fn outer(v: vec3f, scale: f32) -> mat3x3f {
     return mat3x3f(scaled * v.x, scaled * v.y, scaled * v.z);
 }
 
-/// The inverse of a positive definite matrix, by L D Lᵀ. That keeps far more precision than cofactors would.
+/// The inverse of a positive definite matrix, by L D Lᵀ factorisation, which is far more precise than cofactors.
 fn inverse(m: mat3x3f) -> mat3x3f {
     // Rounding can leave a pivot at or below zero.
     let least = 1e-8 * (m[0].x + m[1].y + m[2].z);

@@ -1,24 +1,27 @@
-//! What the liquid modules share. Each particle stands for a cube of liquid, smeared over a ball of twice its side.
+//! Attributes and functions that the liquid modules share. Each particle represents a cube of liquid. The radius of its
+//! smoothing kernel is twice the cube's side.
 
-/// The liquid's density here, as a share of its density at rest.
+/// The liquid's density at this particle, as a fraction of the rest density.
 var<particle> density: f32 = 1.0;
-/// How far the particle pushes its neighbours to get back to that.
+/// How far the particle pushes its neighbours to restore the rest density.
 var<particle> pressure: f32;
-/// The move that the walls and the viscosity ask for.
+/// The displacement due to the walls and the viscosity.
 var<particle> nudge: vec3f;
-/// The side of the cube.
+/// The side of the particle's cube of liquid.
 var<particle> spacing: f32 = 0.1;
 
-/// The radius of the ball, in spacings.
+/// The radius of the smoothing kernel, in spacings.
 const REACH = 2.0;
 
-/// How much a neighbour `away` spacings away adds to the density: Wendland's kernel, which keeps particles from pairing up.
+/// The density that a neighbour adds at a distance of `away` spacings. This is Wendland's kernel, which keeps particles
+/// from pairing up.
 fn weight(away: f32) -> f32 {
     let left = saturate(1.0 - away / REACH);
     return NORMALISER * left * left * left * left * (5.0 - 4.0 * left);
 }
 
-/// How that grows as the particle moves by one spacing. `toward` leads to the neighbour, in spacings.
+/// The gradient of `weight` with respect to this particle's position. `toward` is the offset to the neighbour. Both are
+/// in units of spacings.
 fn weight_slope(toward: vec3f) -> vec3f {
     let left = saturate(1.0 - length(toward) / REACH);
     return toward * (NORMALISER * 20.0 / (REACH * REACH)) * left * left * left;
@@ -27,8 +30,8 @@ fn weight_slope(toward: vec3f) -> vec3f {
 // Makes the weights of a cubic lattice add up to 1.
 const NORMALISER = 0.4041;
 
-/// The colliders count as full of liquid. This gives what they add to the density in w, and its slope in xyz.
-/// It looks from eight points around the particle, so that both walls of a corner count.
+/// Treats the colliders as full of liquid. Returns the density that they add in w, and its gradient in xyz. The
+/// function samples eight points around the particle, so that both walls of a corner count.
 fn walls(position: vec3f, spacing: f32) -> vec4f {
     var sum = vec4f();
     let is_near = scene_distance(position) < 1.5 * spacing;

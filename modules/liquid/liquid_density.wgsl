@@ -1,16 +1,16 @@
-//! The liquid, 1 of 2: measures how crowded each particle is, and evens out its velocity with its neighbours'.
-//! In a stage of its own. The `liquid` template shows the whole.
+//! Liquid, part 1 of 2: computes each particle's density, and blends its velocity with its neighbours'.
+//! Put it in its own stage. The `liquid` template shows the complete setup.
 
 import droplets;
 
-/// Between particles at rest. Make the emitter's `cell_size` twice this.
+/// The distance between particles at rest. Set the emitter's `cell_size` to twice this value.
 @range(0.01, 0.5) @unit("m") var<input> spacing: f32 = 0.1;
-/// How quickly a particle takes up its neighbours' velocity.
+/// How quickly a particle matches its neighbours' velocity.
 @range(0.0, 100.0) @unit("1/s") var<input> viscosity: f32 = 12.0;
-/// The liquid, which is this emitter.
+/// The liquid's particles, which are those of this emitter.
 var<input> others: Reader;
 
-// Every particle corrects at once, so each holds back a little.
+// All particles are corrected at the same time, so each correction is slightly reduced.
 const SOFTNESS = 0.5;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
@@ -32,7 +32,7 @@ fn main() {
     }
     Particle.spacing = spacing;
     Particle.density = density;
-    // Only crowding is corrected: a pull would clump the surface, where neighbours are missing.
+    // Only compression is corrected. Negative pressure would clump the surface, where neighbours are missing.
     Particle.pressure = max(density - 1.0, 0.0) / (dot(own_slope, own_slope) + others_slopes + SOFTNESS);
     let drift = slip * min(viscosity * Engine.dt, 1.0) / max(density, 1.0);
     Particle.nudge = drift * Engine.dt - walls.xyz * Particle.pressure * spacing;

@@ -1,12 +1,12 @@
-//! The liquid, 2 of 2: moves crowded particles apart. In the stage after `liquid_density`, followed by `sdf_collision` and
-//! `accurate_velocity`.
+//! Liquid, part 2 of 2: pushes compressed particles apart. Put it in the stage after `liquid_density`, followed by
+//! `sdf_collision` and `accurate_velocity`.
 
 import droplets;
 import geometry;
 
-/// The fastest that crowding can push a particle, which calms a liquid that is born too dense.
+/// The maximum speed at which pressure can push a particle. This calms a liquid that is spawned too dense.
 @range(0.0, 20.0) @unit("m/s") var<input> limit: f32 = 2.0;
-/// The liquid, which is this emitter.
+/// The liquid's particles, which are those of this emitter.
 var<input> others: Reader;
 
 @after(liquid_density, "it needs the pressures")

@@ -1,19 +1,19 @@
-//! Lays a chain along an arc between two points, with flickering kinks if asked. In `particle_update` it follows moving ends.
-//! Unlike the shapes, it sets the position.
+//! Places a chain along an arc between two points, with optional flickering kinks. In `particle_update`, the chain
+//! follows moving end points. Unlike the shape modules, this module sets the position instead of adding to it.
 
 import noise;
 
-/// Where the root goes.
+/// The position of the root.
 @range(-10.0, 10.0) @unit("m") var<input> start: vec3f = vec3f(0.0);
-/// Where the tip goes.
+/// The position of the tip.
 @range(-10.0, 10.0) @unit("m") var<input> end: vec3f = vec3f(1.0, 0.0, 0.0);
-/// How far the middle is from the straight line.
+/// The offset of the chain's middle from the straight line.
 @range(-10.0, 10.0) @unit("m") var<input> bow: vec3f = vec3f(0.0);
-/// How far the kinks stray.
+/// How far the kinks deviate from the arc.
 @range(0.0, 2.0) @unit("m") var<input> jitter: f32 = 0.0;
-/// How many fit along it.
+/// The number of kinks along the chain.
 @range(0.0, 64.0) @unit("count") var<input> kinks: f32 = 8.0;
-/// How often they jump to new places.
+/// How often the kinks jump to new positions.
 @range(0.0, 60.0) @unit("1/s") var<input> flicker: f32 = 12.0;
 
 fn main() {

@@ -1,8 +1,8 @@
-//! Lays a chain out evenly along a line. Like every shape, it adds to the position.
+//! Spaces a chain's particles evenly along a line. Like every shape module, it adds to the position.
 
-/// Where the root goes.
+/// The position of the root.
 @range(-10.0, 10.0) @unit("m") var<input> start: vec3f = vec3f(0.0);
-/// Where the tip goes.
+/// The position of the tip.
 @range(-10.0, 10.0) @unit("m") var<input> end: vec3f = vec3f(1.0, 0.0, 0.0);
 
 fn main() {

@@ -1,16 +1,16 @@
-//! Adds a random point of a cylinder to the position.
+//! Adds a random point in a cylinder to the position.
 
 import sampling;
 
-/// The middle of the cylinder.
+/// The centre of the cylinder.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The direction that it runs in.
+/// The direction of the cylinder's axis.
 @range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
-/// From end to end.
+/// The length of the cylinder along its axis.
 @range(0.0, 10.0) @unit("m") var<input> height: f32 = 1.0;
-/// From the axis to the side.
+/// The radius of the cylinder.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 0.5;
-/// Whether to use only its curved side.
+/// Whether to use only the cylinder's curved side.
 var<input> surface: bool = false;
 
 fn main() {

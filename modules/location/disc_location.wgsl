@@ -1,14 +1,14 @@
-//! Adds a random point of a disc, or of a ring, to the position.
+//! Adds a random point on a disc or a ring to the position.
 
 import sampling;
 
-/// The middle of the disc.
+/// The centre of the disc.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The direction that it faces.
+/// The direction that the disc faces.
 @range(-1.0, 1.0) @unit("direction") var<input> normal: vec3f = vec3f(0.0, 1.0, 0.0);
-/// The outer edge.
+/// The outer radius.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
-/// The edge of the hole.
+/// The radius of the hole.
 @range(0.0, 10.0) @unit("m") var<input> inner_radius: f32 = 0.0;
 
 fn main() {

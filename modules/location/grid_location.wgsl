@@ -1,12 +1,13 @@
-//! Adds a point of a regular lattice to the position. Particles, or chains, fill it in order of birth: along x, then z, then y.
+//! Adds a point of a regular lattice to the position. Particles, or chains, fill the lattice in order of birth: along
+//! x, then z, then y.
 
-/// The middle of the lattice.
+/// The centre of the lattice.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// Its points along each axis.
+/// The number of points along each axis.
 @range(1, 100) @unit("count") var<input> count: vec3u = vec3u(10u, 1u, 10u);
-/// Between neighbouring points.
+/// The distance between neighbouring points.
 @range(0.0, 1.0) @unit("m") var<input> spacing: f32 = 0.1;
-/// How far each strays at random, as a share of the spacing.
+/// The size of each point's random offset, as a fraction of the spacing.
 @range(0.0, 1.0) @unit("share") var<input> jitter: f32 = 0.0;
 
 fn main() {

@@ -1,12 +1,13 @@
-//! Adds a random point of an upright image, where it is opaque. In an image with nothing clear, where it is bright.
+//! Adds a random point on an upright image to the position. Points are weighted by alpha, or by brightness if the image
+//! has no transparent pixels.
 
-/// A source of the scene, or a PNG or JPEG file.
+/// The name of one of the scene's data sources, or a PNG or JPEG file.
 var<input> image: Image;
-/// Where its middle is.
+/// The centre of the image.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// Its height follows from this.
+/// The width of the image. The height follows from the aspect ratio.
 @range(0.0, 10.0) @unit("m") var<input> width: f32 = 2.0;
-/// Whether the particle takes the colour there.
+/// Whether the particle takes the image's colour at that point.
 var<input> inherit_color: bool = true;
 
 fn main() {

@@ -1,6 +1,7 @@
-//! Adds a random point of a mesh's surface to the position, evenly by area. A chain gets one point for all its particles.
+//! Adds a random point on a mesh's surface to the position, uniformly by area. All particles of a chain get the same
+//! point.
 
-/// A source of the scene, an OBJ or glTF file, or a built-in shape.
+/// The name of one of the scene's data sources, an OBJ or glTF file, or a built-in shape.
 var<input> mesh: Mesh;
 /// Where the mesh's origin is.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
@@ -8,12 +9,12 @@ var<input> mesh: Mesh;
 @range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
 /// Adds this much velocity along the normal.
 @range(-5.0, 5.0) @unit("m/s") var<input> speed: f32 = 0.0;
-/// Whether the particle takes the colour there.
+/// Whether the particle takes the mesh's colour at that point.
 var<input> inherit_color: bool = false;
 
-/// Of the surface where it was born.
+/// The surface normal at the point where the particle was born.
 var<particle> normal: vec3f;
-/// The texture coordinates there.
+/// The texture coordinates at that point.
 var<particle> uv: vec2f;
 
 fn main() {

@@ -1,22 +1,22 @@
-//! Adds the position of another emitter's particle. The newborn go to those particles in turn, and are spread along the
-//! path that each took in this step, so that fast ones leave unbroken trails. That position is in the world, so this
-//! emitter should have no transform.
+//! Adds the position of another emitter's particle. New particles are assigned to the source particles in turn. They
+//! are spread along the path that each source particle took in this step, so that fast particles leave unbroken trails.
+//! The source position is in world space, so this emitter should have no transform.
 
-/// The emitter to start from.
+/// The emitter whose particles give the positions.
 var<input> source: Reader;
-/// How much of that particle's velocity is added.
+/// The fraction of the source particle's velocity that is added.
 @range(-1.0, 1.0) @unit("share") var<input> inherit_velocity: f32 = 0.0;
-/// Whether to take that particle's colour.
+/// Whether to take the source particle's colour.
 var<input> inherit_color: bool = false;
 
-/// The id of the particle that it started from.
+/// The id of the source particle.
 var<particle> source_id: u32;
 
 fn main() {
     if source.count == 0u {
         return;
     }
-    // Each step starts somewhere else, so that none is left out when births are few.
+    // Each step starts at a different source particle, so that none is skipped when there are few births.
     let first_turn = (Engine.step * 0x9e3779b9u) >> 8u;
     let id = source.id_at((first_turn + Engine.spawn_index) % source.count);
     let velocity = source[id].velocity;

@@ -1,12 +1,12 @@
-//! Adds a random point of a ball to the position.
+//! Adds a random point in a sphere to the position.
 
 import sampling;
 
-/// The middle of the ball.
+/// The centre of the sphere.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The size of the ball.
+/// The radius of the sphere.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
-/// Whether to use only its surface.
+/// Whether to use only the sphere's surface.
 var<input> surface: bool = false;
 
 fn main() {

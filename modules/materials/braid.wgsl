@@ -1,8 +1,8 @@
 //! Makes a tube look like a rope of twisted strands.
 
-/// How many strands lie around it.
+/// The number of strands around the tube.
 @range(1, 12) @unit("count") var<input> strands: u32 = 3u;
-/// How often each winds around over the whole length.
+/// How many times each strand winds around the tube, over its whole length.
 @range(-100.0, 100.0) @unit("count") var<input> turns: f32 = 12.0;
 /// How round the strands are, and how dark the grooves between them.
 @range(0.0, 1.0) @unit("share") var<input> depth: f32 = 0.8;

@@ -1,14 +1,14 @@
-//! Eats holes into a surface, with burning edges. Give `amount` a curve to dissolve a particle over its life.
+//! Dissolves a surface into holes with glowing edges. Give `amount` a curve to dissolve a particle over its lifetime.
 
 import noise;
 
-/// Nothing is gone at 0, and everything at 1.
+/// The surface is intact at 0, and fully dissolved at 1.
 @range(0.0, 1.0) @unit("share") var<input> amount: f32 = 0.5;
-/// About how many holes lie across the texture coordinates.
+/// The approximate number of holes across the range of the texture coordinates.
 @range(0.0, 40.0) @unit("count") var<input> frequency: f32 = 5.0;
-/// Of the burning edge.
+/// The colour of the glowing edge.
 @range(0.0, 1.0) @unit("colour") var<input> color: vec4f = vec4f(1.0, 0.25, 0.03, 1.0);
-/// Its brightness.
+/// The brightness of the glowing edge.
 @range(0.0, 20.0) @unit("factor") var<input> intensity: f32 = 6.0;
 
 const EDGE = 0.08;

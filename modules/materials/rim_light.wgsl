@@ -1,10 +1,10 @@
-//! Makes a surface shine where it turns away from the camera.
+//! Makes a surface glow where it curves away from the camera.
 
-/// Of the light.
+/// The colour of the rim light.
 @range(0.0, 1.0) @unit("colour") var<input> color: vec4f = vec4f(0.3, 0.6, 1.0, 1.0);
-/// Its brightness at the very edge.
+/// The brightness at the silhouette.
 @range(0.0, 20.0) @unit("factor") var<input> intensity: f32 = 2.0;
-/// The higher, the thinner the rim.
+/// Higher values make the rim thinner.
 @range(0.5, 8.0) @unit("factor") var<input> sharpness: f32 = 3.0;
 
 fn main() {

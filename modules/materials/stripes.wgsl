@@ -1,16 +1,16 @@
-//! Paints bands across a strand, which can slant, move and shine.
+//! Paints stripes across a ribbon, tube or trail. The stripes can slant, move and glow.
 
-/// Of the stripes.
+/// The colour of the stripes.
 @range(0.0, 1.0) @unit("colour") var<input> color: vec4f = vec4f(1.0);
-/// How many there are over the whole length.
+/// The number of stripes over the whole length.
 @range(0.0, 100.0) @unit("count") var<input> count: f32 = 8.0;
-/// How much of the length they cover.
+/// The fraction of the length that the stripes cover.
 @range(0.0, 1.0) @unit("share") var<input> cover: f32 = 0.5;
-/// How many stripes further each is after going once across or around.
+/// How far the pattern shifts, in stripes, across the width of a ribbon or once around a tube.
 @range(-4, 4) @unit("count") var<input> slant: i32 = 0;
-/// The stripes that pass a point in a second, toward the tip.
+/// The number of stripes that pass a point each second, moving toward the tip.
 @range(-10.0, 10.0) @unit("1/s") var<input> speed: f32 = 0.0;
-/// The light that they give off, as a multiple of their colour.
+/// The light that the stripes emit, as a multiple of their colour.
 @range(0.0, 20.0) @unit("factor") var<input> glow: f32 = 0.0;
 
 fn main() {

@@ -1,8 +1,8 @@
-//! Holds a chain's root, and its tip if asked, by `link_order`.
+//! Pins a chain's root, and optionally its tip. The ends are found by `link_order`.
 
-/// Where the root is held. If it is not given, where the root was born.
+/// Where the root is held. If not given, the root stays where it was born.
 @range(-10.0, 10.0) @unit("m") var<input> start: vec3f = vec3f(0.0);
-/// Where the tip is held. If it is not given, the tip is free.
+/// Where the tip is held. If not given, the tip is free.
 @range(-10.0, 10.0) @unit("m") var<input> end: vec3f = vec3f(0.0);
 /// Holds the tip where it was born, when `end` is not given.
 var<input> hold_tip: bool = false;
@@ -11,7 +11,7 @@ const FREE = 0.0;
 const MOVES_EACH_STEP = 1.0;
 const MOVES_EACH_SUBSTEP = 2.0;
 
-/// Where this module holds the particle, and one of the three states above.
+/// The pinned position in xyz, and one of the three states above in w.
 var<particle> pin_goal: vec4f;
 
 @after(solve_forces, "a pin is a constraint, and has to undo what the forces did")
@@ -32,7 +32,7 @@ fn hold(goal: vec3f) {
     if Engine.substep > 0u && Engine.iteration == 0u {
         state = select(MOVES_EACH_STEP, MOVES_EACH_SUBSTEP, any(goal != Particle.pin_goal.xyz));
     }
-    // A goal that jumps once a step is approached evenly over the substeps, so that the rope feels no jerk.
+    // If the goal moves once a step, approach it evenly over the substeps, so that the rope is not jerked.
     let substeps_left = select(f32(Engine.substeps - Engine.substep), 1.0, state == MOVES_EACH_SUBSTEP);
     Particle.position = goal + (Particle.previous_position - goal) * ((substeps_left - 1.0) / substeps_left);
     Particle.velocity = (Particle.position - Particle.previous_position) / Engine.dt;

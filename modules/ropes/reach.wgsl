@@ -4,7 +4,7 @@
 @range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0, 1.0, 0.0);
 /// The tip's acceleration while it is far from the goal.
 @range(0.0, 200.0) @unit("m/s²") var<input> strength: f32 = 40.0;
-/// The higher, the more the pull is kept to the tip.
+/// Higher values concentrate the pull nearer the tip.
 @range(0.0, 16.0) @unit("exponent") var<input> focus: f32 = 4.0;
 /// Within this distance the pull eases off, so that the tip settles instead of circling.
 @range(0.01, 2.0) @unit("m") var<input> ease: f32 = 0.3;

@@ -1,12 +1,13 @@
-//! Follow the leader, in a stage over chains: one pass from the root gives every link its exact length.
+//! A follow-the-leader solver: one pass from the root gives every link its exact length. Put it in a stage over chains.
 //! It is cheap and never stretches, which suits grass and hair, but a pull on the tip does not reach the root.
 
-/// Of the whole chain.
+/// The length of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
-/// How much of each correction the parent takes up as recoil. Without any, the tip whips about; 1 is sluggish.
+/// The fraction of each correction that is applied to the parent as recoil. At 0 the tip whips around; at 1 the chain
+/// is sluggish.
 @range(0.0, 1.0) @unit("share") var<input> damping: f32 = 0.9;
 
-/// For the overlay of stretch, at the root: how long a link should be.
+/// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")

@@ -1,11 +1,11 @@
-//! The simplest rope: a child that is too far from its parent is snapped back, and the parent feels nothing.
-//! It suits a tentacle that trails behind its root. Each iteration carries a correction one link further.
-//! With `accurate_velocity` it gains energy and whips about, so use `drag` instead.
+//! The simplest rope solver. A child that is too far from its parent is moved back, and the parent is not affected. It
+//! suits a tentacle that trails behind its root. Each iteration carries a correction one link further. With
+//! `accurate_velocity` the rope gains energy and whips around, so use `drag` instead.
 
-/// Of the whole chain.
+/// The length of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
 
-/// For the overlay of stretch, at the root: how long a link should be.
+/// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")

@@ -1,35 +1,36 @@
-//! A rope that does not stretch, in a stage over chains. One iteration is enough; use about 4 substeps.
+//! A solver for ropes that do not stretch. Put it in a stage over chains. One iteration is enough; use about 4
+//! substeps.
 //!
-//! It takes a backward Euler step by Newton's method, and solves for all links at once, so a heavy weight holds as
-//! well as a light one. It honours `mass`, and `pinned` on any particle. `rope_links` has the equations,
-//! `rope_contacts` the collisions, and `rope_system` the linear algebra.
+//! The solver takes a backward Euler step by Newton's method. It solves for all links at once, so the rope holds a
+//! heavy weight as well as a light one. It respects `mass`, and `pinned` on any particle. `rope_links` has the
+//! equations, `rope_contacts` the collisions, and `rope_system` the linear algebra.
 
 import rope_contacts;
 import rope_links;
 import rope_state;
 
-/// Of the whole chain.
+/// The length of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
-/// The stiffness EI. Under its own weight w a metre, a level rod sags by wL⁴/8EI.
+/// The bending stiffness EI. A horizontal rod that weighs w per metre sags by wL⁴/8EI.
 @range(0.0, 10000.0) @unit("N·m²") var<input> bending: f32 = 0.0;
-/// The share of its thickness that it loses by the tip, which makes that end softer.
+/// The fraction of the rope's thickness that is lost at the tip. A thinner tip bends more easily.
 @range(0.0, 1.0) @unit("share") var<input> taper: f32 = 0.0;
-/// If it is given, the root is clamped to point this way. That takes some `bending`.
+/// If given, the root is clamped to point in this direction. Needs `bending` above 0.
 @range(-1.0, 1.0) @unit("direction") var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
-/// Above 0, the rope keeps this far from the colliders.
+/// If above 0, the rope stays this far from the colliders.
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.0;
-/// Coulomb's coefficient, against the colliders.
+/// The Coulomb friction coefficient against the colliders.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.0;
 
-// One round is usual. A long chain gets fewer, to stay inside the loop budget.
+// The limit on Newton iterations; one is usually enough. Long chains get a lower limit, to stay within the loop budget.
 const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
 
-/// For the overlay of stretch, at the root: how long a link should be.
+/// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
-    // What the scene does not give is left out of the kernel, and takes no memory.
+    // Features whose inputs the scene does not set are left out of the kernel, and take no memory.
     let collides = given(radius) && radius > 0.0;
     let has_clamp = given(root_direction) && dot(root_direction, root_direction) > 0.0;
     let rod = rope_links::Rod(max(bending, 0.0), taper, select(vec3f(), normalize(root_direction), has_clamp));

@@ -1,14 +1,14 @@
-//! Position-based dynamics: each particle moves by the mean of what its parent's link and its child's link ask for.
-//! Velocity is not touched here; `accurate_velocity` afterwards makes this Verlet integration.
+//! A position-based dynamics solver: each particle moves by the mean of the corrections for its two links.
+//! The module does not change the velocity; adding `accurate_velocity` after it gives Verlet integration.
 //!
-//! It needs many iterations, and still stretches under load. `rope_solver` does not.
+//! This solver needs many iterations, and still stretches under load. `rope_solver` has neither problem.
 
 import symmetric;
 
-/// Of the whole chain.
+/// The length of the whole chain.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
 
-/// What `rope_collision` adds to the mass, along the directions in which other ropes touch the particle.
+/// The mass that `rope_collision` adds, along the directions in which other ropes touch the particle.
 var<particle> contact_mass: symmetric::Matrix;
 
 /// How far a unit push along `direction` moves a particle.
@@ -16,7 +16,7 @@ fn response(direction: vec3f, mass: f32, in_contact: symmetric::Matrix) -> vec3f
     return symmetric::inverse(symmetric::identity(mass) + symmetric::unpack(in_contact)) * direction;
 }
 
-/// This particle's share of the move that would give a link its length. The lighter end moves more.
+/// This particle's part of the correction that restores a link's length. The lighter end moves more.
 fn correction(other: vec3f, other_is_pinned: bool, other_mass: f32, other_contact: symmetric::Matrix) -> vec3f {
     let toward = other - Particle.position;
     let direction = toward / max(length(toward), 1e-12);
@@ -26,7 +26,7 @@ fn correction(other: vec3f, other_is_pinned: bool, other_mass: f32, other_contac
     return own * (error / max(dot(direction, own + theirs), 1e-20));
 }
 
-/// For the overlay of stretch, at the root: how long a link should be.
+/// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
 
 @after(solve_forces, "constraints correct the positions that the forces predict")
@@ -38,7 +38,7 @@ fn main() {
     if Child.exists {
         sum += correction(Child.position, Child.pinned, Child.mass, Child.contact_mass);
     }
-    // All particles move at once, so the whole sum would overshoot and blow up.
+    // All particles move at the same time, so applying the full sum would overshoot and be unstable.
     if !Particle.pinned {
         Particle.position += sum / 2.0;
     }

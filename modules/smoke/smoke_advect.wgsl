@@ -1,13 +1,13 @@
-//! Carries smoke, heat and velocity along with the air: each cell looks back to where its contents came from.
-//! In a stage over a grid, as its first module.
+//! Advects smoke, heat and velocity with the air. Each cell samples the position that its contents came from. Put it
+//! first in a stage over a grid.
 
 import air;
 
 /// How quickly the smoke fades.
 @range(0.0, 5.0) @unit("1/s") var<input> thinning: f32 = 0.3;
-/// How quickly the heat does.
+/// How quickly the heat fades.
 @range(0.0, 5.0) @unit("1/s") var<input> cooling: f32 = 0.6;
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
 fn main() {

@@ -1,10 +1,10 @@
-//! Lifts warm air, and lets thick smoke sink. In a stage over a grid.
+//! Lifts warm air, and lets thick smoke sink. Put it in a stage over a grid.
 
 import air;
 
-/// The acceleration for each unit of temperature.
+/// The upward acceleration for each unit of temperature.
 @range(0.0, 20.0) @unit("m/s²") var<input> lift: f32 = 3.0;
-/// The fall for each unit of density.
+/// The downward acceleration for each unit of density.
 @range(0.0, 20.0) @unit("m/s²") var<input> weight: f32 = 0.2;
 
 fn main() {

@@ -1,10 +1,10 @@
-//! Drags particles along with a grid's air, which is still outside the grid. In `particle_update`.
+//! Drags particles along with a grid's air. Outside the grid, the air does not move. Put it in `particle_update`.
 
 import air;
 
-/// How quickly a particle takes up the air's velocity, whatever its mass.
+/// How quickly a particle matches the air's velocity, whatever its mass.
 @range(0.0, 100.0) @unit("1/s") var<input> drag: f32 = 20.0;
-/// By default the only grid of this emitter, or else of the scene.
+/// The smoke grid. By default, this emitter's only grid, or else the scene's only grid.
 var<input> grid: Grid;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

@@ -1,8 +1,9 @@
-//! The projection, 1 of 3: measures how much more air leaves each cell than enters. In a stage of its own, after the forces.
+//! Pressure projection, part 1 of 3: computes the divergence, which is each cell's net outflow of air.
+//! Put it in its own stage, after the forces.
 
 import air;
 
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
 fn main() {

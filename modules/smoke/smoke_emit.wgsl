@@ -1,12 +1,12 @@
-//! Lets particles give off smoke and heat into a grid. In `particle_update`.
+//! Makes particles emit smoke and heat into a grid. Put it in `particle_update`.
 
 import air;
 
-/// The volume of smoke, of density 1, that each gives off.
+/// The volume of smoke, at density 1, that each particle emits per second.
 @range(0.0, 0.1) @unit("m³/s") var<input> density: f32 = 0.001;
-/// The same for heat.
+/// The volume of air, at temperature 1, that each particle emits per second.
 @range(0.0, 0.1) @unit("m³/s") var<input> temperature: f32 = 0.0;
-/// By default the only grid of this emitter, or else of the scene.
+/// The smoke grid. By default, this emitter's only grid, or else the scene's only grid.
 var<input> grid: Grid;
 
 fn main() {

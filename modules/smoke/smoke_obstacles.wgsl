@@ -1,8 +1,9 @@
-//! Turns the colliders into walls for the air, and lets moving ones push it. In a stage over a grid, before `smoke_divergence`.
+//! Turns the colliders into walls for the air, and lets moving colliders push the air.
+//! Put it in a stage over a grid, before `smoke_divergence`.
 
 import air;
 
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
 @after(smoke_source, smoke_advect, smoke_buoyancy, smoke_vorticity, "a wall has the last word on the velocity at its face")

@@ -1,18 +1,19 @@
-//! The projection, 2 of 3: finds the pressure that cancels the divergence. In a stage of its own, with many `iterations`:
-//! about 1.5 for each cell across the grid.
+//! Pressure projection, part 2 of 3: solves for the pressure that cancels the divergence.
+//! Put it in its own stage, with many `iterations`: about 1.5 for each cell across the grid.
 //!
-//! Each iteration moves a cell's pressure toward its neighbours' mean, and then overshoots by Chebyshev's rule, which takes
-//! far fewer iterations than the mean alone. It starts from the last step's pressure.
+//! Each iteration moves a cell's pressure toward the mean of its neighbours (Jacobi), and then overshoots by
+//! Chebyshev's rule. This takes far fewer iterations than Jacobi alone. The solve starts from the previous step's
+//! pressure.
 
 import air;
 
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
-/// The pressure an iteration earlier.
+/// The pressure one iteration earlier.
 var<cell> earlier_pressure: f32;
 
-/// How much this iteration overshoots. It depends on the slowest wave that fits the grid, allowing for a floor.
+/// The Chebyshev weight for this iteration. It depends on the longest wave that fits the grid, assuming a solid floor.
 fn overshoot() -> f32 {
     let sides = vec3f(grid.resolution);
     let counts = vec3f(sides > vec3f(1.0));

@@ -1,8 +1,9 @@
-//! The projection, 3 of 3: lets the pressure push the air, so that none piles up. In a stage of its own.
+//! Pressure projection, part 3 of 3: subtracts the pressure gradient, which removes the air's divergence.
+//! Put it in its own stage.
 
 import air;
 
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
 fn main() {

@@ -1,21 +1,21 @@
-//! Feeds smoke, heat and motion into a ball of cells. In a stage over a grid.
+//! Adds smoke, heat and velocity to the cells inside a sphere. Put it in a stage over a grid.
 
 import air;
 import noise;
 
-/// The middle of the ball. In a 2D grid, z does not count.
+/// The centre of the sphere. In a 2D grid, z is ignored.
 @range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
-/// The size of the ball.
+/// The radius of the sphere.
 @range(0.0, 2.0) @unit("m") var<input> radius: f32 = 0.25;
-/// The smoke that is added in its middle.
+/// The smoke density added per second at the centre.
 @range(0.0, 50.0) @unit("1/s") var<input> density: f32 = 6.0;
-/// The heat that is added there.
+/// The temperature added per second at the centre.
 @range(0.0, 50.0) @unit("1/s") var<input> temperature: f32 = 6.0;
-/// The push on the air there.
+/// The acceleration of the air at the centre.
 @range(-50.0, 50.0) @unit("m/s²") var<input> acceleration: vec3f = vec3f(0.0);
-/// How unevenly it burns.
+/// How much noise varies the source's strength.
 @range(0.0, 1.0) @unit("share") var<input> flicker: f32 = 0.7;
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
 fn main() {

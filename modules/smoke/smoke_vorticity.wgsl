@@ -1,15 +1,15 @@
-//! Spins up the small eddies that a coarse grid smooths away. In a stage over a grid.
-//! The curl that it steers by is a step old, which saves a stage.
+//! Vorticity confinement: strengthens the small eddies that a coarse grid smooths away. Put it in a stage over a grid.
+//! The direction of the force uses the curl from the previous step, which saves a stage.
 
 import air;
 import geometry;
 
-/// More makes the smoke more restless.
+/// Higher values make the smoke more turbulent.
 @range(0.0, 30.0) @unit("factor") var<input> strength: f32 = 8.0;
-/// By default the grid that the stage is over.
+/// The smoke grid. By default, the grid that the stage runs over.
 var<input> grid: Grid;
 
-/// The size of the curl.
+/// The magnitude of the curl.
 var<cell> spin: f32;
 
 fn slope(axis: vec3i) -> vec3f {

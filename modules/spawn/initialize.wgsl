@@ -1,14 +1,14 @@
-//! Sets a newborn particle's basic attributes. Only those that are given take memory.
+//! Sets a new particle's basic attributes. Only the attributes that are given take memory.
 
-/// How long it lives. Try `"random_range(1.0, 2.0)"`.
+/// How long the particle lives. Try `"random_range(1.0, 2.0)"`.
 @range(0.0, 20.0) @unit("s") var<input> lifetime: f32 = 1.0;
-/// Where it starts. Shape modules add to this.
+/// The initial position. Shape modules add to this.
 @range(-10.0, 10.0) @unit("m") var<input> position: vec3f = vec3f(0.0);
-/// Its colour and opacity.
+/// The particle's colour and opacity.
 @range(0.0, 1.0) @unit("linear RGBA") var<input> color: vec4f = vec4f(1.0);
-/// Its diameter.
+/// The particle's diameter.
 @range(0.0, 1.0) @unit("m") var<input> size: f32 = 0.1;
-/// How much it resists forces.
+/// The particle's mass.
 @range(0.01, 10.0) @unit("kg") var<input> mass: f32 = 1.0;
 
 fn main() {

@@ -1,8 +1,9 @@
-//! Spawns many at once, one time in each loop. It works in either emitter stack.
+//! Spawns many particles at the same time, once in each loop. It works in `emitter_spawn` or `emitter_update`.
 
-/// Particles, or chains.
+/// The number of particles, or chains.
 @range(0, 100000) @unit("count") var<input> count: u32 = 100;
-/// When, counted from the start of the emitter's loop. It is compared anew in each step, so it must not be random.
+/// The time of the burst, from the start of the emitter's loop. It is evaluated in every step, so it must not be
+/// random.
 @range(0.0, 10.0) @unit("s") var<input> time: f32 = 0.0;
 
 @continues

@@ -1,9 +1,9 @@
-//! Spawns as the emitter moves, at even distances along its path however fast it goes.
+//! Spawns particles at even distances along the emitter's path, whatever the emitter's speed.
 
-/// From one birth to the next.
+/// The distance from one birth to the next.
 @range(0.001, 1.0) @unit("m") var<input> spacing: f32 = 0.05;
 
-/// The share of a spacing that it has moved since the last birth.
+/// How far the emitter has moved since the last birth, as a fraction of `spacing`.
 var<emitter> distance_owed: f32;
 
 fn main() {

@@ -1,11 +1,12 @@
-//! Spawns steadily for each particle of another emitter. `particle_location` then puts the newborn at those particles.
+//! Spawns at a steady rate for each particle of another emitter. Use `particle_location` to place the new particles at
+//! the source particles.
 
-/// The emitter whose particles spawn.
+/// The emitter that has the source particles.
 var<input> source: Reader;
-/// Births a second, for each of its particles.
+/// Births per second, for each source particle.
 @range(0.0, 500.0) @unit("1/s") var<input> rate: f32 = 30.0;
 
-/// Births that are due but not yet whole, times the step rate.
+/// The fraction of a birth that is carried over to the next step, times the step rate.
 var<emitter> source_owed: f32;
 
 fn main() {

@@ -4,9 +4,9 @@ import sampling;
 
 /// The axis of the cone.
 @range(-1.0, 1.0) @unit("direction") var<input> direction: vec3f = vec3f(0.0, 1.0, 0.0);
-/// From the axis to the side. 180 is every direction.
+/// The half-angle of the cone. 180 gives every direction.
 @range(0.0, 180.0) @unit("degrees") var<input> angle: f32 = 25.0;
-/// How fast.
+/// The speed to add.
 @range(0.0, 20.0) @unit("m/s") var<input> speed: f32 = 1.0;
 
 fn main() {

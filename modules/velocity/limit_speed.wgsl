@@ -1,10 +1,11 @@
-//! Keeps the speed between two bounds. It acts through the force, so the next move keeps to them too. Put it last before `solve_forces`.
+//! Keeps the speed between two bounds. The module changes the force, so the next position update also respects the
+//! bounds. Put it directly before `solve_forces`.
 
 import geometry;
 
-/// The highest speed.
+/// The maximum speed.
 @range(0.0, 50.0) @unit("m/s") var<input> limit: f32 = 5.0;
-/// The lowest, for a particle that moves at all.
+/// The minimum speed. A particle that does not move at all is not affected.
 @range(0.0, 20.0) @unit("m/s") var<input> least: f32 = 0.0;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")

@@ -1,30 +1,31 @@
 //! Collisions and friction for `rope_solver`. They are part of the solve, because pushing particles out afterwards
 //! would stretch the links.
 //!
-//! A particle that touches a surface becomes immensely heavy along the normal, and is set to land on the tangent
-//! plane. It is let go when the surface would have to pull. Friction is a drag that is just strong enough to give
-//! Coulomb's force at the speed at which the particle last slid, so one that does not slide is held ever more firmly.
-//! That force is set by the last substep's push: within one substep, the two would feed each other and blow up.
+//! A particle that touches a surface gets a very large mass along the normal, and is constrained to land on the tangent
+//! plane. The contact is released when the surface would have to pull. Friction is modelled as drag, scaled to equal
+//! the Coulomb force at the particle's last sliding speed. So the drag on a particle that does not slide keeps growing.
+//! The Coulomb force uses the previous substep's normal force: within one substep, the two forces would amplify each
+//! other and be unstable.
 
 import rope_links;
 import rope_state;
 import sweep;
 import symmetric;
 
-/// How hard the surface pushes, as dt² × force; 0 when the particle is free.
+/// The normal force from the surface, as dt² × force; 0 when the particle is free.
 var<particle> contact_push: f32;
-/// How far it slid in the last substep.
+/// How far the particle slid in the previous substep.
 var<particle> contact_slide: f32;
-/// For the overlay of contacts: the normal of the surface that it touches, or zero.
+/// For the `contacts` overlay: the normal of the surface that the particle touches, or zero.
 @transient var<particle> contact: vec3f;
 
 /// How far from a surface a particle may end up, in metres.
 const TOLERANCE = 2e-4;
-/// In m/s. Anything slower counts as stuck.
+/// In m/s. A particle that slides more slowly than this counts as stuck.
 const CREEP = 1e-5;
-/// The share of its mobility along the normal that a touching particle loses. All of it would be singular.
+/// The fraction of its inverse mass along the normal that a touching particle loses. 1 would make the system singular.
 const FIRMNESS = 0.99999;
-/// How much of its length a link may be asked to rise from a surface.
+/// The most that the clearance can grow over one link, as a fraction of the link's length.
 const STEEPEST_CLIMB = 0.5;
 
 struct Touch {
@@ -32,22 +33,22 @@ struct Touch {
     normal: vec3f,
     /// How far the surface moves in this substep.
     carried: vec3f,
-    /// The most that friction can hold, as dt² × force.
+    /// The maximum friction force, as dt² × force.
     grip: f32,
-    /// The surface's push is `push - dot(relief, what the links push)`.
+    /// The normal force is `push - dot(relief, impulse)`, where `impulse` is the links' impulse on the particle.
     push: f32,
     relief: vec3f,
 }
 
 @transient var<particle> rope_touch: Touch;
-/// How far it must stay from the colliders.
+/// How far the particle must stay from the colliders.
 @transient var<particle> rope_clearance: f32;
 
-/// A rope that is pinned on a surface, or inside one, needs some of its length to climb clear.
+/// Reduces the clearance near a pin that is on or inside a collider, because the rope needs some length to get clear.
 fn find_clearances(radius: f32, link: f32) {
     var allowed = radius;
     for (var visit = 0u; visit < 2u * Chain.count; visit++) {
-        // Out to the tip, and back.
+        // Visit the particles from the root to the tip, and then back.
         let i = min(visit, 2u * Chain.count - 1u - visit);
         allowed = min(allowed + STEEPEST_CLIMB * link, select(radius, Chain[i].rope_clearance, visit > i));
         if Chain[i].pinned {
@@ -64,13 +65,13 @@ fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
             Chain[i].contact_push = 0.0;
             continue;
         }
-        // A particle that starts inside is moved out along with its past, so that it is not thrown.
+        // If the particle starts inside a collider, move `previous_position` out too, so that it gains no velocity.
         let clearance = Chain[i].rope_clearance;
         let was = Chain[i].previous_position;
         let freed = sweep::way_out(was + sweep::carried(was, clearance), clearance - 2.0 * TOLERANCE);
         Chain[i].previous_position += freed;
         Chain[i].position += freed;
-        // Following the path keeps a fast particle from skipping through a thin wall.
+        // Sweeping along the path keeps a fast particle from tunnelling through a thin wall.
         let start = Chain[i].previous_position;
         let stop = sweep::until_hit(start, Chain[i].rope_predicted, clearance, 8u);
         if stop.has_hit || Chain[i].contact_push > 0.0 {
@@ -104,7 +105,7 @@ fn release(i: u32) {
     Chain[i].rope_yields = symmetric::pack(rope_state::inverse_mass(i, 0.0));
 }
 
-/// Takes up and lets go of contacts after a round of the solve. Says whether they were all right as they stood.
+/// Adds and releases contacts after a Newton iteration. Returns true if the contacts have converged.
 fn update(collides: bool) -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count && collides; i++) {
@@ -120,14 +121,14 @@ fn update(collides: bool) -> bool {
         let slid = moved - contact.carried;
         Chain[i].contact_push = max(push, 0.0);
         let slide = length(slid - surface.xyz * dot(slid, surface.xyz));
-        // If it slid much further than the drag was made for, friction was far too strong.
+        // If the particle slid much further than the drag assumed, the friction was far too strong.
         let had_friction = was_touching && contact.grip != 0.0 && !rope_state::is_mending;
         is_settled &= !had_friction || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
         Chain[i].contact_slide = slide;
 
         if push < 0.0 && gap > -TOLERANCE {
             release(i);
-            // A pull too weak to move the particle noticeably is not worth another round.
+            // A pull too weak to move the particle noticeably is not worth another iteration.
             is_settled &= -push < TOLERANCE * rope_state::mass_of(i);
         } else if was_touching || gap < 0.0 {
             touch(i, surface.xyz, dot(surface.xyz, moved) - gap);
@@ -137,7 +138,7 @@ fn update(collides: bool) -> bool {
     return is_settled;
 }
 
-/// If the rounds ran out, staying out of the colliders matters more than the length.
+/// Finishes the contacts. If the solve did not converge, staying out of the colliders takes priority over link length.
 fn end(collides: bool) {
     for (var i = 0u; i < Chain.count && collides; i++) {
         if !rope_state::is_sane(vec4f(Chain[i].contact_push, Chain[i].contact_slide, 0.0, 0.0)) {

@@ -1,31 +1,31 @@
 //! The equations of `rope_solver`: each link keeps its length, and each joint resists bending.
 //!
-//! Link j has the direction n, the rest length l and the tension λ. Its unknowns are the impulse p that it puts on its
-//! first particle, and how far it ends up from l·n, δ. With W the particles' inverse masses and d the link as they
-//! would leave it by themselves:
+//! Link j has the direction n, the rest length l and the tension λ. It has two unknowns: p, the impulse that the link
+//! applies to its first particle, and δ, the link's final deviation from l·n. W is a particle's inverse mass, and d is
+//! the link vector that would result if the particles moved without link impulses:
 //!
 //!     (Wⱼ + Wⱼ₊₁) pⱼ − Wⱼ pⱼ₋₁ − Wⱼ₊₁ pⱼ₊₁ + δⱼ = dⱼ − l nⱼ
 //!     pⱼ = n nᵀ δⱼ / α + γ δⱼ + kⱼ (linkⱼ − linkⱼ₋₁) + kⱼ₊₁ (linkⱼ − linkⱼ₊₁)
 //!
-//! α is a tiny compliance, k a joint's stiffness, and γ = λ / l says that a taut link resists being turned.
-//! Without γ, a light rope under a heavy weight would zigzag.
+//! α is a tiny compliance, and k is a joint's stiffness. γ = λ / l is the geometric stiffness: a taut link resists
+//! rotation. Without γ, a light rope under a heavy weight would zigzag.
 
 import rope_state;
 import rope_system;
 import symmetric;
 
-/// The stiffness EA, in multiples of the rope's own weight. A little give keeps a rope between two pins solvable.
+/// The axial stiffness EA, in multiples of the rope's weight. A little stretch keeps a rope between two pins solvable.
 const STRENGTH = 1.6e6;
-/// The error in a link's length, as a share of it, that ends the rounds.
+/// The Newton iterations stop when each link's length error is below this fraction of its rest length.
 const TOLERANCE = 1e-3;
-/// A link that starts further off than this was laid out wrongly, or its `length` was changed.
+/// A link that starts with a larger relative length error was spawned wrongly, or the rope's `length` was changed.
 const OUT_OF_SHAPE = 0.02;
 const LINKS = Chain.count - 1u;
 
 struct Rod {
     stiffness: f32,
     taper: f32,
-    /// Zero if the root turns freely.
+    /// Zero if the root rotates freely.
     root_direction: vec3f,
 }
 
@@ -33,7 +33,7 @@ struct Rod {
 @transient var<particle> rope_direction: vec3f;
 var<private> compliance: f32;
 
-/// Says whether the links start near their lengths.
+/// Sets the rest lengths, directions and compliance. Returns whether all links start near their rest length.
 fn prepare(rope_length: f32) -> bool {
     var is_in_shape = true;
     let even = max(rope_length, 1e-6) / f32(max(LINKS, 1u));
@@ -43,7 +43,7 @@ fn prepare(rope_length: f32) -> bool {
         weight += 9.81 * rope_state::mass_of(i);
         Chain[i].rope_rest_length = even;
         if Chain[i].pinned {
-            // Between pins that are too far apart, the rope gives way instead of fighting them.
+            // If two pins are too far apart, lengthen the links between them.
             let span = distance(Chain[i].position, Chain[min(last_pin, i)].position);
             for (var j = last_pin; j < i; j++) {
                 Chain[j].rope_rest_length = max(even, span / (1.0001 * f32(i - last_pin)));
@@ -59,14 +59,15 @@ fn prepare(rope_length: f32) -> bool {
     return is_in_shape;
 }
 
-/// Points a link along the best guess, and returns its length there.
+/// Sets a link's direction from the current estimate of the positions, and returns the link's length in that estimate.
 fn aim(j: u32) -> f32 {
     let link = rope_state::link(j, Chain[j].rope_moved, Chain[j + 1u].rope_moved);
     Chain[j].rope_direction = select(vec3f(0.0, -1.0, 0.0), normalize(link), dot(link, link) > 1e-20);
     return length(link);
 }
 
-/// The k of the joint at a particle. A clamp is a ghost link, half a link away, so it counts twice.
+/// The stiffness k of the joint at particle i. A clamped root acts as a ghost link half a link away, so it counts
+/// twice.
 fn joint_stiffness(rod: Rod, i: u32) -> f32 {
     let thickness = 1.0 - saturate(rod.taper) * f32(i) / f32(max(LINKS, 1u));
     let weight = select(f32(i < LINKS), 2.0 * dot(rod.root_direction, rod.root_direction), i == 0u);
@@ -102,7 +103,7 @@ fn solve_rope() {
     }
 }
 
-/// Finds the links' impulses for one that resists bending.
+/// Finds the links' impulses for a rope that resists bending.
 fn solve_rod(rod: Rod) {
     rope_system::start();
     var before = rod.root_direction;
@@ -123,12 +124,13 @@ fn solve_rod(rod: Rod) {
     }
 }
 
-/// What its two links together do to a particle.
+/// The net impulse that a particle receives from its two links.
 fn impulse_on(i: u32) -> vec3f {
     return Chain[i].rope_impulse - select(Chain[i - 1u].rope_impulse, vec3f(), i == 0u);
 }
 
-/// Moves the particles by the impulses, which ends a round of Newton's method. Says whether every link has its length.
+/// Moves the particles by the impulses, which ends one Newton iteration. Returns whether every link's length is within
+/// the tolerance.
 fn apply_impulses() -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count; i++) {

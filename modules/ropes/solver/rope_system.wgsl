@@ -1,23 +1,25 @@
 //! Solves the equations of `rope_links` directly. Each link involves only its neighbours, so the matrix is
-//! block-tridiagonal: one sweep from the root eliminates, and one back from the tip substitutes.
+//! block-tridiagonal. A forward sweep from the root does the elimination, and a backward sweep from the tip does the
+//! substitution.
 //!
-//! A link's block is 6×6, and its inverse is kept as [X, Y; Yᵀ, −Z]. Without bending, only X is needed.
+//! A link's block is 6×6, and its inverse is stored as [X, Y; Yᵀ, −Z]. Without bending, only X is needed.
 
 import symmetric;
 
-/// A link is given at least this share of its sideways give along itself, or rounding would swamp the difference.
+/// A link's axial compliance is at least this fraction of its sideways compliance. A smaller value would be lost to
+/// rounding.
 const LEAST_GIVE = 4e-6;
 
 /// One link's equations.
 struct Row {
-    /// The inverse masses of its two particles.
+    /// The inverse masses of the link's two particles.
     first: mat3x3f,
     second: mat3x3f,
     direction: vec3f,
     compliance: f32,
-    /// All that resists turning it: γ, and the stiffness of both its joints.
+    /// The link's total resistance to rotation: γ, plus the stiffness of both its joints.
     turning: f32,
-    /// The stiffness of the joint with the link before.
+    /// The stiffness of the joint with the previous link.
     joint: f32,
     /// The right-hand sides.
     stretch: vec3f,
@@ -38,11 +40,11 @@ struct Pivot {
 @transient var<particle> rope_x: symmetric::Matrix;
 @transient var<particle> rope_y: mat3x3f;
 @transient var<particle> rope_z: symmetric::Matrix;
-/// What each link's unknowns would be if those of the links after it were zero.
+/// The partial solution: each link's unknowns, assuming that the unknowns of all later links are zero.
 @transient var<particle> rope_impulse: vec3f;
 @transient var<particle> rope_deflection: vec3f;
 
-/// Of the link that was eliminated last.
+/// The pivot and the partial solution of the link that was eliminated last.
 var<private> last_pivot: Pivot;
 var<private> last: Unknowns;
 
@@ -62,13 +64,14 @@ fn eliminate_rope(j: u32, row: Row) {
     Chain[j].rope_impulse = last.impulse;
 }
 
-/// Replaces link j's partial answer with the true one. `next_moves` is how the next link's impulse moves their particle.
+/// Replaces link j's partial solution with the final one. `next_moves` is the displacement that the next link's impulse
+/// gives to the particle that the two links share.
 fn substitute_rope(j: u32, next_moves: vec3f) -> vec3f {
     Chain[j].rope_impulse += symmetric::unpack(Chain[j].rope_x) * next_moves;
     return Chain[j].rope_impulse;
 }
 
-/// How freely the link's two particles move apart, given all the rope before them.
+/// The effective inverse mass for separating the link's two particles, including the effect of all earlier links.
 fn mobility(row: Row) -> mat3x3f {
     return row.first + row.second - row.first * last_pivot.x * row.first;
 }
@@ -78,7 +81,7 @@ fn mobility(row: Row) -> mat3x3f {
 fn eliminate_rod(j: u32, row: Row) {
     let sideways = symmetric::inverse(symmetric::identity(row.turning) - row.joint * (row.joint * last_pivot.z));
     let along = sideways * row.direction;
-    // The link gives sideways, but along itself only by its compliance.
+    // The link can deflect sideways, but along its axis it stretches only by its compliance.
     let share = 1.0 / dot(row.direction, along);
     let give = sideways - symmetric::outer(along, (1.0 - LEAST_GIVE) * share) + symmetric::outer(along * share, row.compliance);
     let coupling = symmetric::identity(1.0) + row.joint * (row.first * last_pivot.y);
