@@ -4,7 +4,7 @@
 @range(0.0, 10.0) var<input> glow: f32 = 1.5;
 
 fn main() {
-    // `u` runs from the root to the tip. The suckers crowd together as the tentacle gets thinner.
+    // `uv.x` runs from the root to the tip. The suckers get closer together as the tentacle gets thinner.
     let along = -22.0 * log(1.0 - 0.85 * Surface.uv.x);
     let across = (Surface.uv.y - 0.5) * 6.5;
     let in_cell = 2.0 * vec2f(fract(along + 0.5 * step(across, 0.0)), abs(across)) - 1.0;

@@ -1,6 +1,6 @@
-//! Hangs a weight on the tip of a chain, and makes the chain thick there to show it.
+//! Hangs a weight on the tip of a chain, and thickens the chain there to show the weight.
 
-/// Every other particle weighs 1.
+/// The mass of the tip. All other particles weigh 1 kg.
 @range(1.0, 1000.0) @unit("kg") var<input> mass: f32 = 100.0;
 
 fn main() {

@@ -1,7 +1,7 @@
 //! Swirls particles around the vertical axis.
 // A module is plain WGSL with a `main`. To see how a standard one works, try `plunge eject gravity`.
 
-/// The scene sets an input. This comment is its tooltip, and the range makes its slider.
+/// An input, which the scene can set. This comment is its tooltip, and `@range` gives the range of its slider.
 @range(-20.0, 20.0) @unit("1/s²") var<input> strength: f32 = 1.0;
 
 /// An attribute of your own. Choose it under "Colour by" in the window to see it.
