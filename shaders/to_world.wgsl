@@ -4,10 +4,10 @@ import quaternion;
 
 fn main() {
     let total = f32(Engine.spawn_total);
-    let stretch = select(vec2f(1.0 / total, 1.0), Emitter.spawn_stretch.xy, Emitter.spawn_stretch.z == total);
-    let share = mix(stretch.x, stretch.y, f32(Engine.spawn_index) / max(total - 1.0, 1.0));
-    let turn = quaternion::slerp(Emitter.previous_orientation, Emitter.orientation, share);
-    let origin = Emitter.position + (Emitter.previous_position - Emitter.position) * (1.0 - share);
+    let range = select(vec2f(1.0 / total, 1.0), Emitter.spawn_stretch.xy, Emitter.spawn_stretch.z == total);
+    let fraction = mix(range.x, range.y, f32(Engine.spawn_index) / max(total - 1.0, 1.0));
+    let turn = quaternion::slerp(Emitter.previous_orientation, Emitter.orientation, fraction);
+    let origin = Emitter.position + (Emitter.previous_position - Emitter.position) * (1.0 - fraction);
     Particle.position = origin + quaternion::rotate(turn, Particle.position * Emitter.scale);
     Particle.velocity = quaternion::rotate(turn, Particle.velocity * Emitter.scale);
 }

@@ -7,12 +7,12 @@
 mod cli;
 mod compile;
 mod data;
-mod draw;
 mod export;
 mod host;
 mod live;
 mod mesh;
 mod module;
+mod render;
 mod scene;
 mod sim;
 mod source;

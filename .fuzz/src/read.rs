@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 
 use codespan_reporting::term::termcolor::NoColor;
 use module::Form;
-use source::{Diagnostics, Files, Snippet, SourceFile};
+use source::{Diagnostics, Vfs, Snippet, SourceFile};
 
 static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("KIND").expect("KIND is an extension"));
 static FILE: LazyLock<PathBuf> = LazyLock::new(|| PathBuf::from(std::env::var("FOLDER").expect("FOLDER is set")).join("input").with_extension(&*KIND));
@@ -28,11 +28,11 @@ static FILE: LazyLock<PathBuf> = LazyLock::new(|| PathBuf::from(std::env::var("F
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if !["wgsl", "toml"].contains(&KIND.as_str()) {
         std::fs::write(&*FILE, bytes).expect("FOLDER takes files");
-        return drop(data::Stores::default().load(&FILE, &Default::default(), &mut Files::default()));
+        return drop(data::Stores::default().load(&FILE, &Default::default(), &mut Vfs::default()));
     }
     let (file, mut sink) = (SourceFile::new(FILE.clone(), &String::from_utf8_lossy(bytes), false), Diagnostics::default());
     if *KIND == "toml" {
-        scene::read(&file, &mut Files::default(), &mut sink);
+        scene::read(&file, &mut Vfs::default(), &mut sink);
     } else {
         module::fingerprint(&file.text);
         let form = [Form::File, Form::Scratch, Form::Expression, Form::Distance][bytes.len() % 4];

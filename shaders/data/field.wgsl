@@ -1,4 +1,4 @@
-// A vector field in `fields`: its cells on each axis, its lowest and its highest corner, and then each cell's vector with x fastest.
+// A vector field in `assets`: its cells on each axis, its lowest and its highest corner, and then each cell's vector with x fastest.
 
 fn field_low(start: u32) -> vec3f {
     return data_vector(start + 3u);
@@ -10,9 +10,9 @@ fn field_high(start: u32) -> vec3f {
 
 // Blended between the middles of the cells. Outside, it is as at the edge.
 fn field_at(start: u32, position: vec3f) -> vec3f {
-    let sides = vec3u(fields[start], fields[start + 1u], fields[start + 2u]);
-    let share = (position - field_low(start)) / (field_high(start) - field_low(start));
-    let place = clamp(share * vec3f(sides) - 0.5, vec3f(), vec3f(sides - 1u));
+    let sides = vec3u(assets[start], assets[start + 1u], assets[start + 2u]);
+    let fraction = (position - field_low(start)) / (field_high(start) - field_low(start));
+    let place = clamp(fraction * vec3f(sides) - 0.5, vec3f(), vec3f(sides - 1u));
     var sum = vec3f();
     for (var corner = 0u; corner < 8u; corner++) {
         let offset = (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);

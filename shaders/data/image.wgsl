@@ -1,12 +1,12 @@
-// An image in `fields`: its width and height, its pixels in sRGB, and for each pixel its weight as a mask and that of all before it.
+// An image in `assets`: its width and height, its pixels in sRGB, and for each pixel its weight as a mask and that of all before it.
 
 fn image_size(start: u32) -> vec2f {
-    return vec2f(vec2u(fields[start], fields[start + 1u]));
+    return vec2f(vec2u(assets[start], assets[start + 1u]));
 }
 
 fn image_pixel(start: u32, pixel: vec2i) -> vec4f {
     let inside = vec2u(clamp(pixel, vec2i(), vec2i(image_size(start)) - 1));
-    let texel = unpack4x8unorm(fields[start + 2u + inside.y * fields[start] + inside.x]);
+    let texel = unpack4x8unorm(assets[start + 2u + inside.y * assets[start] + inside.x]);
     return vec4f(select(pow((texel.rgb + 0.055) / 1.055, vec3f(2.4)), texel.rgb / 12.92, texel.rgb <= vec3f(0.04045)), texel.a);
 }
 
@@ -25,8 +25,8 @@ fn image_at(start: u32, uv: vec2f) -> vec4f {
 
 // Three even numbers from 0 to 1 give places that are spread by the mask's weight.
 fn image_point(start: u32, choice: vec3f) -> vec2f {
-    let width = fields[start];
-    let count = width * fields[start + 1u];
+    let width = assets[start];
+    let count = width * assets[start + 1u];
     let index = first_above(start + 2u + count, count, u32(min(saturate(choice.x), 0.99999994) * 2147483648.0));
     return (vec2f(vec2u(index % width, index / width)) + choice.yz) / image_size(start);
 }

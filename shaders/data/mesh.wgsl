@@ -1,32 +1,32 @@
-// A mesh in `fields`: its number of triangles, the area up to and including each, and then its corners.
+// A mesh in `assets`: its number of triangles, the area up to and including each, and then its corners.
 
 fn mesh_area(start: u32) -> f32 {
-    return bitcast<f32>(fields[start + fields[start]]);
+    return bitcast<f32>(assets[start + assets[start]]);
 }
 
 // Its position, normal, colour and texture coordinates, as columns that can be blended all at once.
 fn corner_at(at: u32) -> mat4x4f {
-    let color = vec4f(unpack2x16unorm(fields[at + 8u]), unpack2x16unorm(fields[at + 9u]));
+    let color = vec4f(unpack2x16unorm(assets[at + 8u]), unpack2x16unorm(assets[at + 9u]));
     return mat4x4f(vec4f(data_vector(at), 0.0), vec4f(data_vector(at + 3u), 0.0), color, vec4f(data_float(at + 6u), data_float(at + 7u), 0.0, 0.0));
 }
 
 // Three even numbers from 0 to 1 give points that are spread evenly by area.
 fn mesh_point(start: u32, choice: vec3f) -> pl_a_MeshPoint {
     // Positive floats rise as their bits do.
-    let triangle = first_above(start + 1u, fields[start], bitcast<u32>(abs(choice.x) * mesh_area(start)));
+    let triangle = first_above(start + 1u, assets[start], bitcast<u32>(abs(choice.x) * mesh_area(start)));
     // The half of the square that lies outside the triangle is folded back in.
     let folded = select(choice.yz, 1.0 - choice.yz, choice.y + choice.z > 1.0);
     let weights = vec3f(1.0 - folded.x - folded.y, folded);
-    let at = start + 1u + fields[start] + 30u * triangle;
+    let at = start + 1u + assets[start] + 30u * triangle;
     let point = corner_at(at) * weights.x + corner_at(at + 10u) * weights.y + corner_at(at + 20u) * weights.z;
     return pl_a_MeshPoint(point[0].xyz, point[1].xyz * inverseSqrt(max(dot(point[1], point[1]), 1e-30)), point[2], point[3].xy);
 }
 
 // A node's poses: how many steps lie between them, their duration, whether they loop, and then each position, rotation and scale.
 fn mesh_node(start: u32, node: u32) -> pl_a_Anchor {
-    let steps = f32(fields[start + node]);
+    let steps = f32(assets[start + node]);
     let duration = data_float(start + node + 1u);
-    let place = saturate(data_time(duration, fields[start + node + 2u] != 0u) / max(duration, 1e-6)) * steps;
+    let place = saturate(data_time(duration, assets[start + node + 2u] != 0u) / max(duration, 1e-6)) * steps;
     let step = min(floor(place), steps - 1.0);
     let at = start + node + 3u + 10u * u32(step);
     let earlier = vec4f(data_vector(at + 3u), data_float(at + 6u));

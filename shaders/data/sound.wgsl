@@ -1,4 +1,4 @@
-// A sound in `fields`: its number of frames, its duration, whether it loops, and then for each frame its level and its bands.
+// A sound in `assets`: its number of frames, its duration, whether it loops, and then for each frame its level and its bands.
 
 const SOUND_RATE = 60.0;
 const SOUND_BANDS = 28u;
@@ -10,8 +10,8 @@ fn sound_duration(start: u32) -> f32 {
 
 // One of a frame's numbers now. After the end there is silence.
 fn sound_number(start: u32, which: u32) -> f32 {
-    let time = data_time(sound_duration(start), fields[start + 2u] != 0u);
-    let place = min(time * SOUND_RATE, f32(fields[start]) - 1.001);
+    let time = data_time(sound_duration(start), assets[start + 2u] != 0u);
+    let place = min(time * SOUND_RATE, f32(assets[start]) - 1.001);
     let at = start + 3u + u32(place) * (1u + SOUND_BANDS) + which;
     return mix(data_float(at), data_float(at + 1u + SOUND_BANDS), fract(place)) * f32(time <= sound_duration(start));
 }
@@ -20,8 +20,8 @@ fn sound_level(start: u32) -> f32 {
     return sound_number(start, 0u);
 }
 
-fn sound_spectrum(start: u32, share: f32) -> f32 {
-    let band = min(saturate(share) * f32(SOUND_BANDS - 1u), f32(SOUND_BANDS) - 1.0001);
+fn sound_spectrum(start: u32, fraction: f32) -> f32 {
+    let band = min(saturate(fraction) * f32(SOUND_BANDS - 1u), f32(SOUND_BANDS) - 1.0001);
     return mix(sound_number(start, 1u + u32(band)), sound_number(start, 2u + u32(band)), fract(band));
 }
 

@@ -1,10 +1,10 @@
-// A table in `fields`: its number of rows, the numbers in one, and then the rows.
+// A table in `assets`: its number of rows, the numbers in one, and then the rows.
 
 fn table_count(start: u32) -> u32 {
-    return fields[start];
+    return assets[start];
 }
 
 fn table_cell(start: u32, column: u32, row: u32) -> f32 {
-    let exists = row < fields[start] && column != MISSING;
-    return select(0.0, data_float(start + select(0u, 2u + row * fields[start + 1u] + column, exists)), exists);
+    let exists = row < assets[start] && column != MISSING;
+    return select(0.0, data_float(start + select(0u, 2u + row * assets[start + 1u] + column, exists)), exists);
 }

@@ -9,12 +9,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     for (var index = 0u; index < params.table_length / 4u; index++) {
         let entry = params.data[params.table + index];
         for (var word = invocation.x; word < entry.z * params.capacity; word += params.capacity) {
-            let sum = vec2u(atomicLoad(&marks[entry.x + 2u * word]), atomicLoad(&marks[entry.x + 2u * word + 1u]));
+            let sum = vec2u(atomicLoad(&atomics[entry.x + 2u * word]), atomicLoad(&atomics[entry.x + 2u * word + 1u]));
             if any(sum != vec2u()) {
-                atomicStore(&marks[entry.x + 2u * word], 0u);
-                atomicStore(&marks[entry.x + 2u * word + 1u], 0u);
-                let before = seen[entry.y + word];
-                seen[entry.y + word] = select(before + sum.x, bitcast<u32>(bitcast<f32>(before) + to_float(sum)), entry.w != 0u);
+                atomicStore(&atomics[entry.x + 2u * word], 0u);
+                atomicStore(&atomics[entry.x + 2u * word + 1u], 0u);
+                let before = shared_data[entry.y + word];
+                shared_data[entry.y + word] = select(before + sum.x, bitcast<u32>(bitcast<f32>(before) + to_float(sum)), entry.w != 0u);
             }
         }
     }

@@ -1,6 +1,6 @@
 // The neighbour grid: space is cut into cells, which are hashed into buckets, and particles are sorted by bucket.
 
-// Where its parts are in `seen`, except for `tallies`, which is in `marks`.
+// Where its parts are in `shared_data`, except for `counts`, which is in `atomics`.
 struct Grid {
     // The first entry of each bucket, and the end of the last.
     starts: u32,
@@ -11,7 +11,7 @@ struct Grid {
     positions: u32,
     ids: u32,
     // For building it: the size of each bucket, each particle's place in its bucket, and the slots in that order.
-    tallies: u32,
+    counts: u32,
     arrivals: u32,
     arrived: u32,
 }
@@ -22,10 +22,10 @@ fn grid_at(start: u32) -> Grid {
     return Grid(a.x, a.y, bitcast<f32>(a.z), a.w, b.x, b.y, b.z, b.w);
 }
 
-fn seen_vec3(at: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(seen[at], seen[at + 1u], seen[at + 2u]));
+fn load_shared_vec3(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(shared_data[at], shared_data[at + 1u], shared_data[at + 2u]));
 }
 
 fn bucket_of_slot(grid: Grid, slot: u32, particles: u32) -> u32 {
-    return bucket_of(cell_of(grid.cell_size, seen_vec3(grid.positions + 3u * slot)), bucket_count(particles));
+    return bucket_of(cell_of(grid.cell_size, load_shared_vec3(grid.positions + 3u * slot)), bucket_count(particles));
 }

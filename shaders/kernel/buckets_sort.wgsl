@@ -8,15 +8,15 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let bucket = bucket_of_slot(grid, slot, particle_count());
-    let end = seen[grid.starts + bucket + 1u];
-    var entry = seen[grid.starts + bucket];
+    let end = shared_data[grid.starts + bucket + 1u];
+    var entry = shared_data[grid.starts + bucket];
     for (var other = entry; other < end; other++) {
-        entry += u32(seen[grid.arrived + other] < slot);
+        entry += u32(shared_data[grid.arrived + other] < slot);
     }
-    let position = bitcast<vec3u>(seen_vec3(grid.positions + 3u * slot));
+    let position = bitcast<vec3u>(load_shared_vec3(grid.positions + 3u * slot));
     let at = grid.entries + 4u * entry;
-    seen[at] = position.x;
-    seen[at + 1u] = position.y;
-    seen[at + 2u] = position.z;
-    seen[at + 3u] = seen[grid.ids + slot];
+    shared_data[at] = position.x;
+    shared_data[at + 1u] = position.y;
+    shared_data[at + 2u] = position.z;
+    shared_data[at + 3u] = shared_data[grid.ids + slot];
 }

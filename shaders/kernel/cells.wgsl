@@ -20,7 +20,7 @@ fn coordinates_of(cells: Cells, index: u32) -> vec3i {
     return vec3i(vec3u(index - row * sides.x, row - layer * sides.y, layer));
 }
 
-fn middle_of(cells: Cells, index: u32) -> vec3f {
+fn cell_center(cells: Cells, index: u32) -> vec3f {
     return cells.corner + (vec3f(coordinates_of(cells, index)) + 0.5) * cells.size;
 }
 
@@ -30,27 +30,27 @@ fn index_of_cell(cells: Cells, cell: vec3i) -> u32 {
     return u32((inside.z * cells.resolution.y + inside.y) * cells.resolution.x + inside.x);
 }
 
-fn holds_cell(cells: Cells, cell: vec3i) -> bool {
+fn contains_cell(cells: Cells, cell: vec3i) -> bool {
     return all(vec3u(cell) < vec3u(cells.resolution));
 }
 
 // A 2D grid reaches without end along z.
-fn holds_position(cells: Cells, position: vec3f) -> bool {
+fn contains_position(cells: Cells, position: vec3f) -> bool {
     let place = (position - cells.corner) / cells.size * vec3f(1.0, 1.0, f32(cells.resolution.z > 1));
     return all(place >= vec3f()) && all(place <= vec3f(cells.resolution));
 }
 
-struct CellShare {
+struct CellWeight {
     index: u32,
     weight: f32,
 }
 
 // One of the eight cells whose middles surround a position.
-fn corner_around(cells: Cells, position: vec3f, corner: u32) -> CellShare {
+fn trilinear_corner(cells: Cells, position: vec3f, corner: u32) -> CellWeight {
     let place = clamp((position - cells.corner) / cells.size - 0.5, vec3f(), vec3f(cells.resolution - 1));
     let is_far = (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u();
-    let shares = select(1.0 - fract(place), fract(place), is_far);
-    return CellShare(index_of_cell(cells, vec3i(place) + vec3i(is_far)), shares.x * shares.y * shares.z);
+    let fractions = select(1.0 - fract(place), fract(place), is_far);
+    return CellWeight(index_of_cell(cells, vec3i(place) + vec3i(is_far)), fractions.x * fractions.y * fractions.z);
 }
 
 var<private> added_non_finite: bool;
@@ -61,8 +61,8 @@ fn add_float(at: u32, value: f32) {
     let size = min(abs(value), 0x1p30f);
     let bits = vec2u(u32(fract(size) * 0x1p32f), u32(size));
     let sum = select(bits, vec2u(0u - bits.x, ~bits.y + u32(bits.x == 0u)), value < 0.0);
-    let whole = sum.y + u32(atomicAdd(&marks[at], sum.x) > ~sum.x);
+    let whole = sum.y + u32(atomicAdd(&atomics[at], sum.x) > ~sum.x);
     if whole != 0u {
-        atomicAdd(&marks[at + 1u], whole);
+        atomicAdd(&atomics[at + 1u], whole);
     }
 }

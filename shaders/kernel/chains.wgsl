@@ -7,13 +7,13 @@ var<private> stored_non_finite: bool;
 @compute @workgroup_size(CHAIN_GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     // Not `num_workgroups`, which is 0 in an indirect dispatch on Direct3D.
-    let root = (invocation.y * own_launches[2].x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
+    let root = (invocation.y * own_dispatch_args[2].x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
     if root < particle_count() {
         run(root);
     }
 }
 
-// Where a word of a transient attribute is in `seen`. Neighbouring chains lie side by side, as a GPU likes it.
+// Where a word of a transient attribute is in `shared_data`. Neighbouring chains lie side by side, as a GPU likes it.
 fn scratch_word(lane: u32, link: u32) -> u32 {
     return params.scratch + lane * params.capacity + link * (params.capacity / LINKS) + chain_root / LINKS;
 }

@@ -3,11 +3,11 @@
 @group(1) @binding(0) var<storage, read_write> quads: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> words: array<u32>;
 // The emitter's part of what launches.wgsl writes. A uniform is cheaper to read than `state`.
-@group(1) @binding(2) var<uniform> own_launches: array<vec4u, 4>;
+@group(1) @binding(2) var<uniform> own_dispatch_args: array<vec4u, 4>;
 
 // The living particles fill the slots below this.
 fn particle_count() -> u32 {
-    return own_launches[1].w;
+    return own_dispatch_args[1].w;
 }
 
 // A lane is one word of an attribute: where its first particle is, above a bit that is set for `quads`.

@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     for (var index = 0u; index < params.table_length / 4u; index++) {
         let entry = params.data[params.table + index];
         for (var word = invocation.x; word < entry.z * params.capacity; word += params.capacity) {
-            seen[entry.y + word] = seen[entry.x + word];
+            shared_data[entry.y + word] = shared_data[entry.x + word];
         }
     }
 }

@@ -1,19 +1,19 @@
 // Who dies in this step: one bit for each chain. Setting bits gives the same result in any order.
 //
-// An emitter's part of `marks` is its number of chains before the deaths, and then four words for every 32 chains:
+// An emitter's part of `atomics` is its number of chains before the deaths, and then four words for every 32 chains:
 // the bits being set, the bits once counted, how many dead lie before them, and the bits that handlers set a step ago.
 
 const MARKED = 0u;
 const COUNTED = 1u;
 const DEAD_BEFORE = 2u;
-const DOOMED = 3u;
+const DEFERRED = 3u;
 
 fn death_word(block: u32, which: u32) -> u32 {
     return params.deaths + 1u + 4u * block + which;
 }
 
 fn load_deaths(block: u32, which: u32) -> u32 {
-    return atomicLoad(&marks[death_word(block, which)]);
+    return atomicLoad(&atomics[death_word(block, which)]);
 }
 
 fn bit_of(chain: u32) -> u32 {
@@ -26,29 +26,29 @@ fn is_marked(chain: u32) -> bool {
 
 fn set_mark(chain: u32, dead: bool) {
     if dead {
-        atomicOr(&marks[death_word(chain / 32u, MARKED)], bit_of(chain));
+        atomicOr(&atomics[death_word(chain / 32u, MARKED)], bit_of(chain));
     } else {
-        atomicAnd(&marks[death_word(chain / 32u, MARKED)], ~bit_of(chain));
+        atomicAnd(&atomics[death_word(chain / 32u, MARKED)], ~bit_of(chain));
     }
 }
 
 // Handlers run after the deaths, so what they kill waits for the next step's. It does nothing meanwhile.
-fn remember_doom(chain: u32) {
+fn record_deferred_kill(chain: u32) {
     if is_marked(chain) {
-        atomicOr(&marks[death_word(chain / 32u, DOOMED)], bit_of(chain));
+        atomicOr(&atomics[death_word(chain / 32u, DEFERRED)], bit_of(chain));
     } else {
-        atomicAnd(&marks[death_word(chain / 32u, DOOMED)], ~bit_of(chain));
+        atomicAnd(&atomics[death_word(chain / 32u, DEFERRED)], ~bit_of(chain));
     }
 }
 
-fn is_doomed(chain: u32) -> bool {
-    return (load_deaths(chain / 32u, DOOMED) & bit_of(chain)) != 0u;
+fn has_deferred_kill(chain: u32) -> bool {
+    return (load_deaths(chain / 32u, DEFERRED) & bit_of(chain)) != 0u;
 }
 
 // The rest holds once the dead are counted.
 
 fn chains_before_deaths() -> u32 {
-    return atomicLoad(&marks[params.deaths]);
+    return atomicLoad(&atomics[params.deaths]);
 }
 
 fn has_died(chain: u32) -> bool {

@@ -6,12 +6,12 @@ fn main(@builtin(workgroup_id) group: vec3u) {
     find_params(group.x);
     let is_halted = halted();
     for (var grid = 0u; grid < params.data[params.table].w; grid++) {
-        launch(CELLS + grid, select(params.data[params.table + 2u + grid].x, 0u, is_halted), GROUP_SIZE);
+        set_dispatch_size(CELLS + grid, select(params.data[params.table + 2u + grid].x, 0u, is_halted), GROUP_SIZE);
     }
     if is_halted {
-        launch(BIRTHS, 0u, 1u);
-        launch(CHAINS, 0u, 1u);
-        launch(PARTICLES, 0u, 1u);
+        set_dispatch_size(BIRTHS, 0u, 1u);
+        set_dispatch_size(CHAINS, 0u, 1u);
+        set_dispatch_size(PARTICLES, 0u, 1u);
         return;
     }
     let record = params.record;
@@ -19,13 +19,13 @@ fn main(@builtin(workgroup_id) group: vec3u) {
     if state[record + STEPS] > 0u {
         state[record + SPAWN_COUNT] = 0u;
     }
-    keep_time();
+    advance_clock();
     run();
     state[record + STEPS] = saturating_add(state[record + STEPS], 1u);
-    give_birth(state[record + SPAWN_COUNT]);
+    allocate_births(state[record + SPAWN_COUNT]);
 }
 
-fn keep_time() {
+fn advance_clock() {
     let record = params.record;
     let placing = params.data[params.table];
     let looping = params.data[params.table + 1u];
@@ -34,7 +34,7 @@ fn keep_time() {
     let clock = select(state[record + STEPS], frame.timeline_step - placing.x, follows_system);
     let is_in_a_loop = (!follows_system || frame.timeline_step >= placing.x) && clock / looping.y < looping.z;
     let step_in_loop = clock % looping.y;
-    let age = one_pass_older(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, is_in_a_loop && step_in_loop == 0u));
+    let age = advance_age(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, is_in_a_loop && step_in_loop == 0u));
     state[record + LOOP_AGE] = bitcast<u32>(age);
     state[record + LOOP_INDEX] = select(state[record + LOOP_INDEX], clock / looping.y, is_in_a_loop);
     state[record + LOOP_SHARE] = bitcast<u32>(select(saturate(age * frame.step_rate / f32(looping.x)), 0.0, looping.x == MISSING));

@@ -1,21 +1,21 @@
 // Records the first fault, and halts the steps after it until the CPU has noticed.
 
-// The start of `marks`: the first pass at fault, the last step that ran (from 1), and the lowest id at each site.
+// The start of `atomics`: the first pass at fault, the last step that ran (from 1), and the lowest id at each site.
 // Passes and ids are inverted, so that 0 is none and the maximum is the first.
 const FAULT_PASS = 0u;
 const LAST_STEP = 1u;
 const FIRST_SITE = 2u;
 
-const BLAMELESS = 0xffffffffu;
+const NO_FAULT = 0xffffffffu;
 const LOOP_BUDGET = 60000u;
 
 var<private> loop_iterations: u32;
 
 fn halted() -> bool {
-    if atomicLoad(&marks[FAULT_PASS]) == 0u {
-        atomicStore(&marks[LAST_STEP], frame.step + 1u);
+    if atomicLoad(&atomics[FAULT_PASS]) == 0u {
+        atomicStore(&atomics[LAST_STEP], frame.step + 1u);
     }
-    return atomicLoad(&marks[LAST_STEP]) != frame.step + 1u;
+    return atomicLoad(&atomics[LAST_STEP]) != frame.step + 1u;
 }
 
 // By its bits, since compilers may assume that floats are finite.
@@ -24,13 +24,13 @@ fn is_non_finite(value: f32) -> bool {
 }
 
 // A site is a module and what it did wrong. Earlier sites compare lower.
-fn culprit(site: u32, link: u32) -> u32 {
+fn fault_site(site: u32, link: u32) -> u32 {
     return (site << 16u) | link;
 }
 
 // The blame stays with the first culprit for as long as the value is broken.
-fn pass_blame(blame: u32, suspect: u32, is_broken: bool) -> u32 {
-    return select(BLAMELESS, min(blame, suspect), is_broken);
+fn propagate_fault(origin: u32, candidate: u32, is_broken: bool) -> u32 {
+    return select(NO_FAULT, min(origin, candidate), is_broken);
 }
 
 // Starts the body of every loop in a module.
@@ -39,7 +39,7 @@ fn pl_fn_out_of_budget() -> bool {
     return loop_iterations > LOOP_BUDGET;
 }
 
-fn loops_ran_out() -> bool {
+fn exceeded_loop_budget() -> bool {
     // Some drivers count differently, and past their own limit silently end every loop after one round.
     var rounds = 0u;
     while rounds <= params.substeps {
@@ -49,14 +49,14 @@ fn loops_ran_out() -> bool {
 }
 
 // Few memory accesses, because a software driver pays for them even in a branch that is not taken.
-fn report_fault(blame: u32, id: u32) {
+fn report_fault(origin: u32, id: u32) {
     let this_pass = ~(((params.first_pass + substep * params.passes_per_substep) << 12u) | iteration);
-    if atomicMax(&marks[FAULT_PASS], this_pass) <= this_pass {
-        atomicMax(&marks[FIRST_SITE + (blame >> 16u)], ~id);
+    if atomicMax(&atomics[FAULT_PASS], this_pass) <= this_pass {
+        atomicMax(&atomics[FIRST_SITE + (origin >> 16u)], ~id);
     }
 }
 
 // The system and the emitters have no iterations and no ids, so the site fits beside the pass, and their order does not matter.
-fn report_lone_fault(blame: u32) {
-    atomicMax(&marks[FAULT_PASS], ~((params.first_pass << 12u) | (blame >> 16u)));
+fn report_single_fault(origin: u32) {
+    atomicMax(&atomics[FAULT_PASS], ~((params.first_pass << 12u) | (origin >> 16u)));
 }

@@ -1,13 +1,13 @@
 // Finds the event that a handler is at. The generated `own_handler` says which handler this is.
 
 struct Handler {
-    // In `state`: the events of this step. In `seen`: their queue.
+    // In `state`: the events of this step. In `shared_data`: their queue.
     raised: u32,
     queue: u32,
     // In `state`: the events that it takes, and those that were over its limit so far.
-    tally: u32,
+    counter: u32,
     limit: u32,
-    // In `seen`: for each event, the births of the events before it.
+    // In `shared_data`: for each event, the births of the events before it.
     firsts: u32,
     apply: u32,
 }
@@ -26,12 +26,12 @@ fn handler_at(start: u32) -> Handler {
 }
 
 fn events_taken() -> u32 {
-    return state[own_handler().tally];
+    return state[own_handler().counter];
 }
 
 fn open_event(number: u32) {
     event_number = number;
-    event_slot = seen[own_handler().queue + number];
+    event_slot = shared_data[own_handler().queue + number];
 }
 
 // The last event whose births do not start after this one.
@@ -41,10 +41,10 @@ fn open_event_of_birth(birth: u32) {
     var end = events_taken();
     while end - number > 1u {
         let middle = (number + end) / 2u;
-        let is_early_enough = seen[firsts + middle] <= birth;
+        let is_early_enough = shared_data[firsts + middle] <= birth;
         number = select(number, middle, is_early_enough);
         end = select(middle, end, is_early_enough);
     }
-    event_index = birth - seen[firsts + number];
+    event_index = birth - shared_data[firsts + number];
     open_event(number);
 }

@@ -8,9 +8,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x >= particle_count() || words[invocation.x] != frame.selected_id {
         return;
     }
-    let row = params.seen + frame.step % ROWS * ROW_WORDS;
-    seen[row] = frame.step + 1u;
+    let row = params.shared_data + frame.step % ROWS * ROW_WORDS;
+    shared_data[row] = frame.step + 1u;
     for (var index = 0u; index < params.table_length; index++) {
-        seen[row + 1u + index] = load_lane(params.data[params.table + index / 4u][index % 4u], invocation.x);
+        shared_data[row + 1u + index] = load_lane(params.data[params.table + index / 4u][index % 4u], invocation.x);
     }
 }

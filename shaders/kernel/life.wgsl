@@ -1,7 +1,7 @@
 // A particle's life and its place in its chain. Without `links`, a particle is a chain of one.
 
-fn report_particle_fault(blame: u32, slot: u32) {
-    report_fault(blame, words[slot + (blame & 0xffffu)]);
+fn report_particle_fault(origin: u32, slot: u32) {
+    report_fault(origin, words[slot + (origin & 0xffffu)]);
 }
 
 // At the end of a chain, these give the slot itself.

@@ -20,14 +20,14 @@ fn next_neighbour(grid: Grid, count: u32, search: ptr<function, pl_a_Neighbour>)
             s.row = select(s.row + vec2i(1, 0), vec2i(s.low.y, s.row.y + 1), s.row.x == s.high.y);
             let first = bucket_of(vec3i(s.low.x, s.row), bucket_count(count));
             let last = bucket_of(vec3i(s.high.x, s.row), bucket_count(count));
-            s.entry = seen[grid.starts + first];
+            s.entry = shared_data[grid.starts + first];
             // A row can run off the last bucket and on at the first.
-            s.left = seen[grid.starts + last + 1u] + select(0u, count, last < first) - s.entry;
+            s.left = shared_data[grid.starts + last + 1u] + select(0u, count, last < first) - s.entry;
         }
         if s.left > 0u {
             let at = grid.entries + 4u * select(s.entry, s.entry - count, s.entry >= count);
-            s.position = seen_vec3(at);
-            s.id = seen[at + 3u];
+            s.position = load_shared_vec3(at);
+            s.id = shared_data[at + 3u];
             s.entry++;
             s.left--;
             // Other rows share these buckets, and have their own turn.

@@ -3,6 +3,6 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x < particle_count() {
-        run(seen[grid_at(params.table).arrived + invocation.x]);
+        run(shared_data[grid_at(params.table).arrived + invocation.x]);
     }
 }

@@ -10,7 +10,7 @@ fn main() {
         return;
     }
     // Here `record` is the first collider, and `capacity` is how many there are.
-    remember_poses();
+    save_previous_poses();
     run();
     for (var index = 0u; index < params.capacity; index++) {
         let at = params.record + index * COLLIDER_WORDS + ROTATION;
@@ -20,11 +20,11 @@ fn main() {
         }
     }
     if frame.step == 0u {
-        remember_poses();
+        save_previous_poses();
     }
 }
 
-fn remember_poses() {
+fn save_previous_poses() {
     for (var word = 0u; word < params.capacity * POSE_WORDS; word++) {
         let at = params.record + word / POSE_WORDS * COLLIDER_WORDS + word % POSE_WORDS;
         state[at + POSE_WORDS] = state[at];

@@ -4,13 +4,13 @@
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = invocation.x;
     if slot == 0u {
-        seen[params.seen] = particle_count();
+        shared_data[params.shared_data] = particle_count();
     }
     if slot >= particle_count() {
         return;
     }
     for (var index = 0u; index < params.table_length / 4u; index++) {
         let entry = params.data[params.table + index];
-        seen[entry.y + slot * entry.z] = load_lane(entry.x, slot);
+        shared_data[entry.y + slot * entry.z] = load_lane(entry.x, slot);
     }
 }

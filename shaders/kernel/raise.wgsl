@@ -1,9 +1,9 @@
 // An event is a bit for the particle's slot, and a copy of the attributes that its handlers read.
 
 // Sets the bit, and says whether it was clear.
-fn is_first_raising(bits: u32, slot: u32) -> bool {
+fn set_event_bit(bits: u32, slot: u32) -> bool {
     let bit = 1u << (slot % 32u);
-    return (atomicOr(&marks[bits + slot / 32u], bit) & bit) == 0u;
+    return (atomicOr(&atomics[bits + slot / 32u], bit) & bit) == 0u;
 }
 
 // Handlers raise events for the next step while they read this step's, so odd and even steps have a half each.

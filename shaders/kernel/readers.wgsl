@@ -1,18 +1,18 @@
-// Looks up published particles. Their ids start at `ids` in `seen`, in ascending order.
+// Looks up published particles. Their ids start at `ids` in `shared_data`, in ascending order.
 
 fn id_at(ids: u32, count: u32, index: u32) -> u32 {
     if index >= count {
         return MISSING;
     }
-    return seen[ids + index];
+    return shared_data[ids + index];
 }
 
 fn index_of(ids: u32, count: u32, id: u32) -> u32 {
     if count == 0u {
         return MISSING;
     }
-    let first = seen[ids];
-    let last = seen[ids + count - 1u];
+    let first = shared_data[ids];
+    let last = shared_data[ids + count - 1u];
     if id < first || id > last {
         return MISSING;
     }
@@ -22,7 +22,7 @@ fn index_of(ids: u32, count: u32, id: u32) -> u32 {
     if low < high {
         loop {
             let middle = (low + high) / 2u;
-            if seen[ids + middle] < id {
+            if shared_data[ids + middle] < id {
                 low = middle + 1u;
             } else {
                 high = middle;
@@ -32,5 +32,5 @@ fn index_of(ids: u32, count: u32, id: u32) -> u32 {
             }
         }
     }
-    return select(MISSING, low, seen[ids + low] == id);
+    return select(MISSING, low, shared_data[ids + low] == id);
 }

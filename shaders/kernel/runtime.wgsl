@@ -13,13 +13,13 @@ fn pass_rate() -> f32 {
 }
 
 // Counts passes instead of adding `dt`, whose rounding errors would pile up.
-fn one_pass_older(age: f32) -> f32 {
+fn advance_age(age: f32) -> f32 {
     let passes = age * pass_rate();
     let whole = round(passes);
     return (select(passes, whole, abs(passes - whole) <= passes * 1e-6) + 1.0) / pass_rate();
 }
 
-fn share_of_life(age: f32, lifetime: f32) -> f32 {
+fn normalized_age(age: f32, lifetime: f32) -> f32 {
     return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
 }
 
@@ -38,9 +38,9 @@ fn sample_curve(start: u32, at: f32) -> vec4f {
     if timing.z == 0.0 || !(at > timing.x) {
         return value;
     }
-    let share = (at - timing.x) / timing.z;
-    let bend = mix(bitcast<vec4f>(params.data[key + 2u]), bitcast<vec4f>(params.data[key + 3u]), share);
-    return mix(value, bitcast<vec4f>(params.data[key + 5u]), share) + share * (1.0 - share) * bend;
+    let fraction = (at - timing.x) / timing.z;
+    let bend = mix(bitcast<vec4f>(params.data[key + 2u]), bitcast<vec4f>(params.data[key + 3u]), fraction);
+    return mix(value, bitcast<vec4f>(params.data[key + 5u]), fraction) + fraction * (1.0 - fraction) * bend;
 }
 
 // In `particle_spawn`: which of the chains born together this is, and how many there are.
@@ -55,7 +55,7 @@ var<private> random_stream: u32;
 var<private> random_draws: u32;
 
 // Every input bit moves about half of the output bits, and no two inputs collide.
-fn scramble(input: u32) -> u32 {
+fn hash_u32(input: u32) -> u32 {
     var bits = (input ^ (input >> 16u)) * 0x7feb352du;
     bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
     return bits ^ (bits >> 16u);
@@ -63,12 +63,12 @@ fn scramble(input: u32) -> u32 {
 
 // A number in [0, 1) from a stream and a place in it.
 fn random_at(stream: u32, place: u32) -> f32 {
-    return f32(scramble(stream ^ scramble(place + 0x9e3779b9u)) >> 8u) / 16777216.0;
+    return f32(hash_u32(stream ^ hash_u32(place + 0x9e3779b9u)) >> 8u) / 16777216.0;
 }
 
 fn start_random(item_seed: u32) {
-    let this_pass = scramble(scramble(item_seed + scramble(frame.step)) + (substep << 16u) + iteration + event_number);
-    random_stream = scramble(this_pass + scramble(particle_id));
+    let this_pass = hash_u32(hash_u32(item_seed + hash_u32(frame.step)) + (substep << 16u) + iteration + event_number);
+    random_stream = hash_u32(this_pass + hash_u32(particle_id));
     random_draws = 0u;
 }
 
@@ -82,9 +82,9 @@ fn pl_fn_random_range(low: f32, high: f32) -> f32 {
 }
 
 fn pl_fn_particle_random(key: u32) -> f32 {
-    return random_at(scramble(params.emitter_seed + scramble(particle_id)), key);
+    return random_at(hash_u32(params.emitter_seed + hash_u32(particle_id)), key);
 }
 
 fn pl_fn_chain_random(key: u32) -> f32 {
-    return random_at(scramble(~params.emitter_seed + scramble(particle_id / LINKS)), key);
+    return random_at(hash_u32(~params.emitter_seed + hash_u32(particle_id / LINKS)), key);
 }

@@ -30,7 +30,7 @@ fn pl_fn_scene_velocity(p: vec3f) -> vec3f {
     var moved = now.center - before.center + rotate(now.rotation, local) - rotate(before.rotation, local);
     // A capsule's ends can move by themselves.
     if collider.is_capsule != 0u {
-        moved += rotate(now.rotation, mix(now.first - before.first, now.second - before.second, share_along(now, local)));
+        moved += rotate(now.rotation, mix(now.first - before.first, now.second - before.second, fraction_along(now, local)));
     }
     return moved * frame.step_rate;
 }
@@ -65,13 +65,13 @@ fn plane_shape(pose: Pose, p: vec3f) -> vec4f {
     return vec4f(normal, dot(p, normal));
 }
 
-fn share_along(pose: Pose, p: vec3f) -> f32 {
+fn fraction_along(pose: Pose, p: vec3f) -> f32 {
     let spine = pose.second - pose.first;
     return saturate(dot(p - pose.first, spine) / max(dot(spine, spine), 1e-30));
 }
 
 fn capsule_shape(pose: Pose, p: vec3f) -> vec4f {
-    let away = p - mix(pose.first, pose.second, share_along(pose, p));
+    let away = p - mix(pose.first, pose.second, fraction_along(pose, p));
     return vec4f(direction_or(away, across(direction_or(pose.second - pose.first, UP))), length(away) - pose.radius);
 }
 
@@ -102,8 +102,8 @@ fn torus_shape(pose: Pose, p: vec3f) -> vec4f {
 }
 
 // The corners of a cell with the lower or the higher z.
-fn grid_face(at: u32, size: vec3u) -> vec4f {
-    return bitcast<vec4f>(vec4u(fields[at], fields[at + 1u], fields[at + size.x], fields[at + size.x + 1u]));
+fn sdf_cell_face(at: u32, size: vec3u) -> vec4f {
+    return bitcast<vec4f>(vec4u(assets[at], assets[at + 1u], assets[at + size.x], assets[at + size.x + 1u]));
 }
 
 fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {
@@ -114,8 +114,8 @@ fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {
     let cell = min(vec3u(place), size - 2u);
     let t = place - vec3f(cell);
     let at = collider.grid_start + (cell.z * size.y + cell.y) * size.x + cell.x;
-    let low = grid_face(at, size);
-    let high = grid_face(at + size.x * size.y, size);
+    let low = sdf_cell_face(at, size);
+    let high = sdf_cell_face(at + size.x * size.y, size);
 
     let face = mix(low, high, t.z);
     let edge = mix(face.xy, face.zw, t.y);

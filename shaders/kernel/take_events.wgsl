@@ -1,45 +1,45 @@
 // Takes a handler's events up to its limit, works out `spawn` for each, and sizes the dispatches that follow.
 
-const WORKERS = 128u;
+const THREADS = 128u;
 
-var<workgroup> in_share: array<u32, WORKERS>;
+var<workgroup> chunk_sums: array<u32, THREADS>;
 // Where `run` leaves `spawn`.
 var<private> exported: u32;
 
-@compute @workgroup_size(WORKERS)
-fn main(@builtin(local_invocation_index) worker: u32) {
+@compute @workgroup_size(THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
     let handler = own_handler();
     let raised = state[handler.raised];
     let taken = min(raised, handler.limit);
     let spawning = select(0u, taken, handler.apply == APPLY_TO_SPAWNED);
-    let share = max((spawning + WORKERS - 1u) / WORKERS, 16u);
-    let first = worker * share;
-    let end = min(first + share, spawning);
+    let chunk = max((spawning + THREADS - 1u) / THREADS, 16u);
+    let first = thread * chunk;
+    let end = min(first + chunk, spawning);
     var births = 0u;
     for (var number = first; number < end; number++) {
         open_event(number);
         particle_id = event_id();
         loop_iterations = 0u;
         run();
-        seen[handler.firsts + number] = births;
+        shared_data[handler.firsts + number] = births;
         births = saturating_add(births, exported);
     }
-    in_share[worker] = births;
+    chunk_sums[thread] = births;
     workgroupBarrier();
     var before = 0u;
-    for (var earlier = 0u; earlier < worker && first < end; earlier++) {
-        before = saturating_add(before, in_share[earlier]);
+    for (var earlier = 0u; earlier < thread && first < end; earlier++) {
+        before = saturating_add(before, chunk_sums[earlier]);
     }
     for (var number = first; number < end; number++) {
-        seen[handler.firsts + number] = saturating_add(seen[handler.firsts + number], before);
+        shared_data[handler.firsts + number] = saturating_add(shared_data[handler.firsts + number], before);
     }
-    if worker == (max(spawning, 1u) - 1u) / share {
-        state[handler.tally] = taken;
-        state[handler.tally + 1u] = saturating_add(state[handler.tally + 1u], raised - taken);
+    if thread == (max(spawning, 1u) - 1u) / chunk {
+        state[handler.counter] = taken;
+        state[handler.counter + 1u] = saturating_add(state[handler.counter + 1u], raised - taken);
         if handler.apply == APPLY_TO_SPAWNED {
-            give_birth(saturating_add(before, births));
+            allocate_births(saturating_add(before, births));
         } else {
-            launch(BIRTHS, select(particle_count() * u32(taken > 0u), taken, handler.apply == APPLY_TO_SOURCE), GROUP_SIZE);
+            set_dispatch_size(BIRTHS, select(particle_count() * u32(taken > 0u), taken, handler.apply == APPLY_TO_SOURCE), GROUP_SIZE);
         }
     }
 }

@@ -1,5 +1,5 @@
 // Counts the particles along the colour map. Those outside a fixed range count at its ends.
-// Uses overlay/findings.
+// Uses overlay/measurements.
 
 var<workgroup> counts: array<atomic<u32>, 64>;
 
@@ -7,13 +7,13 @@ var<workgroup> counts: array<atomic<u32>, 64>;
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) bin: u32) {
     atomicStore(&counts[bin], 0u);
     workgroupBarrier();
-    for (var slot = invocation.x; slot < state[drawn.count] && drawn.shade.size > 0u; slot += INVOCATIONS) {
+    for (var slot = invocation.x; slot < state[emitter.count] && emitter.shade.size > 0u; slot += INVOCATIONS) {
         if is_shown(slot) {
-            atomicAdd(&counts[min(u32(ramp_share(shade_of(slot)) * f32(BINS)), BINS - 1u)], 1u);
+            atomicAdd(&counts[min(u32(ramp_fraction(shade_of(slot)) * f32(BINS)), BINS - 1u)], 1u);
         }
     }
     workgroupBarrier();
     if bin < BINS {
-        atomicAdd(&findings.histogram[bin], atomicLoad(&counts[bin]));
+        atomicAdd(&measurements.histogram[bin], atomicLoad(&counts[bin]));
     }
 }

@@ -1,17 +1,17 @@
 // Lists some particles' values, for the CPU to write beside them.
-// Uses overlay/findings.
+// Uses overlay/measurements.
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let shown = atomicLoad(&findings.shown);
-    for (var slot = invocation.x; slot < state[drawn.count] && drawn.label.size > 0u; slot += INVOCATIONS) {
+    let shown = atomicLoad(&measurements.shown);
+    for (var slot = invocation.x; slot < state[emitter.count] && emitter.label.size > 0u; slot += INVOCATIONS) {
         if is_sampled(slot, 64u, shown) {
-            let index = atomicAdd(&findings.label_count, 1u);
-            let p = load_vec3(drawn.position, slot);
-            let value = load_words(drawn.label, slot);
-            if index < MOST_LABELS {
-                let shape = 4u * drawn.label.size + drawn.label.scalar;
-                findings.labels[index] = Label(vec2u(rank_of(slot)), array(p.x, p.y, p.z), shape, array(value.x, value.y, value.z, value.w));
+            let index = atomicAdd(&measurements.label_count, 1u);
+            let p = load_vec3(emitter.position, slot);
+            let value = load_words(emitter.label, slot);
+            if index < MAX_LABELS {
+                let shape = 4u * emitter.label.size + emitter.label.scalar;
+                measurements.labels[index] = Label(vec2u(rank_of(slot)), array(p.x, p.y, p.z), shape, array(value.x, value.y, value.z, value.w));
             }
         }
     }

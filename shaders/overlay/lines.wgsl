@@ -1,18 +1,18 @@
 // Lines, dots and arrows over everything else: six vertices of shaft and three of head.
-// Uses draw/view.
+// Uses render/view.
 
 @group(1) @binding(1) var<storage> lines: array<vec4u>;
 
-struct Corner {
+struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat) color: vec4f,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Corner {
+fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let at = index / 9u * 2u;
     if at + 1u >= arrayLength(&lines) {
-        return Corner(NOWHERE, vec4f());
+        return Varyings(CLIPPED, vec4f());
     }
     let color = vec4f(unpack2x16float(lines[at].w), unpack2x16float(lines[at + 1u].w));
     let start = bitcast<vec3f>(lines[at].xyz);
@@ -21,7 +21,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let tail = to_clip(start);
     let tip = to_clip(select(given, start + given * view.arrow_length, is_arrow));
     if !(min(tail.w, tip.w) > 0.0) {
-        return Corner(NOWHERE, vec4f());
+        return Varyings(CLIPPED, vec4f());
     }
     let tail_pixel = tail.xy / tail.w * 0.5 * view.size;
     let span = tip.xy / tip.w * 0.5 * view.size - tail_pixel;
@@ -39,10 +39,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
         place = vec2f(pixels - head * abs(side), 0.4 * head * side);
     }
     let pixel = tail_pixel + place.x * along + place.y * vec2f(-along.y, along.x);
-    return Corner(vec4f(pixel * 2.0 / view.size, 1.0, 1.0), vec4f(color.rgb, 1.0) * abs(color.a));
+    return Varyings(vec4f(pixel * 2.0 / view.size, 1.0, 1.0), vec4f(color.rgb, 1.0) * abs(color.a));
 }
 
 @fragment
-fn fragment(corner: Corner) -> @location(0) vec4f {
+fn fragment(corner: Varyings) -> @location(0) vec4f {
     return corner.color;
 }

@@ -1,15 +1,15 @@
 // A box for each cell of the neighbour grid that holds particles, coloured by how many. The first of them draws it.
-// Uses overlay/findings, hashed_cells.
+// Uses overlay/measurements, hashed_cells.
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let count = seen[places.published_count];
+    let count = shared_data[offsets.published_count];
     for (var entry = invocation.x; entry < count; entry += INVOCATIONS) {
         let cell = cell_at(entry);
-        let bucket = places.starts + bucket_of(cell, bucket_count(count));
+        let bucket = offsets.starts + bucket_of(cell, bucket_count(count));
         var inside = 0u;
         var is_first = true;
-        for (var other = seen[bucket]; other < seen[bucket + 1u] && is_first && inside < 16u; other++) {
+        for (var other = shared_data[bucket]; other < shared_data[bucket + 1u] && is_first && inside < 16u; other++) {
             let is_inside = all(cell_at(other) == cell);
             inside += u32(is_inside);
             is_first = !(is_inside && other < entry);
@@ -18,11 +18,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             let along = vec3f(vec3u(edge / 4u) == vec3u(0u, 1u, 2u));
             // A little inside the cell, so that neighbours do not share edges.
             let start = vec3f(cell) + 0.05 + 0.9 * (along.yzx * f32(edge % 2u) + along.zxy * f32(edge / 2u % 2u));
-            add_line(start * places.cell_size, (start + 0.9 * along) * places.cell_size, vec4f(ramp_at(f32(inside - 1u) / 15.0), 0.6));
+            add_line(start * offsets.cell_size, (start + 0.9 * along) * offsets.cell_size, vec4f(ramp_at(f32(inside - 1u) / 15.0), 0.6));
         }
     }
 }
 
 fn cell_at(entry: u32) -> vec3i {
-    return cell_of(places.cell_size, seen_vec3(places.entries + 4u * entry));
+    return cell_of(offsets.cell_size, load_shared_vec3(offsets.entries + 4u * entry));
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::Failure;
-use crate::compile::Edits;
+use crate::compile::Options;
 use crate::live::{Session, show_diagnostics};
 use crate::scene::Literal;
 use crate::sim::Gpu;
-use crate::source::Files;
+use crate::source::Vfs;
 
 const STEPS_PER_UPDATE: u32 = 64;
 
@@ -36,10 +36,10 @@ pub fn headless_gpu() -> Result<Gpu, Failure> {
 }
 
 impl Setup {
-    pub fn open(&self, edits: Edits) -> Result<Session, Failure> {
+    pub fn open(&self, options: Options) -> Result<Session, Failure> {
         let given = self.assignments.iter().map(|(name, _)| name.clone()).collect();
-        let edits = Edits { given, unchecked: self.no_fault_checks, ..edits };
-        let mut session = Session::once(&headless_gpu()?, &Files::find_scene(&self.scene), edits)?;
+        let options = Options { given, unchecked: self.no_fault_checks, ..options };
+        let mut session = Session::once(&headless_gpu()?, &Vfs::find_scene(&self.scene), options)?;
         show_diagnostics(&session.diagnostics);
         if session.running.is_none() {
             return Err(Failure::Run(String::new()));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Failure, print};
 use crate::compile::{self, Cache};
 use crate::live::{say, show_diagnostics};
-use crate::source::{Diagnostics, Files, Severity};
+use crate::source::{Diagnostics, Severity, Vfs};
 
 /// TOML files of other tools that often stand in a project.
 const NOT_SCENES: [&str; 7] = ["Cargo", "rustfmt", "clippy", "deny", "rust-toolchain", "pyproject", "taplo"];
@@ -25,15 +25,15 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (mut scenes, mut modules) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
         if path.is_dir() {
-            let mut files = Files::default();
+            let mut vfs = Vfs::default();
             let is_scene =
                 |path: &PathBuf| !NOT_SCENES.iter().any(|name| path.file_stem().is_some_and(|stem| stem == *name));
-            scenes.extend(files.find(path, "toml").into_iter().filter(is_scene));
-            modules.extend(files.find(path, "wgsl"));
+            scenes.extend(vfs.find(path, "toml").into_iter().filter(is_scene));
+            modules.extend(vfs.find(path, "wgsl"));
         } else if path.extension().is_some_and(|extension| extension == "wgsl") {
             modules.push(path.clone());
         } else {
-            scenes.push(Files::find_scene(path));
+            scenes.push(Vfs::find_scene(path));
         }
     }
     let diagnostics = compile::with_deep_stack(|| check(&scenes, &modules))?;
@@ -55,10 +55,10 @@ fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
     let (mut all, mut cache) = (Diagnostics::default(), Cache::default());
     let identity = |path: &Path| path.canonicalize().unwrap_or(path.into());
     let checked = scenes.iter().map(|scene| {
-        let mut files = Files::default();
-        let diagnostics = compile::check_scene(scene, &mut files, &mut cache);
+        let mut vfs = Vfs::default();
+        let diagnostics = compile::check_scene(scene, &mut vfs, &mut cache);
         let used: BTreeSet<PathBuf> =
-            files.files_on_disk().map(|path| identity(&path)).filter(|path| *path != identity(scene)).collect();
+            vfs.files_on_disk().map(|path| identity(&path)).filter(|path| *path != identity(scene)).collect();
         (identity(scene), used, diagnostics)
     });
     let checked: Vec<_> = checked.collect();
@@ -68,9 +68,9 @@ fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
     for (_, _, diagnostics) in checked.iter().filter(|(scene, ..)| !scene.is_file() || !used.contains(scene)) {
         all.extend(diagnostics.iter().cloned());
     }
-    let mut files = Files::default();
+    let mut vfs = Vfs::default();
     for module in modules.iter().filter(|module| !module.is_file() || !used.contains(&identity(module))) {
-        all.extend(compile::check_module(module, &mut files, &mut cache));
+        all.extend(compile::check_module(module, &mut vfs, &mut cache));
     }
     all.sort();
     all

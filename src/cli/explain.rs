@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Failure, print};
-use crate::compile::{self, Cache, Column, Edits, Emitter, Kernel, Program};
+use crate::compile::{self, Cache, Column, Emitter, Kernel, Options, Program};
 use crate::live::show_diagnostics;
-use crate::source::Files;
+use crate::source::Vfs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,9 +23,9 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let scene = Files::find_scene(&arguments.scene);
+    let scene = Vfs::find_scene(&arguments.scene);
     let (program, diagnostics) = compile::with_deep_stack(|| {
-        compile::compile(&scene, &mut Files::default(), &Edits::default(), &mut Cache::default())
+        compile::compile(&scene, &mut Vfs::default(), &Options::default(), &mut Cache::default())
     })?;
     show_diagnostics(&diagnostics);
     let program = program.ok_or(Failure::Run(String::new()))?;
@@ -83,8 +83,11 @@ fn to_json(program: &Program) -> serde_json::Value {
     });
     let kernels: Vec<_> =
         program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": &*kernel.code})).collect();
-    let looks =
-        program.emitters.iter().flat_map(|emitter| &emitter.looks).filter(|look| !look.style.figure.shows_grid());
-    let renderers: Vec<_> = looks.map(|look| json!({"name": look.name, "wgsl": look.code})).collect();
+    let renderers = program
+        .emitters
+        .iter()
+        .flat_map(|emitter| &emitter.renderers)
+        .filter(|renderer| !renderer.style.kind.shows_grid());
+    let renderers: Vec<_> = renderers.map(|renderer| json!({"name": renderer.name, "wgsl": renderer.code})).collect();
     json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels, "renderers": renderers})
 }

@@ -5,7 +5,6 @@ mod check;
 mod eject;
 mod expect;
 mod explain;
-mod film;
 mod modules;
 mod new;
 mod overlay;
@@ -16,6 +15,7 @@ mod run;
 mod schema;
 mod sim;
 mod trace;
+mod video;
 
 use std::io::Write;
 use std::panic::AssertUnwindSafe;
@@ -26,7 +26,7 @@ use clap::{Parser, Subcommand};
 
 use crate::live::say;
 use crate::sim::Gpu;
-use crate::source::{Draft, Files};
+use crate::source::{AtomicFile, Vfs};
 
 /// A live-coding sandbox for GPU particle effects.
 ///
@@ -97,7 +97,7 @@ impl From<std::io::Error> for Failure {
 /// Does what the process's arguments say, as the `plunge` command.
 pub fn run_command_line() -> ExitCode {
     let arguments = CommandLine::parse();
-    _ = ctrlc::set_handler(|| Draft::abandon_all(INTERRUPTED));
+    _ = ctrlc::set_handler(|| AtomicFile::abandon_all(INTERRUPTED));
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if Gpu::newest_loss().is_none() {
@@ -144,12 +144,12 @@ fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
     let Some(word) = arguments
         .scene
         .as_ref()
-        .filter(|word| word.extension().is_none() && !word.is_file() && Files::find_scene(word) == **word)
+        .filter(|word| word.extension().is_none() && !word.is_file() && Vfs::find_scene(word) == **word)
     else {
         return Ok(());
     };
     let (word, commands) = (word.to_string_lossy(), <CommandLine as clap::CommandFactory>::command());
-    let gallery = Files::default().gallery();
+    let gallery = Vfs::default().gallery();
     let scenes = gallery.iter().filter_map(|scene| scene.file_stem()?.to_str());
     let hint =
         crate::source::did_you_mean(&word, commands.get_subcommands().map(clap::Command::get_name).chain(scenes));

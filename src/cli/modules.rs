@@ -8,7 +8,7 @@ use super::{Failure, print, reference};
 use crate::compile::{self, Cache, Description, Part};
 use crate::live::show_diagnostics;
 use crate::scene;
-use crate::source::{Files, did_you_mean};
+use crate::source::{Vfs, did_you_mean};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,8 +43,8 @@ fn stem(path: &Path) -> String {
 
 /// The standard modules and libraries, and then the templates.
 fn standard_files() -> Vec<PathBuf> {
-    let mut files = Files::default();
-    [files.find(&Files::standard_path("modules"), "wgsl"), scene::templates(&mut files)].concat()
+    let mut vfs = Vfs::default();
+    [vfs.find(&Vfs::standard_path("modules"), "wgsl"), scene::templates(&mut vfs)].concat()
 }
 
 pub fn find_standard(name: &str) -> Result<PathBuf, Failure> {
@@ -55,18 +55,18 @@ pub fn find_standard(name: &str) -> Result<PathBuf, Failure> {
     found.ok_or_else(|| Failure::Run(format!("there is no standard module or template `{name}`{hint}")))
 }
 
-fn entry(path: &Path, files: &mut Files, cache: &mut Cache) -> Result<Entry, Failure> {
+fn entry(path: &Path, vfs: &mut Vfs, cache: &mut Cache) -> Result<Entry, Failure> {
     let description = if path.extension().is_some_and(|extension| extension == "toml") {
-        let text = &files.text(path)?.text;
+        let text = &vfs.text(path)?.text;
         let comment: Vec<&str> = text.lines().map_while(|line| line.strip_prefix("# ")).collect();
         Description { doc: comment.join(" "), ..Description::default() }
     } else {
-        compile::describe(path, files, cache).map_err(|diagnostics| {
+        compile::describe(path, vfs, cache).map_err(|diagnostics| {
             show_diagnostics(&diagnostics);
             Failure::Run(String::new())
         })?
     };
-    let folder = path.strip_prefix(Files::standard_path("modules")).ok().and_then(|inner| inner.iter().next());
+    let folder = path.strip_prefix(Vfs::standard_path("modules")).ok().and_then(|inner| inner.iter().next());
     let folder = folder.map_or("yours".into(), |folder| folder.to_string_lossy());
     let category = if description.has_main || folder == "templates" { folder.into() } else { "libraries".into() };
     Ok(Entry { name: stem(path), category, description })
@@ -78,14 +78,14 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         Some(name) => vec![find_standard(name)?],
         None => standard_files(),
     };
-    let (mut files, mut cache) = (Files::default(), Cache::default());
-    let describe = || paths.iter().map(|path| entry(path, &mut files, &mut cache)).collect::<Result<Vec<_>, _>>();
+    let (mut vfs, mut cache) = (Vfs::default(), Cache::default());
+    let describe = || paths.iter().map(|path| entry(path, &mut vfs, &mut cache)).collect::<Result<Vec<_>, _>>();
     let mut entries = compile::with_deep_stack(describe)??;
     entries.sort_by_key(|entry| (reference::rank(&entry.category), entry.name.clone()));
     Ok(match &entries[..] {
         _ if arguments.json => print(json!({"modules": entries.iter().map(to_json).collect::<Vec<_>>()})),
         _ if arguments.markdown => print(reference::page(&entries).trim_end()),
-        [entry] if entry.category == "templates" => print(Files::default().text(&paths[0])?.text.trim_end()),
+        [entry] if entry.category == "templates" => print(Vfs::default().text(&paths[0])?.text.trim_end()),
         [entry] => describe_one(entry),
         _ => list(&entries),
     }?)

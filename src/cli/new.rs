@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Failure, print, schema, write_new};
 use crate::live::say;
-use crate::source::Files;
+use crate::source::Vfs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,8 +13,8 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
-    let (starter, mut files) = (Files::standard_path("scenes/starter"), Files::default());
-    let sources = [files.find(&starter, "toml"), files.find(&starter, "wgsl")].concat();
+    let (starter, mut vfs) = (Vfs::standard_path("scenes/starter"), Vfs::default());
+    let sources = [vfs.find(&starter, "toml"), vfs.find(&starter, "wgsl")].concat();
     let mut texts = vec![
         (folder.join("schema/scene.json"), schema::text(false)),
         (folder.join("schema/emitter.json"), schema::text(true)),
@@ -27,7 +27,7 @@ pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
             (_, true) => "#:schema ../schema/emitter.json\n",
             _ => "",
         };
-        texts.push((folder.join(relative), link.to_owned() + &files.text(&source)?.text));
+        texts.push((folder.join(relative), link.to_owned() + &vfs.text(&source)?.text));
     }
     if let Some((taken, _)) = texts.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Failure::Run(format!("{} exists already, so nothing was written", taken.display())));

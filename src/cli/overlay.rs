@@ -1,9 +1,9 @@
 //! The flags that add to a scene's `[overlay]`.
 
 use super::Failure;
-use crate::compile::{Edits, FILTER, Program};
-use crate::draw::{Subject, subjects};
+use crate::compile::{FILTER, Options, Program};
 use crate::live::Session;
+use crate::render::{Component, components};
 use crate::scene::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 use crate::source::did_you_mean;
 
@@ -74,22 +74,22 @@ impl OverlayFlags {
     }
 
     /// What the scene must be built with.
-    pub fn edits(&self) -> Edits {
+    pub fn options(&self) -> Options {
         let probes = self.filter.iter().map(|filter| (FILTER.into(), filter.clone())).collect();
-        Edits {
+        Options {
             watched: self.over(Overlay::default()).attributes().collect(),
             probes,
-            surveys: self.distance.is_some(),
+            has_sdf_slice: self.distance.is_some(),
             overlaid: self.overlay.is_some().then_some(true),
-            ..Edits::default()
+            ..Options::default()
         }
     }
 
     pub fn apply(&self, session: &mut Session) -> Result<(), Failure> {
         let (own, program) = (self.over(Overlay::default()), session.require_running()?.simulation.program());
         let scalars = own.color.iter().filter(|path| *path != LINK_STRETCH).chain(&own.labels);
-        scalars.into_iter().try_for_each(|path| require_subject(program, path, 1, "scalar or vector"))?;
-        own.arrows.iter().try_for_each(|path| require_subject(program, path, 2, "vector"))?;
+        scalars.into_iter().try_for_each(|path| require_component(program, path, 1, "scalar or vector"))?;
+        own.arrows.iter().try_for_each(|path| require_component(program, path, 2, "vector"))?;
         if let Some(error) = program.debugging.probe_errors.get(FILTER) {
             return Err(Failure::Usage(format!("in the filter: {error}")));
         }
@@ -98,12 +98,12 @@ impl OverlayFlags {
     }
 }
 
-fn require_subject(program: &Program, path: &str, least_size: usize, kind: &str) -> Result<(), Failure> {
-    let mut found = program.emitters.iter().filter_map(|emitter| Subject::find(&emitter.layout, path));
+fn require_component(program: &Program, path: &str, least_size: usize, kind: &str) -> Result<(), Failure> {
+    let mut found = program.emitters.iter().filter_map(|emitter| Component::find(&emitter.layout, path));
     if found.any(|(_, subject)| subject.size >= least_size) {
         return Ok(());
     }
-    let known = subjects(program);
+    let known = components(program);
     let hint = did_you_mean(
         path,
         known.iter().filter(|subject| subject.size >= least_size).map(|subject| subject.path.as_str()),

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::batch::{Progress, Setup, refuse_fault};
 use super::{Failure, print};
-use crate::compile::{self, Edits, Emitter};
-use crate::draw::{self, brief};
+use crate::compile::{self, Emitter, Options};
 use crate::live::{METHOD, Profile, Running, Samples, Session};
+use crate::render::{self, brief};
 use crate::sim::{Status, Timers, Timing};
 
 const DRAW_SIZE: [u32; 2] = [1280, 720];
@@ -48,7 +48,7 @@ struct Measured {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let mut session = arguments.setup.open(Edits::default())?;
+    let mut session = arguments.setup.open(Options::default())?;
     Progress::new(arguments.warmup).advance(&mut session, arguments.warmup)?;
     let measured = measure(&mut session, arguments)?;
     refuse_fault(&session)?;
@@ -71,7 +71,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Failure> {
     let gpu = session.gpu.clone();
     let target =
-        arguments.draw.then(|| draw::color_texture(&gpu, DRAW_SIZE, draw::FORMAT).create_view(&Default::default()));
+        arguments.draw.then(|| render::color_texture(&gpu, DRAW_SIZE, render::FORMAT).create_view(&Default::default()));
     let (mut timers, mut measured, clock) = (Timers::new(&gpu), Measured::default(), Instant::now());
     let now = || clock.elapsed().as_secs_f64() * 1e3;
     for index in 0..arguments.steps {
@@ -79,8 +79,8 @@ fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Fai
         let (is_timed, started) = ((arguments.steps - index) % 2 == 1, now());
         session.submit_step(is_timed.then_some(&mut timers));
         if let Some((camera, target)) = camera.zip(target.as_ref()) {
-            let Running { painter, simulation, .. } = session.require_running()?;
-            painter.draw(simulation, &camera, target, 1.0, is_timed.then_some(&mut timers));
+            let Running { scene_renderer, simulation, .. } = session.require_running()?;
+            scene_renderer.draw(simulation, &camera, target, 1.0, is_timed.then_some(&mut timers));
         }
         let submitted = now();
         gpu.wait();
@@ -89,7 +89,7 @@ fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Fai
             measured.cpu.0.push_back(submitted - started);
         }
         measured.steps.push(([started, now()], timers.wait()));
-        session.require_running()?.simulation.settle()?;
+        session.require_running()?.simulation.sync()?;
     }
     Ok(measured)
 }
@@ -117,8 +117,8 @@ fn describe(emitter: &Emitter, mut entry: Value, status: &Status) -> Value {
     entry["capacity"] = emitter.layout.capacity.into();
     entry["bytes_per_particle"] = emitter.layout.bytes_per_particle().into();
     entry["memory"] = emitter.memory().collect();
-    entry["events"] = status.tallies(&emitter.events).collect();
-    entry["events_dropped"] = status.tallies(&emitter.handlers).collect();
+    entry["events"] = status.counters(&emitter.events).collect();
+    entry["events_dropped"] = status.counters(&emitter.handlers).collect();
     entry
 }
 

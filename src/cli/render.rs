@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
-use super::film::{Film, Medium};
 use super::overlay::OverlayFlags;
-use crate::draw::{MAX_SIDE, Orbit, save_png};
+use super::video::{Container, Video};
 use crate::export::Numbered;
 use crate::live::{Session, say};
+use crate::render::{MAX_SIDE, Orbit, save_png};
 
 /// In frames a second.
 const GIF_RATE: f64 = 30.0;
@@ -51,23 +51,23 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { size, steps, alpha, output, .. } = arguments;
-    let medium = Medium::of(output, *alpha)?;
+    let medium = Container::of(output, *alpha)?;
     let is_film =
-        medium != Medium::Png || arguments.every.is_some() || arguments.from > 0 || Numbered::is_pattern(output);
+        medium != Container::Png || arguments.every.is_some() || arguments.from > 0 || Numbered::is_pattern(output);
     if is_film && arguments.from >= *steps {
         return Err(Failure::Usage("a film needs more `--steps` than `--from`".into()));
     }
-    let mut session = arguments.setup.open(arguments.overlay.edits())?;
+    let mut session = arguments.setup.open(arguments.overlay.options())?;
     arguments.overlay.apply(&mut session)?;
     if is_film {
-        film(&mut session, medium, arguments)?;
+        video(&mut session, medium, arguments)?;
     } else {
         Progress::new(*steps).advance(&mut session, *steps)?;
         let camera = turned(session.framing(*size)?, arguments, 1.0);
         save_png(&session.picture(*size, Some(camera), *alpha)?, output)?;
     }
     if let (Some(path), Some([low, high])) =
-        (session.overlay().color.clone(), session.require_running()?.painter.findings().shade)
+        (session.overlay().color.clone(), session.require_running()?.scene_renderer.measurements().shade)
     {
         say(&format!("{path} runs from {low} to {high}"));
     }
@@ -79,23 +79,23 @@ fn turned(mut camera: Orbit, arguments: &Arguments, share: f32) -> Orbit {
     camera
 }
 
-fn film(session: &mut Session, medium: Medium, arguments: &Arguments) -> Result<(), Failure> {
+fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { size, steps, from, alpha, .. } = *arguments;
     let step_rate = session.require_running()?.simulation.program().step_rate;
-    let usual = if medium == Medium::Gif { (step_rate / GIF_RATE).ceil() as u32 } else { 1 };
-    let least = if medium == Medium::Gif { (step_rate / FASTEST_GIF).ceil() as u32 } else { 1 };
+    let usual = if medium == Container::Gif { (step_rate / GIF_RATE).ceil() as u32 } else { 1 };
+    let least = if medium == Container::Gif { (step_rate / FASTEST_GIF).ceil() as u32 } else { 1 };
     let every = arguments.every.unwrap_or(usual).max(least).min(steps - from);
     let frames = (steps - from) / every;
-    let mut film = Film::start(medium, &arguments.output, size, step_rate / f64::from(every))?;
+    let mut video = Video::start(medium, &arguments.output, size, step_rate / f64::from(every))?;
     let camera = session.framing_of_run(size, from..=steps)?;
     let progress = Progress::new(steps);
     progress.advance(session, from)?;
     for frame in 1..=frames {
         progress.advance(session, every)?;
         refuse_fault(session)?;
-        film.add(session.picture(size, Some(turned(camera, arguments, frame as f32 / frames as f32)), alpha)?)?;
+        video.add(session.picture(size, Some(turned(camera, arguments, frame as f32 / frames as f32)), alpha)?)?;
     }
     progress.advance(session, (steps - from) % every)?;
     refuse_fault(session)?;
-    Ok(film.finish()?)
+    Ok(video.finish()?)
 }

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::Failure;
 use super::batch::headless_gpu;
-use crate::live::{Command, Console, OnReload, Options, Osc, Request, Session, Settings, osc_address, read_requests};
-use crate::source::Files;
+use crate::live::{
+    Command, Console, OnReload, Osc, Request, RunOptions, Session, Settings, osc_address, read_requests,
+};
+use crate::source::Vfs;
 
 const DEFAULT_SCENE: &str = "scenes/fountain.toml";
 /// How often a headless run that is playing looks at the clock.
@@ -41,10 +43,10 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
-    let scene = arguments.scene.as_deref().map_or_else(|| Files::standard_path(DEFAULT_SCENE), Files::find_scene);
+    let scene = arguments.scene.as_deref().map_or_else(|| Vfs::standard_path(DEFAULT_SCENE), Vfs::find_scene);
     // A broken scene is waited for, but a missing one is most likely a mistyped path.
-    Files::default().bytes(&scene)?;
-    let options = Options {
+    Vfs::default().bytes(&scene)?;
+    let options = RunOptions {
         scene,
         osc: arguments.osc,
         shows_gallery: arguments.scene.is_none(),
@@ -60,12 +62,12 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
 }
 
 #[cfg(feature = "window")]
-fn in_window(options: Options) -> Result<(), Failure> {
+fn in_window(options: RunOptions) -> Result<(), Failure> {
     crate::ui::open(options).map_err(Failure::Machine)
 }
 
 #[cfg(not(feature = "window"))]
-fn in_window(_: Options) -> Result<(), Failure> {
+fn in_window(_: RunOptions) -> Result<(), Failure> {
     Err(Failure::Machine(
         "this Plunge was built without the feature `window`; use `--headless`, or install it with its default features"
             .into(),
@@ -78,13 +80,13 @@ enum Wake {
     Request(Option<Request>),
 }
 
-fn headless(Options { scene, settings, mut console, osc, .. }: Options) -> Result<(), Failure> {
+fn headless(RunOptions { scene, settings, mut console, osc, .. }: RunOptions) -> Result<(), Failure> {
     let (sender, inbox) = channel();
     let built = sender.clone();
     let mut session = Session::live(&headless_gpu()?, &scene, settings, move || _ = built.send(Wake::Built))?;
 
-    let heard = sender.clone();
-    session.osc = osc.map(|address| Osc::listen(address, move || _ = heard.send(Wake::Built))).transpose()?;
+    let received = sender.clone();
+    session.osc = osc.map(|address| Osc::listen(address, move || _ = received.send(Wake::Built))).transpose()?;
     if console.stdio {
         read_requests(move |request| _ = sender.send(Wake::Request(request)));
     }
@@ -92,7 +94,7 @@ fn headless(Options { scene, settings, mut console, osc, .. }: Options) -> Resul
     let mut request: Option<Request> = None;
     loop {
         let (gpu, step) = (session.gpu.clone(), session.steps_taken());
-        let turn = gpu.outliving(|| match &request {
+        let turn = gpu.unless_lost(|| match &request {
             Some(request) => Ok(Some(session.serve(request))),
             None => play(&mut session, &mut step_cost).map(|()| None),
         });

@@ -1,6 +1,6 @@
 //! `plunge schema`.
 
-use crate::source::Files;
+use crate::source::Vfs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -10,9 +10,9 @@ pub struct Arguments {
 }
 
 pub fn text(is_emitter: bool) -> String {
-    let mut files = Files::default();
-    let mut paths = files.find(&Files::standard_path("modules"), "wgsl");
-    paths.retain(|path| files.text(path).is_ok_and(|file| file.text.contains("fn main(")));
+    let mut vfs = Vfs::default();
+    let mut paths = vfs.find(&Vfs::standard_path("modules"), "wgsl");
+    paths.retain(|path| vfs.text(path).is_ok_and(|file| file.text.contains("fn main(")));
     let modules: Vec<String> = paths.iter().filter_map(|path| Some(path.file_stem()?.to_str()?.into())).collect();
     format!("{:#}", crate::scene::schema(is_emitter, &modules))
 }

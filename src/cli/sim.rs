@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
 use super::expect::Expectations;
-use crate::compile::Edits;
+use crate::compile::Options;
 use crate::export::{Export, Format};
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     }
     let (attributes, expectations) = (attributes.as_deref(), Expectations(&arguments.expect));
     let watched = attributes.unwrap_or_default().iter().cloned().collect();
-    let mut session = arguments.setup.open(Edits { watched, probes: expectations.probes(), ..Edits::default() })?;
+    let mut session = arguments.setup.open(Options { watched, probes: expectations.probes(), ..Options::default() })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
     expectations.require_sense(&session.require_running()?.simulation)?;
     let mut export = output.map(|(path, format)| Export::start(path, format, arguments.every.is_some())).transpose()?;

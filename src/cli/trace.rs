@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::batch::{Progress, Setup, refuse_fault};
 use super::{Failure, print};
-use crate::compile::Edits;
-use crate::sim::{Reading, Selected, Trace};
+use crate::compile::Options;
+use crate::sim::{AttributeValue, Selected, Trace};
 use crate::source::did_you_mean;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ fn particle(text: &str) -> Result<Selected, String> {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let Selected { emitter, id } = &arguments.particle;
-    let mut session = arguments.setup.open(Edits { traced: Some(emitter.clone()), ..Edits::default() })?;
+    let mut session = arguments.setup.open(Options { traced: Some(emitter.clone()), ..Options::default() })?;
     let program = session.require_running()?.simulation.program();
     let index = program.emitter_named(emitter).ok_or_else(|| {
         let hint = did_you_mean(emitter, program.emitters.iter().map(|emitter| emitter.name.as_str()));
@@ -65,7 +65,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     refuse_fault(&session)
 }
 
-fn object(readings: &[Reading]) -> Map<String, Value> {
+fn object(readings: &[AttributeValue]) -> Map<String, Value> {
     readings.iter().map(|reading| (reading.name.clone(), reading.to_json())).collect()
 }
 

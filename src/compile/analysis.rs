@@ -6,9 +6,9 @@ use std::sync::Arc;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::code::Code;
+use super::naga_errors;
 use super::recover::Recovery;
 use super::unit::Unit;
-use super::wording;
 use crate::data::Stores;
 use crate::module::{BUILTINS, Namespace, fingerprint, lex};
 use crate::source::{Diagnostic, Span, Store, did_you_mean};
@@ -119,10 +119,10 @@ fn analyse(code: &str) -> Analysis {
 }
 
 fn validate(code: &str) -> Result<(naga::Module, ModuleInfo), Problem> {
-    let module = naga::front::wgsl::parse_str(code).map_err(|error| wording::parse_problem(&error, code))?;
+    let module = naga::front::wgsl::parse_str(code).map_err(|error| naga_errors::parse_problem(&error, code))?;
     let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
     match Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
         Ok(info) => super::limits::check_variables(&module).map(|()| (module, info)),
-        Err(error) => Err(wording::validation_problem(&error, &module)),
+        Err(error) => Err(naga_errors::validation_problem(&error, &module)),
     }
 }

@@ -8,25 +8,25 @@ use super::data::OpenTable;
 use super::debug::Debugging;
 use super::flow::Flow;
 use super::load::Context;
-use super::looks::Look;
 use super::plan::{Plan, runs_once};
 use super::program::{BufferWords, Emitter, Program};
+use super::renderers::Renderer;
 use super::schedule::Scheduler;
 use super::scope::Scope;
+use super::symbols::Symbols;
 use super::timing::Loops;
-use super::world::World;
-use super::{Edits, grids, outline};
+use super::{Options, grids, outline};
 use crate::module;
 use crate::scene::Scene;
 
 pub fn program(
     scene: &Scene,
-    world: &World,
+    symbols: &Symbols,
     bound: &Bound,
-    edits: &Edits,
+    options: &Options,
     context: &mut Context<'_>,
 ) -> Option<Program> {
-    let plan = Plan::new(scene, world, bound, edits, context.sink)?;
+    let plan = Plan::new(scene, symbols, bound, options, context.sink)?;
     if context.sink.has_errors() {
         return None;
     }
@@ -46,20 +46,20 @@ pub fn program(
     };
     scheduler.step(bound);
     let batched_schedule = scheduler.batched_schedule();
-    let mut adopting: Vec<Vec<usize>> =
-        (0..scene.emitters.len()).map(|index| scheduler.adopting_kernels(index)).collect();
-    let inspecting: Vec<usize> = (0..scene.emitters.len()).map(|index| scheduler.inspecting_kernel(index)).collect();
-    let mut looks: Vec<Vec<Look>> = (0..scene.emitters.len())
-        .map(|emitter| bound.looks[emitter].iter().map(|look| scheduler.look(emitter, look)).collect())
+    let mut refreshing: Vec<Vec<usize>> =
+        (0..scene.emitters.len()).map(|index| scheduler.refresh_kernels(index)).collect();
+    let inspecting: Vec<usize> = (0..scene.emitters.len()).map(|index| scheduler.inspect_kernel(index)).collect();
+    let mut renderers: Vec<Vec<Renderer>> = (0..scene.emitters.len())
+        .map(|emitter| bound.renderers[emitter].iter().map(|renderer| scheduler.renderer(emitter, renderer)).collect())
         .collect();
     let pagings: Vec<_> = (0..scene.emitters.len()).filter_map(|index| scheduler.paging(index)).collect();
-    let survey_kernel = scheduler.survey_kernel();
+    let sdf_slice_kernel = scheduler.sdf_slice_kernel();
     let Scheduler { trace_sites, kernels, passes, state_words, scratch_words, collider_kernel, .. } = scheduler;
     let colliders =
-        context.sink.accept(plan.colliders.finish(Scope::system(world), collider_kernel, plan.data_words))?;
+        context.sink.accept(plan.colliders.finish(Scope::system(symbols), collider_kernel, plan.data_words))?;
     let outline = outline::stacks(bound, &plan);
     let open_tables = scene.data.iter().filter(|source| source.file.is_none()).filter_map(|source| {
-        let data = &world.data.get(&source.name.value)?.as_ref()?.data;
+        let data = &symbols.data.get(&source.name.value)?.as_ref()?.data;
         Some(OpenTable {
             name: source.name.value.clone(),
             start: plan.data_start(data),
@@ -71,7 +71,7 @@ pub fn program(
     let open_tables = open_tables.collect();
     let emitters = plan.emitters.into_iter().enumerate().map(|(index, mut planned)| {
         let written = &scene.emitters[index];
-        planned.kept.extend(planned.grids.iter().flat_map(grids::Grid::kept));
+        planned.persistent.extend(planned.grids.iter().flat_map(grids::Grid::persistent));
         let once = bound.emitters[index].iter().filter(|stack| runs_once(stack, scene));
         let handlers = plan.events.handlers.iter().filter(|handler| handler.emitter == index);
         Emitter {
@@ -80,20 +80,20 @@ pub fn program(
             page_of: None,
             timing: planned.timing,
             grids: planned.grids,
-            events: plan.events.of(index).map(|channel| (channel.event.clone(), channel.tally + 1)).collect(),
-            handlers: handlers.map(|handler| (handler.stack.name.clone(), handler.tally + 1)).collect(),
-            kept: planned.kept,
+            events: plan.events.of(index).map(|channel| (channel.event.clone(), channel.counter + 1)).collect(),
+            handlers: handlers.map(|handler| (handler.stack.name.clone(), handler.counter + 1)).collect(),
+            persistent: planned.persistent,
             channels: plan.events.of(index).cloned().collect(),
             record: planned.record,
             layout: planned.layout,
-            looks: std::mem::take(&mut looks[index]),
-            mortal: planned.mortal,
+            renderers: std::mem::take(&mut renderers[index]),
+            can_die: planned.can_die,
             ordered: planned.header.ordered != 0,
             has_lifetime: planned.has_lifetime,
-            inspecting_kernel: inspecting[index],
+            inspect_kernel: inspecting[index],
             written_at: written.written_at.clone(),
             neighbours: planned.neighbours,
-            adopting_kernels: std::mem::take(&mut adopting[index]),
+            refresh_kernels: std::mem::take(&mut refreshing[index]),
             first_step_stacks: once.clone().map(|stack| stack.name.clone()).collect(),
             first_step_fingerprint: fingerprint(once.flat_map(Stack::enabled), false),
             particle_spawn_fingerprint: fingerprint(bound.emitters[index][2].enabled(), false),
@@ -111,7 +111,7 @@ pub fn program(
         open_tables,
         camera: scene.camera,
         scenery: scene.scenery,
-        is_overlaid: edits
+        is_overlaid: options
             .overlaid
             .unwrap_or(scene.overlay.as_ref().is_some_and(|overlay| overlay.value.color.is_some())),
         emitters: emitters.collect(),
@@ -124,15 +124,15 @@ pub fn program(
         batched_schedule,
         buffers: BufferWords {
             state: state_words,
-            seen: plan.buffers.seen.saturating_add(scratch_words),
+            shared: plan.buffers.shared.saturating_add(scratch_words),
             ..plan.buffers
         },
-        user_outline: outline::user_values(scene, world),
-        flow: Flow::new(scene, world, bound),
+        user_outline: outline::user_values(scene, symbols),
+        flow: Flow::new(scene, symbols, bound),
         overlay: scene.overlay.as_ref().map(|overlay| overlay.value.clone()).unwrap_or_default(),
         debugging: Debugging {
             trace_sites,
-            survey_kernel,
+            sdf_slice_kernel,
             probe_errors: bound.probes.errors.clone(),
             ..plan.debugging
         },
@@ -148,7 +148,7 @@ pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: boo
     for item in items {
         for call in item.calls() {
             let mut code = Code::default();
-            call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(0, 1, "", false), &mut code);
+            call.linked.unit.emit(&call.linked.unit.live(), &call.instance(0, 1, "", false), &mut code);
             module::fingerprint(&code.text).hash(&mut hasher);
             call.data.values().for_each(|bound| bound.data.key.hash(&mut hasher));
         }
@@ -158,7 +158,7 @@ pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: boo
                     words.iter().filter(|_| with_literals).for_each(|word| word.hash(&mut hasher))
                 }
                 Source::Expression(_) => input.name.hash(&mut hasher),
-                Source::Curve { track, .. } => (&input.name, track.words()).hash(&mut hasher),
+                Source::Curve { curve, .. } => (&input.name, curve.words()).hash(&mut hasher),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::layout::record;
-use super::load::{Loaded, blame_user};
+use super::load::{LinkedModule, move_to_user_code};
 use super::types::Type;
 use crate::module::{Kind, Namespace};
 use crate::source::{Diagnostic, Diagnostics, Span};
@@ -30,7 +30,7 @@ pub enum Role {
     /// A ring of past positions.
     Trail,
     /// The engine keeps it in this word of the emitter's record.
-    Kept(u32),
+    RecordWord(u32),
 }
 
 impl Role {
@@ -39,9 +39,9 @@ impl Role {
             "coordinates" => Self::CellCoordinates,
             "position" if namespace == Namespace::Cell => Self::CellPosition,
             "position" | "previous_position" | "velocity" if namespace == Namespace::Emitter => return None,
-            "loop_age" => Self::Kept(record::LOOP_AGE),
-            "loop_index" => Self::Kept(record::LOOP_INDEX),
-            "loop_share" => Self::Kept(record::LOOP_SHARE),
+            "loop_age" => Self::RecordWord(record::LOOP_AGE),
+            "loop_index" => Self::RecordWord(record::LOOP_INDEX),
+            "loop_share" => Self::RecordWord(record::LOOP_SHARE),
             "id" => Self::Id,
             "alive" => Self::Alive,
             "age" => Self::Age,
@@ -68,7 +68,7 @@ impl Role {
                 | Self::ChainId
                 | Self::CellCoordinates
                 | Self::CellPosition
-                | Self::Kept(_)
+                | Self::RecordWord(_)
                 | Self::Probe
         )
     }
@@ -93,7 +93,7 @@ pub struct Attribute {
 
 impl Attribute {
     /// Whether kernels get its value from somewhere other than its column, which only watchers read.
-    pub fn is_worked_out(&self) -> bool {
+    pub fn is_derived(&self) -> bool {
         self.role.is_some_and(|role| role.is_computed() || role == Role::Alive)
     }
 
@@ -107,7 +107,7 @@ impl Attribute {
 pub struct Table {
     pub attributes: Vec<Attribute>,
     /// Names whose declarations are broken. Using one is not a second error.
-    pub doubtful: BTreeSet<String>,
+    pub broken: BTreeSet<String>,
     /// Whether any name may turn out to be in it, once the file that is being checked is part of a scene.
     pub is_open: bool,
 }
@@ -134,7 +134,7 @@ impl Table {
         self.attributes.iter().map(|attribute| attribute.name.as_str()).filter(|name| !super::is_hidden(name))
     }
 
-    pub fn builtin(builtins: &Loaded, namespace: Namespace, in_chains: bool) -> Self {
+    pub fn builtin(builtins: &LinkedModule, namespace: Namespace, in_chains: bool) -> Self {
         let attributes = declared(builtins, namespace).into_iter().map(|attribute| Attribute {
             role: Role::of(namespace, &attribute.name, in_chains),
             declared_at: None,
@@ -147,12 +147,12 @@ impl Table {
     }
 
     /// Adds what a module declares in the namespace. `item` is where the scene uses the module.
-    pub fn declare(&mut self, loaded: &Loaded, namespace: Namespace, item: &Span, sink: &mut Diagnostics) {
-        let named = loaded.unit.files.iter().flat_map(|file| &file.attribute_names);
-        self.doubtful.extend(named.filter(|(of, _)| *of == namespace).map(|(_, name)| name.clone()));
-        for attribute in declared(loaded, namespace) {
+    pub fn declare(&mut self, linked: &LinkedModule, namespace: Namespace, item: &Span, sink: &mut Diagnostics) {
+        let named = linked.unit.files.iter().flat_map(|file| &file.attribute_names);
+        self.broken.extend(named.filter(|(of, _)| *of == namespace).map(|(_, name)| name.clone()));
+        for attribute in declared(linked, namespace) {
             if let Err(problem) = self.merge(attribute, namespace) {
-                sink.push(blame_user(problem, item));
+                sink.push(move_to_user_code(problem, item));
             }
         }
     }
@@ -202,11 +202,11 @@ impl Table {
     }
 }
 
-fn declared(loaded: &Loaded, wanted: Namespace) -> Vec<Attribute> {
-    let values = loaded.interface.values.iter().filter_map(|(place, (ty, default))| {
-        let declaration = loaded.unit.at(*place);
+fn declared(linked: &LinkedModule, wanted: Namespace) -> Vec<Attribute> {
+    let values = linked.interface.values.iter().filter_map(|(place, (ty, default))| {
+        let declaration = linked.unit.at(*place);
         let Kind::Attribute { namespace, has_default } = declaration.kind else { return None };
-        let span = loaded.unit.name_span(*place);
+        let span = linked.unit.name_span(*place);
         (namespace == wanted).then(|| Attribute {
             default: default.clone(),
             transient: declaration.hints.transient,

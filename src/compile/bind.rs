@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::Edits;
+use super::Options;
 use super::attributes::Role;
 use super::binder::Binder;
 use super::call::Call;
 use super::colliders::BoundCollider;
+use super::curve::Curve;
 use super::debug::Probes;
-use super::load::{Context, Loaded};
-use super::looks::{BoundLook, Trail};
-use super::scope::{Events, Group, Scope};
-use super::track::Track;
+use super::load::{Context, LinkedModule};
+use super::renderers::{BoundRenderer, Trail};
+use super::scope::{Domain, Events, Scope};
+use super::symbols::{GridId, Symbols};
 use super::types::Type;
-use super::world::{GridId, World};
 use crate::module::{Handle, Hints, Kind};
-use crate::scene::{self, Apply, Figure, Home, Input, Over, Scene};
+use crate::scene::{self, Apply, Input, Over, RendererKind, SaveLocation, Scene};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned};
 
 /// The events that the engine raises, unless a module declares one of these names.
@@ -26,7 +26,7 @@ pub const DEATH: &str = "death";
 pub enum Source {
     Literal(Vec<u32>),
     Expression(Call),
-    Curve { track: Track, at: Call },
+    Curve { curve: Curve, at: Call },
 }
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct BoundInput {
     pub hints: Hints,
     pub source: Source,
     /// Where a new value for it can be saved.
-    pub home: Option<Home>,
+    pub save_location: Option<SaveLocation>,
 }
 
 impl BoundInput {
@@ -50,7 +50,7 @@ impl BoundInput {
             ty,
             hints: Hints::default(),
             source: Source::Literal(words),
-            home: None,
+            save_location: None,
         }
     }
 
@@ -86,7 +86,7 @@ pub struct Stack {
     pub name: String,
     /// Such as `sparks/particle_update`.
     pub path: String,
-    pub group: Group,
+    pub domain: Domain,
     pub emitter: Option<usize>,
     pub events: Events,
     pub items: Vec<Item>,
@@ -95,8 +95,8 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn scope<'a>(&self, world: &'a World) -> Scope<'a> {
-        Scope { world, group: self.group, emitter: self.emitter, events: self.events }
+    pub fn scope<'a>(&self, symbols: &'a Symbols) -> Scope<'a> {
+        Scope { symbols, domain: self.domain, emitter: self.emitter, events: self.events }
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = &Item> + Clone {
@@ -114,7 +114,7 @@ pub struct Bound {
     /// For each emitter its four stacks, in running order, then its stages, and then its handlers.
     pub emitters: Vec<Vec<Stack>>,
     /// For each emitter, its renderers that are switched on.
-    pub looks: Vec<Vec<BoundLook>>,
+    pub renderers: Vec<Vec<BoundRenderer>>,
     pub colliders: Vec<BoundCollider>,
     pub probes: Probes,
 }
@@ -139,103 +139,104 @@ struct Pending<'a> {
     /// For a material, its renderer's place.
     renderer: Option<usize>,
     /// For each item, whether it is switched on, and its module.
-    loaded: Vec<(bool, Option<Arc<Loaded>>)>,
+    linked: Vec<(bool, Option<Arc<LinkedModule>>)>,
 }
 
 /// With `is_open`, what the rest of a scene might supply is taken on trust.
-pub fn scene(scene: &Scene, edits: &Edits, is_open: bool, context: &mut Context<'_>) -> Option<(World, Bound)> {
+pub fn scene(scene: &Scene, options: &Options, is_open: bool, context: &mut Context<'_>) -> Option<(Symbols, Bound)> {
     let builtins = context.load_shader("builtins.wgsl")?;
-    let mut world = World::new(&builtins);
-    (world.user.is_open, world.system.is_open) = (is_open, is_open);
-    scene.user.iter().for_each(|user| world.add_user_value(user, context.sink));
-    world.data = scene.data.iter().map(|source| (source.name.value.clone(), context.load_source(source))).collect();
+    let mut symbols = Symbols::new(&builtins);
+    (symbols.user.is_open, symbols.system.is_open) = (is_open, is_open);
+    scene.user.iter().for_each(|user| symbols.add_user_value(user, context.sink));
+    symbols.data = scene.data.iter().map(|source| (source.name.value.clone(), context.load_source(source))).collect();
     for emitter in &scene.emitters {
         let grids = emitter.grids.iter().map(|grid| grid.name.value.as_str());
-        world.add_emitter(&builtins, &emitter.name.value, emitter.links(), grids);
+        symbols.add_emitter(&builtins, &emitter.name.value, emitter.links(), grids);
     }
-    let mut pending = list_stacks(scene, &world, context.sink);
-    for Pending { stack, written, enabled, loaded, .. } in &mut pending {
+    let mut pending = list_stacks(scene, &symbols, context.sink);
+    for Pending { stack, written, enabled, linked, .. } in &mut pending {
         for item in written.iter() {
             let enabled =
-                *edits.switches.get(&format!("{}/{}", stack.path, item.name)).unwrap_or(&(item.enabled && *enabled));
-            loaded.push((enabled, context.load_item(item, enabled)));
+                *options.switches.get(&format!("{}/{}", stack.path, item.name)).unwrap_or(&(item.enabled && *enabled));
+            linked.push((enabled, context.load_item(item, enabled)));
         }
     }
     // Every declaration is gathered before any code is checked, since any module may use any of them.
     // Switched-off modules come last, so that theirs yield to any that disagree.
     for (wanted, sink) in [(true, &mut *context.sink), (false, &mut Diagnostics::default())] {
-        for Pending { stack, written, loaded, .. } in &pending {
-            for (item, (enabled, loaded)) in written.iter().zip(loaded) {
-                if let Some(loaded) = loaded.as_ref().filter(|_| *enabled == wanted) {
-                    let grids = grids_in_use(stack.scope(&world), item, loaded);
-                    world.declare(loaded, stack.emitter, &grids, &item.span, sink);
+        for Pending { stack, written, linked, .. } in &pending {
+            for (item, (enabled, linked)) in written.iter().zip(linked) {
+                if let Some(linked) = linked.as_ref().filter(|_| *enabled == wanted) {
+                    let grids = grids_in_use(stack.scope(&symbols), item, linked);
+                    symbols.declare(linked, stack.emitter, &grids, &item.span, sink);
                 }
             }
         }
     }
-    let probes = Probes::bind(scene, edits, &mut world, context);
-    for (emitter, tables) in scene.emitters.iter().zip(&mut world.emitters) {
+    let probes = Probes::bind(scene, options, &mut symbols, context);
+    for (emitter, tables) in scene.emitters.iter().zip(&mut symbols.emitters) {
         for renderer in
-            emitter.renderers.iter().filter(|renderer| renderer.enabled && renderer.style.figure == Figure::Trail)
+            emitter.renderers.iter().filter(|renderer| renderer.enabled && renderer.style.kind == RendererKind::Trail)
         {
             let trail = Trail::new(&renderer.style, scene.step_rate);
             let ring = Type::Array(Type::VEC4.into(), trail.entries() as usize);
             tables.particle.add_hidden(&trail.attribute(&renderer.name), ring, Role::Trail);
         }
     }
-    let mut binder = Binder { scope: Scope::system(&world), context };
-    let colliders = scene.colliders.iter().map(|collider| binder.collider(collider, edits)).collect();
-    let (emitters, looks) = scene.emitters.iter().map(|_| (Vec::new(), Vec::new())).unzip();
-    let mut bound = Bound { colliders, probes, system: Vec::new(), emitters, looks };
+    let mut binder = Binder { scope: Scope::system(&symbols), context };
+    let colliders = scene.colliders.iter().map(|collider| binder.collider(collider, options)).collect();
+    let (emitters, renderers) = scene.emitters.iter().map(|_| (Vec::new(), Vec::new())).unzip();
+    let mut bound = Bound { colliders, probes, system: Vec::new(), emitters, renderers };
     for pending in pending {
         let renderer = pending.renderer;
-        let stack = stack(pending, &world, edits, context);
+        let stack = stack(pending, &symbols, options, context);
         match (stack.emitter, renderer) {
             (None, _) => bound.system.push(stack),
             (Some(emitter), None) => bound.emitters[emitter].push(stack),
             (Some(emitter), Some(index)) => {
-                let mut binder = Binder { scope: Scope { group: Group::Property, ..stack.scope(&world) }, context };
-                bound.looks[emitter].push(binder.look(index, &scene.emitters[emitter].renderers[index], stack));
+                let mut binder = Binder { scope: Scope { domain: Domain::Property, ..stack.scope(&symbols) }, context };
+                bound.renderers[emitter].push(binder.renderer(index, &scene.emitters[emitter].renderers[index], stack));
             }
         }
     }
-    Some((world, bound))
+    Some((symbols, bound))
 }
 
-fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> Vec<Pending<'a>> {
-    let plain = |emitter: Option<usize>, name: &str, group: Group, written: &'a scene::Stack| {
-        let path = format!("{}/{name}", emitter.map_or("system", |index| &world.emitters[index].name));
+fn list_stacks<'a>(scene: &'a Scene, symbols: &Symbols, sink: &mut Diagnostics) -> Vec<Pending<'a>> {
+    let plain = |emitter: Option<usize>, name: &str, domain: Domain, written: &'a scene::Stack| {
+        let path = format!("{}/{name}", emitter.map_or("system", |index| &symbols.emitters[index].name));
         let stack =
-            Stack { name: name.into(), path, group, emitter, events: Events::None, items: Vec::new(), count: None };
-        Pending { stack, written, enabled: true, count: None, handler: None, renderer: None, loaded: Vec::new() }
+            Stack { name: name.into(), path, domain, emitter, events: Events::None, items: Vec::new(), count: None };
+        Pending { stack, written, enabled: true, count: None, handler: None, renderer: None, linked: Vec::new() }
     };
     let mut stacks = vec![
-        plain(None, "spawn", Group::System, &scene.system_spawn),
-        plain(None, "update", Group::System, &scene.system_update),
+        plain(None, "spawn", Domain::System, &scene.system_spawn),
+        plain(None, "update", Domain::System, &scene.system_update),
     ];
     for (index, emitter) in scene.emitters.iter().enumerate() {
         stacks.extend([
-            plain(Some(index), "emitter_spawn", Group::Emitter, &emitter.emitter_spawn),
-            plain(Some(index), "emitter_update", Group::Emitter, &emitter.emitter_update),
-            plain(Some(index), "particle_spawn", Group::Newborn, &emitter.particle_spawn),
-            plain(Some(index), "particle_update", Group::Particle, &emitter.particle_update),
+            plain(Some(index), "emitter_spawn", Domain::Emitter, &emitter.emitter_spawn),
+            plain(Some(index), "emitter_update", Domain::Emitter, &emitter.emitter_update),
+            plain(Some(index), "particle_spawn", Domain::Spawn, &emitter.particle_spawn),
+            plain(Some(index), "particle_update", Domain::Particle, &emitter.particle_update),
         ]);
         for stage in &emitter.stages {
-            let group = match &stage.over.value {
-                Over::Particles => Some(Group::Particle),
-                Over::Chains => Some(Group::Chain),
-                Over::Grid(name) => emitter.grids.iter().position(|grid| grid.name.value == *name).map(Group::Cell),
+            let domain = match &stage.over.value {
+                Over::Particles => Some(Domain::Particle),
+                Over::Chains => Some(Domain::Chain),
+                Over::Grid(name) => emitter.grids.iter().position(|grid| grid.name.value == *name).map(Domain::Cell),
             };
-            stacks.extend(group.map(|group| Pending {
+            stacks.extend(domain.map(|domain| Pending {
                 enabled: stage.enabled,
                 count: stage.iterations.as_ref(),
-                ..plain(Some(index), &stage.name.value, group, &stage.modules)
+                ..plain(Some(index), &stage.name.value, domain, &stage.modules)
             }));
         }
         for handler in &emitter.handlers {
-            let mut pending = plain(Some(index), &handler.name.value, Group::Particle, &handler.modules);
-            let source = handler.source.as_ref().map_or(Ok(index), |name| world.emitter_named(&name.value, &name.span));
-            let source = if world.user.is_open || !handler.enabled { source.ok() } else { sink.accept(source) };
+            let mut pending = plain(Some(index), &handler.name.value, Domain::Particle, &handler.modules);
+            let source =
+                handler.source.as_ref().map_or(Ok(index), |name| symbols.emitter_named(&name.value, &name.span));
+            let source = if symbols.user.is_open || !handler.enabled { source.ok() } else { sink.accept(source) };
             pending.stack.events = source.map_or(Events::Unknown, Events::Of);
             stacks.push(Pending {
                 enabled: handler.enabled,
@@ -247,7 +248,7 @@ fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> V
         for (place, renderer) in emitter.renderers.iter().enumerate().filter(|(_, renderer)| renderer.enabled) {
             stacks.push(Pending {
                 renderer: Some(place),
-                ..plain(Some(index), &renderer.name, Group::Material, &renderer.material)
+                ..plain(Some(index), &renderer.name, Domain::Material, &renderer.material)
             });
         }
     }
@@ -255,9 +256,9 @@ fn list_stacks<'a>(scene: &'a Scene, world: &World, sink: &mut Diagnostics) -> V
 }
 
 /// The grids that a module's `var<cell>` declarations go to.
-fn grids_in_use(scope: Scope<'_>, item: &scene::Item, loaded: &Loaded) -> Vec<GridId> {
+fn grids_in_use(scope: Scope<'_>, item: &scene::Item, linked: &LinkedModule) -> Vec<GridId> {
     let inputs =
-        loaded.inputs().map(|place| loaded.unit.at(place)).filter(|input| input.kind == Kind::Handle(Handle::Grid));
+        linked.inputs().map(|place| linked.unit.at(place)).filter(|input| input.kind == Kind::Handle(Handle::Grid));
     let named = inputs.filter_map(|input| {
         let entry = item.inputs.iter().find(|(key, _)| key.value == input.name);
         scope.grid_input(entry.and_then(|(_, value)| value.as_ref()), &item.span).ok()
@@ -265,11 +266,11 @@ fn grids_in_use(scope: Scope<'_>, item: &scene::Item, loaded: &Loaded) -> Vec<Gr
     named.chain(scope.grid()).collect()
 }
 
-fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Context<'_>) -> Stack {
-    let Pending { mut stack, written, enabled: whole_enabled, count, handler, loaded, .. } = pending;
-    let mut binder = Binder { scope: stack.scope(world), context };
-    for (written, (enabled, loaded)) in written.iter().zip(loaded) {
-        let Some(loaded) = loaded else { continue };
+fn stack(pending: Pending<'_>, symbols: &Symbols, options: &Options, context: &mut Context<'_>) -> Stack {
+    let Pending { mut stack, written, enabled: whole_enabled, count, handler, linked, .. } = pending;
+    let mut binder = Binder { scope: stack.scope(symbols), context };
+    for (written, (enabled, linked)) in written.iter().zip(linked) {
+        let Some(linked) = linked else { continue };
         let mut item = Item {
             name: written.name.clone(),
             path: format!("{}/{}", stack.path, written.name),
@@ -277,19 +278,19 @@ fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Conte
             enabled,
             enabled_in_file: written.enabled && whole_enabled,
             implied: if let scene::Code::Engine(name) = written.code { Some(name) } else { None },
-            call: Call::new(loaded),
+            call: Call::new(linked),
             inputs: Vec::new(),
         };
-        binder.item(&mut item, written, edits);
+        binder.item(&mut item, written, options);
         stack.items.push(item);
     }
-    binder.scope.group = Group::Emitter;
+    binder.scope.domain = Domain::Emitter;
     if let Some(handler) = handler {
-        binder.context.sink.accept(check_event(handler, &stack, world));
+        binder.context.sink.accept(check_event(handler, &stack, symbols));
         stack.count = (handler.apply == Apply::Spawned).then(|| {
             let given = count.and_then(|input| binder.field(&stack.path, "spawn", Type::U32, input));
             given.unwrap_or_else(|| BoundInput {
-                home: Some(Home::Beside(handler.event.span.clone())),
+                save_location: Some(SaveLocation::Beside(handler.event.span.clone())),
                 ..BoundInput::literal(&stack.path, "spawn", Type::U32, vec![1])
             })
         });
@@ -306,7 +307,7 @@ fn stack(pending: Pending<'_>, world: &World, edits: &Edits, context: &mut Conte
     stack
 }
 
-fn check_event(handler: &scene::Handler, stack: &Stack, world: &World) -> Result<(), Diagnostic> {
+fn check_event(handler: &scene::Handler, stack: &Stack, symbols: &Symbols) -> Result<(), Diagnostic> {
     let Events::Of(source) = stack.events else { return Ok(()) };
     if !handler.enabled {
         return Ok(());
@@ -318,7 +319,7 @@ fn check_event(handler: &scene::Handler, stack: &Stack, world: &World) -> Result
         );
         return Err(error.note("a module writes only its own emitter's particles"));
     }
-    let (source, event) = (&world.emitters[source], &handler.event);
+    let (source, event) = (&symbols.emitters[source], &handler.event);
     let known = || source.events.iter().map(String::as_str).chain([BIRTH, DEATH]);
     if event.value.is_empty() || known().any(|name| name == event.value) {
         return Ok(());

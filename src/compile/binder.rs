@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Edits;
+use super::Options;
 use super::bind::{BoundInput, Item, Source};
 use super::call::Call;
+use super::curve::Curve;
 use super::literal::to_words;
-use super::load::{Context, Loaded, blame_user};
-use super::scope::{Group, Scope};
-use super::track::Track;
+use super::load::{Context, LinkedModule, move_to_user_code};
+use super::scope::{Domain, Scope};
+use super::symbols::GridId;
 use super::types::{Scalar, Type};
-use super::world::GridId;
 use crate::module::{Form, Handle, Hints, Kind, Reference};
-use crate::scene::{self, Home, Input};
+use crate::scene::{self, Input, SaveLocation};
 use crate::source::{Diagnostic, Snippet, Span, Spanned, closest};
 
 fn missing_input(item: &str, input: &str) -> String {
@@ -21,8 +21,8 @@ fn missing_input(item: &str, input: &str) -> String {
 }
 
 /// Reports the keys that are not inputs of the module, and returns the inputs that they were taken to mean.
-fn unknown_inputs(loaded: &Loaded, written: &scene::Item, context: &mut Context<'_>) -> BTreeSet<String> {
-    let names: Vec<&str> = loaded.inputs().map(|place| loaded.unit.at(place).name.as_str()).collect();
+fn unknown_inputs(linked: &LinkedModule, written: &scene::Item, context: &mut Context<'_>) -> BTreeSet<String> {
+    let names: Vec<&str> = linked.inputs().map(|place| linked.unit.at(place).name.as_str()).collect();
     let mut meant = BTreeSet::new();
     for (key, _) in written.inputs.iter().filter(|(key, _)| !names.contains(&key.value.as_str())) {
         let error = Diagnostic::error(&key.span, format!("`{}` has no input `{}`", written.name, key.value));
@@ -43,13 +43,13 @@ pub struct Binder<'a, 'b> {
 
 impl Binder<'_, '_> {
     /// Binds and probes an item. Only its misspelt keys are reported if it is switched off.
-    pub fn item(&mut self, item: &mut Item, written: &scene::Item, edits: &Edits) {
-        if !item.call.loaded.sound {
+    pub fn item(&mut self, item: &mut Item, written: &scene::Item, options: &Options) {
+        if !item.call.linked.is_valid {
             return;
         }
         let scope = self.scope;
-        let (_, problems) = self.context.apart(|context| Binder { scope, context }.inputs(item, written, edits));
-        let suggested = unknown_inputs(&item.call.loaded, written, self.context);
+        let (_, problems) = self.context.capture(|context| Binder { scope, context }.inputs(item, written, options));
+        let suggested = unknown_inputs(&item.call.linked, written, self.context);
         // A misspelt input is one mistake, not also a missing input.
         let is_echo =
             |problem: &Diagnostic| suggested.iter().any(|name| problem.message == missing_input(&written.name, name));
@@ -57,34 +57,34 @@ impl Binder<'_, '_> {
         // A standard module in the wrong place is one mistake, however many of its lines object.
         let (standard, own): (Vec<_>, Vec<_>) =
             reported.partition(|problem| problem.span.file.standard && !written.span.file.standard);
-        let standard = standard.into_iter().take(1).map(|problem| blame_user(problem, &written.span));
+        let standard = standard.into_iter().take(1).map(|problem| move_to_user_code(problem, &written.span));
         self.context.sink.extend(own.into_iter().chain(standard));
     }
 
-    fn inputs(&mut self, item: &mut Item, written: &scene::Item, edits: &Edits) {
-        let loaded = item.call.loaded.clone();
-        for place in loaded.inputs() {
-            let declaration = loaded.unit.at(place);
+    fn inputs(&mut self, item: &mut Item, written: &scene::Item, options: &Options) {
+        let linked = item.call.linked.clone();
+        for place in linked.inputs() {
+            let declaration = linked.unit.at(place);
             let name = &declaration.name;
             let path = format!("{}/{name}", item.path);
             if scene::ITEM_KEYS.contains(&name.as_str()) {
                 let message =
                     format!("no scene can set an input called `{name}`, because a stack item has that key itself");
-                self.context.sink.push(Diagnostic::warning(&loaded.unit.name_span(place), message));
+                self.context.sink.push(Diagnostic::warning(&linked.unit.name_span(place), message));
             }
             let entry = written.inputs.iter().find(|(key, _)| key.value == *name).map(|(_, value)| value.as_ref());
-            if entry.is_some() || edits.given.contains(&path) {
+            if entry.is_some() || options.given.contains(&path) {
                 item.call.given.insert(name.clone());
             }
             if entry.is_none() && !self.has_default(declaration.kind) {
                 let error = Diagnostic::error(&item.span, missing_input(&item.name, name));
-                self.context.sink.push(error.related(&loaded.unit.name_span(place), "it has no default"));
+                self.context.sink.push(error.related(&linked.unit.name_span(place), "it has no default"));
             }
             if let Kind::Handle(handle) = declaration.kind {
                 let bound = self.handle(item, name, handle, entry.flatten());
                 // An emitter's file alone may name what only its scene has.
-                self.context.sink.extend(bound.err().filter(|_| !self.scope.world.user.is_open));
-            } else if let Some((ty, default)) = loaded.interface.values.get(&place) {
+                self.context.sink.extend(bound.err().filter(|_| !self.scope.symbols.user.is_open));
+            } else if let Some((ty, default)) = linked.interface.values.get(&place) {
                 let source = entry.flatten().and_then(|input| self.source(name, ty, input));
                 let source = source.unwrap_or_else(|| Source::Literal(default.clone()));
                 item.inputs.push(BoundInput {
@@ -93,7 +93,9 @@ impl Binder<'_, '_> {
                     ty: ty.clone(),
                     hints: declaration.hints.clone(),
                     source,
-                    home: Some(entry.flatten().map_or_else(|| Home::Beside(written.span.clone()), Home::of)),
+                    save_location: Some(
+                        entry.flatten().map_or_else(|| SaveLocation::Beside(written.span.clone()), SaveLocation::of),
+                    ),
                 });
             }
         }
@@ -119,7 +121,7 @@ impl Binder<'_, '_> {
             (Handle::Reader, None) => call.readers.extend(self.scope.emitter.map(|own| (name.into(), own))),
             (Handle::Reader, Some(input)) => {
                 let wanted = name_in(input, &format!("`{name}` is a reader, so it takes an emitter's name"))?;
-                call.readers.insert(name.into(), self.scope.world.emitter_named(wanted, &input.span)?);
+                call.readers.insert(name.into(), self.scope.symbols.emitter_named(wanted, &input.span)?);
             }
             (Handle::Grid, _) => drop(call.grids.insert(name.into(), self.scope.grid_input(input, &item.span)?)),
             (Handle::Data(kind), Some(input)) => {
@@ -127,7 +129,7 @@ impl Binder<'_, '_> {
                     input,
                     &format!("`{name}` is a `{}`, so it takes a source's name or a file's path", kind.name()),
                 )?;
-                let data = self.context.data_input(kind, wanted, &input.span, self.scope.world)?;
+                let data = self.context.data_input(kind, wanted, &input.span, self.scope.symbols)?;
                 call.data.extend(data.map(|data| (name.into(), data)));
             }
             (Handle::Data(_), None) => {}
@@ -144,7 +146,7 @@ impl Binder<'_, '_> {
             ty,
             hints: Hints::default(),
             source,
-            home: Some(Home::of(input)),
+            save_location: Some(SaveLocation::of(input)),
         })
     }
 
@@ -155,13 +157,13 @@ impl Binder<'_, '_> {
                 self.context.sink.accept(to_words(literal, ty).map_err(error)).map(Source::Literal)
             }
             Input::Expression(snippet) => self.expression(name, ty, snippet).map(Source::Expression),
-            Input::Curve(curve) => {
-                let track = self.context.sink.accept(Track::new(curve, ty, name, &input.span));
-                let at = match &curve.at {
+            Input::Curve(literal) => {
+                let curve = self.context.sink.accept(Curve::new(literal, ty, name, &input.span));
+                let at = match &literal.at {
                     Some(at) => at.clone(),
                     None if matches!(
-                        self.scope.group,
-                        Group::Newborn | Group::Particle | Group::Property | Group::Material
+                        self.scope.domain,
+                        Domain::Spawn | Domain::Particle | Domain::Property | Domain::Material
                     ) =>
                     {
                         Snippet::implied("Particle.normalized_age", &input.span)
@@ -176,15 +178,15 @@ impl Binder<'_, '_> {
                     }
                 };
                 let at = self.expression("at", &Type::F32, &at)?;
-                Some(Source::Curve { track: track?, at })
+                Some(Source::Curve { curve: curve?, at })
             }
         }
     }
 
     fn expression(&mut self, name: &str, ty: &Type, snippet: &Arc<Snippet>) -> Option<Call> {
         let span = snippet.span(0..snippet.text.len());
-        let loaded = self.context.load_snippet(snippet, Form::Expression);
-        let call = self.scope.probe(Call::new(loaded), &span, self.context);
+        let linked = self.context.load_snippet(snippet, Form::Expression);
+        let call = self.scope.probe(Call::new(linked), &span, self.context);
         if !call.mentions.contains_key(&Reference::Outcome) {
             return None;
         }
@@ -210,13 +212,13 @@ impl Scope<'_> {
     /// Without a name: the grid that the stage is over, or else the only one.
     pub fn grid_input(&self, input: Option<&Spanned<Input>>, item: &Span) -> Result<GridId, Diagnostic> {
         match (input, self.grid()) {
-            (Some(input), _) => self.world.grid_named(
+            (Some(input), _) => self.symbols.grid_named(
                 Some(name_in(input, "this input takes a grid's name")?),
                 self.emitter,
                 &input.span,
             ),
             (None, Some(own)) => Ok(own),
-            (None, None) => self.world.grid_named(None, self.emitter, item),
+            (None, None) => self.symbols.grid_named(None, self.emitter, item),
         }
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::data::BoundData;
-use super::load::Loaded;
+use super::load::LinkedModule;
+use super::symbols::GridId;
 use super::types::Type;
 use super::unit::Instance;
-use super::world::GridId;
 use crate::module::{GridQuery, Namespace, Query, Reference};
 use crate::source::Span;
 
@@ -16,7 +16,7 @@ pub type Name = (Namespace, String);
 /// A checked use of a module or an expression.
 #[derive(Clone)]
 pub struct Call {
-    pub loaded: Arc<Loaded>,
+    pub linked: Arc<LinkedModule>,
     pub given: BTreeSet<String>,
     /// The emitter behind each reader.
     pub readers: BTreeMap<String, usize>,
@@ -31,19 +31,19 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(loaded: Arc<Loaded>) -> Self {
+    pub fn new(linked: Arc<LinkedModule>) -> Self {
         let (given, readers, grids, data, mentions, reads, writes) = Default::default();
-        Self { loaded, given, readers, grids, data, mentions, reads, writes, result: None }
+        Self { linked, given, readers, grids, data, mentions, reads, writes, result: None }
     }
 
     pub fn instance<'a>(&'a self, number: usize, links: u32, outcome: &'a str, in_kernel: bool) -> Instance<'a> {
-        let shared_structs = &self.loaded.interface.shared_structs;
+        let shared_structs = &self.linked.interface.shared_structs;
         Instance { number, given: &self.given, links, shared_structs, outcome, in_kernel }
     }
 
     /// Where its `main` is.
     pub fn code_at(&self) -> Span {
-        let module = self.loaded.unit.root();
+        let module = self.linked.unit.root();
         module.span(&module.main().map_or(0..0, |main| main.name_range.clone()))
     }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::analysis::Cache;
 use super::load::Context;
-use crate::module::{Declaration, Finder, Hints, Kind, Module, Piece};
-use crate::source::{Diagnostics, Files};
+use crate::module::{Declaration, Hints, Kind, Module, ModuleFinder, Piece};
+use crate::source::{Diagnostics, Vfs};
 
 #[derive(Default)]
 pub struct Description {
@@ -38,24 +38,24 @@ impl Part {
     }
 }
 
-pub fn describe(path: &Path, files: &mut Files, cache: &mut Cache) -> Result<Description, Diagnostics> {
+pub fn describe(path: &Path, vfs: &mut Vfs, cache: &mut Cache) -> Result<Description, Diagnostics> {
     let mut sink = Diagnostics::default();
-    let Some(site) = sink.accept(files.root(path)).map(|file| file.span(0..0)) else { return Err(sink) };
-    let mut context = Context::new(Finder::for_module(files, path), cache, &mut sink);
-    let Some(loaded) = context.finder.load(path, &site, context.sink).map(|module| context.load(module)) else {
+    let Some(site) = sink.accept(vfs.root(path)).map(|file| file.span(0..0)) else { return Err(sink) };
+    let mut context = Context::new(ModuleFinder::for_module(vfs, path), cache, &mut sink);
+    let Some(linked) = context.finder.load(path, &site, context.sink).map(|module| context.load(module)) else {
         return Err(sink);
     };
     if sink.has_errors() {
         return Err(sink);
     }
-    let module = loaded.unit.root();
+    let module = linked.unit.root();
     let mut found =
         Description { doc: module.doc.clone(), has_main: module.main().is_some(), ..Description::default() };
     for (index, declaration) in module.declarations.iter().enumerate() {
         let rest = after_name(module, declaration);
         let part = Part {
             name: declaration.name.clone(),
-            ty: loaded.interface.values.get(&(0, index)).map(|(ty, _)| ty.to_string()).unwrap_or_default(),
+            ty: linked.interface.values.get(&(0, index)).map(|(ty, _)| ty.to_string()).unwrap_or_default(),
             default: rest.split_once('=').map(|(_, default)| default.trim().into()),
             hints: declaration.hints.clone(),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{UVec3, Vec3};
 
-use super::Edits;
+use super::Options;
 use super::bind::BoundInput;
 use super::binder::Binder;
 use super::call::{Call, Name};
@@ -26,7 +26,7 @@ const FIXED_PART: u32 = 32;
 pub const SCENE_WORDS: u32 = VALUE_WORDS + scene::MAX_COLLIDERS as u32 * COLLIDER_WORDS;
 /// Cells of empty space around a mesh.
 const GRID_PADDING: u32 = 3;
-pub const MAX_FIELD_WORDS: u32 = 32 << 20;
+pub const MAX_ASSET_WORDS: u32 = 32 << 20;
 
 pub struct BoundCollider {
     pub name: String,
@@ -40,13 +40,13 @@ pub struct BoundCollider {
     pub fields: Vec<(BoundInput, u32)>,
     pub function: Option<Call>,
     mesh: Option<(Arc<Mesh>, u32)>,
-    paint: Option<scene::Paint>,
+    material: Option<scene::ColliderMaterial>,
 }
 
 impl Binder<'_, '_> {
-    pub fn collider(&mut self, written: &scene::Collider, edits: &Edits) -> BoundCollider {
+    pub fn collider(&mut self, written: &scene::Collider, options: &Options) -> BoundCollider {
         let path = format!("system/colliders/{}", written.name);
-        let enabled = *edits.switches.get(&path).unwrap_or(&written.enabled);
+        let enabled = *options.switches.get(&path).unwrap_or(&written.enabled);
         let mut fields = Vec::new();
         for (field, input) in &written.fields {
             let ty = if field.default.len() == 1 { Type::F32 } else { Type::VEC3 };
@@ -54,19 +54,19 @@ impl Binder<'_, '_> {
                 .as_ref()
                 .and_then(|input| self.field(&path, field.name, ty.clone(), input))
                 .unwrap_or_else(|| BoundInput {
-                    home: Some(scene::Home::Beside(written.shape_at.clone())),
+                    save_location: Some(scene::SaveLocation::Beside(written.shape_at.clone())),
                     ..BoundInput::literal(&path, field.name, ty, bytemuck::pod_collect_to_vec(field.default))
                 });
             let range = (field.name == "rotation").then_some([-180.0, 180.0]);
             fields.push((BoundInput { hints: Hints { range, ..Hints::default() }, ..bound }, field.word));
         }
         let mesh = written.file.as_ref().filter(|_| enabled && written.shape == Shape::Mesh).and_then(|file| {
-            let loaded = Mesh::load(
+            let linked = Mesh::load(
                 &beside(&file.span, &file.value),
-                self.context.finder.files,
+                self.context.finder.vfs,
                 &mut self.context.cache.stores.meshes,
             );
-            self.context.sink.accept(loaded.map_err(|why| Diagnostic::error(&file.span, why)))
+            self.context.sink.accept(linked.map_err(|why| Diagnostic::error(&file.span, why)))
         });
         let collider = BoundCollider {
             name: written.name.clone(),
@@ -78,7 +78,7 @@ impl Binder<'_, '_> {
             fields,
             function: (enabled && written.shape == Shape::Wgsl).then(|| self.distance_function(written)).flatten(),
             mesh: mesh.map(|mesh| (mesh, written.resolution)),
-            paint: written.paint,
+            material: written.material,
         };
         self.context.sink.extend(collider.fields.iter().filter_map(|(field, _)| field.call()).flat_map(refuse_queries));
         collider
@@ -87,17 +87,17 @@ impl Binder<'_, '_> {
     fn distance_function(&mut self, written: &scene::Collider) -> Option<Call> {
         let snippet = match &written.file {
             Some(file) => {
-                let read = self.context.finder.files.text(&beside(&file.span, &file.value));
+                let read = self.context.finder.vfs.text(&beside(&file.span, &file.value));
                 Snippet::whole(&self.context.sink.accept(read.map_err(|why| Diagnostic::error(&file.span, why)))?)
             }
             None => written.code.clone()?,
         };
-        let loaded = self.context.load_snippet(&snippet, Form::Distance);
-        let call = self.scope.probe(Call::new(loaded.clone()), &written.span, self.context);
+        let linked = self.context.load_snippet(&snippet, Form::Distance);
+        let call = self.scope.probe(Call::new(linked.clone()), &written.span, self.context);
         let sink = &mut *self.context.sink;
-        for place in loaded.unit.places().filter(|place| loaded.unit.at(*place).kind.is_input()) {
+        for place in linked.unit.places().filter(|place| linked.unit.at(*place).kind.is_input()) {
             sink.error(
-                &loaded.unit.name_span(place),
+                &linked.unit.name_span(place),
                 "a collider's function has no inputs; it can read `User` and `System`",
             );
         }
@@ -169,12 +169,12 @@ impl<'a> ColliderPlan<'a> {
         self.start + VALUE_WORDS + collider as u32 * COLLIDER_WORDS
     }
 
-    /// The meshes' grids follow the `field_words` that are taken.
+    /// The meshes' grids follow the `asset_words` that are taken.
     pub fn finish(
         &self,
         scope: Scope<'_>,
         kernel: Option<usize>,
-        mut field_words: u32,
+        mut asset_words: u32,
     ) -> Result<Colliders, Diagnostic> {
         let (mut all, mut constants) = (Vec::new(), Vec::new());
         for (index, bound) in self.active.iter().enumerate() {
@@ -183,9 +183,9 @@ impl<'a> ColliderPlan<'a> {
                     .iter()
                     .filter_map(|other: &Collider| other.grid.clone())
                     .find(|grid| grid.key() == (mesh.key, *resolution));
-                same.unwrap_or_else(|| grid_around(mesh, *resolution, &mut field_words))
+                same.unwrap_or_else(|| grid_around(mesh, *resolution, &mut asset_words))
             });
-            if field_words > MAX_FIELD_WORDS {
+            if asset_words > MAX_ASSET_WORDS {
                 return Err(Diagnostic::error(
                     &bound.span,
                     "the meshes' grids are over the limit of 128 MiB; lower a `resolution`",
@@ -198,16 +198,16 @@ impl<'a> ColliderPlan<'a> {
             fixed.push((bound.shape == Shape::Capsule).into());
             constants.push((self.offset_of(index) + FIXED_PART, fixed));
             let function = bound.function.as_ref().map(|function| self.drawing_code(function, scope));
-            all.push(Collider { shape: bound.shape, paint: bound.paint, grid, function });
+            all.push(Collider { shape: bound.shape, material: bound.material, grid, function });
         }
         let words = self.start..if all.is_empty() { self.start } else { self.offset_of(all.len()) };
-        Ok(Colliders { all, words, constants, field_words, kernel })
+        Ok(Colliders { all, words, constants, asset_words, kernel })
     }
 
-    /// A collider's function, with what `shaders/draw/traced.wgsl` calls.
+    /// A collider's function, with what `shaders/render/collider_ray_march.wgsl` calls.
     fn drawing_code(&self, function: &Call, scope: Scope<'_>) -> String {
         let mut code = Code::default();
-        function.loaded.unit.emit(&function.loaded.unit.live(), &function.instance(0, 1, "", true), &mut code);
+        function.linked.unit.emit(&function.linked.unit.live(), &function.instance(0, 1, "", true), &mut code);
         for reference in function.mentions.keys() {
             if let Reference::Attribute(namespace, name) = reference {
                 scope.type_of(*namespace, name).inspect(|ty| code.variable(&names::attribute(*namespace, name), ty));
@@ -227,7 +227,7 @@ impl<'a> ColliderPlan<'a> {
     }
 }
 
-fn grid_around(mesh: &Arc<Mesh>, resolution: u32, field_words: &mut u32) -> MeshGrid {
+fn grid_around(mesh: &Arc<Mesh>, resolution: u32, asset_words: &mut u32) -> MeshGrid {
     let [low, high] = mesh.bounds;
     let cell = (high - low).max_element() / resolution as f32;
     let size = ((high - low) / cell - 1e-3).ceil().as_uvec3() + UVec3::splat(2 * GRID_PADDING + 1);
@@ -238,6 +238,6 @@ fn grid_around(mesh: &Arc<Mesh>, resolution: u32, field_words: &mut u32) -> Mesh
         origin,
         cell,
         size,
-        start: allocate(field_words, size.element_product()),
+        start: allocate(asset_words, size.element_product()),
     }
 }

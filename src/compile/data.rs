@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::call::Call;
 use super::load::Context;
-use super::world::World;
+use super::symbols::Symbols;
 use crate::data::{Data, DataKind, identifier};
 use crate::mesh::Mesh;
 use crate::module::{DataQuery, Handle, Kind, members};
-use crate::scene::{self, Reading};
+use crate::scene::{self, ReadOptions};
 use crate::source::{Diagnostic, Span, beside, quoted_list};
 
 #[derive(Clone)]
@@ -31,15 +31,15 @@ pub struct OpenTable {
     pub capacity: u32,
 }
 
-/// The function behind a query: it calls `server` with where the data starts, each of `places` in turn, and its parameter.
-pub struct Service {
+/// The function behind a query: it calls `function` with where the data starts, each of `places` in turn, and its parameter.
+pub struct DataAccessor {
     pub parameter: Option<(&'static str, &'static str)>,
     pub result: String,
-    pub server: String,
+    pub function: String,
     pub places: Vec<u32>,
 }
 
-impl Service {
+impl DataAccessor {
     pub fn signature(&self) -> String {
         self.parameter.map(|(name, ty)| format!("{name}: {ty}")).unwrap_or_default()
     }
@@ -49,7 +49,7 @@ impl Context<'_> {
     /// `None` after an error.
     pub fn load_source(&mut self, source: &scene::Source) -> Option<BoundData> {
         let data = match &source.file {
-            Some(file) => self.cache.stores.load(&beside(&source.span, file), &source.reading, self.finder.files),
+            Some(file) => self.cache.stores.load(&beside(&source.span, file), &source.read_options, self.finder.vfs),
             None if source.capacity == 0 => return None,
             None => self.cache.stores.blank_table(source),
         };
@@ -63,19 +63,19 @@ impl Context<'_> {
         kind: DataKind,
         name: &str,
         span: &Span,
-        world: &World,
+        symbols: &Symbols,
     ) -> Result<Option<BoundData>, Diagnostic> {
-        let (stores, files) = (&mut self.cache.stores, &mut *self.finder.files);
+        let (stores, vfs) = (&mut self.cache.stores, &mut *self.finder.vfs);
         let is_file = name.contains(['.', '/', '\\']) && !name.starts_with("Data.");
         let name = name.trim_start_matches("Data.");
-        let data = match world.data.get(name).filter(|_| !is_file) {
+        let data = match symbols.data.get(name).filter(|_| !is_file) {
             Some(None) => return Ok(None),
             Some(Some(source)) if source.data.kind == kind => return Ok(Some(source.clone())),
             Some(Some(source)) => Ok(source.data.clone()),
-            None if is_file => stores.load(&beside(span, name), &Reading::default(), files),
-            None => match Mesh::named(&span.holding(name.into()), files, &mut stores.meshes) {
+            None if is_file => stores.load(&beside(span, name), &ReadOptions::default(), vfs),
+            None => match Mesh::named(&span.holding(name.into()), vfs, &mut stores.meshes) {
                 Ok(shape) => stores.surface(&shape),
-                Err(_) => return Err(world.unknown_source(name, span)),
+                Err(_) => return Err(symbols.unknown_source(name, span)),
             },
         };
         match data.map_err(|why| Diagnostic::error(span, why))? {
@@ -88,7 +88,7 @@ impl Context<'_> {
     }
 }
 
-impl World {
+impl Symbols {
     pub fn unknown_source(&self, name: &str, span: &Span) -> Diagnostic {
         Diagnostic::error(span, format!("`{name}` is not in the scene's `[data]` table"))
             .suggest(name, self.data.keys().map(String::as_str))
@@ -97,14 +97,19 @@ impl World {
 
 impl Call {
     /// `None` if the answer depends on data that is not at hand, which has been dealt with.
-    pub fn service(&self, input: &str, query: &DataQuery, asked_at: &Span) -> Result<Option<Service>, Diagnostic> {
-        let declared = self.loaded.inputs().map(|place| self.loaded.unit.at(place)).find_map(|own| match own.kind {
+    pub fn data_accessor(
+        &self,
+        input: &str,
+        query: &DataQuery,
+        asked_at: &Span,
+    ) -> Result<Option<DataAccessor>, Diagnostic> {
+        let declared = self.linked.inputs().map(|place| self.linked.unit.at(place)).find_map(|own| match own.kind {
             Kind::Handle(Handle::Data(kind)) if own.name == input => Some(kind),
             _ => None,
         });
         let bound = self.data.get(input);
         let Some(kind) = declared.or(bound.map(|bound| bound.data.kind)) else { return Ok(None) };
-        let server = |name: &str| format!("{}_{name}", kind.name().to_lowercase());
+        let function = |name: &str| format!("{}_{name}", kind.name().to_lowercase());
         let misused = || {
             let forms = members(kind).map(|member| {
                 format!(".{}{}", member.name, member.parameter.map(|(name, _)| format!("({name})")).unwrap_or_default())
@@ -125,10 +130,10 @@ impl Call {
                     .ok_or_else(misused)?;
                 match bound.filter(|bound| kind == DataKind::Mesh && bound.data.words[0] == 0) {
                     Some(bound) => Err(bound.fault("it has no triangles", asked_at)),
-                    None => Ok(Some(Service {
+                    None => Ok(Some(DataAccessor {
                         parameter: member.parameter,
                         result: member.result.into(),
-                        server: server(name),
+                        function: function(name),
                         places: Vec::new(),
                     })),
                 }
@@ -136,14 +141,14 @@ impl Call {
             (DataQuery::Column(name), DataKind::Table) => {
                 Ok(bound.map(|bound| bound.part("column", name, asked_at)).transpose()?.map(|places| {
                     let result = if places.len() == 1 { "f32".into() } else { format!("vec{}f", places.len()) };
-                    Service { parameter: Some(("row", "u32")), result, server: server("cell"), places }
+                    DataAccessor { parameter: Some(("row", "u32")), result, function: function("cell"), places }
                 }))
             }
             (DataQuery::Node(name), DataKind::Mesh) => {
-                Ok(bound.map(|bound| bound.part("node", name, asked_at)).transpose()?.map(|places| Service {
+                Ok(bound.map(|bound| bound.part("node", name, asked_at)).transpose()?.map(|places| DataAccessor {
                     parameter: None,
                     result: "pl_a_Anchor".into(),
-                    server: server("node"),
+                    function: function("node"),
                     places,
                 }))
             }

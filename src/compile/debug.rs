@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Edits;
+use super::Options;
 use super::attributes::Role;
 use super::bind::{Bound, BoundInput, Stack};
 use super::binder::Binder;
@@ -10,9 +10,9 @@ use super::call::Call;
 use super::layout::allocate;
 use super::load::Context;
 use super::program::BufferWords;
-use super::scope::{Events, Group, Scope};
+use super::scope::{Domain, Events, Scope};
+use super::symbols::Symbols;
 use super::types::Type;
-use super::world::World;
 use crate::module::{Namespace, PREFIX, Reference};
 use crate::scene::{Input, LINK_STRETCH, Overlay, Scene};
 use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned, did_you_mean};
@@ -21,9 +21,9 @@ use crate::source::{Diagnostic, Snippet, SourceFile, Span, Spanned, did_you_mean
 pub const FILTER: &str = "pl_filter";
 pub const TRACE_WORDS: u32 = 1 << 18;
 /// These are repeated in the shaders that use them.
-pub const MOST_LINES: u32 = 65536;
+pub const MAX_LINES: u32 = 65536;
 pub const LINE_WORDS: u32 = 8;
-pub const DISTANCE_SIDE: u32 = 192;
+pub const SDF_SLICE_SIDE: u32 = 192;
 pub const INSPECTED_STEPS: u32 = 128;
 pub const INSPECTED_WORDS: u32 = 256;
 
@@ -41,7 +41,7 @@ pub struct Debugging {
     /// Their count in the marks buffer, and the lines.
     pub lines: Option<[u32; 2]>,
     pub distances: Option<u32>,
-    pub survey_kernel: Option<usize>,
+    pub sdf_slice_kernel: Option<usize>,
     /// For each probe that cannot be used, why.
     pub probe_errors: BTreeMap<String, String>,
 }
@@ -59,15 +59,15 @@ pub fn draws(call: &Call) -> bool {
 }
 
 impl Debugging {
-    pub fn new(bound: &Bound, edits: &Edits, buffers: &mut BufferWords) -> Self {
+    pub fn new(bound: &Bound, options: &Options, buffers: &mut BufferWords) -> Self {
         let has_lines = bound.stacks().flat_map(Stack::calls).any(draws);
         Self {
-            inspected: allocate(&mut buffers.seen, INSPECTED_STEPS * INSPECTED_WORDS),
-            trace: edits.traced.as_ref().map(|_| allocate(&mut buffers.seen, TRACE_WORDS)),
+            inspected: allocate(&mut buffers.shared, INSPECTED_STEPS * INSPECTED_WORDS),
+            trace: options.traced.as_ref().map(|_| allocate(&mut buffers.shared, TRACE_WORDS)),
             lines: has_lines
-                .then(|| [allocate(&mut buffers.marks, 1), allocate(&mut buffers.seen, MOST_LINES * LINE_WORDS)]),
-            distances: (edits.surveys || bound.probes.scene_surveys)
-                .then(|| allocate(&mut buffers.seen, DISTANCE_SIDE * DISTANCE_SIDE)),
+                .then(|| [allocate(&mut buffers.atomics, 1), allocate(&mut buffers.shared, MAX_LINES * LINE_WORDS)]),
+            distances: (options.has_sdf_slice || bound.probes.scene_has_sdf_slice)
+                .then(|| allocate(&mut buffers.shared, SDF_SLICE_SIDE * SDF_SLICE_SIDE)),
             ..Self::default()
         }
     }
@@ -77,39 +77,42 @@ impl Debugging {
 pub struct Probes {
     pub of_emitters: Vec<Vec<BoundInput>>,
     pub errors: BTreeMap<String, String>,
-    scene_surveys: bool,
+    scene_has_sdf_slice: bool,
 }
 
 impl Probes {
-    pub fn bind(scene: &Scene, edits: &Edits, world: &mut World, context: &mut Context<'_>) -> Self {
-        let in_file = scene.overlay.as_ref().filter(|_| !edits.probes.contains_key(FILTER));
-        let wanted = edits.probes.iter().map(|(name, text)| (name.as_str(), text, None));
+    pub fn bind(scene: &Scene, options: &Options, symbols: &mut Symbols, context: &mut Context<'_>) -> Self {
+        let in_file = scene.overlay.as_ref().filter(|_| !options.probes.contains_key(FILTER));
+        let wanted = options.probes.iter().map(|(name, text)| (name.as_str(), text, None));
         let wanted = wanted.chain(in_file.map(|overlay| (FILTER, &overlay.value.filter, Some(&overlay.span))));
-        scene.overlay.iter().for_each(|overlay| check_attributes(overlay, world, context));
-        let scene_surveys = scene.overlay.as_ref().is_some_and(|overlay| overlay.value.distance.is_some());
-        let mut probes =
-            Self { of_emitters: vec![Vec::new(); world.emitters.len()], errors: BTreeMap::new(), scene_surveys };
+        scene.overlay.iter().for_each(|overlay| check_attributes(overlay, symbols, context));
+        let scene_has_sdf_slice = scene.overlay.as_ref().is_some_and(|overlay| overlay.value.distance.is_some());
+        let mut probes = Self {
+            of_emitters: vec![Vec::new(); symbols.emitters.len()],
+            errors: BTreeMap::new(),
+            scene_has_sdf_slice,
+        };
         for (name, text, written_at) in wanted.filter(|(_, text, _)| !text.trim().is_empty()) {
             // `sparks: …` is for that emitter alone.
             let only = text.split_once(':').filter(|(name, rest)| !rest.starts_with(':') && !name.ends_with(':'));
             let text = only.map_or(text.as_str(), |(_, rest)| rest);
             let file = SourceFile::new(scene.file.path.with_file_name("filter"), text, false);
             let input = file.span(0..text.len()).holding(Input::Expression(Snippet::whole(&file)));
-            let names = || world.emitters.iter().map(|emitter| emitter.name.as_str());
+            let names = || symbols.emitters.iter().map(|emitter| emitter.name.as_str());
             let unknown = only.map(|(name, _)| name.trim()).filter(|name| names().all(|known| known != *name));
             let mut errors = Vec::from_iter(
                 unknown.map(|name| format!("there is no emitter `{name}`{}", did_you_mean(name, names()))),
             );
             for (emitter, bound) in probes.of_emitters.iter_mut().enumerate() {
-                if only.is_some_and(|(name, _)| name.trim() != world.emitters[emitter].name) {
+                if only.is_some_and(|(name, _)| name.trim() != symbols.emitters[emitter].name) {
                     continue;
                 }
-                let scope = Scope { world, group: Group::Particle, emitter: Some(emitter), events: Events::None };
+                let scope = Scope { symbols, domain: Domain::Particle, emitter: Some(emitter), events: Events::None };
                 let (probe, problems) =
-                    context.apart(|context| Binder { scope, context }.field("probe", name, Type::BOOL, &input));
+                    context.capture(|context| Binder { scope, context }.field("probe", name, Type::BOOL, &input));
                 match (probe, problems.into_iter().next()) {
-                    (Some(probe), None) if probe.call().is_some_and(only_looks) => {
-                        world.emitters[emitter].particle.add_hidden(name, Type::BOOL, Role::Probe);
+                    (Some(probe), None) if probe.call().is_some_and(is_read_only_condition) => {
+                        symbols.emitters[emitter].particle.add_hidden(name, Type::BOOL, Role::Probe);
                         bound.push(probe);
                     }
                     (_, Some(problem)) => errors.push(problem.message.replace(&format!("`{name}`"), "a condition")),
@@ -132,7 +135,7 @@ impl Probes {
     }
 }
 
-fn only_looks(call: &Call) -> bool {
+fn is_read_only_condition(call: &Call) -> bool {
     let reaches_out = |reference: &Reference| {
         matches!(
             reference,
@@ -142,8 +145,8 @@ fn only_looks(call: &Call) -> bool {
     call.writes.is_empty() && !draws(call) && !call.mentions.keys().any(reaches_out)
 }
 
-fn check_attributes(Spanned { value: overlay, span }: &Spanned<Overlay>, world: &World, context: &mut Context<'_>) {
-    let known = || world.emitters.iter().flat_map(|emitter| emitter.particle.names()).chain([LINK_STRETCH]);
+fn check_attributes(Spanned { value: overlay, span }: &Spanned<Overlay>, symbols: &Symbols, context: &mut Context<'_>) {
+    let known = || symbols.emitters.iter().flat_map(|emitter| emitter.particle.names()).chain([LINK_STRETCH]);
     let named = [&overlay.color, &overlay.arrows, &overlay.labels]
         .into_iter()
         .flatten()

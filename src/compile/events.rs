@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Edits;
+use super::Options;
 use super::attributes::{Attribute, Role};
 use super::bind::{BIRTH, Bound, DEATH, Stack};
 use super::layout::allocate;
 use super::plan::indices;
-use super::program::{BufferWords, Kept, Shared};
-use super::scope::{Events, Group};
-use super::world::World;
+use super::program::{BufferKind, BufferWords, PersistentRange};
+use super::scope::{Domain, Events};
+use super::symbols::Symbols;
 use crate::module::Namespace;
 use crate::scene::{self, Apply, Scene};
 
@@ -26,7 +26,7 @@ pub struct Channel {
     /// In the seen buffer: the slots that raised it, in order.
     pub queue: u32,
     /// In the state buffer: how many there are in this step, and so far.
-    pub tally: u32,
+    pub counter: u32,
     /// Where each attribute that a handler reads is copied to, in the seen buffer.
     pub payload: BTreeMap<usize, u32>,
     /// If handlers raise it, the capacity: the next step's payloads then lie beside this step's. Otherwise 0.
@@ -39,7 +39,7 @@ pub struct HandlerPlan<'a> {
     pub emitter: usize,
     pub channel: usize,
     /// In the state buffer: the events that it takes in this step, and those over its limit so far.
-    pub tally: u32,
+    pub counter: u32,
     pub limit: u32,
     /// In the seen buffer: for each event, the births of the events before it.
     pub firsts: u32,
@@ -51,12 +51,18 @@ pub struct EventPlan<'a> {
     /// In running order.
     pub handlers: Vec<HandlerPlan<'a>>,
     /// For each emitter.
-    pub kept: Vec<Vec<Kept>>,
+    pub persistent: Vec<Vec<PersistentRange>>,
 }
 
 impl<'a> EventPlan<'a> {
-    pub fn new(scene: &'a Scene, world: &World, bound: &'a Bound, edits: &'a Edits, buffers: &mut BufferWords) -> Self {
-        let mut plan = Self { kept: scene.emitters.iter().map(|_| Vec::new()).collect(), ..Self::default() };
+    pub fn new(
+        scene: &'a Scene,
+        symbols: &Symbols,
+        bound: &'a Bound,
+        options: &'a Options,
+        buffers: &mut BufferWords,
+    ) -> Self {
+        let mut plan = Self { persistent: scene.emitters.iter().map(|_| Vec::new()).collect(), ..Self::default() };
         let mut wanted: Vec<(usize, &str, BTreeSet<usize>)> = Vec::new();
         for (emitter, stacks) in bound.emitters.iter().enumerate() {
             let handlers =
@@ -64,19 +70,21 @@ impl<'a> EventPlan<'a> {
             for (stack, written) in handlers.filter(|(_, written)| written.enabled) {
                 let (Events::Of(source), event) = (stack.events, written.event.value.as_str()) else { continue };
                 let channel = channel_of(&mut wanted, source, event);
-                let (table, payload) = (&world.emitters[source].particle, &mut wanted[channel].2);
+                let (table, payload) = (&symbols.emitters[source].particle, &mut wanted[channel].2);
                 payload.extend(indices(stack.calls().flat_map(|call| &call.reads), &[Namespace::Event], table));
                 payload.extend(table.with_role(Role::Id));
                 payload.extend(table.with_role(Role::Position).filter(|_| written.apply == Apply::Spawned));
                 let usual = if written.apply == Apply::All { USUAL_LIMIT_FOR_ALL } else { u32::MAX };
                 let limit = written.limit.unwrap_or(usual).min(scene.emitters[source].capacity.value);
-                let firsts = allocate(&mut buffers.seen, if written.apply == Apply::Spawned { limit } else { 0 });
-                let tally = plan.keep(emitter, format!("handler {}", stack.name), Shared::State, &mut buffers.state, 2);
-                plan.handlers.push(HandlerPlan { stack, written, emitter, channel, tally, limit, firsts });
+                let firsts = allocate(&mut buffers.shared, if written.apply == Apply::Spawned { limit } else { 0 });
+                let counter =
+                    plan.keep(emitter, format!("handler {}", stack.name), BufferKind::State, &mut buffers.state, 2);
+                plan.handlers.push(HandlerPlan { stack, written, emitter, channel, counter, limit, firsts });
             }
         }
-        for ((emitter, event), attributes) in &edits.heard {
-            let Some((emitter, tables)) = world.emitters.iter().enumerate().find(|(_, tables)| tables.name == *emitter)
+        for ((emitter, event), attributes) in &options.subscriptions {
+            let Some((emitter, tables)) =
+                symbols.emitters.iter().enumerate().find(|(_, tables)| tables.name == *emitter)
             else {
                 continue;
             };
@@ -92,28 +100,34 @@ impl<'a> EventPlan<'a> {
             let is_late = plan.raised_by_handlers(emitter, event, bound);
             let second_half = if is_late { capacity } else { 0 };
             let key = format!("event {event}");
-            let tally = plan.keep(emitter, format!("{key} tally"), Shared::State, &mut buffers.state, 2);
-            let bits = plan.keep(emitter, key.clone(), Shared::Marks, &mut buffers.marks, capacity.div_ceil(32));
+            let counter = plan.keep(emitter, format!("{key} tally"), BufferKind::State, &mut buffers.state, 2);
+            let bits =
+                plan.keep(emitter, key.clone(), BufferKind::Atomics, &mut buffers.atomics, capacity.div_ceil(32));
             let mut payload = BTreeMap::new();
             for index in attributes {
-                let Attribute { name, ty, default, .. } = &world.emitters[emitter].particle.attributes[index];
-                payload.insert(index, buffers.seen);
+                let Attribute { name, ty, default, .. } = &symbols.emitters[emitter].particle.attributes[index];
+                payload.insert(index, buffers.shared);
                 for half in 0..1 + u32::from(is_late) {
-                    let start = allocate(&mut buffers.seen, capacity.saturating_mul(ty.words() as u32));
+                    let start = allocate(&mut buffers.shared, capacity.saturating_mul(ty.words() as u32));
                     let key = format!("{key} {half} {name} {}", ty.wgsl());
-                    let kept = Kept { key, buffer: Shared::Seen, words: start..buffers.seen, initial: default.clone() };
-                    plan.kept[emitter].extend(is_late.then_some(kept));
+                    let persistent = PersistentRange {
+                        key,
+                        buffer: BufferKind::Shared,
+                        words: start..buffers.shared,
+                        initial: default.clone(),
+                    };
+                    plan.persistent[emitter].extend(is_late.then_some(persistent));
                 }
             }
-            let queue = allocate(&mut buffers.seen, capacity);
-            plan.channels.push(Channel { emitter, event: event.into(), bits, queue, tally, payload, second_half });
+            let queue = allocate(&mut buffers.shared, capacity);
+            plan.channels.push(Channel { emitter, event: event.into(), bits, queue, counter, payload, second_half });
         }
         plan
     }
 
-    fn keep(&mut self, emitter: usize, key: String, buffer: Shared, total: &mut u32, words: u32) -> u32 {
+    fn keep(&mut self, emitter: usize, key: String, buffer: BufferKind, total: &mut u32, words: u32) -> u32 {
         let start = allocate(total, words);
-        self.kept[emitter].push(Kept { key, buffer, words: start..*total, initial: Vec::new() });
+        self.persistent[emitter].push(PersistentRange { key, buffer, words: start..*total, initial: Vec::new() });
         start
     }
 
@@ -125,7 +139,7 @@ impl<'a> EventPlan<'a> {
         let spawns = self.spawns_into(emitter);
         let late = bound.emitters[emitter]
             .iter()
-            .filter(|stack| stack.events != Events::None || spawns && stack.group == Group::Newborn);
+            .filter(|stack| stack.events != Events::None || spawns && stack.domain == Domain::Spawn);
         spawns && event == BIRTH || late.flat_map(Stack::calls).any(|call| call.emits().any(|name| name == event))
     }
 
@@ -138,8 +152,8 @@ impl<'a> EventPlan<'a> {
     }
 
     /// The channel of `birth` or `death`, if it is handled and no module has taken the name.
-    pub fn built_in(&self, emitter: usize, event: &str, world: &World) -> Option<&Channel> {
-        self.find(emitter, event).filter(|_| !world.emitters[emitter].events.contains(event))
+    pub fn built_in(&self, emitter: usize, event: &str, symbols: &Symbols) -> Option<&Channel> {
+        self.find(emitter, event).filter(|_| !symbols.emitters[emitter].events.contains(event))
     }
 }
 

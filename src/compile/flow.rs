@@ -6,14 +6,14 @@ use std::fmt::Write;
 use super::bind::{BIRTH, Bound, DEATH, Stack};
 use super::call::Call;
 use super::scope::Events;
-use super::world::World;
+use super::symbols::Symbols;
 use crate::module::{Namespace, Query};
 use crate::scene::Scene;
 use crate::source::Span;
 
 /// Something that modules hand to each other: an attribute, or an event.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Thread {
+pub struct Resource {
     /// `None` for the system.
     pub emitter: Option<usize>,
     /// Such as `Particle.force`, `air.density` or `event death`.
@@ -25,8 +25,8 @@ pub struct FlowNode {
     pub stack: String,
     pub name: String,
     pub code_at: Span,
-    pub reads: BTreeSet<Thread>,
-    pub writes: BTreeSet<Thread>,
+    pub reads: BTreeSet<Resource>,
+    pub writes: BTreeSet<Resource>,
 }
 
 pub struct Flow {
@@ -47,26 +47,26 @@ impl FlowNode {
         }
     }
 
-    fn add(&mut self, call: &Call, stack: &Stack, world: &World) {
-        let particle = |emitter: Option<usize>, name: &str| Thread { emitter, name: format!("Particle.{name}") };
-        let cell = |(emitter, grid): (usize, usize), name: &str| Thread {
+    fn add(&mut self, call: &Call, stack: &Stack, symbols: &Symbols) {
+        let particle = |emitter: Option<usize>, name: &str| Resource { emitter, name: format!("Particle.{name}") };
+        let cell = |(emitter, grid): (usize, usize), name: &str| Resource {
             emitter: Some(emitter),
-            name: format!("{}.{name}", world.emitters[emitter].grids[grid].0),
+            name: format!("{}.{name}", symbols.emitters[emitter].grids[grid].0),
         };
-        let thread = |(namespace, name): &(Namespace, String)| match (namespace, stack.events) {
+        let resource = |(namespace, name): &(Namespace, String)| match (namespace, stack.events) {
             (Namespace::Engine, _) => None,
             (Namespace::User | Namespace::System, _) => {
-                Some(Thread { emitter: None, name: format!("{namespace}.{name}") })
+                Some(Resource { emitter: None, name: format!("{namespace}.{name}") })
             }
-            (Namespace::Emitter, _) => Some(Thread { emitter: stack.emitter, name: format!("Emitter.{name}") }),
-            (Namespace::Cell, _) => Some(cell(stack.scope(world).grid()?, name)),
+            (Namespace::Emitter, _) => Some(Resource { emitter: stack.emitter, name: format!("Emitter.{name}") }),
+            (Namespace::Cell, _) => Some(cell(stack.scope(symbols).grid()?, name)),
             (Namespace::Event, Events::Of(source)) => {
-                world.emitters[source].particle.find(name).map(|_| particle(Some(source), name))
+                symbols.emitters[source].particle.find(name).map(|_| particle(Some(source), name))
             }
             _ => (name != "exists").then(|| particle(stack.emitter, name)),
         };
-        self.reads.extend(call.reads.iter().filter_map(thread));
-        self.writes.extend(call.writes.iter().filter_map(thread));
+        self.reads.extend(call.reads.iter().filter_map(resource));
+        self.writes.extend(call.writes.iter().filter_map(resource));
         self.writes.extend(call.emits().map(|name| event(stack.emitter, name)));
         self.reads.extend(call.queries().map(|(_, source, query)| match query {
             Query::Attribute(name) => particle(Some(source), name),
@@ -80,12 +80,12 @@ impl FlowNode {
     }
 }
 
-fn event(emitter: Option<usize>, name: &str) -> Thread {
-    Thread { emitter, name: format!("event {name}") }
+fn event(emitter: Option<usize>, name: &str) -> Resource {
+    Resource { emitter, name: format!("event {name}") }
 }
 
 impl Flow {
-    pub fn new(scene: &Scene, world: &World, bound: &Bound) -> Self {
+    pub fn new(scene: &Scene, symbols: &Symbols, bound: &Bound) -> Self {
         let mut nodes = Vec::new();
         for stack in bound.stacks() {
             let mut handlers = stack.emitter.into_iter().flat_map(|emitter| &scene.emitters[emitter].handlers);
@@ -94,23 +94,23 @@ impl Flow {
             {
                 let node = nodes.push_mut(FlowNode::new(stack, "handler", handler.event.span.clone()));
                 node.reads.insert(event(Some(source), &handler.event.value));
-                stack.count.iter().filter_map(|spawn| spawn.call()).for_each(|call| node.add(call, stack, world));
+                stack.count.iter().filter_map(|spawn| spawn.call()).for_each(|call| node.add(call, stack, symbols));
             }
             for item in stack.enabled() {
                 let node = nodes.push_mut(FlowNode::new(stack, &item.name, item.call.code_at()));
-                item.calls().for_each(|call| node.add(call, stack, world));
+                item.calls().for_each(|call| node.add(call, stack, symbols));
             }
         }
         for (emitter, written) in scene.emitters.iter().enumerate() {
-            let is_handled = |thread: &Thread| nodes.iter().any(|node| node.reads.contains(thread));
-            let writes: BTreeSet<Thread> =
+            let is_handled = |resource: &Resource| nodes.iter().any(|node| node.reads.contains(resource));
+            let writes: BTreeSet<Resource> =
                 [BIRTH, DEATH].map(|name| event(Some(emitter), name)).into_iter().filter(is_handled).collect();
             if !writes.is_empty() {
                 let node = FlowNode::new(&bound.emitters[emitter][0], "life", written.name.span.clone());
                 nodes.push(FlowNode { stack: "engine".into(), writes, ..node });
             }
         }
-        Self { nodes, emitters: world.emitters.iter().map(|emitter| emitter.name.clone()).collect() }
+        Self { nodes, emitters: symbols.emitters.iter().map(|emitter| emitter.name.clone()).collect() }
     }
 
     pub fn owner(&self, emitter: Option<usize>) -> &str {
@@ -120,16 +120,16 @@ impl Flow {
     /// For Graphviz: a box for each module, in a cluster for its stack, and an oval for each attribute.
     pub fn to_dot(&self) -> String {
         let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
-        let id = |thread: &Thread| quoted(&format!("{}: {}", self.owner(thread.emitter), thread.name));
+        let id = |resource: &Resource| quoted(&format!("{}: {}", self.owner(resource.emitter), resource.name));
         let mut dot = String::from("digraph scene {\n  rankdir=LR;\n  node [fontname=sans];\n");
-        let threads: BTreeSet<&Thread> =
+        let resources: BTreeSet<&Resource> =
             self.nodes.iter().flat_map(|node| node.reads.iter().chain(&node.writes)).collect();
-        for thread in threads {
+        for resource in resources {
             _ = writeln!(
                 dot,
                 "  {} [shape={}];",
-                id(thread),
-                if thread.name.starts_with("event ") { "diamond" } else { "oval" }
+                id(resource),
+                if resource.name.starts_with("event ") { "diamond" } else { "oval" }
             );
         }
         for nodes in self.nodes.chunk_by(|a, b| (a.emitter, &a.stack) == (b.emitter, &b.stack)) {

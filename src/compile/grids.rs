@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::bind::{Bound, Stack};
 use super::layout::allocate;
 use super::plan::indices;
-use super::program::{BufferWords, Kept, Shared};
+use super::program::{BufferKind, BufferWords, PersistentRange};
+use super::symbols::{GridId, Symbols};
 use super::types::Type;
-use super::world::{GridId, World};
 use crate::module::Namespace;
-use crate::scene::{self, GridLook};
+use crate::scene::{self, GridStyle};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
 #[derive(Clone)]
@@ -31,9 +31,9 @@ pub struct CellColumn {
 }
 
 impl Grid {
-    pub fn new(id: GridId, shape: &scene::Grid, world: &World, bound: &Bound, buffers: &mut BufferWords) -> Self {
-        let table = world.cells(id);
-        let stages = bound.stacks().filter(|stack| stack.scope(world).grid() == Some(id));
+    pub fn new(id: GridId, shape: &scene::Grid, symbols: &Symbols, bound: &Bound, buffers: &mut BufferWords) -> Self {
+        let table = symbols.cells(id);
+        let stages = bound.stacks().filter(|stack| stack.scope(symbols).grid() == Some(id));
         let written = indices(stages.flat_map(Stack::calls).flat_map(|call| &call.writes), &[Namespace::Cell], table);
         let queries = bound.stacks().flat_map(Stack::calls).flat_map(|call| call.grid_queries());
         let added: BTreeSet<&str> = queries
@@ -48,8 +48,8 @@ impl Grid {
                 ty: attribute.ty.clone(),
                 default: attribute.default.clone(),
                 start: (is_added || written.contains(&index) && !attribute.transient)
-                    .then(|| allocate(&mut buffers.seen, words)),
-                sums: is_added.then(|| allocate(&mut buffers.marks, words.saturating_mul(2))),
+                    .then(|| allocate(&mut buffers.shared, words)),
+                sums: is_added.then(|| allocate(&mut buffers.atomics, words.saturating_mul(2))),
             }
         });
         Self { shape: shape.clone(), columns: columns.collect() }
@@ -65,12 +65,12 @@ impl Grid {
         [self.shape.resolution.extend(0).to_array(), place.to_array().map(f32::to_bits)].concat()
     }
 
-    pub fn kept(&self) -> impl Iterator<Item = Kept> {
+    pub fn persistent(&self) -> impl Iterator<Item = PersistentRange> {
         self.columns.iter().filter_map(|column| {
             let start = column.start?;
-            Some(Kept {
+            Some(PersistentRange {
                 key: format!("grid {} {} {}", self.shape.name.value, column.name, column.ty.wgsl()),
-                buffer: Shared::Seen,
+                buffer: BufferKind::Shared,
                 words: start..start + self.shape.cells() * column.default.len() as u32,
                 initial: column.default.clone(),
             })
@@ -79,8 +79,8 @@ impl Grid {
 }
 
 /// Finds the grid that a renderer shows, checks its attributes, and fills in the grid's name.
-pub fn bind_look(look: &mut GridLook, grids: &[Grid], sink: &mut Diagnostics) {
-    let Spanned { value: name, span } = &mut look.grid;
+pub fn bind_grid_style(renderer: &mut GridStyle, grids: &[Grid], sink: &mut Diagnostics) {
+    let Spanned { value: name, span } = &mut renderer.grid;
     let names = || grids.iter().map(|grid| grid.shape.name.value.as_str());
     let Some(index) = names().position(|known| known == name || name.is_empty() && grids.len() == 1) else {
         let message = match grids.len() {
@@ -92,7 +92,7 @@ pub fn bind_look(look: &mut GridLook, grids: &[Grid], sink: &mut Diagnostics) {
     };
     let grid = &grids[index];
     name.clone_from(&grid.shape.name.value);
-    for Spanned { value: name, span } in [&look.attribute].into_iter().chain(&look.glow) {
+    for Spanned { value: name, span } in [&renderer.attribute].into_iter().chain(&renderer.glow) {
         if grid.column(name).is_none_or(|column| column.ty.shape().is_none()) {
             let known = grid.columns.iter().filter(|column| column.start.is_some()).map(|column| column.name.as_str());
             sink.push(

@@ -8,20 +8,20 @@ use super::analysis::Cache;
 use super::code::Code;
 use super::names;
 use super::types::{MAX_WORDS, Type};
-use super::unit::{Instance, Place, Unit};
+use super::unit::{DeclarationId, Instance, Unit};
 use crate::module::{Kind, Reference};
 use crate::source::{Diagnostic, Diagnostics};
 
 #[derive(Default)]
 pub struct Interface {
     /// The type and default of each input and attribute that could be evaluated.
-    pub values: BTreeMap<Place, (Type, Vec<u32>)>,
-    pub shared_structs: BTreeMap<Place, Type>,
+    pub values: BTreeMap<DeclarationId, (Type, Vec<u32>)>,
+    pub shared_structs: BTreeMap<DeclarationId, Type>,
 }
 
 pub fn evaluate(unit: &Unit, cache: &mut Cache, sink: &mut Diagnostics) -> Interface {
-    let is_value = |place: &Place| matches!(unit.at(*place).kind, Kind::Input { .. } | Kind::Attribute { .. });
-    let places: Vec<Place> =
+    let is_value = |place: &DeclarationId| matches!(unit.at(*place).kind, Kind::Input { .. } | Kind::Attribute { .. });
+    let places: Vec<DeclarationId> =
         unit.places().filter(is_value).filter(|place| sink.accept(check_constant(unit, *place)).is_some()).collect();
     let mut interface = Interface::default();
     let Some(first) = places.first() else { return interface };
@@ -30,7 +30,7 @@ pub fn evaluate(unit: &Unit, cache: &mut Cache, sink: &mut Diagnostics) -> Inter
     let instance =
         Instance { number: 0, given: &given, links: 1, shared_structs: &shared_structs, outcome: "", in_kernel: false };
     let needed = unit.reachable(places.iter().copied());
-    let variable = |place: Place| names::declaration(place.0, place.1, &unit.at(place).name);
+    let variable = |place: DeclarationId| names::declaration(place.0, place.1, &unit.at(place).name);
     let mut code = Code::default();
     unit.emit(&needed, &instance, &mut code);
     for &place in &places {
@@ -64,8 +64,8 @@ pub fn evaluate(unit: &Unit, cache: &mut Cache, sink: &mut Diagnostics) -> Inter
     interface
 }
 
-fn check_constant(unit: &Unit, place: Place) -> Result<(), Diagnostic> {
-    let needed: BTreeSet<Place> =
+fn check_constant(unit: &Unit, place: DeclarationId) -> Result<(), Diagnostic> {
+    let needed: BTreeSet<DeclarationId> =
         unit.reachable([place]).into_iter().filter(|at| unit.at(*at).kind != Kind::Function).collect();
     let varying = |reference: &Reference| !matches!(reference, Reference::Own(_) | Reference::Imported { .. });
     match unit.references(&needed).into_iter().find(|(_, reference, _)| varying(reference)) {

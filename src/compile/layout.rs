@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::attributes::{Role, Table};
 use super::types::Type;
 
-/// The words that start an emitter's record in the state buffer, as in `shaders/kernel/common.wgsl`.
+/// The words that start an emitter's record in the state buffer, as in `shaders/kernel/bindings.wgsl`.
 pub mod record {
     pub const COUNT: u32 = 0;
     pub const SPAWNED: u32 = 3;
@@ -46,7 +46,7 @@ impl Record {
             default: attribute.default.clone(),
             offset: match attribute.role {
                 Some(Role::SpawnCount) => Some(start + record::SPAWN_COUNT),
-                Some(Role::Kept(word)) => Some(start + word),
+                Some(Role::RecordWord(word)) => Some(start + word),
                 role if role == Some(Role::Age) || written.contains(&index) => {
                     Some(allocate(state_words, attribute.ty.words() as u32))
                 }

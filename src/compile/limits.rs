@@ -7,7 +7,7 @@ use super::bind::{Bound, Stack};
 use super::names;
 use super::pages::MAX_BUFFER_BYTES;
 use super::program::{Emitter, Iterations, Pass, Program, When};
-use super::unit::{Place, Unit};
+use super::unit::{DeclarationId, Unit};
 use crate::module::{Kind, Namespace};
 use crate::scene::MAX_ITERATIONS;
 use crate::source::Diagnostic;
@@ -37,9 +37,9 @@ pub fn check_expansion(unit: &Unit) -> Result<usize, Diagnostic> {
 
 fn expand(
     unit: &Unit,
-    place: Place,
+    place: DeclarationId,
     depth: usize,
-    known: &mut HashMap<Place, Expansion>,
+    known: &mut HashMap<DeclarationId, Expansion>,
 ) -> Result<Expansion, Diagnostic> {
     if let Some(expansion) = known.get(&place) {
         return Ok(*expansion);
@@ -75,7 +75,7 @@ pub fn check_stacks(bound: &Bound) -> Result<(), Diagnostic> {
     bound.stacks().try_for_each(|stack: &Stack| {
         let mut tokens = 0;
         let last = stack.enabled().find(|item| {
-            tokens += item.calls().map(|call| call.loaded.unit.expanded_tokens).sum::<usize>();
+            tokens += item.calls().map(|call| call.linked.unit.expanded_tokens).sum::<usize>();
             tokens > MAX_EXPANDED_TOKENS
         });
         last.map_or(Ok(()), |item| {
@@ -129,15 +129,18 @@ pub fn check_variables(module: &naga::Module) -> Result<(), Problem> {
 
 pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
     for emitter in &program.emitters {
-        if let Some(look) = emitter.looks.iter().find(|look| look.buffer_bytes(emitter)[2] > MAX_BUFFER_BYTES) {
+        if let Some(renderer) =
+            emitter.renderers.iter().find(|renderer| renderer.buffer_bytes(emitter)[2] > MAX_BUFFER_BYTES)
+        {
             let message = format!(
                 "for this `capacity`, this renderer needs a buffer over the limit of {} MiB",
                 MAX_BUFFER_BYTES >> 20
             );
-            return Err(Diagnostic::error(&look.span, message));
+            return Err(Diagnostic::error(&renderer.span, message));
         }
     }
-    let shared = [program.buffers.state, program.buffers.marks, program.buffers.seen, program.colliders.field_words];
+    let shared =
+        [program.buffers.state, program.buffers.atomics, program.buffers.shared, program.colliders.asset_words];
     let bytes = program.emitters.iter().map(|emitter| (emitter.written_at.clone(), gpu_bytes(emitter)));
     if let Some((span, total)) = over(bytes, shared.map(u64::from).iter().sum::<u64>() * 4, MAX_GPU_BYTES) {
         let message =
@@ -158,16 +161,16 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
 
 /// If the amounts add up to more than the limit: where they pass it, and their sum.
 fn over<T>(amounts: impl Iterator<Item = (T, u64)>, mut total: u64, limit: u64) -> Option<(T, u64)> {
-    let mut culprit = None;
+    let mut offender = None;
     for (span, amount) in amounts {
         total += amount;
-        culprit = culprit.or((total > limit).then_some(span));
+        offender = offender.or((total > limit).then_some(span));
     }
-    Some((culprit?, total))
+    Some((offender?, total))
 }
 
 fn gpu_bytes(emitter: &Emitter) -> u64 {
-    let drawing = emitter.looks.iter().flat_map(|look| look.buffer_bytes(emitter));
+    let drawing = emitter.renderers.iter().flat_map(|renderer| renderer.buffer_bytes(emitter));
     emitter.layout.buffer_bytes().into_iter().chain(drawing).sum()
 }
 

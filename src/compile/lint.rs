@@ -2,15 +2,15 @@
 
 use super::bind::{Bound, Item, Stack};
 use super::call::Name;
-use super::load::blame_user;
-use super::scope::{Events, Group};
-use super::world::World;
+use super::load::move_to_user_code;
+use super::scope::{Domain, Events};
+use super::symbols::Symbols;
 use crate::module::{Namespace, Reference};
 use crate::source::{Diagnostic, Diagnostics};
 
-pub fn scene(world: &World, bound: &Bound, sink: &mut Diagnostics) {
+pub fn scene(symbols: &Symbols, bound: &Bound, sink: &mut Diagnostics) {
     for stacks in [&bound.system].into_iter().chain(&bound.emitters) {
-        stacks.iter().for_each(|stack| unwritten_transients(world, stack, stacks, sink));
+        stacks.iter().for_each(|stack| unwritten_transients(symbols, stack, stacks, sink));
         module_order(stacks, sink);
     }
 }
@@ -23,12 +23,12 @@ fn writes(stack: &Stack, (namespace, name): &Name) -> bool {
     stack.calls().any(|call| call.writes.iter().any(is_it))
 }
 
-fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: &mut Diagnostics) {
+fn unwritten_transients(symbols: &Symbols, stack: &Stack, siblings: &[Stack], sink: &mut Diagnostics) {
     for (item, call) in stack.enabled().flat_map(|item| item.calls().map(move |call| (item, call))) {
         for read @ (namespace, name) in
             call.reads.iter().filter(|(of, _)| !matches!(of, Namespace::Parent | Namespace::Child | Namespace::Event))
         {
-            let attribute = stack.scope(world).table(*namespace).and_then(|table| table.get(name));
+            let attribute = stack.scope(symbols).table(*namespace).and_then(|table| table.get(name));
             let Some(span) = call.mentions.get(&Reference::Attribute(*namespace, name.clone())) else { continue };
             let writer = siblings.iter().find(|other| writes(other, read));
             // `solve_forces` with no forces at all is fine; with forces in another stack it is not.
@@ -42,7 +42,7 @@ fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: 
                 warning
                     .notes
                     .extend(writer.map(|writer| format!("`{}` writes it, but each pass starts afresh", writer.name)));
-                sink.push(blame_user(warning, &item.span));
+                sink.push(move_to_user_code(warning, &item.span));
             }
         }
     }
@@ -51,7 +51,7 @@ fn unwritten_transients(world: &World, stack: &Stack, siblings: &[Stack], sink: 
 /// Checks `@after` and `@before`. `particle_update` and the stages count as one sequence.
 fn module_order(stacks: &[Stack], sink: &mut Diagnostics) {
     let is_simulation = |stack: &&Stack| {
-        matches!(stack.group, Group::Particle | Group::Chain | Group::Cell(_)) && stack.events == Events::None
+        matches!(stack.domain, Domain::Particle | Domain::Chain | Domain::Cell(_)) && stack.events == Events::None
     };
     let simulation: Vec<&Item> = stacks.iter().filter(is_simulation).flat_map(Stack::enabled).collect();
     let others = stacks.iter().filter(|stack| !is_simulation(stack)).map(|stack| stack.enabled().collect());
@@ -59,13 +59,13 @@ fn module_order(stacks: &[Stack], sink: &mut Diagnostics) {
         // Both modules of a pair may have a rule about it.
         let mut reported = Vec::new();
         for (index, item) in sequence.iter().enumerate() {
-            for rule in item.call.loaded.unit.root().main().iter().flat_map(|main| &main.hints.order) {
+            for rule in item.call.linked.unit.root().main().iter().flat_map(|main| &main.hints.order) {
                 let (wrong_side, right_side) = if rule.after {
                     (index + 1..sequence.len(), 0..index)
                 } else {
                     (0..index, index + 1..sequence.len())
                 };
-                let module_of = |at: usize| sequence[at].call.loaded.unit.root().snippet.file.stem();
+                let module_of = |at: usize| sequence[at].call.linked.unit.root().snippet.file.stem();
                 // A module that stands on both sides, as when a stack alternates two, is in order.
                 let offends = |at: &usize| {
                     rule.modules.contains(&module_of(*at))

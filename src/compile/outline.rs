@@ -2,11 +2,11 @@
 
 use super::bind::{Bound, BoundInput, Item, Source, Stack};
 use super::colliders::BoundCollider;
+use super::curve::Curve;
 use super::plan::Plan;
-use super::track::Track;
-use super::world::World;
+use super::symbols::Symbols;
 use crate::module::Hints;
-use crate::scene::{Home, Scene};
+use crate::scene::{SaveLocation, Scene};
 use crate::source::Span;
 
 pub struct StackOutline {
@@ -33,7 +33,7 @@ pub struct InputOutline {
     pub hints: Hints,
     pub control: Control,
     pub path: String,
-    pub home: Option<Home>,
+    pub save_location: Option<SaveLocation>,
 }
 
 pub enum Control {
@@ -41,16 +41,16 @@ pub enum Control {
     Value(usize),
     Expression(String),
     /// As the file has it.
-    Curve(Track),
+    Curve(Curve),
 }
 
-pub fn user_values(scene: &Scene, world: &World) -> Vec<InputOutline> {
+pub fn user_values(scene: &Scene, symbols: &Symbols) -> Vec<InputOutline> {
     let inputs = scene.user.iter().enumerate().map(|(index, user)| InputOutline {
         name: user.name.value.clone(),
         hints: Hints { range: user.range, ..Hints::default() },
-        control: world.user_values[index].track.clone().map_or(Control::Value(index), Control::Curve),
-        path: world.user_values[index].path.clone(),
-        home: user.value.as_ref().map(Home::of),
+        control: symbols.user_values[index].curve.clone().map_or(Control::Value(index), Control::Curve),
+        path: symbols.user_values[index].path.clone(),
+        save_location: user.value.as_ref().map(SaveLocation::of),
     });
     inputs.collect()
 }
@@ -59,11 +59,11 @@ pub fn user_values(scene: &Scene, world: &World) -> Vec<InputOutline> {
 pub fn stacks(bound: &Bound, plan: &Plan<'_>) -> Vec<StackOutline> {
     let mut all: Vec<_> =
         bound.system.iter().map(|own| stack(own, plan)).chain([colliders(&bound.colliders, plan)]).collect();
-    for (stacks, looks) in bound.emitters.iter().zip(&bound.looks) {
+    for (stacks, renderers) in bound.emitters.iter().zip(&bound.renderers) {
         all.extend(stacks.iter().map(|own| stack(own, plan)));
-        all.extend(looks.iter().map(|look| StackOutline {
-            inputs: look.properties.iter().map(|property| input(property, plan)).collect(),
-            ..stack(&look.material, plan)
+        all.extend(renderers.iter().map(|renderer| StackOutline {
+            inputs: renderer.properties.iter().map(|property| input(property, plan)).collect(),
+            ..stack(&renderer.material, plan)
         }));
     }
     all
@@ -92,7 +92,7 @@ fn colliders(colliders: &[BoundCollider], plan: &Plan<'_>) -> StackOutline {
 
 fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
     let inputs = item.inputs.iter().map(|bound| input(bound, plan));
-    let emitters = &plan.world.emitters;
+    let emitters = &plan.symbols.emitters;
     let readers = item.call.readers.iter().map(|(name, emitter)| (name, &emitters[*emitter].name));
     let grids = item.call.grids.iter().map(|(name, (emitter, grid))| (name, &emitters[*emitter].grids[*grid].0));
     let handles = readers.chain(grids).chain(
@@ -103,9 +103,9 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
         hints: Hints::default(),
         control: Control::Expression(target.clone()),
         path: format!("{}/{name}", item.path),
-        home: None,
+        save_location: None,
     });
-    let module = item.call.loaded.unit.root();
+    let module = item.call.linked.unit.root();
     let is_scratch = module.snippet.file == item.span.file;
     ItemOutline {
         name: item.name.clone(),
@@ -120,14 +120,14 @@ fn item(item: &Item, plan: &Plan<'_>) -> ItemOutline {
 fn input(input: &BoundInput, plan: &Plan<'_>) -> InputOutline {
     let control = match &input.source {
         Source::Literal(_) => Control::Value(plan.value_index[&input.path]),
-        Source::Expression(call) => Control::Expression(call.loaded.unit.root().snippet.text.trim().into()),
-        Source::Curve { track, .. } => Control::Curve(track.clone()),
+        Source::Expression(call) => Control::Expression(call.linked.unit.root().snippet.text.trim().into()),
+        Source::Curve { curve, .. } => Control::Curve(curve.clone()),
     };
     InputOutline {
         name: input.name.clone(),
         hints: input.hints.clone(),
         control,
         path: input.path.clone(),
-        home: input.home.clone(),
+        save_location: input.save_location.clone(),
     }
 }

@@ -5,7 +5,7 @@
 
 use super::layout::{Layout, Record, allocate, record};
 use super::params::Header;
-use super::program::{Emitter, Kept, Kernel, Launch, Program, Shared};
+use super::program::{BufferKind, Dispatch, Emitter, Kernel, PersistentRange, Program};
 
 /// The largest storage binding that every adapter has.
 pub const MAX_BUFFER_BYTES: u64 = 128 << 20;
@@ -32,9 +32,9 @@ impl Program {
     pub(super) fn add_pages(&mut self, Paging { emitter, capacity, death_words, spill }: Paging) {
         let page_capacity = self.emitters[emitter].layout.capacity;
         let own = |kernel: &Kernel| kernel.emitter == Some(emitter);
-        let is_for_particles = |kernel: &Kernel| match kernel.launch {
-            Launch::Once => !kernel.is_stack,
-            Launch::Cells(_) | Launch::Groups(_) => false,
+        let is_for_particles = |kernel: &Kernel| match kernel.dispatch {
+            Dispatch::Once => !kernel.is_stack,
+            Dispatch::Cells(_) | Dispatch::Groups(_) => false,
             _ => true,
         };
         let copied: Vec<usize> = (0..self.kernels.len())
@@ -45,14 +45,14 @@ impl Program {
         let mut copies = vec![Vec::new(); self.kernels.len()];
         for (number, first) in (2..).zip((page_capacity..capacity).step_by(page_capacity as usize)) {
             let (index, start) = (self.emitters.len(), allocate(&mut self.buffers.state, record::HEADER_WORDS));
-            let deaths = allocate(&mut self.buffers.marks, death_words);
+            let deaths = allocate(&mut self.buffers.atomics, death_words);
             let first_copy = self.kernels.len();
             for original in &copied {
                 let mut kernel = Kernel { emitter: Some(index), is_stack: false, ..self.kernels[*original].clone() };
                 let header: &mut Header =
                     &mut bytemuck::cast_slice_mut(&mut kernel.params[..size_of::<Header>() / 4])[0];
-                (header.record, header.deaths, header.launches) =
-                    (start, deaths, index as u32 * Launch::WORDS_PER_EMITTER);
+                (header.record, header.deaths, header.dispatch_args) =
+                    (start, deaths, index as u32 * Dispatch::WORDS_PER_EMITTER);
                 if *original == spill {
                     header.capacity = page_capacity.min(capacity - first);
                 }
@@ -66,15 +66,20 @@ impl Program {
                 page_of: Some(emitter),
                 record: Record { words: start..start + record::HEADER_WORDS, variables: Vec::new() },
                 grids: Vec::new(),
-                kept: vec![Kept {
+                persistent: vec![PersistentRange {
                     key: "deaths".into(),
-                    buffer: Shared::Marks,
+                    buffer: BufferKind::Atomics,
                     words: deaths..deaths + death_words,
                     initial: Vec::new(),
                 }],
-                looks: whole.looks.iter().filter(|look| !look.style.figure.shows_grid()).cloned().collect(),
-                adopting_kernels: whole.adopting_kernels.iter().map(copy_of).collect(),
-                inspecting_kernel: copy_of(&whole.inspecting_kernel),
+                renderers: whole
+                    .renderers
+                    .iter()
+                    .filter(|renderer| !renderer.style.kind.shows_grid())
+                    .cloned()
+                    .collect(),
+                refresh_kernels: whole.refresh_kernels.iter().map(copy_of).collect(),
+                inspect_kernel: copy_of(&whole.inspect_kernel),
                 ..whole.clone()
             });
         }

@@ -6,7 +6,7 @@ use super::types::Type;
 /// The largest uniform binding that every adapter has.
 pub const PARAMS_BYTES: u64 = 65536;
 
-/// The fields of `Params` in `shaders/kernel/blocks.wgsl` that come before `data`.
+/// The fields of `Params` in `shaders/kernel/uniforms.wgsl` that come before `data`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Header {
@@ -17,7 +17,7 @@ pub struct Header {
     pub quad_columns: u32,
     pub word_columns: u32,
     pub deaths: u32,
-    pub launches: u32,
+    pub dispatch_args: u32,
     pub first_pass: u32,
     pub passes_per_substep: u32,
     pub emitter_seed: u32,
@@ -25,7 +25,7 @@ pub struct Header {
     pub iteration_limit: u32,
     pub table: u32,
     pub table_length: u32,
-    pub seen: u32,
+    pub shared_data: u32,
     pub ordered: u32,
     pub scratch: u32,
     /// The steps between the entries of a trail's ring, and their number.
@@ -65,14 +65,14 @@ impl Params {
         params
     }
 
-    fn spell(slot: usize) -> String {
+    fn mangle(slot: usize) -> String {
         format!("params.data[{}].{}", slot / 4, ["x", "y", "z", "w"][slot % 4])
     }
 
     /// WGSL that gives the word.
     pub fn word(&mut self, word: u32) -> String {
         self.slots.push(word);
-        Self::spell(self.slots.len() - 1)
+        Self::mangle(self.slots.len() - 1)
     }
 
     /// WGSL that gives one of the program's values.
@@ -80,7 +80,7 @@ impl Params {
         let first = self.slots.len();
         self.value_slots.push((HEADER_WORDS + first, index));
         self.slots.resize(first + ty.words(), 0);
-        ty.decode(|word| Self::spell(first + word) + self.disguise)
+        ty.decode(|word| Self::mangle(first + word) + self.disguise)
     }
 
     /// WGSL that gives the index in `params.data` at which the words start.

@@ -9,19 +9,19 @@ use super::call::Call;
 use super::code::Code;
 use super::load::Context;
 use super::names;
-use super::scope::{Group, Scope};
+use super::scope::{Domain, Scope};
 use super::types::{Scalar, Type};
-use super::unit::Place;
+use super::unit::DeclarationId;
 use crate::module::{GridQuery, Kind, Namespace, PREFIX, Query, Reference};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 impl Scope<'_> {
     fn check(&self, reference: &Reference, span: &Span, is_live: bool, call: &Call) -> Result<(), Diagnostic> {
         let refuse = |what: &str, why: &str| {
-            Err(Diagnostic::error(span, format!("{} cannot use `{what}` here: {why}", self.group.description())))
+            Err(Diagnostic::error(span, format!("{} cannot use `{what}` here: {why}", self.domain.description())))
         };
         let unknown = |table: &Table, name: &str, message: String| match table.find(name) {
-            None if !table.is_open && !table.doubtful.contains(name) => {
+            None if !table.is_open && !table.broken.contains(name) => {
                 Err(Diagnostic::error(span, message).suggest(name, table.names()))
             }
             _ => Ok(()),
@@ -32,7 +32,7 @@ impl Scope<'_> {
             Reference::Builtin(name) if reference.queries_scene() || name.starts_with("debug_") => name,
             _ => "",
         };
-        if is_live && self.group.is_drawn() && !only_simulated.is_empty() {
+        if is_live && self.domain.is_drawn() && !only_simulated.is_empty() {
             return refuse(only_simulated, "that is for modules, which can leave what they find in an attribute");
         }
         match reference {
@@ -51,7 +51,7 @@ impl Scope<'_> {
             },
             Reference::Reader { input, query: Query::Attribute(name) } => {
                 call.readers.get(input).map_or(Ok(()), |emitter| {
-                    let source = &self.world.emitters[*emitter];
+                    let source = &self.symbols.emitters[*emitter];
                     unknown(
                         &source.particle,
                         name,
@@ -61,17 +61,17 @@ impl Scope<'_> {
             }
             Reference::Grid { input, query } => {
                 let Some((name, grid)) = query.attribute().zip(call.grids.get(input)) else { return Ok(()) };
-                let table = self.world.cells(*grid);
+                let table = self.symbols.cells(*grid);
                 unknown(table, name, format!("the cells of this grid have no attribute `{name}`"))?;
                 table
                     .get(name)
                     .and_then(|attribute| grid_refusal(attribute, query))
                     .map_or(Ok(()), |why| Err(Diagnostic::error(span, why)))
             }
-            Reference::Emit(event) => match self.emitter.map(|index| &self.world.emitters[index].events) {
+            Reference::Emit(event) => match self.emitter.map(|index| &self.symbols.emitters[index].events) {
                 _ if !is_live => Ok(()),
-                Some(events) if self.group.has_particles() && events.contains(event) => Ok(()),
-                Some(events) if self.group.has_particles() => {
+                Some(events) if self.domain.has_particles() && events.contains(event) => Ok(()),
+                Some(events) if self.domain.has_particles() => {
                     let error = Diagnostic::error(span, format!("unknown event `{event}`"));
                     Err(error.suggest(event, events.iter().map(String::as_str)).note(match event.as_str() {
                         "birth" | "death" => {
@@ -83,16 +83,16 @@ impl Scope<'_> {
                 _ => refuse("emit", "only particles raise events"),
             },
             Reference::Data { input, query } => match input.strip_prefix(PREFIX) {
-                Some(name) if !self.world.user.is_open && !self.world.data.contains_key(name) => {
-                    Err(self.world.unknown_source(name, span))
+                Some(name) if !self.symbols.user.is_open && !self.symbols.data.contains_key(name) => {
+                    Err(self.symbols.unknown_source(name, span))
                 }
-                _ => call.service(input, query, span).map(drop),
+                _ => call.data_accessor(input, query, span).map(drop),
             },
             Reference::ChainCount if is_live && self.links().is_none() => {
                 refuse("Chain.count", "only an emitter with `links` has chains")
             }
             Reference::Builtin(name @ ("particle_random" | "chain_random"))
-                if is_live && matches!(self.group, Group::System | Group::Emitter) =>
+                if is_live && matches!(self.domain, Domain::System | Domain::Emitter) =>
             {
                 refuse(name, "there is no particle; use `random()`")
             }
@@ -102,23 +102,23 @@ impl Scope<'_> {
 
     /// Checks a call and fills in what it touches. `site` is blamed for what has no better place.
     pub fn probe(&self, mut call: Call, site: &Span, context: &mut Context<'_>) -> Call {
-        let loaded = call.loaded.clone();
-        if !loaded.sound {
+        let linked = call.linked.clone();
+        if !linked.is_valid {
             return call;
         }
-        let unit = &loaded.unit;
+        let unit = &linked.unit;
         let live = unit.live();
         // Unused code is checked too, except in the standard libraries.
         let checked =
             unit.reachable(unit.places().filter(|(file, _)| *file == 0 || !unit.files[*file].snippet.file.standard));
-        let checked: BTreeSet<Place> = checked
+        let checked: BTreeSet<DeclarationId> = checked
             .into_iter()
             .filter(|place| unit.at(*place).kind.is_plain() || unit.at(*place).kind == Kind::Assertion)
             .collect();
         let mut named = BTreeSet::new();
         for (place, reference, span) in unit.references(&checked) {
             if let Reference::Data { input, .. } = reference {
-                let source = input.strip_prefix(PREFIX).and_then(|name| self.world.data.get(name)?.clone());
+                let source = input.strip_prefix(PREFIX).and_then(|name| self.symbols.data.get(name)?.clone());
                 call.data.extend(source.map(|source| (input.clone(), source)));
             }
             context.sink.accept(self.check(reference, &span, live.contains(&place), &call));
@@ -180,7 +180,7 @@ impl Scope<'_> {
     /// Notes the attributes behind the effects, and reports the writes that are not allowed.
     fn record(&self, effects: &Effects, code: &Code, site: &Span, call: &mut Call, sink: &mut Diagnostics) {
         let locate = |range| code.locate(range).unwrap_or_else(|| site.clone());
-        let for_pixels = effects.for_pixels.iter().filter(|_| self.group != Group::Material);
+        let for_pixels = effects.for_pixels.iter().filter(|_| self.domain != Domain::Material);
         sink.extend(
             effects
                 .forbidden
@@ -213,9 +213,9 @@ impl Scope<'_> {
     }
 
     fn write_refusal(&self, namespace: Namespace, name: &str) -> Option<(String, String)> {
-        let (group, own) = (self.group.description(), self.group.own());
+        let (domain, own) = (self.domain.description(), self.domain.own());
         if namespace != own {
-            return Some((format!("{group} cannot write `{namespace}.{name}`"), format!("it writes only `{own}`")));
+            return Some((format!("{domain} cannot write `{namespace}.{name}`"), format!("it writes only `{own}`")));
         }
         let role = self.table(namespace)?.get(name)?.role;
         role.is_some_and(Role::is_read_only)

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use super::curve::Curve;
 use super::data::OpenTable;
 use super::debug::Debugging;
 use super::events::Channel;
 use super::flow::Flow;
 use super::grids::Grid;
 use super::layout::{Layout, Record};
-use super::looks::Look;
 use super::outline::{InputOutline, StackOutline};
+use super::renderers::Renderer;
 use super::timing::{Loops, Timing};
-use super::track::Track;
 use super::types::Type;
 use crate::mesh::Mesh;
-use crate::scene::{Camera, Overlay, Paint, Scenery, Shape};
+use crate::scene::{Camera, ColliderMaterial, Overlay, Scenery, Shape};
 use crate::source::{SourceFile, Span};
 
 pub struct Program {
@@ -70,12 +70,12 @@ impl Program {
     }
 }
 
-/// The sizes of the buffers that all emitters share. `shaders/kernel/common.wgsl` says what each holds.
+/// The sizes of the buffers that all emitters share. `shaders/kernel/bindings.wgsl` says what each holds.
 #[derive(Default)]
 pub struct BufferWords {
     pub state: u32,
-    pub marks: u32,
-    pub seen: u32,
+    pub atomics: u32,
+    pub shared: u32,
 }
 
 #[derive(Clone)]
@@ -98,18 +98,18 @@ pub struct Emitter {
     /// Its handlers, each with where the number of events that were over its limit is.
     pub handlers: Vec<(String, u32)>,
     /// What it keeps from step to step outside its record and its columns.
-    pub kept: Vec<Kept>,
-    pub looks: Vec<Look>,
+    pub persistent: Vec<PersistentRange>,
+    pub renderers: Vec<Renderer>,
     /// Whether particles can die.
-    pub mortal: bool,
+    pub can_die: bool,
     /// Whether its particles must lie in order of id, because a reader looks them up.
     pub ordered: bool,
     /// Whether anything gives its particles a `lifetime`.
     pub has_lifetime: bool,
     /// The kernels that fit what a reload or a restart leaves to this version.
-    pub adopting_kernels: Vec<usize>,
+    pub refresh_kernels: Vec<usize>,
     /// The kernel that copies the selected particle to where the inspector finds it.
-    pub inspecting_kernel: usize,
+    pub inspect_kernel: usize,
     /// The stacks that run only in its first step.
     pub first_step_stacks: Vec<String>,
     /// These change when the user changes the code of the stacks, and the last also with its literals.
@@ -139,19 +139,19 @@ impl Emitter {
 
 /// A stretch of a shared buffer that a reload carries over if its key is the same and it does not shrink.
 #[derive(Clone)]
-pub struct Kept {
+pub struct PersistentRange {
     pub key: String,
-    pub buffer: Shared,
+    pub buffer: BufferKind,
     pub words: std::ops::Range<u32>,
     /// What it starts as, repeated. Empty for zeros.
     pub initial: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Shared {
+pub enum BufferKind {
     State,
-    Marks,
-    Seen,
+    Atomics,
+    Shared,
 }
 
 pub struct Colliders {
@@ -161,7 +161,7 @@ pub struct Colliders {
     /// The words of that part that never change, by offset.
     pub constants: Vec<(u32, Vec<u32>)>,
     /// The size of the buffer of fields, which ends with the meshes' grids.
-    pub field_words: u32,
+    pub asset_words: u32,
     /// The kernel that works out their poses.
     pub kernel: Option<usize>,
 }
@@ -169,7 +169,7 @@ pub struct Colliders {
 pub struct Collider {
     pub shape: Shape,
     /// `None` if it is not drawn.
-    pub paint: Option<Paint>,
+    pub material: Option<ColliderMaterial>,
     pub grid: Option<MeshGrid>,
     /// A WGSL collider's code, for drawing.
     pub function: Option<String>,
@@ -201,7 +201,7 @@ pub struct Value {
     pub ty: Type,
     pub words: Vec<u32>,
     /// Keys in seconds, for a user value that follows the clock.
-    pub track: Option<Track>,
+    pub curve: Option<Curve>,
     /// Whether its module asks `given` about it, and the answer is no.
     pub awaits_given: bool,
     /// False for an input of an item that is switched off.
@@ -227,7 +227,7 @@ pub struct Kernel {
     /// Equal for kernels whose code differs only in comments and spacing.
     pub key: u64,
     pub emitter: Option<usize>,
-    pub launch: Launch,
+    pub dispatch: Dispatch,
     /// Its uniform block, before the values are filled in.
     pub params: Vec<u32>,
     /// Where in `params` each value goes.
@@ -238,7 +238,7 @@ pub struct Kernel {
 
 /// How many invocations a kernel gets. All but `Once` and `Groups` are numbers that only the GPU knows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Launch {
+pub enum Dispatch {
     Births,
     Particles,
     Chains,
@@ -251,7 +251,7 @@ pub enum Launch {
     Once,
 }
 
-impl Launch {
+impl Dispatch {
     /// More than they need, since each emitter binds its own at an aligned offset.
     pub const WORDS_PER_EMITTER: u32 = 64;
 

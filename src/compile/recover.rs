@@ -19,16 +19,16 @@ impl Recovery {
     pub fn remove(&mut self, offset: usize) -> bool {
         let text = self.text.clone();
         let tokens = lex(&text);
-        let Some(culprit) = tokens.iter().position(|token| token.end() > offset) else { return false };
-        let Some(declaration) = enclosing(&tokens, 0..tokens.len(), culprit) else { return false };
+        let Some(offender) = tokens.iter().position(|token| token.end() > offset) else { return false };
+        let Some(declaration) = enclosing(&tokens, 0..tokens.len(), offender) else { return false };
         let body = declaration.clone().find(|at| tokens[*at].text == "{");
         let header = &tokens[declaration.start..body.unwrap_or(declaration.end)];
         let keyword = header.iter().position(|token| token.text == "fn");
-        let (Some(keyword), Some(_)) = (keyword, body.filter(|body| culprit > *body)) else {
+        let (Some(keyword), Some(_)) = (keyword, body.filter(|body| offender > *body)) else {
             self.blank(&tokens[declaration], header);
             return true;
         };
-        let statement = innermost(&tokens, declaration.clone(), culprit);
+        let statement = innermost(&tokens, declaration.clone(), offender);
         let result = header.iter().position(|token| token.text == "->");
         let returns = result.is_some() && tokens[statement.clone()].iter().any(|token| token.text == "return");
         if statement == declaration || returns {
@@ -56,13 +56,13 @@ impl Recovery {
 }
 
 /// Among the statements that make up `within`, the one that holds the culprit, or ends just before a final `}`.
-fn enclosing(tokens: &[Token<'_>], within: Range<usize>, culprit: usize) -> Option<Range<usize>> {
+fn enclosing(tokens: &[Token<'_>], within: Range<usize>, offender: usize) -> Option<Range<usize>> {
     let (mut start, mut at) = (within.start, within.start);
     while at < within.end {
         let opener = tokens[at].text;
         at = closing(tokens, at) + 1;
         if opener == ";" || opener == "{" && text_at(tokens, at) != "else" || at >= within.end {
-            if culprit < at || at >= within.end && !matches!(opener, ";" | "{") {
+            if offender < at || at >= within.end && !matches!(opener, ";" | "{") {
                 return Some(start..at);
             }
             start = at;
@@ -72,13 +72,13 @@ fn enclosing(tokens: &[Token<'_>], within: Range<usize>, culprit: usize) -> Opti
 }
 
 /// The smallest statement inside `outer` that holds the culprit and can be removed alone.
-fn innermost(tokens: &[Token<'_>], outer: Range<usize>, culprit: usize) -> Range<usize> {
+fn innermost(tokens: &[Token<'_>], outer: Range<usize>, offender: usize) -> Range<usize> {
     let mut at = outer.start;
     while at < outer.end {
         let close = closing(tokens, at);
-        if tokens[at].text == "{" && (at + 1..=close).contains(&culprit) {
-            let Some(statement) = enclosing(tokens, at + 1..close, culprit) else { break };
-            let inner = innermost(tokens, statement, culprit);
+        if tokens[at].text == "{" && (at + 1..=close).contains(&offender) {
+            let Some(statement) = enclosing(tokens, at + 1..close, offender) else { break };
+            let inner = innermost(tokens, statement, offender);
             return if matches!(tokens[inner.start].text, "case" | "default") { outer } else { inner };
         }
         at = close + 1;

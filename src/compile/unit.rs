@@ -7,11 +7,13 @@ use super::code::Code;
 use super::limits::{MAX_IMPORTS, check_expansion};
 use super::names;
 use super::types::Type;
-use crate::module::{DataQuery, Declaration, Finder, Kind, Module, Namespace, PREFIX, Piece, Reference, Subscript};
+use crate::module::{
+    DataQuery, Declaration, Kind, Module, ModuleFinder, Namespace, PREFIX, Piece, Reference, Subscript,
+};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// A file of a unit, and a declaration in it.
-pub type Place = (usize, usize);
+pub type DeclarationId = (usize, usize);
 
 pub struct Unit {
     /// The module first.
@@ -28,7 +30,7 @@ pub struct Instance<'a> {
     pub given: &'a BTreeSet<String>,
     pub links: u32,
     /// Structs that are part of an attribute's or an input's type, and so are shared between files.
-    pub shared_structs: &'a BTreeMap<Place, Type>,
+    pub shared_structs: &'a BTreeMap<DeclarationId, Type>,
     /// What takes an expression's value.
     pub outcome: &'a str,
     /// Whether the code is to run, not only to be checked.
@@ -37,38 +39,38 @@ pub struct Instance<'a> {
 
 impl Unit {
     /// Follows the imports. The unit is returned even when it is not sound, for the attributes that it names.
-    pub fn link(root: Arc<Module>, finder: &mut Finder<'_>, sink: &mut Diagnostics) -> (Self, bool) {
+    pub fn link(root: Arc<Module>, finder: &mut ModuleFinder<'_>, sink: &mut Diagnostics) -> (Self, bool) {
         let mut unit = Self { files: vec![root], imports: Vec::new(), expanded_tokens: 0 };
-        let mut sound = true;
+        let mut is_valid = true;
         while let Some(module) = unit.files.get(unit.imports.len()).cloned() {
             let mut imports = BTreeMap::new();
             for (name, range) in &module.imports {
                 let span = module.span(range);
                 if unit.files.len() > MAX_IMPORTS && unit.files.iter().all(|file| file.snippet.file.stem() != *name) {
                     sink.error(&span, format!("one module needs more libraries than the limit of {MAX_IMPORTS}"));
-                    sound = false;
+                    is_valid = false;
                     break;
                 }
                 let library = finder.library(name, &span, sink);
                 let Some(library) =
                     library.filter(|library| sink.accept(check_library(library, name, &span)).is_some())
                 else {
-                    sound = false;
+                    is_valid = false;
                     continue;
                 };
                 let known = unit.files.iter().position(|file| Arc::ptr_eq(file, &library));
                 imports.insert(name.clone(), known.unwrap_or(unit.files.len()));
                 unit.files.extend(known.is_none().then_some(library));
             }
-            sound &= module.sound;
+            is_valid &= module.is_valid;
             unit.imports.push(imports);
         }
-        if sound {
+        if is_valid {
             unit.check_imported_names(sink);
             let tokens = sink.accept(check_expansion(&unit));
-            (sound, unit.expanded_tokens) = (tokens.is_some(), tokens.unwrap_or(0));
+            (is_valid, unit.expanded_tokens) = (tokens.is_some(), tokens.unwrap_or(0));
         }
-        (unit, sound)
+        (unit, is_valid)
     }
 
     fn check_imported_names(&self, sink: &mut Diagnostics) {
@@ -96,29 +98,29 @@ impl Unit {
         &self.files[0]
     }
 
-    pub fn at(&self, (file, index): Place) -> &Declaration {
+    pub fn at(&self, (file, index): DeclarationId) -> &Declaration {
         &self.files[file].declarations[index]
     }
 
-    pub fn name_span(&self, place: Place) -> Span {
+    pub fn name_span(&self, place: DeclarationId) -> Span {
         self.files[place.0].span(&self.at(place).name_range)
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub fn places(&self) -> impl Iterator<Item = DeclarationId> {
         self.files
             .iter()
             .enumerate()
             .flat_map(|(file, module)| (0..module.declarations.len()).map(move |index| (file, index)))
     }
 
-    pub fn references<'a>(&'a self, places: &BTreeSet<Place>) -> Vec<(Place, &'a Reference, Span)> {
-        let of = |place: Place| {
+    pub fn references<'a>(&'a self, places: &BTreeSet<DeclarationId>) -> Vec<(DeclarationId, &'a Reference, Span)> {
+        let of = |place: DeclarationId| {
             self.at(place).references().map(move |(r, range)| (place, r, self.files[place.0].span(range)))
         };
         places.iter().copied().flat_map(of).collect()
     }
 
-    pub fn target(&self, file: usize, reference: &Reference) -> Option<Place> {
+    pub fn target(&self, file: usize, reference: &Reference) -> Option<DeclarationId> {
         let (file, name) = match reference {
             Reference::Own(name) => (file, name),
             Reference::Imported { library, name } => (*self.imports[file].get(library)?, name),
@@ -128,8 +130,8 @@ impl Unit {
     }
 
     /// The declarations that the roots need, the roots included.
-    pub fn reachable(&self, roots: impl IntoIterator<Item = Place>) -> BTreeSet<Place> {
-        let mut pending: Vec<Place> = roots.into_iter().collect();
+    pub fn reachable(&self, roots: impl IntoIterator<Item = DeclarationId>) -> BTreeSet<DeclarationId> {
+        let mut pending: Vec<DeclarationId> = roots.into_iter().collect();
         let mut found = BTreeSet::new();
         while let Some(place) = pending.pop() {
             if found.insert(place) {
@@ -141,12 +143,12 @@ impl Unit {
     }
 
     /// What a call of `main` needs.
-    pub fn live(&self) -> BTreeSet<Place> {
+    pub fn live(&self) -> BTreeSet<DeclarationId> {
         self.reachable(self.root().find("main").map(|index| (0, index)))
     }
 
     /// Writes the plain WGSL declarations among `places`.
-    pub fn emit(&self, places: &BTreeSet<Place>, instance: &Instance<'_>, code: &mut Code) {
+    pub fn emit(&self, places: &BTreeSet<DeclarationId>, instance: &Instance<'_>, code: &mut Code) {
         for &place in places {
             let declaration = self.at(place);
             if let Some(shared) = instance.shared_structs.get(&place) {
@@ -158,21 +160,21 @@ impl Unit {
         }
     }
 
-    pub fn emit_pieces(&self, place: Place, instance: &Instance<'_>, code: &mut Code) {
+    pub fn emit_pieces(&self, place: DeclarationId, instance: &Instance<'_>, code: &mut Code) {
         let snippet = &self.files[place.0].snippet;
         for piece in &self.at(place).pieces {
             match piece {
                 Piece::Copy(range) => code.copy(snippet, range),
                 Piece::Insert(text, range) => code.splice(text, snippet, range),
                 Piece::Reference(reference, range) => {
-                    code.splice(&self.spell(place.0, reference, instance), snippet, range)
+                    code.splice(&self.mangle(place.0, reference, instance), snippet, range)
                 }
             }
         }
         code.line("");
     }
 
-    fn spell(&self, file: usize, reference: &Reference, instance: &Instance<'_>) -> String {
+    fn mangle(&self, file: usize, reference: &Reference, instance: &Instance<'_>) -> String {
         let unit = instance.number;
         let call_if = |looks_like_a_value: bool| if looks_like_a_value { "()" } else { "" };
         match reference {

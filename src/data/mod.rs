@@ -1,8 +1,8 @@
 //! Files of data, laid out as words for the functions in `shaders/data/`.
 
+mod bitmap;
 mod csv;
 mod field;
-mod picture;
 mod ply;
 mod sound;
 mod table;
@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use picture::{Picture, encode};
+pub use bitmap::{Bitmap, encode};
 
 use crate::mesh::{Mesh, Rig};
-use crate::scene::{Reading, Source};
-use crate::source::{Files, Store};
+use crate::scene::{ReadOptions, Source};
+use crate::source::{Store, Vfs};
 
 /// What fits one buffer.
 pub const MAX_WORDS: usize = 32 << 20;
@@ -56,7 +56,7 @@ pub struct Data {
 #[derive(Default)]
 pub struct Stores {
     pub meshes: Store<Mesh>,
-    pub pictures: Store<Picture>,
+    pub bitmaps: Store<Bitmap>,
     data: Store<Data>,
 }
 
@@ -71,7 +71,7 @@ pub fn identifier(name: &str) -> String {
 impl Stores {
     pub fn forget_unused(&mut self) {
         self.meshes.forget_unused();
-        self.pictures.forget_unused();
+        self.bitmaps.forget_unused();
         self.data.forget_unused();
     }
 
@@ -89,37 +89,37 @@ impl Stores {
     }
 
     /// The error is a sentence that names the file.
-    pub fn load(&mut self, path: &Path, reading: &Reading, files: &mut Files) -> Result<Arc<Data>, String> {
+    pub fn load(&mut self, path: &Path, read_options: &ReadOptions, vfs: &mut Vfs) -> Result<Arc<Data>, String> {
         let named = |why: String| format!("cannot use {}: {why}", path.display());
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let kind = DataKind::ALL.into_iter().find(|kind| EXTENSIONS[*kind as usize].contains(&extension.as_str()));
         let kind =
             kind.ok_or_else(|| named(format!("its name does not end in .{}", EXTENSIONS.concat().join(", ."))))?;
-        let bytes = files.bytes(path)?;
+        let bytes = vfs.bytes(path)?;
         if bytes.is_empty() {
             return Err(named("it is empty".into()));
         }
-        let picture = (kind == DataKind::Image).then(|| Picture::load(path, files, &mut self.pictures)).transpose()?;
-        let rig = (kind == DataKind::Mesh).then(|| Rig::open(path, files)).transpose()?;
+        let bitmap = (kind == DataKind::Image).then(|| Bitmap::load(path, vfs, &mut self.bitmaps)).transpose()?;
+        let rig = (kind == DataKind::Mesh).then(|| Rig::open(path, vfs)).transpose()?;
         let lay_out = |key: u64| {
             let alone = |words: Vec<u32>| (words, Parts::new());
-            let (words, parts) = match (kind, &picture, &rig) {
-                (_, Some(picture), _) => alone(picture.words()),
+            let (words, parts) = match (kind, &bitmap, &rig) {
+                (_, Some(bitmap), _) => alone(bitmap.words()),
                 (_, _, Some(rig)) => {
-                    let (words, nodes) = rig.words(reading)?;
+                    let (words, nodes) = rig.words(read_options)?;
                     (words, node_parts(nodes))
                 }
                 (DataKind::Field, ..) => alone(field::words(&bytes)?),
-                (DataKind::Sound, ..) => alone(sound::words(&bytes, reading)?),
+                (DataKind::Sound, ..) => alone(sound::words(&bytes, read_options)?),
                 _ if extension == "ply" => table::pack(ply::columns(&bytes)?)?,
-                _ => table::pack(csv::columns(&bytes, reading)?)?,
+                _ => table::pack(csv::columns(&bytes, read_options)?)?,
             };
             match words.len() {
                 ..=MAX_WORDS => Ok(Data { key, kind, words: words.into(), parts }),
                 _ => Err(too_large()),
             }
         };
-        self.data.get((&extension, &bytes, reading, rig.as_ref().map(Rig::buffers)), lay_out).map_err(named)
+        self.data.get((&extension, &bytes, read_options, rig.as_ref().map(Rig::buffers)), lay_out).map_err(named)
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::f32::consts::TAU;
 use std::io::Cursor;
 
-use crate::scene::Reading;
+use crate::scene::ReadOptions;
 
 const FRAME_RATE: f64 = 60.0;
 const MAX_MINUTES: f64 = 30.0;
@@ -66,7 +66,7 @@ fn with_length(bytes: &[u8]) -> Cow<'_, [u8]> {
     [&bytes[..at + 4], &((samples.len() / frame * frame) as u32).to_le_bytes(), samples].concat().into()
 }
 
-pub fn words(bytes: &[u8], reading: &Reading) -> Result<Vec<u32>, String> {
+pub fn words(bytes: &[u8], read_options: &ReadOptions) -> Result<Vec<u32>, String> {
     let (samples, rate) = samples(&with_length(bytes))?;
     let duration = samples.len() as f64 / f64::from(rate);
     let frames = (duration * FRAME_RATE).ceil() as usize + 1;
@@ -78,12 +78,12 @@ pub fn words(bytes: &[u8], reading: &Reading) -> Result<Vec<u32>, String> {
     let window: Vec<f32> = (0..length).map(|at| 0.5 - 0.5 * (TAU * (at as f32 + 0.5) / length as f32).cos()).collect();
     let weight: f32 = window.iter().map(|share| share * share).sum();
     let overlaps = overlaps(rate);
-    let mut words = vec![frames as u32, (duration as f32).to_bits(), reading.loops.into()];
+    let mut words = vec![frames as u32, (duration as f32).to_bits(), read_options.loops.into()];
     for frame in 0..frames {
         let first = (frame as f64 / FRAME_RATE * f64::from(rate)) as isize - length as isize / 2;
         let mut signal = [0.0; WINDOW];
         for ((value, share), at) in signal.iter_mut().zip(&window).zip(first..) {
-            let at = if reading.loops { at.rem_euclid(samples.len() as isize) } else { at };
+            let at = if read_options.loops { at.rem_euclid(samples.len() as isize) } else { at };
             *value = share * samples.get(at as usize).unwrap_or(&0.0);
         }
         let level = (signal.iter().map(|value| value * value).sum::<f32>() / weight).sqrt();

@@ -12,7 +12,7 @@ use std::path::Path;
 pub use self::numbered::Numbered;
 use self::rows::Rows;
 use crate::sim::Report;
-use crate::source::{Draft, Hidden};
+use crate::source::{AtomicFile, PendingFile};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -45,11 +45,11 @@ pub struct Export {
 enum Target {
     One(Box<File>),
     /// A file for each state. They appear together, so that two runs are never mixed.
-    Sequence(Numbered, Vec<Hidden>),
+    Sequence(Numbered, Vec<PendingFile>),
 }
 
 struct File {
-    draft: Draft,
+    output: AtomicFile,
     /// Whether it is for more than one state.
     has_steps: bool,
     /// Known from the first state on.
@@ -81,18 +81,18 @@ impl Export {
     pub fn finish(self) -> Result<(), String> {
         match self.target {
             Target::One(file) => file.close()?.publish(),
-            Target::Sequence(_, written) => written.into_iter().try_for_each(Hidden::publish),
+            Target::Sequence(_, written) => written.into_iter().try_for_each(PendingFile::publish),
         }
     }
 }
 
 impl File {
     fn new(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
-        let draft = Draft::new(path)?;
-        let archive = (format == Format::Npz).then(|| npz::Archive::new(draft.writer.get_ref())).transpose();
+        let output = AtomicFile::new(path)?;
+        let archive = (format == Format::Npz).then(|| npz::Archive::new(output.writer.get_ref())).transpose();
         Ok(Self {
-            archive: archive.map_err(|error| draft.failure(error))?,
-            draft,
+            archive: archive.map_err(|error| output.failure(error))?,
+            output,
             has_steps,
             rows: None,
             points: ply::Points::default(),
@@ -100,7 +100,7 @@ impl File {
     }
 
     fn add(&mut self, report: &Report<'_>, format: Format) -> Result<(), String> {
-        let (is_first, out) = (self.rows.is_none(), &mut self.draft.writer);
+        let (is_first, out) = (self.rows.is_none(), &mut self.output.writer);
         let rows = self.rows.get_or_insert_with(|| Rows::new(report));
         let written = match (format, &mut self.archive) {
             (_, Some(archive)) => archive.add(report, self.has_steps),
@@ -108,12 +108,12 @@ impl File {
             (Format::Ply, _) => self.points.add(out, rows, report, self.has_steps),
             _ => serde_json::to_writer(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out)),
         };
-        written.map_err(|error| self.draft.failure(error))
+        written.map_err(|error| self.output.failure(error))
     }
 
-    fn close(mut self) -> Result<Hidden, String> {
-        let closed = self.archive.map_or_else(|| self.points.finish(&mut self.draft.writer), npz::Archive::finish);
-        closed.map_err(|error| self.draft.failure(error))?;
-        self.draft.close()
+    fn close(mut self) -> Result<PendingFile, String> {
+        let closed = self.archive.map_or_else(|| self.points.finish(&mut self.output.writer), npz::Archive::finish);
+        closed.map_err(|error| self.output.failure(error))?;
+        self.output.close()
     }
 }

@@ -4,8 +4,8 @@ use glam::Vec3;
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 
 use super::{Effect, Error};
-use crate::draw::{self, Orbit};
 use crate::live::Running;
+use crate::render::{self, Orbit};
 use crate::scene;
 use crate::sim::Viewpoint;
 
@@ -22,7 +22,7 @@ impl Camera {
 
 /// What was needed for the last target.
 #[derive(Default)]
-pub struct Easel {
+pub struct BlitCache {
     /// With a view that does not decode sRGB.
     picture: Option<[wgpu::TextureView; 2]>,
     blitter: Option<((wgpu::TextureFormat, bool), TextureBlitter)>,
@@ -57,25 +57,25 @@ impl Effect {
             Some(camera) => Orbit::from(camera),
             None => self.session.framing(size).map_err(Error)?,
         };
-        let (Running { simulation, painter, .. }, easel) =
-            (self.session.require_running().map_err(Error)?, &mut self.easel);
+        let (Running { simulation, scene_renderer, .. }, blit_cache) =
+            (self.session.require_running().map_err(Error)?, &mut self.blit_cache);
         simulation.viewpoint = camera.map(|Camera(camera)| Viewpoint::from(camera)).or(simulation.viewpoint.take());
-        if painter.needs_measuring(simulation) {
-            painter.measure(simulation, false).map_err(Error)?;
+        if scene_renderer.needs_measuring(simulation) {
+            scene_renderer.measure(simulation, false).map_err(Error)?;
         }
-        let drawn = gpu.guarded(|| {
-            easel.picture.take_if(|[view, _]| view.texture().size() != target.texture().size());
-            let [picture, encoded] = easel.picture.get_or_insert_with(|| {
-                let texture = draw::color_texture(&gpu, size, draw::FORMAT);
-                [None, Some(draw::FORMAT.remove_srgb_suffix())]
+        let drawn = gpu.with_error_scope(|| {
+            blit_cache.picture.take_if(|[view, _]| view.texture().size() != target.texture().size());
+            let [picture, encoded] = blit_cache.picture.get_or_insert_with(|| {
+                let texture = render::color_texture(&gpu, size, render::FORMAT);
+                [None, Some(render::FORMAT.remove_srgb_suffix())]
                     .map(|format| texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }))
             });
-            painter.is_cut_out = is_over;
-            painter.draw(simulation, &orbit, picture, 1.0, None);
-            easel.blitter.take_if(|(key, _)| *key != (format, is_over));
+            scene_renderer.is_transparent = is_over;
+            scene_renderer.draw(simulation, &orbit, picture, 1.0, None);
+            blit_cache.blitter.take_if(|(key, _)| *key != (format, is_over));
             let blend =
                 if is_over { wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING } else { wgpu::BlendState::REPLACE };
-            let (_, blitter) = easel.blitter.get_or_insert_with(|| {
+            let (_, blitter) = blit_cache.blitter.get_or_insert_with(|| {
                 ((format, is_over), TextureBlitterBuilder::new(&gpu.device, format).blend_state(blend).build())
             });
             let is_linear = format.is_srgb()
@@ -88,7 +88,7 @@ impl Effect {
             gpu.submit(|encoder| blitter.copy(&gpu.device, encoder, if is_linear { picture } else { encoded }, target));
         });
         drawn.map_err(|why| {
-            self.easel = Easel::default();
+            self.blit_cache = BlitCache::default();
             Error(why)
         })
     }

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::drawing::Easel;
+use super::drawing::BlitCache;
 use super::tables::Supplied;
 use super::{Error, Event, Raised};
 use crate::compile::{Column, record};
 use crate::live::{self, OnReload, Running, Session, Settings};
 use crate::scene::Literal;
 use crate::sim::Gpu;
-use crate::source::{Files, did_you_mean};
+use crate::source::{Vfs, did_you_mean};
 
 /// A scene that runs on the host's device, and follows its files.
 ///
@@ -17,7 +17,7 @@ use crate::source::{Files, did_you_mean};
 pub struct Effect {
     pub(super) session: Session,
     pub(super) supplied: Vec<Supplied>,
-    pub(super) easel: Easel,
+    pub(super) blit_cache: BlitCache,
     raised: Vec<Raised>,
 }
 
@@ -45,11 +45,11 @@ impl Effect {
     pub fn load(device: &wgpu::Device, queue: &wgpu::Queue, scene: impl AsRef<Path>) -> Result<Self, Error> {
         let settings = Settings { paused: true, on_reload: OnReload::Keep, rewind_bytes: 0, checks_faults: true };
         let mut session =
-            Session::live(&Gpu::borrowed(device, queue), &Files::find_scene(scene.as_ref()), settings, || {})
+            Session::live(&Gpu::borrowed(device, queue), &Vfs::find_scene(scene.as_ref()), settings, || {})
                 .map_err(Error)?;
         session.running.as_ref().ok_or_else(|| Error::of(&session.diagnostics))?;
         session.events.clear();
-        Ok(Self { session, supplied: Vec::new(), easel: Easel::default(), raised: Vec::new() })
+        Ok(Self { session, supplied: Vec::new(), blit_cache: BlitCache::default(), raised: Vec::new() })
     }
 
     pub(super) fn running(&mut self) -> Result<&mut Running, Error> {
@@ -72,11 +72,11 @@ impl Effect {
         if self.session.fault().is_some() {
             return self.session.step(steps).map_err(Error);
         }
-        let heard = self.session.heard();
+        let subscriptions = self.session.subscriptions();
         for _ in 0..steps {
             self.session.submit_step(None);
             let simulation = &self.session.require_running().map_err(Error)?.simulation;
-            for (emitter, name) in &heard {
+            for (emitter, name) in &subscriptions {
                 for payload in simulation.read_events(emitter, name).map_err(Error)?.unwrap_or_default() {
                     let attributes =
                         payload.iter().map(|(column, words)| (column.name.clone(), numbers(column, words))).collect();
@@ -117,9 +117,9 @@ impl Effect {
     /// Has [`poll`](Self::poll) report an emitter's event: `birth`, `death`, or one that a module raises.
     pub fn listen(&mut self, emitter: &str, event: &str, attributes: &[&str]) -> Result<(), Error> {
         attributes.iter().chain(&["id"]).try_for_each(|attribute| self.column(emitter, attribute).map(drop))?;
-        self.session.hear(emitter, event, Some(attributes));
+        self.session.subscribe(emitter, event, Some(attributes));
         if self.running()?.simulation.read_events(emitter, event).map_err(Error)?.is_none() {
-            self.session.hear(emitter, event, None);
+            self.session.subscribe(emitter, event, None);
             return Err(Error(format!("`{emitter}` has no event `{event}`")));
         }
         Ok(())

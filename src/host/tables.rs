@@ -14,7 +14,7 @@ pub struct Supplied {
     columns: Vec<(String, u32)>,
     copy: wgpu::Buffer,
     /// The buffer that it was last put into.
-    home: Option<wgpu::Buffer>,
+    uploaded_to: Option<wgpu::Buffer>,
 }
 
 impl Effect {
@@ -65,7 +65,13 @@ impl Effect {
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         let copy =
             earlier.filter(|copy| copy.size() >= bytes).unwrap_or_else(|| self.session.gpu.buffer(name, bytes, usage));
-        self.supplied.push(Supplied { name: name.into(), rows: rows as u32, columns, copy: copy.clone(), home: None });
+        self.supplied.push(Supplied {
+            name: name.into(),
+            rows: rows as u32,
+            columns,
+            copy: copy.clone(),
+            uploaded_to: None,
+        });
         Ok(copy)
     }
 
@@ -73,8 +79,8 @@ impl Effect {
     pub(super) fn supply_again(&mut self) -> Result<(), Error> {
         let (gpu, simulation) = (self.session.gpu.clone(), &self.session.require_running().map_err(Error)?.simulation);
         let (data, tables) = (simulation.data_buffer(), &simulation.program().open_tables);
-        for supplied in self.supplied.iter_mut().filter(|supplied| supplied.home.as_ref() != Some(data)) {
-            supplied.home = Some(data.clone());
+        for supplied in self.supplied.iter_mut().filter(|supplied| supplied.uploaded_to.as_ref() != Some(data)) {
+            supplied.uploaded_to = Some(data.clone());
             let Some(table) =
                 tables.iter().find(|table| (&table.name, &table.columns) == (&supplied.name, &supplied.columns))
             else {

@@ -5,21 +5,21 @@ use std::time::{Duration, Instant};
 
 use super::builder::{Builder, Outcome};
 use super::watcher::{SEES_CLOSES, Watcher};
-use crate::compile::{Edits, STACK_BYTES};
+use crate::compile::{Options, STACK_BYTES};
 use crate::sim::Gpu;
 
 /// The silence that ends a save. The build runs meanwhile.
-const QUIET: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
+const DEBOUNCE: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
 /// The longer silence before an error or a loss is believed: a half-written file causes both.
-const GRACE: Duration = Duration::from_millis(200);
+const ERROR_DELAY: Duration = Duration::from_millis(200);
 /// On a busy disk, a file can be empty for this long before the system reports that its writer has truncated it.
-const UNREPORTED_GRACE: Duration = Duration::from_secs(5);
+const EMPTY_FILE_DELAY: Duration = Duration::from_secs(5);
 /// Contents are compared this often anyway, for file systems that report nothing.
 const POLL: Duration = Duration::from_millis(500);
 
 enum Message {
     File(notify::Event),
-    Edits(Edits),
+    Options(Options),
     Device(Gpu),
     Quit,
 }
@@ -28,7 +28,7 @@ pub struct Background {
     messages: Sender<Message>,
     outcomes: Receiver<Outcome>,
     /// Edits that have been sent and not yet answered.
-    pending_edits: usize,
+    pending_options: usize,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
@@ -48,21 +48,21 @@ impl Background {
             .name("builder".into())
             .stack_size(STACK_BYTES)
             .spawn(move || _ = worker.run())?;
-        Ok(Self { messages, outcomes, pending_edits: 0, thread: Some(thread) })
+        Ok(Self { messages, outcomes, pending_options: 0, thread: Some(thread) })
     }
 
     /// Asks for an outcome with other edits.
-    pub fn edit(&mut self, edits: Edits) {
-        self.pending_edits += 1;
-        _ = self.messages.send(Message::Edits(edits));
+    pub fn edit(&mut self, options: Options) {
+        self.pending_options += 1;
+        _ = self.messages.send(Message::Options(options));
     }
 
     /// Waits for a build on another device. The outcomes that were on their way come with it.
     pub fn move_to(&mut self, gpu: &Gpu) -> Option<(Outcome, Vec<Outcome>)> {
-        self.pending_edits += 1;
+        self.pending_options += 1;
         self.messages.send(Message::Device(gpu.clone())).ok()?;
         let mut outcomes = Vec::new();
-        while self.has_pending_edits() {
+        while self.has_pending_options() {
             outcomes.push(self.next(true)?);
         }
         Some((outcomes.pop()?, outcomes))
@@ -71,12 +71,12 @@ impl Background {
     /// The next outcome, if one is ready or `wait` is set.
     pub fn next(&mut self, wait: bool) -> Option<Outcome> {
         let outcome = if wait { self.outcomes.recv().ok() } else { self.outcomes.try_recv().ok() }?;
-        self.pending_edits -= usize::from(outcome.saved_at.is_none());
+        self.pending_options -= usize::from(outcome.saved_at.is_none());
         Some(outcome)
     }
 
-    pub fn has_pending_edits(&self) -> bool {
-        self.pending_edits > 0
+    pub fn has_pending_options(&self) -> bool {
+        self.pending_options > 0
     }
 }
 
@@ -98,18 +98,18 @@ struct Worker {
 impl Worker {
     /// Returns `None` when it is told to quit, as do the functions below.
     fn run(&mut self) -> Option<()> {
-        let (outcome, files) = self.builder.attempt(Instant::now());
-        self.watcher.follow(&files);
-        self.builder.accept(&outcome, files);
+        let (outcome, vfs) = self.builder.attempt(Instant::now());
+        self.watcher.follow(&vfs);
+        self.builder.accept(&outcome, vfs);
         (self.deliver)(outcome);
         loop {
             let was_reported = self.await_change(POLL)?;
             let saved_at = Instant::now();
             while self.watcher.is_being_written() {
-                self.await_change(QUIET)?;
+                self.await_change(DEBOUNCE)?;
             }
-            self.watcher.follow(&self.builder.files);
-            if self.builder.files.is_stale() {
+            self.watcher.follow(&self.builder.vfs);
+            if self.builder.vfs.is_stale() {
                 self.reload(saved_at, was_reported)?;
             }
         }
@@ -118,21 +118,21 @@ impl Worker {
     fn reload(&mut self, saved_at: Instant, was_reported: bool) -> Option<()> {
         for attempt in 1.. {
             let started = Instant::now();
-            let (outcome, files) = self.builder.attempt(saved_at);
-            let (edits, moves) = (self.builder.edits.clone(), self.builder.moves);
-            self.watcher.follow(&files);
-            let loses_something = outcome.build.as_ref().is_none_or(|build| !edits.stored.is_subset(&build.stored()));
-            let grace = if files.has_empty_file() && !was_reported { UNREPORTED_GRACE } else { GRACE };
-            let mut silence = if loses_something { grace } else { QUIET.saturating_sub(started.elapsed()) };
+            let (outcome, vfs) = self.builder.attempt(saved_at);
+            let (options, moves) = (self.builder.options.clone(), self.builder.moves);
+            self.watcher.follow(&vfs);
+            let loses_something = outcome.build.as_ref().is_none_or(|build| !options.stored.is_subset(&build.stored()));
+            let grace = if vfs.has_empty_file() && !was_reported { EMPTY_FILE_DELAY } else { ERROR_DELAY };
+            let mut silence = if loses_something { grace } else { DEBOUNCE.saturating_sub(started.elapsed()) };
             while self.await_change(silence)? || self.watcher.is_being_written() {
-                silence = QUIET;
+                silence = DEBOUNCE;
             }
             // A save that lost the device must not be tried on the next one.
             let suits_device = moves == self.builder.moves || outcome.build.is_none();
-            let is_current = !files.is_stale() || attempt > 2 && self.watcher.has_endless_writer();
-            if is_current && edits == self.builder.edits && suits_device {
-                let is_news = !files.same_contents(&self.builder.files);
-                self.builder.accept(&outcome, files);
+            let is_current = !vfs.is_stale() || attempt > 2 && self.watcher.has_endless_writer();
+            if is_current && options == self.builder.options && suits_device {
+                let is_news = !vfs.same_contents(&self.builder.vfs);
+                self.builder.accept(&outcome, vfs);
                 if is_news {
                     (self.deliver)(outcome);
                 }
@@ -149,8 +149,8 @@ impl Worker {
             match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(Message::File(event)) if self.watcher.note(&event) => return Some(true),
                 Ok(Message::File(_)) => {}
-                Ok(Message::Edits(edits)) => {
-                    let outcome = self.builder.apply(edits);
+                Ok(Message::Options(options)) => {
+                    let outcome = self.builder.apply(options);
                     (self.deliver)(outcome);
                 }
                 Ok(Message::Device(gpu)) => {

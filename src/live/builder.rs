@@ -7,16 +7,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Phases;
-use crate::compile::{self, Cache, Edits, Program};
-use crate::draw::{DrawCache, Pipelines};
+use crate::compile::{self, Cache, Options, Program};
+use crate::render::{DrawCache, Pipelines};
 use crate::sim::{Executable, Gpu, PipelineCache};
-use crate::source::{Diagnostic, Diagnostics, Files, SourceFile};
+use crate::source::{Diagnostic, Diagnostics, SourceFile, Vfs};
 
 #[derive(Clone)]
 pub struct Build {
     pub executable: Arc<Executable>,
     pub pipelines: Arc<Pipelines>,
-    pub edits: Edits,
+    pub options: Options,
     pub phases: Phases,
 }
 
@@ -39,10 +39,10 @@ pub struct Outcome {
 
 pub struct Builder {
     pub scene: PathBuf,
-    pub edits: Edits,
+    pub options: Options,
     /// What the last accepted attempt read, and the last one that succeeded.
-    pub files: Files,
-    good_files: Option<Files>,
+    pub vfs: Vfs,
+    good_vfs: Option<Vfs>,
     cache: Cache,
     kernels: PipelineCache,
     drawing: DrawCache,
@@ -51,13 +51,13 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(gpu: &Gpu, scene: PathBuf, edits: Edits) -> Self {
+    pub fn new(gpu: &Gpu, scene: PathBuf, options: Options) -> Self {
         let (kernels, drawing) = (PipelineCache::new(gpu), DrawCache::new(gpu));
         Self {
             scene,
-            edits,
-            files: Files::default(),
-            good_files: None,
+            options,
+            vfs: Vfs::default(),
+            good_vfs: None,
             cache: Cache::default(),
             kernels,
             drawing,
@@ -66,27 +66,27 @@ impl Builder {
     }
 
     /// Builds from the disk. Nothing is remembered until the attempt is accepted.
-    pub fn attempt(&mut self, saved_at: Instant) -> (Outcome, Files) {
-        let mut files = Files::default();
-        (Outcome { saved_at: Some(saved_at), ..self.build(&mut files) }, files)
+    pub fn attempt(&mut self, saved_at: Instant) -> (Outcome, Vfs) {
+        let mut vfs = Vfs::default();
+        (Outcome { saved_at: Some(saved_at), ..self.build(&mut vfs) }, vfs)
     }
 
-    pub fn accept(&mut self, outcome: &Outcome, files: Files) {
+    pub fn accept(&mut self, outcome: &Outcome, vfs: Vfs) {
         if let Some(build) = &outcome.build {
-            self.edits.stored = build.stored();
-            self.good_files = Some(files.clone());
+            self.options.stored = build.stored();
+            self.good_vfs = Some(vfs.clone());
         }
-        self.files = files;
+        self.vfs = vfs;
     }
 
     /// Builds the same files with other edits. While they are broken, the edits go to the last good ones.
-    pub fn apply(&mut self, edits: Edits) -> Outcome {
-        self.edits = Edits { stored: std::mem::take(&mut self.edits.stored), ..edits };
-        let mut files = self.files.clone();
-        let mut outcome = self.build(&mut files);
-        self.accept(&outcome, files);
-        if let Some(mut good_files) = self.good_files.clone().filter(|_| outcome.build.is_none()) {
-            outcome.build = self.build(&mut good_files).build;
+    pub fn apply(&mut self, options: Options) -> Outcome {
+        self.options = Options { stored: std::mem::take(&mut self.options.stored), ..options };
+        let mut vfs = self.vfs.clone();
+        let mut outcome = self.build(&mut vfs);
+        self.accept(&outcome, vfs);
+        if let Some(mut good_vfs) = self.good_vfs.clone().filter(|_| outcome.build.is_none()) {
+            outcome.build = self.build(&mut good_vfs).build;
         }
         outcome
     }
@@ -94,12 +94,12 @@ impl Builder {
     /// Builds the last good files for another device. Later ones may be what lost the old one.
     pub fn move_to(&mut self, gpu: &Gpu) -> Outcome {
         (self.kernels, self.drawing, self.moves) = (PipelineCache::new(gpu), DrawCache::new(gpu), self.moves + 1);
-        self.build(&mut self.good_files.clone().unwrap_or_else(|| self.files.clone()))
+        self.build(&mut self.good_vfs.clone().unwrap_or_else(|| self.vfs.clone()))
     }
 
     /// A bug in the compiler, or in naga, must not end the live loop.
-    fn build(&mut self, files: &mut Files) -> Outcome {
-        std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(files))).unwrap_or_else(|_| {
+    fn build(&mut self, vfs: &mut Vfs) -> Outcome {
+        std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(vfs))).unwrap_or_else(|_| {
             let mut diagnostics = Diagnostics::default();
             let start = SourceFile::new(self.scene.clone(), "", false).span(0..0);
             diagnostics.error(&start, "the compiler failed on these files, which is a bug in Plunge");
@@ -107,21 +107,21 @@ impl Builder {
         })
     }
 
-    fn try_build(&mut self, files: &mut Files) -> Outcome {
+    fn try_build(&mut self, vfs: &mut Vfs) -> Outcome {
         let started = Instant::now();
-        let (program, mut diagnostics) = compile::compile(&self.scene, files, &self.edits, &mut self.cache);
-        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, files, started)));
+        let (program, mut diagnostics) = compile::compile(&self.scene, vfs, &self.options, &mut self.cache);
+        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, vfs, started)));
         Outcome { build, diagnostics, saved_at: None }
     }
 
-    fn hand_to_driver(&mut self, program: Program, files: &mut Files, started: Instant) -> Result<Build, Diagnostic> {
+    fn hand_to_driver(&mut self, program: Program, vfs: &mut Vfs, started: Instant) -> Result<Build, Diagnostic> {
         let compiling = started.elapsed().as_secs_f64() * 1e3;
         let start = program.file.span(0..0);
-        let pipelines = Arc::new(self.drawing.build(&program, files)?);
-        let (migrate, bake) = (files.shader("migrate.wgsl")?, files.shader("bake.wgsl")?);
+        let pipelines = Arc::new(self.drawing.build(&program, vfs)?);
+        let (migrate, bake) = (vfs.shader("migrate.wgsl")?, vfs.shader("bake_sdf.wgsl")?);
         let executable = self.kernels.build(program, &migrate, &bake).map_err(|why| Diagnostic::error(&start, why))?;
         let phases =
             Phases { compiling, driver: started.elapsed().as_secs_f64() * 1e3 - compiling, ..Phases::default() };
-        Ok(Build { executable: Arc::new(executable), pipelines, edits: self.edits.clone(), phases })
+        Ok(Build { executable: Arc::new(executable), pipelines, options: self.options.clone(), phases })
     }
 }

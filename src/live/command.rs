@@ -99,7 +99,7 @@ impl Session {
             Ok(Command::Set { name, value }) => Literal::from_json(value)
                 .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
                 .and_then(|literal| self.set(name, &literal)),
-            Ok(Command::Screenshot { file, size }) => self.save_picture(file, size.unwrap_or(PICTURE_SIZE), None),
+            Ok(Command::Screenshot { file, size }) => self.save_image(file, size.unwrap_or(PICTURE_SIZE), None),
             Ok(command @ (Command::Pause | Command::Play)) => {
                 self.playing = matches!(command, Command::Play);
                 Ok(())

@@ -74,7 +74,7 @@ impl History {
 
     fn overridden(&self, value: &Value) -> Value {
         match self.overrides.get(&value.path) {
-            Some(words) => Value { words: words.clone(), track: None, ..value.clone() },
+            Some(words) => Value { words: words.clone(), curve: None, ..value.clone() },
             None => value.clone(),
         }
     }
@@ -111,7 +111,7 @@ impl History {
             old.value_at(path).map(|index| &old.values[index]),
             new.value_at(path).map(|index| &new.values[index]),
         ) {
-            (Some(old), Some(new)) => (&old.ty, &old.words, &old.track) == (&new.ty, &new.words, &new.track),
+            (Some(old), Some(new)) => (&old.ty, &old.words, &old.curve) == (&new.ty, &new.words, &new.curve),
             _ => false,
         };
         let keep = |(_, change): &(u32, Change)| !matches!(change, Change::Value(path, _) if !stands(path));

@@ -1,12 +1,13 @@
 //! A running scene that follows its files, and the commands that drive it.
 
+mod ablation;
 mod background;
 mod builder;
 mod command;
 mod console;
 mod event;
 mod history;
-mod looking;
+mod inspection;
 mod osc;
 mod playback;
 mod profile;
@@ -15,14 +16,13 @@ mod reload;
 mod rewind;
 mod save;
 mod session;
-mod shares;
-mod spelling;
+mod toml_values;
 mod watcher;
 
+pub use ablation::{METHOD, Share};
 pub use command::{Command, Request, read_requests};
 pub use console::{Console, say, show_diagnostics};
 pub use event::{Event, Phases};
 pub use osc::{Osc, osc_address};
 pub use profile::{Profile, Samples, StageTimes};
-pub use session::{OnReload, Options, Running, Session, Settings};
-pub use shares::{METHOD, Share};
+pub use session::{OnReload, RunOptions, Running, Session, Settings};

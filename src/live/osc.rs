@@ -11,7 +11,7 @@ use crate::compile::{STACK_BYTES, Scalar};
 use crate::scene::{Literal, srgb_to_linear};
 
 /// Between two frames, older messages give way to newer ones past this many.
-const MOST_WAITING: usize = 4096;
+const MAX_WAITING: usize = 4096;
 
 #[derive(Clone, Copy, serde::Serialize)]
 pub struct OscCounts {
@@ -70,7 +70,7 @@ impl Inbox {
         } else {
             args.iter().map(literal).collect::<Option<_>>().map(Literal::Array)
         };
-        let is_lost = value.is_none() || self.waiting.len() == MOST_WAITING && self.waiting.pop_front().is_some();
+        let is_lost = value.is_none() || self.waiting.len() == MAX_WAITING && self.waiting.pop_front().is_some();
         self.counts.ignored += u64::from(is_lost);
         self.waiting.extend(value.map(|value| (addr, value)));
     }

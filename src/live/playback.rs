@@ -33,7 +33,7 @@ impl Session {
             let batch = left.min(STEPS_IN_FLIGHT);
             (0..batch).for_each(|_| self.submit_step(None));
             left -= batch;
-            self.require_running()?.simulation.settle()?;
+            self.require_running()?.simulation.sync()?;
             if self.stop_at_fault() || left == 0 {
                 return Ok(());
             }
@@ -42,13 +42,13 @@ impl Session {
 
     /// Submits one step, without waiting for it.
     pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
-        if let Some(Running { simulation, painter, .. }) =
+        if let Some(Running { simulation, scene_renderer, .. }) =
             self.running.as_mut().filter(|running| running.simulation.fault.is_none())
         {
             self.history.catch_up(simulation);
             self.rewind.offer(simulation, self.history.position());
             simulation.submit_step(timers);
-            painter.follow(simulation);
+            scene_renderer.follow(simulation);
             self.history.catch_up(simulation);
         }
     }
@@ -67,9 +67,9 @@ impl Session {
     pub fn monitor(&mut self) {
         self.gpu.poll();
         if let Some(Running { simulation, monitor, .. }) = &mut self.running {
-            let was_sound = simulation.fault.is_none();
+            let was_fault_free = simulation.fault.is_none();
             monitor.update(simulation);
-            if was_sound {
+            if was_fault_free {
                 self.stop_at_fault();
             }
         }
@@ -166,7 +166,7 @@ impl Session {
     }
 
     /// What the next step sees of the camera and the mouse.
-    pub fn look(&mut self, viewpoint: Option<&Viewpoint>) {
+    pub fn set_viewpoint(&mut self, viewpoint: Option<&Viewpoint>) {
         if let (Some(Running { simulation, .. }), Some(viewpoint)) = (&mut self.running, viewpoint)
             && simulation.viewpoint.as_ref() != Some(viewpoint)
         {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::compile::{Launch, Program};
+use crate::compile::{Dispatch, Program};
 use crate::sim::{Status, Timing};
 
 /// Milliseconds, oldest first.
@@ -45,8 +45,8 @@ impl StageTimes {
         let (owner, job) = self.name.split_once('/')?;
         let emitter = program.emitter_named(owner)?;
         let kernel = program.kernels.iter().find(|kernel| kernel.name == self.name);
-        let count = match kernel.map(|kernel| kernel.launch) {
-            Some(Launch::Cells(grid)) => program.emitters[emitter].grids[grid].shape.cells(),
+        let count = match kernel.map(|kernel| kernel.dispatch) {
+            Some(Dispatch::Cells(grid)) => program.emitters[emitter].grids[grid].shape.cells(),
             _ if job.starts_with("emitter_") || job == "particle_spawn" => return None,
             _ => status.whole_counts(program, emitter).alive,
         };

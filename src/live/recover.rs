@@ -6,9 +6,9 @@ use super::{Event, Session};
 use crate::sim::Gpu;
 
 /// Two losses within this time are taken to be the scene's doing.
-const RELAPSE: Duration = Duration::from_secs(20);
+const REPEAT_WINDOW: Duration = Duration::from_secs(20);
 /// How long a playing scene may take to get back to its step. A paused one always gets there.
-const CATCHING_UP: Duration = Duration::from_secs(3);
+const CATCH_UP_TIME: Duration = Duration::from_secs(3);
 const STEPS_AT_ONCE: u32 = 8;
 
 impl Session {
@@ -19,13 +19,13 @@ impl Session {
     /// Builds the last good files on the new device, and simulates up to the step again.
     pub fn move_to(&mut self, gpu: &Gpu, step: u32) {
         let lost = format!("the GPU was lost ({})", self.gpu.loss().unwrap_or_default());
-        let relapses = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
+        let is_repeated = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < REPEAT_WINDOW);
         (self.gpu, self.running) = (gpu.clone(), None);
         self.rewind.forget_from(0);
         self.history.go_to(0);
-        self.playing &= !relapses;
-        let notice = match gpu.outliving(|| self.resume(if relapses { 0 } else { step })) {
-            Some(Ok(_)) if relapses => format!(
+        self.playing &= !is_repeated;
+        let notice = match gpu.unless_lost(|| self.resume(if is_repeated { 0 } else { step })) {
+            Some(Ok(_)) if is_repeated => format!(
                 "{lost} again, so the run is paused at its start. A step may take longer than the driver allows"
             ),
             Some(Ok(reached)) => format!("{lost}; the run goes on from step {reached} on a new device"),
@@ -42,7 +42,9 @@ impl Session {
         // Saves that were built for the old device are in the new build, unless they are broken.
         missed.into_iter().filter(|missed| missed.build.is_none()).for_each(|broken| self.receive(broken));
         self.start(outcome.build.ok_or("the scene has errors")?, self.history.clone(), false)?;
-        while self.steps_taken() < step && self.fault().is_none() && (!self.playing || started.elapsed() < CATCHING_UP)
+        while self.steps_taken() < step
+            && self.fault().is_none()
+            && (!self.playing || started.elapsed() < CATCH_UP_TIME)
         {
             self.step((step - self.steps_taken()).min(STEPS_AT_ONCE))?;
         }

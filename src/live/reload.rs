@@ -5,8 +5,8 @@ use std::time::Instant;
 use super::builder::{Build, Outcome};
 use super::history::History;
 use super::{Event, OnReload, Running, Session};
-use crate::compile::{Control, Edits, Program};
-use crate::draw::Painter;
+use crate::compile::{Control, Options, Program};
+use crate::render::SceneRenderer;
 use crate::sim::{Carry, Checkpoint, Monitor, Simulation};
 use crate::source::Diagnostic;
 
@@ -17,35 +17,35 @@ impl Session {
         let any = !outcomes.is_empty();
         outcomes.into_iter().for_each(|outcome| self.receive(outcome));
         self.take_osc();
-        self.send_edits();
+        self.send_options();
         any
     }
 
     /// Changes the edits. The next `poll` has them built if they differ.
-    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Edits)) {
-        let before = self.edits.clone();
-        change(&mut self.edits);
-        self.has_unsent_edits |= self.edits != before;
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Options)) {
+        let before = self.options.clone();
+        change(&mut self.options);
+        self.has_unsent_options |= self.options != before;
     }
 
     /// One build at a time, so that a dragged key does not queue a hundred.
-    fn send_edits(&mut self) {
-        if let Some(background) = self.background.as_mut().filter(|background| !background.has_pending_edits())
-            && std::mem::take(&mut self.has_unsent_edits)
+    fn send_options(&mut self) {
+        if let Some(background) = self.background.as_mut().filter(|background| !background.has_pending_options())
+            && std::mem::take(&mut self.has_unsent_options)
         {
-            background.edit(self.edits.clone());
+            background.edit(self.options.clone());
         }
     }
 
     /// Whether the running version has all the edits.
     pub fn is_up_to_date(&self) -> bool {
-        self.background.as_ref().is_none_or(|background| !background.has_pending_edits() && !self.has_unsent_edits)
+        self.background.as_ref().is_none_or(|background| !background.has_pending_options() && !self.has_unsent_options)
     }
 
     /// Waits until the edits are in place.
-    pub(super) fn await_edits(&mut self) {
+    pub(super) fn await_options(&mut self) {
         while !self.is_up_to_date() {
-            self.send_edits();
+            self.send_options();
             let Some(outcome) = self.background.as_mut().and_then(|background| background.next(true)) else { return };
             self.receive(outcome);
         }
@@ -93,7 +93,7 @@ impl Session {
             return self.start(build, self.history.clone(), false);
         };
         let (old_executable, step, fault) = (old.executable.clone(), old.step, old.fault.clone());
-        if !is_save && old_build.edits.simulates_like(&build.edits) {
+        if !is_save && old_build.options.simulates_like(&build.options) {
             let notices = self.start(build, self.history.clone(), true)?;
             self.require_running()?.simulation.fault = fault;
             return Ok(notices);
@@ -140,7 +140,7 @@ impl Session {
             }
         }
         self.playing |= fault.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
-        self.yield_edits(&old_executable.program, program);
+        self.yield_options(&old_executable.program, program);
         Ok(notices)
     }
 
@@ -149,26 +149,26 @@ impl Session {
         let simulation = &mut self.require_running()?.simulation;
         let Some(now) = simulation.checkpoint(None) else { return Ok(None) };
         simulation.submit_step(None);
-        simulation.settle()?;
+        simulation.sync()?;
         let faults = simulation.fault.is_some();
         simulation.restore(&now);
         Ok(faults.then_some(now))
     }
 
     /// Where a save changes something that was changed by hand, the file wins.
-    fn yield_edits(&mut self, old: &Program, new: &Program) {
+    fn yield_options(&mut self, old: &Program, new: &Program) {
         let overrides = self.history.overrides.clone();
-        let curve = |program: &Program, path: &str| {
+        let curve_in = |program: &Program, path: &str| {
             program.inputs().find_map(|input| match &input.control {
-                Control::Curve(track) if input.path == path => Some(track.clone()),
+                Control::Curve(curve) if input.path == path => Some(curve.clone()),
                 _ => None,
             })
         };
-        self.edit(|edits| {
+        self.edit(|options| {
             let items = || new.outline.iter().flat_map(|stack| &stack.items);
-            edits.switches.retain(|path, on| items().any(|item| item.path == *path && item.enabled_in_file != *on));
-            edits.given.retain(|path| overrides.contains_key(path));
-            edits.curves.retain(|path, _| curve(new, path).is_some_and(|track| curve(old, path) == Some(track)));
+            options.switches.retain(|path, on| items().any(|item| item.path == *path && item.enabled_in_file != *on));
+            options.given.retain(|path| overrides.contains_key(path));
+            options.curves.retain(|path, _| curve_in(new, path).is_some_and(|curve| curve_in(old, path) == Some(curve)));
         });
         if old.overlay != new.overlay {
             self.set_overlay(new.overlay.clone());
@@ -190,8 +190,8 @@ impl Session {
     }
 
     pub(super) fn run(&mut self, simulation: Simulation, build: Build) {
-        let painter = Painter::new(&self.gpu, &simulation, build.pipelines.clone(), &self.overlay);
-        self.running = Some(Running { monitor: Monitor::new(&simulation), simulation, painter, build });
+        let scene_renderer = SceneRenderer::new(&self.gpu, &simulation, build.pipelines.clone(), &self.overlay);
+        self.running = Some(Running { monitor: Monitor::new(&simulation), simulation, scene_renderer, build });
     }
 }
 
@@ -202,11 +202,14 @@ fn changed_stacks(old: &Program, new: &Program) -> Vec<String> {
         .filter(|kernel| !old.kernels.iter().any(|before| (&before.name, before.key) == (&kernel.name, kernel.key)));
     // A handler has several kernels, and runs `particle_spawn` too.
     let mut listed = std::collections::BTreeSet::new();
-    let looks = |program: &Program| -> Vec<(String, u64)> {
-        let looks = program.emitters.iter().flat_map(|emitter| &emitter.looks);
-        looks.filter(|look| look.has_material).map(|look| (look.name.clone(), look.material_key)).collect()
+    let renderers = |program: &Program| -> Vec<(String, u64)> {
+        let renderers = program.emitters.iter().flat_map(|emitter| &emitter.renderers);
+        renderers
+            .filter(|renderer| renderer.has_material)
+            .map(|renderer| (renderer.name.clone(), renderer.material_key))
+            .collect()
     };
-    let (before, mut materials) = (looks(old), looks(new));
+    let (before, mut materials) = (renderers(old), renderers(new));
     materials.retain(|material| !before.contains(material));
     let stacks = changed.filter(|kernel| listed.insert(&kernel.name)).map(|kernel| kernel.name.clone());
     stacks.chain(materials.into_iter().map(|(name, _)| name)).collect()

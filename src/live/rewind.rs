@@ -2,7 +2,7 @@
 
 use crate::sim::{Checkpoint, Simulation};
 
-const MOST_CHECKPOINTS: usize = 32;
+const MAX_CHECKPOINTS: usize = 32;
 const SHORTEST_INTERVAL: u32 = 15;
 
 pub struct Rewind {
@@ -45,7 +45,7 @@ impl Rewind {
             return;
         }
         let mut spare = None;
-        while self.checkpoints.len() >= MOST_CHECKPOINTS || self.bytes() + bytes > self.budget {
+        while self.checkpoints.len() >= MAX_CHECKPOINTS || self.bytes() + bytes > self.budget {
             spare = Some(self.checkpoints.remove(self.least_useful(step)).0.buffer);
         }
         if let Some(checkpoint) = simulation.checkpoint(spare) {

@@ -5,15 +5,15 @@ use std::io::Write;
 use toml_edit::Value;
 
 use super::Session;
-use super::spelling::{curve_keys, literal};
-use crate::compile::{Control, InputOutline, Program, Scalar, Track, Type};
-use crate::scene::{Change, Home, INTERPOLATIONS, Interpolation, rewritten};
-use crate::source::{Draft, SourceFile};
+use super::toml_values::{curve_keys, literal};
+use crate::compile::{Control, Curve, InputOutline, Program, Scalar, Type};
+use crate::scene::{Change, INTERPOLATIONS, Interpolation, SaveLocation, rewritten};
+use crate::source::{AtomicFile, SourceFile};
 
 impl Session {
     /// The paths of the values and curves that differ from the file's.
     pub fn unsaved(&self) -> impl Iterator<Item = String> {
-        self.history.latest().into_keys().chain(self.edits.curves.keys().cloned())
+        self.history.latest().into_keys().chain(self.options.curves.keys().cloned())
     }
 
     /// Saves one of them, or all, and says how many.
@@ -30,16 +30,17 @@ impl Session {
     }
 
     fn change(&self, program: &Program, input: &InputOutline) -> Result<Change, String> {
-        let home = input.home.as_ref().ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
-        let old = if let Home::At(span) = home { span.text() } else { "" };
+        let save_location =
+            input.save_location.as_ref().ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
+        let old = if let SaveLocation::At(span) = save_location { span.text() } else { "" };
         let value = match (self.history.latest().get(&input.path), program.value_at(&input.path)) {
             (Some(words), Some(index)) => literal(&program.values[index].ty, words, old),
-            _ => return curve_change(program, input, home, &self.edits.curves[&input.path]),
+            _ => return curve_change(program, input, save_location, &self.options.curves[&input.path]),
         };
-        Ok(match home {
-            _ if home.span().file != program.file => inherited(program, input, value),
-            Home::At(span) => Change::Replace(span.clone(), value),
-            Home::Beside(span) => Change::Set { beside: span.clone(), keys: vec![input.name.clone()], value },
+        Ok(match save_location {
+            _ if save_location.span().file != program.file => inherited(program, input, value),
+            SaveLocation::At(span) => Change::Replace(span.clone(), value),
+            SaveLocation::Beside(span) => Change::Set { beside: span.clone(), keys: vec![input.name.clone()], value },
         })
     }
 }
@@ -64,16 +65,22 @@ fn inherited(program: &Program, input: &InputOutline, value: String) -> Change {
     Change::Set { beside: program.emitters[emitter].written_at.clone(), keys, value }
 }
 
-fn curve_change(program: &Program, input: &InputOutline, home: &Home, track: &Track) -> Result<Change, String> {
-    let (span, ty) = (home.span(), if track.size == 1 { Type::F32 } else { Type::Vector(track.size, Scalar::F32) });
+fn curve_change(
+    program: &Program,
+    input: &InputOutline,
+    save_location: &SaveLocation,
+    curve: &Curve,
+) -> Result<Change, String> {
+    let (span, ty) =
+        (save_location.span(), if curve.size == 1 { Type::F32 } else { Type::Vector(curve.size, Scalar::F32) });
     let old_keys = if let Control::Curve(old) = &input.control { &old.keys[..] } else { &[] };
-    let keys = curve_keys(&ty, track, old_keys).ok_or("the curve is not written as an array of keys")?;
+    let keys = curve_keys(&ty, curve, old_keys).ok_or("the curve is not written as an array of keys")?;
     if span.file == program.file {
-        return Ok(Change::Replace(track.keys_at.clone(), keys));
+        return Ok(Change::Replace(curve.keys_at.clone(), keys));
     }
-    let usual = INTERPOLATIONS.iter().find(|(_, usual)| *usual == track.usual && track.usual != Interpolation::Linear);
+    let usual = INTERPOLATIONS.iter().find(|(_, usual)| *usual == curve.usual && curve.usual != Interpolation::Linear);
     let usual = usual.map(|(name, _)| format!("interpolation = \"{name}\", ")).unwrap_or_default();
-    let at = track.at.as_ref().map(|at| format!("at = {}, ", Value::from(at))).unwrap_or_default();
+    let at = curve.at.as_ref().map(|at| format!("at = {}, ", Value::from(at))).unwrap_or_default();
     Ok(inherited(program, input, format!("{{ {at}{usual}curve = {keys} }}")))
 }
 
@@ -102,12 +109,12 @@ fn write(file: &SourceFile, text: &str) -> Result<(), String> {
             .map_or(usual_end, |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" });
         saved += &line.replace('\n', end);
     }
-    let mut draft = Draft::new(path)?;
-    draft
+    let mut output = AtomicFile::new(path)?;
+    output
         .writer
         .write_all(saved.as_bytes())
-        .and_then(|()| draft.writer.flush())
-        .and_then(|()| draft.writer.get_ref().sync_all())
+        .and_then(|()| output.writer.flush())
+        .and_then(|()| output.writer.get_ref().sync_all())
         .map_err(failed)?;
-    draft.finish()
+    output.finish()
 }

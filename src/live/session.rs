@@ -10,8 +10,8 @@ use super::history::{Change, History};
 use super::playback::Clock;
 use super::rewind::Rewind;
 use super::{Event, Osc};
-use crate::compile::{self, Edits, Track};
-use crate::draw::Painter;
+use crate::compile::{self, Curve, Options};
+use crate::render::SceneRenderer;
 use crate::scene::{Literal, Overlay};
 use crate::sim::{Fault, Gpu, Monitor, Simulation};
 use crate::source::{Diagnostics, did_you_mean};
@@ -39,7 +39,7 @@ pub struct Settings {
 }
 
 /// What `plunge run` was asked for.
-pub struct Options {
+pub struct RunOptions {
     pub scene: PathBuf,
     pub shows_gallery: bool,
     pub settings: Settings,
@@ -50,7 +50,7 @@ pub struct Options {
 /// The last good version.
 pub struct Running {
     pub simulation: Simulation,
-    pub painter: Painter,
+    pub scene_renderer: SceneRenderer,
     pub monitor: Monitor,
     pub(super) build: Build,
 }
@@ -69,8 +69,8 @@ pub struct Session {
     pub(super) overlay: Overlay,
     pub(super) watchers: BTreeMap<&'static str, Vec<String>>,
     /// Whether the edits have changed since the builder was last told.
-    pub(super) has_unsent_edits: bool,
-    pub(super) edits: Edits,
+    pub(super) has_unsent_options: bool,
+    pub(super) options: Options,
     pub(super) history: History,
     pub(super) clock: Clock,
     pub(super) background: Option<Background>,
@@ -78,7 +78,7 @@ pub struct Session {
 }
 
 impl Session {
-    fn new(gpu: &Gpu, scene: &Path, edits: Edits) -> Self {
+    fn new(gpu: &Gpu, scene: &Path, options: Options) -> Self {
         let (diagnostics, on_reload, events, overlay, history, clock) = Default::default();
         let (gpu, scene) = (gpu.clone(), scene.into());
         Self {
@@ -92,9 +92,9 @@ impl Session {
             rewind: Rewind::new(0),
             osc: None,
             watchers: BTreeMap::new(),
-            has_unsent_edits: false,
+            has_unsent_options: false,
             overlay,
-            edits,
+            options,
             history,
             clock,
             background: None,
@@ -103,9 +103,9 @@ impl Session {
     }
 
     /// Builds a scene once.
-    pub fn once(gpu: &Gpu, scene: &Path, edits: Edits) -> Result<Self, String> {
-        let mut session = Self::new(gpu, scene, edits);
-        let mut builder = Builder::new(gpu, scene.into(), session.edits.clone());
+    pub fn once(gpu: &Gpu, scene: &Path, options: Options) -> Result<Self, String> {
+        let mut session = Self::new(gpu, scene, options);
+        let mut builder = Builder::new(gpu, scene.into(), session.options.clone());
         let (outcome, _) =
             compile::with_deep_stack(|| builder.attempt(Instant::now())).map_err(|error| error.to_string())?;
         session.receive(outcome);
@@ -114,10 +114,10 @@ impl Session {
 
     /// Builds a scene and follows its files. `wake` is called, from another thread, when `poll` has work.
     pub fn live(gpu: &Gpu, scene: &Path, settings: Settings, wake: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let mut session = Self::new(gpu, scene, Edits { unchecked: !settings.checks_faults, ..Edits::default() });
+        let mut session = Self::new(gpu, scene, Options { unchecked: !settings.checks_faults, ..Options::default() });
         (session.playing, session.on_reload, session.rewind.budget) =
             (!settings.paused, settings.on_reload, settings.rewind_bytes);
-        let mut background = Background::start(Builder::new(gpu, scene.into(), session.edits.clone()), wake)
+        let mut background = Background::start(Builder::new(gpu, scene.into(), session.options.clone()), wake)
             .map_err(|error| error.to_string())?;
         session.receive(background.next(true).ok_or("the compiler stopped")?);
         session.background = Some(background);
@@ -143,7 +143,7 @@ impl Session {
         let ty = &program.values[index].ty;
         let words = compile::to_words(literal, ty).map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))?;
         self.set_words(path, Some(words));
-        self.await_edits();
+        self.await_options();
         Ok(())
     }
 
@@ -159,9 +159,9 @@ impl Session {
             let name = &simulation.program().emitters[emitter].name;
             self.events.push(Event::Notice(format!("`{name}` restarted, so that the change shows")));
         }
-        self.edit(|edits| match is_set {
-            true => edits.given.extend(awaits_given.then(|| path.into())),
-            false => drop(edits.given.remove(path)),
+        self.edit(|options| match is_set {
+            true => options.given.extend(awaits_given.then(|| path.into())),
+            false => drop(options.given.remove(path)),
         });
     }
 
@@ -175,25 +175,25 @@ impl Session {
     }
 
     pub fn is_enabled(&self, item: &compile::ItemOutline) -> bool {
-        *self.edits.switches.get(&item.path).unwrap_or(&item.enabled_in_file)
+        *self.options.switches.get(&item.path).unwrap_or(&item.enabled_in_file)
     }
 
     pub fn switch(&mut self, item: &compile::ItemOutline, enabled: bool) {
-        self.edit(|edits| match enabled == item.enabled_in_file {
-            true => drop(edits.switches.remove(&item.path)),
-            false => drop(edits.switches.insert(item.path.clone(), enabled)),
+        self.edit(|options| match enabled == item.enabled_in_file {
+            true => drop(options.switches.remove(&item.path)),
+            false => drop(options.switches.insert(item.path.clone(), enabled)),
         });
     }
 
     /// Changes a curve by hand, or with `None` gives it back to the file.
-    pub fn set_curve(&mut self, path: &str, track: Option<Track>) {
-        self.edit(|edits| match track {
-            Some(track) => drop(edits.curves.insert(path.into(), track)),
-            None => drop(edits.curves.remove(path)),
+    pub fn set_curve(&mut self, path: &str, curve: Option<Curve>) {
+        self.edit(|options| match curve {
+            Some(curve) => drop(options.curves.insert(path.into(), curve)),
+            None => drop(options.curves.remove(path)),
         });
     }
 
-    pub fn edited_curve(&self, path: &str) -> Option<&Track> {
-        self.edits.curves.get(path)
+    pub fn edited_curve(&self, path: &str) -> Option<&Curve> {
+        self.options.curves.get(path)
     }
 }

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, CreateKind, EventKind, ModifyKind};
 use notify::{RecursiveMode, Watcher as _};
 
-use crate::source::Files;
+use crate::source::Vfs;
 
 /// Only Linux says when a writer closes its file.
 pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
 /// How long a writer may stay silent with a file open before its work is taken as it is.
-const PATIENCE: Duration = Duration::from_secs(3);
+const WRITER_TIMEOUT: Duration = Duration::from_secs(3);
 /// A data file that is opened again within this time is still being written.
-const BREATH: Duration = Duration::from_millis(250);
+const REOPEN_WINDOW: Duration = Duration::from_millis(250);
 
 struct Writing {
     /// For code, the last write. For data, the first.
@@ -24,11 +24,11 @@ struct Writing {
 
 impl Writing {
     fn goes_on(&self) -> bool {
-        self.closed_at.is_none_or(|closed_at| closed_at.elapsed() < BREATH)
+        self.closed_at.is_none_or(|closed_at| closed_at.elapsed() < REOPEN_WINDOW)
     }
 
     fn is_endless(&self) -> bool {
-        self.goes_on() && self.since.elapsed() >= PATIENCE
+        self.goes_on() && self.since.elapsed() >= WRITER_TIMEOUT
     }
 }
 
@@ -55,10 +55,10 @@ impl Watcher {
     }
 
     /// Watches folders, not files: an editor that saves by rename would take a file's watch away with it.
-    pub fn follow(&mut self, files: &Files) {
+    pub fn follow(&mut self, vfs: &Vfs) {
         let mut real_folders = HashMap::new();
-        self.files = files.files_on_disk().flat_map(|path| spellings(path, &mut real_folders)).collect();
-        self.folders = files.folders_on_disk().flat_map(|path| spellings(path, &mut real_folders)).collect();
+        self.files = vfs.files_on_disk().flat_map(|path| path_and_real_path(path, &mut real_folders)).collect();
+        self.folders = vfs.folders_on_disk().flat_map(|path| path_and_real_path(path, &mut real_folders)).collect();
         // Ancestors are watched so that a folder can be replaced, or come into being.
         let parents = self.files.iter().filter_map(|file| file.parent());
         let wanted =
@@ -128,7 +128,7 @@ impl Watcher {
 }
 
 /// A path as it is written, and without links.
-fn spellings(
+fn path_and_real_path(
     path: PathBuf,
     real_folders: &mut HashMap<PathBuf, Option<PathBuf>>,
 ) -> impl Iterator<Item = PathBuf> + use<> {

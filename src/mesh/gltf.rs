@@ -8,20 +8,20 @@ use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 
 use super::{Face, MAX_TRIANGLES, Vertex};
-use crate::source::{Files, normalize};
+use crate::source::{Vfs, normalize};
 
 pub struct Scene {
     pub document: gltf::Document,
     pub buffers: Vec<Arc<[u8]>>,
 }
 
-pub fn open(bytes: &[u8], path: &Path, files: &mut Files) -> Result<Scene, String> {
+pub fn open(bytes: &[u8], path: &Path, vfs: &mut Vfs) -> Result<Scene, String> {
     let invalid = |error: gltf::Error| format!("it is not valid glTF ({error})");
-    let gltf::Gltf { document, mut blob } = guarded(|| gltf::Gltf::from_slice(bytes).map_err(invalid))?;
+    let gltf::Gltf { document, mut blob } = catching_panics(|| gltf::Gltf::from_slice(bytes).map_err(invalid))?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
             let name = urlencoding::decode(uri).map_err(|error| error.to_string())?;
-            files.bytes(&normalize(&path.with_file_name(&*name)))
+            vfs.bytes(&normalize(&path.with_file_name(&*name)))
         }
         source => Ok(gltf::buffer::Data::from_source_and_blob(source, None, &mut blob).map_err(invalid)?.0.into()),
     });
@@ -29,7 +29,7 @@ pub fn open(bytes: &[u8], path: &Path, files: &mut Files) -> Result<Scene, Strin
 }
 
 /// The gltf crate trusts some of a file's indices and sizes, and panics when they are wrong.
-pub fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+pub fn catching_panics<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).unwrap_or_else(|_| Err("it is not valid glTF".into()))
 }
 
@@ -50,7 +50,7 @@ impl Scene {
     }
 
     pub fn faces(&self) -> Result<Vec<Face>, String> {
-        guarded(|| {
+        catching_panics(|| {
             let (mut triangles, mut transforms) = (Vec::new(), Vec::<Mat4>::new());
             if self.document.scenes().next().is_none() {
                 self.document.meshes().try_for_each(|mesh| self.add(&mesh, Mat4::IDENTITY, &mut triangles))?;

@@ -1,10 +1,10 @@
 //! Triangle meshes from OBJ and glTF files.
 
+mod bvh;
 mod gltf;
 mod obj;
 mod rig;
 mod shapes;
-mod tree;
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec2, Vec3, Vec4};
 
 pub use self::rig::Rig;
-use crate::source::{Diagnostic, Files, Spanned, Store, beside};
+use crate::source::{Diagnostic, Spanned, Store, Vfs, beside};
 
 /// What fits the buffers that bake and draw it.
 const MAX_TRIANGLES: usize = 1_000_000;
@@ -41,7 +41,7 @@ impl Vertex {
         Self { position, normal: Vec3::ZERO, uv: Vec2::ZERO, color: Vec4::ONE }
     }
 
-    fn words(&self) -> Corner {
+    fn words(&self) -> PackedVertex {
         let Self { position: p, normal: n, uv, color } = self;
         let [red, green, blue, alpha] = color.to_array().map(|share| (share.clamp(0.0, 1.0) * 65535.0).round() as u32);
         let floats = [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(f32::to_bits);
@@ -51,8 +51,8 @@ impl Vertex {
     }
 }
 
-/// A vertex as `shaders/corners.wgsl` reads it.
-pub type Corner = [u32; 10];
+/// A vertex as `shaders/mesh_vertex.wgsl` reads it.
+pub type PackedVertex = [u32; 10];
 
 pub struct Mesh {
     /// A hash of the files that it came from.
@@ -80,10 +80,10 @@ fn bounds_of(triangles: &[Triangle]) -> [Vec3; 2] {
 
 impl Mesh {
     /// A built-in shape, or a file beside the one that names it.
-    pub fn named(name: &Spanned<String>, files: &mut Files, store: &mut Store<Self>) -> Result<Arc<Self>, Diagnostic> {
+    pub fn named(name: &Spanned<String>, vfs: &mut Vfs, store: &mut Store<Self>) -> Result<Arc<Self>, Diagnostic> {
         let Spanned { value: name, span } = name;
         if name.contains(['.', '/', '\\']) {
-            return Self::load(&beside(span, name), files, store).map_err(|why| Diagnostic::error(span, why));
+            return Self::load(&beside(span, name), vfs, store).map_err(|why| Diagnostic::error(span, why));
         }
         store.get(name, |key| {
             let mesh = shapes::faces(name).and_then(|faces| Self::new(key, faces).ok());
@@ -93,8 +93,8 @@ impl Mesh {
     }
 
     /// The error is a sentence that names the file.
-    pub fn load(path: &Path, files: &mut Files, store: &mut Store<Self>) -> Result<Arc<Self>, String> {
-        let rig = Rig::open(path, files)?;
+    pub fn load(path: &Path, vfs: &mut Vfs, store: &mut Store<Self>) -> Result<Arc<Self>, String> {
+        let rig = Rig::open(path, vfs)?;
         store
             .get(rig.buffers(), |key| Self::new(key, rig.faces()?))
             .map_err(|why| format!("cannot use {}: {why}", path.display()))
@@ -131,9 +131,9 @@ impl Mesh {
     }
 
     /// Its distinct corners, and three indices for each triangle.
-    pub fn indexed(&self) -> (Vec<Corner>, Vec<u32>) {
+    pub fn indexed(&self) -> (Vec<PackedVertex>, Vec<u32>) {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
-        let index = |corner: Corner| {
+        let index = |corner: PackedVertex| {
             *known.entry(corner).or_insert_with(|| {
                 distinct.push(corner);
                 distinct.len() as u32 - 1
@@ -144,7 +144,7 @@ impl Mesh {
     }
 
     /// Three for each triangle.
-    pub fn corners(&self) -> Vec<Corner> {
+    pub fn corners(&self) -> Vec<PackedVertex> {
         let place = |corner: &Vec3| corner.to_array().map(f32::to_bits);
         let mut faces_at: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();
         for triangle in &self.triangles {

@@ -8,8 +8,8 @@ use ::gltf::animation::{Channel, Interpolation};
 use glam::{Mat4, Quat, Vec4};
 
 use super::{Mesh, gltf, obj};
-use crate::scene::Reading;
-use crate::source::{Files, did_you_mean};
+use crate::scene::ReadOptions;
+use crate::source::{Vfs, did_you_mean};
 
 /// Poses are worked out this often in a second, and blended between.
 const POSE_RATE: f32 = 120.0;
@@ -24,7 +24,7 @@ pub struct Rig {
 }
 
 /// A node's translation, rotation or scale over time.
-struct Track {
+struct AnimationChannel {
     node: usize,
     part: usize,
     interpolation: Interpolation,
@@ -34,7 +34,7 @@ struct Track {
 
 const ROTATION: usize = 1;
 
-impl Track {
+impl AnimationChannel {
     fn new(channel: &Channel<'_>, buffers: &[Arc<[u8]>]) -> Result<Option<Self>, String> {
         let broken = || format!("channel {} of its animation is cut short, or out of order", channel.index());
         let reader = channel.reader(|buffer| buffers.get(buffer.index()).map(|bytes| &bytes[..]));
@@ -80,12 +80,12 @@ impl Track {
 
 impl Rig {
     /// The error is a sentence that names the file.
-    pub fn open(path: &Path, files: &mut Files) -> Result<Self, String> {
-        let bytes = files.bytes(path)?;
+    pub fn open(path: &Path, vfs: &mut Vfs) -> Result<Self, String> {
+        let bytes = vfs.bytes(path)?;
         let named = |why: String| format!("cannot use {}: {why}", path.display());
         let scene = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "obj" => None,
-            "gltf" | "glb" => Some(gltf::open(&bytes, path, files).map_err(named)?),
+            "gltf" | "glb" => Some(gltf::open(&bytes, path, vfs).map_err(named)?),
             _ => return Err(named("a mesh is an .obj, .gltf or .glb file".into())),
         };
         Ok(Self { bytes, scene })
@@ -105,38 +105,43 @@ impl Rig {
     }
 
     /// As `shaders/data/mesh.wgsl` reads it, and where each node's poses start.
-    pub fn words(&self, reading: &Reading) -> Result<(Vec<u32>, Starts), String> {
+    pub fn words(&self, read_options: &ReadOptions) -> Result<(Vec<u32>, Starts), String> {
         let faces = self.faces()?;
         // A skeleton alone is of use too.
         let mut words =
             if faces.is_empty() && self.scene.is_some() { vec![0] } else { Mesh::new(0, faces)?.surface().to_vec() };
-        let nodes = self.scene.as_ref().map(|scene| gltf::guarded(|| add_poses(scene, reading, &mut words)));
+        let nodes =
+            self.scene.as_ref().map(|scene| gltf::catching_panics(|| add_poses(scene, read_options, &mut words)));
         Ok((words, nodes.transpose()?.unwrap_or_default()))
     }
 }
 
-fn add_poses(scene: &gltf::Scene, reading: &Reading, words: &mut Vec<u32>) -> Result<Starts, String> {
+fn add_poses(scene: &gltf::Scene, read_options: &ReadOptions, words: &mut Vec<u32>) -> Result<Starts, String> {
     let animations = || scene.document.animations();
-    let animation =
-        animations().find(|animation| reading.animation.is_none() || animation.name() == reading.animation.as_deref());
-    if let (Some(name), None) = (&reading.animation, &animation) {
+    let animation = animations()
+        .find(|animation| read_options.animation.is_none() || animation.name() == read_options.animation.as_deref());
+    if let (Some(name), None) = (&read_options.animation, &animation) {
         return Err(format!(
             "it has no animation `{name}`{}",
             did_you_mean(name, animations().filter_map(|animation| animation.name()))
         ));
     }
-    let tracks =
-        animation.iter().flat_map(|animation| animation.channels()).map(|channel| Track::new(&channel, &scene.buffers));
-    let tracks: Vec<Track> = tracks.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-    let duration = tracks.iter().flat_map(|track| track.times.last()).copied().fold(0.0, f32::max);
+    let channels = animation
+        .iter()
+        .flat_map(|animation| animation.channels())
+        .map(|channel| AnimationChannel::new(&channel, &scene.buffers));
+    let channels: Vec<AnimationChannel> = channels.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+    let duration = channels.iter().flat_map(|channel| channel.times.last()).copied().fold(0.0, f32::max);
     let nodes = scene.nodes()?;
     let steps = ((duration * POSE_RATE - 1e-3).ceil() as usize).clamp(1, (MAX_POSES / nodes.len().max(1)).max(1));
     let rest = scene.document.nodes().map(|node| node.transform().decomposed());
     let mut local: Vec<[Vec4; 3]> =
         rest.map(|([x, y, z], turn, [a, b, c])| [[x, y, z, 0.0], turn, [a, b, c, 0.0]].map(Vec4::from)).collect();
-    let mut poses = vec![vec![steps as u32, duration.to_bits(), reading.loops.into()]; nodes.len()];
+    let mut poses = vec![vec![steps as u32, duration.to_bits(), read_options.loops.into()]; nodes.len()];
     for step in 0..=steps {
-        tracks.iter().for_each(|track| local[track.node][track.part] = track.at(duration * step as f32 / steps as f32));
+        channels
+            .iter()
+            .for_each(|channel| local[channel.node][channel.part] = channel.at(duration * step as f32 / steps as f32));
         let mut world: Vec<Mat4> = Vec::new();
         for ((node, parent), poses) in nodes.iter().zip(&mut poses) {
             let [position, turn, scale] = local[node.index()];

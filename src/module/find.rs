@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Form, Module, parse};
-use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, beside, folder_behind_link, normalize};
+use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Vfs, beside, folder_behind_link, normalize};
 
-pub struct Finder<'a> {
-    pub files: &'a mut Files,
+pub struct ModuleFinder<'a> {
+    pub vfs: &'a mut Vfs,
     /// The `modules` folders in order of preference, the standard library last.
     folders: Vec<PathBuf>,
     parsed: HashMap<PathBuf, (Arc<Module>, Diagnostics)>,
@@ -17,28 +17,28 @@ pub struct Finder<'a> {
     found: HashMap<(String, PathBuf, usize), PathBuf>,
 }
 
-impl<'a> Finder<'a> {
-    pub fn for_scene(files: &'a mut Files, scene: &Path) -> Self {
+impl<'a> ModuleFinder<'a> {
+    pub fn for_scene(vfs: &'a mut Vfs, scene: &Path) -> Self {
         let homes =
             [scene.parent().unwrap_or(Path::new("")).to_path_buf()].into_iter().chain(folder_behind_link(scene));
         let folders = homes.flat_map(|home| ["modules", "../modules"].map(|folder| normalize(&home.join(folder))));
-        Self::new(files, folders.collect())
+        Self::new(vfs, folders.collect())
     }
 
     /// For a module that is checked without a scene.
-    pub fn for_module(files: &'a mut Files, module: &Path) -> Self {
+    pub fn for_module(vfs: &'a mut Vfs, module: &Path) -> Self {
         let own_folder = module.ancestors().find(|folder| folder.ends_with("modules"));
-        Self::new(files, own_folder.map(Path::to_path_buf).into_iter().collect())
+        Self::new(vfs, own_folder.map(Path::to_path_buf).into_iter().collect())
     }
 
-    fn new(files: &'a mut Files, mut folders: Vec<PathBuf>) -> Self {
-        folders.push(Files::standard_path("modules"));
-        Self { files, folders, parsed: HashMap::new(), listed: HashMap::new(), found: HashMap::new() }
+    fn new(vfs: &'a mut Vfs, mut folders: Vec<PathBuf>) -> Self {
+        folders.push(Vfs::standard_path("modules"));
+        Self { vfs, folders, parsed: HashMap::new(), listed: HashMap::new(), found: HashMap::new() }
     }
 
     /// The modules in the user's folders.
     pub fn user_modules(&mut self) -> Vec<PathBuf> {
-        self.folders[..self.folders.len() - 1].iter().flat_map(|folder| self.files.find(folder, "wgsl")).collect()
+        self.folders[..self.folders.len() - 1].iter().flat_map(|folder| self.vfs.find(folder, "wgsl")).collect()
     }
 
     /// The module that a stack item names.
@@ -56,7 +56,7 @@ impl<'a> Finder<'a> {
         let first_folder = if named_at.file.standard { self.folders.len() - 1 } else { 0 };
         let neighbour = beside(named_at, &format!("{name}.wgsl"));
         let is_module_file = named_at.file.path.extension().is_some_and(|extension| extension == "wgsl");
-        let path = if is_module_file && neighbour != named_at.file.path && self.files.bytes(&neighbour).is_ok() {
+        let path = if is_module_file && neighbour != named_at.file.path && self.vfs.bytes(&neighbour).is_ok() {
             neighbour
         } else {
             sink.accept(self.search("library", name, first_folder, named_at))?
@@ -66,7 +66,7 @@ impl<'a> Finder<'a> {
 
     pub fn load(&mut self, path: &Path, named_at: &Span, sink: &mut Diagnostics) -> Option<Arc<Module>> {
         if !self.parsed.contains_key(path) {
-            let file = sink.accept(self.files.text(path).map_err(|why| Diagnostic::error(named_at, why)))?;
+            let file = sink.accept(self.vfs.text(path).map_err(|why| Diagnostic::error(named_at, why)))?;
             let mut problems = Diagnostics::default();
             let module = Arc::new(parse(&Snippet::whole(&file), Form::File, &mut problems));
             self.parsed.insert(path.into(), (module, problems));
@@ -83,7 +83,7 @@ impl<'a> Finder<'a> {
         }
         let file_name = format!("{name}.wgsl");
         for folder in &self.folders[first_folder..] {
-            let paths = self.listed.entry(folder.clone()).or_insert_with(|| self.files.find(folder, "wgsl"));
+            let paths = self.listed.entry(folder.clone()).or_insert_with(|| self.vfs.find(folder, "wgsl"));
             let matches = |path: &&PathBuf| path.ends_with(&file_name) && **path != named_at.file.path;
             let mut matching: Vec<&PathBuf> = paths.iter().filter(matches).collect();
             matching.dedup_by(|first, second| {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use annotation::Hints;
 pub use data::{DataQuery, members};
-pub use find::Finder;
+pub use find::ModuleFinder;
 pub use lex::{Token, TokenKind, closing, fingerprint, lex, text_at};
 pub use parse::{Form, parse};
 
@@ -32,7 +32,7 @@ pub struct Module {
     pub declarations: Vec<Declaration>,
     pub imports: Vec<(String, Range<usize>)>,
     /// False after an error that hides what the code means.
-    pub sound: bool,
+    pub is_valid: bool,
     /// Every attribute that it declares, even when the rest cannot be read.
     pub attribute_names: Vec<(Namespace, String)>,
 }

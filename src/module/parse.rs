@@ -58,7 +58,7 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
         doc: doc_comment(head, "//!"),
         declarations: Vec::new(),
         imports: Vec::new(),
-        sound: false,
+        is_valid: false,
         attribute_names: tokens.windows(5).filter_map(attribute).collect(),
     };
     if sink.accept(super::shape::check(snippet, &tokens)).is_none() {
@@ -71,14 +71,14 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
     let has_statements = !is_expression && (form == Form::Scratch || form == Form::Distance && !defines("sdf"));
     let (outlines, imports, statements) = Default::default();
     let mut parser = Parser { snippet, tokens: &tokens, sink, outlines, imports, statements };
-    module.sound = if is_expression { parser.expression() } else { parser.top_level(has_statements) };
+    module.is_valid = if is_expression { parser.expression() } else { parser.top_level(has_statements) };
     let Parser { outlines, imports, statements, .. } = parser;
     if let Some(surplus) = outlines.get(MAX_DECLARATIONS) {
         sink.error(
             &snippet.span(tokens[surplus.keyword].range()),
             format!("this file has more declarations than the limit of {MAX_DECLARATIONS}"),
         );
-        return Module { sound: false, ..module };
+        return Module { is_valid: false, ..module };
     }
 
     let mut resolver = Resolver::new(snippet, &tokens, &outlines, sink);
@@ -90,7 +90,7 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
             .declarations
             .push(Declaration { tokens: tokens.len(), ..implied_main(form, is_expression, body, range) });
     }
-    module.sound &= resolver.sound;
+    module.is_valid &= resolver.is_valid;
     module.imports = imports;
     if form != Form::File {
         import_what_is_named(&mut module);
@@ -157,7 +157,7 @@ impl Parser<'_> {
 
     /// Whether all of it could be read.
     fn top_level(&mut self, statements_allowed: bool) -> bool {
-        let (mut at, mut sound) = (0, true);
+        let (mut at, mut is_valid) = (0, true);
         while at < self.tokens.len() {
             let keyword = self.after_annotations(at);
             if statements_allowed && !self.is_declaration_among_statements(keyword) {
@@ -170,12 +170,12 @@ impl Parser<'_> {
                 Ok(end) => end,
                 Err(error) => {
                     self.sink.push(error);
-                    sound = false;
+                    is_valid = false;
                     self.next_keyword(keyword)
                 }
             };
         }
-        sound
+        is_valid
     }
 
     fn after_annotations(&self, mut at: usize) -> usize {

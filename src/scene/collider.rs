@@ -10,7 +10,7 @@ use crate::source::{Diagnostics, Snippet, Span, Spanned};
 pub const MAX_COLLIDERS: usize = 64;
 const DEFAULT_COLOR: [f32; 4] = [0.16, 0.18, 0.23, 1.0];
 
-/// In the order of `shaders/draw/solids.wgsl`.
+/// In the order of `shaders/render/collider_shapes.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Sphere,
@@ -70,7 +70,7 @@ impl Shape {
 }
 
 #[derive(Clone, Copy)]
-pub struct Paint {
+pub struct ColliderMaterial {
     pub color: [f32; 4],
     pub roughness: f32,
     pub metallic: f32,
@@ -91,7 +91,7 @@ pub struct Collider {
     /// Cells along the longest side of a mesh.
     pub resolution: u32,
     /// `None` if it is not drawn.
-    pub paint: Option<Paint>,
+    pub material: Option<ColliderMaterial>,
 }
 
 pub fn read(parent: &mut Table<'_>, sink: &mut Diagnostics) -> Vec<Collider> {
@@ -128,7 +128,7 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         file: None,
         code: None,
         resolution: 64,
-        paint: Some(Paint {
+        material: Some(ColliderMaterial {
             color: table.optional("color", sink, value::color).unwrap_or(DEFAULT_COLOR),
             roughness: table.optional("roughness", sink, up_to(1.0)).unwrap_or(0.55),
             metallic: table.optional("metallic", sink, up_to(1.0)).unwrap_or(0.0),
@@ -136,7 +136,7 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         }),
     };
     if table.optional("visible", sink, Node::boolean) == Some(false) {
-        collider.paint = None;
+        collider.material = None;
     }
     if shape == Shape::Mesh || shape == Shape::Wgsl && table.has("file") {
         collider.file = table.required("file", sink, Node::string);

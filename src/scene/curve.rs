@@ -9,7 +9,7 @@ use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned};
 pub const INTERPOLATIONS: [(&str, Interpolation); 3] =
     [("linear", Interpolation::Linear), ("stepped", Interpolation::Stepped), ("smooth", Interpolation::Smooth)];
 
-pub struct Curve {
+pub struct CurveLiteral {
     /// At least one, in order of time.
     pub keys: Vec<Key>,
     pub at: Option<Arc<Snippet>>,
@@ -32,7 +32,7 @@ pub enum Interpolation {
 }
 
 /// Without its `at`.
-pub fn read(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Curve> {
+pub fn read(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<CurveLiteral> {
     let usual =
         table.optional("interpolation", sink, |node| node.choice(&INTERPOLATIONS)).unwrap_or(Interpolation::Linear);
     table.required("curve", sink, |curve| {
@@ -43,7 +43,7 @@ pub fn read(table: &mut Table<'_>, sink: &mut Diagnostics) -> Option<Curve> {
         if keys.is_empty() {
             return Err(Diagnostic::error(&curve.span, "a curve needs at least one key"));
         }
-        Ok(Curve { keys, at: None, usual, keys_at: curve.span.clone() })
+        Ok(CurveLiteral { keys, at: None, usual, keys_at: curve.span.clone() })
     })
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::table::{Node, Table};
 use super::timing::MAX_SECONDS;
-use super::{Code, Emitter, Figure, Input, Item, Over, Renderer, grid, handler, inherit, renderer, stack, stage};
-use crate::source::{Diagnostic, Diagnostics, Files, Snippet, Span, Spanned};
+use super::{Code, Emitter, Input, Item, Over, Renderer, RendererKind, grid, handler, inherit, renderer, stack, stage};
+use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, Vfs};
 
 /// What one dispatch of 65,535 groups of 256 can reach, rounded down.
 const MAX_CAPACITY: u32 = 16_000_000;
@@ -14,9 +14,9 @@ const MAX_SUBSTEPS: u32 = 256;
 pub const STACK_NAMES: [&str; 4] = ["emitter_spawn", "emitter_update", "particle_spawn", "particle_update"];
 
 /// `None` if what it inherits cannot be read. A `lone` emitter is a file of its own, and needs no name or capacity.
-pub fn read(mut table: Table<'_>, lone: bool, files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+pub fn read(mut table: Table<'_>, lone: bool, vfs: &mut Vfs, sink: &mut Diagnostics) -> Option<Emitter> {
     let ([has_name, has_capacity], file) = (["name", "capacity"].map(|key| table.has(key)), table.span.file.clone());
-    let mut emitter = layer(&mut table, std::slice::from_ref(&file.path), files, sink)?;
+    let mut emitter = layer(&mut table, std::slice::from_ref(&file.path), vfs, sink)?;
     match emitter.name.value.as_str() {
         "" if lone => emitter.name.value = file.stem(),
         "" if !has_name => table.require("name"),
@@ -34,7 +34,7 @@ pub fn read(mut table: Table<'_>, lone: bool, files: &mut Files, sink: &mut Diag
     check(&emitter, sink);
     add_transform(&mut emitter);
     if emitter.renderers.is_empty() {
-        emitter.renderers.push(Renderer::new(Figure::Points, emitter.written_at.clone()));
+        emitter.renderers.push(Renderer::new(RendererKind::Points, emitter.written_at.clone()));
         name_renderers(&mut emitter);
     }
     table.finish("an emitter", sink);
@@ -65,11 +65,11 @@ fn blank(span: &Span) -> Emitter {
 }
 
 /// What one table makes of the emitter that it inherits.
-pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+pub fn layer(table: &mut Table<'_>, heirs: &[PathBuf], vfs: &mut Vfs, sink: &mut Diagnostics) -> Option<Emitter> {
     table.describe("from", |node| drop(node.string()));
     let from = table.take("from");
     let mut emitter = match &from {
-        Some(from) => inherit::parent(from, heirs, files, sink)?,
+        Some(from) => inherit::parent(from, heirs, vfs, sink)?,
         None => blank(&table.span),
     };
     emitter.written_at = from.as_ref().map_or(&table.span, |from| &from.span).clone();
@@ -176,7 +176,7 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
     }
     for renderer in emitter.renderers.iter().filter(|renderer| renderer.needs_chains() && emitter.links.is_none()) {
         let message =
-            format!("this {} is drawn along chains, so its emitter needs `links`", renderer.style.figure.name());
+            format!("this {} is drawn along chains, so its emitter needs `links`", renderer.style.kind.name());
         sink.push(Diagnostic::error(&renderer.span, message).note("a `trail` follows particles that have no chains"));
     }
 }

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use super::emitter::{self, STACK_NAMES};
 use super::table::{Node, Table};
 use super::{Emitter, Stack, grid, handler, read, renderer, stack, stage};
-use crate::source::{Diagnostic, Diagnostics, Files, Spanned, beside, quoted_list};
+use crate::source::{Diagnostic, Diagnostics, Spanned, Vfs, beside, quoted_list};
 
 const MAX_DEPTH: usize = 32;
 
 /// The files of the standard templates.
-pub fn templates(files: &mut Files) -> Vec<PathBuf> {
-    files.find(&Files::standard_path("modules/templates"), "toml")
+pub fn templates(vfs: &mut Vfs) -> Vec<PathBuf> {
+    vfs.find(&Vfs::standard_path("modules/templates"), "toml")
 }
 
 /// Reads the emitter that `from` names. `heirs` are the files that have led here, the scene first.
-pub fn parent(from: &Node<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut Diagnostics) -> Option<Emitter> {
+pub fn parent(from: &Node<'_>, heirs: &[PathBuf], vfs: &mut Vfs, sink: &mut Diagnostics) -> Option<Emitter> {
     let name = sink.accept(from.string())?;
-    let path = sink.accept(locate(&name, files))?;
+    let path = sink.accept(locate(&name, vfs))?;
     if let Some(first) = heirs.iter().position(|heir| *heir == path) {
         let circle: Vec<String> = heirs[first..].iter().chain([&path]).map(|path| path.display().to_string()).collect();
         sink.error(&name.span, format!("these `from` keys form a cycle: {}", circle.join(" -> ")));
@@ -27,7 +27,7 @@ pub fn parent(from: &Node<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut 
         sink.error(&name.span, format!("inheritance goes deeper than the limit of {MAX_DEPTH} files"));
         return None;
     }
-    let file = sink.accept(files.text(&path).map_err(|why| Diagnostic::error(&name.span, why)))?;
+    let file = sink.accept(vfs.text(&path).map_err(|why| Diagnostic::error(&name.span, why)))?;
     let document = read::document(&file, "the emitter's file is empty", sink)?;
     let mut table = read::top_table(&document, &file, sink)?;
     if table.has("emitter") {
@@ -35,16 +35,16 @@ pub fn parent(from: &Node<'_>, heirs: &[PathBuf], files: &mut Files, sink: &mut 
         sink.push(error.note("`from` takes a file with one emitter's keys at its top level, without `[[emitter]]`"));
         return None;
     }
-    let parent = emitter::layer(&mut table, &[heirs, &[path]].concat(), files, sink)?;
+    let parent = emitter::layer(&mut table, &[heirs, &[path]].concat(), vfs, sink)?;
     table.finish("an emitter", sink);
     Some(parent)
 }
 
-fn locate(name: &Spanned<String>, files: &mut Files) -> Result<PathBuf, Diagnostic> {
+fn locate(name: &Spanned<String>, vfs: &mut Vfs) -> Result<PathBuf, Diagnostic> {
     if name.value.contains(['.', '/', '\\']) {
         return Ok(beside(&name.span, &name.value));
     }
-    let templates = templates(files);
+    let templates = templates(vfs);
     let names = || templates.iter().filter_map(|path| path.file_stem()?.to_str());
     names().position(|known| known == name.value).map(|index| templates[index].clone()).ok_or_else(|| {
         Diagnostic::error(&name.span, format!("unknown template `{}`", name.value))

@@ -21,18 +21,18 @@ mod value;
 
 use std::sync::Arc;
 
-pub use collider::{Collider, MAX_COLLIDERS, Paint, Shape};
-pub use curve::{Curve, INTERPOLATIONS, Interpolation};
+pub use collider::{Collider, ColliderMaterial, MAX_COLLIDERS, Shape};
+pub use curve::{CurveLiteral, INTERPOLATIONS, Interpolation};
 pub use grid::Grid;
 pub use handler::{Apply, Handler};
 pub use inherit::templates;
 pub use overlay::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 pub use read::read;
-pub use renderer::{Facing, Figure, GridLook, Renderer, Style};
-pub use save::{Change, Home, rewritten};
-pub use scenery::{Camera, Image, Scenery};
+pub use renderer::{Facing, GridStyle, Renderer, RendererKind, Style};
+pub use save::{Change, SaveLocation, rewritten};
+pub use scenery::{Camera, PostProcessing, Scenery};
 pub use schema::schema;
-pub use source::{Reading, Source};
+pub use source::{ReadOptions, Source};
 pub use stack::ITEM_KEYS;
 pub use stage::{Over, Stage};
 pub use timing::Looping;

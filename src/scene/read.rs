@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::table::{Node, Table};
 use super::{Input, Looping, Scene, UserValue, collider, curve, emitter, overlay, scenery, source, stack, value};
-use crate::source::{Diagnostic, Diagnostics, Files, SourceFile, Spanned};
+use crate::source::{Diagnostic, Diagnostics, SourceFile, Spanned, Vfs};
 
 const FORMAT: u32 = 1;
 
@@ -40,7 +40,7 @@ fn is_lone_emitter(table: &Table<'_>) -> bool {
 }
 
 /// Reads as much of a scene as makes sense, so that later steps can report their errors too.
-pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -> Option<Scene> {
+pub fn read(file: &Arc<SourceFile>, vfs: &mut Vfs, sink: &mut Diagnostics) -> Option<Scene> {
     let document = document(file, "the scene is empty; start with an `[[emitter]]`", sink)?;
     let (mut table, nothing) = (top_table(&document, file, sink)?, DeTable::new());
     let is_lone_emitter = is_lone_emitter(&table);
@@ -48,8 +48,7 @@ pub fn read(file: &Arc<SourceFile>, files: &mut Files, sink: &mut Diagnostics) -
         true => vec![std::mem::replace(&mut table, Table::new(&nothing, file.span(0..0)))],
         false => table.tables("emitter", sink),
     };
-    let emitters: Vec<_> =
-        emitters.into_iter().map(|table| emitter::read(table, is_lone_emitter, files, sink)).collect();
+    let emitters: Vec<_> = emitters.into_iter().map(|table| emitter::read(table, is_lone_emitter, vfs, sink)).collect();
     emitter::refuse_repeats("emitter", emitters.iter().flatten().map(|emitter| &emitter.name), sink);
     let seed = table.optional("seed", sink, seed).unwrap_or(0);
     let step_rate = table.optional("step_rate", sink, |node| node.number_in(0.001..=100_000.0)).unwrap_or(60.0);

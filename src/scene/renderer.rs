@@ -9,7 +9,7 @@ pub const AXES: [(&str, u32); 3] = [("x", 0), ("y", 1), ("z", 2)];
 const MAX_TRAIL_POINTS: u32 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
+pub enum RendererKind {
     Points,
     Sprite,
     Ribbon,
@@ -20,20 +20,20 @@ pub enum Figure {
     Volume,
 }
 
-pub const FIGURES: [(&str, Figure); 8] = [
-    ("points", Figure::Points),
-    ("sprite", Figure::Sprite),
-    ("ribbon", Figure::Ribbon),
-    ("tube", Figure::Tube),
-    ("trail", Figure::Trail),
-    ("mesh", Figure::Mesh),
-    ("slice", Figure::Slice),
-    ("volume", Figure::Volume),
+pub const KINDS: [(&str, RendererKind); 8] = [
+    ("points", RendererKind::Points),
+    ("sprite", RendererKind::Sprite),
+    ("ribbon", RendererKind::Ribbon),
+    ("tube", RendererKind::Tube),
+    ("trail", RendererKind::Trail),
+    ("mesh", RendererKind::Mesh),
+    ("slice", RendererKind::Slice),
+    ("volume", RendererKind::Volume),
 ];
 
-impl Figure {
+impl RendererKind {
     pub fn name(self) -> &'static str {
-        FIGURES[self as usize].0
+        KINDS[self as usize].0
     }
 
     pub fn shows_grid(self) -> bool {
@@ -84,7 +84,7 @@ const FACINGS: [(&str, Facing); 4] = [
 /// The keys that are the same for every particle.
 #[derive(Clone, Copy)]
 pub struct Style {
-    pub figure: Figure,
+    pub kind: RendererKind,
     blend: Option<Blend>,
     lit: Option<bool>,
     sort: bool,
@@ -104,7 +104,8 @@ pub struct Style {
 
 impl Style {
     pub fn blend(&self) -> Blend {
-        let is_solid = self.is_round || matches!(self.figure, Figure::Ribbon | Figure::Mesh | Figure::Slice);
+        let is_solid =
+            self.is_round || matches!(self.kind, RendererKind::Ribbon | RendererKind::Mesh | RendererKind::Slice);
         self.blend.unwrap_or(if is_solid { Blend::Opaque } else { Blend::Alpha })
     }
 
@@ -117,22 +118,22 @@ impl Style {
     }
 
     pub fn is_sorted(&self) -> bool {
-        self.sort && self.blend() == Blend::Alpha && self.figure != Figure::Points
+        self.sort && self.blend() == Blend::Alpha && self.kind != RendererKind::Points
     }
 
     /// Whether it needs directions that do not twist along each strand.
-    pub fn carries_sides(&self) -> bool {
+    pub fn needs_frames(&self) -> bool {
         self.is_round || self.facing == Facing::Chain
     }
 
     pub fn casts_shadows(&self) -> bool {
-        self.shadows && self.is_opaque() && !self.figure.shows_grid()
+        self.shadows && self.is_opaque() && !self.kind.shows_grid()
     }
 }
 
 /// What a slice or a volume shows.
 #[derive(Clone)]
-pub struct GridLook {
+pub struct GridStyle {
     /// Empty for the emitter's only grid.
     pub grid: Spanned<String>,
     pub attribute: Spanned<String>,
@@ -161,23 +162,23 @@ pub struct Renderer {
     pub texture: Option<Spanned<String>>,
     /// A built-in shape, or a file.
     pub mesh: Option<Spanned<String>>,
-    pub cells: GridLook,
+    pub cells: GridStyle,
 }
 
 impl Renderer {
-    pub fn new(figure: Figure, span: Span) -> Self {
+    pub fn new(kind: RendererKind, span: Span) -> Self {
         Self {
-            name: figure.name().into(),
+            name: kind.name().into(),
             enabled: true,
             style: Style {
-                figure,
+                kind,
                 blend: None,
                 lit: None,
                 sort: true,
                 shadows: true,
-                facing: if figure == Figure::Mesh { Facing::Orientation } else { Facing::Camera },
-                is_round: figure == Figure::Tube,
-                segments: if figure == Figure::Trail { 1 } else { 3 },
+                facing: if kind == RendererKind::Mesh { Facing::Orientation } else { Facing::Camera },
+                is_round: kind == RendererKind::Tube,
+                segments: if kind == RendererKind::Trail { 1 } else { 3 },
                 sides: 10,
                 frames: [1; 2],
                 duration: 0.5,
@@ -187,7 +188,7 @@ impl Renderer {
             material: Vec::new(),
             texture: None,
             mesh: None,
-            cells: GridLook {
+            cells: GridStyle {
                 grid: span.holding(String::new()),
                 attribute: span.holding("density".into()),
                 axis: 2,
@@ -204,13 +205,13 @@ impl Renderer {
     }
 
     pub fn needs_chains(&self) -> bool {
-        matches!(self.style.figure, Figure::Ribbon | Figure::Tube) || self.style.facing == Facing::Chain
+        matches!(self.style.kind, RendererKind::Ribbon | RendererKind::Tube) || self.style.facing == Facing::Chain
     }
 }
 
 pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Renderer> {
     let span = table.span_of("type");
-    let mut renderer = Renderer::new(table.kind("type", "a renderer", &FIGURES, sink)?, span);
+    let mut renderer = Renderer::new(table.kind("type", "a renderer", &KINDS, sink)?, span);
     table.update("name", &mut renderer.name, sink, |node| Ok(node.name()?.value));
     change(&mut renderer, table, sink);
     Some(renderer)
@@ -218,24 +219,24 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Renderer> {
 
 /// Reads what a renderer and an override of it have in common.
 pub fn change(renderer: &mut Renderer, mut table: Table<'_>, sink: &mut Diagnostics) {
-    let figure = renderer.style.figure;
+    let kind = renderer.style.kind;
     table.update("enabled", &mut renderer.enabled, sink, Node::boolean);
-    for key in figure.properties() {
+    for key in kind.properties() {
         if let Some(node) = table.take(key) {
             stack::set_input(&mut renderer.properties, node.span.holding(key.into()), &node, sink);
         }
     }
-    if figure.shows_grid() {
-        cells(&mut renderer.cells, figure, &mut table, sink);
-    } else if figure != Figure::Points {
+    if kind.shows_grid() {
+        cells(&mut renderer.cells, kind, &mut table, sink);
+    } else if kind != RendererKind::Points {
         style(&mut renderer.style, &mut table, sink);
         table.update("texture", &mut renderer.texture, sink, |node| node.string().map(Some));
         stack::replace(&mut renderer.material, &mut table, "material", sink);
     }
-    if figure == Figure::Mesh {
+    if kind == RendererKind::Mesh {
         table.update("mesh", &mut renderer.mesh, sink, |node| node.string().map(Some));
     }
-    table.finish(&format!("a {} renderer", figure.name()), sink);
+    table.finish(&format!("a {} renderer", kind.name()), sink);
 }
 
 fn style(style: &mut Style, table: &mut Table<'_>, sink: &mut Diagnostics) {
@@ -244,42 +245,42 @@ fn style(style: &mut Style, table: &mut Table<'_>, sink: &mut Diagnostics) {
     table.update("lit", &mut style.lit, sink, |node| node.boolean().map(Some));
     table.update("sort", &mut style.sort, sink, Node::boolean);
     table.update("shadows", &mut style.shadows, sink, Node::boolean);
-    match style.figure {
-        Figure::Sprite => {
+    match style.kind {
+        RendererKind::Sprite => {
             table.update("facing", &mut style.facing, sink, |node| node.choice(&FACINGS[..3]));
             table.update("frames", &mut style.frames, sink, |node| match &node.array()?[..] {
                 [columns, rows] => Ok([columns.whole(1..=256)?, rows.whole(1..=256)?]),
                 _ => Err(crate::source::Diagnostic::error(&node.span, "`frames` is `[columns, rows]`")),
             });
         }
-        Figure::Mesh => table.update("facing", &mut style.facing, sink, |node| node.choice(&FACINGS)),
-        Figure::Trail => {
+        RendererKind::Mesh => table.update("facing", &mut style.facing, sink, |node| node.choice(&FACINGS)),
+        RendererKind::Trail => {
             table.update("shape", &mut style.is_round, sink, |node| node.choice(&[("ribbon", false), ("tube", true)]));
             table.update("duration", &mut style.duration, sink, |node| node.number_in(0.001..=3600.0));
             table.update("points", &mut style.points, sink, |node| node.whole(2..=MAX_TRAIL_POINTS));
         }
         _ => {}
     }
-    if style.figure.is_strand() {
+    if style.kind.is_strand() {
         table.update("segments", &mut style.segments, sink, |node| node.whole(1..=16));
     }
-    if style.is_round || style.figure == Figure::Trail {
+    if style.is_round || style.kind == RendererKind::Trail {
         table.update("sides", &mut style.sides, sink, |node| node.whole(3..=64));
     }
 }
 
-fn cells(look: &mut GridLook, figure: Figure, table: &mut Table<'_>, sink: &mut Diagnostics) {
-    table.update("grid", &mut look.grid, sink, Node::string);
-    table.update("attribute", &mut look.attribute, sink, Node::string);
-    if figure == Figure::Slice {
-        table.update("axis", &mut look.axis, sink, |node| node.choice(&AXES));
-        table.update("at", &mut look.at, sink, up_to(1.0));
-        table.update("range", &mut look.range, sink, value::range);
+fn cells(renderer: &mut GridStyle, kind: RendererKind, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    table.update("grid", &mut renderer.grid, sink, Node::string);
+    table.update("attribute", &mut renderer.attribute, sink, Node::string);
+    if kind == RendererKind::Slice {
+        table.update("axis", &mut renderer.axis, sink, |node| node.choice(&AXES));
+        table.update("at", &mut renderer.at, sink, up_to(1.0));
+        table.update("range", &mut renderer.range, sink, value::range);
     } else {
-        table.update("density", &mut look.density, sink, up_to(1e6));
-        table.update("detail", &mut look.detail, sink, up_to(8.0));
-        table.update("color", &mut look.color, sink, value::color);
-        table.update("glow", &mut look.glow, sink, |node| node.string().map(Some));
-        table.update("glow_color", &mut look.glow_color, sink, value::color);
+        table.update("density", &mut renderer.density, sink, up_to(1e6));
+        table.update("detail", &mut renderer.detail, sink, up_to(8.0));
+        table.update("color", &mut renderer.color, sink, value::color);
+        table.update("glow", &mut renderer.glow, sink, |node| node.string().map(Some));
+        table.update("glow_color", &mut renderer.glow_color, sink, value::color);
     }
 }

@@ -7,13 +7,13 @@ use crate::source::{Span, Spanned};
 
 /// Where an input's value stands in its file, or would.
 #[derive(Clone)]
-pub enum Home {
+pub enum SaveLocation {
     At(Span),
     /// It is not given. This is another value of the table that it would go into.
     Beside(Span),
 }
 
-impl Home {
+impl SaveLocation {
     pub fn of(input: &Spanned<Input>) -> Self {
         Self::At(input.span.clone())
     }

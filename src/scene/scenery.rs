@@ -23,14 +23,14 @@ impl Default for Camera {
 /// Colours are linear.
 #[derive(Clone, Copy)]
 pub struct Scenery {
-    pub image: Image,
+    pub image: PostProcessing,
     pub sun: Sun,
     pub sky: Sky,
     pub ground: Ground,
 }
 
 #[derive(Clone, Copy)]
-pub struct Image {
+pub struct PostProcessing {
     /// In stops.
     pub exposure: f32,
     /// The share of the light that is scattered.
@@ -40,7 +40,7 @@ pub struct Image {
     pub antialias: bool,
 }
 
-impl Image {
+impl PostProcessing {
     /// Whether developing it would change nothing.
     pub fn is_plain(&self) -> bool {
         !self.is_filmic && [self.exposure, self.bloom, self.vignette] == [0.0; 3]
@@ -80,7 +80,7 @@ pub struct Ground {
 impl Default for Scenery {
     fn default() -> Self {
         Self {
-            image: Image { exposure: 0.0, bloom: 0.06, vignette: 0.0, is_filmic: true, antialias: true },
+            image: PostProcessing { exposure: 0.0, bloom: 0.06, vignette: 0.0, is_filmic: true, antialias: true },
             sun: Sun {
                 direction: Vec3::new(0.45, 0.8, 0.4).normalize(),
                 color: Vec3::new(1.0, 0.95, 0.86),

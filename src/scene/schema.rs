@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::{collider, read, renderer};
-use crate::source::{Diagnostics, Files, SourceFile};
+use crate::source::{Diagnostics, SourceFile, Vfs};
 
 pub type Keys = Map<String, Value>;
 
@@ -53,7 +53,7 @@ pub fn reference(name: &str) -> Value {
 }
 
 fn one_of_everything() -> String {
-    let renderers = renderer::FIGURES.map(|(name, _)| format!("{{ type = '{name}' }}")).join(", ");
+    let renderers = renderer::KINDS.map(|(name, _)| format!("{{ type = '{name}' }}")).join(", ");
     let colliders = collider::SHAPES.map(|(name, _)| format!("{{ shape = '{name}' }}")).join(", ");
     let stack = "[{ module = 'a', input = { curve = [] } }]";
     format!(
@@ -69,7 +69,7 @@ pub fn schema(is_emitter: bool, modules: &[String]) -> Value {
     NOTES.set(Some(Notes::default()));
     read::read(
         &SourceFile::new("scene.toml".into(), &one_of_everything(), false),
-        &mut Files::default(),
+        &mut Vfs::default(),
         &mut Diagnostics::default(),
     );
     let mut tables = NOTES.take().unwrap_or_default().tables;

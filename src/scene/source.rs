@@ -10,7 +10,7 @@ pub struct Source {
     pub file: Option<String>,
     /// The value of `file`, or else its name.
     pub span: Span,
-    pub reading: Reading,
+    pub read_options: ReadOptions,
     /// For a table without a file: the numbers in each column, and the most rows.
     pub columns: Vec<(String, u32)>,
     pub capacity: u32,
@@ -18,7 +18,7 @@ pub struct Source {
 
 /// How a file is to be understood.
 #[derive(Clone, Hash)]
-pub struct Reading {
+pub struct ReadOptions {
     pub decimal_mark: Option<char>,
     /// The bits of the number that stands for a cell that is none.
     pub missing: Option<u32>,
@@ -26,7 +26,7 @@ pub struct Reading {
     pub loops: bool,
 }
 
-impl Default for Reading {
+impl Default for ReadOptions {
     fn default() -> Self {
         Self { decimal_mark: None, missing: None, animation: None, loops: true }
     }
@@ -44,7 +44,7 @@ fn source(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> Sou
         span: name.span.clone(),
         name,
         file: None,
-        reading: Reading::default(),
+        read_options: ReadOptions::default(),
         columns: Vec::new(),
         capacity: 0,
     };
@@ -57,7 +57,7 @@ fn source(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> Sou
             source.capacity = table.required("capacity", sink, |node| node.whole(1..=u32::MAX)).unwrap_or(1);
         } else {
             file = table.required("file", sink, Node::string);
-            let Reading { decimal_mark, missing, animation, loops } = &mut source.reading;
+            let ReadOptions { decimal_mark, missing, animation, loops } = &mut source.read_options;
             *decimal_mark = table.optional("decimal", sink, |node| node.choice(&[(".", '.'), (",", ',')]));
             *missing = table.optional("missing", sink, Node::number).map(|number| (number as f32).to_bits());
             *animation = table.optional("animation", sink, Node::string).map(|name| name.value);

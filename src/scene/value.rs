@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use toml::de::DeValue;
 
-use super::curve::{self, Curve};
+use super::curve::{self, CurveLiteral};
 use super::schema::note;
 use super::table::Node;
 use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
@@ -13,7 +13,7 @@ use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned};
 pub enum Input {
     Literal(Literal),
     Expression(Arc<Snippet>),
-    Curve(Curve),
+    Curve(CurveLiteral),
 }
 
 /// A value that has no type until it meets a declaration.
@@ -87,7 +87,7 @@ pub fn input(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> 
             let at = table.optional("at", sink, Node::snippet);
             let curve = curve::read(&mut table, sink);
             table.finish("a curve", sink);
-            Input::Curve(Curve { at, ..curve? })
+            Input::Curve(CurveLiteral { at, ..curve? })
         }
         _ => Input::Literal(sink.accept(literal(node))?),
     };

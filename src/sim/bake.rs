@@ -16,15 +16,15 @@ type Placed = (u32, u64, u32);
 
 /// The grids of the last good version.
 #[derive(Default)]
-pub struct Bakery {
+pub struct SdfBaker {
     grids: HashMap<(u64, u32), wgpu::Buffer>,
     /// Its whole buffer, with the place and the hash of all that is in it.
-    fields: Option<(Vec<Placed>, wgpu::Buffer)>,
+    assets: Option<(Vec<Placed>, wgpu::Buffer)>,
 }
 
-impl Bakery {
+impl SdfBaker {
     /// One buffer that holds the data and every mesh's grid. Only new meshes are baked.
-    pub fn fields(&mut self, gpu: &Gpu, program: &Program, shader: &str) -> Result<wgpu::Buffer, String> {
+    pub fn assets(&mut self, gpu: &Gpu, program: &Program, shader: &str) -> Result<wgpu::Buffer, String> {
         let (colliders, mut used) = (&program.colliders, HashMap::new());
         let grids = colliders
             .all
@@ -32,25 +32,25 @@ impl Bakery {
             .filter_map(|collider| collider.grid.as_ref())
             .map(|grid| (grid.start, grid.mesh.key, grid.resolution));
         let contents: Vec<_> = program.data.iter().map(|(start, key, _)| (*start, *key, 0)).chain(grids).collect();
-        if let Some((_, fields)) = self.fields.as_ref().filter(|(known, _)| *known == contents) {
-            return Ok(fields.clone());
+        if let Some((_, assets)) = self.assets.as_ref().filter(|(known, _)| *known == contents) {
+            return Ok(assets.clone());
         }
-        let fields = gpu.guarded(|| {
-            let fields = gpu.buffer("fields", u64::from(colliders.field_words) * 4, Usage::STORAGE | Usage::COPY_DST);
+        let assets = gpu.with_error_scope(|| {
+            let assets = gpu.buffer("fields", u64::from(colliders.asset_words) * 4, Usage::STORAGE | Usage::COPY_DST);
             for (start, _, words) in &program.data {
-                gpu.queue.write_buffer(&fields, u64::from(*start) * 4, bytemuck::cast_slice(words));
+                gpu.queue.write_buffer(&assets, u64::from(*start) * 4, bytemuck::cast_slice(words));
             }
             for grid in colliders.all.iter().filter_map(|collider| collider.grid.as_ref()) {
                 let baked = used
                     .entry(grid.key())
                     .or_insert_with(|| self.grids.get(&grid.key()).cloned().unwrap_or_else(|| bake(gpu, grid, shader)));
-                gpu.submit(|encoder| encoder.copy_buffer_to_buffer(baked, 0, &fields, u64::from(grid.start) * 4, None));
+                gpu.submit(|encoder| encoder.copy_buffer_to_buffer(baked, 0, &assets, u64::from(grid.start) * 4, None));
             }
-            fields
+            assets
         });
-        self.fields = fields.clone().ok().map(|fields| (contents, fields));
-        self.grids = if fields.is_ok() { used } else { HashMap::new() };
-        fields.map_err(|why| format!("a mesh cannot be baked: {why}"))
+        self.assets = assets.clone().ok().map(|assets| (contents, assets));
+        self.grids = if assets.is_ok() { used } else { HashMap::new() };
+        assets.map_err(|why| format!("a mesh cannot be baked: {why}"))
     }
 }
 
@@ -59,8 +59,8 @@ fn bake(gpu: &Gpu, grid: &MeshGrid, shader: &str) -> wgpu::Buffer {
     let layout = gpu.bind_group_layout(wgpu::ShaderStages::COMPUTE, &kinds.map(|kind| (kind, false)));
     let (module, pipeline_layout) = (gpu.shader("bake", shader), gpu.pipeline_layout(&[&layout]));
     let pipelines =
-        ["measure", "give_sign"].map(|entry| gpu.entry_pipeline(&module, Some(entry), Some(&pipeline_layout)));
-    let nodes = gpu.buffer_of("mesh tree", bytemuck::cast_slice(&grid.mesh.tree()), Usage::STORAGE);
+        ["measure", "apply_sign"].map(|entry| gpu.entry_pipeline(&module, Some(entry), Some(&pipeline_layout)));
+    let nodes = gpu.buffer_of("mesh tree", bytemuck::cast_slice(&grid.mesh.bvh()), Usage::STORAGE);
     let distances =
         gpu.buffer("mesh grid", u64::from(grid.size.element_product()) * 4, Usage::STORAGE | Usage::COPY_SRC);
     // A slab at a time, so that the window's frames get their turns and no driver's watchdog fires.

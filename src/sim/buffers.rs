@@ -3,7 +3,9 @@
 use wgpu::BufferUsages as Usage;
 
 use super::{Executable, Gpu};
-use crate::compile::{self, Kept, Kernel, Launch, Layout, PARAMS_BYTES, Program, Record, SCENE_WORDS, Value, allocate};
+use crate::compile::{
+    self, Dispatch, Kernel, Layout, PARAMS_BYTES, PersistentRange, Program, Record, SCENE_WORDS, Value, allocate,
+};
 use crate::scene::MAX_ITERATIONS;
 
 /// The alignment of a dynamic offset on every adapter.
@@ -11,13 +13,13 @@ pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
 const STORAGE: Usage = Usage::STORAGE.union(Usage::VERTEX).union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
-/// What all kernels bind. `shaders/kernel/common.wgsl` describes each buffer.
-pub struct Shared {
+/// What all kernels bind. `shaders/kernel/bindings.wgsl` describes each buffer.
+pub struct SharedBuffers {
     pub frame: wgpu::Buffer,
     pub state: wgpu::Buffer,
-    pub marks: wgpu::Buffer,
-    pub seen: wgpu::Buffer,
-    pub launches: wgpu::Buffer,
+    pub atomics: wgpu::Buffer,
+    pub shared: wgpu::Buffer,
+    pub dispatch_args: wgpu::Buffer,
     /// A copy of the colliders' part of `state`, since a uniform is cheaper to read.
     pub scene: wgpu::Buffer,
     /// The numbers from 0, one at each dynamic offset, which tell a pass its substep and iteration.
@@ -27,10 +29,10 @@ pub struct Shared {
     pub params_offsets: Vec<u32>,
     pub group: wgpu::BindGroup,
     /// Takes the place of an emitter's columns for the kernels that size dispatches.
-    pub launches_group: wgpu::BindGroup,
+    pub dispatch_args_group: wgpu::BindGroup,
 }
 
-impl Shared {
+impl SharedBuffers {
     pub fn new(gpu: &Gpu, executable: &Executable, earlier: Option<&Self>) -> Self {
         let program = &executable.program;
         let mut end = 0;
@@ -42,9 +44,10 @@ impl Shared {
         let frame = gpu.buffer("frame", size_of::<super::frame::Frame>() as u64, uniform);
         let params = gpu.buffer("params", u64::from(end) + PARAMS_BYTES, uniform);
         let state = gpu.buffer_of("state", &initial_state(program), STORAGE);
-        let (marks, seen) = (storage("marks", program.buffers.marks), storage("seen", program.buffers.seen));
-        let launch_words = program.emitters.len() as u64 * u64::from(Launch::WORDS_PER_EMITTER);
-        let launches = gpu.buffer("launches", launch_words * 4, Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM);
+        let (atomics, shared) = (storage("marks", program.buffers.atomics), storage("seen", program.buffers.shared));
+        let dispatch_words = program.emitters.len() as u64 * u64::from(Dispatch::WORDS_PER_EMITTER);
+        let dispatch_args =
+            gpu.buffer("launches", dispatch_words * 4, Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM);
         let ordinals = earlier.map_or_else(|| ordinals(gpu), |earlier| earlier.ordinals.clone());
 
         let uniforms = [
@@ -54,26 +57,43 @@ impl Shared {
             window(&ordinals, 0, 16),
         ];
         let scene = gpu.buffer("scene", u64::from(SCENE_WORDS) * 4, uniform);
-        let whole = [&state, &marks, &seen, &scene, &executable.fields].map(wgpu::Buffer::as_entire_binding);
+        let whole = [&state, &atomics, &shared, &scene, &executable.assets].map(wgpu::Buffer::as_entire_binding);
         let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(whole));
-        let launches_group = gpu.bind_whole(&executable.emitter_layout, &[&launches, &storage("unused", 0), &frame]);
-        Self { frame, state, marks, seen, launches, scene, ordinals, params, params_offsets, group, launches_group }
+        let dispatch_args_group =
+            gpu.bind_whole(&executable.emitter_layout, &[&dispatch_args, &storage("unused", 0), &frame]);
+        Self {
+            frame,
+            state,
+            atomics,
+            shared,
+            dispatch_args,
+            scene,
+            ordinals,
+            params,
+            params_offsets,
+            group,
+            dispatch_args_group,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { frame, state, marks, seen, launches, scene, ordinals, params, .. } = self;
-        [frame, state, marks, seen, launches, scene, ordinals, params].map(wgpu::Buffer::size).iter().sum()
+        let Self { frame, state, atomics, shared, dispatch_args, scene, ordinals, params, .. } = self;
+        [frame, state, atomics, shared, dispatch_args, scene, ordinals, params].map(wgpu::Buffer::size).iter().sum()
     }
 
-    pub fn buffer(&self, which: compile::Shared) -> &wgpu::Buffer {
-        [&self.state, &self.marks, &self.seen][which as usize]
+    pub fn buffer(&self, which: compile::BufferKind) -> &wgpu::Buffer {
+        [&self.state, &self.atomics, &self.shared][which as usize]
     }
 
     /// Puts a stretch back to how it starts.
-    pub fn reset(&self, gpu: &Gpu, kept: &Kept) {
-        let pattern = if kept.initial.is_empty() { &[0][..] } else { &kept.initial };
-        let words = pattern.repeat(kept.words.len() / pattern.len());
-        gpu.queue.write_buffer(self.buffer(kept.buffer), u64::from(kept.words.start) * 4, bytemuck::cast_slice(&words));
+    pub fn reset(&self, gpu: &Gpu, persistent: &PersistentRange) {
+        let pattern = if persistent.initial.is_empty() { &[0][..] } else { &persistent.initial };
+        let words = pattern.repeat(persistent.words.len() / pattern.len());
+        gpu.queue.write_buffer(
+            self.buffer(persistent.buffer),
+            u64::from(persistent.words.start) * 4,
+            bytemuck::cast_slice(&words),
+        );
     }
 
     pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
@@ -124,12 +144,15 @@ impl Columns {
         Self { quads, words }
     }
 
-    pub fn bind(&self, gpu: &Gpu, executable: &Executable, shared: &Shared, emitter: usize) -> wgpu::BindGroup {
-        let launches =
-            window(&shared.launches, emitter as u64 * u64::from(Launch::WORDS_PER_EMITTER) * 4, OFFSET_BYTES.into());
+    pub fn bind(&self, gpu: &Gpu, executable: &Executable, buffers: &SharedBuffers, emitter: usize) -> wgpu::BindGroup {
+        let dispatch_args = window(
+            &buffers.dispatch_args,
+            emitter as u64 * u64::from(Dispatch::WORDS_PER_EMITTER) * 4,
+            OFFSET_BYTES.into(),
+        );
         gpu.bind_group(
             &executable.emitter_layout,
-            [self.quads.as_entire_binding(), self.words.as_entire_binding(), launches],
+            [self.quads.as_entire_binding(), self.words.as_entire_binding(), dispatch_args],
         )
     }
 }

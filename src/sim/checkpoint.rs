@@ -20,29 +20,35 @@ pub struct Checkpoint {
 
 impl Simulation {
     /// All that lasts from one step to the next: each buffer, the first byte, and how many.
-    fn lasting(&self) -> impl Iterator<Item = (&wgpu::Buffer, u64, u64)> {
+    fn persistent_ranges(&self) -> impl Iterator<Item = (&wgpu::Buffer, u64, u64)> {
         let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        let kept = self.program().emitters.iter().flat_map(|emitter| &emitter.kept);
-        let kept = kept.map(|kept| {
-            (self.shared.buffer(kept.buffer), u64::from(kept.words.start) * 4, kept.words.len() as u64 * 4)
+        let persistent = self.program().emitters.iter().flat_map(|emitter| &emitter.persistent);
+        let persistent = persistent.map(|persistent| {
+            (
+                self.buffers.buffer(persistent.buffer),
+                u64::from(persistent.words.start) * 4,
+                persistent.words.len() as u64 * 4,
+            )
         });
-        columns.chain([&self.shared.state]).map(|buffer| (buffer, 0, buffer.size())).chain(kept)
+        columns.chain([&self.buffers.state]).map(|buffer| (buffer, 0, buffer.size())).chain(persistent)
     }
 
     pub fn checkpoint_bytes(&self) -> u64 {
-        self.lasting().map(|(_, _, bytes)| bytes).sum()
+        self.persistent_ranges().map(|(_, _, bytes)| bytes).sum()
     }
 
     /// `None` if it does not fit one buffer. A `spare` one of the right size is used again.
     pub fn checkpoint(&self, spare: Option<wgpu::Buffer>) -> Option<Checkpoint> {
         let (gpu, bytes) = (&self.gpu, self.checkpoint_bytes());
         let create = || {
-            gpu.guarded(|| gpu.buffer("checkpoint", bytes, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST))
-                .ok()
+            gpu.with_error_scope(|| {
+                gpu.buffer("checkpoint", bytes, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST)
+            })
+            .ok()
         };
         let buffer = spare.filter(|spare| spare.size() == bytes).or_else(create)?;
         gpu.submit(|encoder| {
-            self.lasting().fold(0, |at, (source, start, bytes)| {
+            self.persistent_ranges().fold(0, |at, (source, start, bytes)| {
                 encoder.copy_buffer_to_buffer(source, start, &buffer, at, bytes);
                 at + bytes
             });
@@ -77,13 +83,13 @@ impl Simulation {
             .for_each(|(emitter, flags)| (emitter.started, emitter.sorted) = *flags);
         self.upload_inputs(self.step.saturating_sub(1));
         self.gpu.submit(|encoder| {
-            self.lasting().fold(0, |at, (target, start, bytes)| {
+            self.persistent_ranges().fold(0, |at, (target, start, bytes)| {
                 encoder.copy_buffer_to_buffer(&checkpoint.buffer, at, target, start, bytes);
                 at + bytes
             });
             self.copy_scene(encoder);
-            (0..self.emitters.len()).for_each(|emitter| self.adopt(emitter, encoder));
-            encoder.clear_buffer(&self.shared.marks, 0, Some(fault_record::WORDS as u64 * 4));
+            (0..self.emitters.len()).for_each(|emitter| self.refresh(emitter, encoder));
+            encoder.clear_buffer(&self.buffers.atomics, 0, Some(fault_record::WORDS as u64 * 4));
             self.clear_debugging(encoder);
             self.inspect(encoder);
         });

@@ -31,7 +31,7 @@ impl From<Camera> for Viewpoint {
     }
 }
 
-/// As in `shaders/kernel/blocks.wgsl`.
+/// As in `shaders/kernel/uniforms.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Frame {
@@ -51,7 +51,7 @@ pub struct Frame {
     grabbed_id: u32,
     selected_id: u32,
     padding: [u32; 3],
-    pub survey: [glam::Vec4; 3],
+    pub sdf_slice: [glam::Vec4; 3],
 }
 
 impl Simulation {
@@ -81,7 +81,7 @@ impl Simulation {
             grab_target: view.grab.as_ref().map_or(Vec3::ZERO, |grab| grab.target),
             selected_id: self.selected.as_ref().map_or(u32::MAX, |selected| selected.id),
             padding: [0; 3],
-            survey: Default::default(),
+            sdf_slice: Default::default(),
             grabbed_id: view.grab.map_or(0, |grab| grab.id),
         }
     }

@@ -93,7 +93,7 @@ impl Gpu {
     }
 
     /// `None` if the device is lost by the end of the work. Several of wgpu's calls panic then.
-    pub fn outliving<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    pub fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let result = std::panic::catch_unwind(AssertUnwindSafe(work));
         self.loss().is_none().then(|| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
@@ -105,7 +105,7 @@ impl Gpu {
     }
 
     /// Creates something, and catches what the driver has to say about it.
-    pub fn guarded<T>(&self, create: impl FnOnce() -> T) -> Result<T, String> {
+    pub fn with_error_scope<T>(&self, create: impl FnOnce() -> T) -> Result<T, String> {
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let created = create();

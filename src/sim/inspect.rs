@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::readback::Stretch;
+use super::readback::BufferRange;
 use super::report::to_json;
 use super::{Readback, Simulation};
 use crate::compile::{INSPECTED_STEPS, INSPECTED_WORDS, Program, Scalar, TRACE_WORDS, Type, is_hidden};
@@ -16,13 +16,13 @@ pub struct Selected {
 
 /// A value of an attribute.
 #[derive(Clone, PartialEq)]
-pub struct Reading {
+pub struct AttributeValue {
     pub name: String,
     pub ty: Type,
     pub words: Vec<u32>,
 }
 
-impl Reading {
+impl AttributeValue {
     pub fn scalars(&self) -> impl Iterator<Item = (Scalar, u32)> {
         self.ty.leaves("").into_iter().map(|(_, scalar)| scalar).zip(self.words.iter().copied())
     }
@@ -51,7 +51,7 @@ pub struct TraceEntry {
     pub substep: u32,
     pub iteration: u32,
     /// Each attribute that changed, before and after.
-    pub changes: Vec<[Reading; 2]>,
+    pub changes: Vec<[AttributeValue; 2]>,
 }
 
 #[derive(Default)]
@@ -79,9 +79,13 @@ impl Trace {
         let entry = || {
             let &[site, substep, iteration] = rest.split_off(..3)? else { return None };
             let site = program.debugging.trace_sites.get(site as usize)?;
-            let mut readings = || -> Option<Vec<Reading>> {
+            let mut readings = || -> Option<Vec<AttributeValue>> {
                 let read = |(name, ty): &(String, Type)| {
-                    Some(Reading { name: name.clone(), ty: ty.clone(), words: rest.split_off(..ty.words())?.into() })
+                    Some(AttributeValue {
+                        name: name.clone(),
+                        ty: ty.clone(),
+                        words: rest.split_off(..ty.words())?.into(),
+                    })
                 };
                 site.attributes.iter().map(read).collect()
             };
@@ -136,12 +140,12 @@ pub fn decode_inspected<'a>(
     program: &'a Program,
     selected: &Selected,
     words: &'a [u32],
-) -> impl Iterator<Item = (u32, Vec<Reading>)> + use<'a> {
+) -> impl Iterator<Item = (u32, Vec<AttributeValue>)> + use<'a> {
     let layout = program.emitter_named(&selected.emitter).map(|emitter| &program.emitters[emitter].layout);
     words.chunks(INSPECTED_WORDS as usize).filter(|row| row[0] != 0).filter_map(move |row| {
         let mut rest = &row[1..];
         let readings = layout?.stored().map_while(|column| {
-            Some(Reading {
+            Some(AttributeValue {
                 name: column.name.clone(),
                 ty: column.ty.clone(),
                 words: rest.split_off(..column.lanes.len())?.into(),
@@ -176,7 +180,7 @@ impl Simulation {
         {
             self.dispatch(
                 &mut encoder.begin_compute_pass(&Default::default()),
-                self.program().emitters[emitter].inspecting_kernel,
+                self.program().emitters[emitter].inspect_kernel,
                 0,
                 0,
             );
@@ -186,32 +190,34 @@ impl Simulation {
     /// Empties the trace and the debug lines.
     pub(super) fn clear_debugging(&self, encoder: &mut wgpu::CommandEncoder) {
         let debugging = &self.program().debugging;
-        debugging.trace.inspect(|start| encoder.clear_buffer(&self.shared.seen, u64::from(*start) * 4, Some(4)));
-        debugging.lines.inspect(|[count, _]| encoder.clear_buffer(&self.shared.marks, u64::from(*count) * 4, Some(4)));
+        debugging.trace.inspect(|start| encoder.clear_buffer(&self.buffers.shared, u64::from(*start) * 4, Some(4)));
+        debugging
+            .lines
+            .inspect(|[count, _]| encoder.clear_buffer(&self.buffers.atomics, u64::from(*count) * 4, Some(4)));
     }
 
-    pub fn inspected(&self) -> Stretch<'_> {
-        (&self.shared.seen, self.program().debugging.inspected, INSPECTED_STEPS * INSPECTED_WORDS)
+    pub fn inspected(&self) -> BufferRange<'_> {
+        (&self.buffers.shared, self.program().debugging.inspected, INSPECTED_STEPS * INSPECTED_WORDS)
     }
 
     /// The last step's trace, if this version records one.
-    pub fn trace(&self) -> Option<Stretch<'_>> {
-        Some((&self.shared.seen, self.program().debugging.trace?, TRACE_WORDS))
+    pub fn trace(&self) -> Option<BufferRange<'_>> {
+        Some((&self.buffers.shared, self.program().debugging.trace?, TRACE_WORDS))
     }
 
     /// The selected particle as it is now, if it is alive. This waits for the GPU.
-    pub fn read_selected(&self) -> Result<Option<Vec<Reading>>, String> {
+    pub fn read_selected(&self) -> Result<Option<Vec<AttributeValue>>, String> {
         let words = Readback::now(&self.gpu, &[self.inspected()])?;
         let mut rows = self.selected.iter().flat_map(|selected| decode_inspected(self.program(), selected, &words));
         Ok(rows.find(|(step, _)| *step == self.step).map(|(_, readings)| readings))
     }
 
     /// Measures the distance to the colliders over a parallelogram: a corner, and two edges from it.
-    pub fn survey(&self, plane: [glam::Vec3; 3]) {
-        let Some(kernel) = self.program().debugging.survey_kernel else { return };
+    pub fn sdf_slice(&self, plane: [glam::Vec3; 3]) {
+        let Some(kernel) = self.program().debugging.sdf_slice_kernel else { return };
         let mut frame = self.frame(self.step.saturating_sub(1));
-        frame.survey = plane.map(|vector| vector.extend(0.0));
-        self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::bytes_of(&frame));
+        frame.sdf_slice = plane.map(|vector| vector.extend(0.0));
+        self.gpu.queue.write_buffer(&self.buffers.frame, 0, bytemuck::bytes_of(&frame));
         self.gpu.submit(|encoder| self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), kernel, 0, 0));
     }
 }

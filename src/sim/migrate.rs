@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wgpu::BufferUsages as Usage;
 
-use super::buffers::{Columns, Shared};
+use super::buffers::{Columns, SharedBuffers};
 use super::simulation::EmitterState;
 use super::{Executable, Gpu, Readback, Simulation};
 use crate::compile::{Emitter, Grid, Layout, Record, Value, fault_record, record};
@@ -26,34 +26,37 @@ impl Simulation {
         values: Vec<Value>,
         carry: Carry<'_>,
     ) -> Result<(Self, Vec<String>), String> {
-        let (earlier, kept) = match carry {
+        let (earlier, running) = match carry {
             Carry::Nothing => (None, None),
             Carry::Memory(earlier) => (Some(earlier), None),
             Carry::State(earlier) => (Some(earlier), Some(earlier)),
         };
-        let shared = gpu.guarded(|| Shared::new(gpu, &executable, earlier.map(|earlier| &earlier.shared)))?;
+        let buffers =
+            gpu.with_error_scope(|| SharedBuffers::new(gpu, &executable, earlier.map(|earlier| &earlier.buffers)))?;
         let emitters = (0..executable.program.emitters.len())
-            .map(|index| fresh_emitter(gpu, &executable, &shared, index, earlier));
+            .map(|index| fresh_emitter(gpu, &executable, &buffers, index, earlier));
         let mut new = Self {
-            emitters: gpu.guarded(|| emitters.collect())?,
-            shared,
+            emitters: gpu.with_error_scope(|| emitters.collect())?,
+            buffers,
             executable: executable.clone(),
-            step: kept.map_or(0, |old| old.step),
-            epoch: kept.map_or((0, 0.0), |old| {
+            step: running.map_or(0, |old| old.step),
+            epoch: running.map_or((0, 0.0), |old| {
                 if old.program().step_rate == executable.program.step_rate { old.epoch } else { (old.step, old.time()) }
             }),
             fault: None,
             selected: None,
-            viewpoint: kept.and_then(|old| old.viewpoint.clone()),
+            viewpoint: running.and_then(|old| old.viewpoint.clone()),
             gpu: gpu.clone(),
             values,
             values_changed: true,
         };
-        let defaults = executable.program.emitters.iter().flat_map(|emitter| &emitter.kept);
-        defaults.filter(|kept| kept.initial.iter().any(|word| *word != 0)).for_each(|kept| new.shared.reset(gpu, kept));
+        let defaults = executable.program.emitters.iter().flat_map(|emitter| &emitter.persistent);
+        defaults
+            .filter(|persistent| persistent.initial.iter().any(|word| *word != 0))
+            .for_each(|persistent| new.buffers.reset(gpu, persistent));
         let mut notices = Vec::new();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        if let Some(old) = kept {
+        if let Some(old) = running {
             if old.step > 0 && old.program().system_spawn_fingerprint != executable.program.system_spawn_fingerprint {
                 notices.push("the system's `spawn` changed; restart to run it".into());
             }
@@ -67,11 +70,11 @@ impl Simulation {
                 notices.extend(new.carry_emitter(index, old, &mut encoder)?);
             }
         }
-        (0..new.emitters.len()).for_each(|index| new.adopt(index, &mut encoder));
-        new.adopt_colliders(&mut encoder);
+        (0..new.emitters.len()).for_each(|index| new.refresh(index, &mut encoder));
+        new.refresh_colliders(&mut encoder);
         // Outside a step, nothing is a fault yet.
-        encoder.clear_buffer(&new.shared.marks, 0, Some(fault_record::WORDS as u64 * 4));
-        gpu.guarded(|| gpu.queue.submit([encoder.finish()]))?;
+        encoder.clear_buffer(&new.buffers.atomics, 0, Some(fault_record::WORDS as u64 * 4));
+        gpu.with_error_scope(|| gpu.queue.submit([encoder.finish()]))?;
         if let Some(selected) = earlier.and_then(|earlier| earlier.selected.clone()) {
             new.select(Some(selected));
         }
@@ -108,18 +111,20 @@ impl Simulation {
             .find(|variable| variable.name == "is_placed")
             .and_then(|variable| variable.offset);
         if let Some(offset) = placed.filter(|_| emitter.transform_fingerprint != before.transform_fingerprint) {
-            encoder.clear_buffer(&self.shared.state, u64::from(offset) * 4, Some(4));
+            encoder.clear_buffer(&self.buffers.state, u64::from(offset) * 4, Some(4));
         }
-        for kept in &emitter.kept {
-            if let Some(from) =
-                before.kept.iter().find(|from| from.key == kept.key && from.words.len() <= kept.words.len())
+        for persistent in &emitter.persistent {
+            if let Some(from) = before
+                .persistent
+                .iter()
+                .find(|from| from.key == persistent.key && from.words.len() <= persistent.words.len())
             {
-                let [start, to, bytes] =
-                    [from.words.start, kept.words.start, from.words.len() as u32].map(|words| u64::from(words) * 4);
+                let [start, to, bytes] = [from.words.start, persistent.words.start, from.words.len() as u32]
+                    .map(|words| u64::from(words) * 4);
                 encoder.copy_buffer_to_buffer(
-                    old.shared.buffer(kept.buffer),
+                    old.buffers.buffer(persistent.buffer),
                     start,
-                    self.shared.buffer(kept.buffer),
+                    self.buffers.buffer(persistent.buffer),
                     to,
                     bytes,
                 );
@@ -203,7 +208,7 @@ impl Simulation {
 
     fn copy_state(&self, old: &Self, from: u32, to: u32, words: u32, encoder: &mut wgpu::CommandEncoder) {
         let [from, to, bytes] = [from, to, words].map(|words| u64::from(words) * 4);
-        encoder.copy_buffer_to_buffer(&old.shared.state, from, &self.shared.state, to, bytes);
+        encoder.copy_buffer_to_buffer(&old.buffers.state, from, &self.buffers.state, to, bytes);
     }
 
     fn copy_particles(
@@ -248,7 +253,7 @@ impl Simulation {
 fn fresh_emitter(
     gpu: &Gpu,
     executable: &Executable,
-    shared: &Shared,
+    buffers: &SharedBuffers,
     index: usize,
     earlier: Option<&Simulation>,
 ) -> EmitterState {
@@ -261,9 +266,9 @@ fn fresh_emitter(
     });
     let columns = reusable.unwrap_or_else(|| Columns::new(gpu, &emitter.layout));
     EmitterState {
-        group: columns.bind(gpu, executable, shared, index),
+        group: columns.bind(gpu, executable, buffers, index),
         columns,
         started: false,
-        sorted: emitter.ordered || !emitter.mortal,
+        sorted: emitter.ordered || !emitter.can_die,
     }
 }

@@ -3,7 +3,7 @@
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::Gpu;
-use super::bake::Bakery;
+use super::bake::SdfBaker;
 use crate::compile::Program;
 use crate::module::fingerprint;
 use crate::source::{Snippet, Store};
@@ -15,7 +15,7 @@ pub struct Executable {
     pub(super) pipelines: Vec<wgpu::ComputePipeline>,
     pub(super) migrate: wgpu::ComputePipeline,
     /// Data from files, and the baked meshes.
-    pub(super) fields: wgpu::Buffer,
+    pub(super) assets: wgpu::Buffer,
     pub(super) shared_layout: wgpu::BindGroupLayout,
     pub(super) emitter_layout: wgpu::BindGroupLayout,
 }
@@ -26,7 +26,7 @@ pub struct PipelineCache {
     shared_layout: wgpu::BindGroupLayout,
     emitter_layout: wgpu::BindGroupLayout,
     known: Store<wgpu::ComputePipeline>,
-    bakery: Bakery,
+    baker: SdfBaker,
 }
 
 impl PipelineCache {
@@ -48,7 +48,7 @@ impl PipelineCache {
             ]),
             emitter_layout: layout(&[storage, storage, (Uniform, false)]),
             known: Store::default(),
-            bakery: Bakery::default(),
+            baker: SdfBaker::default(),
         }
     }
 
@@ -56,16 +56,16 @@ impl PipelineCache {
         let gpu = &self.gpu;
         let layout = gpu.pipeline_layout(&[&self.shared_layout, &self.emitter_layout]);
         let mut pipeline = |name: &str, key: u64, code: &str, layout: Option<&wgpu::PipelineLayout>| {
-            let made = self.known.get(key, |_| gpu.guarded(|| gpu.compute_pipeline(name, code, layout)));
+            let made = self.known.get(key, |_| gpu.with_error_scope(|| gpu.compute_pipeline(name, code, layout)));
             made.map(|made| (*made).clone()).map_err(|why| format!("the driver rejects `{name}`: {why}"))
         };
         let pipelines =
             program.kernels.iter().map(|kernel| pipeline(&kernel.name, kernel.key, &kernel.code, Some(&layout)));
         let pipelines = pipelines.collect::<Result<_, _>>()?;
         let migrate = pipeline("migrate", fingerprint(&migrate.text), &migrate.text, None)?;
-        let fields = self.bakery.fields(gpu, &program, &bake.text)?;
+        let assets = self.baker.assets(gpu, &program, &bake.text)?;
         self.known.forget_unused();
         let (shared_layout, emitter_layout) = (self.shared_layout.clone(), self.emitter_layout.clone());
-        Ok(Executable { program, pipelines, migrate, fields, shared_layout, emitter_layout })
+        Ok(Executable { program, pipelines, migrate, assets, shared_layout, emitter_layout })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 use super::Gpu;
 
 /// A buffer, a first word, and a number of words.
-pub type Stretch<'a> = (&'a wgpu::Buffer, u32, u32);
+pub type BufferRange<'a> = (&'a wgpu::Buffer, u32, u32);
 
 pub struct Readback {
     staging: wgpu::Buffer,
@@ -19,17 +19,17 @@ impl Readback {
     }
 
     /// Waits for the stretches, joined.
-    pub fn now(gpu: &Gpu, stretches: &[Stretch<'_>]) -> Result<Vec<u32>, String> {
-        let mut readback = Self::new(gpu, stretches.iter().map(|(_, _, words)| words).sum());
-        readback.request(gpu, stretches);
+    pub fn now(gpu: &Gpu, ranges: &[BufferRange<'_>]) -> Result<Vec<u32>, String> {
+        let mut readback = Self::new(gpu, ranges.iter().map(|(_, _, words)| words).sum());
+        readback.request(gpu, ranges);
         readback.wait(gpu)
     }
 
     /// Starts a copy, unless the last has not been taken.
-    pub fn request(&mut self, gpu: &Gpu, stretches: &[Stretch<'_>]) {
+    pub fn request(&mut self, gpu: &Gpu, ranges: &[BufferRange<'_>]) {
         self.request_with(gpu, |encoder, staging| {
             let mut at = 0;
-            for &(buffer, first, words) in stretches {
+            for &(buffer, first, words) in ranges {
                 encoder.copy_buffer_to_buffer(buffer, u64::from(first) * 4, staging, at, u64::from(words) * 4);
                 at += u64::from(words) * 4;
             }

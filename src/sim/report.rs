@@ -51,7 +51,7 @@ impl Simulation {
         let wanted = grid.columns.iter().filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
         let read = wanted.filter_map(|column| {
             let words = grid.shape.cells() * column.default.len() as u32;
-            let read = Readback::now(&self.gpu, &[(&self.shared.seen, column.start?, words)]);
+            let read = Readback::now(&self.gpu, &[(&self.buffers.shared, column.start?, words)]);
             Some(read.map(|read| (column, read[..words as usize].into())))
         });
         read.collect()
@@ -128,7 +128,7 @@ impl Serialize for Report<'_> {
             let columns = self.particles[index].iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
             let counts = self.status.whole_counts(program, index);
             let [events, events_dropped] = [&emitter.events, &emitter.handlers]
-                .map(|named| (!named.is_empty()).then(|| Map(self.status.tallies(named))));
+                .map(|named| (!named.is_empty()).then(|| Map(self.status.counters(named))));
             let grids = emitter.grids.iter().zip(&self.cells[index]).map(|(Grid { shape, .. }, columns)| {
                 let columns = columns.iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
                 let (resolution, corner) = (shape.resolution.into(), shape.corner().into());

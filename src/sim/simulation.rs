@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::buffers::{Columns, OFFSET_BYTES, Shared, initial_state};
+use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers, initial_state};
 use super::{Executable, Fault, Gpu, Selected, Timers, Viewpoint};
-use crate::compile::{Emitter, Iterations, Launch, Pass, Program, Value, When};
+use crate::compile::{Dispatch, Emitter, Iterations, Pass, Program, Value, When};
 use crate::scene::MAX_ITERATIONS;
 
 pub struct EmitterState {
@@ -25,7 +25,7 @@ pub struct Simulation {
     pub viewpoint: Option<Viewpoint>,
     pub(super) gpu: Gpu,
     pub(super) selected: Option<Selected>,
-    pub(super) shared: Shared,
+    pub(super) buffers: SharedBuffers,
     pub(super) values: Vec<Value>,
     pub(super) values_changed: bool,
     /// The step and the time at which the step rate last changed.
@@ -38,32 +38,32 @@ impl Simulation {
     }
 
     pub fn state_buffer(&self) -> &wgpu::Buffer {
-        &self.shared.state
+        &self.buffers.state
     }
 
     /// Holds the cells of grids, the neighbour grids and the debug lines.
-    pub fn seen_buffer(&self) -> &wgpu::Buffer {
-        &self.shared.seen
+    pub fn shared_buffer(&self) -> &wgpu::Buffer {
+        &self.buffers.shared
     }
 
     /// Holds data from files.
     pub fn data_buffer(&self) -> &wgpu::Buffer {
-        &self.executable.fields
+        &self.executable.assets
     }
 
-    pub fn marks_buffer(&self) -> &wgpu::Buffer {
-        &self.shared.marks
+    pub fn atomics_buffer(&self) -> &wgpu::Buffer {
+        &self.buffers.atomics
     }
 
     /// Holds `Scene` of `shaders/poses.wgsl`.
     pub fn scene_buffer(&self) -> &wgpu::Buffer {
-        &self.shared.scene
+        &self.buffers.scene
     }
 
     /// The GPU memory of its particles, its grids and its bookkeeping.
     pub fn buffer_bytes(&self) -> u64 {
         let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        columns.chain([&self.executable.fields]).map(wgpu::Buffer::size).sum::<u64>() + self.shared.bytes()
+        columns.chain([&self.executable.assets]).map(wgpu::Buffer::size).sum::<u64>() + self.buffers.bytes()
     }
 
     pub fn time(&self) -> f64 {
@@ -92,22 +92,25 @@ impl Simulation {
     fn restart_emitter(&mut self, emitter: usize) {
         let words = self.program().emitters[emitter].record.words.clone();
         let initial = &initial_state(self.program())[words.start as usize..words.end as usize];
-        self.gpu.queue.write_buffer(&self.shared.state, u64::from(words.start) * 4, bytemuck::cast_slice(initial));
-        self.program().emitters[emitter].kept.iter().for_each(|kept| self.shared.reset(&self.gpu, kept));
+        self.gpu.queue.write_buffer(&self.buffers.state, u64::from(words.start) * 4, bytemuck::cast_slice(initial));
+        self.program().emitters[emitter]
+            .persistent
+            .iter()
+            .for_each(|persistent| self.buffers.reset(&self.gpu, persistent));
         self.emitters[emitter].started = false;
-        self.gpu.submit(|encoder| self.adopt(emitter, encoder));
+        self.gpu.submit(|encoder| self.refresh(emitter, encoder));
     }
 
-    pub(super) fn adopt(&self, emitter: usize, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn refresh(&self, emitter: usize, encoder: &mut wgpu::CommandEncoder) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         self.program().emitters[emitter]
-            .adopting_kernels
+            .refresh_kernels
             .iter()
             .for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
     }
 
     /// Puts the colliders where the last step would have left them. The next step moves them on from there.
-    pub(super) fn adopt_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn refresh_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.upload_inputs(self.step.saturating_sub(1));
         if let Some(kernel) = self.program().colliders.kernel {
             self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), kernel, 0, 0);
@@ -118,9 +121,9 @@ impl Simulation {
     pub(super) fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder) {
         let words = &self.program().colliders.words;
         encoder.copy_buffer_to_buffer(
-            &self.shared.state,
+            &self.buffers.state,
             u64::from(words.start) * 4,
-            &self.shared.scene,
+            &self.buffers.scene,
             0,
             words.len() as u64 * 4,
         );
@@ -160,16 +163,16 @@ impl Simulation {
     pub(super) fn upload_inputs(&mut self, step: u32) {
         let frame = self.frame(step);
         for value in &mut self.values {
-            if let Some(track) = &value.track {
-                let words: Vec<u32> = track.sample(frame.timeline).to_array().map(f32::to_bits)[..track.size].into();
+            if let Some(curve) = &value.curve {
+                let words: Vec<u32> = curve.sample(frame.timeline).to_array().map(f32::to_bits)[..curve.size].into();
                 self.values_changed |= words != value.words;
                 value.words = words;
             }
         }
         if std::mem::take(&mut self.values_changed) {
-            self.shared.upload_params(&self.gpu, self.program(), &self.values);
+            self.buffers.upload_params(&self.gpu, self.program(), &self.values);
         }
-        self.gpu.queue.write_buffer(&self.shared.frame, 0, bytemuck::bytes_of(&frame));
+        self.gpu.queue.write_buffer(&self.buffers.frame, 0, bytemuck::bytes_of(&frame));
     }
 
     fn is_due(&self, when: When) -> bool {
@@ -214,24 +217,30 @@ impl Simulation {
     }
 
     pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
-        match (self.bind(compute, index, substep, iteration), self.program().kernels[index].launch) {
-            (Some(launch), _) => compute.dispatch_workgroups_indirect(&self.shared.launches, u64::from(launch) * 4),
-            (None, Launch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),
+        match (self.bind(compute, index, substep, iteration), self.program().kernels[index].dispatch) {
+            (Some(dispatch), _) => {
+                compute.dispatch_workgroups_indirect(&self.buffers.dispatch_args, u64::from(dispatch) * 4)
+            }
+            (None, Dispatch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),
             (None, _) => compute.dispatch_workgroups(1, 1, 1),
         }
     }
 
     /// Makes a kernel ready, and says where the size of its dispatch is, if only the GPU knows it.
     fn bind(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) -> Option<u32> {
-        let (kernel, shared) = (&self.program().kernels[index], &self.shared);
+        let (kernel, buffers) = (&self.program().kernels[index], &self.buffers);
         compute.set_pipeline(&self.executable.pipelines[index]);
         compute.set_bind_group(
             0,
-            &shared.group,
-            &[shared.params_offsets[index], substep * OFFSET_BYTES, iteration * OFFSET_BYTES],
+            &buffers.group,
+            &[buffers.params_offsets[index], substep * OFFSET_BYTES, iteration * OFFSET_BYTES],
         );
-        let emitter = kernel.emitter.filter(|_| kernel.launch != Launch::Once);
-        compute.set_bind_group(1, emitter.map_or(&shared.launches_group, |emitter| &self.emitters[emitter].group), &[]);
-        kernel.launch.offset(emitter?)
+        let emitter = kernel.emitter.filter(|_| kernel.dispatch != Dispatch::Once);
+        compute.set_bind_group(
+            1,
+            emitter.map_or(&buffers.dispatch_args_group, |emitter| &self.emitters[emitter].group),
+            &[],
+        );
+        kernel.dispatch.offset(emitter?)
     }
 }

@@ -28,9 +28,9 @@ impl Simulation {
         let (columns, count) =
             (&self.emitters[emitter].columns, self.program().emitters[emitter].record.words.start + record::COUNT);
         let [quads, words] = [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
-        let readbacks = [(&self.shared.state, count, 1), quads, words].map(|stretch| {
-            let mut readback = Readback::new(&self.gpu, stretch.2);
-            readback.request(&self.gpu, &[stretch]);
+        let readbacks = [(&self.buffers.state, count, 1), quads, words].map(|range| {
+            let mut readback = Readback::new(&self.gpu, range.2);
+            readback.request(&self.gpu, &[range]);
             readback
         });
         PendingSnapshot {

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::readback::Stretch;
+use super::readback::BufferRange;
 use super::{Readback, Simulation};
-use crate::compile::{FaultKind, Launch, Program, Variable, fault_record, record};
+use crate::compile::{Dispatch, FaultKind, Program, Variable, fault_record, record};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
@@ -87,7 +87,7 @@ impl Status {
     }
 
     /// The numbers behind an emitter's `events` or `handlers`.
-    pub fn tallies<'a>(&'a self, named: &'a [(String, u32)]) -> impl Iterator<Item = (&'a str, u32)> + Clone {
+    pub fn counters<'a>(&'a self, named: &'a [(String, u32)]) -> impl Iterator<Item = (&'a str, u32)> + Clone {
         named.iter().map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))
     }
 
@@ -102,12 +102,12 @@ impl Status {
         let kernel =
             pass.kernels.iter().map(|kernel| &program.kernels[*kernel]).find(|kernel| !kernel.sites.is_empty())?;
         let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
-        let (site, id) = match kernel.launch {
-            Launch::Once => (kernel.sites.get(place % (1 << fault_record::ITERATION_BITS))?, 0),
+        let (site, id) = match kernel.dispatch {
+            Dispatch::Once => (kernel.sites.get(place % (1 << fault_record::ITERATION_BITS))?, 0),
             _ => kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?,
         };
-        let cell = kernel.emitter.and_then(|emitter| match kernel.launch {
-            Launch::Cells(grid) => Some(program.emitters[emitter].grids[grid].shape.resolution),
+        let cell = kernel.emitter.and_then(|emitter| match kernel.dispatch {
+            Dispatch::Cells(grid) => Some(program.emitters[emitter].grids[grid].shape.resolution),
             _ => None,
         });
         let cell = cell.map(|sides| [id % sides.x, id / sides.x % sides.y, id / sides.x / sides.y]);
@@ -116,7 +116,7 @@ impl Status {
             emitter: kernel.emitter.map(|index| program.emitters[index].name.clone()),
             stage: kernel.name.rsplit('/').next()?.into(),
             module: site.module.clone(),
-            particle: (kernel.launch != Launch::Once && cell.is_none()).then_some(id),
+            particle: (kernel.dispatch != Dispatch::Once && cell.is_none()).then_some(id),
             cell,
             attribute: site.attribute.clone(),
             span: site.span.clone(),
@@ -126,17 +126,17 @@ impl Status {
 }
 
 impl Simulation {
-    fn status_stretches(&self) -> [Stretch<'_>; 2] {
-        [(&self.shared.marks, 0, fault_record::WORDS as u32), (&self.shared.state, 0, self.program().buffers.state)]
+    fn status_ranges(&self) -> [BufferRange<'_>; 2] {
+        [(&self.buffers.atomics, 0, fault_record::WORDS as u32), (&self.buffers.state, 0, self.program().buffers.state)]
     }
 
     /// Waits for the GPU.
     pub fn read_status(&self) -> Result<Status, String> {
-        Readback::now(&self.gpu, &self.status_stretches()).map(Status)
+        Readback::now(&self.gpu, &self.status_ranges()).map(Status)
     }
 
     /// Waits for the steps so far, and takes note of a fault in them.
-    pub fn settle(&mut self) -> Result<Status, String> {
+    pub fn sync(&mut self) -> Result<Status, String> {
         self.read_status().inspect(|status| self.notice_fault(status))
     }
 
@@ -155,7 +155,7 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn new(simulation: &Simulation) -> Self {
-        let words = simulation.status_stretches().iter().map(|(_, _, words)| words).sum();
+        let words = simulation.status_ranges().iter().map(|(_, _, words)| words).sum();
         Self { readback: Readback::new(&simulation.gpu, words), latest: None }
     }
 
@@ -171,6 +171,6 @@ impl Monitor {
             }
             self.latest = Some(status);
         }
-        self.readback.request(&simulation.gpu, &simulation.status_stretches());
+        self.readback.request(&simulation.gpu, &simulation.status_ranges());
     }
 }

@@ -21,7 +21,7 @@ enum Phase {
     Recording,
     /// Some drivers resolve timestamps wrongly until the work has finished.
     Running(Receiver<()>),
-    Reading,
+    ReadingBack,
 }
 
 pub struct Timers {
@@ -89,9 +89,9 @@ impl Timers {
                     encoder.resolve_query_set(queries, 0..count, &self.resolved, 0);
                     encoder.copy_buffer_to_buffer(&self.resolved, 0, staging, 0, u64::from(count) * 8);
                 });
-                self.phase = Phase::Reading;
+                self.phase = Phase::ReadingBack;
             }
-            (Phase::Reading, _) => {
+            (Phase::ReadingBack, _) => {
                 let words = self.readback.take()?;
                 return Some(self.finish(&bytemuck::pod_collect_to_vec(&words)));
             }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Span, did_you_mean, quoted_list};
 
 /// Errors, and as many warnings.
-const MOST_FOR_A_FILE: usize = 100;
+const MAX_FOR_A_FILE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Severity {
@@ -100,7 +100,7 @@ impl Diagnostics {
     pub fn push(&mut self, new: Diagnostic) {
         let alike =
             || self.0.iter().filter(|old| old.severity == new.severity && old.span.file.path == new.span.file.path);
-        if alike().count() < MOST_FOR_A_FILE && !alike().any(|old| old.message == new.message && old.span == new.span) {
+        if alike().count() < MAX_FOR_A_FILE && !alike().any(|old| old.message == new.message && old.span == new.span) {
             self.0.push(new);
         }
     }

@@ -27,12 +27,12 @@ impl SourceFile {
     }
 
     pub fn is_built_in(&self) -> bool {
-        super::assets::is_embedded(&self.path)
+        super::embedded::is_embedded(&self.path)
     }
 
     /// Also true for a copy that has not been edited.
     pub fn reads_as_standard(&self) -> bool {
-        self.standard || super::assets::is_standard_text(&self.text)
+        self.standard || super::embedded::is_standard_text(&self.text)
     }
 
     pub fn stem(&self) -> String {

@@ -6,9 +6,9 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let allowed = (typed.chars().count() / 3).max(1);
     let rank = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let edits = strsim::osa_distance(&typed, &candidate);
+        let distance = strsim::osa_distance(&typed, &candidate);
         let abbreviates = typed.len() >= 3 && candidate.contains(&typed);
-        (edits <= allowed && edits < typed.len() || abbreviates).then_some(edits)
+        (distance <= allowed && distance < typed.len() || abbreviates).then_some(distance)
     };
     let ranked = candidates.into_iter().filter(|c| *c != name).filter_map(|c| Some((rank(c)?, c)));
     ranked.min().map(|(_, candidate)| candidate)

@@ -14,7 +14,7 @@ use super::gallery::Gallery;
 use super::layout::Layout;
 use super::profiler::HISTORY;
 use super::workbench::Workbench;
-use crate::live::{Command, Console, Event, Options, Osc, Request, Session, Settings, read_requests};
+use crate::live::{Command, Console, Event, Osc, Request, RunOptions, Session, Settings, read_requests};
 use crate::sim::Gpu;
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
@@ -43,14 +43,14 @@ struct Open {
 }
 
 struct App {
-    options: Options,
+    options: RunOptions,
     proxy: EventLoopProxy<Wake>,
     open: Option<Open>,
     failure: Option<String>,
 }
 
 /// Runs until the window closes. An error means that there is no display or no adapter.
-pub fn open(options: Options) -> Result<(), String> {
+pub fn open(options: RunOptions) -> Result<(), String> {
     let no_display = |error: winit::error::EventLoopError| {
         // winit's message starts with a place in its own source.
         let cause = error.to_string().rsplit(": ").next().unwrap_or("").trim_end_matches('.').to_owned();
@@ -111,7 +111,7 @@ impl App {
     fn with_device<T>(&mut self, work: impl FnOnce(&mut Open) -> T) -> Option<T> {
         let open = self.open.as_mut()?;
         let (gpu, step) = (open.session.gpu.clone(), open.session.steps_taken());
-        let result = gpu.outliving(|| work(open));
+        let result = gpu.unless_lost(|| work(open));
         if result.is_none() {
             self.open = self.open.take()?.on_new_device(step).map_err(|why| self.failure = Some(why)).ok();
         }
@@ -128,7 +128,7 @@ impl Open {
         let window = self.canvas.window.clone();
         self.workbench.layout.exchange(&mut self.canvas.imgui, true);
         // There can be only one imgui, and one swap chain for a window.
-        self.session.gpu.outliving(|| drop(self.canvas));
+        self.session.gpu.unless_lost(|| drop(self.canvas));
         self.canvas = Canvas::new(window)?;
         self.workbench.move_to(&self.canvas.gpu, Layout::load());
         self.workbench.layout.exchange(&mut self.canvas.imgui, false);
@@ -149,7 +149,7 @@ impl Open {
         self.session.poll();
         let (session, workbench) = (&mut self.session, &mut self.workbench);
         let saved = match size {
-            Some(size) => session.save_picture(file, *size, workbench.viewport.camera),
+            Some(size) => session.save_image(file, *size, workbench.viewport.camera),
             None => self.canvas.screenshot(file, |frame| workbench.show(frame, session, true)),
         };
         request.reply(saved.map(|()| self.session.position()))

@@ -11,7 +11,7 @@ use winit::window::Window;
 
 use super::theme::{self, Fonts};
 
-use crate::draw;
+use crate::render;
 use crate::sim::Gpu;
 
 /// What a frame's panels are drawn with.
@@ -118,15 +118,15 @@ impl Canvas {
         if size.width == 0 || size.height == 0 || self.is_occluded {
             return false;
         }
-        let size = (size.width.min(draw::MAX_SIDE), size.height.min(draw::MAX_SIDE));
+        let size = (size.width.min(render::MAX_SIDE), size.height.min(render::MAX_SIDE));
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
             // This fails when the window changes again meanwhile. The next frame tries once more.
             self.is_configured =
-                self.gpu.guarded(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+                self.gpu.with_error_scope(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
         }
         let acquired =
-            self.is_configured.then(|| self.gpu.guarded(|| self.surface.get_current_texture()).ok()).flatten();
+            self.is_configured.then(|| self.gpu.with_error_scope(|| self.surface.get_current_texture()).ok()).flatten();
         self.is_configured = matches!(acquired, Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded));
         if let Some(Acquired::Lost) = acquired
             && let Ok(surface) = self.instance.create_surface(self.window.clone())
@@ -135,21 +135,21 @@ impl Canvas {
         }
         let Some(Acquired::Success(image) | Acquired::Suboptimal(image)) = acquired else { return false };
         self.paint(&image.texture, panels);
-        self.is_configured &= self.gpu.guarded(|| image.present()).is_ok();
+        self.is_configured &= self.gpu.with_error_scope(|| image.present()).is_ok();
         true
     }
 
     /// Saves what the window shows.
     pub fn screenshot(&mut self, path: &Path, mut panels: impl FnMut(&mut Frame<'_>)) -> Result<(), String> {
         let size = self.window.inner_size();
-        let texture = draw::color_texture(
+        let texture = render::color_texture(
             &self.gpu,
-            [size.width, size.height].map(|side| side.clamp(1, draw::MAX_SIDE)),
+            [size.width, size.height].map(|side| side.clamp(1, render::MAX_SIDE)),
             self.configuration.format,
         );
         // imgui sizes a new panel in one frame and shows it in the next.
         (0..6).for_each(|_| self.paint(&texture, &mut panels));
-        draw::save_png(&draw::read_picture(&self.gpu, &texture, false)?, path)
+        render::save_png(&render::read_image(&self.gpu, &texture, false)?, path)
     }
 
     fn paint(&mut self, target: &wgpu::Texture, panels: impl FnOnce(&mut Frame<'_>)) {

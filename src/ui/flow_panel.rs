@@ -5,7 +5,7 @@ use imgui::Ui;
 use super::editor;
 use super::theme::{self, Fonts};
 use super::widgets;
-use crate::compile::{Flow, FlowNode, Thread};
+use crate::compile::{Flow, FlowNode, Resource};
 use crate::live::Session;
 
 const ROW_HEIGHT: f32 = 16.0;
@@ -27,14 +27,15 @@ impl FlowPanel {
         ui.text_colored(theme::WARNING, "● writes");
         ui.same_line();
         ui.text_colored(theme::ACCENT, "○ reads");
-        let (nodes, threads) = self.in_view(flow);
-        let label = |thread: &Thread| match thread.emitter {
-            Some(other) if other != self.emitter => format!("{}: {}", flow.owner(thread.emitter), thread.name),
-            _ => thread.name.clone(),
+        let (nodes, resources) = self.in_view(flow);
+        let label = |resource: &Resource| match resource.emitter {
+            Some(other) if other != self.emitter => format!("{}: {}", flow.owner(resource.emitter), resource.name),
+            _ => resource.name.clone(),
         };
         let [left, top] = ui.cursor_screen_pos();
         let row_y = |row: usize| top + HEADING_HEIGHT + (row as f32 + 0.5) * ROW_HEIGHT;
-        let mut x = left + threads.iter().map(|thread| ui.calc_text_size(label(thread))[0]).fold(0.0, f32::max) + 16.0;
+        let mut x =
+            left + resources.iter().map(|resource| ui.calc_text_size(label(resource))[0]).fold(0.0, f32::max) + 16.0;
         let (start, mut middles) = (x, Vec::new());
         for stack in nodes.chunk_by(|a, b| (a.emitter, &a.stack) == (b.emitter, &b.stack)) {
             let owner = if stack[0].emitter == Some(self.emitter) {
@@ -45,7 +46,7 @@ impl FlowPanel {
             let (title, font) =
                 (format!("{owner}{}", stack[0].stack).to_uppercase().replace('_', " "), ui.push_font(fonts.small));
             let end = x + ui.calc_text_size(&title)[0] + 16.0;
-            ui.get_window_draw_list().add_line([x - 6.0, top], [x - 6.0, row_y(threads.len())], theme::FIELD).build();
+            ui.get_window_draw_list().add_line([x - 6.0, top], [x - 6.0, row_y(resources.len())], theme::FIELD).build();
             ui.get_window_draw_list().add_text([x, top], theme::GOOD, title);
             font.pop();
             for node in stack {
@@ -58,42 +59,42 @@ impl FlowPanel {
             }
             x = x.max(end);
         }
-        for (row, thread) in threads.iter().enumerate() {
-            let is_own = thread.emitter == Some(self.emitter) && !thread.name.starts_with("event ");
+        for (row, resource) in resources.iter().enumerate() {
+            let is_own = resource.emitter == Some(self.emitter) && !resource.name.starts_with("event ");
             ui.get_window_draw_list().add_text(
                 [left, row_y(row) - 8.0],
                 if is_own { theme::DIM } else { theme::CODE },
-                label(thread),
+                label(resource),
             );
-            line(ui, thread, &nodes, &middles, [start, row_y(row)]);
+            line(ui, resource, &nodes, &middles, [start, row_y(row)]);
         }
         ui.set_cursor_screen_pos([left, top]);
-        ui.dummy([x - left, row_y(threads.len()) - top]);
+        ui.dummy([x - left, row_y(resources.len()) - top]);
     }
 
     /// The system's modules, the emitter's, and those of others that use what it has; and what they touch, in order of first use.
-    fn in_view<'a>(&self, flow: &'a Flow) -> (Vec<&'a FlowNode>, Vec<&'a Thread>) {
+    fn in_view<'a>(&self, flow: &'a Flow) -> (Vec<&'a FlowNode>, Vec<&'a Resource>) {
         let is_own = |emitter: Option<usize>| emitter.is_none_or(|index| index == self.emitter);
         let touched = |node: &'a FlowNode| {
             node.reads
                 .iter()
                 .chain(&node.writes)
-                .filter(move |thread| is_own(node.emitter) || thread.emitter == Some(self.emitter))
+                .filter(move |resource| is_own(node.emitter) || resource.emitter == Some(self.emitter))
         };
         let mut nodes: Vec<&FlowNode> =
             flow.nodes.iter().filter(|node| is_own(node.emitter) || touched(node).next().is_some()).collect();
         nodes.sort_by_key(|node| !is_own(node.emitter));
-        let mut threads = Vec::new();
-        for thread in nodes.iter().flat_map(|node| touched(node)) {
-            threads.extend((!threads.contains(&thread)).then_some(thread));
+        let mut resources = Vec::new();
+        for resource in nodes.iter().flat_map(|node| touched(node)) {
+            resources.extend((!resources.contains(&resource)).then_some(resource));
         }
-        (nodes, threads)
+        (nodes, resources)
     }
 }
 
-fn line(ui: &Ui, thread: &Thread, nodes: &[&FlowNode], middles: &[f32], [start, y]: [f32; 2]) {
+fn line(ui: &Ui, resource: &Resource, nodes: &[&FlowNode], middles: &[f32], [start, y]: [f32; 2]) {
     let uses =
-        nodes.iter().zip(middles).map(|(node, x)| (*x, node.reads.contains(thread), node.writes.contains(thread)));
+        nodes.iter().zip(middles).map(|(node, x)| (*x, node.reads.contains(resource), node.writes.contains(resource)));
     let (uses, list): (Vec<_>, _) =
         (uses.filter(|(_, reads, writes)| *reads || *writes).collect(), ui.get_window_draw_list());
     let Some(((first, ..), (last, ..))) = uses.first().zip(uses.last()) else { return };

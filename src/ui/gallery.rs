@@ -8,7 +8,7 @@ use super::theme;
 use super::viewport::Rect;
 use super::widgets;
 use crate::live::Session;
-use crate::source::Files;
+use crate::source::Vfs;
 
 struct Entry {
     path: PathBuf,
@@ -27,7 +27,7 @@ pub struct Gallery {
 impl Gallery {
     /// A `scene` of the user's own comes first, so that there is a way back to it.
     pub fn new(scene: &Path) -> Self {
-        let mut files = Files::default();
+        let mut files = Vfs::default();
         let mut paths = files.gallery();
         if !paths.iter().any(|path| path == scene) {
             paths.insert(0, scene.into());

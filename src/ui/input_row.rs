@@ -5,9 +5,9 @@ use imgui::{ColorEditFlags, Drag, MouseButton, SliderFlags, Ui};
 use super::curve_editor::CurveEditor;
 use super::theme;
 use super::widgets;
-use crate::compile::{Control, InputOutline, Scalar, Track, Type, Value};
-use crate::draw::brief;
+use crate::compile::{Control, Curve, InputOutline, Scalar, Type, Value};
 use crate::live::{Event, Session};
+use crate::render::brief;
 use crate::scene::{linear_to_srgb, srgb_to_linear};
 
 /// Where controls start, from the panel's left edge.
@@ -40,7 +40,7 @@ pub fn show(ui: &Ui, input: &InputOutline, session: &mut Session, curves: &mut C
             ui.text_colored(theme::CODE, widgets::fit(ui, text, width));
             widgets::tooltip(ui, text);
         }
-        (Control::Curve(track), _) => curve(ui, input, track, width, session, curves),
+        (Control::Curve(curve), _) => curve_row(ui, input, curve, width, session, curves),
         (_, Some((Value { path, ty, mut words, .. }, in_file))) => {
             if ui.group(|| edit(ui, input, &ty, &mut words, &in_file, width)) {
                 session.set_words(&path, Some(words));
@@ -164,18 +164,25 @@ pub fn color(ui: &Ui, words: &mut [u32]) -> bool {
     changed
 }
 
-fn curve(ui: &Ui, input: &InputOutline, in_file: &Track, width: f32, session: &mut Session, editor: &mut CurveEditor) {
-    let mut track = session.edited_curve(&input.path).unwrap_or(in_file).clone();
+fn curve_row(
+    ui: &Ui,
+    input: &InputOutline,
+    in_file: &Curve,
+    width: f32,
+    session: &mut Session,
+    editor: &mut CurveEditor,
+) {
+    let mut curve = session.edited_curve(&input.path).unwrap_or(in_file).clone();
     let (corner, size, is_color) =
-        (ui.cursor_screen_pos(), [width, ui.frame_height()], widgets::is_color(&input.name) && track.size >= 3);
+        (ui.cursor_screen_pos(), [width, ui.frame_height()], widgets::is_color(&input.name) && curve.size >= 3);
     if ui.invisible_button("curve", size) {
         ui.open_popup("keys");
     }
     widgets::tooltip(ui, "Click to edit its keys.");
-    widgets::curve(ui, &track, track.span(), is_color, corner, size);
+    widgets::curve(ui, &curve, curve.time_range(), is_color, corner, size);
     if let Some(_popup) = ui.begin_popup("keys")
-        && editor.show(ui, &mut track, is_color)
+        && editor.show(ui, &mut curve, is_color)
     {
-        session.set_curve(&input.path, Some(track));
+        session.set_curve(&input.path, Some(curve));
     }
 }

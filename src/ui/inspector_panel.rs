@@ -9,11 +9,11 @@ use imgui::Ui;
 use super::theme::{self, Fonts};
 use super::widgets;
 use crate::compile::Type;
-use crate::draw::brief;
 use crate::live::{Event, Session};
-use crate::sim::{Executable, Readback, Reading, Selected, decode_inspected};
+use crate::render::brief;
+use crate::sim::{AttributeValue, Executable, Readback, Selected, decode_inspected};
 
-const MOST_STEPS: u32 = 600;
+const MAX_STEPS: u32 = 600;
 const PLOT_HEIGHT: f32 = 64.0;
 
 #[derive(Default)]
@@ -26,15 +26,15 @@ pub struct Inspector {
     awaited: Option<(Arc<Executable>, u32)>,
     /// The step of the last copy, and the particle at the steps up to it.
     step: u32,
-    history: BTreeMap<u32, Vec<Reading>>,
+    history: BTreeMap<u32, Vec<AttributeValue>>,
     plotted: BTreeSet<String>,
 }
 
-fn named<'a>(readings: &'a [Reading], name: &str) -> Option<&'a Reading> {
+fn named<'a>(readings: &'a [AttributeValue], name: &str) -> Option<&'a AttributeValue> {
     readings.iter().find(|reading| reading.name == name)
 }
 
-fn position_in(readings: &[Reading]) -> Option<Vec3> {
+fn position_in(readings: &[AttributeValue]) -> Option<Vec3> {
     let position = named(readings, "position").filter(|position| position.ty == Type::VEC3)?;
     Some(Vec3::from_slice(bytemuck::cast_slice(&position.words))).filter(|position| position.is_finite())
 }
@@ -52,7 +52,7 @@ impl Inspector {
         {
             self.history.remove(&step);
             self.history.extend(decode_inspected(&executable.program, selected, &words));
-            self.history.retain(|at, _| *at <= step && step - at < MOST_STEPS);
+            self.history.retain(|at, _| *at <= step && step - at < MAX_STEPS);
             self.step = step;
         }
         if self.awaited.is_none() {
@@ -86,9 +86,9 @@ impl Inspector {
         ui.same_line();
         if ui.button("Replay") {
             let rate = session.running.as_ref().map_or(60.0, |running| running.simulation.program().step_rate as f32);
-            let lived = named(readings, "age")
-                .map_or(MOST_STEPS, |age| (f32::from_bits(age.words[0]) * rate).ceil() as u32 + 1);
-            let replayed = session.replay_from(last_step.saturating_sub(lived.min(MOST_STEPS)));
+            let lived =
+                named(readings, "age").map_or(MAX_STEPS, |age| (f32::from_bits(age.words[0]) * rate).ceil() as u32 + 1);
+            let replayed = session.replay_from(last_step.saturating_sub(lived.min(MAX_STEPS)));
             session.events.extend(replayed.err().map(Event::Notice));
         }
         widgets::tooltip(ui, "Simulate its life again, to fill in the plots.");
@@ -115,8 +115,9 @@ impl Inspector {
 
     fn plot(&self, ui: &Ui, fonts: Fonts, name: &str) {
         let samples = self.history.iter().filter_map(|(step, readings)| Some((*step, named(readings, name)?)));
-        let numbers =
-            |reading: &Reading| reading.scalars().take(4).map(|(scalar, word)| scalar.number(word) as f32).collect();
+        let numbers = |reading: &AttributeValue| {
+            reading.scalars().take(4).map(|(scalar, word)| scalar.number(word) as f32).collect()
+        };
         let samples: Vec<(u32, Vec<f32>)> = samples.map(|(step, reading)| (step, numbers(reading))).collect();
         let finite = samples.iter().flat_map(|(_, values)| values).filter(|value| value.is_finite());
         let (low, high) = finite.fold((f32::MAX, f32::MIN), |(low, high), value| (value.min(low), value.max(high)));

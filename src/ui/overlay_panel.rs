@@ -5,8 +5,8 @@ use imgui::Ui;
 use super::theme;
 use super::widgets;
 use crate::compile::{FILTER, Program, Scalar};
-use crate::draw::subjects;
 use crate::live::Session;
+use crate::render::components;
 use crate::scene::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 
 const CONTROL_X: f32 = 88.0;
@@ -23,7 +23,7 @@ pub fn show(ui: &Ui, session: &mut Session) {
         overlay.range = None;
     }
     if overlay.color.is_some() {
-        coloring(ui, &mut overlay, running.painter.findings().shade);
+        coloring(ui, &mut overlay, running.scene_renderer.measurements().shade);
     }
     choose(ui, "Arrows", &mut overlay.arrows, || paths(program, 2));
     if overlay.arrows.is_some() || overlay.contacts {
@@ -44,7 +44,7 @@ pub fn show(ui: &Ui, session: &mut Session) {
 }
 
 fn paths(program: &Program, least_size: usize) -> Vec<String> {
-    let found = subjects(program)
+    let found = components(program)
         .into_iter()
         .filter(|subject| least_size == 1 || subject.size >= least_size && subject.scalar != Scalar::Bool);
     found.map(|subject| subject.path).collect()

@@ -5,8 +5,8 @@ use imgui::{TableFlags, Ui};
 use super::profiler::{HISTORY, Profiler};
 use super::theme::{self, Fonts};
 use super::widgets;
-use crate::draw::brief;
 use crate::live::{METHOD, Phases, Running, Samples, Session, Share, StageTimes};
+use crate::render::brief;
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profiler) {
     let [cpu, wall] =

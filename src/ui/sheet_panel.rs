@@ -10,9 +10,9 @@ use super::sheet_rows::{Order, PROBE, Rows};
 use super::theme::{self, Fonts};
 use super::widgets;
 use crate::compile::is_hidden;
-use crate::draw::brief_words;
 use crate::live::{Running, Session};
-use crate::sim::{Reading, Selected};
+use crate::render::brief_words;
+use crate::sim::{AttributeValue, Selected};
 
 const VALUES_WIDTH: f32 = 210.0;
 const SHORTEST_REST: Duration = Duration::from_millis(100);
@@ -163,8 +163,11 @@ fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: usize) {
     for (title, record) in [("System", &program.system), ("Emitter", &program.emitters[emitter].record)] {
         widgets::heading(ui, fonts, theme::DIM, title);
         for variable in record.variables.iter().filter(|variable| variable.offset.is_some()) {
-            let reading =
-                Reading { name: variable.name.clone(), ty: variable.ty.clone(), words: status.value(variable).into() };
+            let reading = AttributeValue {
+                name: variable.name.clone(),
+                ty: variable.ty.clone(),
+                words: status.value(variable).into(),
+            };
             widgets::row(
                 ui,
                 &reading.name,

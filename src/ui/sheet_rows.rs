@@ -1,12 +1,12 @@
 //! The spreadsheet's rows. Another thread filters and sorts them, so that a million hold up no frame.
 
 use crate::compile::{Column, Scalar, is_hidden};
-use crate::draw::{Subject, subjects_of};
+use crate::render::{Component, components_of};
 use crate::sim::Snapshot;
 
 pub const PROBE: &str = "pl_sheet";
 /// The most that imgui's tables have.
-const MOST_COLUMNS: usize = 64;
+const MAX_COLUMNS: usize = 64;
 
 /// A column's title, and whether the highest comes first.
 pub type Order = (String, bool);
@@ -14,7 +14,7 @@ pub type Order = (String, bool);
 pub struct Rows {
     pub snapshot: Snapshot,
     /// Each is one number of an attribute, the id first.
-    pub columns: Vec<(Column, Subject)>,
+    pub columns: Vec<(Column, Component)>,
     pub slots: Vec<u32>,
 }
 
@@ -22,14 +22,14 @@ impl Rows {
     pub fn new(snapshot: Snapshot, (title, descends): &Order) -> Self {
         let layout = snapshot.layout();
         let numbers = |column: &Column| {
-            subjects_of(column)
+            components_of(column)
                 .into_iter()
                 .filter(|subject| subject.size == 1)
                 .map(|subject| (column.clone(), subject))
                 .collect::<Vec<_>>()
         };
         let columns: Vec<_> =
-            layout.stored().filter(|column| !is_hidden(&column.name)).flat_map(numbers).take(MOST_COLUMNS).collect();
+            layout.stored().filter(|column| !is_hidden(&column.name)).flat_map(numbers).take(MAX_COLUMNS).collect();
         let passes = |slot: &u32| layout.column(PROBE).is_none_or(|probe| snapshot.word(probe, 0, *slot) != 0);
         let (column, subject) = columns.iter().find(|(_, subject)| subject.path == *title).unwrap_or(&columns[0]);
         let key = |slot: u32| {

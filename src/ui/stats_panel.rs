@@ -5,8 +5,8 @@ use imgui::{TableColumnFlags, TableColumnSetup, Ui};
 use super::profiler::Profiler;
 use super::theme::{self, Fonts};
 use super::widgets;
-use crate::draw::brief;
 use crate::live::{Running, Session};
+use crate::render::brief;
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
     let Some(running) = &session.running else { return };
@@ -106,8 +106,8 @@ fn events(ui: &Ui, fonts: Fonts, running: &Running) {
     section(ui, fonts, "Events");
     for emitter in emitters {
         let raised =
-            status.tallies(&emitter.events).map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
-        let dropped = status.tallies(&emitter.handlers).filter(|(_, count)| *count > 0);
+            status.counters(&emitter.events).map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
+        let dropped = status.counters(&emitter.handlers).filter(|(_, count)| *count > 0);
         let dropped = dropped
             .map(|(name, count)| (name, theme::WARNING, format!("{} over its limit", widgets::thousands(count))));
         raised

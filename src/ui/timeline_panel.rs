@@ -10,7 +10,7 @@ use crate::live::Session;
 const LABEL_WIDTH: f32 = 120.0;
 const ROW_HEIGHT: f32 = 19.0;
 /// More loops than this would be thinner than a pixel, and are drawn as one bar.
-const MOST_BARS: u32 = 400;
+const MAX_BARS: u32 = 400;
 
 /// The steps that are shown, and where.
 struct Axis {
@@ -61,7 +61,7 @@ impl Timeline {
         }
         for (row, (value, outline)) in (1 + program.emitters.len()..).zip(values.iter().zip(&program.user_outline)) {
             label(row, theme::DIM, &outline.name);
-            track(ui, &axis, row_top(row), value, widgets::is_color(&outline.name));
+            value_track(ui, &axis, row_top(row), value, widgets::is_color(&outline.name));
         }
         let (list, x) = (ui.get_window_draw_list(), axis.x(now as f32));
         let loop_start = step - now;
@@ -97,7 +97,7 @@ fn span(program: &Program, now: u32, so_far: u32) -> u32 {
         let Timing { start, stop, loops } = emitter.timing;
         [start, stop, start.saturating_add(loops.period.saturating_mul(loops.count))]
     });
-    let keys = program.values.iter().filter_map(|value| Some(seconds(value.track.as_ref()?.span()[1])));
+    let keys = program.values.iter().filter_map(|value| Some(seconds(value.curve.as_ref()?.time_range()[1])));
     let last = emitters.chain(keys).chain([program.loops.duration]).filter(|step| *step != u32::MAX).max().unwrap_or(0);
     let mut steps = last.saturating_add(last / 8).max(seconds(5.0)).max(so_far).max(1);
     while steps < now {
@@ -119,7 +119,7 @@ fn ruler(ui: &Ui, fonts: Fonts, axis: &Axis, [top, bottom]: [f32; 2]) {
     for time in (0..=(seconds / spacing) as u32).map(|tick| tick as f32 * spacing) {
         let x = axis.x(time * axis.step_rate).round();
         list.add_line([x, top + 2.0], [x, bottom], theme::FIELD).build();
-        list.add_text([x + 4.0, top + 2.0], theme::DIM, format!("{} s", crate::draw::brief(time)));
+        list.add_text([x + 4.0, top + 2.0], theme::DIM, format!("{} s", crate::render::brief(time)));
     }
 }
 
@@ -128,7 +128,7 @@ fn bars(ui: &Ui, axis: &Axis, top: f32, Timing { start, stop, loops }: Timing, s
     let (list, end) = (ui.get_window_draw_list(), stop.min(system.duration).min(axis.steps));
     let count = loops.count.min(end.saturating_sub(start).div_ceil(loops.period));
     let (count, length) =
-        if count > MOST_BARS { (1, loops.period.saturating_mul(count)) } else { (count, loops.duration) };
+        if count > MAX_BARS { (1, loops.period.saturating_mul(count)) } else { (count, loops.duration) };
     for first in (0..count).map(|index| start + index * loops.period) {
         let [from, to] = [first, first.saturating_add(length).min(end)].map(|step| axis.x(step as f32));
         list.add_rect([from, top + 3.0], [(to - 1.0).max(from + 1.0), top + ROW_HEIGHT - 3.0], theme::FILL)
@@ -138,18 +138,18 @@ fn bars(ui: &Ui, axis: &Axis, top: f32, Timing { start, stop, loops }: Timing, s
     }
 }
 
-fn track(ui: &Ui, axis: &Axis, top: f32, value: &Value, is_color: bool) {
+fn value_track(ui: &Ui, axis: &Axis, top: f32, value: &Value, is_color: bool) {
     let middle = top + ROW_HEIGHT / 2.0;
-    let Some(track) = &value.track else {
+    let Some(curve) = &value.curve else {
         return ui
             .get_window_draw_list()
             .add_line([axis.left, middle], [axis.left + axis.width, middle], theme::DIM)
             .build();
     };
     let seconds = axis.steps as f32 / axis.step_rate;
-    widgets::curve(ui, track, [0.0, seconds], is_color, [axis.left, top + 1.0], [axis.width, ROW_HEIGHT - 2.0]);
+    widgets::curve(ui, curve, [0.0, seconds], is_color, [axis.left, top + 1.0], [axis.width, ROW_HEIGHT - 2.0]);
     let list = ui.get_window_draw_list();
-    for x in track.keys.iter().map(|key| axis.x(key.time * axis.step_rate)) {
+    for x in curve.keys.iter().map(|key| axis.x(key.time * axis.step_rate)) {
         list.add_circle([x, middle], 3.5, theme::TEXT).num_segments(4).filled(true).build();
     }
 }

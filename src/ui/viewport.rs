@@ -9,8 +9,8 @@ use super::canvas::Frame;
 use super::inspector_panel::Inspector;
 use super::theme;
 use super::widgets;
-use crate::draw::{self, Orbit};
 use crate::live::{Running, Session};
+use crate::render::{self, Orbit};
 use crate::scene::Camera;
 use crate::sim::{Gpu, Grab, Pickable, Selected, Simulation, Timers, Viewpoint};
 
@@ -60,14 +60,14 @@ impl Viewport {
     }
 
     /// Saves what it shows to a new file in the working folder, and says so.
-    pub fn save_picture(&self, session: &Session) -> Result<String, String> {
+    pub fn save_image(&self, session: &Session) -> Result<String, String> {
         let ((view, _), running) =
             self.picture.as_ref().zip(session.running.as_ref()).ok_or("there is nothing to save yet")?;
         let stem =
             format!("{}-{}", session.scene.file_stem().unwrap_or_default().to_string_lossy(), running.simulation.step);
         let names = (1..).map(|nth| if nth == 1 { format!("{stem}.png") } else { format!("{stem}-{nth}.png") });
         let path = names.map(std::path::PathBuf::from).find(|path| !path.exists()).unwrap_or_default();
-        draw::save_png(&draw::read_picture(&session.gpu, view.texture(), false)?, &path)?;
+        render::save_png(&render::read_image(&session.gpu, view.texture(), false)?, &path)?;
         Ok(format!("saved {}", std::path::absolute(&path).unwrap_or(path).display()))
     }
 
@@ -111,7 +111,7 @@ impl Viewport {
             exact,
         );
         let scale = ui.io().display_framebuffer_scale[0];
-        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(draw::MAX_SIDE as f32));
+        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(render::MAX_SIDE as f32));
         let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
         // On whole pixels, so that the picture is not resampled.
         let corner = (rect.corner * scale).round() / scale;
@@ -119,7 +119,7 @@ impl Viewport {
         let is_released = ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
         self.steer(ui, rect, &mut camera, &running.simulation);
         mark(ui, rect, &camera, inspector);
-        running.painter.draw(&running.simulation, &camera, &target, scale, timers);
+        running.scene_renderer.draw(&running.simulation, &camera, &target, scale, timers);
         self.camera = Some(camera);
         if is_released && ui.is_mouse_released(MouseButton::Left) && ui.mouse_drag_delta() == [0.0; 2] {
             let ray = camera.ray(Vec2::from(ui.io().mouse_pos) - rect.corner, rect.size);
@@ -132,7 +132,7 @@ impl Viewport {
     /// The camera before the mouse moves it: on the `followed` point, or else framing the particles if nothing else has placed it.
     fn aim(
         &mut self,
-        Running { simulation, painter, .. }: &mut Running,
+        Running { simulation, scene_renderer, .. }: &mut Running,
         rect: Rect,
         followed: Option<Vec3>,
         delta_time: f32,
@@ -144,13 +144,13 @@ impl Viewport {
         }
         let is_grabbing = self.viewpoint.as_ref().is_some_and(|view| view.grab.is_some());
         let frames = scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
-        if frames || painter.needs_measuring(simulation) {
+        if frames || scene_renderer.needs_measuring(simulation) {
             // A GPU that cannot be read ends the window anyway.
-            _ = painter.measure(simulation, exact);
+            _ = scene_renderer.measure(simulation, exact);
         }
         let mut camera = self.camera.unwrap_or_else(|| scene_camera.unwrap_or_default().into());
         let before = camera;
-        if let Some(bounds) = painter.findings().bounds().filter(|_| frames) {
+        if let Some(bounds) = scene_renderer.measurements().bounds().filter(|_| frames) {
             let jumps = exact || !std::mem::replace(&mut self.has_framed, true);
             camera.frame(bounds, rect.size.x / rect.size.y, if jumps { 1.0 } else { FOLLOWING_RATE * delta_time });
         }
@@ -222,8 +222,8 @@ impl Viewport {
             frame.renderer.textures.remove(id);
         }
         let create = || {
-            let texture = Arc::new(draw::color_texture(gpu, size, draw::FORMAT));
-            let format = (!frame.is_linear).then(|| draw::FORMAT.remove_srgb_suffix());
+            let texture = Arc::new(render::color_texture(gpu, size, render::FORMAT));
+            let format = (!frame.is_linear).then(|| render::FORMAT.remove_srgb_suffix());
             let shown = Arc::new(texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }));
             let config = imgui_wgpu::RawTextureConfig { label: None, sampler_desc: Default::default() };
             let registered = imgui_wgpu::Texture::from_raw_parts(

@@ -3,11 +3,11 @@
 use imgui::{StyleColor, Ui};
 
 use super::theme::*;
-use crate::compile::{Emitter, Program, Track};
-use crate::draw::brief_words;
+use crate::compile::{Curve, Emitter, Program};
 use crate::live::StageTimes;
+use crate::render::brief_words;
 use crate::scene::linear_to_srgb;
-use crate::sim::Reading;
+use crate::sim::AttributeValue;
 
 /// A fixed window without a title, from its top left corner and size.
 pub fn panel<'a>(ui: &'a Ui, name: &'a str, position: [f32; 2], size: [f32; 2]) -> imgui::Window<'a, 'a, &'a str> {
@@ -87,11 +87,11 @@ pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
     }
 }
 
-pub fn text_of(reading: &Reading) -> String {
+pub fn text_of(reading: &AttributeValue) -> String {
     brief_words(reading.scalars().take(16))
 }
 
-pub fn color_of(reading: &Reading) -> [f32; 4] {
+pub fn color_of(reading: &AttributeValue) -> [f32; 4] {
     if reading.is_finite() { TEXT } else { ERROR }
 }
 
@@ -170,24 +170,24 @@ pub fn is_color(name: &str) -> bool {
 /// Draws a curve between two times, as a gradient or as a line for each component.
 pub fn curve(
     ui: &Ui,
-    track: &Track,
+    curve: &Curve,
     [start, end]: [f32; 2],
     is_color: bool,
     corner: [f32; 2],
     [width, height]: [f32; 2],
 ) {
-    let sample = |share: f32| track.sample(start + (end - start) * share);
-    if is_color && track.size >= 3 {
+    let sample = |share: f32| curve.sample(start + (end - start) * share);
+    if is_color && curve.size >= 3 {
         return gradient(ui, corner, [width, height], |share| {
             let color = sample(share);
-            (color.truncate().min(glam::Vec3::ONE) * if track.size == 4 { color.w } else { 1.0 }).into()
+            (color.truncate().min(glam::Vec3::ONE) * if curve.size == 4 { color.w } else { 1.0 }).into()
         });
     }
-    let numbers = track.keys.iter().flat_map(|key| key.value.to_array());
+    let numbers = curve.keys.iter().flat_map(|key| key.value.to_array());
     let (low, high) = numbers.fold((0.0, 1e-9), |(low, high), number| (number.min(low), number.max(high)));
     let list = ui.get_window_draw_list();
     list.add_rect(corner, [corner[0] + width, corner[1] + height], BAR).filled(true).rounding(3.0).build();
-    for component in 0..track.size {
+    for component in 0..curve.size {
         let point = |x: f32| {
             [corner[0] + x, corner[1] + 2.0 + (height - 4.0) * (high - sample(x / width)[component]) / (high - low)]
         };

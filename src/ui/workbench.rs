@@ -94,7 +94,7 @@ impl Workbench {
     }
 
     fn step(&mut self, session: &mut Session) {
-        session.look(self.viewport.viewpoint.as_ref());
+        session.set_viewpoint(self.viewport.viewpoint.as_ref());
         session.submit_step(self.profiler.step_timers());
     }
 
@@ -116,7 +116,7 @@ impl Workbench {
         }
         self.gallery.is_open ^= actions.gallery;
         if widgets::is_pressed(ui, Key::P) {
-            self.messages.notify(self.viewport.save_picture(session).unwrap_or_else(|why| why));
+            self.messages.notify(self.viewport.save_image(session).unwrap_or_else(|why| why));
         }
         if widgets::is_pressed(ui, Key::Escape) {
             self.gallery.is_open = false;

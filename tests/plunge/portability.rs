@@ -90,25 +90,25 @@ fn with_what_it_uses(name: &str) -> String {
 const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; const SHADOWS = true;
     fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
 const FLAGS: &str = "IS_POINTS IS_TRAIL IS_ALONG_CHAIN IS_SORTED IS_LIT IS_TEXTURED IS_SOFT IS_OVERLAID IS_FILTERED IS_MULTISAMPLED \
-    HAS_MATERIAL HAS_SIZE HAS_STRETCH CARRIES_SIDES CUTS";
+    HAS_MATERIAL HAS_SIZE HAS_STRETCH HAS_FRAMES IS_ALPHA_TESTED";
 
 #[test]
 fn every_other_shader_translates() {
     let stem = |path: std::path::PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
-    let drawing = ["draw", "overlay", "sort", "develop"].into_iter().flat_map(|folder| {
+    let drawing = ["render", "overlay", "sort", "post_process"].into_iter().flat_map(|folder| {
         files_in(&format!("shaders/{folder}")).into_iter().map(move |path| format!("{folder}/{}", stem(path)))
     });
     let flags: String = FLAGS.split(' ').map(|flag| format!("const {flag} = true;")).collect();
     let looks = ["creature", "gems", "tentacle"].map(|scene| {
         let explained = Project::new("").lines(&format!("explain {scene} --json")).remove(0);
         format!(
-            "{flags} const BLEND = 0u; const FACING = 3u; const THINNESS = 0.5; {}",
+            "{flags} const BLEND = 0u; const FACING = 3u; const TRANSLUCENCY = 0.5; {}",
             explained["renderers"][0]["wgsl"].as_str().unwrap()
         )
     });
-    for name in drawing.chain(["migrate".into(), "bake".into()]) {
+    for name in drawing.chain(["migrate".into(), "bake_sdf".into()]) {
         let code = with_what_it_uses(&name) + GENERATED;
-        let own: &[String] = if code.contains("fn tint_of") { &looks } else { &[String::new()] };
+        let own: &[String] = if code.contains("fn display_color_of") { &looks } else { &[String::new()] };
         if code.contains("@vertex") || code.contains("@compute") {
             own.iter().for_each(|own| translate(&name, &format!("{code}{own}")));
         }

@@ -1,22 +1,22 @@
 //! A stage's own cell, and what any module asks of a grid.
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::attributes::Role;
 use crate::compile::call::Call;
 use crate::compile::grids::{CellColumn, Grid};
 use crate::compile::layout::allocate;
 use crate::compile::names;
-use crate::compile::stand_ins::grid_signature;
+use crate::compile::stubs::grid_signature;
 use crate::compile::types::Scalar;
 use crate::module::GridQuery;
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     /// WGSL that gives an attribute of the cell with an index.
     fn cell_value(&mut self, column: &CellColumn, index: &str) -> String {
         let Some(start) = column.start.map(|start| self.params.word(start)) else {
             return column.ty.literal(&column.default);
         };
-        column.ty.decode(|word| format!("seen[{start} + {index} * {}u + {word}u]", column.ty.words()))
+        column.ty.decode(|word| format!("shared_data[{start} + {index} * {}u + {word}u]", column.ty.words()))
     }
 
     fn cells(&mut self, grid: &Grid) -> String {
@@ -26,21 +26,21 @@ impl Writer<'_> {
     pub(super) fn load_cell(&mut self) {
         let Some(grid) = self.scope.grid().map(|id| self.plan.grid(id)) else { return };
         let cells = self.cells(grid);
-        self.say("particle_id = slot;");
+        self.statement("particle_id = slot;");
         for index in &self.read | &self.written {
             let value = match self.attribute(index).role {
                 Some(Role::CellCoordinates) => format!("coordinates_of({cells}, slot)"),
-                Some(_) => format!("middle_of({cells}, slot)"),
+                Some(_) => format!("cell_center({cells}, slot)"),
                 None => self.cell_value(&grid.columns[index], "slot"),
             };
             let variable = self.own(index);
-            self.say(format!("{variable} = {value};"));
+            self.statement(format!("{variable} = {value};"));
         }
     }
 
     pub(super) fn store_cell(&mut self) {
         let Some(grid) = self.scope.grid().map(|id| self.plan.grid(id)) else { return };
-        let staged = self.recipe.staged(self.plan);
+        let staged = self.spec.staged(self.plan);
         for index in self.written.clone() {
             let CellColumn { ty, start: Some(start), .. } = &grid.columns[index] else { continue };
             let words = ty.words() as u32;
@@ -49,7 +49,7 @@ impl Writer<'_> {
                 false => self.params.word(*start),
             };
             for (word, (leaf, scalar)) in ty.leaves(&self.own(index)).into_iter().enumerate() {
-                self.say(format!("seen[{start} + slot * {words}u + {word}u] = {};", scalar.encode(&leaf)));
+                self.statement(format!("shared_data[{start} + slot * {words}u + {word}u] = {};", scalar.encode(&leaf)));
             }
         }
     }
@@ -77,7 +77,7 @@ impl Writer<'_> {
     /// The corners are spelled out, since a loop would count against the module's budget on some drivers.
     fn access(&mut self, query: &GridQuery, column: &CellColumn, grid: &Grid) -> Vec<String> {
         let corners = 0..if grid.shape.resolution.z == 1 { 4 } else { 8 };
-        let corners = corners.map(|corner| format!("corner_around(cells, position, {corner}u)"));
+        let corners = corners.map(|corner| format!("trilinear_corner(cells, position, {corner}u)"));
         match query {
             GridQuery::Sample(_) => {
                 let mut statements = vec![format!("var sum = {}();", column.ty.wgsl())];
@@ -90,11 +90,11 @@ impl Writer<'_> {
             GridQuery::Scatter(_) => {
                 let adds = self.additions(column, "corner.index", "(corner.weight * value)");
                 let shares = corners.map(|corner| format!("{{ let corner = {corner}; {adds} }}"));
-                ["if !holds_position(cells, position) { return; }".into()].into_iter().chain(shares).collect()
+                ["if !contains_position(cells, position) { return; }".into()].into_iter().chain(shares).collect()
             }
             GridQuery::Add(_) => {
                 vec![
-                    "if !holds_cell(cells, cell) { return; }".into(),
+                    "if !contains_cell(cells, cell) { return; }".into(),
                     self.additions(column, "index_of_cell(cells, cell)", "value"),
                 ]
             }
@@ -112,7 +112,7 @@ impl Writer<'_> {
             if scalar == Scalar::F32 {
                 format!("add_float({at}, {leaf});")
             } else {
-                format!("atomicAdd(&marks[{at}], {});", scalar.encode(&leaf))
+                format!("atomicAdd(&atomics[{at}], {});", scalar.encode(&leaf))
             }
         });
         adds.collect::<Vec<_>>().join(" ")

@@ -4,23 +4,23 @@
 
 use std::collections::BTreeSet;
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::attributes::Role;
 use crate::compile::layout::{Lane, allocate};
 use crate::compile::names;
 use crate::compile::types::Scalar;
 use crate::module::{Namespace, Reference};
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     /// Defines a getter and a setter for each attribute that the modules name, and gives transients their defaults.
     pub(super) fn define_chain(&mut self) {
-        let mentions = self.recipe.calls().flat_map(|call| call.mentions.keys());
+        let mentions = self.spec.calls().flat_map(|call| call.mentions.keys());
         let named = mentions.filter_map(|reference| match reference {
             Reference::Attribute(Namespace::Chain, name) => self.table.find(name),
             _ => None,
         });
         let wanted: BTreeSet<usize> = named.chain(self.read.iter().copied()).collect();
-        self.say("chain_root = slot;");
+        self.statement("chain_root = slot;");
         let mut defaults = Vec::new();
         for index in wanted {
             let attribute = self.attribute(index);
@@ -28,7 +28,7 @@ impl Writer<'_> {
             let is_scratch = attribute.transient && self.written.contains(&index) && !self.is_unused(index);
             let cells = match () {
                 () if is_scratch && !self.is_stored(index) => self.scratch_cells(attribute.ty.words()),
-                () if is_scratch || !attribute.transient && !attribute.is_worked_out() => self.column_cells(index),
+                () if is_scratch || !attribute.transient && !attribute.is_derived() => self.column_cells(index),
                 () => Vec::new(),
             };
             let value = match attribute.role {
@@ -60,9 +60,9 @@ impl Writer<'_> {
             defaults.extend(is_scratch.then(|| format!("    {setter}(link, {default});")));
         }
         if !defaults.is_empty() {
-            self.say("for (var link = 0u; link < LINKS; link++) {");
+            self.statement("for (var link = 0u; link < LINKS; link++) {");
             self.body.extend(defaults);
-            self.say("}");
+            self.statement("}");
         }
     }
 
@@ -77,6 +77,6 @@ impl Writer<'_> {
 
     fn scratch_cells(&mut self, words: usize) -> Vec<String> {
         let first = allocate(&mut self.scratch_lanes, words as u32);
-        (first..first + words as u32).map(|lane| format!("seen[scratch_word({lane}u, link)]")).collect()
+        (first..first + words as u32).map(|lane| format!("shared_data[scratch_word({lane}u, link)]")).collect()
     }
 }

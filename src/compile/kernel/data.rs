@@ -1,32 +1,37 @@
 //! Reads of data from files.
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::call::Call;
 use crate::compile::names;
 use crate::module::Reference;
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     /// Defines what a unit asks of its data, as calls of the functions in `shaders/data/`.
     pub(super) fn data(&mut self, call: &Call, unit: usize) {
         for (reference, span) in &call.mentions {
             let Reference::Data { input, query } = reference else { continue };
-            let (Ok(Some(service)), Some(bound)) = (call.service(input, query, span), call.data.get(input)) else {
+            let (Ok(Some(data_accessor)), Some(bound)) = (call.data_accessor(input, query, span), call.data.get(input))
+            else {
                 continue;
             };
             let start = self.params.word(self.plan.data_start(&bound.data));
-            let argument = service.parameter.map(|(name, _)| format!(", {name}")).unwrap_or_default();
+            let argument = data_accessor.parameter.map(|(name, _)| format!(", {name}")).unwrap_or_default();
             let mut places: Vec<String> =
-                service.places.iter().map(|place| format!(", {}", self.params.word(*place))).collect();
+                data_accessor.places.iter().map(|place| format!(", {}", self.params.word(*place))).collect();
             places.resize(places.len().max(1), String::new());
             let parts: Vec<String> =
-                places.iter().map(|place| format!("{}({start}{place}{argument})", service.server)).collect();
+                places.iter().map(|place| format!("{}({start}{place}{argument})", data_accessor.function)).collect();
             let value = if let [whole] = &parts[..] {
                 whole.clone()
             } else {
-                format!("{}({})", service.result, parts.join(", "))
+                format!("{}({})", data_accessor.result, parts.join(", "))
             };
             let name = names::data(unit, input, query);
-            self.code.line(format!("fn {name}({}) -> {} {{ return {value}; }}", service.signature(), service.result));
+            self.code.line(format!(
+                "fn {name}({}) -> {} {{ return {value}; }}",
+                data_accessor.signature(),
+                data_accessor.result
+            ));
         }
     }
 }

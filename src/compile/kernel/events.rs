@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::Writer;
-use super::blame::sent_flag;
+use super::KernelWriter;
+use super::faults::sent_flag;
 use crate::compile::attributes::Role;
 use crate::compile::bind::DEATH;
 use crate::compile::call::Call;
 use crate::compile::events::Channel;
 use crate::compile::names;
 use crate::compile::program::FaultKind;
-use crate::compile::scope::Group;
+use crate::compile::scope::Domain;
 use crate::module::{Namespace, Reference};
 use crate::scene::Apply;
 
-impl<'a> Writer<'a> {
+impl<'a> KernelWriter<'a> {
     /// `None` if nothing handles the event.
     pub(super) fn channel(&self, event: &str) -> Option<&'a Channel> {
-        self.plan.events.find(self.recipe.emitter?, event)
+        self.plan.events.find(self.spec.emitter?, event)
     }
 
     /// The attributes that the events of a call carry.
@@ -29,15 +29,11 @@ impl<'a> Writer<'a> {
     }
 
     fn raised(&self) -> BTreeSet<&'a str> {
-        self.recipe
-            .calls()
-            .flat_map(Call::emits)
-            .chain(self.recipe.raises.map(|channel| channel.event.as_str()))
-            .collect()
+        self.spec.calls().flat_map(Call::emits).chain(self.spec.raises.map(|channel| channel.event.as_str())).collect()
     }
 
     fn is_born_at_event(&self) -> bool {
-        self.recipe.handler.is_some() && self.recipe.group == Group::Newborn
+        self.spec.handler.is_some() && self.spec.domain == Domain::Spawn
     }
 
     pub(super) fn add_what_events_touch(&mut self) {
@@ -52,8 +48,8 @@ impl<'a> Writer<'a> {
     /// Defines the function behind each `emit`, which copies what the handlers read.
     pub(super) fn define_raising(&mut self) {
         if !self.raised().is_empty() {
-            self.code.line("var<private> raiser: u32;");
-            self.say("raiser = slot;");
+            self.code.line("var<private> event_source_slot: u32;");
+            self.statement("event_source_slot = slot;");
         }
         for event in self.raised() {
             let statements = self.channel(event).map(|channel| self.raise(channel)).unwrap_or_default();
@@ -63,13 +59,13 @@ impl<'a> Writer<'a> {
 
     fn raise(&mut self, channel: &Channel) -> Vec<String> {
         let (bits, second_half) = (self.params.word(channel.bits), self.params.word(channel.second_half));
-        let steps_ahead = u32::from(self.recipe.handler.is_some());
+        let steps_ahead = u32::from(self.spec.handler.is_some());
         let mut statements = vec![
-            format!("if !is_first_raising({bits}, raiser) {{ return; }}"),
-            format!("let at = payload_slot(raiser, {second_half}, {steps_ahead}u);"),
+            format!("if !set_event_bit({bits}, event_source_slot) {{ return; }}"),
+            format!("let at = payload_slot(event_source_slot, {second_half}, {steps_ahead}u);"),
         ];
         // Over chains, it is the root that raises.
-        statements.extend((self.recipe.group == Group::Chain).then(|| "let link = 0u;".into()));
+        statements.extend((self.spec.domain == Domain::Chain).then(|| "let link = 0u;".into()));
         for (index, start) in &channel.payload {
             let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
             if let Some(broken) = self.non_finite(*index).filter(|_| self.attribute(*index).transient) {
@@ -80,76 +76,80 @@ impl<'a> Writer<'a> {
                 statements.push(format!("{flag} |= {broken};"));
             }
             for (word, (leaf, scalar)) in ty.leaves(&self.own(*index)).into_iter().enumerate() {
-                statements.push(format!("seen[{start} + at * {}u + {word}u] = {};", ty.words(), scalar.encode(&leaf)));
+                statements.push(format!(
+                    "shared_data[{start} + at * {}u + {word}u] = {};",
+                    ty.words(),
+                    scalar.encode(&leaf)
+                ));
             }
         }
         statements
     }
 
     pub(super) fn raise_built_in(&mut self) {
-        let Some(channel) = self.recipe.raises else { return };
+        let Some(channel) = self.spec.raises else { return };
         self.compute(&channel.payload.keys().copied().collect());
         let condition = if channel.event == DEATH { "!is_alive(slot)" } else { "slot % LINKS == 0u" };
-        self.say(format!("if {condition} {{ {}(); }}", names::emit(&channel.event)));
+        self.statement(format!("if {condition} {{ {}(); }}", names::emit(&channel.event)));
     }
 
     pub(super) fn find_spawn_origin(&mut self) {
         if let Some(handler) =
-            self.recipe.handler.filter(|handler| self.has_particles() && handler.written.apply == Apply::Spawned)
+            self.spec.handler.filter(|handler| self.has_particles() && handler.written.apply == Apply::Spawned)
         {
             let channel = &self.plan.events.channels[handler.channel];
             let position =
-                self.payload(channel, self.plan.world.emitters[channel.emitter].particle.with_role(Role::Position));
-            self.say(format!("spawn_origin = {position};"));
+                self.payload(channel, self.plan.symbols.emitters[channel.emitter].particle.with_role(Role::Position));
+            self.statement(format!("spawn_origin = {position};"));
         }
     }
 
     /// Fills in `Event`. A handler that applies to all goes through the events here.
     pub(super) fn open_event(&mut self) {
-        let Some(handler) = self.recipe.handler else { return };
+        let Some(handler) = self.spec.handler else { return };
         let channel = &self.plan.events.channels[handler.channel];
         let apply = handler.written.apply as u32;
         let words =
-            self.params.list(&[channel.tally, channel.queue, handler.tally, handler.limit, handler.firsts, apply]);
+            self.params.list(&[channel.counter, channel.queue, handler.counter, handler.limit, handler.firsts, apply]);
         self.code.line(format!("fn own_handler() -> Handler {{ return handler_at({words}); }}"));
-        let source = &self.plan.world.emitters[channel.emitter].particle;
+        let source = &self.plan.symbols.emitters[channel.emitter].particle;
         let ids = self.params.word(source.with_role(Role::Id).map_or(0, |id| channel.payload[&id]));
-        self.code.line(format!("fn event_id() -> u32 {{ return seen[{ids} + event_slot]; }}"));
+        self.code.line(format!("fn event_id() -> u32 {{ return shared_data[{ids} + event_slot]; }}"));
         if self.goes_through_events() {
-            self.say("for (var number = 0u; number < events_taken(); number++) {");
-            self.say("open_event(number);");
+            self.statement("for (var number = 0u; number < events_taken(); number++) {");
+            self.statement("open_event(number);");
         }
         if self.is_born_at_event() {
             let position = self.own_role(Role::Position);
-            self.say(format!("{position} = spawn_origin;"));
+            self.statement(format!("{position} = spawn_origin;"));
         }
-        let mentioned: BTreeSet<&Reference> = self.recipe.calls().flat_map(|call| call.mentions.keys()).collect();
+        let mentioned: BTreeSet<&Reference> = self.spec.calls().flat_map(|call| call.mentions.keys()).collect();
         for reference in mentioned {
             let Reference::Attribute(Namespace::Event, name) = reference else { continue };
             let (variable, index) = (self.variable(Namespace::Event, name), source.find(name));
             if index.is_none_or(|index| channel.payload.contains_key(&index)) {
                 let value = self.payload(channel, index);
-                self.say(format!("{variable} = {value};"));
+                self.statement(format!("{variable} = {value};"));
             }
         }
     }
 
     pub(super) fn close_event(&mut self) {
-        if let Some(handler) = self.recipe.handler.filter(|_| self.goes_through_events()) {
-            self.say("}");
-            self.check(FaultKind::LoopBudget, &handler.stack.name, None, "loops_ran_out()");
+        if let Some(handler) = self.spec.handler.filter(|_| self.goes_through_events()) {
+            self.statement("}");
+            self.check(FaultKind::LoopBudget, &handler.stack.name, None, "exceeded_loop_budget()");
         }
     }
 
     fn goes_through_events(&self) -> bool {
-        self.has_particles() && self.recipe.handler.is_some_and(|handler| handler.written.apply == Apply::All)
+        self.has_particles() && self.spec.handler.is_some_and(|handler| handler.written.apply == Apply::All)
     }
 
     /// WGSL that gives an attribute of the event's particle, or else `Event.index`.
     fn payload(&mut self, channel: &Channel, attribute: Option<usize>) -> String {
         let Some(index) = attribute else { return "event_index".into() };
-        let ty = &self.plan.world.emitters[channel.emitter].particle.attributes[index].ty;
+        let ty = &self.plan.symbols.emitters[channel.emitter].particle.attributes[index].ty;
         let start = self.params.word(channel.payload[&index]);
-        ty.decode(|word| format!("seen[{start} + event_slot * {}u + {word}u]", ty.words()))
+        ty.decode(|word| format!("shared_data[{start} + event_slot * {}u + {word}u]", ty.words()))
     }
 }

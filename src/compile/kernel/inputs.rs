@@ -1,35 +1,35 @@
 //! Gives an input its value before a module runs.
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::bind::{BoundInput, Source};
 use crate::compile::call::Call;
 use crate::compile::names;
 
 use crate::compile::types::{Scalar, Type};
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     /// Declares the variable and assigns it. A fault on the way blames `module`.
     pub(super) fn set_input(&mut self, input: &BoundInput, variable: &str, module: &str) {
         self.code.variable(variable, &input.ty);
         match &input.source {
             Source::Literal(_) => {
                 let value = self.params.value(self.plan.value_index[&input.path], &input.ty);
-                self.say(format!("{variable} = {value};"));
+                self.statement(format!("{variable} = {value};"));
             }
             Source::Expression(call) => self.evaluate(call, variable, &input.ty, &input.path, module),
-            Source::Curve { track, at } => {
+            Source::Curve { curve, at } => {
                 let time = names::input(self.next_unit(), "at");
                 self.code.variable(&time, &Type::F32);
                 self.evaluate(at, &time, &Type::F32, &input.path, module);
                 let (size, scalar) = input.ty.shape().unwrap_or((1, Scalar::F32));
                 let sample = format!(
                     "sample_curve({}, {time}).{}",
-                    self.params.list(&self.plan.curve(&input.path, track).words()),
+                    self.params.list(&self.plan.curve(&input.path, curve).words()),
                     &"xyzw"[..size]
                 );
                 let value =
                     if scalar == Scalar::F32 { sample } else { format!("{}(round({sample}))", input.ty.wgsl()) };
-                self.say(format!("{variable} = {value};"));
+                self.statement(format!("{variable} = {value};"));
             }
         }
     }

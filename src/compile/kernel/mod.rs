@@ -1,22 +1,22 @@
 //! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
 
-mod blame;
 mod cells;
 mod chain;
 mod data;
 mod events;
+mod faults;
 mod inputs;
-mod look;
 mod readers;
-mod recipe;
+mod renderer;
 mod scene;
+mod spec;
 mod storage;
 mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::look::write_look;
-pub use self::recipe::{Destination, Export, Recipe};
+pub use self::renderer::write_renderer;
+pub use self::spec::{Destination, Export, KernelSpec};
 use super::attributes::{Attribute, Role, Table};
 use super::bind::Item;
 use super::call::Call;
@@ -26,16 +26,16 @@ use super::names;
 use super::params::Params;
 use super::plan::{Plan, indices};
 use super::program::{FaultKind, Site};
-use super::scope::{Group, Scope};
+use super::scope::{Domain, Scope};
+use super::symbols::ENGINE;
 use super::types::Scalar;
-use super::world::ENGINE;
 use crate::module::{Namespace, Reference};
 use crate::source::Span;
 
 /// Writes one kernel. The files of this folder each add a part of the job.
-struct Writer<'a> {
+struct KernelWriter<'a> {
     plan: &'a Plan<'a>,
-    recipe: &'a Recipe<'a>,
+    spec: &'a KernelSpec<'a>,
     scope: Scope<'a>,
     /// The attributes of the group's own namespace, which the sets below index.
     table: &'a Table,
@@ -49,11 +49,11 @@ struct Writer<'a> {
     declared: BTreeSet<String>,
     sites: Vec<Site>,
     /// The code that faults are blamed on just now.
-    blamed_at: Option<Span>,
+    fault_span: Option<Span>,
     traced: &'a mut Vec<TraceSite>,
     scratch_lanes: u32,
     /// Each variable that holds a blame, and whether it is a fault by itself.
-    blames: BTreeMap<String, bool>,
+    fault_origins: BTreeMap<String, bool>,
 }
 
 /// What the rest of the compiler needs to know about a kernel's code.
@@ -67,34 +67,34 @@ pub struct Written {
 /// Adds the modules and a function `run` to the code, and to `traced` the records that it can write.
 pub fn write<'a>(
     plan: &'a Plan<'a>,
-    recipe: &Recipe<'a>,
+    spec: &KernelSpec<'a>,
     code: &mut Code,
     params: &mut Params,
     traced: &mut Vec<TraceSite>,
 ) -> Written {
-    let mut writer = Writer::new(plan, recipe, code, params, traced);
+    let mut writer = KernelWriter::new(plan, spec, code, params, traced);
     writer.add_what_the_engine_touches();
     writer.run();
     Written { sites: writer.sites, scratch_lanes: writer.scratch_lanes }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> KernelWriter<'a> {
     fn new(
         plan: &'a Plan<'a>,
-        recipe: &'a Recipe<'a>,
+        spec: &'a KernelSpec<'a>,
         code: &'a mut Code,
         params: &'a mut Params,
         traced: &'a mut Vec<TraceSite>,
     ) -> Self {
-        let scope = recipe.scope(plan);
-        let own = recipe.group.own();
-        let table = scope.table(own).unwrap_or(&plan.world.system);
-        let read = indices(recipe.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
-        let written = indices(recipe.calls().flat_map(|call| &call.writes), &[own], table);
-        let (body, declared, sites, blames) = Default::default();
+        let scope = spec.scope(plan);
+        let own = spec.domain.own();
+        let table = scope.table(own).unwrap_or(&plan.symbols.system);
+        let read = indices(spec.all_calls(plan).into_iter().flat_map(|call| &call.reads), &[own], table);
+        let written = indices(spec.calls().flat_map(|call| &call.writes), &[own], table);
+        let (body, declared, sites, fault_origins) = Default::default();
         Self {
             plan,
-            recipe,
+            spec,
             scope,
             table,
             read,
@@ -106,15 +106,15 @@ impl<'a> Writer<'a> {
             scratch_lanes: 0,
             declared,
             sites,
-            blames,
+            fault_origins,
             traced,
-            blamed_at: None,
+            fault_span: None,
         }
     }
 
     fn add_what_the_engine_touches(&mut self) {
         let role = |role: Role| self.table.with_role(role);
-        if self.recipe.ages {
+        if self.spec.ages {
             self.written.extend(role(Role::Age));
             if let Some(previous) =
                 role(Role::PreviousPosition).filter(|index| self.read.contains(index) || self.is_stored(*index))
@@ -124,13 +124,13 @@ impl<'a> Writer<'a> {
             }
         }
         self.add_what_events_touch();
-        if self.recipe.computes {
+        if self.spec.computes {
             let watched: Vec<usize> = (0..self.table.attributes.len())
-                .filter(|index| self.attribute(*index).is_worked_out() && self.is_stored(*index))
+                .filter(|index| self.attribute(*index).is_derived() && self.is_stored(*index))
                 .collect();
             self.read.extend(watched);
         }
-        if self.recipe.expires || role(Role::NormalizedAge).is_some_and(|index| self.read.contains(&index)) {
+        if self.spec.expires || role(Role::NormalizedAge).is_some_and(|index| self.read.contains(&index)) {
             self.read.extend([Role::Age, Role::Lifetime].into_iter().filter_map(role));
         }
     }
@@ -139,56 +139,56 @@ impl<'a> Writer<'a> {
         let links = self.scope.links().unwrap_or(1);
         self.code.line(format!("const LINKS = {links}u;"));
         if self.params.header.iteration_limit != 0 {
-            self.say("if iteration >= state[params.iteration_limit] { return; }");
+            self.statement("if iteration >= state[params.iteration_limit] { return; }");
         }
-        if self.recipe.skips_doomed {
-            self.say("if is_doomed(slot / LINKS) { return; }");
+        if self.spec.skips_deferred_kills {
+            self.statement("if has_deferred_kill(slot / LINKS) { return; }");
         }
         self.find_spawn_origin();
-        self.load_shared(&self.recipe.all_calls(self.plan));
-        match self.recipe.group {
-            Group::Chain => self.define_chain(),
-            Group::Cell(_) => self.load_cell(),
+        self.load_shared(&self.spec.all_calls(self.plan));
+        match self.spec.domain {
+            Domain::Chain => self.define_chain(),
+            Domain::Cell(_) => self.load_cell(),
             _ => self.load_own(),
         }
-        if self.recipe.ages {
+        if self.spec.ages {
             self.advance_age();
         }
-        if self.recipe.queries_scene() {
+        if self.spec.queries_scene() {
             self.define_scene();
         }
-        if self.recipe.places_colliders {
+        if self.spec.places_colliders {
             self.export_collider_values();
         }
-        if !self.recipe.continuing.is_empty() {
-            self.say("if state[params.record + STEPS] > 0u {");
-            self.recipe.continuing.iter().for_each(|item| self.item(item));
-            self.say("}");
+        if !self.spec.continuing.is_empty() {
+            self.statement("if state[params.record + STEPS] > 0u {");
+            self.spec.continuing.iter().for_each(|item| self.item(item));
+            self.statement("}");
         }
         self.define_raising();
         self.open_event();
-        self.recipe.items.iter().for_each(|item| self.item(item));
-        self.recipe.exports.iter().for_each(|export| self.export(export));
+        self.spec.items.iter().for_each(|item| self.item(item));
+        self.spec.exports.iter().for_each(|export| self.export(export));
         self.close_event();
         self.raise_built_in();
-        if self.recipe.computes {
+        if self.spec.computes {
             self.compute(&self.read.clone());
         }
-        self.say("");
+        self.statement("");
         self.report_faults();
-        match self.recipe.group {
-            Group::Chain => {}
-            Group::Cell(_) => self.store_cell(),
+        match self.spec.domain {
+            Domain::Chain => {}
+            Domain::Cell(_) => self.store_cell(),
             _ => self.store_own(),
         }
-        let parameters = if matches!(self.recipe.group, Group::System | Group::Emitter) { "" } else { "slot: u32" };
+        let parameters = if matches!(self.spec.domain, Domain::System | Domain::Emitter) { "" } else { "slot: u32" };
         self.code.line(format!("\nfn run({parameters}) {{"));
-        self.blames.keys().for_each(|blame| self.code.line(format!("    var {blame} = BLAMELESS;")));
+        self.fault_origins.keys().for_each(|origin| self.code.line(format!("    var {origin} = NO_FAULT;")));
         self.body.iter().for_each(|statement| self.code.line(format!("    {statement}").trim_end()));
         self.code.line("}");
     }
 
-    fn say(&mut self, statement: impl Into<String>) {
+    fn statement(&mut self, statement: impl Into<String>) {
         self.body.push(statement.into());
     }
 
@@ -198,7 +198,7 @@ impl<'a> Writer<'a> {
     }
 
     fn has_particles(&self) -> bool {
-        self.recipe.group.has_particles()
+        self.spec.domain.has_particles()
     }
 
     /// Declares the variable of an attribute, once, and names it.
@@ -216,7 +216,7 @@ impl<'a> Writer<'a> {
 
     /// An attribute of the group's own namespace. Over chains, that of the particle at `link`.
     fn own(&mut self, index: usize) -> String {
-        match (self.recipe.group.own(), &self.attribute(index).name) {
+        match (self.spec.domain.own(), &self.attribute(index).name) {
             (Namespace::Chain, name) => names::attribute(Namespace::Chain, name) + "(link)",
             (namespace, name) => self.variable(namespace, name),
         }
@@ -238,23 +238,23 @@ impl<'a> Writer<'a> {
             let is_read = calls.iter().any(|call| call.reads.contains(&(*namespace, name.clone())));
             let index = self.scope.table(*namespace).and_then(|table| table.find(name));
             let value = match (namespace, index) {
-                _ if !is_read || [Namespace::Particle, self.recipe.group.own()].contains(namespace) => continue,
+                _ if !is_read || [Namespace::Particle, self.spec.domain.own()].contains(namespace) => continue,
                 (Namespace::Parent | Namespace::Child, _) => self.neighbour(*namespace, name),
                 (Namespace::Engine, Some(index)) => ENGINE[index].2.into(),
                 (Namespace::User, Some(index)) => self.params.value(index, &self.plan.values[index].ty),
                 (_, Some(index)) => self.load_variable(*namespace, index),
                 (_, None) => continue,
             };
-            self.say(format!("{variable} = {value};"));
+            self.statement(format!("{variable} = {value};"));
         }
     }
 
     fn advance_age(&mut self) {
         let age = self.own_role(Role::Age);
-        self.say(format!("{age} = one_pass_older({age});"));
+        self.statement(format!("{age} = advance_age({age});"));
         if self.table.with_role(Role::PreviousPosition).is_some_and(|index| self.written.contains(&index)) {
             let (previous, position) = (self.own_role(Role::PreviousPosition), self.own_role(Role::Position));
-            self.say(format!("{previous} = {position};"));
+            self.statement(format!("{previous} = {position};"));
         }
     }
 
@@ -266,7 +266,7 @@ impl<'a> Writer<'a> {
     fn formula_with(&mut self, role: Option<Role>, other: impl Fn(&mut Self, Role) -> String) -> Option<String> {
         Some(match role? {
             Role::NormalizedAge => {
-                format!("share_of_life({}, {})", other(self, Role::Age), other(self, Role::Lifetime))
+                format!("normalized_age({}, {})", other(self, Role::Age), other(self, Role::Lifetime))
             }
             Role::LinkIndex => "slot % LINKS".into(),
             Role::LinkOrder => "link_order(slot % LINKS)".into(),
@@ -277,29 +277,29 @@ impl<'a> Writer<'a> {
 
     /// Brings the computed attributes among `wanted` up to date. Over chains they always are.
     fn compute(&mut self, wanted: &BTreeSet<usize>) {
-        for index in wanted.iter().filter(|_| self.recipe.group != Group::Chain) {
+        for index in wanted.iter().filter(|_| self.spec.domain != Domain::Chain) {
             if let Some(value) = self.formula(*index) {
                 let variable = self.own(*index);
-                self.say(format!("{variable} = {value};"));
+                self.statement(format!("{variable} = {value};"));
             }
         }
     }
 
     fn item(&mut self, item: &Item) {
-        self.say("");
-        self.say(format!("// {}", item.name.escape_default()));
+        self.statement("");
+        self.statement(format!("// {}", item.name.escape_default()));
         let unit = self.next_unit();
-        let written = indices(item.calls().flat_map(|call| &call.writes), &[self.recipe.group.own()], self.table);
+        let written = indices(item.calls().flat_map(|call| &call.writes), &[self.spec.domain.own()], self.table);
         self.trace_before(item, &written);
-        self.blamed_at = Some(item.call.code_at());
+        self.fault_span = Some(item.call.code_at());
         let sent = self.sent_by(&item.call);
-        let read = indices(item.calls().flat_map(|call| &call.reads), &[self.recipe.group.own()], self.table);
-        let inherited = self.inherited_blame(&(&read | &sent), unit);
+        let read = indices(item.calls().flat_map(|call| &call.reads), &[self.spec.domain.own()], self.table);
+        let inherited = self.inherited_origin(&(&read | &sent), unit);
         self.call_item(item, unit);
         self.trace_after(&written);
         written.into_iter().for_each(|index| self.check_attribute(index, &item.name, inherited.as_deref()));
         sent.into_iter().for_each(|index| self.check_sent(index, &item.name, inherited.as_deref()));
-        self.blamed_at = None;
+        self.fault_span = None;
     }
 
     fn call_item(&mut self, item: &Item, unit: usize) {
@@ -320,28 +320,28 @@ impl<'a> Writer<'a> {
     fn call(&mut self, call: &Call, unit: usize, outcome: &str, stream: &str, module: &str) {
         self.code.line("");
         let links = self.scope.links().unwrap_or(1);
-        call.loaded.unit.emit(&call.loaded.unit.live(), &call.instance(unit, links, outcome, true), self.code);
+        call.linked.unit.emit(&call.linked.unit.live(), &call.instance(unit, links, outcome, true), self.code);
         self.readers(call, unit);
         self.grids(call, unit);
         self.data(call, unit);
-        let mut needed = indices(&call.reads, &[self.recipe.group.own()], self.table);
+        let mut needed = indices(&call.reads, &[self.spec.domain.own()], self.table);
         needed.extend(self.sent_by(call));
         self.compute(&needed);
         let uses =
             |names: &[&'static str]| names.iter().any(|name| call.mentions.contains_key(&Reference::Builtin(name)));
-        let is_drawn = self.recipe.group.is_drawn();
+        let is_drawn = self.spec.domain.is_drawn();
         if (self.has_particles() || is_drawn) && uses(&["random", "random_range", "particle_random", "chain_random"]) {
-            self.say("particle_id = words[slot];");
+            self.statement("particle_id = words[slot];");
         }
         if uses(&["debug_line", "debug_point"]) {
             let [count, lines] = self.plan.debugging.lines.unwrap_or_default().map(|word| self.params.word(word));
-            self.say(format!("debug_lines = vec2u({count}, {lines});"));
+            self.statement(format!("debug_lines = vec2u({count}, {lines});"));
         }
         if uses(&["random", "random_range"]) {
             let seed = self.params.word(self.plan.seed(stream));
-            self.say(format!("start_random({seed});"));
+            self.statement(format!("start_random({seed});"));
         }
-        self.say(format!("{}();", names::own(unit, 0, "main")));
+        self.statement(format!("{}();", names::own(unit, 0, "main")));
         self.check_assertions(call, unit, module);
         if call.grid_queries().any(|(_, _, query)| query.adds()) {
             let attribute =
@@ -350,14 +350,14 @@ impl<'a> Writer<'a> {
         }
         let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
         if loops(call) && !is_drawn || call.queries_scene() && self.plan.colliders.functions().any(loops) {
-            self.check(FaultKind::LoopBudget, module, None, "loops_ran_out()");
+            self.check(FaultKind::LoopBudget, module, None, "exceeded_loop_budget()");
         }
     }
 
     fn export(&mut self, export: &Export<'_>) {
         let input = export.input;
         let variable = names::input(self.next_unit(), &input.name);
-        self.say("");
+        self.statement("");
         self.set_input(input, &variable, export.owner);
         if let Some(most) = export.most {
             let most = self.params.word(most);
@@ -369,10 +369,10 @@ impl<'a> Writer<'a> {
         });
         match export.to {
             Destination::State(offset) => self.store_state(offset, &input.ty, &variable),
-            Destination::Entry => self.say(format!("exported = {variable};")),
+            Destination::Entry => self.statement(format!("exported = {variable};")),
             Destination::Attribute => {
                 let attribute = self.variable(Namespace::Particle, &input.name);
-                self.say(format!("{attribute} = {variable};"));
+                self.statement(format!("{attribute} = {variable};"));
             }
         }
     }

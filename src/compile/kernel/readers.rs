@@ -1,12 +1,12 @@
 //! Reads of other particles. They go to published copies, so that nothing races.
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::attributes::Role;
 use crate::compile::call::Call;
 use crate::compile::names::{self, SEARCH};
 use crate::module::{Namespace, Query};
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     /// WGSL that gives an attribute of the published particle at `index`, or its default unless `exists`.
     fn published(&mut self, emitter: usize, attribute: usize, index: &str, exists: &str) -> String {
         let source = &self.plan.emitters[emitter];
@@ -15,7 +15,10 @@ impl Writer<'_> {
         let Some(start) = source.published.get(&attribute) else { return column.ty.literal(&column.default) };
         let (start, words) = (self.params.word(*start), column.ty.words());
         column.ty.decode(|word| {
-            format!("select({}u, seen[{start} + ({index}) * {words}u + {word}u], {exists})", column.default[word])
+            format!(
+                "select({}u, shared_data[{start} + ({index}) * {words}u + {word}u], {exists})",
+                column.default[word]
+            )
         })
     }
 
@@ -24,7 +27,7 @@ impl Writer<'_> {
             Namespace::Parent => ("parent_of(slot)", "parent_of(slot) != slot"),
             _ => ("child_of(slot)", "child_of(slot) != slot"),
         };
-        match (self.recipe.emitter, self.table.find(name).filter(|_| name != "exists")) {
+        match (self.spec.emitter, self.table.find(name).filter(|_| name != "exists")) {
             (Some(emitter), Some(attribute)) => self.published(emitter, attribute, slot, exists),
             _ => exists.into(),
         }
@@ -33,16 +36,17 @@ impl Writer<'_> {
     /// Defines what a unit asks of its readers.
     pub(super) fn readers(&mut self, call: &Call, unit: usize) {
         for (input, emitter, query) in call.queries() {
-            let (source, table) = (&self.plan.emitters[emitter], &self.plan.world.emitters[emitter].particle);
+            let (source, table) = (&self.plan.emitters[emitter], &self.plan.symbols.emitters[emitter].particle);
             let ids = table.with_role(Role::Id).and_then(|id| source.published.get(&id)).copied().unwrap_or(0);
-            let (count, ids) = (format!("seen[{}]", self.params.word(source.header.seen)), self.params.word(ids));
+            let (count, ids) =
+                (format!("shared_data[{}]", self.params.word(source.header.shared_data)), self.params.word(ids));
             let name = names::reader(unit, input, query);
             let definition = match query {
                 Query::Count => {
-                    self.say(format!("{name} = {count};"));
+                    self.statement(format!("{name} = {count};"));
                     format!("var<private> {name}: u32;")
                 }
-                Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.recipe.emitter),
+                Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.spec.emitter),
                 Query::Near => {
                     let grid = self.params.list(&source.neighbours);
                     format!(

@@ -1,21 +1,21 @@
 //! Joins the scene's colliders into one distance function, for the kernels that query it.
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::names;
 use crate::scene::Shape;
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     pub(super) fn define_scene(&mut self) {
         let mut joins = Vec::new();
         for (index, collider) in self.plan.colliders.active.iter().enumerate() {
             let pose = format!("pose{index}");
             self.code.line(format!("var<private> {pose}: Pose;"));
-            self.say(format!("{pose} = pose_in_substep(scene.colliders[{index}]);"));
+            self.statement(format!("{pose} = pose_in_substep(scene.colliders[{index}]);"));
             let shape = match (&collider.function, collider.shape) {
                 (Some(function), _) => {
                     let unit = self.next_unit();
-                    function.loaded.unit.emit(
-                        &function.loaded.unit.live(),
+                    function.linked.unit.emit(
+                        &function.linked.unit.live(),
                         &function.instance(unit, 1, "", true),
                         self.code,
                     );

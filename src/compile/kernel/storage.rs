@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::attributes::Role;
 use crate::compile::layout::{Bundle, Layout, Record};
-use crate::compile::scope::Group;
+use crate::compile::scope::Domain;
 use crate::compile::types::Type;
 use crate::module::Namespace;
 
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
-impl<'a> Writer<'a> {
+impl<'a> KernelWriter<'a> {
     pub(super) fn layout(&self) -> Option<&'a Layout> {
-        self.recipe.emitter.filter(|_| self.has_particles()).map(|index| &self.plan.emitters[index].layout)
+        self.spec.emitter.filter(|_| self.has_particles()).map(|index| &self.plan.emitters[index].layout)
     }
 
     fn record(&self, namespace: Namespace) -> &'a Record {
-        let emitter = self.recipe.emitter.filter(|_| namespace == Namespace::Emitter);
+        let emitter = self.spec.emitter.filter(|_| namespace == Namespace::Emitter);
         emitter.map_or(&self.plan.system, |index| &self.plan.emitters[index].record)
     }
 
@@ -25,7 +25,7 @@ impl<'a> Writer<'a> {
         match self.layout() {
             Some(layout) => !layout.columns[index].lanes.is_empty(),
             None if self.scope.grid().is_some() => !self.attribute(index).transient,
-            None => self.record(self.recipe.group.own()).variables[index].offset.is_some(),
+            None => self.record(self.spec.domain.own()).variables[index].offset.is_some(),
         }
     }
 
@@ -45,7 +45,7 @@ impl<'a> Writer<'a> {
     pub(super) fn store_state(&mut self, offset: u32, ty: &Type, value: &str) {
         let offset = self.params.word(offset);
         for (word, (leaf, scalar)) in ty.leaves(value).into_iter().enumerate() {
-            self.say(format!("state[{offset} + {word}u] = {};", scalar.encode(&leaf)));
+            self.statement(format!("state[{offset} + {word}u] = {};", scalar.encode(&leaf)));
         }
     }
 
@@ -53,8 +53,8 @@ impl<'a> Writer<'a> {
         let mut touched = &self.read | &self.written;
         let Some(layout) = self.layout() else {
             for index in touched {
-                let (variable, value) = (self.own(index), self.load_variable(self.recipe.group.own(), index));
-                self.say(format!("{variable} = {value};"));
+                let (variable, value) = (self.own(index), self.load_variable(self.spec.domain.own(), index));
+                self.statement(format!("{variable} = {value};"));
             }
             return;
         };
@@ -82,15 +82,15 @@ impl<'a> Writer<'a> {
         let attribute = self.attribute(index);
         match attribute.role {
             Some(Role::Id) => true,
-            Some(Role::PreviousPosition) if self.recipe.ages => false,
+            Some(Role::PreviousPosition) if self.spec.ages => false,
             // Deaths and probes see what the last pass left.
             _ if attribute.transient
-                && self.recipe.items.is_empty()
-                && (self.recipe.raises.is_some() || self.recipe.computes) =>
+                && self.spec.items.is_empty()
+                && (self.spec.raises.is_some() || self.spec.computes) =>
             {
-                self.recipe.group != Group::Newborn
+                self.spec.domain != Domain::Spawn
             }
-            _ => self.recipe.group != Group::Newborn && !attribute.transient && !self.attribute(index).is_worked_out(),
+            _ => self.spec.domain != Domain::Spawn && !attribute.transient && !self.attribute(index).is_derived(),
         }
     }
 
@@ -129,19 +129,19 @@ impl<'a> Writer<'a> {
     pub(super) fn store_own(&mut self) {
         let Some(layout) = self.layout() else {
             for index in self.written.clone() {
-                let (variable, value) = (&self.record(self.recipe.group.own()).variables[index], self.own(index));
+                let (variable, value) = (&self.record(self.spec.domain.own()).variables[index], self.own(index));
                 variable.offset.inspect(|offset| self.store_state(*offset, &variable.ty, &value));
             }
             return;
         };
-        let candidates = if self.recipe.computes { &self.read } else { &self.written };
+        let candidates = if self.spec.computes { &self.read } else { &self.written };
         let stored: BTreeSet<usize> = candidates
             .iter()
             .copied()
-            .filter(|index| self.attribute(*index).is_worked_out() == self.recipe.computes)
+            .filter(|index| self.attribute(*index).is_derived() == self.spec.computes)
             .collect();
         let mut statements = Vec::new();
-        if self.recipe.group == Group::Newborn {
+        if self.spec.domain == Domain::Spawn {
             // By lane, so that the code stays the same however the other stacks' attributes are bundled.
             for index in stored {
                 for (lane, word) in layout.columns[index].lanes.iter().zip(self.encoded(index)) {
@@ -166,9 +166,9 @@ impl<'a> Writer<'a> {
         }
         if self.table.with_role(Role::Alive).is_some_and(|index| self.written.contains(&index)) {
             statements.push(format!("set_alive(slot, {});", self.own_role(Role::Alive)));
-            statements.extend(self.recipe.handler.map(|_| "remember_doom(slot / LINKS);".into()));
+            statements.extend(self.spec.handler.map(|_| "record_deferred_kill(slot / LINKS);".into()));
         }
-        if self.recipe.expires {
+        if self.spec.expires {
             statements.push(format!("expire(slot, {}, {});", self.own_role(Role::Age), self.own_role(Role::Lifetime)));
         }
         self.body.extend(statements);

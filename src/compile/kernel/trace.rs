@@ -4,15 +4,15 @@
 
 use std::collections::BTreeSet;
 
-use super::Writer;
+use super::KernelWriter;
 use crate::compile::bind::Item;
 use crate::compile::debug::{TRACE_WORDS, TraceSite};
-use crate::compile::scope::Group;
+use crate::compile::scope::Domain;
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     pub(super) fn is_traced(&self) -> bool {
-        let name = self.recipe.emitter.map(|emitter| &self.plan.world.emitters[emitter].name);
-        self.has_particles() && name == self.plan.edits.traced.as_ref()
+        let name = self.spec.emitter.map(|emitter| &self.plan.symbols.emitters[emitter].name);
+        self.has_particles() && name == self.plan.options.traced.as_ref()
     }
 
     pub(super) fn trace_before(&mut self, item: &Item, written: &BTreeSet<usize>) {
@@ -42,14 +42,13 @@ impl Writer<'_> {
             words.extend(self.encoded(*index));
         }
         let (start, count) = (self.params.word(self.plan.debugging.trace.unwrap_or(0)), words.len());
-        let links = if self.recipe.group == Group::Chain { "LINKS" } else { "1u" };
-        self.say(format!("if frame.selected_id - words[slot] < {links} {{"));
-        self.say(format!("    let link = frame.selected_id - words[slot];\n        let used = seen[{start}];\n        seen[{start}] = used + {count}u;"));
-        self.say(format!("    if used + {count}u < {TRACE_WORDS}u {{"));
-        words
-            .iter()
-            .enumerate()
-            .for_each(|(at, word)| self.say(format!("        seen[{start} + used + {}u] = {word};", at + 1)));
-        self.say("    }\n    }");
+        let links = if self.spec.domain == Domain::Chain { "LINKS" } else { "1u" };
+        self.statement(format!("if frame.selected_id - words[slot] < {links} {{"));
+        self.statement(format!("    let link = frame.selected_id - words[slot];\n        let used = shared_data[{start}];\n        shared_data[{start}] = used + {count}u;"));
+        self.statement(format!("    if used + {count}u < {TRACE_WORDS}u {{"));
+        words.iter().enumerate().for_each(|(at, word)| {
+            self.statement(format!("        shared_data[{start} + used + {}u] = {word};", at + 1))
+        });
+        self.statement("    }\n    }");
     }
 }

@@ -7,10 +7,10 @@ use crate::compile::attributes::Role;
 use crate::compile::bind::{Bound, DEATH, MAIN_STACKS, Stack};
 use crate::compile::grids::Grid;
 use crate::compile::layout::{Layout, Record, Usage, allocate, record};
-use crate::compile::looks::BoundLook;
 use crate::compile::pages::page_capacity;
 use crate::compile::params::Header;
-use crate::compile::program::{Kept, Launch, Shared};
+use crate::compile::program::{BufferKind, Dispatch, PersistentRange};
+use crate::compile::renderers::BoundRenderer;
 use crate::compile::scope::Events;
 use crate::compile::timing::{Loops, Timing, first_step_from};
 use crate::module::Namespace;
@@ -30,11 +30,11 @@ pub struct EmitterPlan {
     pub neighbours: Vec<u32>,
     pub grids: Vec<Grid>,
     pub timing: Timing,
-    pub kept: Vec<Kept>,
+    pub persistent: Vec<PersistentRange>,
     /// Where, in the seen buffer, its particles wait while an ordered emitter closes its gaps.
     pub spare: u32,
     pub has_lifetime: bool,
-    pub mortal: bool,
+    pub can_die: bool,
     pub handlers_kill: bool,
     /// Whether a pass of its own, after the stages, finds the particles whose time is up.
     pub expires_late: bool,
@@ -45,13 +45,13 @@ impl Plan<'_> {
         &mut self,
         index: usize,
         bound: &Bound,
-        mut seen: BTreeSet<usize>,
+        mut shared: BTreeSet<usize>,
         ordered: bool,
     ) -> EmitterPlan {
-        let edits = self.edits;
-        let (written, tables) = (&self.scene.emitters[index], &self.world.emitters[index]);
+        let options = self.options;
+        let (written, tables) = (&self.scene.emitters[index], &self.symbols.emitters[index]);
         let (table, stacks) = (&tables.particle, &bound.emitters[index][..]);
-        let has_grid = seen.remove(&NEIGHBOURS);
+        let has_grid = shared.remove(&NEIGHBOURS);
         let reads = |stacks: &[Stack]| {
             indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.reads), &PER_PARTICLE, table)
         };
@@ -65,27 +65,27 @@ impl Plan<'_> {
         let mut usage = Usage {
             read: reads(stacks),
             written: writes(stacks),
-            watched: seen.clone(),
+            watched: shared.clone(),
             in_update: &reads(update) | &writes(update),
         };
         usage.written.extend(table.with_role(Role::Position).filter(|_| has_grid || self.events.spawns_into(index)));
         usage.read.extend(self.events.of(index).flat_map(|channel| channel.payload.keys()));
         // A death comes after the passes, so what it carries of their transients has to be stored.
         let at_death =
-            self.events.built_in(index, DEATH, self.world).into_iter().flat_map(|channel| channel.payload.keys());
+            self.events.built_in(index, DEATH, self.symbols).into_iter().flat_map(|channel| channel.payload.keys());
         usage.watched.extend(at_death.filter(|index| table.attributes[**index].transient));
         let switched_off = stacks
             .iter()
             .flat_map(|stack| &stack.items)
             .filter(|item| !item.enabled)
             .flat_map(|item| &item.call.writes);
-        let kept = switched_off.filter(|(_, name)| edits.stored.contains(&(tables.name.clone(), name.clone())));
+        let persistent = switched_off.filter(|(_, name)| options.stored.contains(&(tables.name.clone(), name.clone())));
         // A flag that others still obey, such as `pinned`, must go back to its default, or the switch would do nothing.
         let is_state = |index: &usize| !usage.read.contains(index) || table.attributes[*index].role.is_some();
-        let kept: Vec<usize> = indices(kept, &PER_PARTICLE, table).into_iter().filter(is_state).collect();
-        usage.written.extend(kept);
+        let persistent: Vec<usize> = indices(persistent, &PER_PARTICLE, table).into_iter().filter(is_state).collect();
+        usage.written.extend(persistent);
         let in_file = self.scene.overlay.iter().flat_map(|overlay| overlay.value.attributes());
-        usage.watched.extend(edits.watched.iter().cloned().chain(in_file).filter_map(|name| table.find(&name)));
+        usage.watched.extend(options.watched.iter().cloned().chain(in_file).filter_map(|name| table.find(&name)));
         for probe in &self.probes.of_emitters[index] {
             let read = indices(probe.call().into_iter().flat_map(|call| &call.reads), &PER_PARTICLE, table);
             usage.watched.extend(
@@ -94,7 +94,7 @@ impl Plan<'_> {
             usage.read.extend(read);
         }
         let drawn = indices(
-            bound.looks[index].iter().flat_map(BoundLook::calls).flat_map(|call| &call.reads),
+            bound.renderers[index].iter().flat_map(BoundRenderer::calls).flat_map(|call| &call.reads),
             &PER_PARTICLE,
             table,
         );
@@ -105,12 +105,12 @@ impl Plan<'_> {
             || lifetime.is_some_and(|lifetime| lifetime.default != [f32::MAX.to_bits()]);
         let stages_matter = [Role::Age, Role::Lifetime, Role::Alive].into_iter().any(|role| has(&writes(stages), role))
             || has(&reads(stages), Role::Alive)
-            || has(&seen, Role::Alive);
+            || has(&shared, Role::Alive);
         usage.in_update.extend([Role::Age, Role::Lifetime].into_iter().filter_map(|role| table.with_role(role)));
-        let mortal = has_lifetime || has(&usage.written, Role::Alive);
+        let can_die = has_lifetime || has(&usage.written, Role::Alive);
         let mut layout = Layout::new(table, &usage, written.capacity.value);
         // What other particles and events refer to by slot must be in one piece.
-        let is_alone = !ordered && seen.is_empty() && handlers == stacks.len();
+        let is_alone = !ordered && shared.is_empty() && handlers == stacks.len();
         if let Some(page) = page_capacity(&layout, written.links().unwrap_or(1)).filter(|_| is_alone) {
             layout = Layout::new(table, &usage, page);
         }
@@ -123,7 +123,7 @@ impl Plan<'_> {
         );
         let record = Record::new(&tables.emitter, &emitter_writes, record::HEADER_WORDS, &mut self.buffers.state);
         let links = written.links().unwrap_or(1);
-        let death_words = if mortal { 4 * (capacity / links).div_ceil(32) } else { 1 };
+        let death_words = if can_die { 4 * (capacity / links).div_ceil(32) } else { 1 };
         let header = Header {
             record: record.words.start,
             whole_record: record.words.start,
@@ -132,44 +132,50 @@ impl Plan<'_> {
             substeps: 1,
             quad_columns: layout.quad_columns,
             word_columns: layout.word_columns,
-            deaths: allocate(&mut self.buffers.marks, DEATH_HEADER_WORDS + death_words),
-            launches: index as u32 * Launch::WORDS_PER_EMITTER,
+            deaths: allocate(&mut self.buffers.atomics, DEATH_HEADER_WORDS + death_words),
+            dispatch_args: index as u32 * Dispatch::WORDS_PER_EMITTER,
             emitter_seed: self.seed(&tables.name),
 
-            seen: allocate(&mut self.buffers.seen, 1),
+            shared_data: allocate(&mut self.buffers.shared, 1),
             ordered: ordered.into(),
             ..Header::default()
         };
         let grids = written.grids.iter().enumerate();
-        let grids: Vec<Grid> =
-            grids.map(|(grid, shape)| Grid::new((index, grid), shape, self.world, bound, &mut self.buffers)).collect();
-        let mut kept = std::mem::take(&mut self.events.kept[index]);
+        let grids: Vec<Grid> = grids
+            .map(|(grid, shape)| Grid::new((index, grid), shape, self.symbols, bound, &mut self.buffers))
+            .collect();
+        let mut persistent = std::mem::take(&mut self.events.persistent[index]);
         // A handler can mark a particle for the next step's deaths.
-        let marks = header.deaths..header.deaths.saturating_add(DEATH_HEADER_WORDS + death_words);
-        kept.push(Kept { key: "deaths".into(), buffer: Shared::Marks, words: marks, initial: Vec::new() });
-        let mut room = |words: usize| allocate(&mut self.buffers.seen, capacity.saturating_mul(words as u32));
+        let atomics = header.deaths..header.deaths.saturating_add(DEATH_HEADER_WORDS + death_words);
+        persistent.push(PersistentRange {
+            key: "deaths".into(),
+            buffer: BufferKind::Atomics,
+            words: atomics,
+            initial: Vec::new(),
+        });
+        let mut room = |words: usize| allocate(&mut self.buffers.shared, capacity.saturating_mul(words as u32));
         let published =
-            seen.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
+            shared.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
         let published: BTreeMap<usize, u32> = published.map(|(index, words)| (index, room(words))).collect();
-        let spare = room(if ordered && mortal { layout.bytes_per_particle() as usize / 4 } else { 0 });
+        let spare = room(if ordered && can_die { layout.bytes_per_particle() as usize / 4 } else { 0 });
         let mut neighbours = Vec::new();
         if has_grid {
             let [positions, ids] =
                 [Role::Position, Role::Id].map(|role| table.with_role(role).map_or(0, |index| published[&index]));
             let (entries, arrivals, arrived, buckets) =
                 (room(4), room(1), room(1), capacity.max(2).next_power_of_two());
-            let (starts, tallies) =
-                (allocate(&mut self.buffers.seen, buckets + 1), allocate(&mut self.buffers.marks, buckets));
+            let (starts, counters) =
+                (allocate(&mut self.buffers.shared, buckets + 1), allocate(&mut self.buffers.atomics, buckets));
             neighbours = vec![
                 starts,
                 entries,
                 written.cell_size.to_bits(),
                 positions,
                 ids,
-                tallies,
+                counters,
                 arrivals,
                 arrived,
-                header.seen,
+                header.shared_data,
             ];
         }
         let rate = self.scene.step_rate;
@@ -186,10 +192,10 @@ impl Plan<'_> {
             neighbours,
             grids,
             timing,
-            kept,
+            persistent,
             spare,
             has_lifetime,
-            mortal,
+            can_die,
             handlers_kill: has(&writes(&stacks[handlers..]), Role::Alive),
             expires_late: has_lifetime && stages_matter,
         }

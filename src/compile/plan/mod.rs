@@ -5,21 +5,21 @@ mod emitter;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use self::emitter::EmitterPlan;
-use super::Edits;
+use super::Options;
 use super::attributes::{Role, Table};
 use super::bind::{Bound, BoundInput, Item, MAIN_STACKS, Source, Stack};
 use super::call::{Call, Name};
-use super::colliders::{ColliderPlan, MAX_FIELD_WORDS};
+use super::colliders::{ColliderPlan, MAX_ASSET_WORDS};
+use super::curve::Curve;
 use super::debug::{Debugging, Probes};
 use super::events::EventPlan;
 use super::grids::Grid;
 use super::layout::{Layout, Record, allocate};
-use super::looks::BoundLook;
 use super::pages::MAX_BUFFER_BYTES;
 use super::program::{BufferWords, Value, fault_record};
+use super::renderers::BoundRenderer;
 use super::scope::Scope;
-use super::track::Track;
-use super::world::{GridId, World};
+use super::symbols::{GridId, Symbols};
 use crate::data::Data;
 use crate::module::{Namespace, Query, Reference};
 use crate::scene::{self, Scene};
@@ -27,12 +27,12 @@ use crate::source::{Diagnostic, Diagnostics};
 
 pub struct Plan<'a> {
     pub scene: &'a Scene,
-    pub world: &'a World,
+    pub symbols: &'a Symbols,
     pub system: Record,
     pub colliders: ColliderPlan<'a>,
     pub emitters: Vec<EmitterPlan>,
     pub events: EventPlan<'a>,
-    pub edits: &'a Edits,
+    pub options: &'a Options,
     pub probes: &'a Probes,
     pub debugging: Debugging,
     /// Each distinct piece of data, and where it starts in the buffer of fields.
@@ -52,60 +52,60 @@ pub fn indices<'a>(names: impl IntoIterator<Item = &'a Name>, of: &[Namespace], 
 pub const NEIGHBOURS: usize = usize::MAX;
 
 /// For each emitter that the calls look into, the attributes that they need published.
-pub fn seen_by<'a>(
+pub fn published_for<'a>(
     calls: impl Iterator<Item = &'a Call>,
     own: Option<usize>,
-    world: &World,
+    symbols: &Symbols,
 ) -> BTreeMap<usize, BTreeSet<usize>> {
-    let mut seen: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+    let mut shared: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
     for call in calls {
         for (_, emitter, query) in call.queries() {
-            let table = &world.emitters[emitter].particle;
+            let table = &symbols.emitters[emitter].particle;
             let needed = match query {
                 Query::Attribute(name) => [table.find(name), None],
                 Query::Near | Query::Next => [table.with_role(Role::Position), Some(NEIGHBOURS)],
                 _ => [None, None],
             };
-            seen.entry(emitter).or_default().extend(needed.into_iter().flatten().chain(table.with_role(Role::Id)));
+            shared.entry(emitter).or_default().extend(needed.into_iter().flatten().chain(table.with_role(Role::Id)));
         }
         if let Some(own) = own {
             let of_neighbours =
-                indices(&call.reads, &[Namespace::Parent, Namespace::Child], &world.emitters[own].particle);
+                indices(&call.reads, &[Namespace::Parent, Namespace::Child], &symbols.emitters[own].particle);
             if !of_neighbours.is_empty() {
-                seen.entry(own).or_default().extend(of_neighbours);
+                shared.entry(own).or_default().extend(of_neighbours);
             }
         }
     }
-    seen
+    shared
 }
 
 impl<'a> Plan<'a> {
     pub fn new(
         scene: &'a Scene,
-        world: &'a World,
+        symbols: &'a Symbols,
         bound: &'a Bound,
-        edits: &'a Edits,
+        options: &'a Options,
         sink: &mut Diagnostics,
     ) -> Option<Self> {
-        let mut buffers = BufferWords { marks: fault_record::WORDS as u32, ..Default::default() };
+        let mut buffers = BufferWords { atomics: fault_record::WORDS as u32, ..Default::default() };
         let written = indices(
             bound.stacks().flat_map(Stack::calls).flat_map(|call| &call.writes),
             &[Namespace::System],
-            &world.system,
+            &symbols.system,
         );
-        let system = Record::new(&world.system, &written, 0, &mut buffers.state);
-        let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(world), &mut buffers.state))?;
-        let events = EventPlan::new(scene, world, bound, edits, &mut buffers);
-        let debugging = Debugging::new(bound, edits, &mut buffers);
+        let system = Record::new(&symbols.system, &written, 0, &mut buffers.state);
+        let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(symbols), &mut buffers.state))?;
+        let events = EventPlan::new(scene, symbols, bound, options, &mut buffers);
+        let debugging = Debugging::new(bound, options, &mut buffers);
         let mut plan = Self {
-            edits,
+            options,
             probes: &bound.probes,
             debugging,
             events,
             data: Vec::new(),
             data_words: 0,
             scene,
-            world,
+            symbols,
             system,
             colliders,
             emitters: Vec::new(),
@@ -114,33 +114,35 @@ impl<'a> Plan<'a> {
             buffers,
         };
 
-        let mut seen: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-        for (emitter, attributes) in bound.stacks().flat_map(|stack| seen_by(stack.calls(), stack.emitter, world)) {
-            seen.entry(emitter).or_default().extend(attributes);
+        let mut shared: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        for (emitter, attributes) in
+            bound.stacks().flat_map(|stack| published_for(stack.calls(), stack.emitter, symbols))
+        {
+            shared.entry(emitter).or_default().extend(attributes);
         }
         let looked_up: BTreeSet<usize> =
             bound.stacks().flat_map(Stack::calls).flat_map(Call::queries).map(|(_, emitter, _)| emitter).collect();
         for (index, written) in scene.emitters.iter().enumerate() {
             // Readers look particles up by id, and handlers take events in order of id.
             let ordered = looked_up.contains(&index) || plan.events.of(index).next().is_some();
-            let emitter = plan.emitter(index, bound, seen.remove(&index).unwrap_or_default(), ordered);
+            let emitter = plan.emitter(index, bound, shared.remove(&index).unwrap_or_default(), ordered);
             sink.accept(check_size(written, &emitter.layout, &plan.buffers, 0))?;
             plan.emitters.push(emitter);
         }
-        let looks = || bound.looks.iter().flatten();
-        let calls = bound.stacks().flat_map(Stack::calls).chain(looks().flat_map(BoundLook::calls));
-        for bound in world.data.values().flatten().chain(calls.flat_map(|call| call.data.values())) {
+        let renderers = || bound.renderers.iter().flatten();
+        let calls = bound.stacks().flat_map(Stack::calls).chain(renderers().flat_map(BoundRenderer::calls));
+        for bound in symbols.data.values().flatten().chain(calls.flat_map(|call| call.data.values())) {
             if plan.data.iter().all(|(known, _)| known.key != bound.data.key) {
                 plan.data.push((&bound.data, allocate(&mut plan.data_words, bound.data.words.len() as u32)));
             }
-            if plan.data_words > MAX_FIELD_WORDS {
+            if plan.data_words > MAX_ASSET_WORDS {
                 sink.error(&bound.span, "the scene's data is over the limit of 128 MiB");
                 return None;
             }
         }
-        for value in &world.user_values {
+        for value in &symbols.user_values {
             plan.add_value(Value {
-                track: value.track.as_ref().map(|track| plan.curve(&value.path, track).clone()),
+                curve: value.curve.as_ref().map(|curve| plan.curve(&value.path, curve).clone()),
                 ..value.clone()
             });
         }
@@ -170,9 +172,9 @@ impl<'a> Plan<'a> {
             .iter()
             .flat_map(|collider| &collider.fields)
             .for_each(|(field, _)| plan.add_literal(field, None, None));
-        for look in looks() {
-            look.properties.iter().for_each(|property| plan.add_literal(property, None, None));
-            for item in &look.material.items {
+        for renderer in renderers() {
+            renderer.properties.iter().for_each(|property| plan.add_literal(property, None, None));
+            for item in &renderer.material.items {
                 item.inputs.iter().for_each(|input| plan.add_literal(input, Some(item), None));
             }
         }
@@ -188,7 +190,7 @@ impl<'a> Plan<'a> {
                 path: input.path.clone(),
                 ty: input.ty.clone(),
                 words: words.clone(),
-                track: None,
+                curve: None,
                 awaits_given,
                 in_use,
                 restarts,
@@ -202,11 +204,11 @@ impl<'a> Plan<'a> {
     }
 
     /// A curve as it was changed by hand, if it was.
-    pub fn curve<'b>(&self, path: &str, in_file: &'b Track) -> &'b Track
+    pub fn curve<'b>(&self, path: &str, in_file: &'b Curve) -> &'b Curve
     where
         'a: 'b,
     {
-        self.edits.curves.get(path).filter(|edited| edited.size == in_file.size).unwrap_or(in_file)
+        self.options.curves.get(path).filter(|edited| edited.size == in_file.size).unwrap_or(in_file)
     }
 
     pub fn data_start(&self, data: &Data) -> u32 {
@@ -242,16 +244,16 @@ pub fn check_size(
     } else {
         (
             "grids, events, readers and chain stages need",
-            u64::from(buffers.seen.saturating_add(scratch_words).max(buffers.marks)) * 4,
+            u64::from(buffers.shared.saturating_add(scratch_words).max(buffers.atomics)) * 4,
         )
     };
     if bytes <= MAX_BUFFER_BYTES {
         return Ok(());
     }
     let grid = emitter.grids.iter().find(|grid| grid.cells() > layout.capacity && largest <= MAX_BUFFER_BYTES);
-    let (span, culprit) = grid.map_or((&emitter.capacity.span, "capacity"), |grid| (&grid.name.span, "grid"));
+    let (span, offender) = grid.map_or((&emitter.capacity.span, "capacity"), |grid| (&grid.name.span, "grid"));
     let message = format!(
-        "this {culprit} is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
+        "this {offender} is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
         bytes.div_ceil(1 << 20),
         MAX_BUFFER_BYTES >> 20
     );

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::Scheduler;
 use crate::compile::code::Code;
 use crate::compile::params::PARAMS_BYTES;
-use crate::compile::program::{Kernel, Launch, Pass};
+use crate::compile::program::{Dispatch, Kernel, Pass};
 
 /// As in `shaders/kernel/batch_params.wgsl`.
 const BLOCK_WORDS: usize = 64;
-const MOST_MEMBERS: usize = PARAMS_BYTES as usize / 4 / BLOCK_WORDS;
+const MAX_MEMBERS: usize = PARAMS_BYTES as usize / 4 / BLOCK_WORDS;
 /// Fewer are not worth another pipeline.
 const FEWEST_MEMBERS: usize = 4;
 
@@ -29,7 +29,7 @@ impl Scheduler<'_, '_> {
         for pass in &self.batchable {
             alike.entry(self.kernels[self.passes[*pass].kernels[0]].key).or_default().push(*pass);
         }
-        let batches = alike.values().flat_map(|passes| passes.chunks(MOST_MEMBERS));
+        let batches = alike.values().flat_map(|passes| passes.chunks(MAX_MEMBERS));
         let mut schedule = None;
         for passes in batches.filter(|passes| passes.len() >= FEWEST_MEMBERS) {
             let schedule = schedule.get_or_insert_with(|| self.passes.clone());
@@ -60,7 +60,7 @@ impl Scheduler<'_, '_> {
             key: self.context.cache.analyse(&code).fingerprint,
             code: code.into(),
             emitter: None,
-            launch: Launch::Groups(members.len() as u32),
+            dispatch: Dispatch::Groups(members.len() as u32),
             params,
             value_slots,
             sites: Vec::new(),

@@ -3,11 +3,11 @@
 use super::Scheduler;
 use crate::compile::bind::{BIRTH, DEATH, Stack};
 use crate::compile::events::HandlerPlan;
-use crate::compile::kernel::{Destination, Export, Recipe};
+use crate::compile::kernel::{Destination, Export, KernelSpec};
 use crate::compile::params::Params;
-use crate::compile::plan::seen_by;
-use crate::compile::program::{Launch, When};
-use crate::compile::scope::Group;
+use crate::compile::plan::published_for;
+use crate::compile::program::{Dispatch, When};
+use crate::compile::scope::Domain;
 use crate::scene::Apply;
 
 impl<'a> Scheduler<'a, '_> {
@@ -15,18 +15,20 @@ impl<'a> Scheduler<'a, '_> {
     pub(super) fn listing_kernels(&mut self, emitter: usize) -> Vec<usize> {
         let (plan, mut kernels) = (self.plan, Vec::new());
         let header = plan.emitters[emitter].header;
-        if let Some(deaths) = plan.events.built_in(emitter, DEATH, plan.world).filter(|_| plan.emitters[emitter].mortal)
+        if let Some(deaths) =
+            plan.events.built_in(emitter, DEATH, plan.symbols).filter(|_| plan.emitters[emitter].can_die)
         {
-            let recipe = Recipe { raises: Some(deaths), ..Recipe::new(Group::Particle, Some(emitter)) };
-            kernels.push(self.fused_kernel(self.name(emitter, "events"), &recipe, "particles", header));
+            let spec = KernelSpec { raises: Some(deaths), ..KernelSpec::new(Domain::Particle, Some(emitter)) };
+            kernels.push(self.fused_kernel(self.name(emitter, "events"), &spec, "particles", header));
         }
         for channel in plan.events.of(emitter) {
-            let params = Params::with_table(header, &[channel.bits, channel.queue, channel.tally, channel.second_half]);
+            let params =
+                Params::with_table(header, &[channel.bits, channel.queue, channel.counter, channel.second_half]);
             kernels.push(self.engine_kernel(
                 emitter,
                 "events",
-                &["list_events", "launches", "faults", "raise"],
-                Launch::Once,
+                &["list_events", "dispatch_args", "faults", "raise"],
+                Dispatch::Once,
                 params,
             ));
         }
@@ -36,38 +38,39 @@ impl<'a> Scheduler<'a, '_> {
     pub(super) fn handler(&mut self, handler: &'a HandlerPlan<'a>, particle_spawn: &'a Stack) {
         let HandlerPlan { stack, emitter, written, .. } = *handler;
         let (header, when) = (self.plan.emitters[emitter].header, When::EmitterRuns(emitter));
-        let part = |group: Group| Recipe { handler: Some(handler), ..Recipe::new(group, Some(emitter)) };
-        let modules = Recipe { items: stack.enabled().collect(), ..part(Group::Particle) };
+        let part = |domain: Domain| KernelSpec { handler: Some(handler), ..KernelSpec::new(domain, Some(emitter)) };
+        let modules = KernelSpec { items: stack.enabled().collect(), ..part(Domain::Particle) };
         let spawns = written.apply == Apply::Spawned;
         // A birth is raised by whichever stack runs last for it.
-        let birth = self.plan.events.built_in(emitter, BIRTH, self.plan.world).filter(|_| spawns);
+        let birth = self.plan.events.built_in(emitter, BIRTH, self.plan.symbols).filter(|_| spawns);
         let exports =
             stack.count.iter().map(|input| Export { input, to: Destination::Entry, owner: &stack.name, most: None });
-        let mut parts = vec![(stack, Recipe { exports: exports.collect(), ..part(Group::Emitter) }, "take_events")];
+        let mut parts =
+            vec![(stack, KernelSpec { exports: exports.collect(), ..part(Domain::Emitter) }, "take_events")];
         if spawns {
             // They start where the event was, which is in the world already.
             let items = particle_spawn.enabled().filter(|item| item.implied.is_none()).collect();
             let raises = birth.filter(|_| modules.items.is_empty());
-            parts.push((particle_spawn, Recipe { items, raises, ..part(Group::Newborn) }, "newborn_at_event"));
+            parts.push((particle_spawn, KernelSpec { items, raises, ..part(Domain::Spawn) }, "spawn_at_event"));
         }
         if !modules.items.is_empty() {
             let entry = ["handle_spawned", "particles", "handle_source"][written.apply as usize];
-            parts.push((stack, Recipe { raises: birth, ..modules }, entry));
+            parts.push((stack, KernelSpec { raises: birth, ..modules }, entry));
         }
-        for (own, recipe, entry) in parts {
+        for (own, spec, entry) in parts {
             let mut kernels = Vec::new();
-            for (source, attributes) in seen_by(recipe.calls(), Some(emitter), self.plan.world) {
+            for (source, attributes) in published_for(spec.calls(), Some(emitter), self.plan.symbols) {
                 // The newborn are not yet there to be read.
-                if source != emitter || recipe.group != Group::Newborn {
+                if source != emitter || spec.domain != Domain::Spawn {
                     kernels.extend(self.publish(source, &attributes, self.header(Some(source))));
                 }
             }
-            if spawns && recipe.group == Group::Emitter {
+            if spawns && spec.domain == Domain::Emitter {
                 let calls = particle_spawn.enabled().flat_map(|item| item.calls());
-                let own = seen_by(calls, Some(emitter), self.plan.world).remove(&emitter);
+                let own = published_for(calls, Some(emitter), self.plan.symbols).remove(&emitter);
                 kernels.extend(own.into_iter().flat_map(|attributes| self.publish(emitter, &attributes, header)));
             }
-            kernels.extend(self.stack_kernels(own, &recipe, entry, header));
+            kernels.extend(self.stack_kernels(own, &spec, entry, header));
             self.pass(kernels, when).name.clone_from(&stack.path);
         }
     }

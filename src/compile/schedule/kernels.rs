@@ -7,86 +7,86 @@ use super::Scheduler;
 use crate::compile::bind::Stack;
 use crate::compile::call::Call;
 use crate::compile::code::Code;
-use crate::compile::debug::{self, DISTANCE_SIDE};
-use crate::compile::kernel::{self, Recipe};
+use crate::compile::debug::{self, SDF_SLICE_SIDE};
+use crate::compile::kernel::{self, KernelSpec};
 use crate::compile::params::{Header, PARAMS_BYTES, Params};
 use crate::compile::plan::{EmitterPlan, check_size};
-use crate::compile::program::{Kernel, Launch, Site, fault_record::MAX_SITES};
-use crate::compile::scope::Group;
+use crate::compile::program::{Dispatch, Kernel, Site, fault_record::MAX_SITES};
+use crate::compile::scope::Domain;
 use crate::compile::timing::Timing;
 use crate::module::{Query, Reference};
 use crate::source::{Diagnostic, Span};
 
 impl<'a> Scheduler<'a, '_> {
     pub(super) fn name(&self, emitter: usize, job: &str) -> String {
-        format!("{}/{job}", self.plan.world.emitters[emitter].name)
+        format!("{}/{job}", self.plan.symbols.emitters[emitter].name)
     }
 
     /// A stack's kernel, and those that bring what it wrote to grids into their cells.
     pub(super) fn stack_kernels(
         &mut self,
         stack: &Stack,
-        recipe: &Recipe<'a>,
+        spec: &KernelSpec<'a>,
         entry: &str,
         header: Header,
     ) -> Vec<usize> {
-        let kernel = self.fused_kernel(stack.path.clone(), recipe, entry, header);
+        let kernel = self.fused_kernel(stack.path.clone(), spec, entry, header);
         self.kernels[kernel].is_stack = true;
-        [vec![kernel], self.grid_kernels(recipe, header)].concat()
+        [vec![kernel], self.grid_kernels(spec, header)].concat()
     }
 
-    pub(super) fn fused_kernel(&mut self, name: String, recipe: &Recipe<'a>, entry: &str, header: Header) -> usize {
+    pub(super) fn fused_kernel(&mut self, name: String, spec: &KernelSpec<'a>, entry: &str, header: Header) -> usize {
         let (mut code, mut params) = (Code::default(), Params::new(header));
         let known_sites = self.trace_sites.len();
         let kernel::Written { sites, scratch_lanes } =
-            kernel::write(self.plan, recipe, &mut code, &mut params, &mut self.trace_sites);
+            kernel::write(self.plan, spec, &mut code, &mut params, &mut self.trace_sites);
         self.trace_sites[known_sites..]
             .iter_mut()
             .for_each(|site| site.stage = name.rsplit('/').next().unwrap_or("").into());
         // Kernels run one after another, so they share the end of the seen buffer.
-        params.header.scratch = self.plan.buffers.seen;
+        params.header.scratch = self.plan.buffers.shared;
         self.scratch_words = self.scratch_words.max(scratch_lanes.saturating_mul(header.capacity));
-        if let Some(emitter) = recipe.emitter.filter(|_| scratch_lanes > 0) {
+        if let Some(emitter) = spec.emitter.filter(|_| scratch_lanes > 0) {
             let (written, layout) = (&self.plan.scene.emitters[emitter], &self.plan.emitters[emitter].layout);
             self.context.sink.accept(check_size(written, layout, &self.plan.buffers, self.scratch_words));
         }
-        let launch = match recipe.group {
-            _ if recipe.surveys => Launch::Groups(DISTANCE_SIDE * DISTANCE_SIDE / 256),
-            Group::System | Group::Emitter | Group::Property | Group::Material => Launch::Once,
-            Group::Newborn => Launch::Births,
-            Group::Particle if recipe.handler.is_some() => Launch::Births,
-            Group::Cell(grid) => Launch::Cells(grid),
-            Group::Particle => Launch::Particles,
-            Group::Chain => Launch::Chains,
+        let dispatch = match spec.domain {
+            _ if spec.has_sdf_slice => Dispatch::Groups(SDF_SLICE_SIDE * SDF_SLICE_SIDE / 256),
+            Domain::System | Domain::Emitter | Domain::Property | Domain::Material => Dispatch::Once,
+            Domain::Spawn => Dispatch::Births,
+            Domain::Particle if spec.handler.is_some() => Dispatch::Births,
+            Domain::Cell(grid) => Dispatch::Cells(grid),
+            Domain::Particle => Dispatch::Particles,
+            Domain::Chain => Dispatch::Chains,
         };
         let mut shaders = vec![entry, "faults", "runtime"];
-        shaders.extend(match launch {
-            Launch::Once => &["launches", "births"][..],
-            Launch::Cells(_) | Launch::Groups(_) => &[],
+        shaders.extend(match dispatch {
+            Dispatch::Once => &["dispatch_args", "allocate_births"][..],
+            Dispatch::Cells(_) | Dispatch::Groups(_) => &[],
             _ => &["columns", "deaths", "life", "raise"],
         });
-        shaders.extend(recipe.handler.map(|_| "handler"));
-        shaders.extend(recipe.calls().any(debug::draws).then_some("debug_lines"));
-        shaders.extend((recipe.group == Group::Newborn).then_some("birth"));
-        if matches!(launch, Launch::Cells(_)) || recipe.calls().any(|call| call.grid_queries().next().is_some()) {
+        shaders.extend(spec.handler.map(|_| "handler"));
+        shaders.extend(spec.calls().any(debug::draws).then_some("debug_lines"));
+        shaders.extend((spec.domain == Domain::Spawn).then_some("init_particle"));
+        if matches!(dispatch, Dispatch::Cells(_)) || spec.calls().any(|call| call.grid_queries().next().is_some()) {
             shaders.push("cells");
         }
-        self.include_data(recipe.calls(), &mut code);
-        let queries: Vec<&Query> = recipe.calls().flat_map(|call| call.queries()).map(|(_, _, query)| query).collect();
+        self.include_data(spec.calls(), &mut code);
+        let queries: Vec<&Query> = spec.calls().flat_map(|call| call.queries()).map(|(_, _, query)| query).collect();
         shaders.extend((!queries.is_empty()).then_some("readers"));
         if queries.iter().any(|query| matches!(query, Query::Near | Query::Next)) {
             shaders.extend(["search", "buckets", "neighbours"]);
         }
-        shaders.extend(recipe.queries_scene().then_some("shapes"));
-        match (recipe.group, recipe.emitter) {
-            (Group::Newborn, Some(emitter)) => params.set_table(&self.plan.emitters[emitter].layout.defaults()),
+        shaders.extend(spec.queries_scene().then_some("shapes"));
+        match (spec.domain, spec.emitter) {
+            (Domain::Spawn, Some(emitter)) => params.set_table(&self.plan.emitters[emitter].layout.defaults()),
             (_, Some(emitter)) if entry == "particles_by_cell" => {
                 params.set_table(&self.plan.emitters[emitter].neighbours)
             }
-            (Group::Emitter, Some(emitter)) if recipe.ages => params.set_table(&self.emitter_table(emitter)),
+            (Domain::Emitter, Some(emitter)) if spec.ages => params.set_table(&self.emitter_table(emitter)),
             _ => {}
         }
-        self.add(Draft { name, code, params, sites, launch, emitter: recipe.emitter }, &shaders)
+        self.add(KernelParts { name, code, params, sites, dispatch, emitter: spec.emitter }, &shaders)
     }
 
     /// Adds the shaders that serve what the calls ask of their data.
@@ -98,7 +98,7 @@ impl<'a> Scheduler<'a, '_> {
             })
         };
         let kinds: BTreeSet<&str> = calls.flat_map(asked).collect();
-        for shader in kinds.iter().chain(kinds.iter().take(1).flat_map(|_| &["results", "common"])) {
+        for shader in kinds.iter().chain(kinds.iter().take(1).flat_map(|_| &["results", "asset_words"])) {
             self.context.include(&format!("data/{}", shader.to_lowercase()), code);
         }
     }
@@ -129,12 +129,12 @@ impl<'a> Scheduler<'a, '_> {
         emitter: usize,
         job: &str,
         shaders: &[&str],
-        launch: Launch,
+        dispatch: Dispatch,
         params: Params,
     ) -> usize {
         let name = self.name(emitter, job);
         self.add(
-            Draft { name, code: Code::default(), params, sites: Vec::new(), launch, emitter: Some(emitter) },
+            KernelParts { name, code: Code::default(), params, sites: Vec::new(), dispatch, emitter: Some(emitter) },
             shaders,
         )
     }
@@ -143,7 +143,7 @@ impl<'a> Scheduler<'a, '_> {
     fn completed(&mut self, mut code: Code, shaders: &[&str], site: &Span) -> (Arc<str>, u64) {
         let own = code.text.clone();
         let completed = self.completed.get_or_make((own, shaders), || {
-            for shader in shaders.iter().chain(&["common", "blocks"]) {
+            for shader in shaders.iter().chain(&["bindings", "uniforms"]) {
                 self.context.include(&format!("kernel/{shader}"), &mut code);
             }
             for (_, shared) in
@@ -160,8 +160,8 @@ impl<'a> Scheduler<'a, '_> {
     }
 
     /// The kernel's `first_pass` counts from the next pass.
-    fn add(&mut self, draft: Draft, shaders: &[&str]) -> usize {
-        let Draft { name, code, mut params, sites, launch, emitter } = draft;
+    fn add(&mut self, parts: KernelParts, shaders: &[&str]) -> usize {
+        let KernelParts { name, code, mut params, sites, dispatch, emitter } = parts;
         let scene = self.plan.scene;
         let site: Span = emitter.map_or_else(|| scene.file.span(0..0), |index| scene.emitters[index].name.span.clone());
         let (code, key) = self.completed(code, shaders, &site);
@@ -171,16 +171,16 @@ impl<'a> Scheduler<'a, '_> {
         }
         params.header.first_pass += self.passes.len() as u32;
         let (params, value_slots) = self.finish_params(params, &name, &site);
-        self.kernels.push(Kernel { name, is_stack: false, code, key, emitter, launch, params, value_slots, sites });
+        self.kernels.push(Kernel { name, is_stack: false, code, key, emitter, dispatch, params, value_slots, sites });
         self.kernels.len() - 1
     }
 }
 
-struct Draft {
+struct KernelParts {
     name: String,
     code: Code,
     params: Params,
     sites: Vec<Site>,
-    launch: Launch,
+    dispatch: Dispatch,
     emitter: Option<usize>,
 }

@@ -5,20 +5,20 @@ mod debug;
 mod events;
 mod grids;
 mod kernels;
-mod looks;
+mod renderers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::attributes::Role;
 use super::bind::{BIRTH, Bound, BoundInput, Source, Stack};
-use super::kernel::{Destination, Export, Recipe};
+use super::kernel::{Destination, Export, KernelSpec};
 use super::load::Context;
 use super::pages::Paging;
 use super::params::{Header, Params};
-use super::plan::{NEIGHBOURS, Plan, indices, seen_by};
-use super::program::{Iterations, Kernel, Launch, Pass, When};
-use super::scope::{Events, Group};
+use super::plan::{NEIGHBOURS, Plan, indices, published_for};
+use super::program::{Dispatch, Iterations, Kernel, Pass, When};
+use super::scope::{Domain, Events};
 use crate::module::Namespace;
 use crate::source::Store;
 
@@ -39,20 +39,20 @@ pub struct Scheduler<'a, 'b> {
     pub trace_sites: Vec<super::debug::TraceSite>,
 }
 
-type Seen = BTreeMap<usize, BTreeSet<usize>>;
+type Published = BTreeMap<usize, BTreeSet<usize>>;
 
 impl<'a> Scheduler<'a, '_> {
     pub fn step(&mut self, bound: &'a Bound) {
         self.computing = (0..bound.emitters.len()).map(|emitter| self.computing_kernel(emitter)).collect();
         // An emitter is published for those that run before it, and again for those that run after it.
-        let (mut before, mut after) = (Seen::new(), Seen::new());
+        let (mut before, mut after) = (Published::new(), Published::new());
         for stack in bound.stacks().filter(|stack| stack.events == Events::None) {
-            let runs_after_births = matches!(stack.group, Group::Particle | Group::Chain | Group::Cell(_));
+            let runs_after_births = matches!(stack.domain, Domain::Particle | Domain::Chain | Domain::Cell(_));
             let calls = stack.enabled().flat_map(|item| item.calls()).map(|call| (call, runs_after_births));
             for (call, publishes_own) in
                 calls.chain(stack.count.iter().filter_map(BoundInput::call).map(|call| (call, false)))
             {
-                for (source, attributes) in seen_by([call].into_iter(), stack.emitter, self.plan.world) {
+                for (source, attributes) in published_for([call].into_iter(), stack.emitter, self.plan.symbols) {
                     match stack.emitter {
                         Some(reader) if reader > source => after.entry(source).or_default().extend(attributes),
                         Some(reader) if reader == source && publishes_own => {}
@@ -86,18 +86,18 @@ impl<'a> Scheduler<'a, '_> {
         emitter.map_or(Header { substeps: 1, ..Header::default() }, |index| self.plan.emitters[index].header)
     }
 
-    fn recipe(stack: &'a Stack) -> Recipe<'a> {
-        Recipe { items: stack.enabled().collect(), ..Recipe::new(stack.group, stack.emitter) }
+    fn spec(stack: &'a Stack) -> KernelSpec<'a> {
+        KernelSpec { items: stack.enabled().collect(), ..KernelSpec::new(stack.domain, stack.emitter) }
     }
 
     fn system(&mut self, stacks: &'a [Stack]) {
         if stacks[0].enabled().next().is_some() {
-            let spawn = self.stack_kernels(&stacks[0], &Self::recipe(&stacks[0]), "once", self.header(None));
+            let spawn = self.stack_kernels(&stacks[0], &Self::spec(&stacks[0]), "once", self.header(None));
             self.pass(spawn, When::SystemStarts);
         }
         let update = self.stack_kernels(
             &stacks[1],
-            &Recipe { ages: true, ..Self::recipe(&stacks[1]) },
+            &KernelSpec { ages: true, ..Self::spec(&stacks[1]) },
             "once",
             self.header(None),
         );
@@ -117,9 +117,10 @@ impl<'a> Scheduler<'a, '_> {
                 most: None,
             })
         });
-        let recipe = Recipe { exports: exports.collect(), places_colliders: true, ..Recipe::new(Group::System, None) };
+        let spec =
+            KernelSpec { exports: exports.collect(), places_colliders: true, ..KernelSpec::new(Domain::System, None) };
         let header = Header { record: plan.offset_of(0), capacity: plan.active.len() as u32, ..self.header(None) };
-        let kernel = self.fused_kernel("system/colliders".into(), &recipe, "place_colliders", header);
+        let kernel = self.fused_kernel("system/colliders".into(), &spec, "place_colliders", header);
         self.kernels[kernel].is_stack = true;
         self.collider_kernel = Some(kernel);
         self.pass(vec![kernel], When::Always);
@@ -127,14 +128,14 @@ impl<'a> Scheduler<'a, '_> {
 
     /// The kernel that pulls a particle toward the mouse, if particles can move at all.
     fn grab_kernel(&mut self, emitter: usize) -> Option<usize> {
-        let (plan, table) = (&self.plan.emitters[emitter], &self.plan.world.emitters[emitter].particle);
+        let (plan, table) = (&self.plan.emitters[emitter], &self.plan.symbols.emitters[emitter].particle);
         let lanes = |role: Role| {
             let lanes = &plan.layout.columns[table.with_role(role)?].lanes;
             (!lanes.is_empty()).then(|| lanes.iter().map(|lane| lane.packed()).chain([0]).collect::<Vec<u32>>())
         };
         let table = [lanes(Role::Position)?, lanes(Role::Velocity).unwrap_or_default()].concat();
         let params = Params::with_table(plan.header, &table);
-        Some(self.engine_kernel(emitter, "grab", &["columns", "grab"], Launch::Particles, params))
+        Some(self.engine_kernel(emitter, "grab", &["columns", "grab"], Dispatch::Particles, params))
     }
 
     fn emitter(&mut self, emitter: usize, stacks: &'a [Stack]) {
@@ -149,30 +150,33 @@ impl<'a> Scheduler<'a, '_> {
             let (iterations, export) = self.iterations(stage, written.max_iterations);
             let iteration_limit =
                 if let Some(Export { to: Destination::State(offset), .. }) = export { offset } else { 0 };
-            let capacity =
-                if let Group::Cell(grid) = stage.group { plan.grids[grid].shape.cells() } else { plan.header.capacity };
+            let capacity = if let Domain::Cell(grid) = stage.domain {
+                plan.grids[grid].shape.cells()
+            } else {
+                plan.header.capacity
+            };
             let when = if written.once { When::EmitterStarts(emitter) } else { running };
             repeated.push((stage, iterations, Header { iteration_limit, capacity, ..substepped }, when));
             exports.extend(export);
         }
         if emitter_spawn.enabled().next().is_some() {
-            let kernels = self.stack_kernels(emitter_spawn, &Self::recipe(emitter_spawn), "once", plan.header);
+            let kernels = self.stack_kernels(emitter_spawn, &Self::spec(emitter_spawn), "once", plan.header);
             self.pass(kernels, When::EmitterStarts(emitter));
         }
         let continuing = emitter_spawn
             .enabled()
-            .filter(|item| item.call.loaded.unit.root().main().is_some_and(|main| main.hints.continues));
-        let recipe = Recipe { continuing: continuing.collect(), exports, ages: true, ..Self::recipe(emitter_update) };
-        let kernels = self.stack_kernels(emitter_update, &recipe, "emitter", plan.header);
-        if recipe.calls().all(|call| call.queries().next().is_none() && call.grid_queries().next().is_none()) {
+            .filter(|item| item.call.linked.unit.root().main().is_some_and(|main| main.hints.continues));
+        let spec = KernelSpec { continuing: continuing.collect(), exports, ages: true, ..Self::spec(emitter_update) };
+        let kernels = self.stack_kernels(emitter_update, &spec, "emitter", plan.header);
+        if spec.calls().all(|call| call.queries().next().is_none() && call.grid_queries().next().is_none()) {
             self.offer_for_batch(emitter, &kernels);
         }
         self.pass(kernels, running);
-        let recipe = Recipe {
-            raises: self.plan.events.built_in(emitter, BIRTH, self.plan.world),
-            ..Self::recipe(particle_spawn)
+        let spec = KernelSpec {
+            raises: self.plan.events.built_in(emitter, BIRTH, self.plan.symbols),
+            ..Self::spec(particle_spawn)
         };
-        let kernels = self.stack_kernels(particle_spawn, &recipe, "newborn", plan.header);
+        let kernels = self.stack_kernels(particle_spawn, &spec, "spawn", plan.header);
         self.pass(kernels, running);
 
         let mut substep = Vec::new();
@@ -183,27 +187,28 @@ impl<'a> Scheduler<'a, '_> {
         for (stack, iterations, header, when) in repeated {
             let header = Header { first_pass: substep.len() as u32, passes_per_substep, ..header };
             let ages = std::ptr::eq(stack, particle_update);
-            let skips_doomed = plan.handlers_kill && stack.group.has_particles();
-            let recipe = Recipe {
-                skips_doomed,
+            let skips_deferred_kills = plan.handlers_kill && stack.domain.has_particles();
+            let spec = KernelSpec {
+                skips_deferred_kills,
                 ages,
                 expires: ages && plan.has_lifetime && !plan.expires_late,
-                ..Self::recipe(stack)
+                ..Self::spec(stack)
             };
-            let wanted = seen_by(recipe.calls(), Some(emitter), self.plan.world).remove(&emitter).unwrap_or_default();
+            let wanted =
+                published_for(spec.calls(), Some(emitter), self.plan.symbols).remove(&emitter).unwrap_or_default();
             let searches_itself = wanted.contains(&NEIGHBOURS);
             let runs_once = !ages && stack.count.is_none() && matches!(when, When::EmitterRuns(_));
             let stale = if runs_once { &wanted - &current } else { wanted };
             let mut kernels = if stale.is_empty() { Vec::new() } else { self.publish(emitter, &stale, plan.header) };
             current.extend(stale.into_iter().filter(|_| runs_once));
-            self.forget_changed(&mut current, emitter, &recipe);
-            let entry = match stack.group {
-                Group::Chain => "chains",
-                Group::Cell(_) => "each_cell",
+            self.forget_changed(&mut current, emitter, &spec);
+            let entry = match stack.domain {
+                Domain::Chain => "chains",
+                Domain::Cell(_) => "each_cell",
                 _ if searches_itself => "particles_by_cell",
                 _ => "particles",
             };
-            kernels.extend(self.stack_kernels(stack, &recipe, entry, header));
+            kernels.extend(self.stack_kernels(stack, &spec, entry, header));
             substep.push((kernels, iterations, when));
             substep
                 .extend(grab.filter(|_| ages).map(|grab| (vec![grab], Iterations::Fixed(1), When::Grabbed(emitter))));
@@ -216,12 +221,12 @@ impl<'a> Scheduler<'a, '_> {
         }
     }
 
-    fn forget_changed(&self, published: &mut BTreeSet<usize>, emitter: usize, recipe: &Recipe<'_>) {
-        let table = &self.plan.world.emitters[emitter].particle;
+    fn forget_changed(&self, published: &mut BTreeSet<usize>, emitter: usize, spec: &KernelSpec<'_>) {
+        let table = &self.plan.symbols.emitters[emitter].particle;
         let written =
-            indices(recipe.calls().flat_map(|call| &call.writes), &[Namespace::Particle, Namespace::Chain], table);
+            indices(spec.calls().flat_map(|call| &call.writes), &[Namespace::Particle, Namespace::Chain], table);
         published.retain(|index| match table.attributes.get(*index) {
-            Some(attribute) => !written.contains(index) && !attribute.is_worked_out(),
+            Some(attribute) => !written.contains(index) && !attribute.is_derived(),
             None => table.with_role(Role::Position).is_some_and(|position| !written.contains(&position)),
         });
     }
@@ -232,13 +237,13 @@ impl<'a> Scheduler<'a, '_> {
         let (path, most) = match &input.source {
             Source::Literal(_) => (input.path.as_str(), max_iterations),
             Source::Expression(call) => {
-                let text = call.loaded.unit.root().snippet.text.trim();
+                let text = call.linked.unit.root().snippet.text.trim();
                 let converted = ["u32(", "i32("].iter().find_map(|cast| text.strip_prefix(cast)?.strip_suffix(')'));
                 (converted.unwrap_or(text), max_iterations)
             }
-            Source::Curve { track, .. } => (
+            Source::Curve { curve, .. } => (
                 "",
-                track
+                curve
                     .keys
                     .iter()
                     .map(|key| key.value.x.round() as u32)
@@ -262,8 +267,8 @@ impl<'a> Scheduler<'a, '_> {
         let plan = &self.plan.emitters[emitter];
         let mut kernels = Vec::new();
         if plan.expires_late {
-            let recipe = Recipe { expires: true, ..Recipe::new(Group::Particle, Some(emitter)) };
-            kernels.push(self.fused_kernel(self.name(emitter, "deaths"), &recipe, "particles", plan.header));
+            let spec = KernelSpec { expires: true, ..KernelSpec::new(Domain::Particle, Some(emitter)) };
+            kernels.push(self.fused_kernel(self.name(emitter, "deaths"), &spec, "particles", plan.header));
         }
         let listing = self.listing_kernels(emitter);
         let counts_first = kernels.is_empty() && listing.is_empty();
@@ -271,14 +276,15 @@ impl<'a> Scheduler<'a, '_> {
             kernels.extend(listing);
             self.pass(std::mem::take(&mut kernels), When::EmitterRuns(emitter));
         }
-        if plan.mortal {
-            let movers: &[&str] = if plan.header.ordered != 0 { &["set_aside", "bring_back"] } else { &["fill_gaps"] };
-            let params = || Params::new(Header { seen: plan.spare, ..plan.header });
+        if plan.can_die {
+            let movers: &[&str] =
+                if plan.header.ordered != 0 { &["compact_scatter", "compact_copy_back"] } else { &["fill_gaps"] };
+            let params = || Params::new(Header { shared_data: plan.spare, ..plan.header });
             kernels.push(self.engine_kernel(
                 emitter,
                 "deaths",
-                &["deaths", "launches", "count_dead"],
-                Launch::Once,
+                &["deaths", "dispatch_args", "count_dead"],
+                Dispatch::Once,
                 params(),
             ));
             for mover in movers {
@@ -286,7 +292,7 @@ impl<'a> Scheduler<'a, '_> {
                     emitter,
                     "deaths",
                     &["deaths", "columns", mover],
-                    Launch::Movers,
+                    Dispatch::Movers,
                     params(),
                 ));
             }
@@ -297,21 +303,25 @@ impl<'a> Scheduler<'a, '_> {
         }
     }
 
-    pub fn adopting_kernels(&mut self, emitter: usize) -> Vec<usize> {
+    pub fn refresh_kernels(&mut self, emitter: usize) -> Vec<usize> {
         let params = Params::new(self.header(Some(emitter)));
-        let recount = self.engine_kernel(emitter, "recount", &["launches", "recount"], Launch::Once, params);
+        let recount = self.engine_kernel(emitter, "recount", &["dispatch_args", "recount"], Dispatch::Once, params);
         [recount].into_iter().chain(self.computing[emitter]).collect()
     }
 
     pub fn paging(&mut self, emitter: usize) -> Option<Paging> {
         let (plan, capacity) = (&self.plan.emitters[emitter], self.plan.scene.emitters[emitter].capacity.value);
-        let death_words =
-            plan.kept.iter().find(|kept| kept.key == "deaths" && plan.layout.capacity < capacity)?.words.len() as u32;
+        let death_words = plan
+            .persistent
+            .iter()
+            .find(|persistent| persistent.key == "deaths" && plan.layout.capacity < capacity)?
+            .words
+            .len() as u32;
         let spill = self.engine_kernel(
             emitter,
             "spill",
-            &["launches", "faults", "spill"],
-            Launch::Once,
+            &["dispatch_args", "faults", "spill"],
+            Dispatch::Once,
             Params::new(plan.header),
         );
         Some(Paging { emitter, capacity, death_words, spill })
@@ -323,13 +333,13 @@ impl<'a> Scheduler<'a, '_> {
             let probes = self.plan.probes.of_emitters[emitter].iter();
             let exports =
                 probes.map(|input| Export { input, to: Destination::Attribute, owner: "filter", most: None }).collect();
-            let recipe = Recipe { exports, computes: true, ..Recipe::new(Group::Particle, Some(emitter)) };
-            self.fused_kernel(self.name(emitter, "watch"), &recipe, "particles", plan.header)
+            let spec = KernelSpec { exports, computes: true, ..KernelSpec::new(Domain::Particle, Some(emitter)) };
+            self.fused_kernel(self.name(emitter, "watch"), &spec, "particles", plan.header)
         })
     }
 
     fn is_computed_column(&self, emitter: usize, index: usize) -> bool {
-        self.plan.world.emitters[emitter].particle.attributes[index].is_worked_out()
+        self.plan.symbols.emitters[emitter].particle.attributes[index].is_derived()
             && !self.plan.emitters[emitter].layout.columns[index].lanes.is_empty()
     }
 
@@ -350,13 +360,13 @@ impl<'a> Scheduler<'a, '_> {
         let is_computed = |index: &usize| *index != NEIGHBOURS && self.is_computed_column(emitter, *index);
         let mut kernels: Vec<usize> =
             self.computing[emitter].filter(|_| attributes.iter().any(is_computed)).into_iter().collect();
-        kernels.push(self.engine_kernel(emitter, "publish", &["columns", "publish"], Launch::Particles, params));
-        let parts = ["buckets_tally", "buckets_starts", "buckets_gather", "buckets_sort"];
+        kernels.push(self.engine_kernel(emitter, "publish", &["columns", "publish"], Dispatch::Particles, params));
+        let parts = ["buckets_count", "buckets_scan", "buckets_scatter", "buckets_sort"];
         for part in parts.into_iter().filter(|_| attributes.contains(&NEIGHBOURS)) {
-            let (bindings, launch) =
-                if part == parts[1] { ("launches", Launch::Once) } else { ("columns", Launch::Particles) };
+            let (bindings, dispatch) =
+                if part == parts[1] { ("dispatch_args", Dispatch::Once) } else { ("columns", Dispatch::Particles) };
             let params = Params::with_table(header, &plan.neighbours);
-            kernels.push(self.engine_kernel(emitter, "neighbours", &[bindings, "buckets", part], launch, params));
+            kernels.push(self.engine_kernel(emitter, "neighbours", &[bindings, "buckets", part], dispatch, params));
         }
         kernels
     }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use crate::compile::*;
-use crate::source::Files;
+use crate::source::Vfs;
 
 fn schedule(program: &Program, passes: &[Pass]) -> String {
     let mut text = String::new();
@@ -26,7 +26,7 @@ fn schedule(program: &Program, passes: &[Pass]) -> String {
         writeln!(text, "{}: {when}, substep {}, iterations {iterations}", pass.name, pass.substep).unwrap();
         for kernel in pass.kernels.iter().map(|kernel| &program.kernels[*kernel]) {
             let owner = kernel.emitter.map_or("the system", |emitter| &program.emitters[emitter].name);
-            writeln!(text, "    {:<28} {:?} of {owner}", kernel.name, kernel.launch).unwrap();
+            writeln!(text, "    {:<28} {:?} of {owner}", kernel.name, kernel.dispatch).unwrap();
         }
     }
     text
@@ -40,9 +40,10 @@ fn generated_part(code: &str) -> Option<&str> {
 
 fn wgsl(program: &Program) -> String {
     let kernels = program.kernels.iter().filter_map(|kernel| Some((&kernel.name, generated_part(&kernel.code)?)));
-    let looks = program.emitters.iter().flat_map(|emitter| &emitter.looks);
-    let looks = looks.filter(|look| look.has_material).map(|look| (&look.name, &look.code[..]));
-    let (all, mut listed): (BTreeSet<_>, _) = (kernels.chain(looks).collect(), BTreeSet::new());
+    let renderers = program.emitters.iter().flat_map(|emitter| &emitter.renderers);
+    let renderers =
+        renderers.filter(|renderer| renderer.has_material).map(|renderer| (&renderer.name, &renderer.code[..]));
+    let (all, mut listed): (BTreeSet<_>, _) = (kernels.chain(renderers).collect(), BTreeSet::new());
     let distinct = all.into_iter().filter(|(_, code)| listed.insert(*code));
     distinct.map(|(name, code)| format!("// ======== {name} ========\n{code}\n")).collect()
 }
@@ -54,14 +55,14 @@ fn schedules_and_generated_code_are_as_reviewed() {
     settings.set_snapshot_path(folder.join("programs"));
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
-    let scenes = Files::default().find(&folder.join("scenes"), "toml");
+    let scenes = Vfs::default().find(&folder.join("scenes"), "toml");
     assert!(scenes.len() >= 10);
     for scene in scenes {
         let name = scene.file_stem().unwrap().to_str().unwrap();
         let traced = (name == "readers").then(|| "first".into());
-        let edits = Edits { traced, ..Edits::default() };
+        let options = Options { traced, ..Options::default() };
         let (program, diagnostics) =
-            with_deep_stack(|| compile(&scene, &mut Files::default(), &edits, &mut Cache::default())).unwrap();
+            with_deep_stack(|| compile(&scene, &mut Vfs::default(), &options, &mut Cache::default())).unwrap();
         let program = program.unwrap_or_else(|| panic!("{diagnostics:?}"));
         let mut steps = schedule(&program, &program.schedule);
         if let Some(batched) = &program.batched_schedule {

@@ -8,7 +8,7 @@ use self::cells::{Growing, Notation};
 use self::shape::{Shape, width};
 use super::decode;
 use super::table::Column;
-use crate::scene::Reading;
+use crate::scene::ReadOptions;
 
 const MAX_COLUMNS: usize = 4096;
 
@@ -17,7 +17,7 @@ fn unquoted(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
-pub fn columns(bytes: &[u8], reading: &Reading) -> Result<Vec<Column>, String> {
+pub fn columns(bytes: &[u8], read_options: &ReadOptions) -> Result<Vec<Column>, String> {
     let mut text = decode(bytes)?;
     let declared = text.lines().next().and_then(|line| line.trim_matches('"').strip_prefix("sep=")?.bytes().next());
     if declared.is_some() {
@@ -43,11 +43,11 @@ pub fn columns(bytes: &[u8], reading: &Reading) -> Result<Vec<Column>, String> {
     let shown: Vec<char> =
         evident.iter().zip(is_text).filter_map(|(mark, is_text)| mark.filter(|_| !is_text)).collect();
     let of_file = Notation::of_file(&shown, shape.delimiter);
-    let notation = |own: &Option<char>| reading.decimal_mark.or(*own).map_or(of_file, Notation::Certain);
+    let notation = |own: &Option<char>| read_options.decimal_mark.or(*own).map_or(of_file, Notation::Certain);
     let mut columns: Vec<Growing> =
         shape.header.iter().zip(&evident).map(|(name, own)| Growing::new(unquoted(name), notation(own))).collect();
     for (line, row) in shape.body(&text) {
         columns.iter_mut().zip(&row).for_each(|(column, cell)| column.add(unquoted(cell), line));
     }
-    Ok(columns.into_iter().flat_map(|column| column.finish(reading.missing.map(f32::from_bits))).collect())
+    Ok(columns.into_iter().flat_map(|column| column.finish(read_options.missing.map(f32::from_bits))).collect())
 }

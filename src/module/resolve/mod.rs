@@ -13,7 +13,7 @@ use super::{BUILTINS, Declaration, Handle, Kind, Namespace, PREFIX, Piece, Refer
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
 pub struct Resolver<'a> {
-    pub sound: bool,
+    pub is_valid: bool,
     snippet: &'a Snippet,
     tokens: &'a [Token<'a>],
     outlines: &'a [Outline],
@@ -42,7 +42,7 @@ impl<'a> Resolver<'a> {
     ) -> Self {
         let (locals, pieces, endings) = Default::default();
         Self {
-            sound: true,
+            is_valid: true,
             snippet,
             tokens,
             outlines,
@@ -195,7 +195,7 @@ impl<'a> Resolver<'a> {
 
     fn fail(&mut self, index: usize, message: String) -> usize {
         self.sink.error(&self.snippet.span(self.tokens[index].range()), message);
-        self.sound = false;
+        self.is_valid = false;
         index + 1
     }
 
@@ -365,7 +365,7 @@ impl<'a> Resolver<'a> {
         let span = self.snippet.span(self.tokens[at + 2].range());
         let error = Diagnostic::error(&span, format!("`given` takes the name of an input, which `{input}` is not"));
         self.sink.push(error.suggest(input, self.inputs().map(|(name, _)| name)));
-        self.sound = false;
+        self.is_valid = false;
         at + 1
     }
 }

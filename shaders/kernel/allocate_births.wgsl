@@ -1,0 +1,15 @@
+// Finds room for chains. The living are packed at the front, so the newborn simply follow them.
+fn allocate_births(asked: u32) {
+    let record = params.record;
+    let count = particle_count();
+    let wanted = select(0u, asked, state[record + IS_SPAWNING] != 0u);
+    let granted = min(wanted, (params.capacity - count) / LINKS);
+    let births = granted * LINKS;
+    state[record + FIRST_NEWBORN] = count;
+    state[record + FIRST_NEWBORN_ID] = state[record + SPAWNED];
+    state[record + SPAWNED] += births;
+    state[record + UNPLACED] = wanted - granted;
+    state[record + DROPPED] = saturating_add(state[record + DROPPED], min(wanted - granted, MISSING / LINKS) * LINKS);
+    set_particle_count(count + births);
+    set_dispatch_size(BIRTHS, births, GROUP_SIZE);
+}

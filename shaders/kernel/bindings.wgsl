@@ -1,0 +1,37 @@
+// What every kernel binds. Its `params` come from own_params.wgsl or batch_params.wgsl.
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(2) var<uniform> substep: u32;
+@group(0) @binding(3) var<uniform> iteration: u32;
+// The system's attributes, and a record for each emitter.
+@group(0) @binding(4) var<storage, read_write> state: array<u32>;
+// The first fault, who dies and who raises an event in this step, and what is being added to grids.
+@group(0) @binding(5) var<storage, read_write> atomics: array<atomic<u32>>;
+// The cells of grids, and copies of the attributes that other particles and handlers read.
+@group(0) @binding(6) var<storage, read_write> shared_data: array<u32>;
+// Data from files, and the distance grids of meshes.
+@group(0) @binding(8) var<storage> assets: array<u32>;
+
+// An emitter's record. Its attributes follow these words.
+const COUNT = 0u;
+const FIRST_NEWBORN = 1u;
+const FIRST_NEWBORN_ID = 2u;
+const SPAWNED = 3u;
+const DROPPED = 4u;
+const STEPS = 5u;
+const SPAWN_COUNT = 6u;
+const LOOP_AGE = 7u;
+const LOOP_INDEX = 8u;
+const LOOP_SHARE = 9u;
+const IS_SPAWNING = 10u;
+// The chains that were asked for in this step and have found no room so far.
+const UNPLACED = 11u;
+
+const GROUP_SIZE = 256u;
+// Chains are few and each is much work, so small groups spread them over more of the GPU.
+const CHAIN_GROUP_SIZE = 16u;
+const MISSING = 0xffffffffu;
+
+fn saturating_add(a: u32, b: u32) -> u32 {
+    return a + min(b, ~a);
+}

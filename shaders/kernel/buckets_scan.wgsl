@@ -1,0 +1,31 @@
+// Builds the grid, 2 of 4: sums the counts into where each bucket starts, and clears them for the next time.
+
+var<workgroup> chunk_sums: array<u32, GROUP_SIZE>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    let grid = grid_at(params.table);
+    let buckets = bucket_count(particle_count());
+    let chunk = max(buckets / GROUP_SIZE, 16u);
+    let first = thread * chunk;
+    let end = min(first + chunk, buckets);
+
+    var sum = 0u;
+    for (var bucket = first; bucket < end; bucket++) {
+        sum += atomicLoad(&atomics[grid.counts + bucket]);
+    }
+    chunk_sums[thread] = sum;
+    workgroupBarrier();
+
+    sum = 0u;
+    for (var earlier = 0u; earlier < thread && first < end; earlier++) {
+        sum += chunk_sums[earlier];
+    }
+    for (var bucket = first; bucket < end; bucket++) {
+        shared_data[grid.starts + bucket] = sum;
+        sum += atomicExchange(&atomics[grid.counts + bucket], 0u);
+    }
+    if thread == 0u {
+        shared_data[grid.starts + buckets] = particle_count();
+    }
+}

@@ -1,0 +1,20 @@
+// Packs the living in order of id, part two: copies the spare room back into the columns.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = invocation.x;
+    if slot >= particle_count() {
+        return;
+    }
+    let stride = params.capacity;
+    var spare = params.shared_data + slot;
+    for (var column = 0u; column < params.quad_columns; column++) {
+        quads[column * stride + slot] =
+            vec4u(shared_data[spare], shared_data[spare + stride], shared_data[spare + 2u * stride], shared_data[spare + 3u * stride]);
+        spare += 4u * stride;
+    }
+    for (var column = 0u; column < params.word_columns; column++) {
+        words[column * stride + slot] = shared_data[spare];
+        spare += stride;
+    }
+}

@@ -1,0 +1,22 @@
+// Packs the living in order of id, part one: copies each survivor to its new slot in spare room.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = invocation.x;
+    let chain = slot / params.links;
+    if chain >= chains_before_deaths() || has_died(chain) {
+        return;
+    }
+    var spare = params.shared_data + slot - dead_before(chain) * params.links;
+    for (var column = 0u; column < params.quad_columns; column++) {
+        let quad = quads[column * params.capacity + slot];
+        for (var component = 0u; component < 4u; component++) {
+            shared_data[spare] = quad[component];
+            spare += params.capacity;
+        }
+    }
+    for (var column = 0u; column < params.word_columns; column++) {
+        shared_data[spare] = words[column * params.capacity + slot];
+        spare += params.capacity;
+    }
+}

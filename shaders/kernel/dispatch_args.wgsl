@@ -1,0 +1,29 @@
+// The sizes of an emitter's dispatches. The GPU sets them, so a step needs no readback.
+
+@group(1) @binding(0) var<storage, read_write> dispatch_args: array<vec4u>;
+
+const BIRTHS = 0u;
+const PARTICLES = 1u;
+const CHAINS = 2u;
+const MOVERS = 3u;
+// One for each grid, from here on.
+const CELLS = 4u;
+
+// An entry is the groups on three axes, and the invocations that have work.
+fn set_dispatch_size(which: u32, invocations: u32, group_size: u32) {
+    // An empty emitter must still publish that it is empty.
+    let groups = max((invocations + group_size - 1u) / group_size, u32(which == PARTICLES));
+    // Only chains can need more groups than one row holds.
+    let rows = max(1u, (groups + 65534u) / 65535u);
+    dispatch_args[params.dispatch_args / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, invocations);
+}
+
+fn particle_count() -> u32 {
+    return state[params.record + COUNT];
+}
+
+fn set_particle_count(count: u32) {
+    state[params.record + COUNT] = count;
+    set_dispatch_size(PARTICLES, count, GROUP_SIZE);
+    set_dispatch_size(CHAINS, count / params.links, CHAIN_GROUP_SIZE);
+}

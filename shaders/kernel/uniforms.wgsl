@@ -1,0 +1,61 @@
+// The uniforms that generated code reads.
+
+// The same for all kernels of a step.
+struct Frame {
+    step: u32,
+    time: f32,
+    step_rate: f32,
+    mouse_down: u32,
+    camera_position: vec3f,
+    // The system's place on its timeline, in steps and in seconds, and its loop.
+    timeline_step: u32,
+    camera_forward: vec3f,
+    timeline: f32,
+    mouse_origin: vec3f,
+    loop_index: u32,
+    mouse_direction: vec3f,
+    // Whether the system is within its `duration`.
+    is_active: u32,
+    grab_target: vec3f,
+    grabbed_id: u32,
+    // The particle that is being inspected and traced, or MISSING.
+    selected_id: u32,
+    // The plane of the distance slice: a corner, and its two edges.
+    sdf_slice_corner: vec3f,
+    sdf_slice_edges: mat2x3f,
+}
+
+// A kernel's own numbers. They are data, so that they can change without a compile.
+struct Params {
+    // Where the emitter's record starts in `state`.
+    record: u32,
+    capacity: u32,
+    links: u32,
+    substeps: u32,
+    quad_columns: u32,
+    word_columns: u32,
+    // Where the emitter's part starts in `atomics`, and in `dispatch_args`.
+    deaths: u32,
+    dispatch_args: u32,
+    // The kernel's place in the step's schedule, and how far on it is in each later substep.
+    first_pass: u32,
+    passes_per_substep: u32,
+    emitter_seed: u32,
+    // Where the stage's number of iterations is in `state`, if the CPU does not know it.
+    iteration_limit: u32,
+    // Where a list for the entry point starts in `data`, and how many words it has.
+    table: u32,
+    table_length: u32,
+    // Where the kernel's part starts in `shared_data`.
+    shared_data: u32,
+    // Whether particles must stay in order of id.
+    ordered: u32,
+    // Where the memory that lasts only for the pass starts in `shared_data`.
+    scratch: u32,
+    // The steps between the entries of a trail's ring, and their number.
+    trail_every: u32,
+    trail_entries: u32,
+    // The same as `record`, except in a further page of the emitter.
+    whole_record: u32,
+    data: array<vec4u, DATA_QUADS>,
+}

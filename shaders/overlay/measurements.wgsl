@@ -1,0 +1,84 @@
+// What the overlay's jobs write. Each job strides over one emitter's particles.
+// Uses render/view, render/accessors.
+
+struct Label {
+    // A hash, so that the CPU can put them in an order that lasts.
+    rank: vec2u,
+    position: array<f32, 3>,
+    // Four times the components, plus the type.
+    shape: u32,
+    words: array<u32, 4>,
+}
+
+struct Measurements {
+    // The draw of the lines.
+    vertices: atomic<u32>,
+    rest_of_draw: array<u32, 3>,
+    // Maxima, as `to_ordered` gives them: -lowest shade, highest shade, longest arrow.
+    extent: array<atomic<u32>, 3>,
+    shown: atomic<u32>,
+    label_count: atomic<u32>,
+    debug_lines: u32,
+    padding: vec2u,
+    histogram: array<atomic<u32>, BINS>,
+    labels: array<Label, MAX_LABELS>,
+    // For each emitter, maxima of the negated position and of the position.
+    bounds: array<atomic<u32>>,
+}
+
+// Where the emitter's neighbour grid, and the debug lines, are in `shared_data`.
+struct Offsets {
+    starts: u32,
+    entries: u32,
+    cell_size: f32,
+    unused: u32,
+    more_unused: vec4u,
+    published_count: u32,
+    emitter: u32,
+    debug_lines: u32,
+    emitters: u32,
+}
+
+const BINS = 48u;
+const MAX_LABELS = 256u;
+const INVOCATIONS = 64u * 64u;
+const PATHS = 256u;
+const PATH_POINTS = 63u;
+
+@group(2) @binding(0) var<storage, read_write> measurements: Measurements;
+// Two entries a line, as lines.wgsl reads them.
+@group(2) @binding(1) var<storage, read_write> lines: array<vec4u>;
+// For each path, a heading (its particle's id + 1, the last step that saw it, its length), and a ring of points.
+@group(2) @binding(2) var<storage, read_write> paths: array<vec4u>;
+@group(2) @binding(3) var<storage> shared_data: array<u32>;
+@group(2) @binding(4) var<uniform> offsets: Offsets;
+
+// Bits that compare as the floats do. What is not finite counts as none, which is 0.
+fn to_ordered(values: vec3f) -> vec3u {
+    let bits = bitcast<vec3u>(values);
+    let ordered = select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
+    return select(ordered, vec3u(), (bits & vec3u(0x7f800000u)) == vec3u(0x7f800000u));
+}
+
+fn rank_of(slot: u32) -> u32 {
+    let bits = (words[slot] + 0x632be5abu * offsets.emitter) * 0x9e3779b9u;
+    return (bits ^ (bits >> 15u)) * 0x85ebca6bu;
+}
+
+// Whether a particle is one of about so many that stay the same from frame to frame.
+fn is_sampled(slot: u32, wanted: u32, among: u32) -> bool {
+    return (among <= wanted || rank_of(slot) < 0xffffffffu / max(among, 1u) * wanted) && is_shown(slot);
+}
+
+// With a negative alpha it is an arrow, and `end` is its vector in units of the longest arrow.
+fn add_line(start: vec3f, end: vec3f, color: vec4f) {
+    let at = atomicAdd(&measurements.vertices, 9u) / 9u * 2u;
+    if at + 1u < arrayLength(&lines) {
+        lines[at] = vec4u(bitcast<vec3u>(start), pack2x16float(color.rg));
+        lines[at + 1u] = vec4u(bitcast<vec3u>(end), pack2x16float(color.ba));
+    }
+}
+
+fn load_shared_vec3(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(shared_data[at], shared_data[at + 1u], shared_data[at + 2u]));
+}

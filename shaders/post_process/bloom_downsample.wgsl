@@ -1,0 +1,7 @@
+// Halves the image, for the bloom.
+// Uses post_process/fullscreen.
+
+@fragment
+fn fragment(corner: Varyings) -> @location(0) vec4f {
+    return vec4f(blurred(corner.uv, 0.75), 1.0);
+}

@@ -1,0 +1,9 @@
+// Blends a level of the bloom into the next larger. No light is added or lost.
+// Uses post_process/fullscreen.
+
+const WEIGHT = 0.68;
+
+@fragment
+fn fragment(corner: Varyings) -> @location(0) vec4f {
+    return vec4f(blurred(corner.uv, 0.7), 1.0) * WEIGHT;
+}

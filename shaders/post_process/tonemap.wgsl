@@ -1,0 +1,23 @@
+// Turns light into the colours of a screen: bloom, exposure, vignette and the tone map.
+// Uses post_process/fullscreen.
+
+@group(1) @binding(2) var bloom: texture_2d<f32>;
+
+// Like film: a soft toe, mid-grey about where it was, and a long shoulder. Very bright colours burn toward white.
+fn filmic(light: vec3f) -> vec3f {
+    let spill = 0.012 * max(max(light.r, max(light.g, light.b)) - 1.5, 0.0);
+    let exposed = light + spill;
+    return 1.0 - exp(-1.6 * exposed * (exposed + 0.05) / (exposed + 0.1));
+}
+
+@fragment
+fn fragment(corner: Varyings) -> @location(0) vec4f {
+    let sharp = finite(textureLoad(source, vec2i(corner.clip.xy), 0));
+    let from_middle = 2.0 * corner.uv - 1.0;
+    let gain = view.scenery.exposure * (1.0 - view.scenery.vignette * smoothstep(0.1, 2.0, dot(from_middle, from_middle)));
+    let light = gain * mix(sharp.rgb, textureSampleLevel(bloom, linear_sampler, corner.uv, 0.0).rgb, view.scenery.bloom);
+    let color = select(saturate(light), filmic(light), view.scenery.filmic != 0.0);
+    // Less than a step of the 8-bit result, which hides the bands in dark gradients.
+    let grain = (pixel_noise(corner.clip.xy) - 0.5) * 0.0075 * sqrt(color);
+    return vec4f(color + grain, saturate(sharp.a));
+}

@@ -1,0 +1,89 @@
+// Reads particles for overlays. Where each attribute lies is data, so one pipeline serves every emitter.
+// Uses render/non_uniform, render/style.
+
+struct Accessor {
+    // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.
+    lanes: vec4u,
+    fallback: vec4u,
+    // 0 for f32, 1 for i32, and more for u32 and bool.
+    scalar: u32,
+    // The number of components, or 0 if the emitter has no such attribute.
+    size: u32,
+}
+
+struct EmitterUniform {
+    position: Accessor,
+    size: Accessor,
+    // The overlay's attributes.
+    shade: Accessor,
+    arrow: Accessor,
+    label: Accessor,
+    contact: Accessor,
+    // Whether it passes the filter.
+    passes: Accessor,
+    // Where the emitter's count of particles is in `state`.
+    count: u32,
+    links: u32,
+    // 1 if particles are coloured by `shade`, and 2 if that is the rest length and they are coloured by their stretch.
+    shaded: u32,
+    @align(16) style: Style,
+}
+
+const MISSING = 0xffffffffu;
+
+@group(1) @binding(0) var<uniform> emitter: EmitterUniform;
+@group(1) @binding(1) var<storage> state: array<u32>;
+@group(1) @binding(2) var<storage> quads: array<vec4u>;
+@group(1) @binding(3) var<storage> words: array<u32>;
+
+fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
+    if non_uniform(lane == MISSING, slot) {
+        return fallback;
+    }
+    if non_uniform((lane & 1u) != 0u, slot) {
+        let quad = quads[(lane >> 3u) + slot];
+        let pair = select(quad.xy, quad.zw, (lane & 4u) != 0u);
+        return select(pair.x, pair.y, (lane & 2u) != 0u);
+    }
+    return words[(lane >> 1u) + slot];
+}
+
+fn load_f32(accessor: Accessor, slot: u32) -> f32 {
+    return bitcast<f32>(load_word(accessor.lanes.x, accessor.fallback.x, slot));
+}
+
+fn load_vec3(accessor: Accessor, slot: u32) -> vec3f {
+    let y = load_word(accessor.lanes.y, accessor.fallback.y, slot);
+    let z = load_word(accessor.lanes.z, accessor.fallback.z, slot);
+    return vec3f(load_f32(accessor, slot), bitcast<f32>(y), bitcast<f32>(z));
+}
+
+fn load_words(accessor: Accessor, slot: u32) -> vec4u {
+    let x = load_word(accessor.lanes.x, accessor.fallback.x, slot);
+    let y = load_word(accessor.lanes.y, accessor.fallback.y, slot);
+    let z = load_word(accessor.lanes.z, accessor.fallback.z, slot);
+    return vec4u(x, y, z, load_word(accessor.lanes.w, accessor.fallback.w, slot));
+}
+
+fn is_shown(slot: u32) -> bool {
+    return load_word(emitter.passes.lanes.x, emitter.passes.fallback.x, slot) != 0u;
+}
+
+// A field of any scalar type, as numbers.
+fn load_numbers(accessor: Accessor, slot: u32) -> vec4f {
+    let bits = load_words(accessor, slot);
+    let whole = select(vec4f(bits), vec4f(bitcast<vec4i>(bits)), accessor.scalar == 1u);
+    return select(whole, bitcast<vec4f>(bits), accessor.scalar == 0u);
+}
+
+// What the overlay colours by: a scalar, or the length of a vector.
+fn shade_of(slot: u32) -> f32 {
+    if non_uniform(emitter.shaded == 2u, slot) {
+        let root = slot - slot % emitter.links;
+        let child = min(max(slot, root + 1u), root + emitter.links - 1u);
+        let link = distance(load_vec3(emitter.position, child), load_vec3(emitter.position, max(child, root + 1u) - 1u));
+        return 100.0 * (link / load_f32(emitter.shade, root) - 1.0);
+    }
+    let numbers = load_numbers(emitter.shade, slot);
+    return select(length(numbers), numbers.x, emitter.shade.size == 1u);
+}

@@ -1,0 +1,28 @@
+// What `sky.wgsl` and `ground.wgsl` share: a triangle over the whole view, the sky's colour, and the ground's grid.
+// Uses render/view.
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return fullscreen_vertex(index);
+}
+
+fn sky_color(height: f32) -> vec3f {
+    return mix(view.scenery.horizon, view.scenery.top, 1.0 - exp(-4.0 * height));
+}
+
+// How deep along a ray the ground is. Less than 0 if it is behind.
+fn ground_depth(ray: vec3f) -> f32 {
+    return (view.scenery.ground_height - view.eye.y) / ray.y;
+}
+
+// Lines a power of ten metres apart, to suit the zoom, and the two axes.
+fn grid_marks(ray: vec3f) -> vec3f {
+    let depth = ground_depth(ray);
+    let place = view.eye.xz + depth * ray.xz;
+    let footprint = max(fwidth(place), vec2f(1e-9));
+    let spacing = pow(10.0, floor(log2(view.focus * 0.4) / log2(10.0)));
+    let grid = 0.025 * grid_lines(place, footprint, spacing) + 0.035 * grid_lines(place, footprint, 10.0 * spacing);
+    let axes = saturate(1.0 - abs(place) / footprint);
+    let marks = grid * vec3f(0.9, 1.0, 1.25) + axes.y * vec3f(0.07, 0.0, 0.0) + axes.x * vec3f(0.0, 0.015, 0.1);
+    return select(vec3f(), marks * saturate(1.35 - 0.35 * depth / view.focus), depth > 0.0);
+}

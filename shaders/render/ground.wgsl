@@ -1,0 +1,23 @@
+// The sky, and a solid ground that fades into its horizon.
+// Uses render/background, render/light.
+
+struct FragmentOutput {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> FragmentOutput {
+    let ray = ray_through(pixel.xy);
+    let marks = view.scenery.grid * grid_marks(ray);
+    if ray.y >= 0.0 || view.eye.y <= view.scenery.ground_height {
+        return FragmentOutput(vec4f(sky_color(max(ray.y, 0.0)), 1.0), 0.0);
+    }
+    let position = view.eye + ray * ground_depth(ray);
+    let up = vec3f(0.0, 1.0, 0.0);
+    let color = lit(plain_surface(view.scenery.ground, position, up, view.scenery.ground_roughness), sun_visibility(position, up), 0.0);
+    let near = exp(-4.0 * dot(position.xz, position.xz) / (view.scenery.ground_reach * view.scenery.ground_reach));
+    // A little too deep, so that what lies flat on it shows.
+    let clip = to_clip(position);
+    return FragmentOutput(vec4f(mix(view.scenery.horizon, color + marks, near), 1.0), 0.998 * clip.z / clip.w);
+}

@@ -1,0 +1,24 @@
+// Sprites with no light, material or soft edge. Less passes from their corners to their pixels, which is most of a small one's cost.
+// Uses render/sprite.
+
+struct PlainVaryings {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) color: vec4f,
+    // As in `Varyings`, but with `glow` last.
+    @location(1) place: vec4f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> PlainVaryings {
+    let corner = sprite_vertex(index, instance);
+    return PlainVaryings(corner.clip, corner.color, vec4f(corner.place.xyz, corner.material_params.z));
+}
+
+@fragment
+fn fragment(plain: PlainVaryings) -> @location(0) vec4f {
+    var corner = clipped_vertex();
+    corner.color = plain.color;
+    corner.place = plain.place;
+    corner.material_params.z = plain.place.w;
+    return pixel_of(corner);
+}

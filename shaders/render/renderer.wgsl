@@ -1,0 +1,80 @@
+// How a renderer sees particles. The generated code has a function for each property, such as `size_of(slot)`,
+// the function `material`, and constants that say what kind of renderer this is.
+// Uses render/view, render/accessors, render/light, render/loop_budget, kernel/uniforms, kernel/runtime.
+
+@group(0) @binding(3) var<storage> frame: Frame;
+@group(2) @binding(0) var<uniform> params: Params;
+@group(2) @binding(1) var<storage> assets: array<u32>;
+
+// Zero, but not so that a driver can tell. See non_uniform.wgsl.
+var<private> non_uniform_zero: u32;
+
+const substep = 0u;
+const iteration = 0u;
+
+// Any other blend is additive.
+const ALPHA = 0u;
+const OPAQUE = 2u;
+
+const FACING_CAMERA = 0u;
+const FACING_VELOCITY = 1u;
+const FACING_ORIENTATION = 2u;
+const FACING_CHAIN = 3u;
+
+fn is_drawn(slot: u32) -> bool {
+    if IS_FILTERED && !is_shown(slot) {
+        return false;
+    }
+    return visible_of(slot);
+}
+
+// Its own colour, or the overlay's.
+fn display_color_of(slot: u32) -> vec4f {
+    if !IS_OVERLAID {
+        return max(color_of(slot), vec4f());
+    }
+    return vec4f(select(ramp_at(ramp_fraction(shade_of(slot))), vec3f(0.08, 0.08, 0.09), emitter.shade.size == 0u), 1.0);
+}
+
+fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    return select(fallback, normalize(vector), dot(vector, vector) > 1e-24);
+}
+
+// The axes that a quaternion turns x, y and z into.
+fn axes_of(quaternion: vec4f) -> mat3x3f {
+    let q = quaternion * inverseSqrt(max(dot(quaternion, quaternion), 1e-24));
+    let twice = 2.0 * q.xyz;
+    let x = vec3f(1.0, 0.0, 0.0) + twice.y * vec3f(-q.y, q.x, -q.w) + twice.z * vec3f(-q.z, q.w, q.x);
+    let y = vec3f(0.0, 1.0, 0.0) + twice.x * vec3f(q.y, -q.x, q.w) + twice.z * vec3f(-q.w, -q.z, q.y);
+    return mat3x3f(x, y, cross(x, y));
+}
+
+// The same axes, turned anticlockwise about their z.
+fn rolled(axes: mat3x3f, angle: f32) -> mat3x3f {
+    return mat3x3f(cos(angle) * axes[0] + sin(angle) * axes[1], cos(angle) * axes[1] - sin(angle) * axes[0], axes[2]);
+}
+
+// A strand is a chain, or the trail of one particle.
+fn slot_of_joint(strand: u32, joint: u32) -> u32 {
+    return select(strand * LINKS + joint, strand, IS_TRAIL);
+}
+
+fn joint_at(strand: u32, joint: u32) -> vec3f {
+    if !IS_TRAIL {
+        return position_of(slot_of_joint(strand, joint));
+    }
+    // How many entries back it is from the last whole one. Below 0, it lies between that and the particle.
+    let since = f32(view.step % emitter.style.trail_every);
+    let back = (f32(joint) * emitter.style.trail_spacing - since) / f32(emitter.style.trail_every);
+    let older = u32(floor(back) + 1.0);
+    let fraction = select(fract(back), f32(joint) * emitter.style.trail_spacing / max(since, 1.0), back < 0.0);
+    return mix(trail_entry(strand, older), trail_entry(strand, older + 1u), fraction);
+}
+
+// 0 is the entry that is still being written.
+fn trail_entry(slot: u32, back: u32) -> vec3f {
+    let entry = (view.step / emitter.style.trail_every + 1u + emitter.style.trail_entries - back) % emitter.style.trail_entries;
+    let stored = quads[params.capacity * entry + emitter.style.trail_start + slot];
+    // A trail that was added by a save has nothing yet.
+    return select(bitcast<vec3f>(stored.xyz), position_of(slot), stored.w == 0u);
+}

@@ -1,0 +1,26 @@
+// A flat strip along each strand that faces the camera. `u` runs along it, and `v` across.
+// Uses render/strand.
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
+    let point = curve_point(item_at(nth), index / 2u);
+    var corner = point.corner;
+    let side = normalize(cross(corner.tangent, view.eye - corner.position) + 1e-9);
+    let outward = side * (2.0 * f32(index % 2u) - 1.0);
+    corner.position += outward * point.radius;
+    corner.clip = to_clip(corner.position);
+    // It is shaded as if it were a little curved.
+    corner.normal = cross(side, corner.tangent) + 0.7 * outward;
+    corner.place.y *= f32(index % 2u);
+    corner.place.w = point.radius;
+    return corner;
+}
+
+fn finish_surface(corner: Varyings, flat: Surface) -> Surface {
+    var surface = flat;
+    surface.color *= textured(flat.uv);
+    if BLEND != OPAQUE && !IS_TEXTURED {
+        surface.color.a *= saturate(2.0 - abs(4.0 * flat.uv.y / tiling_of(corner.slot).y - 2.0));
+    }
+    return surface;
+}

@@ -1,0 +1,61 @@
+// Copies a grid into a texture, which is quick to sample. A volume's cell holds the light that a metre of it gives off,
+// and how much it stops. A slice's cell holds the place of its value on the ramp.
+// Uses render/grid, render/light.
+
+@group(1) @binding(1) var<storage> cells: array<u32>;
+@group(1) @binding(2) var shaded: texture_storage_3d<rgba16float, write>;
+
+const SHADOW_STEPS = 14u;
+
+
+// A number, or the length of a vector.
+fn value_at(place: vec4u, cell: vec3u) -> f32 {
+    let at = place.x + ((cell.z * grid.resolution.y + cell.y) * grid.resolution.x + cell.x) * place.y;
+    var number = 0.0;
+    var squares = 0.0;
+    for (var word = 0u; word < place.y; word++) {
+        let bits = cells[at + word];
+        number = select(select(f32(bits), f32(bitcast<i32>(bits)), place.z == 1u), bitcast<f32>(bits), place.z == 0u);
+        squares += number * number;
+    }
+    return select(sqrt(squares), number, place.y == 1u);
+}
+
+// The share of the sun that gets through to a cell. The strides grow, since far smoke casts soft shadows.
+fn sunlight(cell: vec3u) -> f32 {
+    var place = vec3f(cell) + 0.5;
+    var stopped = 0.0;
+    for (var taken = 0u; taken < SHADOW_STEPS; taken++) {
+        let stride = 1.0 + 0.25 * f32(taken);
+        place += view.scenery.sun * stride;
+        if any(place >= vec3f(grid.resolution)) || any(place < vec3f()) {
+            break;
+        }
+        stopped += max(value_at(grid.shown, vec3u(place)), 0.0) * stride;
+    }
+    return exp(-stopped * grid.density * grid.cell_size);
+}
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let row = invocation.x / grid.resolution.x;
+    let cell = vec3u(invocation.x % grid.resolution.x, row % grid.resolution.y, row / grid.resolution.y);
+    if cell.z >= grid.resolution.z {
+        return;
+    }
+    let value = value_at(grid.shown, cell);
+    var texel = vec4f(saturate((value - grid.range.x) / (grid.range.y - grid.range.x)));
+    if grid.is_volume != 0u {
+        let stops = max(value, 0.0) * grid.density;
+        var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
+        if stops > 1e-3 {
+            let position = grid.corner + (vec3f(cell) + 0.5) * grid.cell_size;
+            // Smoke throws light mostly onward, so it shines against the sun.
+            let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
+            light += view.scenery.sunlight * sunlight(cell) * sun_visibility(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
+        }
+        let heat = max(value_at(grid.glowing, cell), 0.0);
+        texel = vec4f(grid.color * light * stops + grid.glow_color * heat * heat * grid.density, stops);
+    }
+    textureStore(shaded, cell, min(texel, vec4f(MAX_RADIANCE)));
+}

@@ -1,0 +1,93 @@
+// Colours the pixels of every renderer of particles. Each of those supplies `vertex`, and `finish_surface`, which finishes its surface.
+// Uses render/renderer.
+
+// The sorted keys and items, and what prepare.wgsl has carried.
+@group(2) @binding(2) var<storage> order: array<vec2u>;
+@group(2) @binding(3) var<storage> sides: array<vec4f>;
+// Premultiplied.
+@group(2) @binding(5) var color_texture: texture_2d<f32>;
+@group(2) @binding(6) var linear_sampler: sampler;
+@group(3) @binding(0) var depths: Depth;
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(perspective, centroid) color: vec4f,
+    // The texture coordinates; how many links from `slot` it is, or a sprite's frame; and the radius of something flat.
+    @location(1) place: vec4f,
+    @location(2) position: vec3f,
+    @location(3) @interpolate(perspective, centroid) normal: vec3f,
+    @location(4) tangent: vec3f,
+    // `roughness`, `metallic`, `glow` and `soft`.
+    @location(5) @interpolate(perspective, centroid) material_params: vec4f,
+    @location(6) @interpolate(flat) slot: u32,
+}
+
+fn clipped_vertex() -> Varyings {
+    return Varyings(CLIPPED, vec4f(), vec4f(), vec3f(), vec3f(), vec3f(), vec4f(), 0u);
+}
+
+// The item to draw in nth place.
+fn item_at(nth: u32) -> u32 {
+    if IS_SORTED {
+        return order[nth].y;
+    }
+    return nth;
+}
+
+fn material_params_of(slot: u32) -> vec4f {
+    return vec4f(roughness_of(slot), metallic_of(slot), glow_of(slot), soft_of(slot));
+}
+
+fn unpremultiplied(texel: vec4f) -> vec4f {
+    return vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
+}
+
+fn textured(uv: vec2f) -> vec4f {
+    if IS_TEXTURED {
+        return unpremultiplied(textureSample(color_texture, linear_sampler, uv));
+    }
+    return vec4f(1.0);
+}
+
+fn surface_at(corner: Varyings) -> Surface {
+    var surface = plain_surface(corner.color.rgb, corner.position, unit_or(corner.normal, -view.forward), corner.material_params.x);
+    surface.color.a = select(corner.color.a, 1.0, BLEND == OPAQUE);
+    surface.metallic = corner.material_params.y;
+    surface.tangent = unit_or(corner.tangent, view.right);
+    surface.uv = corner.place.xy;
+    surface = finish_surface(corner, surface);
+    surface.emission = surface.color.rgb * corner.material_params.z;
+    if HAS_MATERIAL {
+        let link = select(0u, min(u32(corner.place.z), LINKS - 1u), IS_ALONG_CHAIN);
+        surface = material(surface, corner.slot + link, corner.slot + min(link + 1u, LINKS - 1u), corner.place.z - f32(link));
+        surface.normal = unit_or(surface.normal, surface.view);
+    }
+    return surface;
+}
+
+fn pixel_of(corner: Varyings) -> vec4f {
+    let surface = surface_at(corner);
+    var alpha = saturate(surface.color.a);
+    if IS_ALPHA_TESTED {
+        // An edge one pixel wide. With several samples, alpha becomes their coverage.
+        alpha = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5001);
+        if alpha < select(0.5, 0.1, IS_MULTISAMPLED) {
+            discard;
+        }
+    }
+    var light = surface.color.rgb + surface.emission;
+    if IS_LIT {
+        // What is flat has turned to the sun for its shadow, and would cut through itself.
+        let sun = sun_visibility(surface.position + view.scenery.sun * corner.place.w, surface.normal);
+        light = lit(surface, sun, TRANSLUCENCY);
+    }
+    light = clamp(light, vec3f(), vec3f(MAX_RADIANCE));
+    if BLEND == OPAQUE {
+        return vec4f(light, select(1.0, alpha, IS_ALPHA_TESTED && IS_MULTISAMPLED));
+    }
+    if IS_SOFT {
+        let gap = depth_from_buffer(textureLoad(depths, vec2i(corner.clip.xy), 0)) - depth_of(corner.position);
+        alpha *= smoothstep(0.0, 1.0, gap / max(corner.material_params.w, 1e-6));
+    }
+    return vec4f(light, f32(BLEND == ALPHA || IS_OVERLAID)) * alpha;
+}

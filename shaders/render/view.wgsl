@@ -1,0 +1,93 @@
+// The camera, the scenery and the overlay's settings.
+// Uses render/scenery.
+
+struct View {
+    to_clip: mat4x4f,
+    to_shadow: mat4x4f,
+    eye: vec3f,
+    // The size of a pixel at a depth of one metre.
+    pixel: f32,
+    right: vec3f,
+    // How far away the camera's target is.
+    focus: f32,
+    up: vec3f,
+    // The length of the longest arrow.
+    arrow_length: f32,
+    forward: vec3f,
+    // The steps taken.
+    step: u32,
+    ramp: array<vec4f, 6>,
+    size: vec2f,
+    // The values at the ends of the ramp. When they are equal, `extent` gives them.
+    shade_range: vec2f,
+    // The side of a texel of the shadow map in metres, and the map's side in texels.
+    shadow_texel: f32,
+    shadow_side: f32,
+    scenery: Scenery,
+    // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
+    extent: vec4u,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+fn to_clip(position: vec3f) -> vec4f {
+    return view.to_clip * vec4f(position, 1.0);
+}
+
+fn depth_of(position: vec3f) -> f32 {
+    return dot(position - view.eye, view.forward);
+}
+
+// Depth is stored as the near plane's divided by it.
+fn depth_from_buffer(stored: f32) -> f32 {
+    return (view.to_clip * vec4f(view.eye, 1.0)).z / max(stored, 1e-20);
+}
+
+// The direction through a pixel, scaled to advance one metre in depth.
+fn ray_through(pixel: vec2f) -> vec3f {
+    let offset = (pixel - 0.5 * view.size) * view.pixel;
+    return view.forward + offset.x * view.right - offset.y * view.up;
+}
+
+// Undoes findings.wgsl's `to_ordered`.
+fn from_ordered(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}
+
+// Where a value lies on the overlay's colour map, from 0 to 1.
+fn ramp_fraction(value: f32) -> f32 {
+    let measured = vec2f(-from_ordered(view.extent.x), from_ordered(view.extent.y));
+    let range = select(view.shade_range, measured, view.shade_range.x == view.shade_range.y);
+    return select(0.5, saturate((value - range.x) / (range.y - range.x)), range.y > range.x);
+}
+
+fn ramp_at(fraction: f32) -> vec3f {
+    let stop = min(u32(fraction * 5.0), 4u);
+    return mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, fraction * 5.0 - f32(stop));
+}
+
+// A corner of a quad that is drawn as two triangles, from (-1, -1) to (1, 1).
+fn quad_corner(vertex: u32) -> vec2f {
+    return vec2f(f32((0x16u >> vertex) & 1u), f32((0x34u >> vertex) & 1u)) * 2.0 - 1.0;
+}
+
+// One triangle that covers the screen.
+fn fullscreen_vertex(vertex: u32) -> vec4f {
+    return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// How much of a pixel the lines of a grid cover. `footprint` is the pixel's size on the grid.
+fn grid_lines(place: vec2f, footprint: vec2f, spacing: f32) -> f32 {
+    let pixels_away = abs(fract(place / spacing + 0.5) - 0.5) * spacing / footprint;
+    // Lines that crowd together fade, instead of shimmering.
+    let cover = saturate(1.0 - pixels_away) * saturate(spacing / footprint / 12.0 - 0.25);
+    return max(cover.x, cover.y);
+}
+
+// From 0 to 1, and as different from its neighbours as can be.
+fn pixel_noise(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
+
+// Where a vertex goes to draw nothing.
+const CLIPPED = vec4f(0.0, 0.0, -1.0, 1.0);

@@ -1,0 +1,53 @@
+// A grid as smoke. The far sides of its box are drawn, and each pixel walks its ray from the near side to whatever stops it.
+// The generated code says what `Depth` is, since that depends on the number of samples.
+// Uses render/grid, render/view.
+
+@group(1) @binding(1) var shaded: texture_3d<f32>;
+@group(1) @binding(2) var linear_sampler: sampler;
+@group(2) @binding(0) var depths: Depth;
+
+const MAX_STEPS = 256;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    let side = f32(index / 6u % 2u) * 2.0 - 1.0;
+    let normal = vec3f(vec3u(index / 12u) == vec3u(0u, 1u, 2u));
+    let corner = quad_corner(index % 6u);
+    let place = 0.5 + 0.5 * (normal * side + corner.x * side * normal.yzx + corner.y * normal.zxy);
+    let clip = to_clip(grid.corner + place * grid_size());
+    // As near as can be, so that nothing hides it.
+    return vec4f(clip.xy, 0.9999 * clip.w, clip.w);
+}
+
+// Waves that are finer than the cells, and drift upward. Each bends the next, which hides that they repeat.
+fn detail_offset(in_cells: vec3f) -> vec3f {
+    let p = in_cells - vec3f(0.0, 0.12 * f32(view.step % 100000u), 0.0);
+    let broad = sin(0.83 * p.yzx + 1.3 * sin(0.47 * p.zxy));
+    return 0.7 * broad + 0.4 * sin(2.3 * p.zxy + 2.0 * broad.yzx);
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let ray = ray_through(pixel.xy);
+    let to_low = (grid.corner - view.eye) / ray;
+    let to_high = (grid.corner + grid_size() - view.eye) / ray;
+    let entries = min(to_low, to_high);
+    let exits = max(to_low, to_high);
+    let near = max(max(entries.x, entries.y), max(entries.z, 0.0));
+    let far = min(min(exits.x, exits.y), min(exits.z, depth_from_buffer(textureLoad(depths, min(vec2u(pixel.xy), textureDimensions(depths) - 1u), 0))));
+    let steps = clamp(i32((far - near) * length(ray) / grid.cell_size), 2, MAX_STEPS);
+    let stride = max(far - near, 0.0) / f32(steps);
+    // Neighbouring pixels start at different depths, which turns bands into fine grain.
+    let offset = pixel_noise(pixel.xy);
+    var light = vec3f();
+    var through = 1.0;
+    for (var taken = 0; taken < steps && through > 0.01; taken++) {
+        let in_cells = (view.eye + ray * (near + (f32(taken) + offset) * stride) - grid.corner) / grid.cell_size;
+        let place = (in_cells + grid.detail * detail_offset(in_cells)) / vec3f(grid.resolution);
+        let cell = textureSampleLevel(shaded, linear_sampler, place, 0.0) * stride * length(ray);
+        let passes = exp(-cell.a);
+        light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);
+        through *= passes;
+    }
+    return vec4f(light, 1.0 - through);
+}

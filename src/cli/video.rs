@@ -1,0 +1,131 @@
+//! Where the frames of `plunge render` go: a PNG, numbered PNGs, a GIF, or a video.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use image::DynamicImage;
+use image::codecs::gif::{GifEncoder, Repeat};
+
+use super::Failure;
+use crate::export::Numbered;
+use crate::render::save_png;
+use crate::source::AtomicFile;
+
+/// From 1, the slowest and best choice of colours, to 30.
+const GIF_SPEED: i32 = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    Png,
+    Gif,
+    /// What ffmpeg is told about the codec.
+    Video(&'static str),
+}
+
+impl Container {
+    pub fn of(path: &Path, has_alpha: bool) -> Result<Self, Failure> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(match (extension.as_str(), has_alpha) {
+            ("png", _) => Self::Png,
+            ("gif", false) => Self::Gif,
+            ("mp4" | "mov" | "mkv", false) => Self::Video("-crf 17 -pix_fmt yuv420p"),
+            ("mov", true) => Self::Video("-c:v prores_ks -profile:v 4444 -pix_fmt yuva444p10le"),
+            ("webm", false) => Self::Video("-c:v libvpx-vp9 -crf 24 -b:v 0 -pix_fmt yuv420p"),
+            ("webm", true) => Self::Video("-c:v libvpx-vp9 -crf 24 -b:v 0 -pix_fmt yuva420p"),
+            ("gif" | "mp4" | "mkv", true) => {
+                return Err(Failure::Usage("`--alpha` needs a .png, .mov or .webm file".into()));
+            }
+            _ => {
+                return Err(Failure::Usage(format!(
+                    "{} does not end in .png, .gif, .mp4, .mov, .mkv or .webm",
+                    path.display()
+                )));
+            }
+        })
+    }
+}
+
+pub enum Video {
+    Sequence(Numbered),
+    /// With the time so far, and that of a frame, in hundredths of a second.
+    Gif {
+        encoder: GifEncoder<std::fs::File>,
+        output: AtomicFile,
+        time: f64,
+        frame_time: f64,
+    },
+    Video {
+        ffmpeg: Encoder,
+        output: AtomicFile,
+    },
+}
+
+/// An ffmpeg that does not outlive a failed run.
+pub struct Encoder(Child);
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+impl Video {
+    pub fn start(medium: Container, path: &Path, [width, height]: [u32; 2], frame_rate: f64) -> Result<Self, Failure> {
+        let codec = match medium {
+            Container::Png => return Ok(Self::Sequence(Numbered::new(path)?)),
+            Container::Gif => {
+                let output = AtomicFile::new(path)?;
+                let mut encoder = GifEncoder::new_with_speed(output.writer.get_ref().try_clone()?, GIF_SPEED);
+                encoder.set_repeat(Repeat::Infinite).map_err(|error| output.failure(error))?;
+                return Ok(Self::Gif { encoder, output, time: 0.0, frame_time: 100.0 / frame_rate });
+            }
+            Container::Video(codec) => codec,
+        };
+        let output = AtomicFile::new(path)?;
+        let input = format!("-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -");
+        // Codecs want even sides, and players want to be told the colours.
+        let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
+-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+        let mut command = Command::new("ffmpeg");
+        command.args([&input, picture, codec].join(" ").split(' ')).arg(std::path::absolute(output.path())?);
+        let ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {
+            Failure::Machine(format!("a video needs ffmpeg, which did not start ({error}). Install it, or write a .gif or numbered .png files."))
+        })?;
+        Ok(Self::Video { ffmpeg: Encoder(ffmpeg), output })
+    }
+
+    pub fn add(&mut self, picture: DynamicImage) -> Result<(), String> {
+        match self {
+            Self::Sequence(paths) => save_png(&picture, &paths.next()),
+            Self::Gif { encoder, output, time, frame_time } => {
+                // Delays are whole hundredths, so their errors must not add up. Viewers slow down what is under two.
+                let delay = ((*time + *frame_time).round() - time.round()).max(2.0);
+                *time += *frame_time;
+                let delay = image::Delay::from_numer_denom_ms(10 * delay as u32, 1);
+                encoder
+                    .encode_frame(image::Frame::from_parts(picture.into_rgba8(), 0, 0, delay))
+                    .map_err(|error| output.failure(error))
+            }
+            Self::Video { ffmpeg, output } => {
+                let sent = ffmpeg.0.stdin.as_mut().is_some_and(|input| input.write_all(&picture.into_rgba8()).is_ok());
+                if sent { Ok(()) } else { Err(output.failure("ffmpeg has stopped")) }
+            }
+        }
+    }
+
+    pub fn finish(self) -> Result<(), String> {
+        match self {
+            Self::Sequence(_) => Ok(()),
+            Self::Gif { encoder, output, .. } => {
+                drop(encoder);
+                output.finish()
+            }
+            Self::Video { mut ffmpeg, output } => match ffmpeg.0.wait() {
+                Ok(status) if status.success() => output.finish(),
+                _ => Err(output.failure("ffmpeg failed")),
+            },
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Tells the draw shaders where an attribute lies. See `shaders/render/accessors.wgsl`.
+
+use super::Component;
+use crate::compile::{Emitter, FILTER, Layout, Scalar, record};
+use crate::scene::{LINK_STRETCH, Overlay};
+use crate::sim::{Gpu, Simulation};
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Accessor {
+    lanes: [u32; 4],
+    fallback: [u32; 4],
+    scalar: u32,
+    pub size: u32,
+    padding: [u32; 2],
+}
+
+impl Accessor {
+    /// Any scalar or vector. Its size is 0 if there is none at the path.
+    pub fn any(layout: &Layout, path: Option<&str>) -> Self {
+        let mut accessor = Self { lanes: [u32::MAX; 4], ..bytemuck::Zeroable::zeroed() };
+        if let Some((column, component)) = path.and_then(|path| Component::find(layout, path)) {
+            (accessor.scalar, accessor.size) = (component.scalar as u32, component.size as u32);
+            for (component, word) in (component.first_word..).take(component.size).enumerate() {
+                accessor.lanes[component] = column.lanes.get(word).map_or(u32::MAX, |lane| lane.packed());
+                accessor.fallback[component] = column.default[word];
+            }
+        }
+        accessor
+    }
+
+    /// A float attribute. `rest` fills the components that it lacks, which a module's own declaration can cause.
+    pub fn floats(layout: &Layout, name: &str, rest: f32) -> Self {
+        let found = Self::any(layout, Some(name));
+        let mut accessor = if found.scalar == Scalar::F32 as u32 { found } else { Self::any(layout, None) };
+        accessor.fallback[accessor.size as usize..].fill(rest.to_bits());
+        accessor
+    }
+}
+
+/// As in `shaders/render/style.wgsl`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct StyleUniform {
+    pub indices: u32,
+    pub batch: u32,
+    pub particles_per_item: u32,
+    pub joints: u32,
+    pub segments: u32,
+    pub sides: u32,
+    pub frames: [u32; 2],
+    pub unit: f32,
+    pub trail: [u32; 3],
+    pub trail_spacing: f32,
+    pub padding: [u32; 3],
+}
+
+/// As in `shaders/render/accessors.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct EmitterUniform {
+    position: Accessor,
+
+    size: Accessor,
+
+    shade: Accessor,
+    arrow: Accessor,
+    label: Accessor,
+    contact: Accessor,
+    passes: Accessor,
+    count: u32,
+    links: u32,
+
+    shaded: u32,
+    padding: u32,
+    pub style: StyleUniform,
+}
+
+impl EmitterUniform {
+    /// `is_filtered` hides the particles of an emitter that the filter makes no sense for.
+    pub fn new(emitter: &Emitter, overlay: &Overlay, is_filtered: bool) -> Self {
+        let layout = &emitter.layout;
+        let by_stretch = overlay.color.as_deref() == Some(LINK_STRETCH);
+        let mut passes = Accessor::any(layout, is_filtered.then_some(FILTER));
+        passes.fallback[0] = (!is_filtered).into();
+        Self {
+            position: Accessor::floats(layout, "position", 0.0),
+
+            size: Accessor::floats(layout, "size", 0.1),
+
+            shade: Accessor::any(layout, if by_stretch { Some("rest_length") } else { overlay.color.as_deref() }),
+            arrow: Accessor::any(layout, overlay.arrows.as_deref()),
+            label: Accessor::any(layout, overlay.labels.as_deref()),
+            contact: Accessor::floats(layout, "contact", 0.0),
+            passes,
+            count: emitter.record.words.start + record::COUNT,
+            links: emitter.links.unwrap_or(1),
+
+            shaded: u32::from(overlay.color.is_some()) + u32::from(by_stretch),
+            padding: 0,
+            style: StyleUniform::default(),
+        }
+    }
+
+    pub fn bind(
+        self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        simulation: &Simulation,
+        emitter: usize,
+    ) -> wgpu::BindGroup {
+        let (uniform, columns) = (
+            gpu.buffer_of("drawn", bytemuck::cast_slice(&[self]), wgpu::BufferUsages::UNIFORM),
+            &simulation.emitters[emitter].columns,
+        );
+        gpu.bind_whole(layout, &[&uniform, simulation.state_buffer(), &columns.quads, &columns.words])
+    }
+}

@@ -1,0 +1,110 @@
+//! A grid, ready to draw as a slice or a volume.
+
+use glam::{UVec3, Vec3};
+
+use super::layouts::Layouts;
+use crate::compile::{self, Emitter};
+use crate::scene::RendererKind;
+use crate::sim::Gpu;
+
+pub const CELL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+
+/// As in `shaders/render/grid.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct GridUniform {
+    corner: Vec3,
+    cell_size: f32,
+    resolution: UVec3,
+    is_volume: u32,
+    shown: [u32; 4],
+    glowing: [u32; 4],
+    color: Vec3,
+    density: f32,
+    glow_color: Vec3,
+    detail: f32,
+    range: [f32; 2],
+    at: f32,
+    axis: u32,
+}
+
+pub struct GridDraw {
+    pub is_volume: bool,
+    pub name: String,
+    pipeline: wgpu::RenderPipeline,
+    cells: u32,
+    shading: wgpu::BindGroup,
+    drawing: wgpu::BindGroup,
+}
+
+impl GridDraw {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        renderer: &compile::Renderer,
+        pipeline: &wgpu::RenderPipeline,
+        emitter: &Emitter,
+        cells: &wgpu::Buffer,
+    ) -> Option<Self> {
+        let shown = &renderer.cells;
+        let grid = emitter.grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
+        let place = |name: &str| {
+            let column = grid.column(name)?;
+            let (size, scalar) = column.ty.shape()?;
+            Some([column.start?, size as u32, scalar as u32, 0])
+        };
+        let shape = &grid.shape;
+        let grid_uniform = GridUniform {
+            corner: shape.corner(),
+            cell_size: shape.cell_size,
+            resolution: shape.resolution,
+            shown: place(&shown.attribute.value).unwrap_or_default(),
+            is_volume: (renderer.style.kind == RendererKind::Volume).into(),
+            glowing: shown.glow.as_ref().and_then(|glow| place(&glow.value)).unwrap_or_default(),
+            color: Vec3::from_slice(&shown.color),
+            density: shown.density,
+            glow_color: Vec3::from_slice(&shown.glow_color),
+            detail: shown.detail,
+            range: shown.range,
+            at: shown.at,
+            axis: shown.axis,
+        };
+        let uniform = gpu.buffer_of("grid", bytemuck::cast_slice(&[grid_uniform]), wgpu::BufferUsages::UNIFORM);
+        let [width, height, depth_or_array_layers] = shape.resolution.into();
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("cells"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format: CELL_FORMAT,
+            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let view = wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()));
+        let smooth = wgpu::BindingResource::Sampler(&layouts.smooth);
+        Some(Self {
+            is_volume: grid_uniform.is_volume != 0,
+            name: renderer.name.clone(),
+            pipeline: pipeline.clone(),
+            cells: shape.cells(),
+            shading: gpu.bind_group(
+                &layouts.shaded_cells,
+                [uniform.as_entire_binding(), cells.as_entire_binding(), view.clone()],
+            ),
+            drawing: gpu.bind_group(&layouts.grid, [uniform.as_entire_binding(), view, smooth]),
+        })
+    }
+
+    /// Fills its texture, with the pipeline of `shade_cells.wgsl` set.
+    pub fn shade(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_bind_group(1, &self.shading, &[]);
+        pass.dispatch_workgroups(self.cells.div_ceil(256), 1, 1);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(1, &self.drawing, &[]);
+        pass.draw(0..if self.is_volume { 36 } else { 6 }, 0..1);
+    }
+}

@@ -1,0 +1,88 @@
+//! The bind group layouts and samplers that all versions of a scene share.
+//!
+//! No pipeline has more than three uniform buffers: Mesa 22's lavapipe overruns a table when a draw shader branches on a fourth.
+
+use wgpu::BindingType as Binding;
+use wgpu::BufferBindingType::{Storage, Uniform};
+use wgpu::ShaderStages as Stages;
+use wgpu::TextureViewDimension::{D2, D3};
+
+use super::grids::CELL_FORMAT;
+use super::overlay::OverlayLayouts;
+use super::shaders::{DEPTH_FORMAT, SAMPLES};
+use super::textures;
+use crate::sim::Gpu;
+
+#[derive(Clone)]
+pub struct Layouts {
+    pub view: wgpu::BindGroupLayout,
+    pub emitter_group: wgpu::BindGroupLayout,
+    /// A renderer's own group: while it is prepared, and while it is drawn.
+    pub preparing: wgpu::BindGroupLayout,
+    pub drawing: wgpu::BindGroupLayout,
+    pub sort: wgpu::BindGroupLayout,
+    pub collider: wgpu::BindGroupLayout,
+    /// What `shade_cells.wgsl` binds, and what draws its result.
+    pub shaded_cells: wgpu::BindGroupLayout,
+    pub grid: wgpu::BindGroupLayout,
+    pub post_process: wgpu::BindGroupLayout,
+    /// The depth buffer with one sample and with several, and one pixel of each with nothing in it.
+    pub depths: [wgpu::BindGroupLayout; 2],
+    pub blank_depths: [wgpu::TextureView; 2],
+    pub smooth: wgpu::Sampler,
+    pub repeating: wgpu::Sampler,
+    pub comparing: wgpu::Sampler,
+    pub overlay: OverlayLayouts,
+}
+
+impl Layouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [uniform, read, write] = [Uniform, Storage { read_only: true }, Storage { read_only: false }]
+            .map(|ty| Binding::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
+        let [flat, volume] = [D2, D3].map(|view_dimension| Binding::Texture {
+            sample_type: Default::default(),
+            view_dimension,
+            multisampled: false,
+        });
+        let depths = [false, true].map(|multisampled| Binding::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: D2,
+            multisampled,
+        });
+        let cells = Binding::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: CELL_FORMAT,
+            view_dimension: D3,
+        };
+        let [sampler, comparison] =
+            [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::Comparison].map(Binding::Sampler);
+        let (graphics, all) = (Stages::VERTEX_FRAGMENT, Stages::VERTEX_FRAGMENT | Stages::COMPUTE);
+        let (linear, repeat) = (wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
+        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        Self {
+            view: gpu.mixed_layout(all, [uniform, depths[0], comparison, read]),
+            emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
+            preparing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write, write]),
+            drawing: gpu.mixed_layout(graphics, [uniform, read, read, read, read, flat, sampler]),
+            sort: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, read, write, write]),
+            collider: gpu.mixed_layout(graphics, [uniform, uniform, read]),
+            shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, cells]),
+            grid: gpu.mixed_layout(graphics, [uniform, volume, sampler]),
+            post_process: gpu.mixed_layout(Stages::FRAGMENT, [flat, sampler, flat]),
+            depths: depths.map(|depth| gpu.mixed_layout(Stages::FRAGMENT, [depth])),
+            blank_depths: [1, SAMPLES].map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),
+            repeating: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: repeat,
+                address_mode_v: repeat,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..smooth.clone()
+            }),
+            comparing: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..smooth.clone()
+            }),
+            smooth: gpu.device.create_sampler(&smooth),
+            overlay: OverlayLayouts::new(gpu),
+        }
+    }
+}

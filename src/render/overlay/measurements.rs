@@ -1,0 +1,89 @@
+//! What the overlay's jobs have found, as `shaders/overlay/measurements.wgsl` lays it out.
+
+use glam::Vec3;
+
+use crate::compile::{Program, Scalar};
+
+pub const EXTENT: u64 = 4;
+const SHOWN: usize = 7;
+const LABEL_COUNT: usize = 8;
+pub const DEBUG_LINES: u64 = 9;
+const HISTOGRAM: usize = 12;
+const LABELS: usize = 60;
+const LABEL_WORDS: usize = 10;
+const BOUNDS: usize = LABELS + 256 * LABEL_WORDS;
+
+/// Each option is `None` when there was nothing to measure.
+#[derive(Clone, Default)]
+pub struct Measurements {
+    /// The lowest and highest value that the overlay colours by.
+    pub shade: Option<[f32; 2]>,
+    pub longest_arrow: Option<f32>,
+    /// The particles that pass the filter.
+    pub shown: u32,
+    pub histogram: Vec<u32>,
+    pub labels: Vec<Label>,
+    /// For each emitter, the corners of a box around its particles and the grids that it draws.
+    pub boxes: Vec<Option<[Vec3; 2]>>,
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub position: Vec3,
+    pub scalar: Scalar,
+    pub words: Vec<u32>,
+}
+
+/// The buffer before any job has run. It starts with the size of the lines' draw.
+pub fn blank(emitters: usize) -> Vec<u32> {
+    let mut words = vec![0; BOUNDS + 6 * emitters];
+    words[1] = 1;
+    words
+}
+
+fn joined(boxes: impl Iterator<Item = [Vec3; 2]>) -> Option<[Vec3; 2]> {
+    boxes.reduce(|[low, high], other| [low.min(other[0]), high.max(other[1])])
+}
+
+impl Measurements {
+    pub fn decode(words: &[u32], program: &Program) -> Self {
+        let number = |index: usize| {
+            let ordered = Some(words[index]).filter(|bits| *bits != 0)?;
+            Some(f32::from_bits(if ordered >> 31 == 1 { ordered & 0x7fff_ffff } else { !ordered }))
+        };
+        let vector = |first: usize| Some(Vec3::new(number(first)?, number(first + 1)?, number(first + 2)?));
+        let boxes = program.emitters.iter().zip((BOUNDS..).step_by(6)).map(|(emitter, first)| {
+            let is_drawn = |name: &str| {
+                emitter
+                    .renderers
+                    .iter()
+                    .any(|renderer| renderer.style.kind.shows_grid() && renderer.cells.grid.value == name)
+            };
+            let grids = emitter.grids.iter().map(|grid| &grid.shape).filter(|grid| is_drawn(&grid.name.value));
+            let particles = vector(first).zip(vector(first + 3)).map(|(low, high)| [-low, high]);
+            joined(grids.map(|grid| [grid.corner(), grid.corner() + grid.size()]).chain(particles))
+        });
+        let mut labels: Vec<&[u32]> =
+            words[LABELS..BOUNDS].chunks(LABEL_WORDS).take(words[LABEL_COUNT] as usize).collect();
+        // They arrive in any order, and the first has the right of way.
+        labels.sort();
+        let label = |words: &[u32]| Label {
+            position: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[2..5])),
+            scalar: [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::Bool][words[5] as usize % 4],
+            words: words[6..][..words[5] as usize / 4].into(),
+        };
+        let extent = EXTENT as usize;
+        Self {
+            shade: number(extent).zip(number(extent + 1)).map(|(low, high)| [0.0 - low, high]),
+            longest_arrow: number(extent + 2),
+            shown: words[SHOWN],
+            histogram: words[HISTOGRAM..LABELS].into(),
+            labels: labels.into_iter().map(label).collect(),
+            boxes: boxes.collect(),
+        }
+    }
+
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        joined(self.boxes.iter().flatten().copied())
+    }
+}

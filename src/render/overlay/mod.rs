@@ -1,0 +1,286 @@
+//! Measures a simulation, and draws what an `Overlay` asks for over its picture.
+
+mod draw_list;
+mod legend;
+mod measurements;
+
+use glam::Vec3;
+use wgpu::BufferBindingType::{Storage, Uniform};
+use wgpu::{BufferUsages as Usage, ShaderStages as Stages};
+
+use self::draw_list::DrawList;
+pub use self::legend::{RAMPS, brief, brief_words};
+pub use self::measurements::Measurements;
+use super::accessors::EmitterUniform;
+use super::layouts::Layouts;
+use super::shaders::{Output, Shaders};
+use super::{FORMAT, Orbit};
+use crate::compile::{LINE_WORDS, MAX_LINES, Program};
+use crate::scene::Overlay;
+use crate::sim::{Gpu, Readback, Simulation};
+use crate::source::{Diagnostic, Vfs};
+
+/// For shaders that stride over all particles: enough to fill a GPU, and few enough that their atomics do not queue.
+pub const STRIDING_GROUPS: u32 = 64;
+/// As in `shaders/overlay/measurements.wgsl`.
+const PATH_BYTES: u64 = 256 * 64 * 16;
+
+#[derive(Clone)]
+pub struct OverlayLayouts {
+    measurements: wgpu::BindGroupLayout,
+    /// A uniform and a buffer to read.
+    listed: wgpu::BindGroupLayout,
+    draw_list: wgpu::BindGroupLayout,
+}
+
+impl OverlayLayouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [uniform, read, write] =
+            [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(|kind| (kind, false));
+        let quads = wgpu::BindingType::Buffer { ty: read.0, has_dynamic_offset: false, min_binding_size: None };
+        let atlas = wgpu::BindingType::Texture {
+            sample_type: Default::default(),
+            view_dimension: Default::default(),
+            multisampled: false,
+        };
+        Self {
+            measurements: gpu.bind_group_layout(Stages::COMPUTE, &[write, write, write, read, uniform]),
+            listed: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform, read]),
+            draw_list: gpu.mixed_layout(Stages::VERTEX_FRAGMENT, [quads, atlas]),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Job {
+    Measure,
+    Histogram,
+    Labels,
+    Arrows,
+    Contacts,
+    Occupancy,
+    RecordPaths,
+    Paths,
+    DebugLines,
+}
+
+const JOBS: [&str; 9] =
+    ["measure", "histogram", "labels", "arrows", "contacts", "occupancy", "record_paths", "paths", "debug_lines"];
+
+#[derive(Clone)]
+pub struct OverlayPipelines {
+    jobs: Vec<wgpu::ComputePipeline>,
+    lines: wgpu::RenderPipeline,
+    distances: wgpu::RenderPipeline,
+    draw_list: wgpu::RenderPipeline,
+}
+
+impl OverlayPipelines {
+    pub fn new(shaders: &mut Shaders, vfs: &mut Vfs, layouts: &Layouts) -> Result<Self, Diagnostic> {
+        let Layouts { view, emitter_group, overlay, .. } = layouts;
+        let jobs = JOBS.iter().map(|job| {
+            shaders.compute(vfs, &format!("overlay/{job}"), "", &[view, emitter_group, &overlay.measurements])
+        });
+        let jobs = jobs.collect::<Result<_, _>>()?;
+        let mut flat = |name: &str, own| shaders.render(vfs, name, "", &[view, own], Output::flat(FORMAT));
+        Ok(Self {
+            jobs,
+            lines: flat("overlay/lines", &overlay.listed)?,
+            distances: flat("overlay/sdf_slice", &overlay.listed)?,
+            draw_list: flat("overlay/draw_list", &overlay.draw_list)?,
+        })
+    }
+}
+
+pub struct OverlayRenderer {
+    /// The last measurement that has arrived.
+    pub measurements: Measurements,
+    gpu: Gpu,
+    pipelines: OverlayPipelines,
+    view: wgpu::BindGroup,
+    /// For each emitter, its fields and what the jobs write.
+    emitters: Vec<[wgpu::BindGroup; 2]>,
+    buffer: wgpu::Buffer,
+    blank: wgpu::Buffer,
+    readback: Readback,
+    plane: wgpu::Buffer,
+    lines: wgpu::BindGroup,
+    distances: wgpu::BindGroup,
+    draw_list: DrawList,
+}
+
+/// Whether there is anything to measure before each frame.
+pub fn is_active(overlay: &Overlay, program: &Program) -> bool {
+    draws_lines(overlay, program)
+        || overlay.color.is_some()
+        || overlay.labels.is_some()
+        || overlay.bounds
+        || !overlay.filter.is_empty()
+}
+
+fn draws_lines(overlay: &Overlay, program: &Program) -> bool {
+    let has_debug_lines = overlay.debug_lines && program.debugging.lines.is_some();
+    has_debug_lines || overlay.arrows.is_some() || overlay.contacts || overlay.neighbours || overlay.paths
+}
+
+impl OverlayRenderer {
+    pub fn new(
+        gpu: &Gpu,
+        simulation: &Simulation,
+        overlay: &Overlay,
+        pipelines: &OverlayPipelines,
+        layouts: &Layouts,
+        view: &wgpu::BindGroup,
+    ) -> Self {
+        let (program, own) = (simulation.program(), &layouts.overlay);
+        let blank = measurements::blank(program.emitters.len());
+        let buffer =
+            gpu.buffer_of("findings", &blank, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST | Usage::INDIRECT);
+        let line_bytes = u64::from(draws_lines(overlay, program)) * u64::from(2 * MAX_LINES * LINE_WORDS * 4);
+        let lines = gpu.buffer("lines", line_bytes.max(32), Usage::STORAGE);
+        let paths = gpu.buffer("paths", u64::from(overlay.paths) * PATH_BYTES, Usage::STORAGE);
+        let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
+            let mut places = emitter.neighbours.clone();
+            places.resize(9, 0);
+            places.extend([
+                index as u32,
+                program.debugging.lines.map_or(0, |[_, lines]| lines),
+                program.emitters.len() as u32,
+            ]);
+            let places = gpu.buffer_of("places", &places, Usage::UNIFORM);
+            let written =
+                gpu.bind_whole(&own.measurements, &[&buffer, &lines, &paths, simulation.shared_buffer(), &places]);
+            [
+                EmitterUniform::new(emitter, overlay, program.is_filtered()).bind(
+                    gpu,
+                    &layouts.emitter_group,
+                    simulation,
+                    index,
+                ),
+                written,
+            ]
+        });
+        let plane = gpu.buffer("plane", 64, Usage::UNIFORM | Usage::COPY_DST);
+        Self {
+            measurements: Measurements::default(),
+            gpu: gpu.clone(),
+            pipelines: pipelines.clone(),
+            view: view.clone(),
+            emitters: emitters.collect(),
+            readback: Readback::new(gpu, blank.len() as u32),
+            blank: gpu.buffer_of("findings", &blank, Usage::COPY_SRC),
+            lines: gpu.bind_whole(&own.listed, &[&plane, &lines]),
+            distances: gpu.bind_whole(&own.listed, &[&plane, simulation.shared_buffer()]),
+            draw_list: DrawList::new(gpu, &own.draw_list),
+            buffer,
+            plane,
+        }
+    }
+
+    fn run(&self, encoder: &mut wgpu::CommandEncoder, job: Job, emitters: impl IntoIterator<Item = usize>) {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipelines.jobs[job as usize]);
+        pass.set_bind_group(0, &self.view, &[]);
+        for groups in emitters.into_iter().filter_map(|index| self.emitters.get(index)) {
+            (1..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+            pass.dispatch_workgroups(STRIDING_GROUPS, 1, 1);
+        }
+    }
+
+    /// Adds a step to the paths.
+    pub fn follow(&self) {
+        self.gpu.submit(|encoder| self.run(encoder, Job::RecordPaths, 0..self.emitters.len()));
+    }
+
+    /// Runs the jobs. Without `wait`, `measurements` follows a frame or two behind. `view` takes the measured range.
+    pub fn measure(
+        &mut self,
+        simulation: &Simulation,
+        overlay: &Overlay,
+        view: (&wgpu::Buffer, u64),
+        wait: bool,
+    ) -> Result<(), String> {
+        let (program, all) = (simulation.program(), 0..self.emitters.len());
+        self.gpu.submit(|encoder| {
+            encoder.copy_buffer_to_buffer(&self.blank, 0, &self.buffer, 0, None);
+            self.run(encoder, Job::Measure, all.clone());
+            encoder.copy_buffer_to_buffer(&self.buffer, measurements::EXTENT * 4, view.0, view.1, 16);
+            if let Some([count, _]) = program.debugging.lines.filter(|_| overlay.debug_lines) {
+                encoder.copy_buffer_to_buffer(
+                    simulation.atomics_buffer(),
+                    u64::from(count) * 4,
+                    &self.buffer,
+                    measurements::DEBUG_LINES * 4,
+                    4,
+                );
+                self.run(encoder, Job::DebugLines, [0]);
+            }
+            let wanted = [
+                (Job::Histogram, overlay.color.is_some()),
+                (Job::Labels, overlay.labels.is_some()),
+                (Job::Arrows, overlay.arrows.is_some()),
+                (Job::Contacts, overlay.contacts),
+            ];
+            wanted
+                .into_iter()
+                .filter(|(_, is_wanted)| *is_wanted)
+                .for_each(|(job, _)| self.run(encoder, job, all.clone()));
+            if overlay.neighbours {
+                self.run(
+                    encoder,
+                    Job::Occupancy,
+                    all.clone().filter(|index| !program.emitters[*index].neighbours.is_empty()),
+                );
+            }
+            if overlay.paths {
+                self.run(encoder, Job::Paths, [0]);
+            }
+        });
+        let whole = [(&self.buffer, 0, (self.buffer.size() / 4) as u32)];
+        let arrived = self.readback.take();
+        if let Some(words) = if wait { Some(Readback::now(&self.gpu, &whole)?) } else { arrived } {
+            self.measurements = Measurements::decode(&words, program);
+        }
+        if !wait {
+            self.readback.request(&self.gpu, &whole);
+        }
+        Ok(())
+    }
+
+    /// Gets ready what `draw` shows. `scale` is that of the text.
+    pub fn prepare(
+        &mut self,
+        simulation: &Simulation,
+        overlay: &Overlay,
+        camera: &Orbit,
+        size: glam::Vec2,
+        scale: f32,
+    ) {
+        if let (Some(slice), Some(start)) = (overlay.distance, simulation.program().debugging.distances) {
+            let [normal, first, second] = [0, 1, 2].map(|turn| Vec3::AXES[(slice.axis as usize + turn) % 3]);
+            let [first, second] = [first, second].map(|edge| edge * 1.4 * camera.distance);
+            let plane = [camera.target.reject_from(normal) + normal * slice.at - (first + second) / 2.0, first, second];
+            simulation.sdf_slice(plane);
+            let words = plane.map(|vector| [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), start]);
+            self.gpu.queue.write_buffer(&self.plane, 0, bytemuck::cast_slice(&words));
+        }
+        self.draw_list.begin(scale);
+        legend::draw_list(&mut self.draw_list, &self.measurements, overlay, simulation.program(), camera, size);
+        self.draw_list.upload();
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, overlay: &Overlay, program: &Program) {
+        pass.set_bind_group(0, &self.view, &[]);
+        if overlay.distance.is_some() && program.debugging.distances.is_some() {
+            pass.set_pipeline(&self.pipelines.distances);
+            pass.set_bind_group(1, &self.distances, &[]);
+            pass.draw(0..6, 0..1);
+        }
+        if draws_lines(overlay, program) {
+            pass.set_pipeline(&self.pipelines.lines);
+            pass.set_bind_group(1, &self.lines, &[]);
+            pass.draw_indirect(&self.buffer, 0);
+        }
+        self.draw_list.draw(pass, &self.pipelines.draw_list);
+    }
+}
