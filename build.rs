@@ -5,8 +5,12 @@ fn main() {
         println!("cargo::rerun-if-changed={folder}");
     }
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_installed = |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
-    for (flag, programs) in [("has_xvfb", &["Xvfb", "xdotool"][..]), ("has_ffmpeg", &["ffmpeg"])] {
+    let is_installed =
+        |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+    for (flag, programs) in [
+        ("has_xvfb", &["Xvfb", "xdotool"][..]),
+        ("has_ffmpeg", &["ffmpeg"]),
+    ] {
         println!("cargo::rustc-check-cfg=cfg({flag})");
         if programs.iter().all(is_installed) {
             println!("cargo::rustc-cfg={flag}");

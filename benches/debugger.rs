@@ -15,7 +15,10 @@ const MOST_FOR_CHECKS: f64 = 1.10;
 const MOST_FOR_CLOSED: f64 = 1.05;
 
 fn fault_checks(scene: &str, warmup: u32) -> Result<f64> {
-    let mut sides = [Plunge::headless(scene, &[])?, Plunge::headless(scene, &["--no-fault-checks"])?];
+    let mut sides = [
+        Plunge::headless(scene, &[])?,
+        Plunge::headless(scene, &["--no-fault-checks"])?,
+    ];
     let mut ratios = Vec::new();
     for round in 0..200 {
         let step = json!({"cmd": "step", "steps": if round == 0 { warmup } else { 1 }});
@@ -41,7 +44,10 @@ impl Window {
             .spawn()?;
         let display = format!(
             ":{}",
-            BufReader::new(server.stdout.take().ok_or("no output")?).lines().next().ok_or("no display")??
+            BufReader::new(server.stdout.take().ok_or("no output")?)
+                .lines()
+                .next()
+                .ok_or("no display")??
         );
         let settings = tempfile::tempdir()?;
         let plunge = Plunge::start(
@@ -50,7 +56,12 @@ impl Window {
                 .env("DISPLAY", &display)
                 .env("XDG_CONFIG_HOME", settings.path()),
         )?;
-        let mut window = Self { plunge, server, display, _settings: settings };
+        let mut window = Self {
+            plunge,
+            server,
+            display,
+            _settings: settings,
+        };
         window.plunge.ask(&json!({"cmd": "step", "steps": 200}))?;
         let typed = keys.split(' ').flat_map(|key| ["sleep", "1", "key", key]);
         Command::new("xdotool")
@@ -87,12 +98,22 @@ impl Window {
 
 fn closed_panels() -> Result<f64> {
     // One has had every panel in view and then closed; the other has hidden them from the start.
-    let mut windows = [Window::open("3 6 7 8 9 9 8 8 7 7 6 6 5 5 4 3 2 2 1 Tab")?, Window::open("Tab")?];
+    let mut windows = [
+        Window::open("3 6 7 8 9 9 8 8 7 7 6 6 5 5 4 3 2 2 1 Tab")?,
+        Window::open("Tab")?,
+    ];
     let ratios = (0..24)
         .map(|turn| {
             // Each goes first in turn.
-            let (first, second) = (windows[turn % 2].frame_time()?, windows[1 - turn % 2].frame_time()?);
-            Ok(if turn % 2 == 0 { first / second } else { second / first })
+            let (first, second) = (
+                windows[turn % 2].frame_time()?,
+                windows[1 - turn % 2].frame_time()?,
+            );
+            Ok(if turn % 2 == 0 {
+                first / second
+            } else {
+                second / first
+            })
         })
         .collect::<Result<_>>();
     windows.into_iter().try_for_each(Window::close)?;
@@ -101,15 +122,24 @@ fn closed_panels() -> Result<f64> {
 
 fn main() -> Result<ExitCode> {
     let mut holds = true;
-    for (name, scene, warmup) in [("a million particles", MILLION, 5), ("galaxy", "galaxy", 200), ("pile", "pile", 100)]
-    {
+    for (name, scene, warmup) in [
+        ("a million particles", MILLION, 5),
+        ("galaxy", "galaxy", 200),
+        ("pile", "pile", 100),
+    ] {
         let ratio = fault_checks(scene, warmup)?;
-        println!("a step with fault checks over one without, {name:<20} {ratio:.3}  (at most {MOST_FOR_CHECKS})");
+        println!(
+            "a step with fault checks over one without, {name:<20} {ratio:.3}  (at most {MOST_FOR_CHECKS})"
+        );
         holds &= ratio <= MOST_FOR_CHECKS;
     }
     let ratio = closed_panels()?;
     println!(
         "a frame with panels closed over one that never had them          {ratio:.3}  (at most {MOST_FOR_CLOSED})"
     );
-    Ok(if holds && ratio <= MOST_FOR_CLOSED { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if holds && ratio <= MOST_FOR_CLOSED {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

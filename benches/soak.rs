@@ -15,7 +15,11 @@ const MOST_GROWTH: f64 = 1.1;
 
 fn resident_megabytes(plunge: &Plunge) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{}/status", plunge.process.id()))?;
-    let kilobytes = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next()).ok_or("no size")?;
+    let kilobytes = status
+        .split("VmRSS:")
+        .nth(1)
+        .and_then(|rest| rest.split_whitespace().next())
+        .ok_or("no size")?;
     Ok(kilobytes.parse::<f64>()? / 1e3)
 }
 
@@ -23,7 +27,8 @@ fn main() -> Result<ExitCode> {
     let folder = tempfile::tempdir()?;
     let mut author = edits::Author::new(folder.path());
     let mut plunge = Plunge::headless(&folder.path().join("scene.toml").to_string_lossy(), &[])?;
-    let picture = json!({"cmd": "screenshot", "file": folder.path().join("a.png"), "size": [64, 64]});
+    let picture =
+        json!({"cmd": "screenshot", "file": folder.path().join("a.png"), "size": [64, 64]});
     let mut sizes = Vec::new();
     for round in 1..=10 {
         for _ in 0..100 {
@@ -39,6 +44,12 @@ fn main() -> Result<ExitCode> {
         sizes.push(resident_megabytes(&plunge)?);
     }
     let growth = sizes[9] / sizes[4];
-    println!("MB after each 100 edits: {sizes:.0?}\nafter 1,000 / after 500: {growth:.3}, at most {MOST_GROWTH}");
-    Ok(if growth <= MOST_GROWTH { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    println!(
+        "MB after each 100 edits: {sizes:.0?}\nafter 1,000 / after 500: {growth:.3}, at most {MOST_GROWTH}"
+    );
+    Ok(if growth <= MOST_GROWTH {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -25,18 +25,36 @@ struct Host {
 
 impl Host {
     fn new(event_loop: &ActiveEventLoop) -> Result<Self, Box<dyn Error>> {
-        let window = Arc::new(event_loop.create_window(Window::default_attributes().with_title("Embedded Plunge"))?);
+        let window = Arc::new(
+            event_loop.create_window(Window::default_attributes().with_title("Embedded Plunge"))?,
+        );
         let instance = wgpu::Instance::default();
         let surface = instance.create_surface(window.clone())?;
-        let options = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            compatible_surface: Some(&surface),
+            ..Default::default()
+        };
         let adapter = pollster::block_on(instance.request_adapter(&options))?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
         let size = window.inner_size();
-        let configuration =
-            surface.get_default_config(&adapter, size.width, size.height).ok_or("the adapter cannot draw here")?;
+        let configuration = surface
+            .get_default_config(&adapter, size.width, size.height)
+            .ok_or("the adapter cannot draw here")?;
         surface.configure(&device, &configuration);
-        let effect = Effect::load(&device, &queue, std::env::args().nth(1).unwrap_or("fountain".into()))?;
-        Ok(Self { effect, device, surface, configuration, window, last_frame: Instant::now(), steps_owed: 0.0 })
+        let effect = Effect::load(
+            &device,
+            &queue,
+            std::env::args().nth(1).unwrap_or("fountain".into()),
+        )?;
+        Ok(Self {
+            effect,
+            device,
+            surface,
+            configuration,
+            window,
+            last_frame: Instant::now(),
+            steps_owed: 0.0,
+        })
     }
 
     fn frame(&mut self) -> Result<(), plunge::Error> {
@@ -46,13 +64,18 @@ impl Host {
                 eprintln!("{error}");
             }
         }
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        self.steps_owed = (self.steps_owed.fract() + elapsed * self.effect.step_rate()).min(MOST_STEPS_IN_A_FRAME);
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f64();
+        self.steps_owed = (self.steps_owed.fract() + elapsed * self.effect.step_rate())
+            .min(MOST_STEPS_IN_A_FRAME);
         // After a fault, which `poll` has reported, it stands still until the next save.
         _ = self.effect.step(self.steps_owed as u32);
         match self.surface.get_current_texture() {
-            wgpu::CurrentSurfaceTexture::Success(frame) | wgpu::CurrentSurfaceTexture::Suboptimal(frame) => {
-                self.effect.draw(&frame.texture.create_view(&Default::default()), None)?;
+            wgpu::CurrentSurfaceTexture::Success(frame)
+            | wgpu::CurrentSurfaceTexture::Suboptimal(frame) => {
+                self.effect
+                    .draw(&frame.texture.create_view(&Default::default()), None)?;
                 frame.present();
             }
             _ => self.surface.configure(&self.device, &self.configuration),
@@ -71,7 +94,8 @@ fn fail(error: impl std::fmt::Display) -> ! {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        self.0.get_or_insert_with(|| Host::new(event_loop).unwrap_or_else(|error| fail(error)));
+        self.0
+            .get_or_insert_with(|| Host::new(event_loop).unwrap_or_else(|error| fail(error)));
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

@@ -1,17 +1,20 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
-// The sessions serve the window's panels too.
+// Some of `live` is used only by the window's panels.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
-// Data flows down in the order that docs/architecture.md gives, and no module imports from a later one.
+// docs/architecture.md gives the order of these modules. Each imports only earlier ones.
 mod cli;
+mod color;
 mod compile;
 mod data;
 mod export;
+mod gpu;
 mod host;
 mod live;
 mod mesh;
 mod module;
+mod program;
 mod render;
 mod scene;
 mod sim;

@@ -20,11 +20,19 @@ struct Host {
 
 impl Host {
     fn new() -> Self {
-        let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let adapter =
+            pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))
+                .unwrap();
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&Default::default())).unwrap();
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("scene.toml"), SCENE).unwrap();
-        Self { effect: Effect::load(&device, &queue, folder.path().join("scene.toml")).unwrap(), device, queue, folder }
+        Self {
+            effect: Effect::load(&device, &queue, folder.path().join("scene.toml")).unwrap(),
+            device,
+            queue,
+            folder,
+        }
     }
 
     fn save(&mut self, text: &str) -> Event {
@@ -39,7 +47,11 @@ impl Host {
         }
     }
 
-    fn read(&self, bytes: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Vec<u8> {
+    fn read(
+        &self,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Vec<u8> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -51,7 +63,9 @@ impl Host {
         copy(&mut encoder, &staging);
         self.queue.submit([encoder.finish()]);
         staging.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .unwrap();
         staging.get_mapped_range(..).to_vec()
     }
 }
@@ -60,58 +74,102 @@ impl Host {
 fn values_and_tables_go_in_and_attributes_and_events_come_out() {
     let mut host = Host::new();
     let effect = &mut host.effect;
-    effect.set_table("goals", &[1.0, 2.0, 3.0, 0.5, 4.0, 5.0, 6.0, 0.25]).unwrap();
+    effect
+        .set_table("goals", &[1.0, 2.0, 3.0, 0.5, 4.0, 5.0, 6.0, 0.25])
+        .unwrap();
     effect.set("User.push", &[10.0, 0.0, 0.0]).unwrap();
     effect.set("User.on", &[1.0]).unwrap();
     effect.listen("e", "death", &["position"]).unwrap();
     effect.step(10).unwrap();
-    assert_eq!(effect.read("e", "position").unwrap(), [14.0, 5.0, 6.0, 10.0, 0.0, 0.0]);
-    let [Event::Raised(death)] = &effect.poll()[..] else { panic!("one particle has died") };
     assert_eq!(
-        (death.step, &death.attributes["id"][..], &death.attributes["position"][..]),
+        effect.read("e", "position").unwrap(),
+        [14.0, 5.0, 6.0, 10.0, 0.0, 0.0]
+    );
+    let [Event::Raised(death)] = &effect.poll()[..] else {
+        panic!("one particle has died")
+    };
+    assert_eq!(
+        (
+            death.step,
+            &death.attributes["id"][..],
+            &death.attributes["position"][..]
+        ),
         (6, &[0.0][..], &[11.0, 2.0, 3.0][..])
     );
 
-    let (lanes, count) = (effect.lanes("e", "position").unwrap(), effect.count_lane("e").unwrap());
+    let (lanes, count) = (
+        effect.lanes("e", "position").unwrap(),
+        effect.count_lane("e").unwrap(),
+    );
     let word = |lane: &plunge::Lane, nth: u64| {
         host.read(4, |encoder, to| {
             encoder.copy_buffer_to_buffer(&lane.buffer, lane.offset + nth * lane.stride, to, 0, 4)
         })
     };
-    assert_eq!([word(&count, 0), word(&lanes[1], 0)], [2_u32.to_ne_bytes(), 5_f32.to_ne_bytes()]);
+    assert_eq!(
+        [word(&count, 0), word(&lanes[1], 0)],
+        [2_u32.to_ne_bytes(), 5_f32.to_ne_bytes()]
+    );
 }
 
 #[test]
 fn a_buffer_outlives_a_save_and_a_broken_save_is_reported() {
     let mut host = Host::new();
     let contents = [7_f32, 8.0, 9.0, 1.0].map(f32::to_ne_bytes).concat();
-    let buffer = host.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: &contents,
-        usage: wgpu::BufferUsages::COPY_SRC,
-    });
-    host.effect.set_table_from_buffer("goals", &buffer, 1).unwrap();
+    let buffer = host
+        .device
+        .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: &contents,
+            usage: wgpu::BufferUsages::COPY_SRC,
+        });
+    host.effect
+        .set_table_from_buffer("goals", &buffer, 1)
+        .unwrap();
     assert!(matches!(
-        host.save(&SCENE.replace("capacity = 4", "capacity = 9").replace("+ User.push", "* 2 + User.push")),
+        host.save(
+            &SCENE
+                .replace("capacity = 4", "capacity = 9")
+                .replace("+ User.push", "* 2 + User.push")
+        ),
         Event::Reloaded
     ));
-    assert!(matches!(host.save("oops"), Event::Broken(error) if error.to_string().contains("scene.toml:1:")));
+    assert!(
+        matches!(host.save("oops"), Event::Broken(error) if error.to_string().contains("scene.toml:1:"))
+    );
     host.effect.step(1).unwrap();
-    assert_eq!(host.effect.read("e", "position").unwrap()[..3], [14.0, 16.0, 18.0]);
+    assert_eq!(
+        host.effect.read("e", "position").unwrap()[..3],
+        [14.0, 16.0, 18.0]
+    );
 }
 
 #[test]
 fn mistakes_are_errors_that_say_what_is_meant() {
-    let Host { mut effect, device, queue, .. } = Host::new();
+    let Host {
+        mut effect,
+        device,
+        queue,
+        ..
+    } = Host::new();
     for (result, words) in [
         (effect.set("User.psuh", &[1.0]), "did you mean `User.push`"),
         (effect.set("User.push", &[1.0]), "an array of 3"),
-        (effect.set_table("goals", &[0.0; 20]), "`capacity` of 4 rows"),
+        (
+            effect.set_table("goals", &[0.0; 20]),
+            "`capacity` of 4 rows",
+        ),
         (effect.set_table("goals", &[0.0; 3]), "has 4 numbers"),
         (effect.listen("e", "bang", &[]), "no event `bang`"),
-        (effect.read("e", "postion").map(drop), "did you mean `position`"),
+        (
+            effect.read("e", "postion").map(drop),
+            "did you mean `position`",
+        ),
         (effect.lanes("e", "mass").map(drop), "nothing writes"),
-        (Effect::load(&device, &queue, "missing.toml").map(drop), "there is no file missing.toml"),
+        (
+            Effect::load(&device, &queue, "missing.toml").map(drop),
+            "there is no file missing.toml",
+        ),
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
@@ -121,11 +179,17 @@ fn mistakes_are_errors_that_say_what_is_meant() {
 #[test]
 fn it_draws_into_the_hosts_texture_or_over_it() {
     let mut host = Host::new();
-    host.effect.set_table("goals", &[0.0, 0.0, 0.0, 1.0]).unwrap();
+    host.effect
+        .set_table("goals", &[0.0, 0.0, 0.0, 1.0])
+        .unwrap();
     host.effect.step(1).unwrap();
     let descriptor = wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width: 64,
+            height: 64,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -142,8 +206,16 @@ fn it_draws_into_the_hosts_texture_or_over_it() {
             &[200, 0, 0, 255].repeat(64 * 64),
         );
         let view = texture.create_view(&Default::default());
-        if is_over { host.effect.draw_over(&view, camera) } else { host.effect.draw(&view, camera) }.unwrap();
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
+        if is_over {
+            host.effect.draw_over(&view, camera)
+        } else {
+            host.effect.draw(&view, camera)
+        }
+        .unwrap();
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(256),
+            ..Default::default()
+        };
         let bytes = host.read(64 * 256, |encoder, buffer| {
             encoder.copy_texture_to_buffer(
                 texture.as_image_copy(),
@@ -152,6 +224,9 @@ fn it_draws_into_the_hosts_texture_or_over_it() {
             )
         });
         let (middle, corner) = (&bytes[32 * 256 + 128..][..3], &bytes[..3]);
-        assert!(middle[2] > 200 && middle[0] < 30 && (corner[0] == 200) == is_over, "{middle:?} {corner:?}");
+        assert!(
+            middle[2] > 200 && middle[0] < 30 && (corner[0] == 200) == is_over,
+            "{middle:?} {corner:?}"
+        );
     }
 }

@@ -4,6 +4,8 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the rest of Plunge is what uses these")]
 
+#[path = "../../src/color.rs"]
+mod color;
 #[path = "../../src/data/mod.rs"]
 mod data;
 #[path = "../../src/mesh/mod.rs"]
@@ -20,19 +22,19 @@ use std::sync::LazyLock;
 
 use codespan_reporting::term::termcolor::NoColor;
 use module::Form;
-use source::{Diagnostics, Vfs, Snippet, SourceFile};
+use source::{Diagnostics, Memo, Snippet, SourceFile, Vfs};
 
 static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("KIND").expect("KIND is an extension"));
 static FILE: LazyLock<PathBuf> = LazyLock::new(|| PathBuf::from(std::env::var("FOLDER").expect("FOLDER is set")).join("input").with_extension(&*KIND));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (vfs, memo) = (Vfs::on_disk().with_file(&FILE, bytes), Memo::default());
     if !["wgsl", "toml"].contains(&KIND.as_str()) {
-        std::fs::write(&*FILE, bytes).expect("FOLDER takes files");
-        return drop(data::Stores::default().load(&FILE, &Default::default(), &mut Vfs::default()));
+        return drop(data::Data::load(&FILE, &Default::default(), &vfs, &memo));
     }
     let (file, mut sink) = (SourceFile::new(FILE.clone(), &String::from_utf8_lossy(bytes), false), Diagnostics::default());
     if *KIND == "toml" {
-        scene::read(&file, &mut Vfs::default(), &mut sink);
+        scene::read(&FILE, &vfs, &memo, &mut sink);
     } else {
         module::fingerprint(&file.text);
         let form = [Form::File, Form::Scratch, Form::Expression, Form::Distance][bytes.len() % 4];

@@ -15,9 +15,13 @@ pub struct HandWritten {
 pub fn adapter() -> Result<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY;
-    let options =
-        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-    Ok(pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))?)
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    Ok(pollster::block_on(
+        wgpu::Instance::new(descriptor.with_env()).request_adapter(&options),
+    )?)
 }
 
 impl HandWritten {
@@ -31,22 +35,38 @@ impl HandWritten {
             compilation_options: Default::default(),
             cache: None,
         });
-        let columns = [(); 2].map(|()| buffer(&device, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC));
-        let entries = [0, 1]
-            .map(|binding| wgpu::BindGroupEntry { binding, resource: columns[binding as usize].as_entire_binding() });
+        let columns = [(); 2].map(|()| {
+            buffer(
+                &device,
+                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+            )
+        });
+        let entries = [0, 1].map(|binding| wgpu::BindGroupEntry {
+            binding,
+            resource: columns[binding as usize].as_entire_binding(),
+        });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        Ok(Self { device, queue, pipeline, columns, group })
+        Ok(Self {
+            device,
+            queue,
+            pipeline,
+            columns,
+            group,
+        })
     }
 
     fn run(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
-        Ok(self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop)?)
+        Ok(self
+            .device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map(drop)?)
     }
 
     pub fn step(&self) -> Result<()> {
@@ -65,15 +85,24 @@ impl HandWritten {
 
     /// From rest, under gravity and drag, v(t) = g / k × (1 - exp(-k t)).
     pub fn require_falling(&self, steps: usize) -> Result<()> {
-        let staging = buffer(&self.device, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let staging = buffer(
+            &self.device,
+            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        );
         self.run(|encoder| {
             encoder.copy_buffer_to_buffer(&self.columns[1], 0, &staging, 0, None);
             encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., drop);
         })?;
         let velocities: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..));
         let expected = -9.81 / 0.5 * (1.0 - (-0.5 * steps as f32 / 60.0).exp());
-        let is_right = velocities.iter().all(|velocity| (velocity[1] / expected - 1.0).abs() < 0.01);
-        if is_right { Ok(()) } else { Err("the hand-written kernel did not do its work".into()) }
+        let is_right = velocities
+            .iter()
+            .all(|velocity| (velocity[1] / expected - 1.0).abs() < 0.01);
+        if is_right {
+            Ok(())
+        } else {
+            Err("the hand-written kernel did not do its work".into())
+        }
     }
 }
 

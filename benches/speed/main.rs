@@ -31,10 +31,26 @@ pub enum Target {
 
 impl Row {
     /// From the medians of some pairs of times, and of what `combine` makes of each pair.
-    pub fn of(what: &str, pairs: &[[f64; 2]], combine: fn(f64, f64) -> f64, target: Target) -> Self {
-        let figures = [0, 1].map(|side| support::median(pairs.iter().map(|pair| pair[side]).collect()));
-        let result = support::median(pairs.iter().map(|[first, second]| combine(*first, *second)).collect());
-        Self { what: what.into(), figures, result, target }
+    pub fn of(
+        what: &str,
+        pairs: &[[f64; 2]],
+        combine: fn(f64, f64) -> f64,
+        target: Target,
+    ) -> Self {
+        let figures =
+            [0, 1].map(|side| support::median(pairs.iter().map(|pair| pair[side]).collect()));
+        let result = support::median(
+            pairs
+                .iter()
+                .map(|[first, second]| combine(*first, *second))
+                .collect(),
+        );
+        Self {
+            what: what.into(),
+            figures,
+            result,
+            target,
+        }
     }
 
     pub fn ratio(what: &str, pairs: &[[f64; 2]], target: Target) -> Self {
@@ -58,12 +74,23 @@ const GROUPS: [(&str, Group); 10] = [
 ];
 
 fn main() -> Result<ExitCode> {
-    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let words: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     println!("{}", hand_written::adapter()?.get_info().name);
     let mut all_hold = true;
-    for (_, group) in GROUPS.iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| name.contains(word)))
+    for (_, group) in GROUPS
+        .iter()
+        .filter(|(name, _)| words.is_empty() || words.iter().any(|word| name.contains(word)))
     {
-        for Row { what, figures: [first, second], result, target } in group()? {
+        for Row {
+            what,
+            figures: [first, second],
+            result,
+            target,
+        } in group()?
+        {
             let (holds, wanted) = match target {
                 Target::AtLeast(least) => (result >= least, format!("at least {least}")),
                 Target::AtMost(most) => (result <= most, format!("at most {most}")),
@@ -76,5 +103,9 @@ fn main() -> Result<ExitCode> {
             all_hold &= holds;
         }
     }
-    Ok(if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if all_hold {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -7,7 +7,14 @@ use crate::{Row, Target};
 /// Steps of two scenes in turns, each divided by a weight.
 fn in_turns(scenes: [&Scene; 2], weights: [f64; 2], turns: u32) -> Result<Vec<[f64; 2]>> {
     let (mut first, mut second) = (scenes[0].start(3)?, scenes[1].start(3)?);
-    (0..turns).map(|_| Ok([first.time_step()? / weights[0], second.time_step()? / weights[1]])).collect()
+    (0..turns)
+        .map(|_| {
+            Ok([
+                first.time_step()? / weights[0],
+                second.time_step()? / weights[1],
+            ])
+        })
+        .collect()
 }
 
 pub fn ropes() -> Result<Vec<Row>> {
@@ -23,7 +30,9 @@ stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module
     let scenes = [&direct?, &iterated?];
     let pairs = in_turns(scenes, [1.0; 2], 15)?;
     let has_fallen = "length(Particle.position) < 2.1 && (Particle.link_index < 63 || Particle.position.y < -0.03)";
-    scenes.iter().try_for_each(|scene| scene.require(6, 131_072, has_fallen))?;
+    scenes
+        .iter()
+        .try_for_each(|scene| scene.require(6, 131_072, has_fallen))?;
     Ok(vec![Row::ratio(
         "2,048 ropes of 64: rope_solver / rope_two_sided at 64 iterations",
         &pairs,
@@ -33,12 +42,22 @@ stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module
 
 pub fn growth() -> Result<Vec<Row>> {
     let row = |(count, target): (u32, Target)| {
-        let (scene, million) = (Scene::new(&scenes::burst(count))?, Scene::new(&scenes::burst(1_000_000))?);
+        let (scene, million) = (
+            Scene::new(&scenes::burst(count))?,
+            Scene::new(&scenes::burst(1_000_000))?,
+        );
         let pairs = in_turns([&scene, &million], [f64::from(count) / 1e6, 1.0], 20)?;
         scene.require_falling(3, count)?;
-        Ok(Row::ratio(&format!("ms for each million: {}M / 1M", f64::from(count) / 1e6), &pairs, target))
+        Ok(Row::ratio(
+            &format!("ms for each million: {}M / 1M", f64::from(count) / 1e6),
+            &pairs,
+            target,
+        ))
     };
-    [(100_000, Target::None), (10_000_000, Target::AtMost(1.3))].into_iter().map(row).collect()
+    [(100_000, Target::None), (10_000_000, Target::AtMost(1.3))]
+        .into_iter()
+        .map(row)
+        .collect()
 }
 
 pub fn neighbours() -> Result<Vec<Row>> {
@@ -56,14 +75,22 @@ particle_update = [{{ wgsl = '''var<input> others: Reader; var<particle> found: 
     for (scene, count) in [(&large, 1_000_000), (&small, 100_000)] {
         scene.require(1, count, "Particle.found >= 1 && Particle.found < 30")?;
     }
-    Ok(vec![Row::ratio("neighbour grid, ms for each million: 1M / 0.1M", &pairs, Target::AtMost(1.3))])
+    Ok(vec![Row::ratio(
+        "neighbour grid, ms for each million: 1M / 0.1M",
+        &pairs,
+        Target::AtMost(1.3),
+    )])
 }
 
 pub fn spare_capacity() -> Result<Vec<Row>> {
-    let [roomy, tight] =
-        [1_000_000, 1000].map(|capacity| Scene::new(&falling("e", capacity, &at_once(1000), "1e6", "")));
+    let [roomy, tight] = [1_000_000, 1000]
+        .map(|capacity| Scene::new(&falling("e", capacity, &at_once(1000), "1e6", "")));
     let (roomy, tight) = (roomy?, tight?);
     let pairs = in_turns([&roomy, &tight], [1.0; 2], 500)?;
     roomy.require_falling(10, 1000)?;
-    Ok(vec![Row::ratio("1,000 alive: in a capacity of 1M / of 1,000", &pairs, Target::AtMost(1.2))])
+    Ok(vec![Row::ratio(
+        "1,000 alive: in a capacity of 1M / of 1,000",
+        &pairs,
+        Target::AtMost(1.2),
+    )])
 }

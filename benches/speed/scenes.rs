@@ -31,7 +31,17 @@ pub fn burst(count: u32) -> String {
 /// Each has code of its own.
 pub fn many(emitters: u32) -> String {
     let own = |index: u32| format!("{{ wgsl = 'Particle.force.x += {index}e-3;' }}, ");
-    (0..emitters).map(|index| falling(&format!("e{index}"), 1000, &at_once(1000), "1e6", &own(index))).collect()
+    (0..emitters)
+        .map(|index| {
+            falling(
+                &format!("e{index}"),
+                1000,
+                &at_once(1000),
+                "1e6",
+                &own(index),
+            )
+        })
+        .collect()
 }
 
 impl Scene {
@@ -53,24 +63,47 @@ impl Scene {
     }
 
     fn run(&self, command: &str, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output =
-            Command::new(PLUNGE).arg(command).arg(self.path()).args(arguments).current_dir(&self.0).output()?;
-        if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+        let output = Command::new(PLUNGE)
+            .arg(command)
+            .arg(self.path())
+            .args(arguments)
+            .current_dir(&self.0)
+            .output()?;
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(String::from_utf8_lossy(&output.stderr).into())
+        }
     }
 
     pub fn profile(&self, arguments: &str) -> Result<Value> {
-        Ok(serde_json::from_slice(&self.run("profile", &[arguments.split(' ').collect(), vec!["--json"]].concat())?)?)
+        Ok(serde_json::from_slice(&self.run(
+            "profile",
+            &[arguments.split(' ').collect(), vec!["--json"]].concat(),
+        )?)?)
     }
 
     /// Fails unless so many are alive after the steps, give or take a hundredth, and all meet the condition.
     pub fn require(&self, steps: u32, alive: u32, condition: &str) -> Result<()> {
         self.run(
             "sim",
-            &["--steps", &steps.to_string(), "--attributes", "id", "--expect", condition, "-o", "state.npz"],
+            &[
+                "--steps",
+                &steps.to_string(),
+                "--attributes",
+                "id",
+                "--expect",
+                condition,
+                "-o",
+                "state.npz",
+            ],
         )?;
         let profile = self.profile(&format!("--warmup {} --steps 1", steps - 1))?;
         let emitters = profile["emitters"].as_object().ok_or("no emitters")?;
-        let found: f64 = emitters.values().filter_map(|emitter| emitter["alive"].as_f64()).sum();
+        let found: f64 = emitters
+            .values()
+            .filter_map(|emitter| emitter["alive"].as_f64())
+            .sum();
         if (found / f64::from(alive) - 1.0).abs() > 0.01 {
             Err(format!("{found} particles are alive, not {alive}").into())
         } else {
@@ -81,8 +114,16 @@ impl Scene {
     /// Fails unless a picture has so many pixels that are not black.
     pub fn require_lit(&self, steps: u32, least: usize) -> Result<()> {
         self.run("render", &["--steps", &steps.to_string(), "-o", "a.png"])?;
-        let lit = image::open(self.0.path().join("a.png"))?.to_rgb8().pixels().filter(|pixel| pixel[0] > 8).count();
-        if lit < least { Err(format!("only {lit} pixels are lit").into()) } else { Ok(()) }
+        let lit = image::open(self.0.path().join("a.png"))?
+            .to_rgb8()
+            .pixels()
+            .filter(|pixel| pixel[0] > 8)
+            .count();
+        if lit < least {
+            Err(format!("only {lit} pixels are lit").into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Drag has slowed each particle's own speed, at most 8 m/s on an axis, and gravity has added the same to all.
@@ -97,6 +138,10 @@ impl Plunge {
     }
 
     pub fn median_step(&mut self, steps: u32) -> Result<f64> {
-        Ok(median((0..steps).map(|_| self.time_step()).collect::<Result<_>>()?))
+        Ok(median(
+            (0..steps)
+                .map(|_| self.time_step())
+                .collect::<Result<_>>()?,
+        ))
     }
 }

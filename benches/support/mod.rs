@@ -18,11 +18,19 @@ pub struct Plunge {
 
 impl Plunge {
     pub fn headless(scene: &str, flags: &[&str]) -> Result<Self> {
-        Self::start(Command::new(PLUNGE).args(["run", scene, "--stdio", "--headless", "--paused"]).args(flags))
+        Self::start(
+            Command::new(PLUNGE)
+                .args(["run", scene, "--stdio", "--headless", "--paused"])
+                .args(flags),
+        )
     }
 
     pub fn start(command: &mut Command) -> Result<Self> {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or("no output")?);
         Ok(Self { process, replies })
     }
@@ -32,14 +40,18 @@ impl Plunge {
         loop {
             let reply = self.next_event()?;
             if reply.get("reply").is_some() {
-                return reply.get("error").map_or(Ok(reply.clone()), |error| Err(error.to_string().into()));
+                return reply
+                    .get("error")
+                    .map_or(Ok(reply.clone()), |error| Err(error.to_string().into()));
             }
         }
     }
 
     /// The next line, which is an event unless something has been asked.
     pub fn next_event(&mut self) -> Result<Value> {
-        Ok(serde_json::from_str(&(&mut self.replies).lines().next().ok_or("plunge ended")??)?)
+        Ok(serde_json::from_str(
+            &(&mut self.replies).lines().next().ok_or("plunge ended")??,
+        )?)
     }
 }
 

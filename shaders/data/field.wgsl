@@ -1,5 +1,7 @@
 // A vector field in `assets`: its cells on each axis, its lowest and its highest corner, and then each cell's vector with x fastest.
 
+import asset_words;
+
 fn field_low(start: u32) -> vec3f {
     return data_vector(start + 3u);
 }

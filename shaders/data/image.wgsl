@@ -1,5 +1,7 @@
 // An image in `assets`: its width and height, its pixels in sRGB, and for each pixel its weight as a mask and that of all before it.
 
+import asset_words;
+
 fn image_size(start: u32) -> vec2f {
     return vec2f(vec2u(assets[start], assets[start + 1u]));
 }

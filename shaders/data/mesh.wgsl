@@ -1,5 +1,8 @@
 // A mesh in `assets`: its number of triangles, the area up to and including each, and then its corners.
 
+import asset_words;
+import results;
+
 fn mesh_area(start: u32) -> f32 {
     return bitcast<f32>(assets[start + assets[start]]);
 }

@@ -1,5 +1,7 @@
 // A sound in `assets`: its number of frames, its duration, whether it loops, and then for each frame its level and its bands.
 
+import asset_words;
+
 const SOUND_RATE = 60.0;
 const SOUND_BANDS = 28u;
 const LOWEST_HERTZ = 31.25;

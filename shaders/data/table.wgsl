@@ -1,5 +1,7 @@
 // A table in `assets`: its number of rows, the numbers in one, and then the rows.
 
+import asset_words;
+
 fn table_count(start: u32) -> u32 {
     return assets[start];
 }

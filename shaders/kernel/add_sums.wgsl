@@ -1,6 +1,8 @@
 // Ends a pass that added to a grid: moves the sums into the cells. `add_float` in cells.wgsl says how they are kept.
 // A table entry is where an attribute's sums are, where it is, its words in a cell, and whether they are floats.
 
+import bindings;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x >= params.capacity {

@@ -1,4 +1,7 @@
 // Finds room for chains. The living are packed at the front, so the newborn simply follow them.
+
+import dispatch_args;
+
 fn allocate_births(asked: u32) {
     let record = params.record;
     let count = particle_count();

@@ -1,5 +1,7 @@
 // In a batch, each workgroup is the kernel of another emitter. Their blocks take 256 bytes each.
 
+import uniforms;
+
 const DATA_QUADS = 11;
 
 @group(0) @binding(1) var<uniform> all_params: array<Params, 256>;

@@ -1,5 +1,7 @@
 // What every kernel binds. Its `params` come from own_params.wgsl or batch_params.wgsl.
 
+import uniforms;
+
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(2) var<uniform> substep: u32;
 @group(0) @binding(3) var<uniform> iteration: u32;

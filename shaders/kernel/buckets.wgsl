@@ -1,5 +1,8 @@
 // The neighbour grid: space is cut into cells, which are hashed into buckets, and particles are sorted by bucket.
 
+import bindings;
+import hashed_cells;
+
 // Where its parts are in `shared_data`, except for `counts`, which is in `atomics`.
 struct Grid {
     // The first entry of each bucket, and the end of the last.

@@ -1,5 +1,8 @@
 // Builds the grid, 2 of 4: sums the counts into where each bucket starts, and clears them for the next time.
 
+import buckets;
+import dispatch_args;
+
 var<workgroup> chunk_sums: array<u32, GROUP_SIZE>;
 
 @compute @workgroup_size(GROUP_SIZE)

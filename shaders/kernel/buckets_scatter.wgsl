@@ -1,5 +1,8 @@
 // Builds the grid, 3 of 4: lists the slots of each bucket.
 
+import buckets;
+import columns;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let grid = grid_at(params.table);

@@ -1,5 +1,8 @@
 // Builds the grid, 4 of 4: each particle counts the lower slots in its bucket, which gives its entry in any run.
 
+import buckets;
+import columns;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let grid = grid_at(params.table);

@@ -1,5 +1,7 @@
 // Finds the cells of a grid. They lie with x fastest, then y, then z.
 
+import faults;
+
 alias pl_as_cell = vec3i;
 
 struct Cells {

@@ -1,5 +1,7 @@
 // Runs a stack for each chain, whose particles lie in consecutive slots.
 
+import columns;
+
 var<private> chain_root: u32;
 // Until this is set, there is no need to look for a culprit.
 var<private> stored_non_finite: bool;

@@ -1,5 +1,7 @@
 // An emitter's particles, a column for each attribute. The ids are the first column of `words`.
 
+import bindings;
+
 @group(1) @binding(0) var<storage, read_write> quads: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> words: array<u32>;
 // The emitter's part of what launches.wgsl writes. A uniform is cheaper to read than `state`.

@@ -1,5 +1,7 @@
 // Packs the living in order of id, part two: copies the spare room back into the columns.
 
+import columns;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = invocation.x;
@@ -7,7 +9,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let stride = params.capacity;
-    var spare = params.shared_data + slot;
+    var spare = params.compaction + slot;
     for (var column = 0u; column < params.quad_columns; column++) {
         quads[column * stride + slot] =
             vec4u(shared_data[spare], shared_data[spare + stride], shared_data[spare + 2u * stride], shared_data[spare + 3u * stride]);

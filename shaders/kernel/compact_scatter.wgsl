@@ -1,5 +1,8 @@
 // Packs the living in order of id, part one: copies each survivor to its new slot in spare room.
 
+import columns;
+import deaths;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = invocation.x;
@@ -7,7 +10,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if chain >= chains_before_deaths() || has_died(chain) {
         return;
     }
-    var spare = params.shared_data + slot - dead_before(chain) * params.links;
+    var spare = params.compaction + slot - dead_before(chain) * params.links;
     for (var column = 0u; column < params.quad_columns; column++) {
         let quad = quads[column * params.capacity + slot];
         for (var component = 0u; component < 4u; component++) {

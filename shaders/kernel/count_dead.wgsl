@@ -1,5 +1,8 @@
 // Counts and numbers the dead in one workgroup, and sizes the dispatch that removes them.
 
+import deaths;
+import dispatch_args;
+
 const THREADS = 64u;
 
 var<workgroup> dead_in_chunk: array<u32, THREADS>;

@@ -3,6 +3,8 @@
 // An emitter's part of `atomics` is its number of chains before the deaths, and then four words for every 32 chains:
 // the bits being set, the bits once counted, how many dead lie before them, and the bits that handlers set a step ago.
 
+import bindings;
+
 const MARKED = 0u;
 const COUNTED = 1u;
 const DEAD_BEFORE = 2u;

@@ -1,5 +1,7 @@
 // Lines that modules draw. They are only shown, so it does not matter that their order varies.
 
+import bindings;
+
 const MAX_LINES = 65536u;
 
 // Where their count is in `atomics`, and where they are in `shared_data`.

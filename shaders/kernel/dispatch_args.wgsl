@@ -1,5 +1,7 @@
 // The sizes of an emitter's dispatches. The GPU sets them, so a step needs no readback.
 
+import bindings;
+
 @group(1) @binding(0) var<storage, read_write> dispatch_args: array<vec4u>;
 
 const BIRTHS = 0u;

@@ -1,6 +1,10 @@
 // Keeps the emitter's time, runs `emitter_update`, and then finds room for the particles that it asked for.
 // The table holds: start, stop, whether the system loops, the number of grids; duration, period, loops; each grid's cells.
 
+import allocate_births;
+import faults;
+import runtime;
+
 @compute @workgroup_size(1)
 fn main(@builtin(workgroup_id) group: vec3u) {
     find_params(group.x);

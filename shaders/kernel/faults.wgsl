@@ -1,5 +1,7 @@
 // Records the first fault, and halts the steps after it until the CPU has noticed.
 
+import bindings;
+
 // The start of `atomics`: the first pass at fault, the last step that ran (from 1), and the lowest id at each site.
 // Passes and ids are inverted, so that 0 is none and the maximum is the first.
 const FAULT_PASS = 0u;

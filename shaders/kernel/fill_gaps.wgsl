@@ -1,6 +1,9 @@
 // Packs the living: the nth survivor past the new count moves into the nth gap before it.
 // The work is in proportion to the deaths, not to the particles.
 
+import columns;
+import deaths;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = particle_count() + invocation.x;

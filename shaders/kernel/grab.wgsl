@@ -1,6 +1,8 @@
 // Pulls the particle that the mouse holds. It acts before the stages, so a rope's solver has the last word.
 // The table holds the lanes of the position, and then those of the velocity if there is one.
 
+import columns;
+
 // The farthest that it is pulled in one substep, in metres.
 const LONGEST_PULL = 0.1;
 

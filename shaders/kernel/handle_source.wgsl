@@ -1,5 +1,8 @@
 // Runs a handler's modules for each particle that raised the event and still lives. They lie in order of id.
 
+import columns;
+import handler;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x >= events_taken() || particle_count() == 0u {

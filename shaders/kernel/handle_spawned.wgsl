@@ -1,5 +1,8 @@
 // Runs a handler's modules for what it has spawned.
 
+import columns;
+import handler;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = state[params.record + FIRST_NEWBORN] + invocation.x;

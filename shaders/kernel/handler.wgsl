@@ -1,5 +1,8 @@
 // Finds the event that a handler is at. The generated `own_handler` says which handler this is.
 
+import bindings;
+import runtime;
+
 struct Handler {
     // In `state`: the events of this step. In `shared_data`: their queue.
     raised: u32,

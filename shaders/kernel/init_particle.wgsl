@@ -1,4 +1,8 @@
 // Gives the nth newborn its id and its defaults. They come from a table, so a new attribute does not change this kernel.
+
+import columns;
+import runtime;
+
 fn init_particle(slot: u32, nth: u32) {
     for (var column = 0u; column < params.quad_columns; column++) {
         quads[column * params.capacity + slot] = params.data[params.table + column];

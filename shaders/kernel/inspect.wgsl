@@ -1,4 +1,7 @@
-// Copies the selected particle into a ring of rows, one for each step. A row is the steps taken, and the table's lanes.
+// Copies the selected particle into a ring of rows, one for each step. A row is the step count, and then the particle's words.
+// The table holds the ring's offset in `shared_data`, and then the lanes to copy.
+
+import columns;
 
 const ROWS = 128u;
 const ROW_WORDS = 256u;
@@ -8,9 +11,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x >= particle_count() || words[invocation.x] != frame.selected_id {
         return;
     }
-    let row = params.shared_data + frame.step % ROWS * ROW_WORDS;
+    let row = params.data[params.table].x + frame.step % ROWS * ROW_WORDS;
     shared_data[row] = frame.step + 1u;
-    for (var index = 0u; index < params.table_length; index++) {
-        shared_data[row + 1u + index] = load_lane(params.data[params.table + index / 4u][index % 4u], invocation.x);
+    for (var index = 1u; index < params.table_length; index++) {
+        shared_data[row + index] = load_lane(params.data[params.table + index / 4u][index % 4u], invocation.x);
     }
 }

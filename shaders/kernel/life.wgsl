@@ -1,5 +1,9 @@
 // A particle's life and its place in its chain. Without `links`, a particle is a chain of one.
 
+import columns;
+import deaths;
+import faults;
+
 fn report_particle_fault(origin: u32, slot: u32) {
     report_fault(origin, words[slot + (origin & 0xffffu)]);
 }

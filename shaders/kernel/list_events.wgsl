@@ -1,6 +1,10 @@
 // Turns an event's bits into a queue of slots, which are in order of id, and clears the bits.
 // The table holds where the bits, the queue and the tally are, and the payloads' second half.
 
+import dispatch_args;
+import faults;
+import raise;
+
 const THREADS = 128u;
 
 var<workgroup> chunk_sums: array<u32, THREADS>;

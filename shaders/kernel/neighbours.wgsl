@@ -1,5 +1,8 @@
 // Finds every particle within a radius, once each and in the same order in every run.
 
+import buckets;
+import search;
+
 fn start_search(grid: Grid, count: u32, center: vec3f, radius: f32) -> pl_a_Neighbour {
     // The extra covers rounding, for a neighbour that lies on both the radius and the side of a cell.
     let reach = vec3f(max(radius, 0.0) * 1.0001) + abs(center) * 1e-6;

@@ -1,5 +1,7 @@
 // A kernel's own block, of up to 64 KiB.
 
+import uniforms;
+
 const DATA_QUADS = 4091;
 
 @group(0) @binding(1) var<uniform> params: Params;

@@ -1,5 +1,8 @@
 // Runs a stack for each particle in the order of the neighbour grid, so that invocations side by side search the same memory.
 
+import buckets;
+import columns;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if invocation.x < particle_count() {

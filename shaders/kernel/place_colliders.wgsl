@@ -1,19 +1,29 @@
 // Works out the colliders' fields, once a step. They go into `state`, laid out as in poses.wgsl.
 
+import faults;
+
 const POSE_WORDS = 16u;
 const COLLIDER_WORDS = 44u;
 const ROTATION = 4u;
+
+// The table holds these two.
+fn first_collider() -> u32 {
+    return params.data[params.table].x;
+}
+
+fn collider_count() -> u32 {
+    return params.data[params.table].y;
+}
 
 @compute @workgroup_size(1)
 fn main() {
     if halted() {
         return;
     }
-    // Here `record` is the first collider, and `capacity` is how many there are.
     save_previous_poses();
     run();
-    for (var index = 0u; index < params.capacity; index++) {
-        let at = params.record + index * COLLIDER_WORDS + ROTATION;
+    for (var index = 0u; index < collider_count(); index++) {
+        let at = first_collider() + index * COLLIDER_WORDS + ROTATION;
         let rotation = bitcast<vec4u>(quaternion(bitcast<vec3f>(vec3u(state[at], state[at + 1u], state[at + 2u]))));
         for (var component = 0u; component < 4u; component++) {
             state[at + component] = rotation[component];
@@ -25,8 +35,8 @@ fn main() {
 }
 
 fn save_previous_poses() {
-    for (var word = 0u; word < params.capacity * POSE_WORDS; word++) {
-        let at = params.record + word / POSE_WORDS * COLLIDER_WORDS + word % POSE_WORDS;
+    for (var word = 0u; word < collider_count() * POSE_WORDS; word++) {
+        let at = first_collider() + word / POSE_WORDS * COLLIDER_WORDS + word % POSE_WORDS;
         state[at + POSE_WORDS] = state[at];
     }
 }

@@ -1,10 +1,12 @@
 // Copies the attributes that other particles read. A table entry is a lane, where it goes, and its stride there.
 
+import columns;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = invocation.x;
     if slot == 0u {
-        shared_data[params.shared_data] = particle_count();
+        shared_data[params.published_count] = particle_count();
     }
     if slot >= particle_count() {
         return;

@@ -1,5 +1,7 @@
 // An event is a bit for the particle's slot, and a copy of the attributes that its handlers read.
 
+import bindings;
+
 // Sets the bit, and says whether it was clear.
 fn set_event_bit(bits: u32, slot: u32) -> bool {
     let bit = 1u << (slot % 32u);

@@ -1,5 +1,7 @@
 // Looks up published particles. Their ids start at `ids` in `shared_data`, in ascending order.
 
+import bindings;
+
 fn id_at(ids: u32, count: u32, index: u32) -> u32 {
     if index >= count {
         return MISSING;

@@ -1,6 +1,8 @@
 // What modules and the code around them call: time, curves and random numbers.
 // A name that starts with `pl_` appears inside a module's own code.
 
+import uniforms;
+
 alias pl_as_u32 = u32;
 
 fn pl_at_least_zero(whole: i32) -> u32 {

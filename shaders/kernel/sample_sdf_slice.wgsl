@@ -1,4 +1,7 @@
 // Measures the distance to the colliders over a plane, for the overlay.
+// The table holds the offset of the result in `shared_data`.
+
+import shapes;
 
 const SIDE = 192u;
 
@@ -6,5 +9,5 @@ const SIDE = 192u;
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     run();
     let place = vec2f(vec2u(invocation.x % SIDE, invocation.x / SIDE)) / f32(SIDE - 1u);
-    shared_data[params.shared_data + invocation.x] = bitcast<u32>(nearest(frame.sdf_slice_corner + frame.sdf_slice_edges * place).surface.w);
+    shared_data[params.data[params.table].x + invocation.x] = bitcast<u32>(nearest(frame.sdf_slice_corner + frame.sdf_slice_edges * place).surface.w);
 }

@@ -1,6 +1,9 @@
 // The scene's signed distance field. A shape gives its outward normal and its distance, in its own frame.
 // The generated `nearest` joins the scene's colliders.
 
+import bindings;
+import poses;
+
 @group(0) @binding(7) var<uniform> scene: Scene;
 
 struct Nearest {

@@ -1,5 +1,7 @@
 // Runs `particle_spawn`.
 
+import init_particle;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = state[params.record + FIRST_NEWBORN] + invocation.x;

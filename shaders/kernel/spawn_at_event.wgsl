@@ -1,5 +1,8 @@
 // Runs `particle_spawn` for what a handler spawns.
 
+import handler;
+import init_particle;
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = state[params.record + FIRST_NEWBORN] + invocation.x;

@@ -1,5 +1,8 @@
 // Gives a further page of an emitter the births that the pages before it had no room for.
 
+import dispatch_args;
+import faults;
+
 @compute @workgroup_size(1)
 fn main() {
     if halted() {

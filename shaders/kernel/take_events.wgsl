@@ -1,5 +1,9 @@
 // Takes a handler's events up to its limit, works out `spawn` for each, and sizes the dispatches that follow.
 
+import allocate_births;
+import faults;
+import handler;
+
 const THREADS = 128u;
 
 var<workgroup> chunk_sums: array<u32, THREADS>;

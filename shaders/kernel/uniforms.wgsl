@@ -46,16 +46,16 @@ struct Params {
     // Where a list for the entry point starts in `data`, and how many words it has.
     table: u32,
     table_length: u32,
-    // Where the kernel's part starts in `shared_data`.
-    shared_data: u32,
+    // Where the emitter's published count of particles is in `shared_data`.
+    published_count: u32,
     // Whether particles must stay in order of id.
     ordered: u32,
     // Where the memory that lasts only for the pass starts in `shared_data`.
     scratch: u32,
-    // The steps between the entries of a trail's ring, and their number.
-    trail_every: u32,
-    trail_entries: u32,
+    // Where an ordered emitter's particles are copied to in `shared_data`, while its dead are removed.
+    compaction: u32,
     // The same as `record`, except in a further page of the emitter.
     whole_record: u32,
+    padding: u32,
     data: array<vec4u, DATA_QUADS>,
 }

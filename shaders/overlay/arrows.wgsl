@@ -1,5 +1,6 @@
 // An arrow along a vector attribute. More than about a thousand would hide each other.
-// Uses overlay/measurements.
+
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -1,5 +1,6 @@
 // A dot and the surface's normal, at each particle that touches a collider.
-// Uses overlay/measurements.
+
+import measurements;
 
 const COLOR = vec3f(1.0, 0.1, 0.6);
 

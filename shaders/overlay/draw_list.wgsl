@@ -1,5 +1,6 @@
 // Boxes, lines and glyphs, in pixels from the top left.
-// Uses render/view.
+
+import view;
 
 struct Quad {
     corner: vec2f,

@@ -1,5 +1,6 @@
 // Counts the particles along the colour map. Those outside a fixed range count at its ends.
-// Uses overlay/measurements.
+
+import measurements;
 
 var<workgroup> counts: array<atomic<u32>, 64>;
 

@@ -1,5 +1,6 @@
 // Lists some particles' values, for the CPU to write beside them.
-// Uses overlay/measurements.
+
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

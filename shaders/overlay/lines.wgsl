@@ -1,5 +1,6 @@
 // Lines, dots and arrows over everything else: six vertices of shaft and three of head.
-// Uses render/view.
+
+import view;
 
 @group(1) @binding(1) var<storage> lines: array<vec4u>;
 

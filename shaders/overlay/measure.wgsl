@@ -1,5 +1,6 @@
 // Finds the ranges that the overlay and the camera adapt to.
-// Uses overlay/measurements.
+
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -1,5 +1,7 @@
 // What the overlay's jobs write. Each job strides over one emitter's particles.
-// Uses render/view, render/accessors.
+
+import accessors;
+import view;
 
 struct Label {
     // A hash, so that the CPU can put them in an order that lasts.

@@ -1,5 +1,7 @@
 // A box for each cell of the neighbour grid that holds particles, coloured by how many. The first of them draws it.
-// Uses overlay/measurements, hashed_cells.
+
+import hashed_cells;
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

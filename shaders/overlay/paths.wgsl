@@ -1,5 +1,6 @@
 // Turns the paths into lines that fade with age.
-// Uses overlay/measurements.
+
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

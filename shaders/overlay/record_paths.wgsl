@@ -1,5 +1,6 @@
 // Adds a step to the paths of some particles. One keeps its path for as long as it lives.
-// Uses overlay/measurements.
+
+import measurements;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -1,5 +1,6 @@
 // A slice of the distance to the colliders: orange inside, blue outside, with contour lines and a white one at the surface.
-// Uses render/view.
+
+import view;
 
 struct Plane {
     corner: vec3f,

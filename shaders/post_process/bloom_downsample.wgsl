@@ -1,5 +1,6 @@
 // Halves the image, for the bloom.
-// Uses post_process/fullscreen.
+
+import fullscreen;
 
 @fragment
 fn fragment(corner: Varyings) -> @location(0) vec4f {

@@ -1,5 +1,6 @@
 // Blends a level of the bloom into the next larger. No light is added or lost.
-// Uses post_process/fullscreen.
+
+import fullscreen;
 
 const WEIGHT = 0.68;
 

@@ -1,5 +1,6 @@
 // A triangle over the whole target, and the image that it is made from.
-// Uses render/view.
+
+import view;
 
 @group(1) @binding(0) var source: texture_2d<f32>;
 @group(1) @binding(1) var linear_sampler: sampler;

@@ -1,5 +1,6 @@
 // Turns light into the colours of a screen: bloom, exposure, vignette and the tone map.
-// Uses post_process/fullscreen.
+
+import fullscreen;
 
 @group(1) @binding(2) var bloom: texture_2d<f32>;
 

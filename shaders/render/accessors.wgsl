@@ -1,5 +1,7 @@
 // Reads particles for overlays. Where each attribute lies is data, so one pipeline serves every emitter.
-// Uses render/non_uniform, render/style.
+
+import non_uniform;
+import style;
 
 struct Accessor {
     // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.

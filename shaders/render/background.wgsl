@@ -1,5 +1,6 @@
 // What `sky.wgsl` and `ground.wgsl` share: a triangle over the whole view, the sky's colour, and the ground's grid.
-// Uses render/view.
+
+import view;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

@@ -1,5 +1,10 @@
 // The collider that is being drawn.
-// Uses render/view, render/light, poses, mesh_vertex, render/non_uniform.
+
+import light;
+import mesh_vertex;
+import non_uniform;
+import poses;
+import view;
 
 struct ColliderStyle {
     color: vec3f,

@@ -1,6 +1,8 @@
 // Draws a collider that is a WGSL function, by stepping along each pixel's ray as far as the function says is free.
 // The generated code supplies `user_distance` and `load_values`.
-// Uses render/collider, render/loop_budget.
+
+import collider;
+import loop_budget;
 
 const MAX_STEPS = 96;
 

@@ -1,5 +1,6 @@
 // Draws a collider of a built-in shape, or a mesh.
-// Uses render/collider.
+
+import collider;
 
 // Any other shape is a sphere.
 const CAPSULE = 1u;

@@ -1,5 +1,6 @@
 // Sizes a renderer's draw without a readback.
-// Uses render/accessors.
+
+import accessors;
 
 // The arguments of an indexed draw, and then the number of items.
 @group(2) @binding(2) var<storage, read_write> draws: array<vec4u, 2>;

@@ -1,4 +1,4 @@
-// Uses render/surface.
+import surface;
 
 @fragment
 fn fragment(corner: Varyings) -> @location(0) vec4f {

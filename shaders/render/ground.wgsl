@@ -1,5 +1,7 @@
 // The sky, and a solid ground that fades into its horizon.
-// Uses render/background, render/light.
+
+import background;
+import light;
 
 struct FragmentOutput {
     @location(0) color: vec4f,

@@ -1,5 +1,6 @@
 // Lights a surface with the sun and the sky. The generated code says whether anything casts `SHADOWS`.
-// Uses render/view.
+
+import view;
 
 @group(0) @binding(1) var shadow_map: texture_depth_2d;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;

@@ -1,5 +1,7 @@
 // A copy of a mesh at each particle, or on each link of a chain.
-// Uses render/fragment, mesh_vertex.
+
+import fragment;
+import mesh_vertex;
 
 @group(2) @binding(4) var<storage> vertices: array<u32>;
 

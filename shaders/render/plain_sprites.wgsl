@@ -1,5 +1,6 @@
 // Sprites with no light, material or soft edge. Less passes from their corners to their pixels, which is most of a small one's cost.
-// Uses render/sprite.
+
+import sprite;
 
 struct PlainVaryings {
     @builtin(position) clip: vec4f,

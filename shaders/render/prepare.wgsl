@@ -1,5 +1,6 @@
 // Works out what a renderer needs before its draw: the keys to sort by, and the directions that tubes' rings start from.
-// Uses render/renderer.
+
+import renderer;
 
 @group(2) @binding(3) var<storage, read_write> keyed: array<vec2u>;
 @group(2) @binding(4) var<storage, read_write> sides: array<vec4f>;

@@ -1,6 +1,12 @@
 // How a renderer sees particles. The generated code has a function for each property, such as `size_of(slot)`,
 // the function `material`, and constants that say what kind of renderer this is.
-// Uses render/view, render/accessors, render/light, render/loop_budget, kernel/uniforms, kernel/runtime.
+
+import accessors;
+import light;
+import loop_budget;
+import runtime;
+import uniforms;
+import view;
 
 @group(0) @binding(3) var<storage> frame: Frame;
 @group(2) @binding(0) var<uniform> params: Params;

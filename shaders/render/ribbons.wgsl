@@ -1,5 +1,6 @@
 // A flat strip along each strand that faces the camera. `u` runs along it, and `v` across.
-// Uses render/strand.
+
+import strand;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {

@@ -1,6 +1,8 @@
 // Copies a grid into a texture, which is quick to sample. A volume's cell holds the light that a metre of it gives off,
 // and how much it stops. A slice's cell holds the place of its value on the ramp.
-// Uses render/grid, render/light.
+
+import grid;
+import light;
 
 @group(1) @binding(1) var<storage> cells: array<u32>;
 @group(1) @binding(2) var shaded: texture_storage_3d<rgba16float, write>;

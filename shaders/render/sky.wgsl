@@ -1,5 +1,6 @@
 // The background when the ground is not solid. Its grid hides nothing below it.
-// Uses render/background.
+
+import background;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {

@@ -1,5 +1,7 @@
 // A plane through a grid, in the colours of the overlay's ramp.
-// Uses render/grid, render/view.
+
+import grid;
+import view;
 
 @group(1) @binding(1) var shaded: texture_3d<f32>;
 @group(1) @binding(2) var linear_sampler: sampler;

@@ -1,5 +1,6 @@
 // A quad for each particle: a disc, unless it has a texture.
-// Uses render/surface.
+
+import surface;
 
 const POINT_PIXELS = 4.0;
 // A smaller sprite would flicker between pixels, so it grows and fades instead.

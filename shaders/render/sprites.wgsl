@@ -1,5 +1,7 @@
 // Sprites that need all of their surface.
-// Uses render/sprite, render/fragment.
+
+import fragment;
+import sprite;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {

@@ -1,5 +1,6 @@
 // The smooth curve through a chain or a trail, which ribbons and tubes follow.
-// Uses render/fragment.
+
+import fragment;
 
 struct CurvePoint {
     // All that does not depend on which way round the strand a vertex lies.

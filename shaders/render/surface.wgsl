@@ -1,5 +1,6 @@
 // Colours the pixels of every renderer of particles. Each of those supplies `vertex`, and `finish_surface`, which finishes its surface.
-// Uses render/renderer.
+
+import renderer;
 
 // The sorted keys and items, and what prepare.wgsl has carried.
 @group(2) @binding(2) var<storage> order: array<vec2u>;

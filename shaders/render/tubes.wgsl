@@ -1,5 +1,6 @@
 // A tube along each strand, with round ends. `u` runs along it, and `v` around.
-// Uses render/strand.
+
+import strand;
 
 // At each end, the last of which is the pole.
 const CAP_RINGS = 3;

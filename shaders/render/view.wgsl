@@ -1,5 +1,6 @@
 // The camera, the scenery and the overlay's settings.
-// Uses render/scenery.
+
+import scenery;
 
 struct View {
     to_clip: mat4x4f,

@@ -1,6 +1,8 @@
 // A grid as smoke. The far sides of its box are drawn, and each pixel walks its ray from the near side to whatever stops it.
 // The generated code says what `Depth` is, since that depends on the number of samples.
-// Uses render/grid, render/view.
+
+import grid;
+import view;
 
 @group(1) @binding(1) var shaded: texture_3d<f32>;
 @group(1) @binding(2) var linear_sampler: sampler;

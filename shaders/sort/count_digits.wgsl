@@ -1,4 +1,4 @@
-// Uses sort/radix_sort.
+import radix_sort;
 
 var<workgroup> counts: array<atomic<u32>, DIGITS>;
 

@@ -1,4 +1,4 @@
-// Uses sort/radix_sort.
+import radix_sort;
 
 var<workgroup> totals: array<u32, DIGITS>;
 

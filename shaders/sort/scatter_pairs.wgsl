@@ -1,4 +1,4 @@
-// Uses sort/radix_sort.
+import radix_sort;
 
 var<workgroup> starts: array<u32, DIGITS>;
 // For each digit, a bit for each worker that holds it.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::Failure;
 use crate::compile::Options;
+use crate::gpu::Gpu;
 use crate::live::{Session, show_diagnostics};
 use crate::scene::Literal;
-use crate::sim::Gpu;
 use crate::source::Vfs;
 
 const STEPS_PER_UPDATE: u32 = 64;
@@ -26,9 +26,16 @@ pub struct Setup {
 fn assignment(text: &str) -> Result<(String, Literal), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     let value = value.trim();
-    let json = serde_json::from_str(value).or_else(|_| serde_json::from_str(&format!("[{value}]"))).ok();
-    let literal = json.as_ref().map_or_else(|| Literal::from_hex(value), Literal::from_json);
-    Ok((name.trim().into(), literal.ok_or("a value is a number, a bool, an array or a colour")?))
+    let json = serde_json::from_str(value)
+        .or_else(|_| serde_json::from_str(&format!("[{value}]")))
+        .ok();
+    let literal = json
+        .as_ref()
+        .map_or_else(|| Literal::from_hex(value), Literal::from_json);
+    Ok((
+        name.trim().into(),
+        literal.ok_or("a value is a number, a bool, an array or a colour")?,
+    ))
 }
 
 pub fn headless_gpu() -> Result<Gpu, Failure> {
@@ -37,14 +44,29 @@ pub fn headless_gpu() -> Result<Gpu, Failure> {
 
 impl Setup {
     pub fn open(&self, options: Options) -> Result<Session, Failure> {
-        let given = self.assignments.iter().map(|(name, _)| name.clone()).collect();
-        let options = Options { given, unchecked: self.no_fault_checks, ..options };
-        let mut session = Session::once(&headless_gpu()?, &Vfs::find_scene(&self.scene), options)?;
+        let given = self
+            .assignments
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect();
+        let options = Options {
+            given,
+            unchecked: self.no_fault_checks,
+            ..options
+        };
+        let mut session = Session::once(
+            &headless_gpu()?,
+            &Vfs::on_disk().find_scene(&self.scene),
+            options,
+        )?;
         show_diagnostics(&session.diagnostics);
         if session.running.is_none() {
             return Err(Failure::Run(String::new()));
         }
-        self.assignments.iter().try_for_each(|(name, literal)| session.set(name, literal)).map_err(Failure::Usage)?;
+        self.assignments
+            .iter()
+            .try_for_each(|(name, literal)| session.set(name, literal))
+            .map_err(Failure::Usage)?;
         Ok(session)
     }
 }
@@ -54,7 +76,8 @@ pub struct Progress(indicatif::ProgressBar);
 
 impl Progress {
     pub fn new(steps: u32) -> Self {
-        let bar = indicatif::ProgressBar::new(steps.into()).with_finish(indicatif::ProgressFinish::AndClear);
+        let bar = indicatif::ProgressBar::new(steps.into())
+            .with_finish(indicatif::ProgressFinish::AndClear);
         Self(bar)
     }
 
@@ -65,7 +88,8 @@ impl Progress {
             session.step(batch)?;
             steps -= batch;
             if self.0.elapsed().as_secs() >= 1 {
-                self.0.set_position(session.require_running()?.simulation.step.into());
+                self.0
+                    .set_position(session.require_running()?.simulation.step.into());
             }
         }
         Ok(())
@@ -73,10 +97,16 @@ impl Progress {
 
     /// Prints something without the bar in its way.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        if self.0.position() > 0 { self.0.suspend(print) } else { print() }
+        if self.0.position() > 0 {
+            self.0.suspend(print)
+        } else {
+            print()
+        }
     }
 }
 
 pub fn refuse_fault(session: &Session) -> Result<(), Failure> {
-    session.fault().map_or(Ok(()), |fault| Err(Failure::Run(fault.to_string())))
+    session
+        .fault()
+        .map_or(Ok(()), |fault| Err(Failure::Run(fault.to_string())))
 }

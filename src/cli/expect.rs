@@ -10,11 +10,16 @@ pub struct Expectations<'a>(pub &'a [String]);
 
 impl Expectations<'_> {
     fn named(&self) -> impl Iterator<Item = (String, &String)> {
-        self.0.iter().enumerate().map(|(index, condition)| (format!("{PREFIX}expect_{index}"), condition))
+        self.0
+            .iter()
+            .enumerate()
+            .map(|(index, condition)| (format!("{PREFIX}expect_{index}"), condition))
     }
 
     pub fn probes(&self) -> BTreeMap<String, String> {
-        self.named().map(|(name, condition)| (name, condition.clone())).collect()
+        self.named()
+            .map(|(name, condition)| (name, condition.clone()))
+            .collect()
     }
 
     /// A condition that applies to no emitter could never fail.
@@ -22,27 +27,42 @@ impl Expectations<'_> {
         let program = simulation.program();
         let is_unusable = |(name, _): &(String, _)| {
             program.debugging.probe_errors.contains_key(name)
-                || program.emitters.iter().all(|emitter| emitter.layout.column(name).is_none())
+                || program
+                    .emitters
+                    .iter()
+                    .all(|emitter| emitter.layout.column(name).is_none())
         };
-        self.named().find(is_unusable).map_or(Ok(()), |(name, condition)| {
-            let why = program.debugging.probe_errors.get(&name).map_or("it applies to no emitter", String::as_str);
-            Err(Failure::Usage(format!("in the expectation `{condition}`: {why}")))
-        })
+        self.named()
+            .find(is_unusable)
+            .map_or(Ok(()), |(name, condition)| {
+                let why = program
+                    .debugging
+                    .probe_errors
+                    .get(&name)
+                    .map_or("it applies to no emitter", String::as_str);
+                Err(Failure::Usage(format!(
+                    "in the expectation `{condition}`: {why}"
+                )))
+            })
     }
 
     /// Names the particle with the lowest id that fails the first condition that any fails.
     pub fn check(&self, simulation: &Simulation) -> Result<(), String> {
         for (name, condition) in self.named() {
             let (program, status) = (simulation.program(), simulation.read_status()?);
-            for (index, emitter) in program.whole_emitters().iter().enumerate() {
-                let Some(column) = emitter.layout.column(&name) else { continue };
+            for (index, emitter) in program.whole_emitters().iter_enumerated() {
+                let Some(column) = emitter.layout.column(&name) else {
+                    continue;
+                };
                 let count = status.whole_counts(program, index).alive;
                 let (holds, ids) = (
                     simulation.read_whole_column(index, column, &status)?,
                     simulation.read_whole_column(index, emitter.layout.id(), &status)?,
                 );
                 let failing = || (0..holds.len()).filter(|slot| holds[*slot] == 0);
-                let Some(slot) = failing().min_by_key(|slot| ids[*slot]) else { continue };
+                let Some(slot) = failing().min_by_key(|slot| ids[*slot]) else {
+                    continue;
+                };
                 let mut message = format!(
                     "the expectation `{condition}` fails in step {} for particle {} of `{}` ({} of {count} fail)",
                     simulation.step,
@@ -51,10 +71,15 @@ impl Expectations<'_> {
                     failing().count()
                 );
                 let tokens = lex(condition);
-                for column in
-                    emitter.layout.stored().filter(|column| tokens.iter().any(|token| token.text == column.name))
+                for column in emitter
+                    .layout
+                    .stored()
+                    .filter(|column| tokens.iter().any(|token| token.text == column.name))
                 {
-                    let (words, size) = (simulation.read_whole_column(index, column, &status)?, column.default.len());
+                    let (words, size) = (
+                        simulation.read_whole_column(index, column, &status)?,
+                        column.default.len(),
+                    );
                     message += &format!(
                         "\n  Particle.{} = {}",
                         column.name,

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Failure, print};
-use crate::compile::{self, Cache, Column, Emitter, Kernel, Options, Program};
+use crate::compile::{self, Options};
 use crate::live::show_diagnostics;
-use crate::source::Vfs;
+use crate::program::{Column, Emitter, Kernel, Program};
+use crate::source::{Memo, Vfs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,9 +24,10 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let scene = Vfs::find_scene(&arguments.scene);
+    let vfs = Vfs::on_disk();
+    let scene = vfs.find_scene(&arguments.scene);
     let (program, diagnostics) = compile::with_deep_stack(|| {
-        compile::compile(&scene, &mut Vfs::default(), &Options::default(), &mut Cache::default())
+        compile::compile(&scene, &Options::default(), &vfs, &Memo::default())
     })?;
     show_diagnostics(&diagnostics);
     let program = program.ok_or(Failure::Run(String::new()))?;
@@ -35,7 +37,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         return Ok(print(to_json(&program))?);
     }
-    program.whole_emitters().iter().try_for_each(|emitter| print(layout(emitter)))?;
+    program
+        .whole_emitters()
+        .iter()
+        .try_for_each(|emitter| print(layout(emitter)))?;
     let mut listed = BTreeSet::new();
     print("// One step:")?;
     program
@@ -50,8 +55,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn layout(Emitter { name, layout, .. }: &Emitter) -> String {
-    let mut text =
-        format!("// {name}: room for {} particles of {} bytes\n", layout.capacity, layout.bytes_per_particle());
+    let mut text = format!(
+        "// {name}: room for {} particles of {} bytes\n",
+        layout.capacity,
+        layout.bytes_per_particle()
+    );
     for column in layout.stored() {
         let mut places: Vec<String> = column
             .lanes
@@ -75,19 +83,27 @@ fn layout(Emitter { name, layout, .. }: &Emitter) -> String {
 
 fn to_json(program: &Program) -> serde_json::Value {
     let attribute = |column: &Column| {
-        (column.name.clone(), json!({"type": column.ty.to_string(), "bytes": column.lanes.len() * 4}))
+        (
+            column.name.clone(),
+            json!({"type": column.ty.to_string(), "bytes": column.lanes.len() * 4}),
+        )
     };
     let emitters = program.emitters.iter().map(|Emitter { name, layout, .. }| {
         let attributes: serde_json::Map<_, _> = layout.stored().map(attribute).collect();
         (name.clone(), json!({"capacity": layout.capacity, "bytes_per_particle": layout.bytes_per_particle(), "attributes": attributes}))
     });
-    let kernels: Vec<_> =
-        program.kernels.iter().map(|kernel| json!({"name": kernel.name, "wgsl": &*kernel.code})).collect();
+    let kernels: Vec<_> = program
+        .kernels
+        .iter()
+        .map(|kernel| json!({"name": kernel.name, "wgsl": &*kernel.code}))
+        .collect();
     let renderers = program
         .emitters
         .iter()
         .flat_map(|emitter| &emitter.renderers)
-        .filter(|renderer| !renderer.style.kind.shows_grid());
-    let renderers: Vec<_> = renderers.map(|renderer| json!({"name": renderer.name, "wgsl": renderer.code})).collect();
+        .filter(|renderer| renderer.cells.is_none());
+    let renderers: Vec<_> = renderers
+        .map(|renderer| json!({"name": renderer.name, "wgsl": &*renderer.code}))
+        .collect();
     json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels, "renderers": renderers})
 }

@@ -24,8 +24,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::gpu::Gpu;
 use crate::live::say;
-use crate::sim::Gpu;
 use crate::source::{AtomicFile, Vfs};
 
 /// A live-coding sandbox for GPU particle effects.
@@ -48,7 +48,7 @@ enum Command {
     Check(check::Arguments),
     /// Simulate a scene and print its state as JSON.
     Sim(sim::Arguments),
-    /// Simulate a scene and save a picture or a film of it.
+    /// Simulate a scene and save an image or a video of it.
     Render(render::Arguments),
     /// Time each stage of a scene.
     Profile(profile::Arguments),
@@ -90,7 +90,11 @@ impl From<String> for Failure {
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
-        if error.kind() == std::io::ErrorKind::BrokenPipe { Self::ClosedOutput } else { Self::Run(error.to_string()) }
+        if error.kind() == std::io::ErrorKind::BrokenPipe {
+            Self::ClosedOutput
+        } else {
+            Self::Run(error.to_string())
+        }
     }
 }
 
@@ -134,31 +138,49 @@ fn execute(arguments: CommandLine) -> Result<(), Failure> {
         Some(Command::New(arguments)) => new::execute(&arguments),
         Some(Command::Modules(arguments)) => modules::execute(&arguments),
         Some(Command::Eject(arguments)) => eject::execute(&arguments),
-        Some(Command::Schema(arguments)) => print(schema::text(arguments.emitter)).map_err(Into::into),
+        Some(Command::Schema(arguments)) => {
+            print(schema::text(arguments.emitter)).map_err(Into::into)
+        }
         Some(Command::Completions { shell }) => completions(shell),
     }
 }
 
 /// A first word that is neither a command nor a scene would otherwise be taken for a missing file.
 fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
-    let Some(word) = arguments
-        .scene
-        .as_ref()
-        .filter(|word| word.extension().is_none() && !word.is_file() && Vfs::find_scene(word) == **word)
-    else {
+    let vfs = Vfs::on_disk();
+    let Some(word) = arguments.scene.as_ref().filter(|word| {
+        word.extension().is_none() && !vfs.metadata(word).is_file && vfs.find_scene(word) == **word
+    }) else {
         return Ok(());
     };
-    let (word, commands) = (word.to_string_lossy(), <CommandLine as clap::CommandFactory>::command());
-    let gallery = Vfs::default().gallery();
-    let scenes = gallery.iter().filter_map(|scene| scene.file_stem()?.to_str());
-    let hint =
-        crate::source::did_you_mean(&word, commands.get_subcommands().map(clap::Command::get_name).chain(scenes));
-    Err(Failure::Usage(format!("`{word}` is not a command or a scene{hint}")))
+    let (word, commands) = (
+        word.to_string_lossy(),
+        <CommandLine as clap::CommandFactory>::command(),
+    );
+    let gallery = vfs.gallery();
+    let scenes = gallery
+        .iter()
+        .filter_map(|scene| scene.file_stem()?.to_str());
+    let hint = crate::source::did_you_mean(
+        &word,
+        commands
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .chain(scenes),
+    );
+    Err(Failure::Usage(format!(
+        "`{word}` is not a command or a scene{hint}"
+    )))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut <CommandLine as clap::CommandFactory>::command(), "plunge", &mut script);
+    clap_complete::generate(
+        shell,
+        &mut <CommandLine as clap::CommandFactory>::command(),
+        "plunge",
+        &mut script,
+    );
     Ok(std::io::stdout().write_all(&script)?)
 }
 
@@ -170,7 +192,9 @@ fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
 fn write_new(path: &Path, text: &str) -> Result<(), String> {
     let write = || {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(path))
+        std::fs::File::create_new(path)?
+            .write_all(text.as_bytes())
+            .inspect_err(|_| _ = std::fs::remove_file(path))
     };
     write().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

@@ -1,8 +1,9 @@
 //! The flags that add to a scene's `[overlay]`.
 
 use super::Failure;
-use crate::compile::{FILTER, Options, Program};
+use crate::compile::Options;
 use crate::live::Session;
+use crate::program::{FILTER, Program};
 use crate::render::{Component, components};
 use crate::scene::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 use crate::source::did_you_mean;
@@ -36,8 +37,11 @@ pub struct OverlayFlags {
 }
 
 fn range(text: &str) -> Result<[f32; 2], String> {
-    let ends = text.split_once(',').and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
-    ends.filter(|[low, high]| low < high).ok_or_else(|| "expected two numbers, the lower first, as in 0,10".into())
+    let ends = text
+        .split_once(',')
+        .and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
+    ends.filter(|[low, high]| low < high)
+        .ok_or_else(|| "expected two numbers, the lower first, as in 0,10".into())
 }
 
 fn slice(text: &str) -> Result<DistanceSlice, String> {
@@ -75,7 +79,11 @@ impl OverlayFlags {
 
     /// What the scene must be built with.
     pub fn options(&self) -> Options {
-        let probes = self.filter.iter().map(|filter| (FILTER.into(), filter.clone())).collect();
+        let probes = self
+            .filter
+            .iter()
+            .map(|filter| (FILTER.into(), filter.clone()))
+            .collect();
         Options {
             watched: self.over(Overlay::default()).attributes().collect(),
             probes,
@@ -86,10 +94,21 @@ impl OverlayFlags {
     }
 
     pub fn apply(&self, session: &mut Session) -> Result<(), Failure> {
-        let (own, program) = (self.over(Overlay::default()), session.require_running()?.simulation.program());
-        let scalars = own.color.iter().filter(|path| *path != LINK_STRETCH).chain(&own.labels);
-        scalars.into_iter().try_for_each(|path| require_component(program, path, 1, "scalar or vector"))?;
-        own.arrows.iter().try_for_each(|path| require_component(program, path, 2, "vector"))?;
+        let (own, program) = (
+            self.over(Overlay::default()),
+            session.require_running()?.simulation.program(),
+        );
+        let scalars = own
+            .color
+            .iter()
+            .filter(|path| *path != LINK_STRETCH)
+            .chain(&own.labels);
+        scalars
+            .into_iter()
+            .try_for_each(|path| require_component(program, path, 1, "scalar or vector"))?;
+        own.arrows
+            .iter()
+            .try_for_each(|path| require_component(program, path, 2, "vector"))?;
         if let Some(error) = program.debugging.probe_errors.get(FILTER) {
             return Err(Failure::Usage(format!("in the filter: {error}")));
         }
@@ -98,15 +117,28 @@ impl OverlayFlags {
     }
 }
 
-fn require_component(program: &Program, path: &str, least_size: usize, kind: &str) -> Result<(), Failure> {
-    let mut found = program.emitters.iter().filter_map(|emitter| Component::find(&emitter.layout, path));
+fn require_component(
+    program: &Program,
+    path: &str,
+    least_size: usize,
+    kind: &str,
+) -> Result<(), Failure> {
+    let mut found = program
+        .emitters
+        .iter()
+        .filter_map(|emitter| Component::find(&emitter.layout, path));
     if found.any(|(_, subject)| subject.size >= least_size) {
         return Ok(());
     }
     let known = components(program);
     let hint = did_you_mean(
         path,
-        known.iter().filter(|subject| subject.size >= least_size).map(|subject| subject.path.as_str()),
+        known
+            .iter()
+            .filter(|subject| subject.size >= least_size)
+            .map(|subject| subject.path.as_str()),
     );
-    Err(Failure::Usage(format!("no emitter has a {kind} attribute `{path}`{hint}")))
+    Err(Failure::Usage(format!(
+        "no emitter has a {kind} attribute `{path}`{hint}"
+    )))
 }

@@ -7,10 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::batch::{Progress, Setup, refuse_fault};
 use super::{Failure, print};
-use crate::compile::{self, Emitter, Options};
+use crate::compile::{self, Options};
+use crate::gpu::{PassTiming, Timers};
 use crate::live::{METHOD, Profile, Running, Samples, Session};
+use crate::program::Emitter;
 use crate::render::{self, brief};
-use crate::sim::{Status, Timers, Timing};
+use crate::sim::Status;
 
 const DRAW_SIZE: [u32; 2] = [1280, 720];
 
@@ -44,7 +46,7 @@ struct Measured {
     /// The part of it before the wait for the GPU.
     cpu: Samples,
     /// Each step's start and end on the CPU's clock, and its timings if it had any.
-    steps: Vec<([f64; 2], Vec<Timing>)>,
+    steps: Vec<([f64; 2], Vec<PassTiming>)>,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
@@ -64,23 +66,42 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?,
         None => {}
     }
-    Ok(if arguments.json { print(report) } else { table(&report) }?)
+    Ok(if arguments.json {
+        print(report)
+    } else {
+        table(&report)
+    }?)
 }
 
 /// Timestamps split a step into many passes, which costs time. So every other step has none, and gives the wall time.
 fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Failure> {
     let gpu = session.gpu.clone();
-    let target =
-        arguments.draw.then(|| render::color_texture(&gpu, DRAW_SIZE, render::FORMAT).create_view(&Default::default()));
-    let (mut timers, mut measured, clock) = (Timers::new(&gpu), Measured::default(), Instant::now());
+    let target = arguments.draw.then(|| {
+        render::color_texture(&gpu, DRAW_SIZE, render::FORMAT).create_view(&Default::default())
+    });
+    let (mut timers, mut measured, clock) =
+        (Timers::new(&gpu), Measured::default(), Instant::now());
     let now = || clock.elapsed().as_secs_f64() * 1e3;
     for index in 0..arguments.steps {
-        let camera = target.as_ref().map(|_| session.framing(DRAW_SIZE)).transpose()?;
+        let camera = target
+            .as_ref()
+            .map(|_| session.framing(DRAW_SIZE))
+            .transpose()?;
         let (is_timed, started) = ((arguments.steps - index) % 2 == 1, now());
         session.submit_step(is_timed.then_some(&mut timers));
         if let Some((camera, target)) = camera.zip(target.as_ref()) {
-            let Running { scene_renderer, simulation, .. } = session.require_running()?;
-            scene_renderer.draw(simulation, &camera, target, 1.0, is_timed.then_some(&mut timers));
+            let Running {
+                scene_renderer,
+                simulation,
+                ..
+            } = session.require_running()?;
+            scene_renderer.draw(
+                simulation,
+                &camera,
+                target,
+                1.0,
+                is_timed.then_some(&mut timers),
+            );
         }
         let submitted = now();
         gpu.wait();
@@ -96,16 +117,26 @@ fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Fai
 
 fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failure> {
     let mut profile = Profile::new(usize::MAX);
-    measured.steps.iter().filter(|(_, timings)| !timings.is_empty()).for_each(|(_, timings)| profile.add(timings));
+    measured
+        .steps
+        .iter()
+        .filter(|(_, timings)| !timings.is_empty())
+        .for_each(|(_, timings)| profile.add(timings));
     let (gpu, simulation) = (session.gpu.clone(), &session.require_running()?.simulation);
     let (program, status) = (simulation.program(), simulation.read_status()?);
     let stages = profile.stages.iter().map(|stage| {
         let (gpu_ms, p95_ms, rate) = (stage.samples.median(), stage.samples.percentile(95.0), stage.throughput(program, &status));
         json!({"name": stage.name, "gpu_ms": gpu_ms, "p95_ms": p95_ms, "dispatches": stage.dispatches, "particles_per_second": rate})
     });
-    let emitters = program.whole_emitters().iter().enumerate().map(|(index, emitter)| {
-        (emitter.name.clone(), describe(emitter, json!(status.whole_counts(program, index)), &status))
-    });
+    let emitters = program
+        .whole_emitters()
+        .iter_enumerated()
+        .map(|(index, emitter)| {
+            (
+                emitter.name.clone(),
+                describe(emitter, json!(status.whole_counts(program, index)), &status),
+            )
+        });
     Ok(json!({
         "adapter": gpu.name(), "timestamps": gpu.has_timestamps(),
         "step_ms": measured.wall.median(), "step_p95_ms": measured.wall.percentile(95.0), "cpu_ms": measured.cpu.median(),
@@ -123,7 +154,11 @@ fn describe(emitter: &Emitter, mut entry: Value, status: &Status) -> Value {
 }
 
 fn table(report: &Value) -> std::io::Result<()> {
-    let number = |value: &Value| value.as_f64().map_or("-".into(), |number| format!("{number:.3}"));
+    let number = |value: &Value| {
+        value
+            .as_f64()
+            .map_or("-".into(), |number| format!("{number:.3}"))
+    };
     let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
     let rows = |key: &str| report[key].as_array().into_iter().flatten();
     let [step, p95, cpu] = ["step_ms", "step_p95_ms", "cpu_ms"].map(|key| number(&report[key]));
@@ -132,33 +167,72 @@ fn table(report: &Value) -> std::io::Result<()> {
         text(&report["adapter"])
     ))?;
     if report["timestamps"] == false {
-        print("This adapter has no timestamps, so GPU times are unavailable and there is only the wall time.")?;
+        print(
+            "This adapter has no timestamps, so GPU times are unavailable and there is only the wall time.",
+        )?;
     }
-    let width = rows("stages").map(|stage| text(&stage["name"]).chars().count()).max().unwrap_or(0).max(8);
+    let width = rows("stages")
+        .map(|stage| text(&stage["name"]).chars().count())
+        .max()
+        .unwrap_or(0)
+        .max(8);
     let row = |name: &str, cells: [String; 4]| {
-        print(format!("{name:width$}{}", cells.map(|cell| format!("{cell:>13}")).concat()))
+        print(format!(
+            "{name:width$}{}",
+            cells.map(|cell| format!("{cell:>13}")).concat()
+        ))
     };
     print("")?;
-    row("stage", ["GPU ms", "95th", "dispatches", "particles/s"].map(String::from))?;
+    row(
+        "stage",
+        ["GPU ms", "95th", "dispatches", "particles/s"].map(String::from),
+    )?;
     for stage in rows("stages") {
-        let rate =
-            stage["particles_per_second"].as_f64().map_or("-".into(), |rate| format!("{}M", brief(rate as f32 / 1e6)));
+        let rate = stage["particles_per_second"]
+            .as_f64()
+            .map_or("-".into(), |rate| format!("{}M", brief(rate as f32 / 1e6)));
         row(
             &text(&stage["name"]),
-            [number(&stage["gpu_ms"]), number(&stage["p95_ms"]), stage["dispatches"].to_string(), rate],
+            [
+                number(&stage["gpu_ms"]),
+                number(&stage["p95_ms"]),
+                stage["dispatches"].to_string(),
+                rate,
+            ],
         )?;
     }
     print("")?;
-    row("emitter", ["alive", "spawned", "dropped", "bytes each"].map(String::from))?;
+    row(
+        "emitter",
+        ["alive", "spawned", "dropped", "bytes each"].map(String::from),
+    )?;
     for (name, emitter) in report["emitters"].as_object().into_iter().flatten() {
-        row(name, ["alive", "spawned", "dropped", "bytes_per_particle"].map(|key| emitter[key].to_string()))?;
-        for (key, title) in [("events", "events"), ("events_dropped", "events over a limit"), ("memory", "bytes")] {
-            let entries = emitter[key].as_object().into_iter().flatten().filter(|(_, count)| **count != 0);
-            let entries: Vec<String> = entries.map(|(name, count)| format!("{name} {count}")).collect();
-            entries.first().map_or(Ok(()), |_| print(format!("  {title}: {}", entries.join(", "))))?;
+        row(
+            name,
+            ["alive", "spawned", "dropped", "bytes_per_particle"]
+                .map(|key| emitter[key].to_string()),
+        )?;
+        for (key, title) in [
+            ("events", "events"),
+            ("events_dropped", "events over a limit"),
+            ("memory", "bytes"),
+        ] {
+            let entries = emitter[key]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(_, count)| **count != 0);
+            let entries: Vec<String> = entries
+                .map(|(name, count)| format!("{name} {count}"))
+                .collect();
+            entries.first().map_or(Ok(()), |_| {
+                print(format!("  {title}: {}", entries.join(", ")))
+            })?;
         }
     }
-    report.get("modules_method").map_or(Ok(()), |method| print(format!("\n{}", text(method))))?;
+    report
+        .get("modules_method")
+        .map_or(Ok(()), |method| print(format!("\n{}", text(method))))?;
     rows("modules").try_for_each(|module| {
         let share = 100.0 * module["share"].as_f64().unwrap_or(0.0);
         print(format!(
@@ -172,15 +246,23 @@ fn table(report: &Value) -> std::io::Result<()> {
 
 /// In the Trace Event Format. The two clocks are joined by ending a step's passes when the CPU saw it end.
 fn perfetto(measured: &Measured) -> Value {
-    let thread =
-        |tid: u32, name: &str| json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}});
+    let thread = |tid: u32, name: &str| json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}});
     let slice = |tid: u32, name: &str, [start, end]: [f64; 2]| json!({"ph": "X", "name": name, "pid": 1, "tid": tid, "ts": start * 1e3, "dur": (end - start) * 1e3});
     let mut events = vec![thread(1, "wall time"), thread(2, "GPU")];
     for (wall, timings) in &measured.steps {
         events.push(slice(1, "step", *wall));
-        let shift = wall[1] - timings.iter().flat_map(|timing| &timing.spans).map(|span| span[1]).fold(0.0, f64::max);
-        for Timing { name, spans, .. } in timings {
-            events.extend(spans.iter().map(|span| slice(2, name, span.map(|time| (time + shift).max(0.0)))));
+        let shift = wall[1]
+            - timings
+                .iter()
+                .flat_map(|timing| &timing.spans)
+                .map(|span| span[1])
+                .fold(0.0, f64::max);
+        for PassTiming { name, spans, .. } in timings {
+            events.extend(
+                spans
+                    .iter()
+                    .map(|span| slice(2, name, span.map(|time| (time + shift).max(0.0)))),
+            );
         }
     }
     json!({"traceEvents": events, "displayTimeUnit": "ms"})

@@ -34,7 +34,12 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     from: u32,
     /// Circle the camera about its target by this many degrees; over the whole of a film.
-    #[arg(long, value_name = "DEGREES", default_value_t = 0, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "DEGREES",
+        default_value_t = 0,
+        allow_hyphen_values = true
+    )]
     turn: i32,
     /// The file to write: .png, .gif, .mp4, .mov, .mkv or .webm. A name such as `frame_####.png` gives a sequence.
     #[arg(short, long, value_name = "FILE")]
@@ -44,18 +49,35 @@ pub struct Arguments {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
+    let side = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|side| (1..=MAX_SIDE).contains(side))
+    };
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides
+        .ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let Arguments { size, steps, alpha, output, .. } = arguments;
+    let Arguments {
+        size,
+        steps,
+        alpha,
+        output,
+        ..
+    } = arguments;
     let medium = Container::of(output, *alpha)?;
-    let is_film =
-        medium != Container::Png || arguments.every.is_some() || arguments.from > 0 || Numbered::is_pattern(output);
+    let is_film = medium != Container::Png
+        || arguments.every.is_some()
+        || arguments.from > 0
+        || Numbered::is_pattern(output);
     if is_film && arguments.from >= *steps {
-        return Err(Failure::Usage("a film needs more `--steps` than `--from`".into()));
+        return Err(Failure::Usage(
+            "a film needs more `--steps` than `--from`".into(),
+        ));
     }
     let mut session = arguments.setup.open(arguments.overlay.options())?;
     arguments.overlay.apply(&mut session)?;
@@ -66,9 +88,14 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         let camera = turned(session.framing(*size)?, arguments, 1.0);
         save_png(&session.picture(*size, Some(camera), *alpha)?, output)?;
     }
-    if let (Some(path), Some([low, high])) =
-        (session.overlay().color.clone(), session.require_running()?.scene_renderer.measurements().shade)
-    {
+    if let (Some(path), Some([low, high])) = (
+        session.overlay().color.clone(),
+        session
+            .require_running()?
+            .scene_renderer
+            .measurements()
+            .shade,
+    ) {
         say(&format!("{path} runs from {low} to {high}"));
     }
     refuse_fault(&session)
@@ -80,20 +107,47 @@ fn turned(mut camera: Orbit, arguments: &Arguments, share: f32) -> Orbit {
 }
 
 fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Result<(), Failure> {
-    let Arguments { size, steps, from, alpha, .. } = *arguments;
+    let Arguments {
+        size,
+        steps,
+        from,
+        alpha,
+        ..
+    } = *arguments;
     let step_rate = session.require_running()?.simulation.program().step_rate;
-    let usual = if medium == Container::Gif { (step_rate / GIF_RATE).ceil() as u32 } else { 1 };
-    let least = if medium == Container::Gif { (step_rate / FASTEST_GIF).ceil() as u32 } else { 1 };
-    let every = arguments.every.unwrap_or(usual).max(least).min(steps - from);
+    let usual = if medium == Container::Gif {
+        (step_rate / GIF_RATE).ceil() as u32
+    } else {
+        1
+    };
+    let least = if medium == Container::Gif {
+        (step_rate / FASTEST_GIF).ceil() as u32
+    } else {
+        1
+    };
+    let every = arguments
+        .every
+        .unwrap_or(usual)
+        .max(least)
+        .min(steps - from);
     let frames = (steps - from) / every;
-    let mut video = Video::start(medium, &arguments.output, size, step_rate / f64::from(every))?;
+    let mut video = Video::start(
+        medium,
+        &arguments.output,
+        size,
+        step_rate / f64::from(every),
+    )?;
     let camera = session.framing_of_run(size, from..=steps)?;
     let progress = Progress::new(steps);
     progress.advance(session, from)?;
     for frame in 1..=frames {
         progress.advance(session, every)?;
         refuse_fault(session)?;
-        video.add(session.picture(size, Some(turned(camera, arguments, frame as f32 / frames as f32)), alpha)?)?;
+        video.add(session.picture(
+            size,
+            Some(turned(camera, arguments, frame as f32 / frames as f32)),
+            alpha,
+        )?)?;
     }
     progress.advance(session, (steps - from) % every)?;
     refuse_fault(session)?;

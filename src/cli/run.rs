@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::Failure;
 use super::batch::headless_gpu;
 use crate::live::{
-    Command, Console, OnReload, Osc, Request, RunOptions, Session, Settings, osc_address, read_requests,
+    Command, Console, OnReload, Osc, Request, RunOptions, Session, Settings, osc_address,
+    read_requests,
 };
 use crate::source::Vfs;
 
@@ -43,9 +44,13 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
-    let scene = arguments.scene.as_deref().map_or_else(|| Vfs::standard_path(DEFAULT_SCENE), Vfs::find_scene);
+    let vfs = Vfs::on_disk();
+    let scene = arguments.scene.as_deref().map_or_else(
+        || Vfs::standard_path(DEFAULT_SCENE),
+        |given| vfs.find_scene(given),
+    );
     // A broken scene is waited for, but a missing one is most likely a mistyped path.
-    Vfs::default().bytes(&scene)?;
+    vfs.bytes(&scene)?;
     let options = RunOptions {
         scene,
         osc: arguments.osc,
@@ -58,7 +63,11 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         },
         console: Console::new(arguments.stdio),
     };
-    if arguments.headless { headless(options) } else { in_window(options) }
+    if arguments.headless {
+        headless(options)
+    } else {
+        in_window(options)
+    }
 }
 
 #[cfg(feature = "window")]
@@ -80,13 +89,25 @@ enum Wake {
     Request(Option<Request>),
 }
 
-fn headless(RunOptions { scene, settings, mut console, osc, .. }: RunOptions) -> Result<(), Failure> {
+fn headless(
+    RunOptions {
+        scene,
+        settings,
+        mut console,
+        osc,
+        ..
+    }: RunOptions,
+) -> Result<(), Failure> {
     let (sender, inbox) = channel();
     let built = sender.clone();
-    let mut session = Session::live(&headless_gpu()?, &scene, settings, move || _ = built.send(Wake::Built))?;
+    let mut session = Session::live(&headless_gpu()?, &scene, settings, move || {
+        _ = built.send(Wake::Built)
+    })?;
 
     let received = sender.clone();
-    session.osc = osc.map(|address| Osc::listen(address, move || _ = received.send(Wake::Built))).transpose()?;
+    session.osc = osc
+        .map(|address| Osc::listen(address, move || _ = received.send(Wake::Built)))
+        .transpose()?;
     if console.stdio {
         read_requests(move |request| _ = sender.send(Wake::Request(request)));
     }
@@ -105,7 +126,10 @@ fn headless(RunOptions { scene, settings, mut console, osc, .. }: RunOptions) ->
                 request.as_ref().map(Request::lost)
             }
         };
-        session.events.drain(..).for_each(|event| console.announce(&event));
+        session
+            .events
+            .drain(..)
+            .for_each(|event| console.announce(&event));
         reply.inspect(|reply| console.print(reply));
         match request.take().map(|request| request.command) {
             _ if console.failure.is_some() => break,
@@ -113,7 +137,11 @@ fn headless(RunOptions { scene, settings, mut console, osc, .. }: RunOptions) ->
             Some(_) => continue,
             None => {}
         }
-        match if session.playing { inbox.recv_timeout(TICK).ok() } else { inbox.recv().ok() } {
+        match if session.playing {
+            inbox.recv_timeout(TICK).ok()
+        } else {
+            inbox.recv().ok()
+        } {
             Some(Wake::Request(None)) => break,
             Some(Wake::Request(next)) => request = next,
             Some(Wake::Built) | None => {}

@@ -31,26 +31,43 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let output =
-        arguments.output.as_ref().map(|path| Ok((path, Format::of(path)?))).transpose().map_err(Failure::Usage)?;
+    let output = arguments
+        .output
+        .as_ref()
+        .map(|path| Ok((path, Format::of(path)?)))
+        .transpose()
+        .map_err(Failure::Usage)?;
     let mut attributes = arguments.attributes.clone();
     let lacks_position = |names: &&mut Vec<String>| names.iter().all(|name| name != "position");
-    if let (Some(names), Some((_, Format::Ply))) = (attributes.as_mut().filter(lacks_position), output) {
+    if let (Some(names), Some((_, Format::Ply))) =
+        (attributes.as_mut().filter(lacks_position), output)
+    {
         names.insert(0, "position".into());
     }
     let (attributes, expectations) = (attributes.as_deref(), Expectations(&arguments.expect));
     let watched = attributes.unwrap_or_default().iter().cloned().collect();
-    let mut session = arguments.setup.open(Options { watched, probes: expectations.probes(), ..Options::default() })?;
+    let mut session = arguments.setup.open(Options {
+        watched,
+        probes: expectations.probes(),
+        ..Options::default()
+    })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
     expectations.require_sense(&session.require_running()?.simulation)?;
-    let mut export = output.map(|(path, format)| Export::start(path, format, arguments.every.is_some())).transpose()?;
-    let (progress, mut out) = (Progress::new(arguments.steps), BufWriter::new(std::io::stdout().lock()));
+    let mut export = output
+        .map(|(path, format)| Export::start(path, format, arguments.every.is_some()))
+        .transpose()?;
+    let (progress, mut out) = (
+        Progress::new(arguments.steps),
+        BufWriter::new(std::io::stdout().lock()),
+    );
     let mut left = arguments.steps;
     loop {
         let steps = arguments.every.unwrap_or(left).min(left);
         progress.advance(&mut session, steps)?;
         left -= steps;
-        let is_sampled = arguments.every.is_none_or(|every| steps == every || every > arguments.steps);
+        let is_sampled = arguments
+            .every
+            .is_none_or(|every| steps == every || every > arguments.steps);
         let simulation = &session.require_running()?.simulation;
         // A failure outranks a closed pipe.
         let mut printed = Ok(());

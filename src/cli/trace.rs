@@ -24,18 +24,27 @@ pub struct Arguments {
 }
 
 fn particle(text: &str) -> Result<Selected, String> {
-    let parsed = text
-        .rsplit_once(':')
-        .and_then(|(emitter, id)| Some(Selected { emitter: emitter.into(), id: id.parse().ok()? }));
+    let parsed = text.rsplit_once(':').and_then(|(emitter, id)| {
+        Some(Selected {
+            emitter: emitter.into(),
+            id: id.parse().ok()?,
+        })
+    });
     parsed.ok_or_else(|| "expected an emitter's name and an id, as in `sparks:12`".into())
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let Selected { emitter, id } = &arguments.particle;
-    let mut session = arguments.setup.open(Options { traced: Some(emitter.clone()), ..Options::default() })?;
+    let mut session = arguments.setup.open(Options {
+        traced: Some(emitter.clone()),
+        ..Options::default()
+    })?;
     let program = session.require_running()?.simulation.program();
     let index = program.emitter_named(emitter).ok_or_else(|| {
-        let hint = did_you_mean(emitter, program.emitters.iter().map(|emitter| emitter.name.as_str()));
+        let hint = did_you_mean(
+            emitter,
+            program.emitters.iter().map(|emitter| emitter.name.as_str()),
+        );
         Failure::Usage(format!("there is no emitter `{emitter}`{hint}"))
     })?;
     Progress::new(arguments.step).advance(&mut session, arguments.step - 1)?;
@@ -43,14 +52,28 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     session.select(Some(arguments.particle.clone()));
     let before = session.require_running()?.simulation.read_selected()?;
     session.step(1)?;
-    let (trace, simulation) = (session.read_trace()?, &session.require_running()?.simulation);
+    let (trace, simulation) = (
+        session.read_trace()?,
+        &session.require_running()?.simulation,
+    );
     let after = simulation.read_selected()?;
     if before.is_none() && after.is_none() && trace.entries.is_empty() {
-        let spawned = simulation.read_status()?.counts(simulation.program(), index).spawned;
-        let why = if *id < spawned { "it has died".into() } else { format!("`{emitter}` has spawned only {spawned}") };
-        return Err(Failure::Run(format!("there is no particle {emitter}:{id} in step {}: {why}", arguments.step)));
+        let spawned = simulation
+            .read_status()?
+            .counts(simulation.program(), index)
+            .spawned;
+        let why = if *id < spawned {
+            "it has died".into()
+        } else {
+            format!("`{emitter}` has spawned only {spawned}")
+        };
+        return Err(Failure::Run(format!(
+            "there is no particle {emitter}:{id} in step {}: {why}",
+            arguments.step
+        )));
     }
-    let [before, after] = [before, after].map(|readings| readings.map(|readings| object(&readings)));
+    let [before, after] =
+        [before, after].map(|readings| readings.map(|readings| object(&readings)));
     if arguments.json {
         let (step, modules) = (arguments.step, trace.to_json());
         print(
@@ -66,24 +89,52 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn object(readings: &[AttributeValue]) -> Map<String, Value> {
-    readings.iter().map(|reading| (reading.name.clone(), reading.to_json())).collect()
+    readings
+        .iter()
+        .map(|reading| (reading.name.clone(), reading.to_json()))
+        .collect()
 }
 
-fn list(title: &str, attributes: Option<Map<String, Value>>, otherwise: &str) -> std::io::Result<()> {
-    let Some(attributes) = attributes else { return print(format!("\n{title}: {otherwise}")) };
+fn list(
+    title: &str,
+    attributes: Option<Map<String, Value>>,
+    otherwise: &str,
+) -> std::io::Result<()> {
+    let Some(attributes) = attributes else {
+        return print(format!("\n{title}: {otherwise}"));
+    };
     print(format!("\n{title}"))?;
-    attributes.iter().try_for_each(|(name, value)| print(format!("    {name:<20} {value}")))
+    attributes
+        .iter()
+        .try_for_each(|(name, value)| print(format!("    {name:<20} {value}")))
 }
 
 fn table(trace: &Trace) -> std::io::Result<()> {
     for (title, entries) in trace.passes() {
         print(format!("\n{title}"))?;
         for entry in entries {
-            print(format!("  {}{}", entry.module, if entry.changes.is_empty() { ": no change" } else { "" }))?;
+            print(format!(
+                "  {}{}",
+                entry.module,
+                if entry.changes.is_empty() {
+                    ": no change"
+                } else {
+                    ""
+                }
+            ))?;
             entry.changes.iter().try_for_each(|[before, after]| {
-                print(format!("    {:<20} {} -> {}", before.name, before.to_json(), after.to_json()))
+                print(format!(
+                    "    {:<20} {} -> {}",
+                    before.name,
+                    before.to_json(),
+                    after.to_json()
+                ))
             })?;
         }
     }
-    if trace.is_cut_short { print("\nThe rest of the step does not fit the trace.") } else { Ok(()) }
+    if trace.is_cut_short {
+        print("\nThe rest of the step does not fit the trace.")
+    } else {
+        Ok(())
+    }
 }

@@ -25,7 +25,11 @@ pub enum Container {
 
 impl Container {
     pub fn of(path: &Path, has_alpha: bool) -> Result<Self, Failure> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         Ok(match (extension.as_str(), has_alpha) {
             ("png", _) => Self::Png,
             ("gif", false) => Self::Gif,
@@ -34,7 +38,9 @@ impl Container {
             ("webm", false) => Self::Video("-c:v libvpx-vp9 -crf 24 -b:v 0 -pix_fmt yuv420p"),
             ("webm", true) => Self::Video("-c:v libvpx-vp9 -crf 24 -b:v 0 -pix_fmt yuva420p"),
             ("gif" | "mp4" | "mkv", true) => {
-                return Err(Failure::Usage("`--alpha` needs a .png, .mov or .webm file".into()));
+                return Err(Failure::Usage(
+                    "`--alpha` needs a .png, .mov or .webm file".into(),
+                ));
             }
             _ => {
                 return Err(Failure::Usage(format!(
@@ -72,34 +78,59 @@ impl Drop for Encoder {
 }
 
 impl Video {
-    pub fn start(medium: Container, path: &Path, [width, height]: [u32; 2], frame_rate: f64) -> Result<Self, Failure> {
+    pub fn start(
+        medium: Container,
+        path: &Path,
+        [width, height]: [u32; 2],
+        frame_rate: f64,
+    ) -> Result<Self, Failure> {
         let codec = match medium {
             Container::Png => return Ok(Self::Sequence(Numbered::new(path)?)),
             Container::Gif => {
                 let output = AtomicFile::new(path)?;
-                let mut encoder = GifEncoder::new_with_speed(output.writer.get_ref().try_clone()?, GIF_SPEED);
-                encoder.set_repeat(Repeat::Infinite).map_err(|error| output.failure(error))?;
-                return Ok(Self::Gif { encoder, output, time: 0.0, frame_time: 100.0 / frame_rate });
+                let mut encoder =
+                    GifEncoder::new_with_speed(output.writer.get_ref().try_clone()?, GIF_SPEED);
+                encoder
+                    .set_repeat(Repeat::Infinite)
+                    .map_err(|error| output.failure(error))?;
+                return Ok(Self::Gif {
+                    encoder,
+                    output,
+                    time: 0.0,
+                    frame_time: 100.0 / frame_rate,
+                });
             }
             Container::Video(codec) => codec,
         };
         let output = AtomicFile::new(path)?;
-        let input = format!("-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -");
+        let input = format!(
+            "-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -"
+        );
         // Codecs want even sides, and players want to be told the colours.
         let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         let mut command = Command::new("ffmpeg");
-        command.args([&input, picture, codec].join(" ").split(' ')).arg(std::path::absolute(output.path())?);
+        command
+            .args([&input, picture, codec].join(" ").split(' '))
+            .arg(std::path::absolute(output.path())?);
         let ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {
             Failure::Machine(format!("a video needs ffmpeg, which did not start ({error}). Install it, or write a .gif or numbered .png files."))
         })?;
-        Ok(Self::Video { ffmpeg: Encoder(ffmpeg), output })
+        Ok(Self::Video {
+            ffmpeg: Encoder(ffmpeg),
+            output,
+        })
     }
 
     pub fn add(&mut self, picture: DynamicImage) -> Result<(), String> {
         match self {
             Self::Sequence(paths) => save_png(&picture, &paths.next()),
-            Self::Gif { encoder, output, time, frame_time } => {
+            Self::Gif {
+                encoder,
+                output,
+                time,
+                frame_time,
+            } => {
                 // Delays are whole hundredths, so their errors must not add up. Viewers slow down what is under two.
                 let delay = ((*time + *frame_time).round() - time.round()).max(2.0);
                 *time += *frame_time;
@@ -109,8 +140,16 @@ impl Video {
                     .map_err(|error| output.failure(error))
             }
             Self::Video { ffmpeg, output } => {
-                let sent = ffmpeg.0.stdin.as_mut().is_some_and(|input| input.write_all(&picture.into_rgba8()).is_ok());
-                if sent { Ok(()) } else { Err(output.failure("ffmpeg has stopped")) }
+                let sent = ffmpeg
+                    .0
+                    .stdin
+                    .as_mut()
+                    .is_some_and(|input| input.write_all(&picture.into_rgba8()).is_ok());
+                if sent {
+                    Ok(())
+                } else {
+                    Err(output.failure("ffmpeg has stopped"))
+                }
             }
         }
     }
@@ -118,7 +157,9 @@ impl Video {
     pub fn finish(self) -> Result<(), String> {
         match self {
             Self::Sequence(_) => Ok(()),
-            Self::Gif { encoder, output, .. } => {
+            Self::Gif {
+                encoder, output, ..
+            } => {
                 drop(encoder);
                 output.finish()
             }

@@ -48,9 +48,23 @@ impl Reader<'_> {
         for (number, line) in (1..).zip(self.bytes.split_inclusive(|byte| *byte == b'\n')) {
             self.at += line.len();
             let text = String::from_utf8_lossy(line);
-            let wrong = || format!("line {number} of its header, `{}`, is not PLY", excerpt(text.trim()));
-            let ty = |name: &str| TYPES.iter().position(|(old, new, _)| name == *old || name == *new).ok_or_else(wrong);
-            match text.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
+            let wrong = || {
+                format!(
+                    "line {number} of its header, `{}`, is not PLY",
+                    excerpt(text.trim())
+                )
+            };
+            let ty = |name: &str| {
+                TYPES
+                    .iter()
+                    .position(|(old, new, _)| name == *old || name == *new)
+                    .ok_or_else(wrong)
+            };
+            match text
+                .trim_start_matches('\u{feff}')
+                .split_whitespace()
+                .collect::<Vec<_>>()[..]
+            {
                 ["ply"] if number == 1 => {}
                 _ if number == 1 => return Err(wrong()),
                 [] | ["comment" | "obj_info", ..] | ["format", "ascii", _] => {}
@@ -62,22 +76,35 @@ impl Reader<'_> {
                     properties: Vec::new(),
                 }),
                 ["property", "list", length, own, name] => {
-                    elements.last_mut().ok_or_else(wrong)?.properties.push(Property {
-                        name: name.into(),
-                        ty: ty(own)?,
-                        length: Some(ty(length)?),
-                    });
+                    elements
+                        .last_mut()
+                        .ok_or_else(wrong)?
+                        .properties
+                        .push(Property {
+                            name: name.into(),
+                            ty: ty(own)?,
+                            length: Some(ty(length)?),
+                        });
                 }
-                ["property", own, name] => elements.last_mut().ok_or_else(wrong)?.properties.push(Property {
-                    name: name.into(),
-                    ty: ty(own)?,
-                    length: None,
-                }),
+                ["property", own, name] => {
+                    elements
+                        .last_mut()
+                        .ok_or_else(wrong)?
+                        .properties
+                        .push(Property {
+                            name: name.into(),
+                            ty: ty(own)?,
+                            length: None,
+                        })
+                }
                 ["end_header"] => return Ok(elements),
                 _ => return Err(wrong()),
             }
         }
-        Err(format!("it is cut short in its header, at byte {}", self.at))
+        Err(format!(
+            "it is cut short in its header, at byte {}",
+            self.at
+        ))
     }
 
     /// The error completes "it …".
@@ -85,17 +112,26 @@ impl Reader<'_> {
         let cut_short = || format!("is cut short at byte {}", self.bytes.len());
         if self.encoding == Encoding::Text {
             let rest = self.bytes[self.at..].trim_ascii_start();
-            let word =
-                rest.split(u8::is_ascii_whitespace).next().filter(|word| !word.is_empty()).ok_or_else(cut_short)?;
+            let word = rest
+                .split(u8::is_ascii_whitespace)
+                .next()
+                .filter(|word| !word.is_empty())
+                .ok_or_else(cut_short)?;
             if self.is_at_end_of_line() {
                 return Err("has fewer numbers than its header says".into());
             }
             self.at = self.bytes.len() - rest.len() + word.len();
             let word = String::from_utf8_lossy(word);
-            return word.parse().map_err(|_| format!("has `{}` for a number", excerpt(&word)));
+            return word
+                .parse()
+                .map_err(|_| format!("has `{}` for a number", excerpt(&word)));
         }
         let (size, mut raw) = (TYPES[ty].2, [0; 8]);
-        raw[..size].copy_from_slice(self.bytes.get(self.at..self.at + size).ok_or_else(cut_short)?);
+        raw[..size].copy_from_slice(
+            self.bytes
+                .get(self.at..self.at + size)
+                .ok_or_else(cut_short)?,
+        );
         self.at += size;
         if self.encoding == Encoding::BigEndian {
             raw[..size].reverse();
@@ -112,7 +148,10 @@ impl Reader<'_> {
     }
 
     fn is_at_end_of_line(&self) -> bool {
-        self.bytes[self.at..].iter().find(|byte| !b" \t\r".contains(byte)).is_none_or(|byte| *byte == b'\n')
+        self.bytes[self.at..]
+            .iter()
+            .find(|byte| !b" \t\r".contains(byte))
+            .is_none_or(|byte| *byte == b'\n')
     }
 
     /// Goes past the end of a line of text.
@@ -128,16 +167,34 @@ impl Reader<'_> {
 
     /// A list is skipped.
     fn property(&mut self, property: &Property) -> Result<f64, String> {
-        let Some(length) = property.length else { return self.number(property.ty) };
-        (0..self.number(length)? as u64).try_for_each(|_| self.number(property.ty).map(drop)).map(|()| 0.0)
+        let Some(length) = property.length else {
+            return self.number(property.ty);
+        };
+        (0..self.number(length)? as u64)
+            .try_for_each(|_| self.number(property.ty).map(drop))
+            .map(|()| 0.0)
     }
 }
 
 pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
-    let (mut reader, mut vertices) = (Reader { bytes, at: 0, encoding: Encoding::Text }, None);
+    let (mut reader, mut vertices) = (
+        Reader {
+            bytes,
+            at: 0,
+            encoding: Encoding::Text,
+        },
+        None,
+    );
     let elements = reader.header()?;
     _ = reader.next_row();
-    for Element { name, count, properties } in elements.into_iter().filter(|element| !element.properties.is_empty()) {
+    for Element {
+        name,
+        count,
+        properties,
+    } in elements
+        .into_iter()
+        .filter(|element| !element.properties.is_empty())
+    {
         let is_wanted = name == "vertex";
         let mut columns: Vec<Column> = properties.iter().map(empty_column).collect();
         for row in 1..=count {
@@ -149,7 +206,10 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
                 let number = reader.property(property).map_err(in_row)? as f32;
                 match column.values.as_mut().ok().filter(|_| is_wanted) {
                     Some(values) if number.is_finite() => values.push(number),
-                    Some(_) => column.values = Err(format!("`{}` of vertex {row} is not finite", property.name)),
+                    Some(_) => {
+                        column.values =
+                            Err(format!("`{}` of vertex {row} is not finite", property.name))
+                    }
                     None => {}
                 }
             }
@@ -158,13 +218,26 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
         vertices = vertices.or(is_wanted.then_some(columns));
     }
     if !bytes[reader.at..].trim_ascii().is_empty() {
-        return Err(format!("it goes on after byte {}, where its header says that it ends", reader.at));
+        return Err(format!(
+            "it goes on after byte {}, where its header says that it ends",
+            reader.at
+        ));
     }
     vertices.ok_or_else(|| "it has no `vertex` element".into())
 }
 
 fn empty_column(Property { name, ty, length }: &Property) -> Column {
-    let values = if length.is_some() { Err(format!("`{name}` is a list")) } else { Ok(Vec::new()) };
-    let white = [("uchar", 255.0), ("ushort", 65535.0)].into_iter().find(|(known, _)| *known == TYPES[*ty].0);
-    Column { name: name.clone(), values, white: white.map(|(_, white)| white) }
+    let values = if length.is_some() {
+        Err(format!("`{name}` is a list"))
+    } else {
+        Ok(Vec::new())
+    };
+    let white = [("uchar", 255.0), ("ushort", 65535.0)]
+        .into_iter()
+        .find(|(known, _)| *known == TYPES[*ty].0);
+    Column {
+        name: name.clone(),
+        values,
+        white: white.map(|(_, white)| white),
+    }
 }

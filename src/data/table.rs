@@ -1,10 +1,38 @@
-//! Columns of numbers, packed row by row after the number of rows and the length of one.
+//! Tables: columns of numbers. The layout is the number of rows, the length of a row, and then the rows.
 
+use super::kind::{Contents, DataKind, Format, Member, PartKind};
 use super::{MAX_WORDS, Parts, identifier, too_large};
-use crate::scene::srgb_to_linear;
+use crate::color::srgb_to_linear;
 
 /// The place in a row of a component that the file lacks. It reads as 0.
 const ABSENT: u32 = u32::MAX;
+
+pub static KIND: DataKind = DataKind {
+    name: "Table",
+    shader: "table",
+    members: &[Member::value("count", "u32")],
+    part_kind: Some(PartKind::Column),
+    formats: &[
+        Format {
+            extensions: &["csv", "tsv", "txt"],
+            keys: &["decimal", "missing"],
+            read: |file| {
+                super::csv::columns(file.bytes, file.options)
+                    .and_then(pack)
+                    .map_err(|why| file.error(why))
+            },
+        },
+        Format {
+            extensions: &["ply"],
+            keys: &[],
+            read: |file| {
+                super::ply::columns(file.bytes)
+                    .and_then(pack)
+                    .map_err(|why| file.error(why))
+            },
+        },
+    ],
+};
 
 pub struct Column {
     pub name: String,
@@ -16,11 +44,15 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: String, values: Result<Vec<f32>, String>) -> Self {
-        Self { name, values, white: None }
+        Self {
+            name,
+            values,
+            white: None,
+        }
     }
 }
 
-pub fn blank(columns: &[(String, u32)], capacity: u32) -> Result<(Vec<u32>, Parts), String> {
+pub fn blank(columns: &[(String, u32)], capacity: u32) -> Result<Contents, String> {
     let mut stride = 0;
     let mut place = |size: u32| {
         (0..size)
@@ -30,14 +62,21 @@ pub fn blank(columns: &[(String, u32)], capacity: u32) -> Result<(Vec<u32>, Part
             })
             .collect()
     };
-    let parts = columns.iter().map(|(name, size)| (identifier(name), Ok(place(*size)))).collect();
-    let length = Some(2 + capacity as usize * stride as usize).filter(|length| *length <= MAX_WORDS);
+    let parts = columns
+        .iter()
+        .map(|(name, size)| (identifier(name), Ok(place(*size))))
+        .collect();
+    let length =
+        Some(2 + capacity as usize * stride as usize).filter(|length| *length <= MAX_WORDS);
     let mut words = vec![0; length.ok_or_else(too_large)?];
     words[1] = stride;
-    Ok((words, parts))
+    Ok(Contents {
+        parts,
+        ..words.into()
+    })
 }
 
-pub fn pack(mut columns: Vec<Column>) -> Result<(Vec<u32>, Parts), String> {
+fn pack(mut columns: Vec<Column>) -> Result<Contents, String> {
     for (index, column) in columns.iter_mut().enumerate() {
         column.name = Some(identifier(&column.name))
             .filter(|name| !name.is_empty())
@@ -51,7 +90,10 @@ pub fn pack(mut columns: Vec<Column>) -> Result<(Vec<u32>, Parts), String> {
             vec![numbers.len() as u32 - 1]
         });
         if parts.insert(name.clone(), place).is_some() {
-            parts.insert(name.clone(), Err(format!("two columns are called `{name}`")));
+            parts.insert(
+                name.clone(),
+                Err(format!("two columns are called `{name}`")),
+            );
         }
     }
     add_vectors(&mut parts);
@@ -60,25 +102,58 @@ pub fn pack(mut columns: Vec<Column>) -> Result<(Vec<u32>, Parts), String> {
         return Err(too_large());
     }
     let cells = (0..rows).flat_map(|row| numbers.iter().map(move |values| values[row].to_bits()));
-    Ok(([rows as u32, numbers.len() as u32].into_iter().chain(cells).collect(), parts))
+    let words = [rows as u32, numbers.len() as u32]
+        .into_iter()
+        .chain(cells)
+        .collect();
+    Ok(Contents {
+        words,
+        parts,
+        members_error: None,
+    })
 }
 
 /// Linear channels from `red`, `green`, `blue` and `alpha` in sRGB, unless there is a colour already.
 fn color(columns: &[Column]) -> Vec<Column> {
     let find = |name: &str| columns.iter().find(|column| column.name == name);
-    let spellings = [["red", "green", "blue", "alpha"], ["r", "g", "b", "a"]].map(|names| names.map(find));
-    let channels = spellings.into_iter().find(|channels| channels[..3].iter().all(Option::is_some));
-    let Some(channels) = channels.filter(|_| find("color").or(find("color_x")).is_none()) else { return Vec::new() };
-    let is_bytes = |channels: &[Option<&Column>]| {
-        channels.iter().flatten().flat_map(|column| column.values.iter().flatten()).any(|value| *value > 1.0)
+    let spellings =
+        [["red", "green", "blue", "alpha"], ["r", "g", "b", "a"]].map(|names| names.map(find));
+    let channels = spellings
+        .into_iter()
+        .find(|channels| channels[..3].iter().all(Option::is_some));
+    let Some(channels) = channels.filter(|_| find("color").or(find("color_x")).is_none()) else {
+        return Vec::new();
     };
-    let whites = [&channels[..3], &channels[3..]].map(|channels| if is_bytes(channels) { 255.0 } else { 1.0 });
-    let rows = columns.iter().find_map(|column| column.values.as_ref().ok()).map_or(0, Vec::len);
+    let is_bytes = |channels: &[Option<&Column>]| {
+        channels
+            .iter()
+            .flatten()
+            .flat_map(|column| column.values.iter().flatten())
+            .any(|value| *value > 1.0)
+    };
+    let whites = [&channels[..3], &channels[3..]]
+        .map(|channels| if is_bytes(channels) { 255.0 } else { 1.0 });
+    let rows = columns
+        .iter()
+        .find_map(|column| column.values.as_ref().ok())
+        .map_or(0, Vec::len);
     let linear = |(index, axis): (usize, char)| {
-        let values = channels[index].map_or(Ok(vec![1.0; rows]), |Column { values, white, .. }| {
-            let shares = values.clone()?.into_iter().map(|value| value / white.unwrap_or(whites[index / 3]));
-            Ok(shares.map(|share| if index < 3 { srgb_to_linear(share.into()) as f32 } else { share }).collect())
-        });
+        let values =
+            channels[index].map_or(Ok(vec![1.0; rows]), |Column { values, white, .. }| {
+                let shares = values
+                    .clone()?
+                    .into_iter()
+                    .map(|value| value / white.unwrap_or(whites[index / 3]));
+                Ok(shares
+                    .map(|share| {
+                        if index < 3 {
+                            srgb_to_linear(share.into()) as f32
+                        } else {
+                            share
+                        }
+                    })
+                    .collect())
+            });
         Column::new(format!("color_{axis}"), values)
     };
     "xyzw".chars().enumerate().map(linear).collect()
@@ -86,17 +161,33 @@ fn color(columns: &[Column]) -> Vec<Column> {
 
 /// `name_x`, `name_y`, … together are `name`, and some vectors have usual short names.
 fn add_vectors(parts: &mut Parts) {
-    let own = parts.keys().filter_map(|name| name.strip_suffix("_x")).map(|name| (name.to_owned(), format!("{name}_")));
-    let usual =
-        [("position", ""), ("normal", "n"), ("velocity", "v")].map(|(name, prefix)| (name.into(), prefix.into()));
+    let own = parts
+        .keys()
+        .filter_map(|name| name.strip_suffix("_x"))
+        .map(|name| (name.to_owned(), format!("{name}_")));
+    let usual = [("position", ""), ("normal", "n"), ("velocity", "v")]
+        .map(|(name, prefix)| (name.into(), prefix.into()));
     for (name, prefix) in own.chain(usual).collect::<Vec<(String, String)>>() {
         let is_usual = !prefix.ends_with('_');
         let axes = if is_usual { "xyz" } else { "xyzw" };
-        let found: Vec<_> = axes.chars().map_while(|axis| parts.get(&format!("{prefix}{axis}")).cloned()).collect();
+        let found: Vec<_> = axes
+            .chars()
+            .map_while(|axis| parts.get(&format!("{prefix}{axis}")).cloned())
+            .collect();
         let size = if is_usual { 3 } else { found.len() };
         if found.len() >= 2 && !parts.contains_key(&name) {
             let places = found.into_iter().collect::<Result<Vec<_>, _>>();
-            parts.insert(name, places.map(|places| places.concat().into_iter().chain([ABSENT]).take(size).collect()));
+            parts.insert(
+                name,
+                places.map(|places| {
+                    places
+                        .concat()
+                        .into_iter()
+                        .chain([ABSENT])
+                        .take(size)
+                        .collect()
+                }),
+            );
         }
     }
 }

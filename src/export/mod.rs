@@ -25,14 +25,27 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self, String> {
-        Ok(match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "jsonl" | "ndjson" | "json" => Self::JsonLines,
-            "csv" => Self::Text(b','),
-            "tsv" => Self::Text(b'\t'),
-            "ply" => Self::Ply,
-            "npz" => Self::Npz,
-            _ => return Err(format!("{} does not end in .jsonl, .csv, .tsv, .ply or .npz", path.display())),
-        })
+        Ok(
+            match path
+                .extension()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase()
+                .as_str()
+            {
+                "jsonl" | "ndjson" | "json" => Self::JsonLines,
+                "csv" => Self::Text(b','),
+                "tsv" => Self::Text(b'\t'),
+                "ply" => Self::Ply,
+                "npz" => Self::Npz,
+                _ => {
+                    return Err(format!(
+                        "{} does not end in .jsonl, .csv, .tsv, .ply or .npz",
+                        path.display()
+                    ));
+                }
+            },
+        )
     }
 }
 
@@ -89,7 +102,9 @@ impl Export {
 impl File {
     fn new(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
         let output = AtomicFile::new(path)?;
-        let archive = (format == Format::Npz).then(|| npz::Archive::new(output.writer.get_ref())).transpose();
+        let archive = (format == Format::Npz)
+            .then(|| npz::Archive::new(output.writer.get_ref()))
+            .transpose();
         Ok(Self {
             archive: archive.map_err(|error| output.failure(error))?,
             output,
@@ -106,13 +121,18 @@ impl File {
             (_, Some(archive)) => archive.add(report, self.has_steps),
             (Format::Text(delimiter), _) => text::add(out, delimiter, rows, report, is_first),
             (Format::Ply, _) => self.points.add(out, rows, report, self.has_steps),
-            _ => serde_json::to_writer(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out)),
+            _ => serde_json::to_writer(&mut *out, report)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out)),
         };
         written.map_err(|error| self.output.failure(error))
     }
 
     fn close(mut self) -> Result<PendingFile, String> {
-        let closed = self.archive.map_or_else(|| self.points.finish(&mut self.output.writer), npz::Archive::finish);
+        let closed = self.archive.map_or_else(
+            || self.points.finish(&mut self.output.writer),
+            npz::Archive::finish,
+        );
         closed.map_err(|error| self.output.failure(error))?;
         self.output.close()
     }

@@ -6,7 +6,7 @@ use std::io::{BufWriter, Result, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::compile::{Scalar, Type};
+use crate::module::{Scalar, Type};
 use crate::sim::Report;
 
 pub struct Archive {
@@ -21,13 +21,18 @@ fn shape_of(ty: &Type) -> Option<(Vec<usize>, Scalar)> {
     match ty {
         Type::Scalar(scalar) => Some((Vec::new(), *scalar)),
         Type::Struct(_) => None,
-        _ => shape_of(&parts.first()?.1).map(|(inner, scalar)| ([vec![parts.len()], inner].concat(), scalar)),
+        _ => shape_of(&parts.first()?.1)
+            .map(|(inner, scalar)| ([vec![parts.len()], inner].concat(), scalar)),
     }
 }
 
 impl Archive {
     pub fn new(file: &File) -> Result<Self> {
-        Ok(Self { zip: ZipWriter::new(BufWriter::new(file.try_clone()?)), steps: Vec::new(), times: Vec::new() })
+        Ok(Self {
+            zip: ZipWriter::new(BufWriter::new(file.try_clone()?)),
+            steps: Vec::new(),
+            times: Vec::new(),
+        })
     }
 
     /// With `has_steps`, each name starts with the step.
@@ -35,8 +40,12 @@ impl Archive {
         let simulation = report.simulation;
         self.steps.push(simulation.step);
         self.times.push(simulation.time());
-        let prefix = if has_steps { format!("{}/", simulation.step) } else { String::new() };
-        for (index, emitter) in simulation.program().whole_emitters().iter().enumerate() {
+        let prefix = if has_steps {
+            format!("{}/", simulation.step)
+        } else {
+            String::new()
+        };
+        for (index, emitter) in simulation.program().whole_emitters().iter_enumerated() {
             for (column, words) in &report.particles[index] {
                 self.attribute(
                     &format!("{prefix}{}/{}", emitter.name, column.name),
@@ -45,11 +54,11 @@ impl Archive {
                     words,
                 )?;
             }
-            for (grid, columns) in emitter.grids.iter().map(|grid| &grid.shape).zip(&report.cells[index]) {
-                let sides = [2, 1, 0].map(|axis| grid.resolution[axis] as usize);
+            for (grid, columns) in emitter.grids.iter().zip(&report.cells[index]) {
+                let sides = [2, 1, 0].map(|axis| grid.shape.resolution[axis] as usize);
                 for (column, words) in columns {
                     self.attribute(
-                        &format!("{prefix}{}/{}/{}", emitter.name, grid.name.value, column.name),
+                        &format!("{prefix}{}/{}/{}", emitter.name, grid.name, column.name),
                         &column.ty,
                         &sides,
                         words,
@@ -65,15 +74,26 @@ impl Archive {
         let Some((inner, scalar)) = shape_of(ty) else {
             let mut first = 0;
             return ty.parts().iter().try_for_each(|(selector, part)| {
-                let own: Vec<u32> =
-                    words.chunks(ty.words()).flat_map(|value| &value[first..][..part.words()]).copied().collect();
+                let own: Vec<u32> = words
+                    .chunks(ty.words())
+                    .flat_map(|value| &value[first..][..part.words()])
+                    .copied()
+                    .collect();
                 first += part.words();
                 self.attribute(&format!("{name}{selector}"), part, sides, &own)
             });
         };
         let size = if scalar == Scalar::Bool { 1 } else { 4 };
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(size)).collect();
-        self.array(name, ["<f4", "<i4", "<u4", "|b1"][scalar as usize], &[sides, &inner].concat(), &bytes)
+        let bytes: Vec<u8> = words
+            .iter()
+            .flat_map(|word| word.to_le_bytes().into_iter().take(size))
+            .collect();
+        self.array(
+            name,
+            ["<f4", "<i4", "<u4", "|b1"][scalar as usize],
+            &[sides, &inner].concat(),
+            &bytes,
+        )
     }
 
     fn array(&mut self, name: &str, dtype: &str, sides: &[usize], bytes: &[u8]) -> Result<()> {
@@ -81,15 +101,25 @@ impl Archive {
         let sides: String = sides.iter().map(|side| format!("{side},")).collect();
         let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({sides})}}");
         let length = (MAGIC.len() + 3 + header.len()).next_multiple_of(64) - MAGIC.len() - 2;
-        self.zip.start_file(format!("{name}.npy"), SimpleFileOptions::default())?;
-        self.zip.write_all(&[MAGIC, &(length as u16).to_le_bytes()].concat())?;
+        self.zip
+            .start_file(format!("{name}.npy"), SimpleFileOptions::default())?;
+        self.zip
+            .write_all(&[MAGIC, &(length as u16).to_le_bytes()].concat())?;
         writeln!(self.zip, "{header:<0$}", length - 1)?;
         self.zip.write_all(bytes)
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let steps: Vec<u8> = self.steps.iter().flat_map(|step| step.to_le_bytes()).collect();
-        let times: Vec<u8> = self.times.iter().flat_map(|time| time.to_le_bytes()).collect();
+        let steps: Vec<u8> = self
+            .steps
+            .iter()
+            .flat_map(|step| step.to_le_bytes())
+            .collect();
+        let times: Vec<u8> = self
+            .times
+            .iter()
+            .flat_map(|time| time.to_le_bytes())
+            .collect();
         self.array("step", "<u4", &[self.steps.len()], &steps)?;
         self.array("time", "<f8", &[self.times.len()], &times)?;
         self.zip.finish()?.flush()

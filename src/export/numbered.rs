@@ -22,7 +22,14 @@ fn placeholder(name: &str) -> Option<(Range<usize>, usize)> {
     }
     let start = name.rfind('%')?;
     let (digits, _) = name[start + 1..].split_once('d')?;
-    Some((start..start + digits.len() + 2, if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() }))
+    Some((
+        start..start + digits.len() + 2,
+        if digits.is_empty() {
+            1
+        } else {
+            digits.parse::<u8>().ok()?.into()
+        },
+    ))
 }
 
 impl Numbered {
@@ -35,19 +42,39 @@ impl Numbered {
         path.parent()
             .map_or(Ok(()), std::fs::create_dir_all)
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-        let mut name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let (place, digits) = placeholder(&name).unwrap_or_else(|| {
             let dot = name.rfind('.').unwrap_or(name.len());
             name.insert(dot, '_');
             (dot + 1..dot + 1, USUAL_DIGITS)
         });
-        Ok(Self { path: path.into(), name, place, digits, count: 0 })
+        Ok(Self {
+            path: path.into(),
+            name,
+            place,
+            digits,
+            count: 0,
+        })
     }
 
     /// They count from 1.
     pub fn next(&mut self) -> PathBuf {
         self.count += 1;
-        let Self { name, place, digits, count, .. } = &*self;
-        self.path.with_file_name(format!("{}{count:0digits$}{}", &name[..place.start], &name[place.end..]))
+        let Self {
+            name,
+            place,
+            digits,
+            count,
+            ..
+        } = &*self;
+        self.path.with_file_name(format!(
+            "{}{count:0digits$}{}",
+            &name[..place.start],
+            &name[place.end..]
+        ))
     }
 }

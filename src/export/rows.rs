@@ -1,6 +1,7 @@
 //! The particles of all emitters as rows of one table.
 
-use crate::compile::Scalar;
+use crate::module::Scalar;
+use crate::scene::EmitterId;
 use crate::sim::Report;
 
 pub struct Rows {
@@ -16,12 +17,20 @@ impl Rows {
         for attributes in &report.particles {
             let mut own = Vec::new();
             for (index, (column, _)) in attributes.iter().enumerate() {
-                for (word, (mut name, scalar)) in column.ty.leaves(&column.name).into_iter().enumerate() {
+                for (word, (mut name, scalar)) in
+                    column.ty.leaves(&column.name).into_iter().enumerate()
+                {
                     // Two emitters may give one name two types.
-                    if columns.iter().any(|(known, other)| *known == name && *other != scalar) {
+                    if columns
+                        .iter()
+                        .any(|(known, other)| *known == name && *other != scalar)
+                    {
                         name = format!("{name}.{}", scalar.name());
                     }
-                    let at = columns.iter().position(|(known, _)| *known == name).unwrap_or(columns.len());
+                    let at = columns
+                        .iter()
+                        .position(|(known, _)| *known == name)
+                        .unwrap_or(columns.len());
                     columns.extend((at == columns.len()).then_some((name, scalar)));
                     own.resize(own.len().max(at + 1), None);
                     own[at] = Some((index, word));
@@ -29,7 +38,9 @@ impl Rows {
             }
             places.push(own);
         }
-        places.iter_mut().for_each(|own| own.resize(columns.len(), None));
+        places
+            .iter_mut()
+            .for_each(|own| own.resize(columns.len(), None));
         Self { columns, places }
     }
 
@@ -37,10 +48,11 @@ impl Rows {
     pub fn for_each(
         &self,
         report: &Report<'_>,
-        mut write: impl FnMut(usize, &[Option<u32>]) -> std::io::Result<()>,
+        mut write: impl FnMut(EmitterId, &[Option<u32>]) -> std::io::Result<()>,
     ) -> std::io::Result<()> {
         let mut row = Vec::new();
-        for (emitter, (attributes, places)) in report.particles.iter().zip(&self.places).enumerate() {
+        for ((emitter, attributes), places) in report.particles.iter_enumerated().zip(&self.places)
+        {
             for particle in 0..report.alive(emitter) {
                 let word = |(index, word): (usize, usize)| {
                     attributes[index].1[particle * attributes[index].0.default.len() + word]

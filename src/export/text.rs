@@ -4,14 +4,28 @@ use std::fmt::Write as _;
 use std::io::{Result, Write};
 
 use super::rows::Rows;
-use crate::compile::Scalar;
+use crate::module::Scalar;
 use crate::sim::Report;
 
-pub fn add(out: impl Write, delimiter: u8, rows: &Rows, report: &Report<'_>, is_first: bool) -> Result<()> {
-    let mut out = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
+pub fn add(
+    out: impl Write,
+    delimiter: u8,
+    rows: &Rows,
+    report: &Report<'_>,
+    is_first: bool,
+) -> Result<()> {
+    let mut out = csv::WriterBuilder::new()
+        .delimiter(delimiter)
+        .from_writer(out);
     if is_first {
         let own = ["step", "time", "emitter"].map(String::from);
-        let apart = |(name, _): &(String, _)| if own.contains(name) { format!("{name}_") } else { name.clone() };
+        let apart = |(name, _): &(String, _)| {
+            if own.contains(name) {
+                format!("{name}_")
+            } else {
+                name.clone()
+            }
+        };
         out.write_record(own.iter().cloned().chain(rows.columns.iter().map(apart)))?;
     }
     let (simulation, mut cell) = (report.simulation, String::new());

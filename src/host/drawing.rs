@@ -16,7 +16,11 @@ pub struct Camera(scene::Camera);
 impl Camera {
     /// `fov` is the vertical field of view in degrees.
     pub fn new(position: [f32; 3], target: [f32; 3], fov: f32) -> Self {
-        Self(scene::Camera { position: position.into(), target: target.into(), fov })
+        Self(scene::Camera {
+            position: position.into(),
+            target: target.into(),
+            fov,
+        })
     }
 }
 
@@ -33,50 +37,95 @@ impl Effect {
     ///
     /// The texture needs the usage `RENDER_ATTACHMENT`, one sample, and the view's format. A float format gets linear colours; any other, sRGB.
     /// Modules see the last camera that was given.
-    pub fn draw(&mut self, target: &wgpu::TextureView, camera: Option<Camera>) -> Result<(), Error> {
+    pub fn draw(
+        &mut self,
+        target: &wgpu::TextureView,
+        camera: Option<Camera>,
+    ) -> Result<(), Error> {
         self.paint(target, camera, false)
     }
 
     /// The same without the sky and the ground, blended over what the texture has.
-    pub fn draw_over(&mut self, target: &wgpu::TextureView, camera: Option<Camera>) -> Result<(), Error> {
+    pub fn draw_over(
+        &mut self,
+        target: &wgpu::TextureView,
+        camera: Option<Camera>,
+    ) -> Result<(), Error> {
         self.paint(target, camera, true)
     }
 
-    fn paint(&mut self, target: &wgpu::TextureView, camera: Option<Camera>, is_over: bool) -> Result<(), Error> {
+    fn paint(
+        &mut self,
+        target: &wgpu::TextureView,
+        camera: Option<Camera>,
+        is_over: bool,
+    ) -> Result<(), Error> {
         let (gpu, format) = (self.session.gpu.clone(), target.texture().format());
         let size = [target.texture().width(), target.texture().height()];
         if camera.is_some_and(|Camera(camera)| {
-            (camera.position - camera.target).normalize_or_zero() == Vec3::ZERO || !(1.0..=170.0).contains(&camera.fov)
+            (camera.position - camera.target).normalize_or_zero() == Vec3::ZERO
+                || !(1.0..=170.0).contains(&camera.fov)
         }) {
             return Err(Error(
                 "a camera needs a position apart from its target, and a field of view from 1 to 170 degrees".into(),
             ));
         }
         self.supply_again()?;
-        let orbit = match camera.map(|camera| camera.0).or(self.running()?.simulation.program().camera) {
-            Some(camera) => Orbit::from(camera),
-            None => self.session.framing(size).map_err(Error)?,
-        };
-        let (Running { simulation, scene_renderer, .. }, blit_cache) =
-            (self.session.require_running().map_err(Error)?, &mut self.blit_cache);
-        simulation.viewpoint = camera.map(|Camera(camera)| Viewpoint::from(camera)).or(simulation.viewpoint.take());
+        let orbit =
+            match camera
+                .map(|camera| camera.0)
+                .or(self.running()?.simulation.program().camera)
+            {
+                Some(camera) => Orbit::from(camera),
+                None => self.session.framing(size).map_err(Error)?,
+            };
+        let (
+            Running {
+                simulation,
+                scene_renderer,
+                ..
+            },
+            blit_cache,
+        ) = (
+            self.session.require_running().map_err(Error)?,
+            &mut self.blit_cache,
+        );
+        simulation.viewpoint = camera
+            .map(|Camera(camera)| Viewpoint::from(camera))
+            .or(simulation.viewpoint.take());
         if scene_renderer.needs_measuring(simulation) {
             scene_renderer.measure(simulation, false).map_err(Error)?;
         }
         let drawn = gpu.with_error_scope(|| {
-            blit_cache.picture.take_if(|[view, _]| view.texture().size() != target.texture().size());
+            blit_cache
+                .picture
+                .take_if(|[view, _]| view.texture().size() != target.texture().size());
             let [picture, encoded] = blit_cache.picture.get_or_insert_with(|| {
                 let texture = render::color_texture(&gpu, size, render::FORMAT);
-                [None, Some(render::FORMAT.remove_srgb_suffix())]
-                    .map(|format| texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }))
+                [None, Some(render::FORMAT.remove_srgb_suffix())].map(|format| {
+                    texture.create_view(&wgpu::TextureViewDescriptor {
+                        format,
+                        ..Default::default()
+                    })
+                })
             });
             scene_renderer.is_transparent = is_over;
             scene_renderer.draw(simulation, &orbit, picture, 1.0, None);
-            blit_cache.blitter.take_if(|(key, _)| *key != (format, is_over));
-            let blend =
-                if is_over { wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING } else { wgpu::BlendState::REPLACE };
+            blit_cache
+                .blitter
+                .take_if(|(key, _)| *key != (format, is_over));
+            let blend = if is_over {
+                wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING
+            } else {
+                wgpu::BlendState::REPLACE
+            };
             let (_, blitter) = blit_cache.blitter.get_or_insert_with(|| {
-                ((format, is_over), TextureBlitterBuilder::new(&gpu.device, format).blend_state(blend).build())
+                (
+                    (format, is_over),
+                    TextureBlitterBuilder::new(&gpu.device, format)
+                        .blend_state(blend)
+                        .build(),
+                )
             });
             let is_linear = format.is_srgb()
                 || matches!(
@@ -85,7 +134,14 @@ impl Effect {
                         | wgpu::TextureFormat::Rgba32Float
                         | wgpu::TextureFormat::Rg11b10Ufloat
                 );
-            gpu.submit(|encoder| blitter.copy(&gpu.device, encoder, if is_linear { picture } else { encoded }, target));
+            gpu.submit(|encoder| {
+                blitter.copy(
+                    &gpu.device,
+                    encoder,
+                    if is_linear { picture } else { encoded },
+                    target,
+                )
+            });
         });
         drawn.map_err(|why| {
             self.blit_cache = BlitCache::default();

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::drawing::BlitCache;
 use super::tables::Supplied;
 use super::{Error, Event, Raised};
-use crate::compile::{Column, record};
+use crate::gpu::Gpu;
 use crate::live::{self, OnReload, Running, Session, Settings};
-use crate::scene::Literal;
-use crate::sim::Gpu;
+use crate::program::{Column, record};
+use crate::scene::{EmitterId, Literal};
 use crate::source::{Vfs, did_you_mean};
 
 /// A scene that runs on the host's device, and follows its files.
@@ -36,20 +36,50 @@ pub struct Lane {
 }
 
 fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
-    let scalars: Vec<_> = column.ty.leaves("").into_iter().map(|(_, scalar)| scalar).collect();
-    words.iter().zip(scalars.iter().cycle()).map(|(word, scalar)| scalar.number(*word)).collect()
+    let scalars: Vec<_> = column
+        .ty
+        .leaves("")
+        .into_iter()
+        .map(|(_, scalar)| scalar)
+        .collect();
+    words
+        .iter()
+        .zip(scalars.iter().cycle())
+        .map(|(word, scalar)| scalar.number(*word))
+        .collect()
 }
 
 impl Effect {
     /// Compiles a scene file, or a scene of the gallery by its name. This blocks until it is ready to step.
-    pub fn load(device: &wgpu::Device, queue: &wgpu::Queue, scene: impl AsRef<Path>) -> Result<Self, Error> {
-        let settings = Settings { paused: true, on_reload: OnReload::Keep, rewind_bytes: 0, checks_faults: true };
-        let mut session =
-            Session::live(&Gpu::borrowed(device, queue), &Vfs::find_scene(scene.as_ref()), settings, || {})
-                .map_err(Error)?;
-        session.running.as_ref().ok_or_else(|| Error::of(&session.diagnostics))?;
+    pub fn load(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        scene: impl AsRef<Path>,
+    ) -> Result<Self, Error> {
+        let settings = Settings {
+            paused: true,
+            on_reload: OnReload::Keep,
+            rewind_bytes: 0,
+            checks_faults: true,
+        };
+        let mut session = Session::live(
+            &Gpu::borrowed(device, queue),
+            &Vfs::on_disk().find_scene(scene.as_ref()),
+            settings,
+            || {},
+        )
+        .map_err(Error)?;
+        session
+            .running
+            .as_ref()
+            .ok_or_else(|| Error::of(&session.diagnostics))?;
         session.events.clear();
-        Ok(Self { session, supplied: Vec::new(), blit_cache: BlitCache::default(), raised: Vec::new() })
+        Ok(Self {
+            session,
+            supplied: Vec::new(),
+            blit_cache: BlitCache::default(),
+            raised: Vec::new(),
+        })
     }
 
     pub(super) fn running(&mut self) -> Result<&mut Running, Error> {
@@ -58,7 +88,10 @@ impl Effect {
 
     /// The steps that make a second.
     pub fn step_rate(&self) -> f64 {
-        self.session.running.as_ref().map_or(0.0, |running| running.simulation.program().step_rate)
+        self.session
+            .running
+            .as_ref()
+            .map_or(0.0, |running| running.simulation.program().step_rate)
     }
 
     /// The steps taken since the start.
@@ -77,9 +110,15 @@ impl Effect {
             self.session.submit_step(None);
             let simulation = &self.session.require_running().map_err(Error)?.simulation;
             for (emitter, name) in &subscriptions {
-                for payload in simulation.read_events(emitter, name).map_err(Error)?.unwrap_or_default() {
-                    let attributes =
-                        payload.iter().map(|(column, words)| (column.name.clone(), numbers(column, words))).collect();
+                for payload in simulation
+                    .read_events(emitter, name)
+                    .map_err(Error)?
+                    .unwrap_or_default()
+                {
+                    let attributes = payload
+                        .iter()
+                        .map(|(column, words)| (column.name.clone(), numbers(column, words)))
+                        .collect();
                     self.raised.push(Raised {
                         emitter: emitter.clone(),
                         name: name.clone(),
@@ -116,9 +155,18 @@ impl Effect {
 
     /// Has [`poll`](Self::poll) report an emitter's event: `birth`, `death`, or one that a module raises.
     pub fn listen(&mut self, emitter: &str, event: &str, attributes: &[&str]) -> Result<(), Error> {
-        attributes.iter().chain(&["id"]).try_for_each(|attribute| self.column(emitter, attribute).map(drop))?;
+        attributes
+            .iter()
+            .chain(&["id"])
+            .try_for_each(|attribute| self.column(emitter, attribute).map(drop))?;
         self.session.subscribe(emitter, event, Some(attributes));
-        if self.running()?.simulation.read_events(emitter, event).map_err(Error)?.is_none() {
+        if self
+            .running()?
+            .simulation
+            .read_events(emitter, event)
+            .map_err(Error)?
+            .is_none()
+        {
             self.session.subscribe(emitter, event, None);
             return Err(Error(format!("`{emitter}` has no event `{event}`")));
         }
@@ -129,33 +177,54 @@ impl Effect {
     pub fn poll(&mut self) -> Vec<Event> {
         self.session.poll();
         self.session.monitor();
-        let own = self.session.events.drain(..).filter_map(|event| match event {
-            live::Event::Reloaded { .. } => Some(Event::Reloaded),
-            live::Event::Error(diagnostics) => Some(Event::Broken(Error::of(&diagnostics))),
-            live::Event::Fault(fault) => Some(Event::Fault(Error(fault.to_string()))),
-            live::Event::Loaded(_) | live::Event::Notice(_) | live::Event::Recovered(_) => None,
-        });
-        self.raised.drain(..).map(Event::Raised).chain(own).collect()
+        let own = self
+            .session
+            .events
+            .drain(..)
+            .filter_map(|event| match event {
+                live::Event::Reloaded { .. } => Some(Event::Reloaded),
+                live::Event::Error(diagnostics) => Some(Event::Broken(Error::of(&diagnostics))),
+                live::Event::Fault(fault) => Some(Event::Fault(Error(fault.to_string()))),
+                live::Event::Loaded(_) | live::Event::Notice(_) | live::Event::Recovered(_) => None,
+            });
+        self.raised
+            .drain(..)
+            .map(Event::Raised)
+            .chain(own)
+            .collect()
     }
 
-    fn column(&mut self, emitter: &str, attribute: &str) -> Result<(usize, Column), Error> {
+    fn column(&mut self, emitter: &str, attribute: &str) -> Result<(EmitterId, Column), Error> {
         let program = self.running()?.simulation.program();
         let names = program.emitters.iter().map(|emitter| emitter.name.as_str());
-        let index = program
-            .emitter_named(emitter)
-            .ok_or_else(|| Error(format!("there is no emitter `{emitter}`{}", did_you_mean(emitter, names))))?;
+        let index = program.emitter_named(emitter).ok_or_else(|| {
+            Error(format!(
+                "there is no emitter `{emitter}`{}",
+                did_you_mean(emitter, names)
+            ))
+        })?;
         let layout = &program.emitters[index].layout;
-        let hint = || did_you_mean(attribute, layout.columns.iter().map(|column| column.name.as_str()));
-        let column = layout
-            .column(attribute)
-            .ok_or_else(|| Error(format!("`{emitter}` has no attribute `{attribute}`{}", hint())))?;
+        let hint = || {
+            did_you_mean(
+                attribute,
+                layout.columns.iter().map(|column| column.name.as_str()),
+            )
+        };
+        let column = layout.column(attribute).ok_or_else(|| {
+            Error(format!(
+                "`{emitter}` has no attribute `{attribute}`{}",
+                hint()
+            ))
+        })?;
         Ok((index, column.clone()))
     }
 
     /// Stores an attribute from now on, if it is transient or computed.
-    fn stored(&mut self, emitter: &str, attribute: &str) -> Result<(usize, Column), Error> {
+    fn stored(&mut self, emitter: &str, attribute: &str) -> Result<(EmitterId, Column), Error> {
         self.column(emitter, attribute)?;
-        self.session.store_on_demand(&[attribute.into()]).map_err(Error)?;
+        self.session
+            .store_on_demand(&[attribute.into()])
+            .map_err(Error)?;
         self.column(emitter, attribute)
     }
 
@@ -164,9 +233,17 @@ impl Effect {
     /// A transient attribute is stored from the first call on, so it has its default until the next step.
     pub fn read(&mut self, emitter: &str, attribute: &str) -> Result<Vec<f64>, Error> {
         let (index, column) = self.stored(emitter, attribute)?;
-        let report = self.running()?.simulation.report(Some(&[attribute.into()])).map_err(Error)?;
-        let found = report.particles[index].iter().find(|(reported, _)| **reported == column);
-        Ok(found.map(|(_, words)| numbers(&column, words)).unwrap_or_default())
+        let report = self
+            .running()?
+            .simulation
+            .report(Some(&[attribute.into()]))
+            .map_err(Error)?;
+        let found = report.particles[index]
+            .iter()
+            .find(|(reported, _)| **reported == column);
+        Ok(found
+            .map(|(_, words)| numbers(&column, words))
+            .unwrap_or_default())
     }
 
     /// Where each number of an attribute lies on the GPU. Ask again each frame: a reload or a restart may move them.
@@ -177,13 +254,23 @@ impl Effect {
                 "nothing writes `{attribute}` in `{emitter}`, so it is always its default and has no buffer"
             )));
         }
-        if self.running()?.simulation.program().pages(index).count() > 1 {
-            return Err(Error(format!("`{emitter}` is too large for one buffer, so it has no lanes")));
+        if self.running()?.simulation.program().is_paged(index) {
+            return Err(Error(format!(
+                "`{emitter}` is too large for one buffer, so it has no lanes"
+            )));
         }
         let columns = &self.running()?.simulation.emitters[index].columns;
-        let lane = |lane: &crate::compile::Lane| {
-            let (buffer, stride) = if lane.in_quads { (&columns.quads, 16) } else { (&columns.words, 4) };
-            Lane { buffer: buffer.clone(), offset: u64::from(lane.start) * 4, stride }
+        let lane = |lane: &crate::program::Lane| {
+            let (buffer, stride) = if lane.in_quads {
+                (&columns.quads, 16)
+            } else {
+                (&columns.words, 4)
+            };
+            Lane {
+                buffer: buffer.clone(),
+                offset: u64::from(lane.start) * 4,
+                stride,
+            }
         };
         Ok(column.lanes.iter().map(lane).collect())
     }
@@ -193,6 +280,10 @@ impl Effect {
         let (index, _) = self.column(emitter, "id")?;
         let simulation = &self.running()?.simulation;
         let word = simulation.program().emitters[index].record.words.start + record::COUNT;
-        Ok(Lane { buffer: simulation.state_buffer().clone(), offset: u64::from(word) * 4, stride: 0 })
+        Ok(Lane {
+            buffer: simulation.state_buffer().clone(),
+            offset: u64::from(word) * 4,
+            stride: 0,
+        })
     }
 }

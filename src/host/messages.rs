@@ -14,7 +14,9 @@ pub struct Error(pub(super) String);
 impl Error {
     pub(super) fn of(diagnostics: &Diagnostics) -> Self {
         let mut text = NoColor::new(Vec::new());
-        diagnostics.iter().for_each(|diagnostic| diagnostic.render(&mut text));
+        diagnostics
+            .iter()
+            .for_each(|diagnostic| diagnostic.render(&mut text));
         Self(String::from_utf8_lossy(text.get_ref()).trim_end().into())
     }
 }

@@ -5,6 +5,6 @@ mod effect;
 mod messages;
 mod tables;
 
-pub use drawing::Camera;
-pub use effect::{Effect, Lane};
-pub use messages::{Error, Event, Raised};
+pub use self::drawing::Camera;
+pub use self::effect::{Effect, Lane};
+pub use self::messages::{Error, Event, Raised};

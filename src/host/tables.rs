@@ -1,11 +1,8 @@
 //! Tables that the host fills.
 
 use super::{Effect, Error};
-use crate::compile::OpenTable;
+use crate::program::{OpenTable, TABLE_HEADER_WORDS};
 use crate::source::did_you_mean;
-
-/// The words before a table's rows, as in `shaders/data/table.wgsl`.
-const HEADER_WORDS: u64 = 2;
 
 /// A copy of what the host gave, since a reload may make the data's buffer anew.
 pub struct Supplied {
@@ -28,12 +25,20 @@ impl Effect {
             )));
         }
         let copy = self.room(name, numbers.len() / stride.max(1))?;
-        self.session.gpu.queue.write_buffer(&copy, 0, bytemuck::cast_slice(numbers));
+        self.session
+            .gpu
+            .queue
+            .write_buffer(&copy, 0, bytemuck::cast_slice(numbers));
         self.supply_again()
     }
 
     /// The same from `f32`s at the start of a buffer with the usage `COPY_SRC`, without leaving the GPU. They are copied now.
-    pub fn set_table_from_buffer(&mut self, name: &str, buffer: &wgpu::Buffer, rows: u32) -> Result<(), Error> {
+    pub fn set_table_from_buffer(
+        &mut self,
+        name: &str,
+        buffer: &wgpu::Buffer,
+        rows: u32,
+    ) -> Result<(), Error> {
         let bytes = u64::from(rows) * u64::from(self.open_table(name)?.stride) * 4;
         if buffer.size() < bytes || !buffer.usage().contains(wgpu::BufferUsages::COPY_SRC) {
             return Err(Error(format!(
@@ -41,30 +46,49 @@ impl Effect {
             )));
         }
         let copy = self.room(name, rows as usize)?;
-        self.session.gpu.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, bytes));
+        self.session
+            .gpu
+            .submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, bytes));
         self.supply_again()
     }
 
     fn open_table(&mut self, name: &str) -> Result<OpenTable, Error> {
         let tables = &self.running()?.simulation.program().open_tables;
-        tables.iter().find(|table| table.name == name).cloned().ok_or_else(|| {
-            let hint = did_you_mean(name, tables.iter().map(|table| table.name.as_str()));
-            Error(format!("the scene's `[data]` has no table `{name}` with `columns`{hint}"))
-        })
+        tables
+            .iter()
+            .find(|table| table.name == name)
+            .cloned()
+            .ok_or_else(|| {
+                let hint = did_you_mean(name, tables.iter().map(|table| table.name.as_str()));
+                Error(format!(
+                    "the scene's `[data]` has no table `{name}` with `columns`{hint}"
+                ))
+            })
     }
 
     /// Returns the buffer that so many rows go into.
     fn room(&mut self, name: &str, rows: usize) -> Result<wgpu::Buffer, Error> {
-        let OpenTable { columns, stride, capacity, .. } = self.open_table(name)?;
+        let OpenTable {
+            columns,
+            stride,
+            capacity,
+            ..
+        } = self.open_table(name)?;
         if rows > capacity as usize {
-            return Err(Error(format!("`{name}` has a `capacity` of {capacity} rows, not {rows}")));
+            return Err(Error(format!(
+                "`{name}` has a `capacity` of {capacity} rows, not {rows}"
+            )));
         }
         let bytes = u64::from(stride) * u64::from(capacity) * 4;
-        let earlier =
-            self.supplied.extract_if(.., |supplied| supplied.name == name).last().map(|supplied| supplied.copy);
+        let earlier = self
+            .supplied
+            .extract_if(.., |supplied| supplied.name == name)
+            .last()
+            .map(|supplied| supplied.copy);
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        let copy =
-            earlier.filter(|copy| copy.size() >= bytes).unwrap_or_else(|| self.session.gpu.buffer(name, bytes, usage));
+        let copy = earlier
+            .filter(|copy| copy.size() >= bytes)
+            .unwrap_or_else(|| self.session.gpu.buffer(name, bytes, usage));
         self.supplied.push(Supplied {
             name: name.into(),
             rows: rows as u32,
@@ -77,12 +101,20 @@ impl Effect {
 
     /// Puts each table where the running version reads it, unless it is there. One whose columns have changed stays empty.
     pub(super) fn supply_again(&mut self) -> Result<(), Error> {
-        let (gpu, simulation) = (self.session.gpu.clone(), &self.session.require_running().map_err(Error)?.simulation);
+        let (gpu, simulation) = (
+            self.session.gpu.clone(),
+            &self.session.require_running().map_err(Error)?.simulation,
+        );
         let (data, tables) = (simulation.data_buffer(), &simulation.program().open_tables);
-        for supplied in self.supplied.iter_mut().filter(|supplied| supplied.uploaded_to.as_ref() != Some(data)) {
+        for supplied in self
+            .supplied
+            .iter_mut()
+            .filter(|supplied| supplied.uploaded_to.as_ref() != Some(data))
+        {
             supplied.uploaded_to = Some(data.clone());
-            let Some(table) =
-                tables.iter().find(|table| (&table.name, &table.columns) == (&supplied.name, &supplied.columns))
+            let Some(table) = tables
+                .iter()
+                .find(|table| (&table.name, &table.columns) == (&supplied.name, &supplied.columns))
             else {
                 continue;
             };
@@ -90,7 +122,13 @@ impl Effect {
             gpu.queue.write_buffer(data, start * 4, &rows.to_ne_bytes());
             let bytes = u64::from(rows) * u64::from(table.stride) * 4;
             gpu.submit(|encoder| {
-                encoder.copy_buffer_to_buffer(&supplied.copy, 0, data, (start + HEADER_WORDS) * 4, bytes)
+                encoder.copy_buffer_to_buffer(
+                    &supplied.copy,
+                    0,
+                    data,
+                    (start + u64::from(TABLE_HEADER_WORDS)) * 4,
+                    bytes,
+                )
             });
         }
         Ok(())

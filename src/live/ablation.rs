@@ -1,17 +1,21 @@
-//! Estimates what each module costs inside its fused kernel.
+//! Estimates what each module costs inside its fused kernel, by timing the kernel without it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
 
 use super::builder::Builder;
 use super::{Samples, Session};
-use crate::compile::{Dispatch, Options};
-use crate::sim::{Carry, Checkpoint, Gpu, Simulation, Timers};
+use crate::compile::Options;
+use crate::gpu::{Gpu, Timers};
+use crate::program::Dispatch;
+use crate::sim::{Carry, Checkpoint, Simulation};
+use crate::source::Vfs;
 
 pub const METHOD: &str = "A module's share is the time that its stage saves without it, in one step from the same state. \
-    Work that only it needed goes with it, so shares can add up to more or less than the whole.";
+    Removing a module also removes the work that only it needed, so the shares need not add up to 100%.";
 /// Quick steps get more rounds, up to this much time for a module.
 const ROUNDS: std::ops::Range<usize> = 9..200;
 const TIME_PER_MODULE: std::time::Duration = std::time::Duration::from_millis(500);
@@ -28,6 +32,8 @@ pub struct Share {
 pub struct Ablation {
     gpu: Gpu,
     scene: PathBuf,
+    /// The files of the running version, which the disk may no longer have.
+    vfs: Arc<Vfs>,
     options: Options,
     start: Checkpoint,
 }
@@ -37,12 +43,23 @@ impl Session {
         if !self.gpu.has_timestamps() {
             return Err("this adapter has no timestamps, so modules cannot be timed".into());
         }
-        let (gpu, scene, running) = (self.gpu.clone(), self.scene.clone(), self.require_running()?);
-        let start = running.simulation.checkpoint(None).ok_or("the state is too large to copy")?;
+        let (gpu, scene, running) = (
+            self.gpu.clone(),
+            self.scene.clone(),
+            self.require_running()?,
+        );
+        let start = running
+            .simulation
+            .checkpoint(None)
+            .ok_or("the state is too large to copy")?;
         Ok(Ablation {
             gpu,
             scene,
-            options: Options { stored: running.build.stored(), ..running.build.options.clone() },
+            vfs: Arc::new(Vfs::clone(&running.build.vfs)),
+            options: Options {
+                stored: running.build.stored(),
+                ..running.build.options.clone()
+            },
             start,
         })
     }
@@ -53,24 +70,37 @@ impl Ablation {
     pub fn run(&self) -> Result<Vec<Share>, String> {
         let (program, mut shares) = (&self.start.executable.program, Vec::new());
         let mut builder = Builder::new(&self.gpu, self.scene.clone(), Options::default());
-        let mut whole = (Simulation::from_checkpoint(&self.gpu, &self.start)?, self.start.clone());
+        let mut whole = (
+            Simulation::from_checkpoint(&self.gpu, &self.start)?,
+            self.start.clone(),
+        );
         for stack in &program.outline {
             let stage = format!("{}/{}", program.flow.owner(stack.emitter), stack.name);
-            let is_worth_it = |dispatch: Dispatch| !matches!(dispatch, Dispatch::Once | Dispatch::Births);
+            let is_worth_it =
+                |dispatch: Dispatch| !matches!(dispatch, Dispatch::Once | Dispatch::Births);
             let enabled: Vec<_> = stack
                 .items
                 .iter()
-                .filter(|item| *self.options.switches.get(&item.path).unwrap_or(&item.enabled_in_file))
+                .filter(|item| {
+                    *self
+                        .options
+                        .switches
+                        .get(&item.path)
+                        .unwrap_or(&item.enabled_in_file)
+                })
                 .collect();
             if enabled.len() < 2
-                || !program.kernels.iter().any(|kernel| kernel.name == stage && is_worth_it(kernel.dispatch))
+                || !program
+                    .kernels
+                    .iter()
+                    .any(|kernel| kernel.name == stage && is_worth_it(kernel.dispatch))
             {
                 continue;
             }
             for item in enabled {
                 builder.options = self.options.clone();
                 builder.options.switches.insert(item.path.clone(), false);
-                let [with, without] = self.time(&stage, [&mut whole, &mut self.variant(&mut builder)?]);
+                let [with, without] = self.time(&stage, [&mut whole, &mut self.variant(&builder)?]);
                 if let Some((with, without)) = with.zip(without).filter(|(with, _)| *with > 0.0) {
                     let gpu_ms = (with - without).max(0.0);
                     shares.push(Share {
@@ -85,8 +115,12 @@ impl Ablation {
         Ok(shares)
     }
 
-    fn variant(&self, builder: &mut Builder) -> Result<(Simulation, Checkpoint), String> {
-        let executable = builder.attempt(Instant::now()).0.build.ok_or("the scene has errors")?.executable;
+    fn variant(&self, builder: &Builder) -> Result<(Simulation, Checkpoint), String> {
+        let executable = builder
+            .build(&self.vfs)
+            .build
+            .ok_or("the scene has errors")?
+            .executable;
         let mut values = executable.program.values.clone();
         for value in &mut values {
             self.start
@@ -96,27 +130,42 @@ impl Ablation {
                 .inspect(|set| value.words.clone_from(&set.words));
         }
         let source = Simulation::from_checkpoint(&self.gpu, &self.start)?;
-        let (simulation, _) = Simulation::new(&self.gpu, executable, values, Carry::State(&source))?;
-        let start = simulation.checkpoint(None).ok_or("the state is too large to copy")?;
+        let (simulation, _) =
+            Simulation::new(&self.gpu, executable, values, Carry::State(&source))?;
+        let start = simulation
+            .checkpoint(None)
+            .ok_or("the state is too large to copy")?;
         Ok((simulation, start))
     }
 
     /// In turns, so that both see the same machine. The lower quartile leaves out compiling and other programs.
     fn time(&self, stage: &str, sides: [&mut (Simulation, Checkpoint); 2]) -> [Option<f64>; 2] {
-        let (mut timers, mut samples) = (Timers::new(&self.gpu), [Samples::default(), Samples::default()]);
+        let (mut timers, mut samples) = (
+            Timers::new(&self.gpu),
+            [Samples::default(), Samples::default()],
+        );
         let mut started = Instant::now();
         for turn in 0..2 * ROUNDS.end {
             let side = turn % 2;
             match turn {
                 2 => started = Instant::now(),
-                _ if turn >= 2 * ROUNDS.start && side == 0 && started.elapsed() > TIME_PER_MODULE => break,
+                _ if turn >= 2 * ROUNDS.start
+                    && side == 0
+                    && started.elapsed() > TIME_PER_MODULE =>
+                {
+                    break;
+                }
                 _ => {}
             }
             let (simulation, start) = &mut *sides[side];
             simulation.restore(start);
             simulation.submit_step(Some(&mut timers));
             samples[side].0.extend(
-                timers.wait().iter().find(|timing| timing.name == stage).and_then(|timing| timing.milliseconds),
+                timers
+                    .wait()
+                    .iter()
+                    .find(|timing| timing.name == stage)
+                    .and_then(|timing| timing.milliseconds),
             );
         }
         samples.map(|samples| samples.percentile(25.0))

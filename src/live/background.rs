@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::builder::{Builder, Outcome};
 use super::watcher::{SEES_CLOSES, Watcher};
 use crate::compile::{Options, STACK_BYTES};
-use crate::sim::Gpu;
+use crate::gpu::Gpu;
 
 /// The silence that ends a save. The build runs meanwhile.
 const DEBOUNCE: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
@@ -43,12 +43,22 @@ impl Background {
             _ = results.send(outcome);
             wake();
         });
-        let mut worker = Worker { builder, watcher, inbox, deliver };
+        let mut worker = Worker {
+            builder,
+            watcher,
+            inbox,
+            deliver,
+        };
         let thread = std::thread::Builder::new()
             .name("builder".into())
             .stack_size(STACK_BYTES)
             .spawn(move || _ = worker.run())?;
-        Ok(Self { messages, outcomes, pending_options: 0, thread: Some(thread) })
+        Ok(Self {
+            messages,
+            outcomes,
+            pending_options: 0,
+            thread: Some(thread),
+        })
     }
 
     /// Asks for an outcome with other edits.
@@ -70,7 +80,11 @@ impl Background {
 
     /// The next outcome, if one is ready or `wait` is set.
     pub fn next(&mut self, wait: bool) -> Option<Outcome> {
-        let outcome = if wait { self.outcomes.recv().ok() } else { self.outcomes.try_recv().ok() }?;
+        let outcome = if wait {
+            self.outcomes.recv().ok()
+        } else {
+            self.outcomes.try_recv().ok()
+        }?;
         self.pending_options -= usize::from(outcome.saved_at.is_none());
         Some(outcome)
     }
@@ -121,9 +135,20 @@ impl Worker {
             let (outcome, vfs) = self.builder.attempt(saved_at);
             let (options, moves) = (self.builder.options.clone(), self.builder.moves);
             self.watcher.follow(&vfs);
-            let loses_something = outcome.build.as_ref().is_none_or(|build| !options.stored.is_subset(&build.stored()));
-            let grace = if vfs.has_empty_file() && !was_reported { EMPTY_FILE_DELAY } else { ERROR_DELAY };
-            let mut silence = if loses_something { grace } else { DEBOUNCE.saturating_sub(started.elapsed()) };
+            let loses_something = outcome
+                .build
+                .as_ref()
+                .is_none_or(|build| !options.stored.is_subset(&build.stored()));
+            let grace = if vfs.has_empty_file() && !was_reported {
+                EMPTY_FILE_DELAY
+            } else {
+                ERROR_DELAY
+            };
+            let mut silence = if loses_something {
+                grace
+            } else {
+                DEBOUNCE.saturating_sub(started.elapsed())
+            };
             while self.await_change(silence)? || self.watcher.is_being_written() {
                 silence = DEBOUNCE;
             }
@@ -146,7 +171,10 @@ impl Worker {
     fn await_change(&mut self, time: Duration) -> Option<bool> {
         let deadline = Instant::now() + time;
         loop {
-            match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match self
+                .inbox
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
                 Ok(Message::File(event)) if self.watcher.note(&event) => return Some(true),
                 Ok(Message::File(_)) => {}
                 Ok(Message::Options(options)) => {

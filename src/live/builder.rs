@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Phases;
-use crate::compile::{self, Cache, Options, Program};
-use crate::render::{DrawCache, Pipelines};
-use crate::sim::{Executable, Gpu, PipelineCache};
-use crate::source::{Diagnostic, Diagnostics, SourceFile, Vfs};
+use crate::compile::{self, Options};
+use crate::gpu::Gpu;
+use crate::render::Pipelines;
+use crate::sim::Executable;
+use crate::source::{Diagnostics, Memo, SourceFile, Vfs};
 
 #[derive(Clone)]
 pub struct Build {
@@ -18,6 +19,8 @@ pub struct Build {
     pub pipelines: Arc<Pipelines>,
     pub options: Options,
     pub phases: Phases,
+    /// The files that it was built from.
+    pub vfs: Arc<Vfs>,
 }
 
 impl Build {
@@ -25,7 +28,12 @@ impl Build {
     pub fn stored(&self) -> BTreeSet<(String, String)> {
         let emitters = self.executable.program.emitters.iter();
         emitters
-            .flat_map(|emitter| emitter.layout.stored().map(|column| (emitter.name.clone(), column.name.clone())))
+            .flat_map(|emitter| {
+                emitter
+                    .layout
+                    .stored()
+                    .map(|column| (emitter.name.clone(), column.name.clone()))
+            })
             .collect()
     }
 }
@@ -33,45 +41,48 @@ impl Build {
 pub struct Outcome {
     pub build: Option<Build>,
     pub diagnostics: Diagnostics,
-    /// When the save that caused it was noticed. `None` if the files did not change, only the edits.
+    /// When the save that caused it was noticed. `None` if the files did not change, only the options.
     pub saved_at: Option<Instant>,
 }
 
 pub struct Builder {
     pub scene: PathBuf,
     pub options: Options,
-    /// What the last accepted attempt read, and the last one that succeeded.
-    pub vfs: Vfs,
-    good_vfs: Option<Vfs>,
-    cache: Cache,
-    kernels: PipelineCache,
-    drawing: DrawCache,
+    /// What the last accepted attempt read, and what the last one without errors read.
+    pub vfs: Arc<Vfs>,
+    good_vfs: Option<Arc<Vfs>>,
+    gpu: Gpu,
+    memo: Memo,
     /// How often the device has been replaced.
     pub moves: u32,
 }
 
 impl Builder {
     pub fn new(gpu: &Gpu, scene: PathBuf, options: Options) -> Self {
-        let (kernels, drawing) = (PipelineCache::new(gpu), DrawCache::new(gpu));
         Self {
             scene,
             options,
-            vfs: Vfs::default(),
+            vfs: Arc::new(Vfs::on_disk()),
             good_vfs: None,
-            cache: Cache::default(),
-            kernels,
-            drawing,
+            gpu: gpu.clone(),
+            memo: Memo::default(),
             moves: 0,
         }
     }
 
-    /// Builds from the disk. Nothing is remembered until the attempt is accepted.
-    pub fn attempt(&mut self, saved_at: Instant) -> (Outcome, Vfs) {
-        let mut vfs = Vfs::default();
-        (Outcome { saved_at: Some(saved_at), ..self.build(&mut vfs) }, vfs)
+    /// Builds from the disk as it is now. The files are not remembered until the attempt is accepted.
+    pub fn attempt(&self, saved_at: Instant) -> (Outcome, Arc<Vfs>) {
+        let vfs = Arc::new(Vfs::on_disk());
+        (
+            Outcome {
+                saved_at: Some(saved_at),
+                ..self.build(&vfs)
+            },
+            vfs,
+        )
     }
 
-    pub fn accept(&mut self, outcome: &Outcome, vfs: Vfs) {
+    pub fn accept(&mut self, outcome: &Outcome, vfs: Arc<Vfs>) {
         if let Some(build) = &outcome.build {
             self.options.stored = build.stored();
             self.good_vfs = Some(vfs.clone());
@@ -79,49 +90,70 @@ impl Builder {
         self.vfs = vfs;
     }
 
-    /// Builds the same files with other edits. While they are broken, the edits go to the last good ones.
+    /// Builds the same files with other options. While those files have errors, the last good ones are built too.
     pub fn apply(&mut self, options: Options) -> Outcome {
-        self.options = Options { stored: std::mem::take(&mut self.options.stored), ..options };
-        let mut vfs = self.vfs.clone();
-        let mut outcome = self.build(&mut vfs);
-        self.accept(&outcome, vfs);
-        if let Some(mut good_vfs) = self.good_vfs.clone().filter(|_| outcome.build.is_none()) {
-            outcome.build = self.build(&mut good_vfs).build;
+        self.options = Options {
+            stored: std::mem::take(&mut self.options.stored),
+            ..options
+        };
+        let mut outcome = self.build(&self.vfs);
+        self.accept(&outcome, self.vfs.clone());
+        if let Some(good_vfs) = self.good_vfs.as_ref().filter(|_| outcome.build.is_none()) {
+            outcome.build = self.build(good_vfs).build;
         }
         outcome
     }
 
-    /// Builds the last good files for another device. Later ones may be what lost the old one.
+    /// Builds the last good files for another device. Later files may be what caused the loss of the old one.
     pub fn move_to(&mut self, gpu: &Gpu) -> Outcome {
-        (self.kernels, self.drawing, self.moves) = (PipelineCache::new(gpu), DrawCache::new(gpu), self.moves + 1);
-        self.build(&mut self.good_vfs.clone().unwrap_or_else(|| self.vfs.clone()))
+        (self.gpu, self.memo, self.moves) = (gpu.clone(), Memo::default(), self.moves + 1);
+        self.build(self.good_vfs.as_ref().unwrap_or(&self.vfs))
     }
 
-    /// A bug in the compiler, or in naga, must not end the live loop.
-    fn build(&mut self, vfs: &mut Vfs) -> Outcome {
+    /// A panic in the compiler, or in naga, becomes an error, so that the session goes on.
+    pub fn build(&self, vfs: &Arc<Vfs>) -> Outcome {
         std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(vfs))).unwrap_or_else(|_| {
             let mut diagnostics = Diagnostics::default();
-            let start = SourceFile::new(self.scene.clone(), "", false).span(0..0);
-            diagnostics.error(&start, "the compiler failed on these files, which is a bug in Plunge");
-            Outcome { build: None, diagnostics, saved_at: None }
+            diagnostics.error(
+                &SourceFile::empty(&self.scene).span(0..0),
+                "the compiler failed on these files, which is a bug in Plunge",
+            );
+            Outcome {
+                build: None,
+                diagnostics,
+                saved_at: None,
+            }
         })
     }
 
-    fn try_build(&mut self, vfs: &mut Vfs) -> Outcome {
+    fn try_build(&self, vfs: &Arc<Vfs>) -> Outcome {
         let started = Instant::now();
-        let (program, mut diagnostics) = compile::compile(&self.scene, vfs, &self.options, &mut self.cache);
-        let build = program.and_then(|program| diagnostics.accept(self.hand_to_driver(program, vfs, started)));
-        Outcome { build, diagnostics, saved_at: None }
-    }
-
-    fn hand_to_driver(&mut self, program: Program, vfs: &mut Vfs, started: Instant) -> Result<Build, Diagnostic> {
+        let (program, mut diagnostics) =
+            compile::compile(&self.scene, &self.options, vfs, &self.memo);
         let compiling = started.elapsed().as_secs_f64() * 1e3;
-        let start = program.file.span(0..0);
-        let pipelines = Arc::new(self.drawing.build(&program, vfs)?);
-        let (migrate, bake) = (vfs.shader("migrate.wgsl")?, vfs.shader("bake_sdf.wgsl")?);
-        let executable = self.kernels.build(program, &migrate, &bake).map_err(|why| Diagnostic::error(&start, why))?;
-        let phases =
-            Phases { compiling, driver: started.elapsed().as_secs_f64() * 1e3 - compiling, ..Phases::default() };
-        Ok(Build { executable: Arc::new(executable), pipelines, options: self.options.clone(), phases })
+        let build = program.and_then(|program| {
+            let pipelines =
+                Arc::new(diagnostics.accept(Pipelines::new(&program, &self.gpu, &self.memo))?);
+            let executable =
+                Arc::new(diagnostics.accept(Executable::new(program, &self.gpu, &self.memo))?);
+            let phases = Phases {
+                compiling,
+                driver: started.elapsed().as_secs_f64() * 1e3 - compiling,
+                ..Phases::default()
+            };
+            self.memo.forget_unused();
+            Some(Build {
+                executable,
+                pipelines,
+                options: self.options.clone(),
+                phases,
+                vfs: vfs.clone(),
+            })
+        });
+        Outcome {
+            build,
+            diagnostics,
+            saved_at: None,
+        }
     }
 }

@@ -17,11 +17,23 @@ const PICTURE_SIZE: [u32; 2] = [1280, 720];
 #[derive(Deserialize)]
 #[serde(tag = "cmd", rename_all = "snake_case")]
 pub enum Command {
-    Step { steps: Option<u32> },
-    State { attributes: Option<Vec<String>> },
-    Seek { step: u32 },
-    Set { name: String, value: Value },
-    Screenshot { file: PathBuf, size: Option<[u32; 2]> },
+    Step {
+        steps: Option<u32>,
+    },
+    State {
+        attributes: Option<Vec<String>>,
+    },
+    Seek {
+        step: u32,
+    },
+    Set {
+        name: String,
+        value: Value,
+    },
+    Screenshot {
+        file: PathBuf,
+        size: Option<[u32; 2]>,
+    },
     Pause,
     Play,
     Restart,
@@ -46,7 +58,9 @@ pub struct Request {
 pub fn read_requests(deliver: impl Fn(Option<Request>) + Send + 'static) {
     std::thread::spawn(move || {
         let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
-        lines.filter(|line| !line.trim_ascii().is_empty()).for_each(|line| deliver(Some(Request::parse(&line))));
+        lines
+            .filter(|line| !line.trim_ascii().is_empty())
+            .for_each(|line| deliver(Some(Request::parse(&line))));
         deliver(None);
     });
 }
@@ -58,8 +72,14 @@ impl Request {
                 name: request["cmd"].clone(),
                 command: Command::deserialize(&request).map_err(|error| error.to_string()),
             },
-            Ok(_) => Self { name: Value::Null, command: Err("a request is an object with a `cmd`".into()) },
-            Err(error) => Self { name: Value::Null, command: Err(format!("this line is not JSON: {error}")) },
+            Ok(_) => Self {
+                name: Value::Null,
+                command: Err("a request is an object with a `cmd`".into()),
+            },
+            Err(error) => Self {
+                name: Value::Null,
+                command: Err(format!("this line is not JSON: {error}")),
+            },
         }
     }
 
@@ -77,7 +97,11 @@ impl Request {
             body: T,
         }
         let line = result.and_then(|body| {
-            serde_json::to_string(&Reply { reply: &self.name, body }).map_err(|error| error.to_string())
+            serde_json::to_string(&Reply {
+                reply: &self.name,
+                body,
+            })
+            .map_err(|error| error.to_string())
         });
         line.unwrap_or_else(|error| json!({"reply": self.name, "error": error}).to_string())
     }
@@ -91,7 +115,11 @@ impl Session {
             Ok(Command::State { attributes }) => {
                 let ready = self.prepare_report(attributes.as_deref());
                 let osc = self.osc.as_ref().map(Osc::counts);
-                let state = ready.and_then(|()| self.require_running()?.simulation.report(attributes.as_deref()));
+                let state = ready.and_then(|()| {
+                    self.require_running()?
+                        .simulation
+                        .report(attributes.as_deref())
+                });
                 return request.reply(state.map(|state| State { state, osc }));
             }
             Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
@@ -99,7 +127,9 @@ impl Session {
             Ok(Command::Set { name, value }) => Literal::from_json(value)
                 .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
                 .and_then(|literal| self.set(name, &literal)),
-            Ok(Command::Screenshot { file, size }) => self.save_image(file, size.unwrap_or(PICTURE_SIZE), None),
+            Ok(Command::Screenshot { file, size }) => {
+                self.save_image(file, size.unwrap_or(PICTURE_SIZE), None)
+            }
             Ok(command @ (Command::Pause | Command::Play)) => {
                 self.playing = matches!(command, Command::Play);
                 Ok(())
@@ -119,16 +149,32 @@ impl Session {
     /// Checks that some emitter has each attribute, and starts storing those that are stored only on demand.
     pub fn prepare_report(&mut self, attributes: Option<&[String]>) -> Result<(), String> {
         let executable = self.require_running()?.simulation.executable.clone();
-        let columns = || executable.program.emitters.iter().flat_map(|emitter| &emitter.layout.columns);
+        let columns = || {
+            executable
+                .program
+                .emitters
+                .iter()
+                .flat_map(|emitter| &emitter.layout.columns)
+        };
         for name in attributes.unwrap_or_default() {
-            let mut grids = executable.program.emitters.iter().flat_map(|emitter| &emitter.grids);
-            if columns().all(|column| column.name != *name) && grids.all(|grid| grid.column(name).is_none()) {
+            let mut grids = executable
+                .program
+                .emitters
+                .iter()
+                .flat_map(|emitter| &emitter.grids);
+            if columns().all(|column| column.name != *name)
+                && grids.all(|grid| grid.column(name).is_none())
+            {
                 let hint = did_you_mean(name, columns().map(|column| column.name.as_str()));
                 return Err(format!("no emitter has the attribute `{name}`{hint}"));
             }
         }
         self.store_on_demand(attributes.unwrap_or_default())?;
         // The steps of a playing window may hide a fault that has not been noticed yet.
-        if self.require_running()?.simulation.fault.is_none() { self.step(0) } else { Ok(()) }
+        if self.require_running()?.simulation.fault.is_none() {
+            self.step(0)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -16,20 +16,30 @@ pub struct Console {
 
 impl Console {
     pub fn new(stdio: bool) -> Self {
-        Self { stdio, failure: None }
+        Self {
+            stdio,
+            failure: None,
+        }
     }
 
     pub fn print(&mut self, line: &str) {
         let mut out = std::io::stdout().lock();
-        self.failure = self.failure.take().or(writeln!(out, "{line}").and_then(|()| out.flush()).err());
+        self.failure = self
+            .failure
+            .take()
+            .or(writeln!(out, "{line}").and_then(|()| out.flush()).err());
     }
 
     pub fn announce(&mut self, event: &Event) {
         if let Some(line) = event.to_json().filter(|_| self.stdio) {
             self.print(&line.to_string());
         }
-        if let Event::Loaded(diagnostics) | Event::Reloaded { warnings: diagnostics, .. } | Event::Error(diagnostics) =
-            event
+        if let Event::Loaded(diagnostics)
+        | Event::Reloaded {
+            warnings: diagnostics,
+            ..
+        }
+        | Event::Error(diagnostics) = event
         {
             show_diagnostics(diagnostics);
         }
@@ -46,7 +56,12 @@ pub fn say(line: &str) {
 }
 
 pub fn show_diagnostics(diagnostics: &Diagnostics) {
-    let stream =
-        StandardStream::stderr(if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never });
-    diagnostics.iter().for_each(|diagnostic| diagnostic.render(&mut stream.lock()));
+    let stream = StandardStream::stderr(if std::io::stderr().is_terminal() {
+        ColorChoice::Auto
+    } else {
+        ColorChoice::Never
+    });
+    diagnostics
+        .iter()
+        .for_each(|diagnostic| diagnostic.render(&mut stream.lock()));
 }

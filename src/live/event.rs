@@ -36,9 +36,19 @@ impl Event {
     pub fn summary(&self) -> Option<String> {
         match self {
             Self::Loaded(_) | Self::Error(_) => None,
-            Self::Reloaded { milliseconds, compiled, .. } => {
-                let compiled = if compiled.is_empty() { "nothing".into() } else { compiled.join(", ") };
-                Some(format!("reloaded in {milliseconds:.0} ms; compiled {compiled}"))
+            Self::Reloaded {
+                milliseconds,
+                compiled,
+                ..
+            } => {
+                let compiled = if compiled.is_empty() {
+                    "nothing".into()
+                } else {
+                    compiled.join(", ")
+                };
+                Some(format!(
+                    "reloaded in {milliseconds:.0} ms; compiled {compiled}"
+                ))
             }
             Self::Fault(fault) => Some(format!("fault: {fault}")),
             Self::Notice(notice) | Self::Recovered(notice) => Some(notice.clone()),
@@ -49,11 +59,19 @@ impl Event {
     pub fn to_json(&self) -> Option<serde_json::Value> {
         Some(match self {
             Self::Loaded(warnings) => json!({"event": "loaded", "diagnostics": warnings.to_json()}),
-            Self::Reloaded { milliseconds, phases, compiled, notices, warnings } => {
+            Self::Reloaded {
+                milliseconds,
+                phases,
+                compiled,
+                notices,
+                warnings,
+            } => {
                 let ms = (milliseconds * 10.0).round() / 10.0;
                 json!({"event": "reloaded", "ms": ms, "phases": phases, "compiled": compiled, "notices": notices, "diagnostics": warnings.to_json()})
             }
-            Self::Error(diagnostics) => json!({"event": "error", "diagnostics": diagnostics.to_json()}),
+            Self::Error(diagnostics) => {
+                json!({"event": "error", "diagnostics": diagnostics.to_json()})
+            }
             Self::Fault(fault) => {
                 let mut line = json!({"event": "fault"});
                 line.as_object_mut()?.append(json!(fault).as_object_mut()?);

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::compile::{Program, Value};
+use index_vec::IndexVec;
+
+use crate::program::{Program, Value, ValueId};
+use crate::scene::EmitterId;
 use crate::sim::{Simulation, Viewpoint};
 
 #[derive(Clone)]
@@ -41,22 +44,36 @@ impl History {
 
     /// Adds a viewpoint at the present. Values that were set further ahead are the user's latest wish, so they hold from now.
     pub fn record_viewpoint(&mut self, step: u32, viewpoint: Viewpoint) {
-        let ahead = self.changes.split_off(self.applied).into_iter().map(|(_, change)| change);
+        let ahead = self
+            .changes
+            .split_off(self.applied)
+            .into_iter()
+            .map(|(_, change)| change);
         let values = ahead.filter(|change| matches!(change, Change::Value(..)));
-        self.changes.extend(values.chain([Change::Viewpoint(viewpoint)]).map(|change| (step, change)));
+        self.changes.extend(
+            values
+                .chain([Change::Viewpoint(viewpoint)])
+                .map(|change| (step, change)),
+        );
     }
 
     /// The values that are set by hand, also those that were set at a later step.
     pub fn latest(&self) -> BTreeMap<String, Vec<u32>> {
         let mut latest = self.overrides.clone();
-        self.changes[self.applied..].iter().for_each(|(_, change)| change.apply_to(&mut latest));
+        self.changes[self.applied..]
+            .iter()
+            .for_each(|(_, change)| change.apply_to(&mut latest));
         latest
     }
 
     /// Applies the changes that are due, and returns the emitters that they restarted.
-    pub fn catch_up(&mut self, simulation: &mut Simulation) -> Vec<usize> {
+    pub fn catch_up(&mut self, simulation: &mut Simulation) -> Vec<EmitterId> {
         let mut restarted = Vec::new();
-        while let Some((_, change)) = self.changes.get(self.applied).filter(|(step, _)| *step <= simulation.step) {
+        while let Some((_, change)) = self
+            .changes
+            .get(self.applied)
+            .filter(|(step, _)| *step <= simulation.step)
+        {
             self.applied += 1;
             match change {
                 Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(viewpoint.clone()),
@@ -74,14 +91,22 @@ impl History {
 
     fn overridden(&self, value: &Value) -> Value {
         match self.overrides.get(&value.path) {
-            Some(words) => Value { words: words.clone(), curve: None, ..value.clone() },
+            Some(words) => Value {
+                words: words.clone(),
+                curve: None,
+                ..value.clone()
+            },
             None => value.clone(),
         }
     }
 
     /// A program's values, with those set by hand in their place.
-    pub fn values(&self, program: &Program) -> Vec<Value> {
-        program.values.iter().map(|value| self.overridden(value)).collect()
+    pub fn values(&self, program: &Program) -> IndexVec<ValueId, Value> {
+        program
+            .values
+            .iter()
+            .map(|value| self.overridden(value))
+            .collect()
     }
 
     pub fn position(&self) -> usize {
@@ -100,8 +125,11 @@ impl History {
     /// Begins a new run, in which the latest values hold from the start.
     pub fn start_over(&mut self) {
         self.overrides = self.latest();
-        self.changes =
-            self.overrides.iter().map(|(path, words)| (0, Change::Value(path.clone(), Some(words.clone())))).collect();
+        self.changes = self
+            .overrides
+            .iter()
+            .map(|(path, words)| (0, Change::Value(path.clone(), Some(words.clone()))))
+            .collect();
         self.applied = self.changes.len();
     }
 
@@ -111,11 +139,16 @@ impl History {
             old.value_at(path).map(|index| &old.values[index]),
             new.value_at(path).map(|index| &new.values[index]),
         ) {
-            (Some(old), Some(new)) => (&old.ty, &old.words, &old.curve) == (&new.ty, &new.words, &new.curve),
+            (Some(old), Some(new)) => {
+                (&old.ty, &old.words, &old.curve) == (&new.ty, &new.words, &new.curve)
+            }
             _ => false,
         };
         let keep = |(_, change): &(u32, Change)| !matches!(change, Change::Value(path, _) if !stands(path));
-        self.applied = self.changes[..self.applied].iter().filter(|change| keep(change)).count();
+        self.applied = self.changes[..self.applied]
+            .iter()
+            .filter(|change| keep(change))
+            .count();
         self.changes.retain(keep);
         self.overrides.retain(|path, _| stands(path));
     }

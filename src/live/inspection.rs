@@ -6,10 +6,11 @@ use std::path::Path;
 use image::DynamicImage;
 
 use super::{Running, Session};
-use crate::compile::FILTER;
+use crate::gpu::Readback;
+use crate::program::FILTER;
 use crate::render::{self, Orbit};
 use crate::scene::{Camera, Overlay};
-use crate::sim::{Readback, Selected, Trace};
+use crate::sim::{Selected, Trace};
 
 /// How often a run is measured to frame it.
 const FRAMING_SAMPLES: u64 = 12;
@@ -24,13 +25,26 @@ impl Session {
 
     /// Starts storing those of the attributes that are stored only on demand, and waits for that.
     pub fn store_on_demand(&mut self, attributes: &[String]) -> Result<(), String> {
-        let columns =
-            self.require_running()?.simulation.program().emitters.iter().flat_map(|emitter| &emitter.layout.columns);
-        let missing =
-            columns.filter(|column| column.on_demand && column.lanes.is_empty() && attributes.contains(&column.name));
+        let columns = self
+            .require_running()?
+            .simulation
+            .program()
+            .emitters
+            .iter()
+            .flat_map(|emitter| &emitter.layout.columns);
+        let missing = columns.filter(|column| {
+            column.on_demand && column.lanes.is_empty() && attributes.contains(&column.name)
+        });
         let missing: Vec<String> = missing.map(|column| column.name.clone()).collect();
         if !missing.is_empty() {
-            self.watch("state", [self.watchers.get("state").cloned().unwrap_or_default(), missing].concat());
+            self.watch(
+                "state",
+                [
+                    self.watchers.get("state").cloned().unwrap_or_default(),
+                    missing,
+                ]
+                .concat(),
+            );
         }
         self.await_options();
         Ok(())
@@ -40,9 +54,11 @@ impl Session {
     pub fn subscribe(&mut self, emitter: &str, event: &str, attributes: Option<&[&str]>) {
         let key = (emitter.to_owned(), event.to_owned());
         self.edit(|options| match attributes {
-            Some(attributes) => {
-                drop(options.subscriptions.insert(key, attributes.iter().map(|name| (*name).into()).collect()))
-            }
+            Some(attributes) => drop(
+                options
+                    .subscriptions
+                    .insert(key, attributes.iter().map(|name| (*name).into()).collect()),
+            ),
             None => drop(options.subscriptions.remove(&key)),
         });
         self.await_options();
@@ -65,14 +81,28 @@ impl Session {
     }
 
     pub fn set_overlay(&mut self, overlay: Overlay) {
-        let Some(running) = &mut self.running else { return };
+        let Some(running) = &mut self.running else {
+            return;
+        };
         running.scene_renderer.set_overlay(&overlay);
         let in_file = running.simulation.program().overlay.clone();
-        self.watch("overlay", overlay.attributes().filter(|name| in_file.attributes().all(|stored| stored != *name)));
-        self.probe(FILTER, (overlay.filter != in_file.filter).then_some(&overlay.filter));
-        self.edit(|options| options.has_sdf_slice = overlay.distance.is_some() && in_file.distance.is_none());
+        self.watch(
+            "overlay",
+            overlay
+                .attributes()
+                .filter(|name| in_file.attributes().all(|stored| stored != *name)),
+        );
+        self.probe(
+            FILTER,
+            (overlay.filter != in_file.filter).then_some(&overlay.filter),
+        );
+        self.edit(|options| {
+            options.has_sdf_slice = overlay.distance.is_some() && in_file.distance.is_none()
+        });
         let is_colored = overlay.color.is_some();
-        self.edit(|options| options.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored));
+        self.edit(|options| {
+            options.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored)
+        });
         self.overlay = overlay;
     }
 
@@ -81,19 +111,27 @@ impl Session {
     }
 
     pub fn select(&mut self, selected: Option<Selected>) {
-        self.running.iter_mut().for_each(|running| running.simulation.select(selected.clone()));
+        self.running
+            .iter_mut()
+            .for_each(|running| running.simulation.select(selected.clone()));
     }
 
     /// Has the kernels of the selected particle's emitter record each step, or not.
     pub fn set_tracing(&mut self, is_tracing: bool) {
-        let traced = self.selected().filter(|_| is_tracing).map(|selected| selected.emitter.clone());
+        let traced = self
+            .selected()
+            .filter(|_| is_tracing)
+            .map(|selected| selected.emitter.clone());
         self.edit(|options| options.traced = traced);
     }
 
     /// What the last step did to the selected particle. This waits for the GPU.
     pub fn read_trace(&mut self) -> Result<Trace, String> {
         let (gpu, simulation) = (self.gpu.clone(), &self.require_running()?.simulation);
-        let words = Readback::now(&gpu, &[simulation.trace().ok_or("nothing is being traced")?])?;
+        let words = Readback::now(
+            &gpu,
+            &[simulation.trace().ok_or("nothing is being traced")?],
+        )?;
         Ok(Trace::decode(simulation.program(), &words))
     }
 
@@ -103,52 +141,99 @@ impl Session {
         let camera = running.simulation.program().camera;
         let mut orbit = Orbit::from(camera.unwrap_or_default());
         running.scene_renderer.measure(&running.simulation, true)?;
-        if let Some(bounds) = running.scene_renderer.measurements().bounds().filter(|_| camera.is_none()) {
+        if let Some(bounds) = running
+            .scene_renderer
+            .measurements()
+            .bounds()
+            .filter(|_| camera.is_none())
+        {
             orbit.frame(bounds, size[0] as f32 / size[1] as f32, 1.0);
         }
         Ok(orbit)
     }
 
     /// The scene's camera, or else one that frames the particles throughout some steps. Finding that takes a run, and a restart.
-    pub fn framing_of_run(&mut self, size: [u32; 2], steps: RangeInclusive<u32>) -> Result<Orbit, String> {
+    pub fn framing_of_run(
+        &mut self,
+        size: [u32; 2],
+        steps: RangeInclusive<u32>,
+    ) -> Result<Orbit, String> {
         if let Some(camera) = self.require_running()?.simulation.program().camera {
             return Ok(camera.into());
         }
         let (mut orbit, mut whole) = (Orbit::from(Camera::default()), None::<[glam::Vec3; 2]>);
         for sample in 1..=FRAMING_SAMPLES {
-            self.seek(steps.start() + (u64::from(steps.end() - steps.start()) * sample / FRAMING_SAMPLES) as u32)?;
+            self.seek(
+                steps.start()
+                    + (u64::from(steps.end() - steps.start()) * sample / FRAMING_SAMPLES) as u32,
+            )?;
             if self.fault().is_some() {
                 break;
             }
             self.framing(size)?;
-            let now = self.require_running()?.scene_renderer.measurements().bounds();
-            whole =
-                whole.into_iter().chain(now).reduce(|[low, high], [lower, higher]| [low.min(lower), high.max(higher)]);
+            let now = self
+                .require_running()?
+                .scene_renderer
+                .measurements()
+                .bounds();
+            whole = whole
+                .into_iter()
+                .chain(now)
+                .reduce(|[low, high], [lower, higher]| [low.min(lower), high.max(higher)]);
         }
         whole.inspect(|bounds| orbit.frame(*bounds, size[0] as f32 / size[1] as f32, 1.0));
         self.restart().map(|()| orbit)
     }
 
     /// A picture of the scene alone. With `has_alpha` it has no sky and no ground.
-    pub fn picture(&mut self, size: [u32; 2], camera: Option<Orbit>, has_alpha: bool) -> Result<DynamicImage, String> {
-        if size.iter().any(|side| !(1..=render::MAX_SIDE).contains(side)) {
-            return Err(format!("a picture's sides are from 1 to {} pixels", render::MAX_SIDE));
+    pub fn picture(
+        &mut self,
+        size: [u32; 2],
+        camera: Option<Orbit>,
+        has_alpha: bool,
+    ) -> Result<DynamicImage, String> {
+        if size
+            .iter()
+            .any(|side| !(1..=render::MAX_SIDE).contains(side))
+        {
+            return Err(format!(
+                "a picture's sides are from 1 to {} pixels",
+                render::MAX_SIDE
+            ));
         }
         self.await_options();
         let (framing, gpu) = (self.framing(size)?, self.gpu.clone());
-        let Running { scene_renderer, simulation, .. } = self.require_running()?;
+        let Running {
+            scene_renderer,
+            simulation,
+            ..
+        } = self.require_running()?;
         scene_renderer.is_transparent = has_alpha;
         let texture = gpu.with_error_scope(|| {
             let texture = render::color_texture(&gpu, size, render::FORMAT);
-            let (view, text_scale) = (texture.create_view(&Default::default()), (size[1] / 720) as f32);
-            scene_renderer.draw(simulation, &camera.unwrap_or(framing), &view, text_scale, None);
+            let (view, text_scale) = (
+                texture.create_view(&Default::default()),
+                (size[1] / 720) as f32,
+            );
+            scene_renderer.draw(
+                simulation,
+                &camera.unwrap_or(framing),
+                &view,
+                text_scale,
+                None,
+            );
             texture
         });
         scene_renderer.is_transparent = false;
         render::read_image(&gpu, &texture?, has_alpha)
     }
 
-    pub fn save_image(&mut self, path: &Path, size: [u32; 2], camera: Option<Orbit>) -> Result<(), String> {
+    pub fn save_image(
+        &mut self,
+        path: &Path,
+        size: [u32; 2],
+        camera: Option<Orbit>,
+    ) -> Result<(), String> {
         render::save_png(&self.picture(size, camera, false)?, path)
     }
 }

@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rosc::{OscMessage, OscPacket, OscType};
 
 use super::{Event, Session};
-use crate::compile::{STACK_BYTES, Scalar};
-use crate::scene::{Literal, srgb_to_linear};
+use crate::color::srgb_to_linear;
+use crate::compile::STACK_BYTES;
+use crate::module::Scalar;
+use crate::scene::Literal;
 
 /// Between two frames, older messages give way to newer ones past this many.
 const MAX_WAITING: usize = 4096;
@@ -48,10 +50,12 @@ fn literal(argument: &OscType) -> Option<Literal> {
         OscType::Long(number) => Literal::Number(*number as f64),
         OscType::Bool(flag) => Literal::Bool(*flag),
         OscType::String(text) => Literal::from_hex(text)?,
-        OscType::Array(array) => Literal::Array(array.content.iter().map(literal).collect::<Option<_>>()?),
+        OscType::Array(array) => {
+            Literal::Array(array.content.iter().map(literal).collect::<Option<_>>()?)
+        }
         OscType::Color(color) => {
-            let [red, green, blue] =
-                [color.red, color.green, color.blue].map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32);
+            let [red, green, blue] = [color.red, color.green, color.blue]
+                .map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32);
             Literal::Color([red, green, blue, f32::from(color.alpha) / 255.0])
         }
         _ => return None,
@@ -62,15 +66,24 @@ impl Inbox {
     fn add(&mut self, packet: OscPacket) {
         let OscMessage { addr, args } = match packet {
             OscPacket::Message(message) => message,
-            OscPacket::Bundle(bundle) => return bundle.content.into_iter().for_each(|packet| self.add(packet)),
+            OscPacket::Bundle(bundle) => {
+                return bundle
+                    .content
+                    .into_iter()
+                    .for_each(|packet| self.add(packet));
+            }
         };
         self.counts.received += 1;
         let value = if let [one] = &args[..] {
             literal(one)
         } else {
-            args.iter().map(literal).collect::<Option<_>>().map(Literal::Array)
+            args.iter()
+                .map(literal)
+                .collect::<Option<_>>()
+                .map(Literal::Array)
         };
-        let is_lost = value.is_none() || self.waiting.len() == MAX_WAITING && self.waiting.pop_front().is_some();
+        let is_lost = value.is_none()
+            || self.waiting.len() == MAX_WAITING && self.waiting.pop_front().is_some();
         self.counts.ignored += u64::from(is_lost);
         self.waiting.extend(value.map(|value| (addr, value)));
     }
@@ -81,12 +94,22 @@ impl Osc {
     pub fn listen(address: SocketAddr, wake: impl Fn() + Send + 'static) -> Result<Self, String> {
         let failed = |error: std::io::Error| format!("cannot listen for OSC on {address}: {error}");
         let socket = UdpSocket::bind(address).map_err(failed)?;
-        let counts = OscCounts { address: socket.local_addr().map_err(failed)?, received: 0, malformed: 0, ignored: 0 };
-        let osc = Self(Arc::new(Mutex::new(Inbox { counts, waiting: VecDeque::new() })));
+        let counts = OscCounts {
+            address: socket.local_addr().map_err(failed)?,
+            received: 0,
+            malformed: 0,
+            ignored: 0,
+        };
+        let osc = Self(Arc::new(Mutex::new(Inbox {
+            counts,
+            waiting: VecDeque::new(),
+        })));
         let (shared, mut packet) = (osc.clone(), vec![0; 1 << 16]);
         let receive = move || loop {
             // Windows reports errors about earlier packets here, which end nothing.
-            let Ok(length) = socket.recv(&mut packet) else { continue };
+            let Ok(length) = socket.recv(&mut packet) else {
+                continue;
+            };
             match std::panic::catch_unwind(|| rosc::decoder::decode_udp(&packet[..length])) {
                 Ok(Ok(([], decoded))) => shared.inbox().add(decoded),
                 _ => shared.inbox().counts.malformed += 1,
@@ -94,7 +117,11 @@ impl Osc {
             wake();
         };
         // Bundles nest, and the decoder recurses.
-        std::thread::Builder::new().name("osc".into()).stack_size(STACK_BYTES).spawn(receive).map_err(failed)?;
+        std::thread::Builder::new()
+            .name("osc".into())
+            .stack_size(STACK_BYTES)
+            .spawn(receive)
+            .map_err(failed)?;
         super::say(&format!("listening for OSC on {}", counts.address));
         Ok(osc)
     }
@@ -114,10 +141,18 @@ impl Session {
         let Some(osc) = self.osc.clone() else { return };
         let waiting = std::mem::take(&mut osc.inbox().waiting);
         for (address, literal) in waiting {
-            let name = ["/User/", "/user/", "/User.", "/"].iter().find_map(|prefix| address.strip_prefix(prefix));
+            let name = ["/User/", "/user/", "/User.", "/"]
+                .iter()
+                .find_map(|prefix| address.strip_prefix(prefix));
             let path = format!("User.{}", name.unwrap_or(&address));
-            let values = self.running.as_ref().map_or(&[][..], |running| running.simulation.values());
-            let shape = values.iter().find(|value| value.path == path).and_then(|value| value.ty.shape());
+            let values = self
+                .running
+                .as_ref()
+                .map_or(&[][..], |running| &running.simulation.values().raw);
+            let shape = values
+                .iter()
+                .find(|value| value.path == path)
+                .and_then(|value| value.ty.shape());
             // Controllers send their switches as numbers.
             let literal = match (literal, shape) {
                 (Literal::Number(number), Some((1, Scalar::Bool))) => Literal::Bool(number != 0.0),
@@ -127,7 +162,9 @@ impl Session {
             if let Err(why) = self.set(&path, &literal) {
                 let ignored = &mut osc.inbox().counts.ignored;
                 self.events.extend((*ignored == 0).then(|| {
-                    Event::Notice(format!("an OSC message was ignored: {why}. Later ones are only counted."))
+                    Event::Notice(format!(
+                        "an OSC message was ignored: {why}. Later ones are only counted."
+                    ))
                 }));
                 *ignored += 1;
             }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Event, Running, Session};
-use crate::sim::{Carry, Simulation, Timers, Viewpoint};
+use crate::gpu::Timers;
+use crate::sim::{Carry, Simulation, Viewpoint};
 
 /// How many steps may wait in the GPU's queue during a long run.
 const STEPS_IN_FLIGHT: u32 = 32;
@@ -26,7 +27,9 @@ impl Session {
     /// Takes steps and waits for them. A fault ends them early.
     pub fn step(&mut self, steps: u32) -> Result<(), String> {
         if let Some(fault) = &self.require_running()?.simulation.fault {
-            return Err(format!("the run has stopped: {fault}. Mend the file, or restart"));
+            return Err(format!(
+                "the run has stopped: {fault}. Mend the file, or restart"
+            ));
         }
         let mut left = steps;
         loop {
@@ -42,8 +45,14 @@ impl Session {
 
     /// Submits one step, without waiting for it.
     pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
-        if let Some(Running { simulation, scene_renderer, .. }) =
-            self.running.as_mut().filter(|running| running.simulation.fault.is_none())
+        if let Some(Running {
+            simulation,
+            scene_renderer,
+            ..
+        }) = self
+            .running
+            .as_mut()
+            .filter(|running| running.simulation.fault.is_none())
         {
             self.history.catch_up(simulation);
             self.rewind.offer(simulation, self.history.position());
@@ -55,7 +64,9 @@ impl Session {
 
     /// Call it once for a new fault.
     fn stop_at_fault(&mut self) -> bool {
-        let Some(fault) = self.fault().cloned() else { return false };
+        let Some(fault) = self.fault().cloned() else {
+            return false;
+        };
         self.clock.stopped_by_fault |= std::mem::take(&mut self.playing);
         self.clock.goal = None;
         self.rewind.forget_from(fault.step);
@@ -66,7 +77,12 @@ impl Session {
     /// Reads counts and faults without waiting.
     pub fn monitor(&mut self) {
         self.gpu.poll();
-        if let Some(Running { simulation, monitor, .. }) = &mut self.running {
+        if let Some(Running {
+            simulation,
+            monitor,
+            ..
+        }) = &mut self.running
+        {
             let was_fault_free = simulation.fault.is_none();
             monitor.update(simulation);
             if was_fault_free {
@@ -87,10 +103,21 @@ impl Session {
     fn jump_toward(&mut self, step: u32) -> Result<u32, String> {
         let running = self.require_running()?;
         let (now, build) = (running.simulation.step, running.build.clone());
-        match self.rewind.before(step).filter(|(checkpoint, _)| step < now || checkpoint.step > now).cloned() {
-            Some((checkpoint, position)) if Arc::ptr_eq(&checkpoint.executable, &build.executable) => {
+        match self
+            .rewind
+            .before(step)
+            .filter(|(checkpoint, _)| step < now || checkpoint.step > now)
+            .cloned()
+        {
+            Some((checkpoint, position))
+                if Arc::ptr_eq(&checkpoint.executable, &build.executable) =>
+            {
                 self.history.go_to(position);
-                let Running { simulation, monitor, .. } = self.require_running()?;
+                let Running {
+                    simulation,
+                    monitor,
+                    ..
+                } = self.require_running()?;
                 simulation.restore(&checkpoint);
                 // What is on its way may tell of a fault that now lies ahead.
                 monitor.forget(simulation);
@@ -102,8 +129,12 @@ impl Session {
                     self.history.values(&build.executable.program),
                     Simulation::from_checkpoint(&self.gpu, &checkpoint)?,
                 );
-                let (mut simulation, _) =
-                    Simulation::new(&self.gpu, build.executable.clone(), values, Carry::State(&earlier))?;
+                let (mut simulation, _) = Simulation::new(
+                    &self.gpu,
+                    build.executable.clone(),
+                    values,
+                    Carry::State(&earlier),
+                )?;
                 simulation.select(self.selected().cloned());
                 self.run(simulation, build);
             }
@@ -121,7 +152,9 @@ impl Session {
             }
             None => {}
         }
-        let Some(Running { simulation, .. }) = &mut self.running else { return Ok(0) };
+        let Some(Running { simulation, .. }) = &mut self.running else {
+            return Ok(0);
+        };
         self.history.catch_up(simulation);
         Ok(step - simulation.step)
     }
@@ -137,9 +170,12 @@ impl Session {
 
     /// Takes as many steps toward the goal as fit a frame, given what one costs.
     pub fn approach_goal(&mut self, step_cost: Duration) -> Result<(), String> {
-        let Some(goal) = self.clock.goal.take().filter(|_| !self.playing) else { return Ok(()) };
+        let Some(goal) = self.clock.goal.take().filter(|_| !self.playing) else {
+            return Ok(());
+        };
         let left = self.jump_toward(goal)?;
-        let steps = left.min(((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32).clamp(1, STEPS_IN_FLIGHT));
+        let steps = left
+            .min(((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32).clamp(1, STEPS_IN_FLIGHT));
         self.clock.goal = (steps < left && self.fault().is_none()).then_some(goal);
         (0..steps).for_each(|_| self.submit_step(None));
         Ok(())
@@ -171,14 +207,18 @@ impl Session {
             && simulation.viewpoint.as_ref() != Some(viewpoint)
         {
             self.rewind.forget_from(simulation.step + 1);
-            self.history.record_viewpoint(simulation.step, viewpoint.clone());
+            self.history
+                .record_viewpoint(simulation.step, viewpoint.clone());
             self.history.catch_up(simulation);
         }
     }
 
     /// The steps that real time asks for since the last call, given what one costs.
     pub fn steps_due(&mut self, step_cost: Duration) -> u32 {
-        let Some(running) = self.running.as_ref().filter(|running| self.playing && running.simulation.fault.is_none())
+        let Some(running) = self
+            .running
+            .as_ref()
+            .filter(|running| self.playing && running.simulation.fault.is_none())
         else {
             self.clock.last_tick = None;
             return 0;
@@ -188,7 +228,8 @@ impl Session {
             .last_tick
             .replace(Instant::now())
             .map_or(Duration::ZERO, |last| last.elapsed().min(LONGEST_FRAME));
-        let owed = self.clock.steps_owed + elapsed.as_secs_f64() * running.simulation.program().step_rate;
+        let owed =
+            self.clock.steps_owed + elapsed.as_secs_f64() * running.simulation.program().step_rate;
         self.clock.steps_owed = owed.fract();
         (owed as u32).min((FRAME_BUDGET.div_duration_f64(step_cost) as u32).max(1))
     }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::compile::{Dispatch, Program};
-use crate::sim::{Status, Timing};
+use crate::gpu::PassTiming;
+use crate::program::{Dispatch, Program};
+use crate::sim::Status;
 
 /// Milliseconds, oldest first.
 #[derive(Default)]
@@ -44,7 +45,10 @@ impl StageTimes {
     pub fn throughput(&self, program: &Program, status: &Status) -> Option<f64> {
         let (owner, job) = self.name.split_once('/')?;
         let emitter = program.emitter_named(owner)?;
-        let kernel = program.kernels.iter().find(|kernel| kernel.name == self.name);
+        let kernel = program
+            .kernels
+            .iter()
+            .find(|kernel| kernel.name == self.name);
         let count = match kernel.map(|kernel| kernel.dispatch) {
             Some(Dispatch::Cells(grid)) => program.emitters[emitter].grids[grid].shape.cells(),
             _ if job.starts_with("emitter_") || job == "particle_spawn" => return None,
@@ -63,24 +67,40 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(most_samples: usize) -> Self {
-        Self { stages: Vec::new(), total: Samples::default(), most_samples }
+        Self {
+            stages: Vec::new(),
+            total: Samples::default(),
+            most_samples,
+        }
     }
 
-    pub fn add(&mut self, timings: &[Timing]) {
-        self.stages.iter_mut().for_each(|stage| stage.is_current = false);
+    pub fn add(&mut self, timings: &[PassTiming]) {
+        self.stages
+            .iter_mut()
+            .for_each(|stage| stage.is_current = false);
         let mut next = 0;
-        for Timing { name, milliseconds, dispatches, .. } in timings {
-            let index = self.stages.iter().position(|stage| stage.name == *name).unwrap_or_else(|| {
-                let stage = StageTimes {
-                    name: name.clone(),
-                    samples: Samples::default(),
-                    dispatches: 0,
-                    before: None,
-                    is_current: true,
-                };
-                self.stages.insert(next, stage);
-                next
-            });
+        for PassTiming {
+            name,
+            milliseconds,
+            dispatches,
+            ..
+        } in timings
+        {
+            let index = self
+                .stages
+                .iter()
+                .position(|stage| stage.name == *name)
+                .unwrap_or_else(|| {
+                    let stage = StageTimes {
+                        name: name.clone(),
+                        samples: Samples::default(),
+                        dispatches: 0,
+                        before: None,
+                        is_current: true,
+                    };
+                    self.stages.insert(next, stage);
+                    next
+                });
             let stage = &mut self.stages[index];
             (stage.dispatches, stage.is_current, next) = (*dispatches, true, index + 1);
             milliseconds.inspect(|sample| stage.samples.push(*sample, self.most_samples));
@@ -95,9 +115,9 @@ impl Profile {
     /// Keeps each stage's median, to compare what follows with.
     pub fn start_over(&mut self) {
         self.stages.retain(|stage| stage.is_current);
-        self.stages
-            .iter_mut()
-            .for_each(|stage| stage.before = std::mem::take(&mut stage.samples).median().or(stage.before));
+        self.stages.iter_mut().for_each(|stage| {
+            stage.before = std::mem::take(&mut stage.samples).median().or(stage.before)
+        });
         self.total = Samples::default();
     }
 }

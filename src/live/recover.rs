@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Event, Session};
-use crate::sim::Gpu;
+use crate::gpu::Gpu;
 
 /// Two losses within this time are taken to be the scene's doing.
 const REPEAT_WINDOW: Duration = Duration::from_secs(20);
@@ -13,13 +13,18 @@ const STEPS_AT_ONCE: u32 = 8;
 
 impl Session {
     pub fn steps_taken(&self) -> u32 {
-        self.running.as_ref().map_or(0, |running| running.simulation.step)
+        self.running
+            .as_ref()
+            .map_or(0, |running| running.simulation.step)
     }
 
     /// Builds the last good files on the new device, and simulates up to the step again.
     pub fn move_to(&mut self, gpu: &Gpu, step: u32) {
         let lost = format!("the GPU was lost ({})", self.gpu.loss().unwrap_or_default());
-        let is_repeated = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < REPEAT_WINDOW);
+        let is_repeated = self
+            .last_loss
+            .replace(Instant::now())
+            .is_some_and(|last| last.elapsed() < REPEAT_WINDOW);
         (self.gpu, self.running) = (gpu.clone(), None);
         self.rewind.forget_from(0);
         self.history.go_to(0);
@@ -28,7 +33,9 @@ impl Session {
             Some(Ok(_)) if is_repeated => format!(
                 "{lost} again, so the run is paused at its start. A step may take longer than the driver allows"
             ),
-            Some(Ok(reached)) => format!("{lost}; the run goes on from step {reached} on a new device"),
+            Some(Ok(reached)) => {
+                format!("{lost}; the run goes on from step {reached} on a new device")
+            }
             Some(Err(why)) => format!("{lost}, and the run could not start again: {why}"),
             None => lost,
         };
@@ -37,11 +44,21 @@ impl Session {
 
     fn resume(&mut self, step: u32) -> Result<u32, String> {
         let (started, gpu) = (Instant::now(), self.gpu.clone());
-        let (outcome, missed) =
-            self.background.as_mut().and_then(|background| background.move_to(&gpu)).ok_or("the compiler stopped")?;
+        let (outcome, missed) = self
+            .background
+            .as_mut()
+            .and_then(|background| background.move_to(&gpu))
+            .ok_or("the compiler stopped")?;
         // Saves that were built for the old device are in the new build, unless they are broken.
-        missed.into_iter().filter(|missed| missed.build.is_none()).for_each(|broken| self.receive(broken));
-        self.start(outcome.build.ok_or("the scene has errors")?, self.history.clone(), false)?;
+        missed
+            .into_iter()
+            .filter(|missed| missed.build.is_none())
+            .for_each(|broken| self.receive(broken));
+        self.start(
+            outcome.build.ok_or("the scene has errors")?,
+            self.history.clone(),
+            false,
+        )?;
         while self.steps_taken() < step
             && self.fault().is_none()
             && (!self.playing || started.elapsed() < CATCH_UP_TIME)

@@ -16,24 +16,36 @@ pub struct Rewind {
 
 impl Rewind {
     pub fn new(budget: u64) -> Self {
-        Self { budget, is_spliced: false, checkpoints: Vec::new() }
+        Self {
+            budget,
+            is_spliced: false,
+            checkpoints: Vec::new(),
+        }
     }
 
     pub fn steps(&self) -> impl Iterator<Item = u32> {
-        self.checkpoints.iter().map(|(checkpoint, _)| checkpoint.step)
+        self.checkpoints
+            .iter()
+            .map(|(checkpoint, _)| checkpoint.step)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.checkpoints.iter().map(|(checkpoint, _)| checkpoint.buffer.size()).sum()
+        self.checkpoints
+            .iter()
+            .map(|(checkpoint, _)| checkpoint.buffer.size())
+            .sum()
     }
 
     /// The last at or before a step.
     pub fn before(&self, step: u32) -> Option<&(Checkpoint, usize)> {
-        self.checkpoints.iter().rfind(|(checkpoint, _)| checkpoint.step <= step)
+        self.checkpoints
+            .iter()
+            .rfind(|(checkpoint, _)| checkpoint.step <= step)
     }
 
     pub fn forget_from(&mut self, step: u32) {
-        self.checkpoints.retain(|(checkpoint, _)| checkpoint.step < step);
+        self.checkpoints
+            .retain(|(checkpoint, _)| checkpoint.step < step);
     }
 
     /// Takes a checkpoint if one is due.
@@ -41,7 +53,12 @@ impl Rewind {
         let (step, bytes) = (simulation.step, simulation.checkpoint_bytes());
         // A large state is copied more seldom, which keeps the copies to a small part of the time.
         let interval = SHORTEST_INTERVAL.max((bytes >> 20) as u32);
-        if step == 0 || bytes > self.budget || self.before(step).is_some_and(|(last, _)| step - last.step < interval) {
+        if step == 0
+            || bytes > self.budget
+            || self
+                .before(step)
+                .is_some_and(|(last, _)| step - last.step < interval)
+        {
             return;
         }
         let mut spare = None;
@@ -50,7 +67,8 @@ impl Rewind {
         }
         if let Some(checkpoint) = simulation.checkpoint(spare) {
             self.checkpoints.insert(
-                self.checkpoints.partition_point(|(earlier, _)| earlier.step < step),
+                self.checkpoints
+                    .partition_point(|(earlier, _)| earlier.step < step),
                 (checkpoint, history_position),
             );
         }
@@ -60,9 +78,14 @@ impl Rewind {
     fn least_useful(&self, now: u32) -> usize {
         let steps: Vec<u32> = self.steps().collect();
         let loss = |index: &usize| {
-            let gap = steps.get(index + 1).unwrap_or(&now).abs_diff(steps[index - 1]);
+            let gap = steps
+                .get(index + 1)
+                .unwrap_or(&now)
+                .abs_diff(steps[index - 1]);
             f64::from(gap) / f64::from(steps[*index].abs_diff(now).max(1))
         };
-        (1..steps.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0)
+        (1..steps.len())
+            .min_by(|a, b| loss(a).total_cmp(&loss(b)))
+            .unwrap_or(0)
     }
 }

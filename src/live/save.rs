@@ -6,23 +6,32 @@ use toml_edit::Value;
 
 use super::Session;
 use super::toml_values::{curve_keys, literal};
-use crate::compile::{Control, Curve, InputOutline, Program, Scalar, Type};
-use crate::scene::{Change, INTERPOLATIONS, Interpolation, SaveLocation, rewritten};
-use crate::source::{AtomicFile, SourceFile};
+use crate::module::{Scalar, Type};
+use crate::program::{Control, Curve, InputOutline, Program};
+use crate::scene::{Change, EmitterId, INTERPOLATIONS, Interpolation, SaveLocation, rewritten};
+use crate::source::{AtomicFile, SourceFile, Vfs};
 
 impl Session {
     /// The paths of the values and curves that differ from the file's.
     pub fn unsaved(&self) -> impl Iterator<Item = String> {
-        self.history.latest().into_keys().chain(self.options.curves.keys().cloned())
+        self.history
+            .latest()
+            .into_keys()
+            .chain(self.options.curves.keys().cloned())
     }
 
     /// Saves one of them, or all, and says how many.
     pub fn save(&mut self, only: Option<&str>) -> Result<usize, String> {
         let executable = self.require_running()?.simulation.executable.clone();
         let program = &executable.program;
-        let paths: Vec<String> = self.unsaved().filter(|path| only.is_none_or(|only| only == path)).collect();
+        let paths: Vec<String> = self
+            .unsaved()
+            .filter(|path| only.is_none_or(|only| only == path))
+            .collect();
         let inputs = program.inputs().filter(|input| paths.contains(&input.path));
-        let changes = inputs.map(|input| self.change(program, input)).collect::<Result<Vec<_>, _>>()?;
+        let changes = inputs
+            .map(|input| self.change(program, input))
+            .collect::<Result<Vec<_>, _>>()?;
         if !changes.is_empty() {
             write(&program.file, &rewritten(&program.file.text, &changes)?)?;
         }
@@ -30,17 +39,37 @@ impl Session {
     }
 
     fn change(&self, program: &Program, input: &InputOutline) -> Result<Change, String> {
-        let save_location =
-            input.save_location.as_ref().ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
-        let old = if let SaveLocation::At(span) = save_location { span.text() } else { "" };
-        let value = match (self.history.latest().get(&input.path), program.value_at(&input.path)) {
+        let save_location = input
+            .save_location
+            .as_ref()
+            .ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
+        let old = if let SaveLocation::At(span) = save_location {
+            span.text()
+        } else {
+            ""
+        };
+        let value = match (
+            self.history.latest().get(&input.path),
+            program.value_at(&input.path),
+        ) {
             (Some(words), Some(index)) => literal(&program.values[index].ty, words, old),
-            _ => return curve_change(program, input, save_location, &self.options.curves[&input.path]),
+            _ => {
+                return curve_change(
+                    program,
+                    input,
+                    save_location,
+                    &self.options.curves[&input.path],
+                );
+            }
         };
         Ok(match save_location {
             _ if save_location.span().file != program.file => inherited(program, input, value),
             SaveLocation::At(span) => Change::Replace(span.clone(), value),
-            SaveLocation::Beside(span) => Change::Set { beside: span.clone(), keys: vec![input.name.clone()], value },
+            SaveLocation::Beside(span) => Change::Set {
+                beside: span.clone(),
+                keys: vec![input.name.clone()],
+                value,
+            },
         })
     }
 }
@@ -48,21 +77,48 @@ impl Session {
 /// A parent's file is shared, so the scene gets an `override` instead.
 fn inherited(program: &Program, input: &InputOutline, value: String) -> Change {
     let parts: Vec<&str> = input.path.split('/').collect();
-    let emitter = program.emitter_named(parts[0]).unwrap_or(0);
+    let emitter = program.emitter_named(parts[0]).unwrap_or(EmitterId::new(0));
     let keys = match parts[1..] {
         ["emitter_update", "transform", name] => vec![name.into()],
         [stack, item, name] => {
-            let stacks = program.outline.iter().filter(|outline| outline.emitter == Some(emitter));
-            let names = stacks.flat_map(|outline| outline.items.iter().map(|item| &item.name).chain([&outline.name]));
+            let stacks = program
+                .outline
+                .iter()
+                .filter(|outline| outline.emitter == Some(emitter));
+            let names = stacks.flat_map(|outline| {
+                outline
+                    .items
+                    .iter()
+                    .map(|item| &item.name)
+                    .chain([&outline.name])
+            });
             let is_unique = names
-                .filter(|other| *other == item || other.strip_prefix(item).is_some_and(|rest| rest == "_2"))
+                .filter(|other| {
+                    *other == item || other.strip_prefix(item).is_some_and(|rest| rest == "_2")
+                })
                 .count()
                 == 1;
-            vec!["override".into(), if is_unique { item.into() } else { format!("{stack}/{item}") }, name.into()]
+            vec![
+                "override".into(),
+                if is_unique {
+                    item.into()
+                } else {
+                    format!("{stack}/{item}")
+                },
+                name.into(),
+            ]
         }
-        _ => ["override"].iter().chain(&parts[1..]).map(|key| (*key).into()).collect(),
+        _ => ["override"]
+            .iter()
+            .chain(&parts[1..])
+            .map(|key| (*key).into())
+            .collect(),
     };
-    Change::Set { beside: program.emitters[emitter].written_at.clone(), keys, value }
+    Change::Set {
+        beside: program.emitters[emitter].written_at.clone(),
+        keys,
+        value,
+    }
 }
 
 fn curve_change(
@@ -71,17 +127,41 @@ fn curve_change(
     save_location: &SaveLocation,
     curve: &Curve,
 ) -> Result<Change, String> {
-    let (span, ty) =
-        (save_location.span(), if curve.size == 1 { Type::F32 } else { Type::Vector(curve.size, Scalar::F32) });
-    let old_keys = if let Control::Curve(old) = &input.control { &old.keys[..] } else { &[] };
-    let keys = curve_keys(&ty, curve, old_keys).ok_or("the curve is not written as an array of keys")?;
+    let (span, ty) = (
+        save_location.span(),
+        if curve.size == 1 {
+            Type::F32
+        } else {
+            Type::Vector(curve.size, Scalar::F32)
+        },
+    );
+    let old_keys = if let Control::Curve(old) = &input.control {
+        &old.keys[..]
+    } else {
+        &[]
+    };
+    let keys =
+        curve_keys(&ty, curve, old_keys).ok_or("the curve is not written as an array of keys")?;
     if span.file == program.file {
         return Ok(Change::Replace(curve.keys_at.clone(), keys));
     }
-    let usual = INTERPOLATIONS.iter().find(|(_, usual)| *usual == curve.usual && curve.usual != Interpolation::Linear);
-    let usual = usual.map(|(name, _)| format!("interpolation = \"{name}\", ")).unwrap_or_default();
-    let at = curve.at.as_ref().map(|at| format!("at = {}, ", Value::from(at))).unwrap_or_default();
-    Ok(inherited(program, input, format!("{{ {at}{usual}curve = {keys} }}")))
+    let default_interpolation = INTERPOLATIONS.iter().find(|(_, default_interpolation)| {
+        *default_interpolation == curve.default_interpolation
+            && curve.default_interpolation != Interpolation::Linear
+    });
+    let default_interpolation = default_interpolation
+        .map(|(name, _)| format!("interpolation = \"{name}\", "))
+        .unwrap_or_default();
+    let at = curve
+        .at
+        .as_ref()
+        .map(|at| format!("at = {}, ", Value::from(at)))
+        .unwrap_or_default();
+    Ok(inherited(
+        program,
+        input,
+        format!("{{ {at}{default_interpolation}curve = {keys} }}"),
+    ))
 }
 
 /// The file keeps its byte-order mark and its line ends.
@@ -93,9 +173,15 @@ fn write(file: &SourceFile, text: &str) -> Result<(), String> {
             "this scene is built into Plunge, so it cannot be saved; start one of your own with `plunge new`".into()
         );
     }
-    let on_disk = std::fs::read_to_string(path).map_err(failed)?;
+    let bytes = Vfs::on_disk()
+        .bytes(path)
+        .map_err(|why| format!("cannot save {}: {why}", path.display()))?;
+    let on_disk = String::from_utf8_lossy(&bytes);
     if SourceFile::new(path.clone(), &on_disk, false).text != file.text {
-        return Err(format!("{} has changed since it last loaded, so nothing was saved", path.display()));
+        return Err(format!(
+            "{} has changed since it last loaded, so nothing was saved",
+            path.display()
+        ));
     }
     let body = on_disk.trim_start_matches('\u{feff}');
     let usual_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
@@ -106,7 +192,10 @@ fn write(file: &SourceFile, text: &str) -> Result<(), String> {
         let end = old_lines
             .next()
             .filter(|_| is_aligned)
-            .map_or(usual_end, |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" });
+            .map_or(
+                usual_end,
+                |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" },
+            );
         saved += &line.replace('\n', end);
     }
     let mut output = AtomicFile::new(path)?;

@@ -10,10 +10,12 @@ use super::history::{Change, History};
 use super::playback::Clock;
 use super::rewind::Rewind;
 use super::{Event, Osc};
-use crate::compile::{self, Curve, Options};
+use crate::compile::{self, Options};
+use crate::gpu::Gpu;
+use crate::program::{Curve, ItemOutline};
 use crate::render::SceneRenderer;
 use crate::scene::{Literal, Overlay};
-use crate::sim::{Fault, Gpu, Monitor, Simulation};
+use crate::sim::{Fault, Monitor, Simulation};
 use crate::source::{Diagnostics, did_you_mean};
 
 /// What happens to the running state when a save is applied.
@@ -105,27 +107,44 @@ impl Session {
     /// Builds a scene once.
     pub fn once(gpu: &Gpu, scene: &Path, options: Options) -> Result<Self, String> {
         let mut session = Self::new(gpu, scene, options);
-        let mut builder = Builder::new(gpu, scene.into(), session.options.clone());
-        let (outcome, _) =
-            compile::with_deep_stack(|| builder.attempt(Instant::now())).map_err(|error| error.to_string())?;
+        let builder = Builder::new(gpu, scene.into(), session.options.clone());
+        let (outcome, _) = compile::with_deep_stack(|| builder.attempt(Instant::now()))
+            .map_err(|error| error.to_string())?;
         session.receive(outcome);
         Ok(session)
     }
 
     /// Builds a scene and follows its files. `wake` is called, from another thread, when `poll` has work.
-    pub fn live(gpu: &Gpu, scene: &Path, settings: Settings, wake: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let mut session = Self::new(gpu, scene, Options { unchecked: !settings.checks_faults, ..Options::default() });
+    pub fn live(
+        gpu: &Gpu,
+        scene: &Path,
+        settings: Settings,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self, String> {
+        let mut session = Self::new(
+            gpu,
+            scene,
+            Options {
+                unchecked: !settings.checks_faults,
+                ..Options::default()
+            },
+        );
         (session.playing, session.on_reload, session.rewind.budget) =
             (!settings.paused, settings.on_reload, settings.rewind_bytes);
-        let mut background = Background::start(Builder::new(gpu, scene.into(), session.options.clone()), wake)
-            .map_err(|error| error.to_string())?;
+        let mut background = Background::start(
+            Builder::new(gpu, scene.into(), session.options.clone()),
+            wake,
+        )
+        .map_err(|error| error.to_string())?;
         session.receive(background.next(true).ok_or("the compiler stopped")?);
         session.background = Some(background);
         Ok(session)
     }
 
     pub fn require_running(&mut self) -> Result<&mut Running, String> {
-        self.running.as_mut().ok_or_else(|| "nothing is running, because the scene has errors".into())
+        self.running
+            .as_mut()
+            .ok_or_else(|| "nothing is running, because the scene has errors".into())
     }
 
     pub fn fault(&self) -> Option<&Fault> {
@@ -141,7 +160,8 @@ impl Session {
             return Err(format!("the scene has no value `{path}`{hint}"));
         };
         let ty = &program.values[index].ty;
-        let words = compile::to_words(literal, ty).map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))?;
+        let words = compile::to_words(literal, ty)
+            .map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))?;
         self.set_words(path, Some(words));
         self.await_options();
         Ok(())
@@ -149,15 +169,22 @@ impl Session {
 
     /// Sets a value by hand, or with `None` gives it back to the file.
     pub fn set_words(&mut self, path: &str, words: Option<Vec<u32>>) {
-        let Some(Running { simulation, .. }) = &mut self.running else { return };
-        let awaits_given =
-            simulation.program().value_at(path).is_some_and(|index| simulation.values()[index].awaits_given);
+        let Some(Running { simulation, .. }) = &mut self.running else {
+            return;
+        };
+        let awaits_given = simulation
+            .program()
+            .value_at(path)
+            .is_some_and(|index| simulation.values()[index].awaits_given);
         let is_set = words.is_some();
         self.rewind.forget_from(simulation.step + 1);
-        self.history.record(simulation.step, Change::Value(path.into(), words));
+        self.history
+            .record(simulation.step, Change::Value(path.into(), words));
         for emitter in self.history.catch_up(simulation) {
             let name = &simulation.program().emitters[emitter].name;
-            self.events.push(Event::Notice(format!("`{name}` restarted, so that the change shows")));
+            self.events.push(Event::Notice(format!(
+                "`{name}` restarted, so that the change shows"
+            )));
         }
         self.edit(|options| match is_set {
             true => options.given.extend(awaits_given.then(|| path.into())),
@@ -174,11 +201,15 @@ impl Session {
         self.unsaved().any(|unsaved| unsaved == path)
     }
 
-    pub fn is_enabled(&self, item: &compile::ItemOutline) -> bool {
-        *self.options.switches.get(&item.path).unwrap_or(&item.enabled_in_file)
+    pub fn is_enabled(&self, item: &ItemOutline) -> bool {
+        *self
+            .options
+            .switches
+            .get(&item.path)
+            .unwrap_or(&item.enabled_in_file)
     }
 
-    pub fn switch(&mut self, item: &compile::ItemOutline, enabled: bool) {
+    pub fn switch(&mut self, item: &ItemOutline, enabled: bool) {
         self.edit(|options| match enabled == item.enabled_in_file {
             true => drop(options.switches.remove(&item.path)),
             false => drop(options.switches.insert(item.path.clone(), enabled)),

@@ -2,8 +2,10 @@
 
 use toml_edit::Value;
 
-use crate::compile::{Curve, Key, Scalar, Type};
-use crate::scene::{INTERPOLATIONS, linear_to_srgb};
+use crate::color::linear_to_srgb;
+use crate::module::{Scalar, Type};
+use crate::program::{Curve, Key};
+use crate::scene::INTERPOLATIONS;
 
 /// The array of a curve's keys. What did not change keeps its spelling and its comments.
 pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
@@ -11,12 +13,20 @@ pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
     let mut array = text.parse::<Value>().ok()?.as_array()?.clone();
     let same = |(old, new): &(&Key, &Key)| old == new;
     let head = old.iter().zip(new).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+    let tail = old[head..]
+        .iter()
+        .rev()
+        .zip(new[head..].iter().rev())
+        .take_while(same)
+        .count();
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
     for _ in new_end..old_end {
         // The comment behind a key belongs to the key after it.
         let removed = array.remove(new_end);
-        array.get_mut(new_end).into_iter().for_each(|next| *next.decor_mut() = removed.decor().clone());
+        array
+            .get_mut(new_end)
+            .into_iter()
+            .for_each(|next| *next.decor_mut() = removed.decor().clone());
     }
     for (index, key) in new.iter().enumerate().take(new_end).skip(head) {
         let before = old.get(index).filter(|_| index < old_end);
@@ -33,50 +43,85 @@ pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
             let spelled = literal(ty, &words[..curve.size], parts.get(1)?.to_string().trim());
             parts.replace(1, spelled.parse::<Value>().ok()?);
         }
-        if before.is_none_or(|before| before.onward != key.onward) {
+        if before.is_none_or(|before| before.interpolation != key.interpolation) {
             parts.get(2).is_some().then(|| parts.remove(2));
-            let onward = INTERPOLATIONS.iter().find(|(_, onward)| *onward == key.onward && key.onward != curve.usual);
-            parts.extend(onward.map(|(name, _)| *name));
+            let interpolation = INTERPOLATIONS.iter().find(|(_, interpolation)| {
+                *interpolation == key.interpolation
+                    && key.interpolation != curve.default_interpolation
+            });
+            parts.extend(interpolation.map(|(name, _)| *name));
         }
     }
     Some(array.to_string())
 }
 
 fn number(value: f32) -> String {
-    if value != 0.0 && !(1e-5..1e9).contains(&value.abs()) { format!("{value:e}") } else { (value + 0.0).to_string() }
+    if value != 0.0 && !(1e-5..1e9).contains(&value.abs()) {
+        format!("{value:e}")
+    } else {
+        (value + 0.0).to_string()
+    }
 }
 
 /// TOML for a value, spelled like the `old` text where it can be.
 pub fn literal(ty: &Type, words: &[u32], old: &str) -> String {
     let is_plain_color = matches!(ty, Type::Vector(3 | 4, Scalar::F32))
-        && words.iter().all(|word| (0.0..=1.0).contains(&f32::from_bits(*word)));
+        && words
+            .iter()
+            .all(|word| (0.0..=1.0).contains(&f32::from_bits(*word)));
     let mut rest = words;
-    let mut parts = ty
-        .parts()
-        .into_iter()
-        .map(|(selector, part)| (selector, literal(&part, rest.split_off(..part.words()).unwrap_or_default(), "")));
+    let mut parts = ty.parts().into_iter().map(|(selector, part)| {
+        (
+            selector,
+            literal(
+                &part,
+                rest.split_off(..part.words()).unwrap_or_default(),
+                "",
+            ),
+        )
+    });
     match ty {
         _ if is_plain_color && old.get(1..2) == Some("#") => {
             let byte = |(channel, word): (usize, &u32)| {
-                (255.0 * if channel < 3 { linear_to_srgb(f32::from_bits(*word)) } else { f32::from_bits(*word) })
-                    .round() as u8
+                (255.0
+                    * if channel < 3 {
+                        linear_to_srgb(f32::from_bits(*word))
+                    } else {
+                        f32::from_bits(*word)
+                    })
+                .round() as u8
             };
-            let bytes = words.iter().enumerate().map(byte).enumerate().filter(|entry| *entry != (3, 255));
-            format!("\"#{}\"", bytes.map(|(_, byte)| format!("{byte:02x}")).collect::<String>())
+            let bytes = words
+                .iter()
+                .enumerate()
+                .map(byte)
+                .enumerate()
+                .filter(|entry| *entry != (3, 255));
+            format!(
+                "\"#{}\"",
+                bytes
+                    .map(|(_, byte)| format!("{byte:02x}"))
+                    .collect::<String>()
+            )
         }
         Type::Scalar(Scalar::F32) => number(f32::from_bits(words[0])),
         Type::Scalar(Scalar::Bool) => (words[0] != 0).to_string(),
         Type::Scalar(scalar) => scalar.number(words[0]).to_string(),
         Type::Struct(_) => format!(
             "{{ {} }}",
-            parts.map(|(member, value)| format!("{} = {value}", &member[1..])).collect::<Vec<_>>().join(", ")
+            parts
+                .map(|(member, value)| format!("{} = {value}", &member[1..]))
+                .collect::<Vec<_>>()
+                .join(", ")
         ),
         _ => match old.parse::<Value>() {
             // The components that did not change keep their spelling.
             Ok(Value::Array(mut array)) if array.len() == ty.parts().len() => {
                 for (index, (_, new)) in parts.by_ref().enumerate() {
-                    let before =
-                        array.get(index).and_then(|old| old.as_float().or(old.as_integer().map(|whole| whole as f64)));
+                    let before = array.get(index).and_then(|old| {
+                        old.as_float()
+                            .or(old.as_integer().map(|whole| whole as f64))
+                    });
                     let is_changed = before.is_none_or(|before| number(before as f32) != new);
                     if let Some(new) = new.parse::<Value>().ok().filter(|_| is_changed) {
                         array.replace(index, new);
@@ -84,7 +129,10 @@ pub fn literal(ty: &Type, words: &[u32], old: &str) -> String {
                 }
                 array.to_string()
             }
-            _ => format!("[{}]", parts.map(|(_, value)| value).collect::<Vec<_>>().join(", ")),
+            _ => format!(
+                "[{}]",
+                parts.map(|(_, value)| value).collect::<Vec<_>>().join(", ")
+            ),
         },
     }
 }
@@ -99,17 +147,35 @@ mod tests {
     fn a_curve_keeps_the_comments_and_the_spelling_of_what_did_not_change() {
         let text = "[\n  [0, 0.10],  # young\n  [1, 2.0],   # old\n]";
         let keys = |pairs: &[(f32, f32)]| -> Vec<Key> {
-            let key =
-                |&(time, value): &(f32, f32)| Key { time, value: glam::Vec4::X * value, onward: Interpolation::Linear };
+            let key = |&(time, value): &(f32, f32)| Key {
+                time,
+                value: glam::Vec4::X * value,
+                interpolation: Interpolation::Linear,
+            };
             pairs.iter().map(key).collect()
         };
         let saved = |pairs: &[(f32, f32)]| {
             let keys_at = SourceFile::new("a.toml".into(), text, false).span(0..text.len());
-            let curve = Curve { keys: keys(pairs), size: 1, usual: Interpolation::Linear, at: None, keys_at };
+            let curve = Curve {
+                keys: keys(pairs),
+                size: 1,
+                default_interpolation: Interpolation::Linear,
+                at: None,
+                keys_at,
+            };
             curve_keys(&Type::F32, &curve, &keys(&[(0.0, 0.1), (1.0, 2.0)])).unwrap()
         };
-        assert_eq!(saved(&[(0.0, 0.1), (0.5, 2.0)]), text.replace("[1,", "[0.5,"));
-        assert_eq!(saved(&[(0.0, 0.1), (0.5, 3.0), (1.0, 2.0)]), text.replace("0.10],", "0.10], [0.5, 3],"));
-        assert_eq!(saved(&[(1.0, 2.0)]), text.replace("  [0, 0.10],  # young\n", ""));
+        assert_eq!(
+            saved(&[(0.0, 0.1), (0.5, 2.0)]),
+            text.replace("[1,", "[0.5,")
+        );
+        assert_eq!(
+            saved(&[(0.0, 0.1), (0.5, 3.0), (1.0, 2.0)]),
+            text.replace("0.10],", "0.10], [0.5, 3],")
+        );
+        assert_eq!(
+            saved(&[(1.0, 2.0)]),
+            text.replace("  [0, 0.10],  # young\n", "")
+        );
     }
 }

@@ -28,12 +28,23 @@ impl Mesh {
 
 fn add(triangles: &mut [Triangle], nodes: &mut Vec<Node>) {
     let next = (nodes.len() + 2 * triangles.len() - 1) as u32;
-    let node = |[a, b, c]: [Vec3; 3]| Node { a, next, b, padding_b: 0, c, padding_c: 0 };
+    let node = |[a, b, c]: [Vec3; 3]| Node {
+        a,
+        next,
+        b,
+        padding_b: 0,
+        c,
+        padding_c: 0,
+    };
     if let [triangle] = triangles {
         return nodes.push(node(*triangle));
     }
     let [low, high] = bounds_of(triangles);
-    nodes.push(node([low, high, triangles.iter().map(area_vector).sum::<Vec3>() / 2.0]));
+    nodes.push(node([
+        low,
+        high,
+        triangles.iter().map(area_vector).sum::<Vec3>() / 2.0,
+    ]));
     let (axis, half) = ((high - low).max_position(), triangles.len() / 2);
     let middle = |[a, b, c]: &Triangle| a[axis] + b[axis] + c[axis];
     triangles.select_nth_unstable_by(half, |one, other| middle(one).total_cmp(&middle(other)));

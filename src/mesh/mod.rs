@@ -7,14 +7,13 @@ mod rig;
 mod shapes;
 
 use std::collections::HashMap;
-
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
 pub use self::rig::Rig;
-use crate::source::{Diagnostic, Spanned, Store, Vfs, beside};
+use crate::source::{Diagnostic, Memo, Spanned, Vfs};
 
 /// What fits the buffers that bake and draw it.
 const MAX_TRIANGLES: usize = 1_000_000;
@@ -38,20 +37,35 @@ struct Vertex {
 
 impl Vertex {
     fn at(position: Vec3) -> Self {
-        Self { position, normal: Vec3::ZERO, uv: Vec2::ZERO, color: Vec4::ONE }
+        Self {
+            position,
+            normal: Vec3::ZERO,
+            uv: Vec2::ZERO,
+            color: Vec4::ONE,
+        }
     }
 
     fn words(&self) -> PackedVertex {
-        let Self { position: p, normal: n, uv, color } = self;
-        let [red, green, blue, alpha] = color.to_array().map(|share| (share.clamp(0.0, 1.0) * 65535.0).round() as u32);
+        let Self {
+            position: p,
+            normal: n,
+            uv,
+            color,
+        } = self;
+        let [red, green, blue, alpha] = color
+            .to_array()
+            .map(|share| (share.clamp(0.0, 1.0) * 65535.0).round() as u32);
         let floats = [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(f32::to_bits);
         std::array::from_fn(|word| {
-            floats.get(word).copied().unwrap_or([red | green << 16, blue | alpha << 16][word % 2])
+            floats
+                .get(word)
+                .copied()
+                .unwrap_or([red | green << 16, blue | alpha << 16][word % 2])
         })
     }
 }
 
-/// A vertex as `shaders/mesh_vertex.wgsl` reads it.
+/// A vertex as `shaders/common/mesh_vertex.wgsl` reads it.
 pub type PackedVertex = [u32; 10];
 
 pub struct Mesh {
@@ -66,6 +80,12 @@ pub struct Mesh {
     surface: OnceLock<Arc<[u32]>>,
 }
 
+impl std::fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Mesh({:x})", self.key)
+    }
+}
+
 /// Twice its area, along its normal.
 fn area_vector([a, b, c]: &Triangle) -> Vec3 {
     (b - a).cross(c - a)
@@ -75,34 +95,43 @@ fn bounds_of(triangles: &[Triangle]) -> [Vec3; 2] {
     triangles
         .as_flattened()
         .iter()
-        .fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(*corner), high.max(*corner)])
+        .fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| {
+            [low.min(*corner), high.max(*corner)]
+        })
 }
 
 impl Mesh {
     /// A built-in shape, or a file beside the one that names it.
-    pub fn named(name: &Spanned<String>, vfs: &mut Vfs, store: &mut Store<Self>) -> Result<Arc<Self>, Diagnostic> {
+    pub fn named(name: &Spanned<String>, vfs: &Vfs, memo: &Memo) -> Result<Arc<Self>, Diagnostic> {
         let Spanned { value: name, span } = name;
         if name.contains(['.', '/', '\\']) {
-            return Self::load(&beside(span, name), vfs, store).map_err(|why| Diagnostic::error(span, why));
+            return Self::load(&vfs.beside(span, name), vfs, memo)
+                .map_err(|why| Diagnostic::error(span, why));
         }
-        store.get(name, |key| {
+        memo.try_get(name, |key| {
             let mesh = shapes::faces(name).and_then(|faces| Self::new(key, faces).ok());
-            let unknown = || Diagnostic::error(span, format!("unknown shape `{name}`")).suggest(name, shapes::SHAPES);
-            mesh.map(|mesh| Self { unit: 1.0, ..mesh }).ok_or_else(unknown)
+            let unknown = || {
+                Diagnostic::error(span, format!("unknown shape `{name}`"))
+                    .suggest(name, shapes::SHAPES)
+            };
+            mesh.map(|mesh| Self { unit: 1.0, ..mesh })
+                .ok_or_else(unknown)
         })
     }
 
     /// The error is a sentence that names the file.
-    pub fn load(path: &Path, vfs: &mut Vfs, store: &mut Store<Self>) -> Result<Arc<Self>, String> {
+    pub fn load(path: &Path, vfs: &Vfs, memo: &Memo) -> Result<Arc<Self>, String> {
         let rig = Rig::open(path, vfs)?;
-        store
-            .get(rig.buffers(), |key| Self::new(key, rig.faces()?))
+        memo.try_get(rig.buffers(), |key| Self::new(key, rig.faces()?))
             .map_err(|why| format!("cannot use {}: {why}", path.display()))
     }
 
     fn new(key: u64, mut faces: Vec<Face>) -> Result<Self, String> {
         let triangle = |face: &Face| face.map(|vertex| vertex.position);
-        if !faces.iter().all(|face| area_vector(&triangle(face)).length().is_finite()) {
+        if !faces
+            .iter()
+            .all(|face| area_vector(&triangle(face)).length().is_finite())
+        {
             return Err("it has a vertex that is not finite, or is absurdly far away".into());
         }
         faces.retain(|face| area_vector(&triangle(face)).length() > 0.0);
@@ -110,10 +139,17 @@ impl Mesh {
         let bounds @ [low, high] = bounds_of(&triangles);
         match triangles.len() {
             0 => Err("it has no triangles".into()),
-            1..=MAX_TRIANGLES => {
-                Ok(Self { key, bounds, unit: (high - low).max_element(), triangles, faces, surface: OnceLock::new() })
-            }
-            count => Err(format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}")),
+            1..=MAX_TRIANGLES => Ok(Self {
+                key,
+                bounds,
+                unit: (high - low).max_element(),
+                triangles,
+                faces,
+                surface: OnceLock::new(),
+            }),
+            count => Err(format!(
+                "it has {count} triangles, and the limit is {MAX_TRIANGLES}"
+            )),
         }
     }
 
@@ -125,7 +161,11 @@ impl Mesh {
                 area += f64::from(area_vector(triangle).length()) / 2.0;
                 (area as f32).to_bits()
             });
-            [self.triangles.len() as u32].into_iter().chain(sums).chain(self.corners().into_flattened()).collect()
+            [self.triangles.len() as u32]
+                .into_iter()
+                .chain(sums)
+                .chain(self.corners().into_flattened())
+                .collect()
         };
         self.surface.get_or_init(lay_out).clone()
     }
@@ -148,17 +188,35 @@ impl Mesh {
         let place = |corner: &Vec3| corner.to_array().map(f32::to_bits);
         let mut faces_at: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();
         for triangle in &self.triangles {
-            triangle.iter().for_each(|corner| faces_at.entry(place(corner)).or_default().push(area_vector(triangle)));
+            triangle.iter().for_each(|corner| {
+                faces_at
+                    .entry(place(corner))
+                    .or_default()
+                    .push(area_vector(triangle))
+            });
         }
         let shade = |(triangle, face): (&Triangle, &Face)| {
             let own = area_vector(triangle).normalize_or(Vec3::Y);
             let is_smooth = |face: &&Vec3| face.normalize().dot(own) > SMOOTH_ABOVE;
             face.map(|vertex| {
-                let smoothed =
-                    || faces_at[&place(&vertex.position)].iter().filter(is_smooth).sum::<Vec3>().normalize_or(own);
-                Vertex { normal: vertex.normal.try_normalize().unwrap_or_else(smoothed), ..vertex }.words()
+                let smoothed = || {
+                    faces_at[&place(&vertex.position)]
+                        .iter()
+                        .filter(is_smooth)
+                        .sum::<Vec3>()
+                        .normalize_or(own)
+                };
+                Vertex {
+                    normal: vertex.normal.try_normalize().unwrap_or_else(smoothed),
+                    ..vertex
+                }
+                .words()
             })
         };
-        self.triangles.iter().zip(&self.faces).flat_map(shade).collect()
+        self.triangles
+            .iter()
+            .zip(&self.faces)
+            .flat_map(shade)
+            .collect()
     }
 }

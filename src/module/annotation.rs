@@ -4,7 +4,7 @@ use super::Kind;
 use super::lex::{Token, TokenKind};
 use crate::source::{Diagnostic, Snippet};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Hints {
     pub doc: String,
     /// The ends of a slider. Values outside it are allowed.
@@ -16,8 +16,8 @@ pub struct Hints {
     pub order: Vec<OrderRule>,
 }
 
-/// A wish to run after or before another module.
-#[derive(Clone)]
+/// From `@after` or `@before`: the module should run after or before some others.
+#[derive(Clone, Debug)]
 pub struct OrderRule {
     pub after: bool,
     pub modules: Vec<String>,
@@ -35,27 +35,42 @@ impl Hints {
         on: (Kind, &str),
         snippet: &Snippet,
     ) -> Result<(), Diagnostic> {
-        let error =
-            |message: &str| Diagnostic::error(&snippet.span(name.range()), format!("`@{}` {message}", name.text));
+        let error = |message: &str| {
+            Diagnostic::error(
+                &snippet.span(name.range()),
+                format!("`@{}` {message}", name.text),
+            )
+        };
         let is_value = matches!(on.0, Kind::Input { .. } | Kind::Attribute { .. });
         let is_main = on == (Kind::Function, "main");
-        let arguments: Vec<&[Token<'_>]> =
-            arguments.split(|token| token.text == ",").filter(|a| !a.is_empty()).collect();
+        let arguments: Vec<&[Token<'_>]> = arguments
+            .split(|token| token.text == ",")
+            .filter(|a| !a.is_empty())
+            .collect();
         match name.text {
             "range" if is_value => {
-                let ends: Option<Vec<f32>> = arguments.iter().map(|argument| number(argument)).collect();
-                let ends = ends.and_then(|ends| <[f32; 2]>::try_from(ends).ok()).filter(|[low, high]| low < high);
+                let ends: Option<Vec<f32>> =
+                    arguments.iter().map(|argument| number(argument)).collect();
+                let ends = ends
+                    .and_then(|ends| <[f32; 2]>::try_from(ends).ok())
+                    .filter(|[low, high]| low < high);
                 self.range = Some(ends.ok_or_else(|| error("takes two numbers, the lower first"))?);
             }
             "unit" if is_value => {
-                let unit = arguments.first().filter(|_| arguments.len() == 1).and_then(|argument| text(argument));
-                self.unit = Some(unit.ok_or_else(|| error("takes a text, as in `@unit(\"m/s\")`"))?);
+                let unit = arguments
+                    .first()
+                    .filter(|_| arguments.len() == 1)
+                    .and_then(|argument| text(argument));
+                self.unit =
+                    Some(unit.ok_or_else(|| error("takes a text, as in `@unit(\"m/s\")`"))?);
             }
             "transient" if matches!(on.0, Kind::Attribute { .. }) => self.transient = true,
             "continues" if is_main => self.continues = true,
             "after" | "before" if is_main => {
                 let rule = order_rule(name.text == "after", &arguments);
-                self.order.push(rule.ok_or_else(|| error("takes modules' names, then the reason in quotes"))?);
+                self.order.push(
+                    rule.ok_or_else(|| error("takes modules' names, then the reason in quotes"))?,
+                );
             }
             "range" | "unit" => return Err(error("belongs on an input or an attribute")),
             "transient" => return Err(error("belongs on an attribute")),
@@ -66,17 +81,26 @@ impl Hints {
 }
 
 fn order_rule(after: bool, arguments: &[&[Token<'_>]]) -> Option<OrderRule> {
-    let (reason, modules) = arguments.split_last().filter(|(_, modules)| !modules.is_empty())?;
+    let (reason, modules) = arguments
+        .split_last()
+        .filter(|(_, modules)| !modules.is_empty())?;
     let module = |argument: &&[Token<'_>]| match argument {
         [name] if name.kind == TokenKind::Name => Some(name.text.to_owned()),
         _ => None,
     };
-    Some(OrderRule { after, modules: modules.iter().map(module).collect::<Option<_>>()?, reason: text(reason)? })
+    Some(OrderRule {
+        after,
+        modules: modules.iter().map(module).collect::<Option<_>>()?,
+        reason: text(reason)?,
+    })
 }
 
 fn number(tokens: &[Token<'_>]) -> Option<f32> {
     let text: String = tokens.iter().map(|token| token.text).collect();
-    text.trim_end_matches(['f', 'u', 'i']).parse().ok().filter(|number: &f32| number.is_finite())
+    text.trim_end_matches(['f', 'u', 'i'])
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
 }
 
 fn text(tokens: &[Token<'_>]) -> Option<String> {
@@ -88,7 +112,13 @@ fn text(tokens: &[Token<'_>]) -> Option<String> {
 
 /// Joins the comment lines that start with `marker`. An empty one starts a paragraph.
 pub fn doc_comment(between_tokens: &str, marker: &str) -> String {
-    let lines: Vec<&str> =
-        between_tokens.lines().filter_map(|line| Some(line.trim().strip_prefix(marker)?.trim())).collect();
-    lines.split(|line| line.is_empty()).map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n\n")
+    let lines: Vec<&str> = between_tokens
+        .lines()
+        .filter_map(|line| Some(line.trim().strip_prefix(marker)?.trim()))
+        .collect();
+    lines
+        .split(|line| line.is_empty())
+        .map(|paragraph| paragraph.join(" "))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

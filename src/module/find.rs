@@ -1,97 +1,144 @@
-//! Finds modules and libraries by name, and parses each file once.
+//! Finds modules and libraries by name.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::{Form, Module, parse};
-use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Vfs, beside, folder_behind_link, normalize};
+use super::Module;
+use super::lex::fingerprint;
+use super::parse::{Form, parse};
+use crate::source::{
+    Diagnostic, Diagnostics, Memo, Snippet, SourceFile, Span, Vfs, standard_texts,
+};
 
 pub struct ModuleFinder<'a> {
-    pub vfs: &'a mut Vfs,
-    /// The `modules` folders in order of preference, the standard library last.
-    folders: Vec<PathBuf>,
-    parsed: HashMap<PathBuf, (Arc<Module>, Diagnostics)>,
-    listed: HashMap<PathBuf, Vec<PathBuf>>,
-    /// Where each name has led, by the file that used it.
-    found: HashMap<(String, PathBuf, usize), PathBuf>,
+    pub vfs: &'a Vfs,
+    pub memo: &'a Memo,
+    /// The folders to search in order of preference, the standard library last.
+    pub folders: Vec<PathBuf>,
 }
 
 impl<'a> ModuleFinder<'a> {
-    pub fn for_scene(vfs: &'a mut Vfs, scene: &Path) -> Self {
-        let homes =
-            [scene.parent().unwrap_or(Path::new("")).to_path_buf()].into_iter().chain(folder_behind_link(scene));
-        let folders = homes.flat_map(|home| ["modules", "../modules"].map(|folder| normalize(&home.join(folder))));
-        Self::new(vfs, folders.collect())
+    pub fn for_scene(vfs: &'a Vfs, memo: &'a Memo, scene: &Path) -> Self {
+        let bases = [scene.parent().unwrap_or(Path::new("")).to_path_buf()]
+            .into_iter()
+            .chain(vfs.folder_behind_link(scene));
+        let folders = bases.flat_map(|base| {
+            ["modules", "../modules"].map(|folder| vfs.normalize(&base.join(folder)))
+        });
+        Self {
+            vfs,
+            memo,
+            folders: folders.chain([Vfs::standard_path("modules")]).collect(),
+        }
     }
 
     /// For a module that is checked without a scene.
-    pub fn for_module(vfs: &'a mut Vfs, module: &Path) -> Self {
-        let own_folder = module.ancestors().find(|folder| folder.ends_with("modules"));
-        Self::new(vfs, own_folder.map(Path::to_path_buf).into_iter().collect())
+    pub fn for_module(vfs: &'a Vfs, memo: &'a Memo, module: &Path) -> Self {
+        let own_folder = module
+            .ancestors()
+            .find(|folder| folder.ends_with("modules"))
+            .map(Path::to_path_buf);
+        Self {
+            vfs,
+            memo,
+            folders: own_folder
+                .into_iter()
+                .chain([Vfs::standard_path("modules")])
+                .collect(),
+        }
     }
 
-    fn new(vfs: &'a mut Vfs, mut folders: Vec<PathBuf>) -> Self {
-        folders.push(Vfs::standard_path("modules"));
-        Self { vfs, folders, parsed: HashMap::new(), listed: HashMap::new(), found: HashMap::new() }
+    pub(super) fn in_folder(vfs: &'a Vfs, memo: &'a Memo, folder: PathBuf) -> Self {
+        Self {
+            vfs,
+            memo,
+            folders: vec![folder],
+        }
     }
 
     /// The modules in the user's folders.
-    pub fn user_modules(&mut self) -> Vec<PathBuf> {
-        self.folders[..self.folders.len() - 1].iter().flat_map(|folder| self.vfs.find(folder, "wgsl")).collect()
+    pub fn user_modules(&self) -> Vec<PathBuf> {
+        self.folders[..self.folders.len() - 1]
+            .iter()
+            .flat_map(|folder| self.vfs.find(folder, "wgsl").to_vec())
+            .collect()
     }
 
     /// The module that a stack item names.
-    pub fn module(&mut self, reference: &str, named_at: &Span, sink: &mut Diagnostics) -> Option<Arc<Module>> {
+    pub fn module(
+        &self,
+        reference: &str,
+        named_at: &Span,
+        sink: &mut Diagnostics,
+    ) -> Option<Arc<Module>> {
         let path = match reference.ends_with(".wgsl") {
-            true => beside(named_at, reference),
-            false => sink.accept(self.search("module", reference, 0, named_at))?,
+            true => self.vfs.beside(named_at, reference),
+            false => sink.accept(self.search("module", reference, &self.folders, named_at))?,
         };
         self.load(&path, named_at, sink)
     }
 
-    /// The library that a module imports.
-    pub fn library(&mut self, name: &str, named_at: &Span, sink: &mut Diagnostics) -> Option<Arc<Module>> {
-        // A user's library cannot break a standard module by sharing a name with one that it needs.
-        let first_folder = if named_at.file.standard { self.folders.len() - 1 } else { 0 };
-        let neighbour = beside(named_at, &format!("{name}.wgsl"));
-        let is_module_file = named_at.file.path.extension().is_some_and(|extension| extension == "wgsl");
-        let path = if is_module_file && neighbour != named_at.file.path && self.vfs.bytes(&neighbour).is_ok() {
-            neighbour
-        } else {
-            sink.accept(self.search("library", name, first_folder, named_at))?
-        };
-        self.load(&path, named_at, sink)
-    }
-
-    pub fn load(&mut self, path: &Path, named_at: &Span, sink: &mut Diagnostics) -> Option<Arc<Module>> {
-        if !self.parsed.contains_key(path) {
-            let file = sink.accept(self.vfs.text(path).map_err(|why| Diagnostic::error(named_at, why)))?;
-            let mut problems = Diagnostics::default();
-            let module = Arc::new(parse(&Snippet::whole(&file), Form::File, &mut problems));
-            self.parsed.insert(path.into(), (module, problems));
+    /// The file that `import name;` means: one beside the importing file, or else one in the folders.
+    pub fn library_path(&self, name: &str, named_at: &Span) -> Result<PathBuf, Diagnostic> {
+        let neighbour = self.vfs.beside(named_at, &format!("{name}.wgsl"));
+        let is_wgsl_file = named_at
+            .file
+            .path
+            .extension()
+            .is_some_and(|extension| extension == "wgsl");
+        if is_wgsl_file && neighbour != named_at.file.path && self.vfs.bytes(&neighbour).is_ok() {
+            return Ok(neighbour);
         }
-        let (module, problems) = self.parsed.get(path)?;
+        // A standard module imports only standard libraries, so a user's file of the same name cannot break it.
+        let first = if named_at.file.standard {
+            self.folders.len() - 1
+        } else {
+            0
+        };
+        self.search("library", name, &self.folders[first..], named_at)
+    }
+
+    pub fn load(
+        &self,
+        path: &Path,
+        named_at: &Span,
+        sink: &mut Diagnostics,
+    ) -> Option<Arc<Module>> {
+        let file = sink.accept(
+            self.vfs
+                .text(path)
+                .map_err(|why| Diagnostic::error(named_at, why)),
+        )?;
+        let (module, problems) = &*self.memo.get(file.hash, || {
+            let mut problems = Diagnostics::default();
+            (
+                Arc::new(parse(&Snippet::whole(&file), Form::File, &mut problems)),
+                problems,
+            )
+        });
         sink.extend(problems.iter().cloned());
         Some(module.clone())
     }
 
-    fn search(&mut self, kind: &str, name: &str, first_folder: usize, named_at: &Span) -> Result<PathBuf, Diagnostic> {
-        let key = (name.to_owned(), named_at.file.path.clone(), first_folder);
-        if let Some(path) = self.found.get(&key) {
-            return Ok(path.clone());
-        }
-        let file_name = format!("{name}.wgsl");
-        for folder in &self.folders[first_folder..] {
-            let paths = self.listed.entry(folder.clone()).or_insert_with(|| self.vfs.find(folder, "wgsl"));
-            let matches = |path: &&PathBuf| path.ends_with(&file_name) && **path != named_at.file.path;
-            let mut matching: Vec<&PathBuf> = paths.iter().filter(matches).collect();
-            matching.dedup_by(|first, second| {
-                first.canonicalize().is_ok_and(|real| second.canonicalize().ok() == Some(real))
-            });
+    fn search(
+        &self,
+        kind: &str,
+        name: &str,
+        folders: &[PathBuf],
+        named_at: &Span,
+    ) -> Result<PathBuf, Diagnostic> {
+        let (file_name, mut searched) = (format!("{name}.wgsl"), Vec::new());
+        for folder in folders {
+            let paths = searched.push_mut(self.vfs.find(folder, "wgsl"));
+            let mut matching: Vec<&PathBuf> = paths
+                .iter()
+                .filter(|path| path.ends_with(&file_name) && **path != named_at.file.path)
+                .collect();
+            matching.dedup_by_key(|path| self.vfs.real_path(path));
             match matching[..] {
                 [] => {}
-                [path] => return Ok(self.found.entry(key).or_insert(path.clone()).clone()),
+                [path] => return Ok(path.clone()),
                 [first, second, ..] => {
                     let message = format!(
                         "the {kind} `{name}` is ambiguous: both {} and {} match",
@@ -102,10 +149,17 @@ impl<'a> ModuleFinder<'a> {
                 }
             }
         }
-        let names = self.folders[first_folder..]
+        let names = searched
             .iter()
-            .flat_map(|folder| &self.listed[folder])
+            .flat_map(|paths| paths.iter())
             .filter_map(|path| path.file_stem()?.to_str());
         Err(Diagnostic::error(named_at, format!("unknown {kind} `{name}`")).suggest(name, names))
     }
+}
+
+/// Whether a file is a standard module, or a copy of one that differs only in comments and spacing.
+pub fn has_standard_code(file: &SourceFile) -> bool {
+    static STANDARD: LazyLock<HashSet<u64>> =
+        LazyLock::new(|| standard_texts().into_iter().map(fingerprint).collect());
+    file.standard || STANDARD.contains(&fingerprint(&file.text))
 }

@@ -40,7 +40,9 @@ impl Token<'_> {
     }
 }
 
-const LINE_ENDS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+const LINE_ENDS: [char; 7] = [
+    '\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}',
+];
 
 pub fn lex(source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
@@ -51,19 +53,31 @@ pub fn lex(source: &str) -> Vec<Token<'_>> {
             (' ' | '\t' | '\u{200e}' | '\u{200f}', _) => (None, first.len_utf8()),
             _ if LINE_ENDS.contains(&first) => (None, first.len_utf8()),
             ('/', '/') => (None, rest.find(LINE_ENDS).unwrap_or(rest.len())),
-            ('/', '*') => block_comment(rest).map_or((Some(TokenKind::OpenComment), rest.len()), |end| (None, end)),
+            ('/', '*') => block_comment(rest)
+                .map_or((Some(TokenKind::OpenComment), rest.len()), |end| {
+                    (None, end)
+                }),
             ('0'..='9', _) | ('.', '0'..='9') => (Some(TokenKind::Number), number(rest)),
-            ('"', _) => match rest[1..].find(['"', '\n']).filter(|end| rest[1 + end..].starts_with('"')) {
+            ('"', _) => match rest[1..]
+                .find(['"', '\n'])
+                .filter(|end| rest[1 + end..].starts_with('"'))
+            {
                 Some(end) => (Some(TokenKind::Text), end + 2),
                 None => (Some(TokenKind::Symbol), 1),
             },
             (':', ':') | ('-', '>') => (Some(TokenKind::Symbol), 2),
-            _ if first == '_' || unicode_ident::is_xid_start(first) => {
-                (Some(TokenKind::Name), rest.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(rest.len()))
-            }
+            _ if first == '_' || unicode_ident::is_xid_start(first) => (
+                Some(TokenKind::Name),
+                rest.find(|c| !unicode_ident::is_xid_continue(c))
+                    .unwrap_or(rest.len()),
+            ),
             _ => (Some(TokenKind::Symbol), first.len_utf8()),
         };
-        tokens.extend(kind.map(|kind| Token { kind, text: &rest[..length], start: source.len() - rest.len() }));
+        tokens.extend(kind.map(|kind| Token {
+            kind,
+            text: &rest[..length],
+            start: source.len() - rest.len(),
+        }));
         rest = &rest[length..];
     }
     tokens
@@ -84,12 +98,18 @@ fn block_comment(text: &str) -> Option<usize> {
 
 fn number(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let exponent = if text.starts_with("0x") || text.starts_with("0X") { b'p' } else { b'e' };
+    let exponent = if text.starts_with("0x") || text.starts_with("0X") {
+        b'p'
+    } else {
+        b'e'
+    };
     let continues = |at: usize| match bytes[at] {
         b'+' | b'-' => bytes[at - 1].to_ascii_lowercase() == exponent,
         byte => byte == b'.' || byte.is_ascii_alphanumeric(),
     };
-    (1..bytes.len()).find(|at| !continues(*at)).unwrap_or(bytes.len())
+    (1..bytes.len())
+        .find(|at| !continues(*at))
+        .unwrap_or(bytes.len())
 }
 
 /// A hash of the code that ignores comments and spacing.
@@ -112,7 +132,10 @@ pub fn closing(tokens: &[Token<'_>], open: usize) -> usize {
         depth += token.nesting();
         depth <= 0
     };
-    tokens[open..].iter().position(closes).map_or(tokens.len() - 1, |offset| open + offset)
+    tokens[open..]
+        .iter()
+        .position(closes)
+        .map_or(tokens.len() - 1, |offset| open + offset)
 }
 
 /// The text of a token, or nothing past the end.
@@ -126,8 +149,14 @@ mod tests {
 
     #[test]
     fn numbers_keep_their_suffixes_and_exponents() {
-        let texts: Vec<_> = lex("1.e-3f+0xe+a.x /* a /* b */ c */ 0x1p-2 .5 // d").iter().map(|t| t.text).collect();
-        assert_eq!(texts, ["1.e-3f", "+", "0xe", "+", "a", ".", "x", "0x1p-2", ".5"]);
+        let texts: Vec<_> = lex("1.e-3f+0xe+a.x /* a /* b */ c */ 0x1p-2 .5 // d")
+            .iter()
+            .map(|t| t.text)
+            .collect();
+        assert_eq!(
+            texts,
+            ["1.e-3f", "+", "0xe", "+", "a", ".", "x", "0x1p-2", ".5"]
+        );
     }
 
     #[test]

@@ -4,15 +4,37 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::annotation::{self, Hints, doc_comment};
+use super::imports::Import;
 use super::lex::{Token, TokenKind, closing, lex, text_at};
+use super::namespace::Namespace;
+use super::reference::Reference;
 use super::resolve::Resolver;
-use super::{Declaration, Handle, Kind, Module, Namespace, Piece, Reference};
-use crate::source::{Diagnostic, Diagnostics, Snippet};
+use super::{Declaration, Handle, Kind, Module, Piece};
+use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile};
 
 const MAX_DECLARATIONS: usize = 4096;
-const KEYWORDS: [&str; 8] = ["fn", "var", "const", "struct", "alias", "override", "import", "const_assert"];
-const SPACES: [&str; 10] =
-    ["input", "particle", "emitter", "system", "cell", "event", "private", "uniform", "storage", "workgroup"];
+const KEYWORDS: [&str; 8] = [
+    "fn",
+    "var",
+    "const",
+    "struct",
+    "alias",
+    "override",
+    "import",
+    "const_assert",
+];
+const SPACES: [&str; 10] = [
+    "input",
+    "particle",
+    "emitter",
+    "system",
+    "cell",
+    "event",
+    "private",
+    "uniform",
+    "storage",
+    "workgroup",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -43,15 +65,18 @@ struct Parser<'a> {
     tokens: &'a [Token<'a>],
     sink: &'a mut Diagnostics,
     outlines: Vec<Outline>,
-    imports: Vec<(String, Range<usize>)>,
+    imports: Vec<Import>,
     statements: Vec<Range<usize>>,
 }
 
 pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Module {
     let tokens = lex(&snippet.text);
-    let head = &snippet.text[..tokens.first().map_or(snippet.text.len(), |token| token.start)];
+    let head = &snippet.text[..tokens
+        .first()
+        .map_or(snippet.text.len(), |token| token.start)];
     let attribute = |run: &[Token<'_>]| {
-        (run[0].text == "var").then_some((Namespace::of_space(run[2].text)?, run[4].text.to_owned()))
+        (run[0].text == "var")
+            .then_some((Namespace::of_space(run[2].text)?, run[4].text.to_owned()))
     };
     let mut module = Module {
         snippet: snippet.clone(),
@@ -64,31 +89,64 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
     if sink.accept(super::shape::check(snippet, &tokens)).is_none() {
         return module;
     }
-    let defines = |name: &str| tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == name);
-    let form = if form == Form::Scratch && defines("main") { Form::File } else { form };
+    let defines = |name: &str| {
+        tokens
+            .windows(2)
+            .any(|pair| pair[0].text == "fn" && pair[1].text == name)
+    };
+    let form = if form == Form::Scratch && defines("main") {
+        Form::File
+    } else {
+        form
+    };
     let is_expression = form == Form::Expression
         || form == Form::Distance && !tokens.iter().any(|token| matches!(token.text, ";" | "{"));
-    let has_statements = !is_expression && (form == Form::Scratch || form == Form::Distance && !defines("sdf"));
+    let has_statements =
+        !is_expression && (form == Form::Scratch || form == Form::Distance && !defines("sdf"));
     let (outlines, imports, statements) = Default::default();
-    let mut parser = Parser { snippet, tokens: &tokens, sink, outlines, imports, statements };
-    module.is_valid = if is_expression { parser.expression() } else { parser.top_level(has_statements) };
-    let Parser { outlines, imports, statements, .. } = parser;
+    let mut parser = Parser {
+        snippet,
+        tokens: &tokens,
+        sink,
+        outlines,
+        imports,
+        statements,
+    };
+    module.is_valid = if is_expression {
+        parser.expression()
+    } else {
+        parser.top_level(has_statements)
+    };
+    let Parser {
+        outlines,
+        imports,
+        statements,
+        ..
+    } = parser;
     if let Some(surplus) = outlines.get(MAX_DECLARATIONS) {
         sink.error(
             &snippet.span(tokens[surplus.keyword].range()),
             format!("this file has more declarations than the limit of {MAX_DECLARATIONS}"),
         );
-        return Module { is_valid: false, ..module };
+        return Module {
+            is_valid: false,
+            ..module
+        };
     }
 
     let mut resolver = Resolver::new(snippet, &tokens, &outlines, sink);
-    module.declarations = outlines.iter().map(|outline| resolver.declaration(outline)).collect();
+    module.declarations = outlines
+        .iter()
+        .map(|outline| resolver.declaration(outline))
+        .collect();
     if form != Form::File {
-        let range = tokens.first().map_or(0, |first| first.start)..tokens.last().map_or(0, Token::end);
+        let range =
+            tokens.first().map_or(0, |first| first.start)..tokens.last().map_or(0, Token::end);
         let body = (is_expression || has_statements).then(|| resolver.statements(&statements));
-        module
-            .declarations
-            .push(Declaration { tokens: tokens.len(), ..implied_main(form, is_expression, body, range) });
+        module.declarations.push(Declaration {
+            tokens: tokens.len(),
+            ..implied_main(form, is_expression, body, range)
+        });
     }
     module.is_valid &= resolver.is_valid;
     module.imports = imports;
@@ -98,22 +156,45 @@ pub fn parse(snippet: &Arc<Snippet>, form: Form, sink: &mut Diagnostics) -> Modu
     module
 }
 
+/// Whether a file is a module, and not a library.
+pub fn has_main(file: &Arc<SourceFile>) -> bool {
+    parse(
+        &Snippet::whole(file),
+        Form::File,
+        &mut Diagnostics::default(),
+    )
+    .main()
+    .is_some()
+}
+
 /// The `main` around code that has none. Without a body, it calls the code's `sdf`.
-fn implied_main(form: Form, is_expression: bool, body: Option<Vec<Piece>>, range: Range<usize>) -> Declaration {
+fn implied_main(
+    form: Form,
+    is_expression: bool,
+    body: Option<Vec<Piece>>,
+    range: Range<usize>,
+) -> Declaration {
     let (start, end) = (range.start..range.start, range.end..range.end);
     let text = |text: &str| Piece::Insert(text.into(), start.clone());
     let own = |name: &str| Piece::Reference(Reference::Own(name.into()), start.clone());
-    let signature = if form == Form::Distance { "(p: vec3f) -> f32 {\n    " } else { "() {\n    " };
+    let signature = if form == Form::Distance {
+        "(p: vec3f) -> f32 {\n    "
+    } else {
+        "() {\n    "
+    };
     let mut pieces = vec![text("fn "), own("main"), text(signature)];
     if is_expression {
         pieces.push(if form == Form::Distance {
             text("return (")
         } else {
-            Piece::Reference(Reference::Outcome, start.clone())
+            Piece::Reference(Reference::ExpressionResult, start.clone())
         });
     }
     pieces.extend(body.unwrap_or_else(|| vec![text("return "), own("sdf"), text("(p);")]));
-    pieces.push(Piece::Insert(if is_expression { ");\n}" } else { "\n}" }.into(), end));
+    pieces.push(Piece::Insert(
+        if is_expression { ");\n}" } else { "\n}" }.into(),
+        end,
+    ));
     Declaration {
         kind: Kind::Function,
         name: "main".into(),
@@ -128,9 +209,12 @@ fn implied_main(form: Form, is_expression: bool, body: Option<Vec<Piece>>, range
 fn import_what_is_named(module: &mut Module) {
     for (reference, range) in module.declarations.iter().flat_map(Declaration::references) {
         if let Reference::Imported { library, .. } = reference
-            && module.imports.iter().all(|(name, _)| name != library)
+            && module.imports.iter().all(|import| import.name != *library)
         {
-            module.imports.push((library.clone(), range.clone()));
+            module.imports.push(Import {
+                name: library.clone(),
+                range: range.clone(),
+            });
         }
     }
 }
@@ -142,14 +226,23 @@ impl Parser<'_> {
 
     fn error(&self, index: usize, message: impl Into<String>) -> Diagnostic {
         let end = self.tokens.last().map_or(0, Token::end);
-        Diagnostic::error(&self.snippet.span(self.tokens.get(index).map_or(end..end, Token::range)), message)
+        Diagnostic::error(
+            &self
+                .snippet
+                .span(self.tokens.get(index).map_or(end..end, Token::range)),
+            message,
+        )
     }
 
     fn expression(&mut self) -> bool {
         self.statements.push(0..self.tokens.len());
-        let stray = self.tokens.iter().position(|token| matches!(token.text, ";" | "{"));
+        let stray = self
+            .tokens
+            .iter()
+            .position(|token| matches!(token.text, ";" | "{"));
         if let Some(index) = stray.or(self.tokens.is_empty().then_some(0)) {
-            self.sink.push(self.error(index, "expected one WGSL expression"));
+            self.sink
+                .push(self.error(index, "expected one WGSL expression"));
             return false;
         }
         true
@@ -180,7 +273,11 @@ impl Parser<'_> {
 
     fn after_annotations(&self, mut at: usize) -> usize {
         while self.text(at) == "@" {
-            at = if self.text(at + 2) == "(" { closing(self.tokens, at + 2) + 1 } else { at + 2 };
+            at = if self.text(at + 2) == "(" {
+                closing(self.tokens, at + 2) + 1
+            } else {
+                at + 2
+            };
         }
         at
     }
@@ -218,17 +315,34 @@ impl Parser<'_> {
     /// Just past the `}` that ends the declaration.
     fn block_end(&self, keyword: usize) -> Result<usize, Diagnostic> {
         let end = self.statement_end(keyword);
-        let missing = || self.error(keyword, format!("this `{}` has no body in `{{ … }}`", self.text(keyword)));
-        if self.text(end - 1) == "}" { Ok(end) } else { Err(missing()) }
+        let missing = || {
+            self.error(
+                keyword,
+                format!("this `{}` has no body in `{{ … }}`", self.text(keyword)),
+            )
+        };
+        if self.text(end - 1) == "}" {
+            Ok(end)
+        } else {
+            Err(missing())
+        }
     }
 
     /// Just past the `;` that ends the declaration.
     fn semicolon(&self, keyword: usize) -> Result<usize, Diagnostic> {
         let end = self.statement_end(keyword).min(self.next_keyword(keyword));
         let last = self.tokens[end - 1];
-        let missing =
-            || Diagnostic::error(&self.snippet.span(last.end()..last.end()), "expected `;` after this declaration");
-        if last.text == ";" { Ok(end) } else { Err(missing()) }
+        let missing = || {
+            Diagnostic::error(
+                &self.snippet.span(last.end()..last.end()),
+                "expected `;` after this declaration",
+            )
+        };
+        if last.text == ";" {
+            Ok(end)
+        } else {
+            Err(missing())
+        }
     }
 
     /// Reads one declaration and says where the next starts.
@@ -238,7 +352,12 @@ impl Parser<'_> {
             ";" => return Ok(keyword + 1),
             // These only quiet lints, or name features that are always on.
             "diagnostic" | "requires" => return self.semicolon(keyword),
-            "enable" => return Err(self.error(name, "modules run on every GPU, so they cannot enable extensions")),
+            "enable" => {
+                return Err(self.error(
+                    name,
+                    "modules run on every GPU, so they cannot enable extensions",
+                ));
+            }
             "import" => return self.import(keyword),
             "fn" => (Kind::Function, self.block_end(keyword)?),
             "struct" => (Kind::Struct, self.block_end(keyword)?),
@@ -252,28 +371,42 @@ impl Parser<'_> {
             "var" => {
                 let end = self.semicolon(keyword)?;
                 if self.text(name) == "<" {
-                    name = (name..end).find(|at| self.text(*at) == ">").map_or(end, |close| close + 1);
+                    name = (name..end)
+                        .find(|at| self.text(*at) == ">")
+                        .map_or(end, |close| close + 1);
                 }
                 (self.variable_kind(keyword, name, end)?, end)
             }
             "" => return Err(self.error(keyword, "expected a declaration after this annotation")),
             found => {
                 let error = self.error(keyword, format!("expected a declaration, found `{found}`"));
-                return Err(error.note("statements go inside `fn main() { … }`").suggest(found, KEYWORDS));
+                return Err(error
+                    .note("statements go inside `fn main() { … }`")
+                    .suggest(found, KEYWORDS));
             }
         };
         if kind != Kind::Assertion && (name >= end || self.tokens[name].kind != TokenKind::Name) {
-            return Err(self.error(name, format!("expected a name after `{}`", self.text(keyword))));
+            return Err(self.error(
+                name,
+                format!("expected a name after `{}`", self.text(keyword)),
+            ));
         }
-        let mut outline =
-            Outline { kind, name, tokens: start..end, keyword, hints: Hints::default(), dropped: Vec::new() };
+        let mut outline = Outline {
+            kind,
+            name,
+            tokens: start..end,
+            keyword,
+            hints: Hints::default(),
+            dropped: Vec::new(),
+        };
         self.annotations(&mut outline);
         self.refuse_clash(&outline)?;
         let returns_nothing = [1, 2, 3].map(|offset| self.text(name + offset)) == ["(", ")", "{"];
         if kind == Kind::Function && self.text(name) == "main" && !returns_nothing {
-            return Err(
-                self.error(name, "a module's `main` takes no parameters and returns nothing: `fn main() { … }`")
-            );
+            return Err(self.error(
+                name,
+                "a module's `main` takes no parameters and returns nothing: `fn main() { … }`",
+            ));
         }
         self.outlines.push(outline);
         Ok(end)
@@ -281,36 +414,53 @@ impl Parser<'_> {
 
     fn import(&mut self, keyword: usize) -> Result<usize, Diagnostic> {
         let end = self.semicolon(keyword)?;
-        match &self.tokens[keyword + 1..end - 1] {
-            [name] if name.kind == TokenKind::Name => self.imports.push((name.text.into(), name.range())),
-            _ => return Err(self.error(keyword + 1, "an import names one library, as in `import noise;`")),
-        }
+        self.imports
+            .push(Import::parse(self.snippet, &self.tokens[keyword..end])?);
         Ok(end)
     }
 
     fn variable_kind(&self, keyword: usize, name: usize, end: usize) -> Result<Kind, Diagnostic> {
         if name == keyword + 1 {
-            let is_handle = self.text(name + 2).starts_with("texture_") || self.text(name + 2).starts_with("sampler");
+            let is_handle = self.text(name + 2).starts_with("texture_")
+                || self.text(name + 2).starts_with("sampler");
             let message = "a variable outside a function needs `<input>`, `<particle>`, `<emitter>`, `<system>`, `<cell>`, `<event>` or `<private>`";
-            return if is_handle { Ok(Kind::Resource) } else { Err(self.error(keyword, message)) };
+            return if is_handle {
+                Ok(Kind::Resource)
+            } else {
+                Err(self.error(keyword, message))
+            };
         }
         let has_default = (name..end).any(|at| self.text(at) == "=");
         let is_own_type = |name: &str| {
-            self.tokens.windows(2).any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == name)
+            self.tokens
+                .windows(2)
+                .any(|pair| matches!(pair[0].text, "struct" | "alias") && pair[1].text == name)
         };
-        let names = |handle: &Handle| [1, 2].map(|offset| self.text(name + offset)) == [":", handle.name()];
+        let names =
+            |handle: &Handle| [1, 2].map(|offset| self.text(name + offset)) == [":", handle.name()];
         let handle = Handle::all().find(|handle| names(handle) && !is_own_type(handle.name()));
         let space = self.text(keyword + 2);
         Ok(match (space, Namespace::of_space(space)) {
-            (_, Some(namespace)) => Kind::Attribute { namespace, has_default },
+            (_, Some(namespace)) => Kind::Attribute {
+                namespace,
+                has_default,
+            },
             ("event", _) if name + 2 < end => {
-                let error = self.error(name + 1, "an event has only a name, as in `var<event> landed;`");
-                return Err(error.note("a handler reads any attribute of the particle that raised it as `Event.name`"));
+                let error = self.error(
+                    name + 1,
+                    "an event has only a name, as in `var<event> landed;`",
+                );
+                return Err(error.note(
+                    "a handler reads any attribute of the particle that raised it as `Event.name`",
+                ));
             }
             ("event", _) => Kind::Event,
             ("input", _) if let Some(handle) = handle => {
                 if has_default {
-                    return Err(self.error(name, format!("a `{}` has no default: the scene names it", handle.name())));
+                    return Err(self.error(
+                        name,
+                        format!("a `{}` has no default: the scene names it", handle.name()),
+                    ));
                 }
                 Kind::Handle(handle)
             }
@@ -327,22 +477,33 @@ impl Parser<'_> {
 
     fn annotations(&mut self, outline: &mut Outline) {
         let first = outline.tokens.start;
-        let gap_start = first.checked_sub(1).map_or(0, |previous| self.tokens[previous].end());
-        outline.hints.doc = doc_comment(&self.snippet.text[gap_start..self.tokens[first].start], "///");
+        let gap_start = first
+            .checked_sub(1)
+            .map_or(0, |previous| self.tokens[previous].end());
+        outline.hints.doc = doc_comment(
+            &self.snippet.text[gap_start..self.tokens[first].start],
+            "///",
+        );
         let on = (outline.kind, text_at(self.tokens, outline.name));
         let mut at = first;
         while at < outline.keyword {
             let name = &self.tokens[at + 1];
-            let end = if self.text(at + 2) == "(" { closing(self.tokens, at + 2) + 1 } else { at + 2 };
+            let end = if self.text(at + 2) == "(" {
+                closing(self.tokens, at + 2) + 1
+            } else {
+                at + 2
+            };
             if annotation::NAMES.contains(&name.text) {
                 let arguments = self.tokens.get(at + 3..end - 1).unwrap_or_default();
-                self.sink.accept(outline.hints.apply(name, arguments, on, self.snippet));
+                self.sink
+                    .accept(outline.hints.apply(name, arguments, on, self.snippet));
                 outline.dropped.push(at..end);
             } else if !outline.kind.is_plain() {
                 let error = self.error(at + 1, format!("unknown annotation `@{}`", name.text));
                 self.sink.push(error.suggest(name.text, annotation::NAMES));
             } else if name.text == "id"
-                || on == (Kind::Function, "main") && matches!(name.text, "compute" | "workgroup_size")
+                || on == (Kind::Function, "main")
+                    && matches!(name.text, "compute" | "workgroup_size")
             {
                 outline.dropped.push(at..end);
             }
@@ -353,14 +514,21 @@ impl Parser<'_> {
     fn refuse_clash(&self, new: &Outline) -> Result<(), Diagnostic> {
         let clashes = |old: &&Outline| match (old.kind, new.kind) {
             _ if self.text(old.name) != self.text(new.name) => false,
-            (Kind::Attribute { .. } | Kind::Assertion, _) | (_, Kind::Attribute { .. } | Kind::Assertion) => false,
+            (Kind::Attribute { .. } | Kind::Assertion, _)
+            | (_, Kind::Attribute { .. } | Kind::Assertion) => false,
             (Kind::Event, _) | (_, Kind::Event) => false,
             (Kind::Function, other) | (other, Kind::Function) => !other.is_input(),
             _ => true,
         };
         self.outlines.iter().find(clashes).map_or(Ok(()), |old| {
-            let error = self.error(new.name, format!("`{}` is declared twice", self.text(new.name)));
-            Err(error.related(&self.snippet.span(self.tokens[old.name].range()), "first declared here"))
+            let error = self.error(
+                new.name,
+                format!("`{}` is declared twice", self.text(new.name)),
+            );
+            Err(error.related(
+                &self.snippet.span(self.tokens[old.name].range()),
+                "first declared here",
+            ))
         })
     }
 }

@@ -24,22 +24,29 @@ impl Level {
     }
 
     fn start_again(&mut self) {
-        *self = Self { deepest: self.depth(), ..Self::default() };
+        *self = Self {
+            deepest: self.depth(),
+            ..Self::default()
+        };
     }
 }
 
 pub fn check(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnostic> {
     check_brackets(snippet, tokens)?;
     too_deep(tokens).map_or(Ok(()), |token| {
-        let message = format!("this chains more operators and `else` branches than the limit of {MAX_DEPTH}");
-        Err(Diagnostic::error(&snippet.span(token.range()), message).note("split it with `let`, or use a loop"))
+        let message =
+            format!("this chains more operators and `else` branches than the limit of {MAX_DEPTH}");
+        Err(Diagnostic::error(&snippet.span(token.range()), message)
+            .note("split it with `let`, or use a loop"))
     })
 }
 
 fn check_brackets(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnostic> {
-    let error =
-        |token: &Token<'_>, message: String| Diagnostic::error(&snippet.span(token.start..token.start + 1), message);
-    let unclosed = |token: &Token<'_>| error(token, format!("this `{}` is never closed", token.text));
+    let error = |token: &Token<'_>, message: String| {
+        Diagnostic::error(&snippet.span(token.start..token.start + 1), message)
+    };
+    let unclosed =
+        |token: &Token<'_>| error(token, format!("this `{}` is never closed", token.text));
     let mut open: Vec<&Token<'_>> = Vec::new();
     for token in tokens {
         match token.nesting() {
@@ -47,15 +54,28 @@ fn check_brackets(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnos
                 return Err(error(token, "this comment is never closed".into()));
             }
             1 if open.len() == MAX_NESTING => {
-                return Err(error(token, format!("brackets nest deeper than the limit of {MAX_NESTING}")));
+                return Err(error(
+                    token,
+                    format!("brackets nest deeper than the limit of {MAX_NESTING}"),
+                ));
             }
             1 => open.push(token),
             -1 => match open.pop() {
-                Some(opener) if matches!((opener.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {}
+                Some(opener)
+                    if matches!(
+                        (opener.text, token.text),
+                        ("(", ")") | ("[", "]") | ("{", "}")
+                    ) => {}
                 Some(opener) if opener.text != "{" => {
-                    return Err(unclosed(opener).related(&snippet.span(token.range()), "this does not match it"));
+                    return Err(unclosed(opener)
+                        .related(&snippet.span(token.range()), "this does not match it"));
                 }
-                _ => return Err(error(token, format!("this `{}` closes nothing", token.text))),
+                _ => {
+                    return Err(error(
+                        token,
+                        format!("this `{}` closes nothing", token.text),
+                    ));
+                }
             },
             _ => {}
         }
@@ -89,7 +109,10 @@ fn too_deep<'a>(tokens: &'a [Token<'a>]) -> Option<&'a Token<'a>> {
                 level.operators += 1;
             }
             ">" if open_types > 0 => open_types -= 1,
-            _ => level.operators += usize::from(token.kind == TokenKind::Symbol || token.text == "else"),
+            _ => {
+                level.operators +=
+                    usize::from(token.kind == TokenKind::Symbol || token.text == "else")
+            }
         }
         if level.depth() > MAX_DEPTH {
             return Some(token);

@@ -1,9 +1,11 @@
 //! Tells the draw shaders where an attribute lies. See `shaders/render/accessors.wgsl`.
 
 use super::Component;
-use crate::compile::{Emitter, FILTER, Layout, Scalar, record};
-use crate::scene::{LINK_STRETCH, Overlay};
-use crate::sim::{Gpu, Simulation};
+use crate::gpu::Gpu;
+use crate::module::Scalar;
+use crate::program::{Emitter, FILTER, Layout, record};
+use crate::scene::{EmitterId, LINK_STRETCH, Overlay};
+use crate::sim::Simulation;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -18,11 +20,17 @@ pub struct Accessor {
 impl Accessor {
     /// Any scalar or vector. Its size is 0 if there is none at the path.
     pub fn any(layout: &Layout, path: Option<&str>) -> Self {
-        let mut accessor = Self { lanes: [u32::MAX; 4], ..bytemuck::Zeroable::zeroed() };
+        let mut accessor = Self {
+            lanes: [u32::MAX; 4],
+            ..bytemuck::Zeroable::zeroed()
+        };
         if let Some((column, component)) = path.and_then(|path| Component::find(layout, path)) {
             (accessor.scalar, accessor.size) = (component.scalar as u32, component.size as u32);
             for (component, word) in (component.first_word..).take(component.size).enumerate() {
-                accessor.lanes[component] = column.lanes.get(word).map_or(u32::MAX, |lane| lane.packed());
+                accessor.lanes[component] = column
+                    .lanes
+                    .get(word)
+                    .map_or(u32::MAX, |lane| lane.packed());
                 accessor.fallback[component] = column.default[word];
             }
         }
@@ -32,7 +40,11 @@ impl Accessor {
     /// A float attribute. `rest` fills the components that it lacks, which a module's own declaration can cause.
     pub fn floats(layout: &Layout, name: &str, rest: f32) -> Self {
         let found = Self::any(layout, Some(name));
-        let mut accessor = if found.scalar == Scalar::F32 as u32 { found } else { Self::any(layout, None) };
+        let mut accessor = if found.scalar == Scalar::F32 as u32 {
+            found
+        } else {
+            Self::any(layout, None)
+        };
         accessor.fallback[accessor.size as usize..].fill(rest.to_bits());
         accessor
     }
@@ -88,7 +100,14 @@ impl EmitterUniform {
 
             size: Accessor::floats(layout, "size", 0.1),
 
-            shade: Accessor::any(layout, if by_stretch { Some("rest_length") } else { overlay.color.as_deref() }),
+            shade: Accessor::any(
+                layout,
+                if by_stretch {
+                    Some("rest_length")
+                } else {
+                    overlay.color.as_deref()
+                },
+            ),
             arrow: Accessor::any(layout, overlay.arrows.as_deref()),
             label: Accessor::any(layout, overlay.labels.as_deref()),
             contact: Accessor::floats(layout, "contact", 0.0),
@@ -107,12 +126,24 @@ impl EmitterUniform {
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
         simulation: &Simulation,
-        emitter: usize,
+        emitter: EmitterId,
     ) -> wgpu::BindGroup {
         let (uniform, columns) = (
-            gpu.buffer_of("drawn", bytemuck::cast_slice(&[self]), wgpu::BufferUsages::UNIFORM),
+            gpu.buffer_of(
+                "drawn",
+                bytemuck::cast_slice(&[self]),
+                wgpu::BufferUsages::UNIFORM,
+            ),
             &simulation.emitters[emitter].columns,
         );
-        gpu.bind_whole(layout, &[&uniform, simulation.state_buffer(), &columns.quads, &columns.words])
+        gpu.bind_whole(
+            layout,
+            &[
+                &uniform,
+                simulation.state_buffer(),
+                &columns.quads,
+                &columns.words,
+            ],
+        )
     }
 }

@@ -22,7 +22,10 @@ pub struct Orbit {
 impl From<Camera> for Orbit {
     fn from(camera: Camera) -> Self {
         let away = camera.position - camera.target;
-        let pitch = away.y.atan2(away.x.hypot(away.z)).clamp(-MAX_PITCH, MAX_PITCH);
+        let pitch = away
+            .y
+            .atan2(away.x.hypot(away.z))
+            .clamp(-MAX_PITCH, MAX_PITCH);
         Self {
             target: camera.target,
             distance: away.length(),
@@ -35,7 +38,11 @@ impl From<Camera> for Orbit {
 
 impl Orbit {
     pub fn forward(&self) -> Vec3 {
-        -Vec3::new(self.yaw.sin() * self.pitch.cos(), self.pitch.sin(), self.yaw.cos() * self.pitch.cos())
+        -Vec3::new(
+            self.yaw.sin() * self.pitch.cos(),
+            self.pitch.sin(),
+            self.yaw.cos() * self.pitch.cos(),
+        )
     }
 
     pub fn right(&self) -> Vec3 {
@@ -78,7 +85,8 @@ impl Orbit {
     /// Where a point is in the view, unless it is behind the camera.
     pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
         let (away, pixel) = (point - self.eye(), self.pixel(size));
-        let depth = Some(away.dot(self.forward())).filter(|depth| *depth > 1e-6 && depth.is_finite())?;
+        let depth =
+            Some(away.dot(self.forward())).filter(|depth| *depth > 1e-6 && depth.is_finite())?;
         Some(size / 2.0 + Vec2::new(away.dot(self.right()), -away.dot(self.up())) / (depth * pixel))
     }
 
@@ -88,7 +96,8 @@ impl Orbit {
     }
 
     pub fn pan(&mut self, pixels: Vec2, size: Vec2) {
-        self.target += (self.up() * pixels.y - self.right() * pixels.x) * self.pixel(size) * self.distance;
+        self.target +=
+            (self.up() * pixels.y - self.right() * pixels.x) * self.pixel(size) * self.distance;
     }
 
     pub fn zoom(&mut self, factor: f32) {

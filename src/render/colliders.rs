@@ -1,9 +1,10 @@
 //! A collider, ready to draw.
 
-use super::renderer_pipelines::MeshBuffers;
-use crate::compile::Collider;
+use super::builder::{MeshBuffers, PipelineBuilder};
+use crate::gpu::{Gpu, Output};
+use crate::program::Collider;
 use crate::scene::Shape;
-use crate::sim::Gpu;
+use crate::source::Diagnostic;
 
 /// As in `shaders/render/collider_shapes.wgsl`.
 const ROUND_QUADS: u32 = 40;
@@ -16,38 +17,80 @@ pub struct ColliderDraw {
     mesh: MeshBuffers,
 }
 
-impl ColliderDraw {
-    pub fn new(
-        gpu: &Gpu,
-        index: u32,
-        collider: &Collider,
-        pipeline: wgpu::RenderPipeline,
-        shadow: Option<wgpu::RenderPipeline>,
-        mesh: MeshBuffers,
-    ) -> Self {
-        let words = collider.material.map_or([0; 8], |material| {
+impl PipelineBuilder<'_> {
+    /// `index` is the collider's place among those that are switched on.
+    pub fn collider(&self, index: u32, collider: &Collider) -> Result<ColliderDraw, Diagnostic> {
+        let (shader, code) = collider
+            .function
+            .as_deref()
+            .map_or(("collider_shapes", ""), |code| ("collider_ray_march", code));
+        let pipeline = |output: Output| {
+            self.cache.render(
+                shader,
+                &[&self.constants, code],
+                &[&self.layouts.view, &self.layouts.collider],
+                output,
+            )
+        };
+        let shadow = (self.has_shadows && casts_shadow(collider))
+            .then(|| pipeline(Output::shadow(collider.function.is_some())));
+        let style = collider.material.map_or([0; 8], |material| {
             let [red, green, blue, _] = material.color.map(f32::to_bits);
-            let [roughness, metallic, glow] = [material.roughness, material.metallic, material.glow].map(f32::to_bits);
-            [red, green, blue, index, collider.shape as u32, roughness, metallic, glow]
+            let [roughness, metallic, glow] =
+                [material.roughness, material.metallic, material.glow].map(f32::to_bits);
+            [
+                red,
+                green,
+                blue,
+                index,
+                collider.shape as u32,
+                roughness,
+                metallic,
+                glow,
+            ]
         });
-        Self {
-            pipeline,
-            shadow,
+        Ok(ColliderDraw {
+            pipeline: pipeline(Output {
+                depth: Some(true),
+                blends: collider.shape == Shape::Plane,
+                ..self.output
+            })?,
+            shadow: shadow.transpose()?,
             shape: collider.shape,
-            style: gpu.buffer_of("look", &words, wgpu::BufferUsages::UNIFORM),
-            mesh,
-        }
+            style: self
+                .cache
+                .gpu
+                .buffer_of("collider style", &style, wgpu::BufferUsages::UNIFORM),
+            mesh: self.mesh(
+                collider.grid.as_ref().map(|grid| &*grid.mesh),
+                &self.program.file.span(0..0),
+            )?,
+        })
     }
+}
 
-    pub fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, scene: &wgpu::Buffer) -> wgpu::BindGroup {
+impl ColliderDraw {
+    pub fn bind(
+        &self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        scene: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
         gpu.bind_whole(layout, &[&self.style, scene, &self.mesh.vertices])
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pipeline: &wgpu::RenderPipeline,
+        group: &wgpu::BindGroup,
+    ) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(1, group, &[]);
         let vertices = match self.shape {
-            Shape::Sphere | Shape::Capsule | Shape::Cylinder | Shape::Torus => 6 * ROUND_QUADS * ROUND_QUADS,
+            Shape::Sphere | Shape::Capsule | Shape::Cylinder | Shape::Torus => {
+                6 * ROUND_QUADS * ROUND_QUADS
+            }
             Shape::Box => 36,
             Shape::Plane => 6,
             Shape::Wgsl => 3,
@@ -58,4 +101,8 @@ impl ColliderDraw {
         };
         pass.draw(0..vertices, 0..1);
     }
+}
+
+pub fn casts_shadow(collider: &Collider) -> bool {
+    collider.shape != Shape::Plane
 }

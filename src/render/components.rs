@@ -1,6 +1,7 @@
 //! The scalars and vectors that an overlay can show.
 
-use crate::compile::{Column, Layout, Program, Scalar, Type, is_hidden};
+use crate::module::{Scalar, Type};
+use crate::program::{Column, Layout, Program, is_hidden};
 use crate::scene::Overlay;
 
 /// A scalar or a vector in an attribute.
@@ -12,7 +13,12 @@ pub struct Component {
 }
 
 fn components_in(path: String, ty: &Type, mut first_word: usize, found: &mut Vec<Component>) {
-    found.extend(ty.shape().map(|(size, scalar)| Component { path: path.clone(), size, scalar, first_word }));
+    found.extend(ty.shape().map(|(size, scalar)| Component {
+        path: path.clone(),
+        size,
+        scalar,
+        first_word,
+    }));
     for (selector, part) in ty.parts() {
         components_in(format!("{path}{selector}"), &part, first_word, found);
         first_word += part.words();
@@ -27,7 +33,10 @@ pub fn components_of(column: &Column) -> Vec<Component> {
 
 /// Everything that varies from particle to particle in some emitter, by name.
 pub fn components(program: &Program) -> Vec<Component> {
-    let columns = program.emitters.iter().flat_map(|emitter| &emitter.layout.columns);
+    let columns = program
+        .emitters
+        .iter()
+        .flat_map(|emitter| &emitter.layout.columns);
     let mut all: Vec<Component> = columns
         .filter(|column| !is_hidden(&column.name) && (column.on_demand || !column.lanes.is_empty()))
         .flat_map(components_of)
@@ -46,6 +55,11 @@ pub fn components(program: &Program) -> Vec<Component> {
 impl Component {
     pub fn find<'a>(layout: &'a Layout, path: &str) -> Option<(&'a Column, Self)> {
         let column = layout.column(Overlay::attribute_of(path))?;
-        Some((column, components_of(column).into_iter().find(|component| component.path == path)?))
+        Some((
+            column,
+            components_of(column)
+                .into_iter()
+                .find(|component| component.path == path)?,
+        ))
     }
 }

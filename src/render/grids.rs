@@ -3,9 +3,9 @@
 use glam::{UVec3, Vec3};
 
 use super::layouts::Layouts;
-use crate::compile::{self, Emitter};
-use crate::scene::RendererKind;
-use crate::sim::Gpu;
+use crate::gpu::Gpu;
+use crate::program::{AttributeId, Emitter, Renderer, ShownCells};
+use crate::scene::Geometry;
 
 pub const CELL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -41,15 +41,20 @@ impl GridDraw {
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
-        renderer: &compile::Renderer,
+        renderer: &Renderer,
         pipeline: &wgpu::RenderPipeline,
         emitter: &Emitter,
         cells: &wgpu::Buffer,
     ) -> Option<Self> {
-        let shown = &renderer.cells;
-        let grid = emitter.grids.iter().find(|grid| grid.shape.name.value == shown.grid.value)?;
-        let place = |name: &str| {
-            let column = grid.column(name)?;
+        let ShownCells {
+            grid,
+            attribute,
+            glow,
+            style: shown,
+        } = renderer.cells?;
+        let grid = &emitter.grids[grid];
+        let place = |id: AttributeId| {
+            let column = &grid.columns[id];
             let (size, scalar) = column.ty.shape()?;
             Some([column.start?, size as u32, scalar as u32, 0])
         };
@@ -58,9 +63,9 @@ impl GridDraw {
             corner: shape.corner(),
             cell_size: shape.cell_size,
             resolution: shape.resolution,
-            shown: place(&shown.attribute.value).unwrap_or_default(),
-            is_volume: (renderer.style.kind == RendererKind::Volume).into(),
-            glowing: shown.glow.as_ref().and_then(|glow| place(&glow.value)).unwrap_or_default(),
+            shown: place(attribute).unwrap_or_default(),
+            is_volume: (renderer.style.kind.geometry == Geometry::Volume).into(),
+            glowing: glow.and_then(place).unwrap_or_default(),
             color: Vec3::from_slice(&shown.color),
             density: shown.density,
             glow_color: Vec3::from_slice(&shown.glow_color),
@@ -69,11 +74,19 @@ impl GridDraw {
             at: shown.at,
             axis: shown.axis,
         };
-        let uniform = gpu.buffer_of("grid", bytemuck::cast_slice(&[grid_uniform]), wgpu::BufferUsages::UNIFORM);
+        let uniform = gpu.buffer_of(
+            "grid",
+            bytemuck::cast_slice(&[grid_uniform]),
+            wgpu::BufferUsages::UNIFORM,
+        );
         let [width, height, depth_or_array_layers] = shape.resolution.into();
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("cells"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D3,
@@ -90,7 +103,11 @@ impl GridDraw {
             cells: shape.cells(),
             shading: gpu.bind_group(
                 &layouts.shaded_cells,
-                [uniform.as_entire_binding(), cells.as_entire_binding(), view.clone()],
+                [
+                    uniform.as_entire_binding(),
+                    cells.as_entire_binding(),
+                    view.clone(),
+                ],
             ),
             drawing: gpu.bind_group(&layouts.grid, [uniform.as_entire_binding(), view, smooth]),
         })

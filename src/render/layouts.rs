@@ -2,16 +2,14 @@
 //!
 //! No pipeline has more than three uniform buffers: Mesa 22's lavapipe overruns a table when a draw shader branches on a fourth.
 
-use wgpu::BindingType as Binding;
 use wgpu::BufferBindingType::{Storage, Uniform};
-use wgpu::ShaderStages as Stages;
 use wgpu::TextureViewDimension::{D2, D3};
+use wgpu::{BindingType as Binding, ShaderStages as Stages};
 
 use super::grids::CELL_FORMAT;
 use super::overlay::OverlayLayouts;
-use super::shaders::{DEPTH_FORMAT, SAMPLES};
 use super::textures;
-use crate::sim::Gpu;
+use crate::gpu::{DEPTH_FORMAT, Gpu, SAMPLES};
 
 #[derive(Clone)]
 pub struct Layouts {
@@ -37,8 +35,16 @@ pub struct Layouts {
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
-        let [uniform, read, write] = [Uniform, Storage { read_only: true }, Storage { read_only: false }]
-            .map(|ty| Binding::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
+        let [uniform, read, write] = [
+            Uniform,
+            Storage { read_only: true },
+            Storage { read_only: false },
+        ]
+        .map(|ty| Binding::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        });
         let [flat, volume] = [D2, D3].map(|view_dimension| Binding::Texture {
             sample_type: Default::default(),
             view_dimension,
@@ -54,11 +60,21 @@ impl Layouts {
             format: CELL_FORMAT,
             view_dimension: D3,
         };
-        let [sampler, comparison] =
-            [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::Comparison].map(Binding::Sampler);
-        let (graphics, all) = (Stages::VERTEX_FRAGMENT, Stages::VERTEX_FRAGMENT | Stages::COMPUTE);
+        let [sampler, comparison] = [
+            wgpu::SamplerBindingType::Filtering,
+            wgpu::SamplerBindingType::Comparison,
+        ]
+        .map(Binding::Sampler);
+        let (graphics, all) = (
+            Stages::VERTEX_FRAGMENT,
+            Stages::VERTEX_FRAGMENT | Stages::COMPUTE,
+        );
         let (linear, repeat) = (wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
-        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let smooth = wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        };
         Self {
             view: gpu.mixed_layout(all, [uniform, depths[0], comparison, read]),
             emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
@@ -70,7 +86,8 @@ impl Layouts {
             grid: gpu.mixed_layout(graphics, [uniform, volume, sampler]),
             post_process: gpu.mixed_layout(Stages::FRAGMENT, [flat, sampler, flat]),
             depths: depths.map(|depth| gpu.mixed_layout(Stages::FRAGMENT, [depth])),
-            blank_depths: [1, SAMPLES].map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),
+            blank_depths: [1, SAMPLES]
+                .map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),
             repeating: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: repeat,
                 address_mode_v: repeat,

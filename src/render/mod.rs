@@ -1,6 +1,7 @@
 //! Draws a simulation, with its overlays, into a texture.
 
 mod accessors;
+mod builder;
 mod camera;
 mod colliders;
 mod components;
@@ -13,16 +14,15 @@ mod pipelines;
 mod post_process;
 mod renderer_pipelines;
 mod scene_renderer;
-mod shaders;
+
 mod sort;
 mod targets;
 mod textures;
 mod views;
 
-pub use camera::Orbit;
-
-pub use components::{Component, components, components_of};
-pub use overlay::{brief, brief_words};
-pub use pipelines::{DrawCache, Pipelines};
-pub use scene_renderer::SceneRenderer;
-pub use textures::{FORMAT, MAX_SIDE, color_texture, read_image, save_png};
+pub use self::camera::Orbit;
+pub use self::components::{Component, components, components_of};
+pub use self::overlay::{brief, brief_words};
+pub use self::pipelines::Pipelines;
+pub use self::scene_renderer::SceneRenderer;
+pub use self::textures::{FORMAT, MAX_SIDE, color_texture, read_image, save_png};

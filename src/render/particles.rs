@@ -7,9 +7,10 @@ use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
 use super::renderer_pipelines::RendererPipelines;
 use super::sort::Sorter;
-use crate::compile::Renderer;
-use crate::scene::{Overlay, RendererKind};
-use crate::sim::{Gpu, Simulation};
+use crate::gpu::Gpu;
+use crate::program::Renderer;
+use crate::scene::{EmitterId, Geometry, Overlay};
+use crate::sim::Simulation;
 
 /// As in `shaders/render/tubes.wgsl`.
 const CAP_RINGS: u32 = 3;
@@ -22,8 +23,8 @@ pub struct ParticleDraw {
     pub is_opaque: bool,
     pub sorter: Option<Sorter>,
     pub sort_name: String,
-    /// Its emitter, and its place among that one's looks.
-    place: (usize, usize),
+    /// Its emitter, and its place among that one's renderers.
+    place: (EmitterId, usize),
     pipelines: RendererPipelines,
     emitter_group: wgpu::BindGroup,
     preparing: wgpu::BindGroup,
@@ -40,7 +41,7 @@ impl ParticleDraw {
         layouts: &Layouts,
         pipelines: &RendererPipelines,
         simulation: &Simulation,
-        place: (usize, usize),
+        place: (EmitterId, usize),
         overlay: &Overlay,
     ) -> Self {
         let emitter = &simulation.program().emitters[place.0];
@@ -52,28 +53,40 @@ impl ParticleDraw {
         };
         style.indices = (indices.size() / 4) as u32;
         let items = capacity / style.particles_per_item;
-        let [keyed, sorted, sides] =
-            renderer.buffer_bytes(emitter).map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
+        let [keyed, sorted, sides] = renderer
+            .buffer_bytes(emitter)
+            .map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
         let pairs = [keyed, sorted];
         let draws = gpu.buffer("draws", 32, Usage::STORAGE | Usage::INDIRECT);
-        let params = gpu.buffer("params", renderer.params.len() as u64 * 4, Usage::UNIFORM | Usage::COPY_DST);
+        let params = gpu.buffer(
+            "params",
+            renderer.params.words.len() as u64 * 4,
+            Usage::UNIFORM | Usage::COPY_DST,
+        );
         let data = simulation.data_buffer();
-        let buffers = [&params, data, &pairs[1], &sides, &pipelines.mesh.vertices].map(wgpu::Buffer::as_entire_binding);
+        let buffers = [&params, data, &pairs[1], &sides, &pipelines.mesh.vertices]
+            .map(wgpu::Buffer::as_entire_binding);
         let texture = [
             wgpu::BindingResource::TextureView(&pipelines.texture),
             wgpu::BindingResource::Sampler(&layouts.repeating),
         ];
-        let mut uniform_data = EmitterUniform::new(emitter, overlay, simulation.program().is_filtered());
-        uniform_data.style = style;
+        let mut uniform = EmitterUniform::new(emitter, overlay, simulation.program().is_filtered());
+        uniform.style = style;
         Self {
             name: renderer.name.clone(),
             is_opaque: renderer.style.is_opaque(),
-            sorter: renderer.style.is_sorted().then(|| Sorter::new(gpu, layouts, items, &draws, &pairs)),
+            sorter: renderer
+                .style
+                .is_sorted()
+                .then(|| Sorter::new(gpu, layouts, items, &draws, &pairs)),
             sort_name: format!("{}_sort", renderer.name),
             place,
             pipelines: pipelines.clone(),
-            emitter_group: uniform_data.bind(gpu, &layouts.emitter_group, simulation, place.0),
-            preparing: gpu.bind_whole(&layouts.preparing, &[&params, data, &draws, &pairs[0], &sides]),
+            emitter_group: uniform.bind(gpu, &layouts.emitter_group, simulation, place.0),
+            preparing: gpu.bind_whole(
+                &layouts.preparing,
+                &[&params, data, &draws, &pairs[0], &sides],
+            ),
             drawing: gpu.bind_group(&layouts.drawing, buffers.into_iter().chain(texture)),
             params,
             draws,
@@ -84,14 +97,18 @@ impl ParticleDraw {
     /// Sends the literals and the user values as they are now.
     pub fn upload(&self, gpu: &Gpu, simulation: &Simulation) {
         let renderer = &simulation.program().emitters[self.place.0].renderers[self.place.1];
-        let words = crate::compile::filled(&renderer.params, &renderer.value_slots, simulation.values());
-        gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+        let words = renderer.params.filled(simulation.values());
+        gpu.queue
+            .write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
     }
 
     pub fn prepare(&self, pass: &mut wgpu::ComputePass<'_>, count: &wgpu::ComputePipeline) {
         pass.set_bind_group(1, &self.emitter_group, &[]);
         pass.set_bind_group(2, &self.preparing, &[]);
-        for (pipeline, groups) in [(Some(count), 1), (self.pipelines.prepare.as_ref(), STRIDING_GROUPS)] {
+        for (pipeline, groups) in [
+            (Some(count), 1),
+            (self.pipelines.prepare.as_ref(), STRIDING_GROUPS),
+        ] {
             let Some(pipeline) = pipeline else { continue };
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(groups, 1, 1);
@@ -104,7 +121,10 @@ impl ParticleDraw {
     }
 
     pub fn draw_shadow(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.pipelines.shadow.iter().for_each(|pipeline| self.draw_with(pass, pipeline));
+        self.pipelines
+            .shadow
+            .iter()
+            .for_each(|pipeline| self.draw_with(pass, pipeline));
     }
 
     fn draw_with(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
@@ -117,16 +137,26 @@ impl ParticleDraw {
 }
 
 fn style(renderer: &Renderer, links: u32) -> StyleUniform {
-    let kind = renderer.style.kind;
+    let geometry = renderer.style.kind.geometry;
     StyleUniform {
-        batch: if matches!(kind, RendererKind::Points | RendererKind::Sprite) { SPRITES_PER_INSTANCE } else { 1 },
-        particles_per_item: if matches!(kind, RendererKind::Ribbon | RendererKind::Tube) { links } else { 1 },
+        batch: if geometry == Geometry::Quads {
+            SPRITES_PER_INSTANCE
+        } else {
+            1
+        },
+        particles_per_item: if geometry == Geometry::Chains {
+            links
+        } else {
+            1
+        },
         joints: renderer.trail.map_or(links, |trail| trail.points),
         segments: renderer.style.segments,
         sides: renderer.style.sides,
         frames: renderer.style.frames,
         unit: renderer.mesh.as_ref().map_or(1.0, |mesh| mesh.unit),
-        trail: renderer.trail.map_or([0; 3], |trail| [trail.start, trail.every, trail.entries()]),
+        trail: renderer
+            .trail
+            .map_or([0; 3], |trail| [trail.start, trail.every, trail.entries()]),
         trail_spacing: renderer.trail.map_or(0.0, |trail| trail.spacing),
         ..StyleUniform::default()
     }
@@ -134,15 +164,28 @@ fn style(renderer: &Renderer, links: u32) -> StyleUniform {
 
 /// `None` for a mesh, which has its own.
 fn triangles(renderer: &Renderer, style: &StyleUniform) -> Option<Vec<u32>> {
-    let quad = |corner: u32, row: u32| [corner, corner + 1, corner + row, corner + 1, corner + row + 1, corner + row];
+    let quad = |corner: u32, row: u32| {
+        [
+            corner,
+            corner + 1,
+            corner + row,
+            corner + 1,
+            corner + row + 1,
+            corner + row,
+        ]
+    };
     // Joins each ring of vertices to the next.
-    let bands = |count: u32, quads: u32| (0..count * quads).flat_map(|at| quad(at + at / quads, quads + 1)).collect();
+    let bands = |count: u32, quads: u32| {
+        (0..count * quads)
+            .flat_map(|at| quad(at + at / quads, quads + 1))
+            .collect()
+    };
     let pieces = (style.joints - 1) * style.segments;
-    Some(match renderer.style.kind {
-        RendererKind::Mesh => return None,
-        RendererKind::Points | RendererKind::Sprite => {
-            (0..style.batch).flat_map(|sprite| quad(4 * sprite, 2)).collect()
-        }
+    Some(match renderer.style.kind.geometry {
+        Geometry::Mesh => return None,
+        Geometry::Quads => (0..style.batch)
+            .flat_map(|sprite| quad(4 * sprite, 2))
+            .collect(),
         _ if renderer.style.is_round => bands(pieces + 2 * CAP_RINGS, style.sides),
         _ => bands(pieces.max(1), 1),
     })

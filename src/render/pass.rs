@@ -1,6 +1,6 @@
 //! Begins a render pass.
 
-use crate::sim::Timers;
+use crate::gpu::Timers;
 
 /// What a render pass draws into.
 pub struct Pass<'a> {
@@ -15,11 +15,19 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     /// Keeps what the texture has.
     pub fn over(view: &'a wgpu::TextureView) -> Self {
-        Self { color: Some(view), resolved: None, depth: None, cleared_to: None }
+        Self {
+            color: Some(view),
+            resolved: None,
+            depth: None,
+            cleared_to: None,
+        }
     }
 
     pub fn onto(view: &'a wgpu::TextureView) -> Self {
-        Self { cleared_to: Some(wgpu::Color::TRANSPARENT), ..Self::over(view) }
+        Self {
+            cleared_to: Some(wgpu::Color::TRANSPARENT),
+            ..Self::over(view)
+        }
     }
 
     pub fn begin<'e>(
@@ -45,10 +53,12 @@ impl<'a> Pass<'a> {
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: color.as_slice(),
-            depth_stencil_attachment: self.depth.map(|(view, is_written)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: is_written.then(|| operations(self.cleared_to.map(|_| 0.0))),
-                stencil_ops: None,
+            depth_stencil_attachment: self.depth.map(|(view, is_written)| {
+                wgpu::RenderPassDepthStencilAttachment {
+                    view,
+                    depth_ops: is_written.then(|| operations(self.cleared_to.map(|_| 0.0))),
+                    stencil_ops: None,
+                }
             }),
             timestamp_writes: timers.and_then(|timers| timers.render(name, 1)),
             ..Default::default()

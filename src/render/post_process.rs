@@ -1,13 +1,11 @@
-//! Develops linear light into a picture, with `shaders/post_process/`.
+//! Post-processing: bloom, exposure and tone mapping, with `shaders/post_process/`.
 
-use super::FORMAT;
 use super::layouts::Layouts;
 use super::pass::Pass;
-use super::shaders::{Output, Shaders};
-use super::textures;
+use super::{FORMAT, textures};
+use crate::gpu::{Gpu, Output, PipelineCache, Timers};
 use crate::scene::PostProcessing;
-use crate::sim::{Gpu, Timers};
-use crate::source::{Diagnostic, Vfs};
+use crate::source::Diagnostic;
 
 pub const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 /// The bloom's smallest level is about this high, so it spreads as far in a picture of any size.
@@ -22,25 +20,26 @@ pub struct PostProcessPipelines {
 
 impl PostProcessPipelines {
     pub fn new(
-        shaders: &mut Shaders,
-        vfs: &mut Vfs,
+        cache: PipelineCache<'_>,
         layouts: &Layouts,
         image: &PostProcessing,
     ) -> Result<Self, Diagnostic> {
-        let mut pipeline = |name: &str, format, blends| {
-            shaders.render(
-                vfs,
+        let pipeline = |name: &str, format, blends| {
+            cache.render(
                 name,
-                "",
+                &[],
                 &[&layouts.view, &layouts.post_process],
-                Output { blends, ..Output::flat(format) },
+                Output {
+                    blends,
+                    ..Output::flat(format)
+                },
             )
         };
         Ok(Self {
             has_bloom: image.bloom > 0.0,
-            bloom_downsample: pipeline("post_process/bloom_downsample", HDR_FORMAT, false)?,
-            bloom_upsample: pipeline("post_process/bloom_upsample", HDR_FORMAT, true)?,
-            tonemap: pipeline("post_process/tonemap", FORMAT, false)?,
+            bloom_downsample: pipeline("bloom_downsample", HDR_FORMAT, false)?,
+            bloom_upsample: pipeline("bloom_upsample", HDR_FORMAT, true)?,
+            tonemap: pipeline("tonemap", FORMAT, false)?,
         })
     }
 }
@@ -57,15 +56,37 @@ pub struct PostProcessTargets {
 
 impl PostProcessTargets {
     pub fn new(gpu: &Gpu, layouts: &Layouts, size: [u32; 2], has_bloom: bool) -> Self {
-        let texture = |level: u32| textures::attachment(gpu, size.map(|side| (side >> level).max(1)), HDR_FORMAT, 1);
-        let count = if has_bloom { (size[1] / SMALLEST_LEVEL).max(2).ilog2() } else { 0 };
+        let texture = |level: u32| {
+            textures::attachment(gpu, size.map(|side| (side >> level).max(1)), HDR_FORMAT, 1)
+        };
+        let count = if has_bloom {
+            (size[1] / SMALLEST_LEVEL).max(2).ilog2()
+        } else {
+            0
+        };
         let (light, levels) = (texture(0), (1..=count).map(texture).collect::<Vec<_>>());
         let bind = |source, scattered| {
             let [source, scattered] = [source, scattered].map(wgpu::BindingResource::TextureView);
-            gpu.bind_group(&layouts.post_process, [source, wgpu::BindingResource::Sampler(&layouts.smooth), scattered])
+            gpu.bind_group(
+                &layouts.post_process,
+                [
+                    source,
+                    wgpu::BindingResource::Sampler(&layouts.smooth),
+                    scattered,
+                ],
+            )
         };
-        let sources = [&light].into_iter().chain(&levels).map(|source| bind(source, source)).collect();
-        Self { tonemap_group: bind(&light, levels.first().unwrap_or(&light)), sources, light, levels }
+        let sources = [&light]
+            .into_iter()
+            .chain(&levels)
+            .map(|source| bind(source, source))
+            .collect();
+        Self {
+            tonemap_group: bind(&light, levels.first().unwrap_or(&light)),
+            sources,
+            light,
+            levels,
+        }
     }
 
     pub fn post_process(
@@ -76,7 +97,10 @@ impl PostProcessTargets {
         target: &wgpu::TextureView,
         mut timers: Option<&mut Timers>,
     ) {
-        let mut draw = |name: &str, pass: Pass<'_>, pipeline: &wgpu::RenderPipeline, source: &wgpu::BindGroup| {
+        let mut draw = |name: &str,
+                        pass: Pass<'_>,
+                        pipeline: &wgpu::RenderPipeline,
+                        source: &wgpu::BindGroup| {
             let mut pass = pass.begin(encoder, name, timers.as_deref_mut());
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, view, &[]);
@@ -84,11 +108,26 @@ impl PostProcessTargets {
             pass.draw(0..3, 0..1);
         };
         for (level, larger) in self.levels.iter().zip(&self.sources) {
-            draw("draw/bloom", Pass::onto(level), &pipelines.bloom_downsample, larger);
+            draw(
+                "draw/bloom",
+                Pass::onto(level),
+                &pipelines.bloom_downsample,
+                larger,
+            );
         }
         for (level, smaller) in self.levels.iter().zip(self.sources.iter().skip(2)).rev() {
-            draw("draw/bloom", Pass::over(level), &pipelines.bloom_upsample, smaller);
+            draw(
+                "draw/bloom",
+                Pass::over(level),
+                &pipelines.bloom_upsample,
+                smaller,
+            );
         }
-        draw("draw/tone_map", Pass::onto(target), &pipelines.tonemap, &self.tonemap_group);
+        draw(
+            "draw/tone_map",
+            Pass::onto(target),
+            &pipelines.tonemap,
+            &self.tonemap_group,
+        );
     }
 }

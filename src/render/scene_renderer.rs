@@ -1,4 +1,4 @@
-//! Records a frame: what is prepared, the shadows, what is opaque, what is blended, developing, and the overlay.
+//! Records a frame: preparation and sorting, shadows, opaque and then blended draws, post-processing, and the overlay.
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,8 +11,9 @@ use super::pass::Pass;
 use super::targets::Targets;
 use super::views::{EXTENT_OFFSET, Views};
 use super::{Orbit, Pipelines};
+use crate::gpu::{Gpu, Timers};
 use crate::scene::{Camera, Overlay};
-use crate::sim::{Gpu, Simulation, Timers};
+use crate::sim::Simulation;
 
 /// Something that is drawn and timed as one.
 type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
@@ -35,7 +36,12 @@ pub struct SceneRenderer {
 }
 
 impl SceneRenderer {
-    pub fn new(gpu: &Gpu, simulation: &Simulation, pipelines: Arc<Pipelines>, overlay: &Overlay) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        simulation: &Simulation,
+        pipelines: Arc<Pipelines>,
+        overlay: &Overlay,
+    ) -> Self {
         let (layouts, colliders) = (&pipelines.layouts, pipelines.colliders.iter());
         let views = Views::new(gpu, layouts);
         Self {
@@ -46,7 +52,9 @@ impl SceneRenderer {
             overlay: overlay.clone(),
             particle_draws: None,
             colliders: colliders
-                .map(|collider_draw| collider_draw.bind(gpu, &layouts.collider, simulation.scene_buffer()))
+                .map(|collider_draw| {
+                    collider_draw.bind(gpu, &layouts.collider, simulation.scene_buffer())
+                })
                 .collect(),
             pipelines,
             targets: None,
@@ -54,8 +62,21 @@ impl SceneRenderer {
     }
 
     pub fn set_overlay(&mut self, overlay: &Overlay) {
-        let Overlay { range, color_map, arrow_scale, distance, .. } = self.overlay;
-        if (Overlay { range, color_map, arrow_scale, distance, ..overlay.clone() }) != self.overlay {
+        let Overlay {
+            range,
+            color_map,
+            arrow_scale,
+            distance,
+            ..
+        } = self.overlay;
+        if (Overlay {
+            range,
+            color_map,
+            arrow_scale,
+            distance,
+            ..overlay.clone()
+        }) != self.overlay
+        {
             (self.overlay_renderer, self.particle_draws) = (None, None);
         }
         self.overlay.clone_from(overlay);
@@ -63,14 +84,27 @@ impl SceneRenderer {
 
     pub fn measurements(&self) -> &Measurements {
         static NOTHING: LazyLock<Measurements> = LazyLock::new(Measurements::default);
-        self.overlay_renderer.as_ref().map_or(&NOTHING, |overlay_renderer| &overlay_renderer.measurements)
+        self.overlay_renderer
+            .as_ref()
+            .map_or(&NOTHING, |overlay_renderer| &overlay_renderer.measurements)
     }
 
     /// The caller puts it back.
     fn take_overlay_renderer(&mut self, simulation: &Simulation) -> OverlayRenderer {
-        let Pipelines { overlay: pipelines, layouts, .. } = &*self.pipelines;
+        let Pipelines {
+            overlay: pipelines,
+            layouts,
+            ..
+        } = &*self.pipelines;
         let new = || {
-            OverlayRenderer::new(&self.gpu, simulation, &self.overlay, pipelines, layouts, &self.views.without_shadows)
+            OverlayRenderer::new(
+                &self.gpu,
+                simulation,
+                &self.overlay,
+                pipelines,
+                layouts,
+                &self.views.without_shadows,
+            )
         };
         self.overlay_renderer.take().unwrap_or_else(new)
     }
@@ -82,7 +116,12 @@ impl SceneRenderer {
 
     /// Measures the particles for the next frame. Without `wait`, the findings follow a frame or two behind.
     pub fn measure(&mut self, simulation: &Simulation, wait: bool) -> Result<(), String> {
-        self.views.upload(simulation, &self.overlay, &Camera::default().into(), Vec2::ONE);
+        self.views.upload(
+            simulation,
+            &self.overlay,
+            &Camera::default().into(),
+            Vec2::ONE,
+        );
         let overlay_renderer = self.take_overlay_renderer(simulation);
         self.overlay_renderer.insert(overlay_renderer).measure(
             simulation,
@@ -95,7 +134,12 @@ impl SceneRenderer {
     /// Call it after each step.
     pub fn follow(&mut self, simulation: &Simulation) {
         if self.overlay.paths {
-            self.views.upload(simulation, &self.overlay, &Camera::default().into(), Vec2::ONE);
+            self.views.upload(
+                simulation,
+                &self.overlay,
+                &Camera::default().into(),
+                Vec2::ONE,
+            );
             let overlay_renderer = self.take_overlay_renderer(simulation);
             self.overlay_renderer.insert(overlay_renderer).follow();
         }
@@ -104,9 +148,14 @@ impl SceneRenderer {
     fn new_draws(&self, simulation: &Simulation) -> (Vec<ParticleDraw>, Vec<GridDraw>) {
         let (gpu, layouts, (mut particle_draws, mut grids)) =
             (&self.gpu, &self.pipelines.layouts, (Vec::new(), Vec::new()));
-        for (index, (emitter, own)) in simulation.program().emitters.iter().zip(&self.pipelines.renderers).enumerate() {
+        for ((index, emitter), own) in simulation
+            .program()
+            .emitters
+            .iter_enumerated()
+            .zip(&self.pipelines.renderers)
+        {
             for (place, (renderer, pipelines)) in emitter.renderers.iter().zip(own).enumerate() {
-                if renderer.style.kind.shows_grid() {
+                if renderer.cells.is_some() {
                     grids.extend(GridDraw::new(
                         gpu,
                         layouts,
@@ -154,18 +203,34 @@ impl SceneRenderer {
             );
         }
         let reusable = self.targets.take().filter(|targets| targets.size == size);
-        let targets = reusable.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
-        let (particle_draws, grids) = self.particle_draws.take().unwrap_or_else(|| self.new_draws(simulation));
-        particle_draws.iter().for_each(|draw| draw.upload(&self.gpu, simulation));
+        let targets =
+            reusable.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
+        let (particle_draws, grids) = self
+            .particle_draws
+            .take()
+            .unwrap_or_else(|| self.new_draws(simulation));
+        particle_draws
+            .iter()
+            .for_each(|draw| draw.upload(&self.gpu, simulation));
         self.gpu.submit(|encoder| {
-            let timestamp_writes =
-                timers.as_mut().and_then(|timers| timers.compute("draw/prepare", particle_draws.len() as u32));
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            let timestamp_writes = timers
+                .as_mut()
+                .and_then(|timers| timers.compute("draw/prepare", particle_draws.len() as u32));
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: None,
+                timestamp_writes,
+            });
             pass.set_bind_group(0, &self.views.without_shadows, &[]);
-            particle_draws.iter().for_each(|draw| draw.prepare(&mut pass, &self.pipelines.count));
+            particle_draws
+                .iter()
+                .for_each(|draw| draw.prepare(&mut pass, &self.pipelines.count));
             drop(pass);
-            let sorted = particle_draws.iter().filter_map(|draw| Some((&draw.sort_name, draw.sorter.as_ref()?)));
-            sorted.for_each(|(name, sorter)| sorter.record(encoder, &self.pipelines.sort, name, timers.as_deref_mut()));
+            let sorted = particle_draws
+                .iter()
+                .filter_map(|draw| Some((&draw.sort_name, draw.sorter.as_ref()?)));
+            sorted.for_each(|(name, sorter)| {
+                sorter.record(encoder, &self.pipelines.sort, name, timers.as_deref_mut())
+            });
             self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
             self.shade_cells(encoder, &targets, &grids, timers.as_deref_mut());
             let phases = [
@@ -173,10 +238,18 @@ impl SceneRenderer {
                 blended_parts(&targets, &particle_draws, &grids),
             ];
             self.draw_parts(encoder, &targets, target, &phases, timers.as_deref_mut());
-            if let Some((post_targets, pipelines)) =
-                targets.post_targets.as_ref().zip(self.pipelines.post_process.as_ref())
+            if let Some((post_targets, pipelines)) = targets
+                .post_targets
+                .as_ref()
+                .zip(self.pipelines.post_process.as_ref())
             {
-                post_targets.post_process(encoder, pipelines, &targets.view, target, timers.as_deref_mut());
+                post_targets.post_process(
+                    encoder,
+                    pipelines,
+                    &targets.view,
+                    target,
+                    timers.as_deref_mut(),
+                );
             }
             if let Some(overlay_renderer) = self.overlay_renderer.as_ref().filter(|_| has_overlay) {
                 let mut pass = Pass::over(target).begin(encoder, "draw/overlay", timers);
@@ -193,15 +266,26 @@ impl SceneRenderer {
         particle_draws: &[ParticleDraw],
         timers: Option<&mut Timers>,
     ) {
-        let Some(map) = &targets.shadow_map else { return };
-        let mut pass =
-            Pass { color: None, depth: Some((map, true)), ..Pass::onto(map) }.begin(encoder, "draw/shadows", timers);
+        let Some(map) = &targets.shadow_map else {
+            return;
+        };
+        let mut pass = Pass {
+            color: None,
+            depth: Some((map, true)),
+            ..Pass::onto(map)
+        }
+        .begin(encoder, "draw/shadows", timers);
         pass.set_bind_group(0, &self.views.of_sun, &[]);
         for (collider_draw, group) in self.pipelines.colliders.iter().zip(&self.colliders) {
-            collider_draw.shadow.iter().for_each(|pipeline| collider_draw.draw(&mut pass, pipeline, group));
+            collider_draw
+                .shadow
+                .iter()
+                .for_each(|pipeline| collider_draw.draw(&mut pass, pipeline, group));
         }
         pass.set_bind_group(3, &targets.no_depth, &[]);
-        particle_draws.iter().for_each(|draw| draw.draw_shadow(&mut pass));
+        particle_draws
+            .iter()
+            .for_each(|draw| draw.draw_shadow(&mut pass));
     }
 
     fn shade_cells(
@@ -214,8 +298,12 @@ impl SceneRenderer {
         if grids.is_empty() {
             return;
         }
-        let timestamp_writes = timers.and_then(|timers| timers.compute("draw/cells", grids.len() as u32));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        let timestamp_writes =
+            timers.and_then(|timers| timers.compute("draw/cells", grids.len() as u32));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
+        });
         pass.set_pipeline(&self.pipelines.shade_cells);
         pass.set_bind_group(0, &targets.view, &[]);
         grids.iter().for_each(|grid| grid.shade(&mut pass));
@@ -231,14 +319,26 @@ impl SceneRenderer {
         mut timers: Option<&mut Timers>,
     ) {
         let size = if timers.is_some() { 1 } else { usize::MAX };
-        let of_phase = |phase: usize| phases[phase].chunks(size).map(move |parts| (phase == 0, parts));
+        let of_phase = |phase: usize| {
+            phases[phase]
+                .chunks(size)
+                .map(move |parts| (phase == 0, parts))
+        };
         let passes: Vec<(bool, &[Part<'_>])> = of_phase(0).chain(of_phase(1)).collect();
-        let resolved = targets.post_targets.as_ref().map_or(target, |post_targets| &post_targets.light);
-        let background = if self.is_transparent { wgpu::Color::TRANSPARENT } else { self.pipelines.background_color };
+        let resolved = targets
+            .post_targets
+            .as_ref()
+            .map_or(target, |post_targets| &post_targets.light);
+        let background = if self.is_transparent {
+            wgpu::Color::TRANSPARENT
+        } else {
+            self.pipelines.background_color
+        };
         for (index, (writes_depth, parts)) in passes.iter().enumerate() {
             let pass = Pass {
                 color: Some(targets.multisampled.as_ref().unwrap_or(resolved)),
-                resolved: Some(resolved).filter(|_| targets.multisampled.is_some() && index + 1 == passes.len()),
+                resolved: Some(resolved)
+                    .filter(|_| targets.multisampled.is_some() && index + 1 == passes.len()),
                 depth: targets.depth.as_ref().map(|depth| (depth, *writes_depth)),
                 cleared_to: (index == 0).then_some(background),
             };
@@ -255,7 +355,12 @@ impl SceneRenderer {
         grids: &'a [GridDraw],
     ) -> Vec<Part<'a>> {
         let background = |pass: &mut wgpu::RenderPass<'_>| {
-            if let Some(pipeline) = self.pipelines.background.as_ref().filter(|_| !self.is_transparent) {
+            if let Some(pipeline) = self
+                .pipelines
+                .background
+                .as_ref()
+                .filter(|_| !self.is_transparent)
+            {
                 pass.set_pipeline(pipeline);
                 pass.draw(0..3, 0..1);
             }
@@ -271,13 +376,20 @@ impl SceneRenderer {
             parts.push((&slice.name, Box::new(|pass| slice.draw(pass))));
         }
         for draw in particle_draws.iter().filter(|draw| draw.is_opaque) {
-            parts.push((&draw.name, Box::new(|pass| draw.draw(pass, &targets.no_depth))));
+            parts.push((
+                &draw.name,
+                Box::new(|pass| draw.draw(pass, &targets.no_depth)),
+            ));
         }
         parts
     }
 }
 
-fn blended_parts<'a>(targets: &'a Targets, particle_draws: &'a [ParticleDraw], grids: &'a [GridDraw]) -> Vec<Part<'a>> {
+fn blended_parts<'a>(
+    targets: &'a Targets,
+    particle_draws: &'a [ParticleDraw],
+    grids: &'a [GridDraw],
+) -> Vec<Part<'a>> {
     let mut parts: Vec<Part<'_>> = Vec::new();
     for volume in grids.iter().filter(|grid| grid.is_volume) {
         let draw = |pass: &mut wgpu::RenderPass<'_>| {
@@ -287,7 +399,10 @@ fn blended_parts<'a>(targets: &'a Targets, particle_draws: &'a [ParticleDraw], g
         parts.push((&volume.name, Box::new(draw)));
     }
     for draw in particle_draws.iter().filter(|draw| !draw.is_opaque) {
-        parts.push((&draw.name, Box::new(|pass| draw.draw(pass, &targets.depth_group))));
+        parts.push((
+            &draw.name,
+            Box::new(|pass| draw.draw(pass, &targets.depth_group)),
+        ));
     }
     parts
 }

@@ -3,9 +3,8 @@
 use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
-use super::shaders::Shaders;
-use crate::sim::{Gpu, Timers};
-use crate::source::{Diagnostic, Vfs};
+use crate::gpu::{Gpu, PipelineCache, Timers};
+use crate::source::Diagnostic;
 
 const ITEMS_PER_GROUP: u32 = 2048;
 const MAX_GROUPS: u32 = 512;
@@ -13,10 +12,10 @@ const DIGITS: u64 = 256;
 
 pub type SortPipelines = [wgpu::ComputePipeline; 3];
 
-pub fn pipelines(shaders: &mut Shaders, vfs: &mut Vfs, layouts: &Layouts) -> Result<SortPipelines, Diagnostic> {
-    let [counter, starts, mover] = ["sort/count_digits", "sort/scan_digits", "sort/scatter_pairs"]
-        .map(|name| shaders.compute(vfs, name, "", &[&layouts.sort]));
-    Ok([counter?, starts?, mover?])
+pub fn pipelines(cache: PipelineCache<'_>, layouts: &Layouts) -> Result<SortPipelines, Diagnostic> {
+    let [count, scan, scatter] = ["count_digits", "scan_digits", "scatter_pairs"]
+        .map(|name| cache.compute(name, &[], &[&layouts.sort]));
+    Ok([count?, scan?, scatter?])
 }
 
 pub struct Sorter {
@@ -26,12 +25,27 @@ pub struct Sorter {
 
 impl Sorter {
     /// It takes the pairs from the first buffer, and leaves them sorted in the second.
-    pub fn new(gpu: &Gpu, layouts: &Layouts, capacity: u32, draws: &wgpu::Buffer, pairs: &[wgpu::Buffer; 2]) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        capacity: u32,
+        draws: &wgpu::Buffer,
+        pairs: &[wgpu::Buffer; 2],
+    ) -> Self {
         let groups = capacity.div_ceil(ITEMS_PER_GROUP).min(MAX_GROUPS);
         let table = gpu.buffer("sort", u64::from(groups) * DIGITS * 4, Usage::STORAGE);
         let rounds = [0, 1, 2].map(|byte: usize| {
             let round = gpu.buffer_of("sort", &[8 * byte as u32, groups, 0, 0], Usage::UNIFORM);
-            gpu.bind_whole(&layouts.sort, &[&round, draws, &pairs[byte % 2], &pairs[1 - byte % 2], &table])
+            gpu.bind_whole(
+                &layouts.sort,
+                &[
+                    &round,
+                    draws,
+                    &pairs[byte % 2],
+                    &pairs[1 - byte % 2],
+                    &table,
+                ],
+            )
         });
         Self { groups, rounds }
     }
@@ -44,7 +58,10 @@ impl Sorter {
         timers: Option<&mut Timers>,
     ) {
         let timestamp_writes = timers.and_then(|timers| timers.compute(name, 9));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(name),
+            timestamp_writes,
+        });
         for round in &self.rounds {
             pass.set_bind_group(0, round, &[]);
             for (pipeline, groups) in pipelines.iter().zip([self.groups, 1, self.groups]) {

@@ -1,10 +1,9 @@
 //! The textures that a frame of one size is drawn with.
 
 use super::post_process::PostProcessTargets;
-use super::shaders::DEPTH_FORMAT;
 use super::views::{Views, shadow_side};
 use super::{Pipelines, textures};
-use crate::sim::Gpu;
+use crate::gpu::{DEPTH_FORMAT, Gpu};
 
 pub struct Targets {
     pub size: [u32; 2],
@@ -24,27 +23,35 @@ pub struct Targets {
 impl Targets {
     pub fn new(gpu: &Gpu, pipelines: &Pipelines, views: &Views, size: [u32; 2]) -> Self {
         let (layouts, output) = (&pipelines.layouts, pipelines.output);
-        let shadow_map =
-            pipelines.has_shadows.then(|| textures::attachment(gpu, [shadow_side(size[1]); 2], DEPTH_FORMAT, 1));
-        let depth = output.depth.map(|_| textures::attachment(gpu, size, DEPTH_FORMAT, output.samples));
+        let shadow_map = pipelines
+            .has_shadows
+            .then(|| textures::attachment(gpu, [shadow_side(size[1]); 2], DEPTH_FORMAT, 1));
+        let depth = output
+            .depth
+            .map(|_| textures::attachment(gpu, size, DEPTH_FORMAT, output.samples));
         let kind = usize::from(output.samples > 1);
         let [depth_group, no_depth] = [depth.as_ref(), None].map(|depth| {
-            let view = wgpu::BindingResource::TextureView(depth.unwrap_or(&layouts.blank_depths[kind]));
+            let view =
+                wgpu::BindingResource::TextureView(depth.unwrap_or(&layouts.blank_depths[kind]));
             gpu.bind_group(&layouts.depths[kind], [view])
         });
         let multisampled = output.format.filter(|_| output.samples > 1);
         Self {
             size,
-            view: shadow_map.as_ref().map_or(views.without_shadows.clone(), |map| views.with_shadows(layouts, map)),
+            view: shadow_map
+                .as_ref()
+                .map_or(views.without_shadows.clone(), |map| {
+                    views.with_shadows(layouts, map)
+                }),
             shadow_map,
             depth,
             depth_group,
             no_depth,
-            multisampled: multisampled.map(|format| textures::attachment(gpu, size, format, output.samples)),
-            post_targets: pipelines
-                .post_process
-                .as_ref()
-                .map(|post_process| PostProcessTargets::new(gpu, layouts, size, post_process.has_bloom)),
+            multisampled: multisampled
+                .map(|format| textures::attachment(gpu, size, format, output.samples)),
+            post_targets: pipelines.post_process.as_ref().map(|post_process| {
+                PostProcessTargets::new(gpu, layouts, size, post_process.has_bloom)
+            }),
         }
     }
 }

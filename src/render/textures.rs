@@ -4,9 +4,8 @@ use std::path::Path;
 
 use image::DynamicImage;
 
-use crate::data::encode;
-use crate::scene::srgb_to_linear;
-use crate::sim::{Gpu, Readback};
+use crate::color::{srgb_to_linear, to_srgb_bytes};
+use crate::gpu::{Gpu, Readback};
 use crate::source::AtomicFile;
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
@@ -22,7 +21,11 @@ pub(super) fn texture(
 ) -> wgpu::Texture {
     gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some("picture"),
-        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width: size[0],
+            height: size[1],
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count,
         dimension: wgpu::TextureDimension::D2,
@@ -34,20 +37,45 @@ pub(super) fn texture(
 
 /// A texture that can be drawn into, shown and saved.
 pub fn color_texture(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::Texture {
-    texture(gpu, size, format, 1, wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING)
+    texture(
+        gpu,
+        size,
+        format,
+        1,
+        wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING,
+    )
 }
 
 /// A texture that one pass draws into and another reads.
-pub fn attachment(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat, samples: u32) -> wgpu::TextureView {
-    texture(gpu, size, format, samples, wgpu::TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
+pub fn attachment(
+    gpu: &Gpu,
+    size: [u32; 2],
+    format: wgpu::TextureFormat,
+    samples: u32,
+) -> wgpu::TextureView {
+    texture(
+        gpu,
+        size,
+        format,
+        samples,
+        wgpu::TextureUsages::TEXTURE_BINDING,
+    )
+    .create_view(&Default::default())
 }
 
 /// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the GPU.
-pub fn read_image(gpu: &Gpu, texture: &wgpu::Texture, has_alpha: bool) -> Result<DynamicImage, String> {
+pub fn read_image(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    has_alpha: bool,
+) -> Result<DynamicImage, String> {
     let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let mut readback = Readback::new(gpu, row_bytes / 4 * texture.height());
     readback.request_with(gpu, |encoder, buffer| {
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(row_bytes),
+            ..Default::default()
+        };
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -57,10 +85,21 @@ pub fn read_image(gpu: &Gpu, texture: &wgpu::Texture, has_alpha: bool) -> Result
     let words = readback.wait(gpu)?;
     let is_bgra = texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
     let mut bytes = Vec::with_capacity(4 * words.len());
-    for word in words.chunks(row_bytes as usize / 4).flat_map(|row| &row[..texture.width() as usize]) {
+    for word in words
+        .chunks(row_bytes as usize / 4)
+        .flat_map(|row| &row[..texture.width() as usize])
+    {
         let [first, green, third, alpha] = word.to_ne_bytes();
-        let pixel = if is_bgra { [third, green, first, alpha] } else { [first, green, third, alpha] };
-        if has_alpha { bytes.extend(straightened(pixel)) } else { bytes.extend(&pixel[..3]) }
+        let pixel = if is_bgra {
+            [third, green, first, alpha]
+        } else {
+            [first, green, third, alpha]
+        };
+        if has_alpha {
+            bytes.extend(straightened(pixel))
+        } else {
+            bytes.extend(&pixel[..3])
+        }
     }
     let (width, height) = (texture.width(), texture.height());
     let image = match has_alpha {
@@ -75,14 +114,20 @@ fn straightened(pixel: [u8; 4]) -> [u8; 4] {
     if pixel[3] == u8::MAX || pixel == [0; 4] {
         return pixel;
     }
-    let [red, green, blue] = [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32);
-    let alpha = (255.0 * red.max(green).max(blue)).ceil().max(pixel[3].into()) / 255.0;
-    encode([red / alpha, green / alpha, blue / alpha, alpha])
+    let [red, green, blue] =
+        [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32);
+    let alpha = (255.0 * red.max(green).max(blue))
+        .ceil()
+        .max(pixel[3].into())
+        / 255.0;
+    to_srgb_bytes([red / alpha, green / alpha, blue / alpha, alpha])
 }
 
 /// A failure leaves any earlier file as it was.
 pub fn save_png(image: &DynamicImage, path: &Path) -> Result<(), String> {
     let mut output = AtomicFile::new(path)?;
-    image.write_to(&mut output.writer, image::ImageFormat::Png).map_err(|error| output.failure(error))?;
+    image
+        .write_to(&mut output.writer, image::ImageFormat::Png)
+        .map_err(|error| output.failure(error))?;
     output.finish()
 }

@@ -6,8 +6,10 @@ use wgpu::BufferUsages as Usage;
 use super::Orbit;
 use super::layouts::Layouts;
 use super::overlay::RAMPS;
+use crate::gpu::Gpu;
+use crate::program::Frame;
 use crate::scene::{Camera, Overlay, Scenery};
-use crate::sim::{Frame, Gpu, Simulation};
+use crate::sim::Simulation;
 
 /// How far the shadows reach from the camera's target, for each metre that it is away.
 const SHADOW_REACH: f32 = 0.8;
@@ -51,7 +53,14 @@ pub fn shadow_side(height: u32) -> u32 {
 }
 
 /// As in `shaders/render/scenery.wgsl`.
-fn scenery_words(Scenery { image, sun, sky, ground }: &Scenery) -> [Vec4; 8] {
+fn scenery_words(
+    Scenery {
+        image,
+        sun,
+        sky,
+        ground,
+    }: &Scenery,
+) -> [Vec4; 8] {
     [
         sun.direction.extend(sun.softness),
         (sun.color * sun.intensity).extend(ground.height),
@@ -59,7 +68,10 @@ fn scenery_words(Scenery { image, sun, sky, ground }: &Scenery) -> [Vec4; 8] {
         sky.horizon.extend(ground.reach),
         sky.ambient.extend(ground.grid.into()),
         sky.bounce.extend(image.is_filmic.into()),
-        ground.color.unwrap_or_default().extend(image.exposure.exp2()),
+        ground
+            .color
+            .unwrap_or_default()
+            .extend(image.exposure.exp2()),
         Vec4::new(image.bloom, image.vignette, 0.0, 0.0),
     ]
 }
@@ -71,18 +83,45 @@ fn bind(
     frame: &wgpu::Buffer,
     map: &wgpu::TextureView,
 ) -> wgpu::BindGroup {
-    let (map, sampler) = (wgpu::BindingResource::TextureView(map), wgpu::BindingResource::Sampler(&layouts.comparing));
-    gpu.bind_group(&layouts.view, [view.as_entire_binding(), map, sampler, frame.as_entire_binding()])
+    let (map, sampler) = (
+        wgpu::BindingResource::TextureView(map),
+        wgpu::BindingResource::Sampler(&layouts.comparing),
+    );
+    gpu.bind_group(
+        &layouts.view,
+        [
+            view.as_entire_binding(),
+            map,
+            sampler,
+            frame.as_entire_binding(),
+        ],
+    )
 }
 
 impl Views {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let [camera, sun] =
-            [(); 2].map(|()| gpu.buffer("view", size_of::<View>() as u64, Usage::UNIFORM | Usage::COPY_DST));
-        let frame = gpu.buffer("frame", size_of::<Frame>() as u64, Usage::STORAGE | Usage::COPY_DST);
+        let [camera, sun] = [(); 2].map(|()| {
+            gpu.buffer(
+                "view",
+                size_of::<View>() as u64,
+                Usage::UNIFORM | Usage::COPY_DST,
+            )
+        });
+        let frame = gpu.buffer(
+            "frame",
+            size_of::<Frame>() as u64,
+            Usage::STORAGE | Usage::COPY_DST,
+        );
         let [without_shadows, of_sun] =
             [&camera, &sun].map(|view| bind(gpu, layouts, view, &frame, &layouts.blank_depths[0]));
-        Self { gpu: gpu.clone(), camera, sun, frame, without_shadows, of_sun }
+        Self {
+            gpu: gpu.clone(),
+            camera,
+            sun,
+            frame,
+            without_shadows,
+            of_sun,
+        }
     }
 
     pub fn with_shadows(&self, layouts: &Layouts, map: &wgpu::TextureView) -> wgpu::BindGroup {
@@ -92,13 +131,18 @@ impl Views {
     pub fn upload(&self, simulation: &Simulation, overlay: &Overlay, camera: &Orbit, size: Vec2) {
         let side = shadow_side(size.y as u32) as f32;
         let (sun, texel) = sun_camera(simulation.program().scenery.sun.direction, camera, side);
-        for (buffer, camera, size) in [(&self.camera, camera, size), (&self.sun, &sun, Vec2::splat(side))] {
+        for (buffer, camera, size) in [
+            (&self.camera, camera, size),
+            (&self.sun, &sun, Vec2::splat(side)),
+        ] {
             let view = View {
                 to_clip: camera.clip_matrix(size),
                 to_shadow: sun.clip_matrix(Vec2::ONE),
                 eye_and_pixel: camera.eye().extend(camera.pixel(size)),
                 right_and_focus: camera.right().extend(camera.distance),
-                up_and_arrow_length: camera.up().extend(0.06 * camera.distance * overlay.arrow_scale),
+                up_and_arrow_length: camera
+                    .up()
+                    .extend(0.06 * camera.distance * overlay.arrow_scale),
                 forward: camera.forward(),
                 step: simulation.step,
                 ramp: RAMPS[overlay.color_map].map(|color| Vec3::from(color).extend(1.0)),
@@ -108,20 +152,35 @@ impl Views {
                 scenery: scenery_words(&simulation.program().scenery),
                 extent: [0; 4],
             };
-            self.gpu.queue.write_buffer(buffer, 0, &bytemuck::bytes_of(&view)[..EXTENT_OFFSET]);
+            self.gpu
+                .queue
+                .write_buffer(buffer, 0, &bytemuck::bytes_of(&view)[..EXTENT_OFFSET]);
         }
         let frame = simulation.last_frame(camera.eye(), camera.forward());
-        self.gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
+        self.gpu
+            .queue
+            .write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
     }
 }
 
 /// The view that casts shadows around the camera's target, and the size of its texels in metres.
 fn sun_camera(toward_sun: Vec3, camera: &Orbit, side: f32) -> (Orbit, f32) {
     // The reach changes in steps and the middle by whole texels, or the edges of shadows would crawl as the camera moves.
-    let reach = ((4.0 * (SHADOW_REACH * camera.distance * camera.widening()).log2()).round() / 4.0).exp2();
-    let (texel, fov) = (2.0 * reach / side, (2.0 * SUN_DISTANCE.recip().atan()).to_degrees());
-    let mut sun = Orbit::from(Camera { position: toward_sun * SUN_DISTANCE * reach, target: Vec3::ZERO, fov });
+    let reach =
+        ((4.0 * (SHADOW_REACH * camera.distance * camera.widening()).log2()).round() / 4.0).exp2();
+    let (texel, fov) = (
+        2.0 * reach / side,
+        (2.0 * SUN_DISTANCE.recip().atan()).to_degrees(),
+    );
+    let mut sun = Orbit::from(Camera {
+        position: toward_sun * SUN_DISTANCE * reach,
+        target: Vec3::ZERO,
+        fov,
+    });
     let snapped = |axis: Vec3| axis * (camera.target.dot(axis) / texel).round() * texel;
-    sun.target = [sun.right(), sun.up(), sun.forward()].map(snapped).iter().sum();
+    sun.target = [sun.right(), sun.up(), sun.forward()]
+        .map(snapped)
+        .iter()
+        .sum();
     (sun, texel)
 }

@@ -2,11 +2,11 @@
 
 use toml_edit::{Document, DocumentMut, InlineTable, Item, Value};
 
-use super::Input;
+use super::model::Input;
 use crate::source::{Span, Spanned};
 
 /// Where an input's value stands in its file, or would.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum SaveLocation {
     At(Span),
     /// It is not given. This is another value of the table that it would go into.
@@ -45,26 +45,55 @@ pub fn rewritten(text: &str, changes: &[Change]) -> Result<String, String> {
     let original = Document::parse(text).map_err(|error| error.to_string())?;
     let mut replacements: Vec<_> = changes
         .iter()
-        .filter_map(|change| if let Change::Replace(span, value) = change { Some((span, value)) } else { None })
+        .filter_map(|change| {
+            if let Change::Replace(span, value) = change {
+                Some((span, value))
+            } else {
+                None
+            }
+        })
         .collect();
     replacements.sort_by_key(|(span, _)| std::cmp::Reverse(span.range.start));
     let mut new = text.to_owned();
-    replacements.into_iter().for_each(|(span, value)| new.replace_range(span.range.clone(), value));
+    replacements
+        .into_iter()
+        .for_each(|(span, value)| new.replace_range(span.range.clone(), value));
     for change in changes {
-        let Change::Set { beside, keys, value } = change else { continue };
-        let mut document: DocumentMut = new.parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
+        let Change::Set {
+            beside,
+            keys,
+            value,
+        } = change
+        else {
+            continue;
+        };
+        let mut document: DocumentMut = new
+            .parse()
+            .map_err(|error: toml_edit::TomlError| error.to_string())?;
         let mut table = document.as_item_mut();
-        for step in way_to(original.as_item(), beside.range.start).ok_or("the place for it is not in this file")? {
+        for step in way_to(original.as_item(), beside.range.start)
+            .ok_or("the place for it is not in this file")?
+        {
             table = match step {
                 Step::Key(key) => &mut table[&key],
                 Step::Index(index) => &mut table[index],
             };
         }
-        set(table, keys, value.parse().map_err(|error: toml_edit::TomlError| error.to_string())?)
-            .ok_or("its table is not a table")?;
+        set(
+            table,
+            keys,
+            value
+                .parse()
+                .map_err(|error: toml_edit::TomlError| error.to_string())?,
+        )
+        .ok_or("its table is not a table")?;
         let ends_bare = !new.ends_with('\n');
         new = document.to_string();
-        new.truncate(if ends_bare { new.trim_end_matches('\n').len() } else { new.len() });
+        new.truncate(if ends_bare {
+            new.trim_end_matches('\n').len()
+        } else {
+            new.len()
+        });
     }
     Ok(new)
 }
@@ -72,14 +101,21 @@ pub fn rewritten(text: &str, changes: &[Change]) -> Result<String, String> {
 /// The steps to the table that has a value which starts at the offset.
 fn way_to(item: &Item, offset: usize) -> Option<Vec<Step>> {
     let children: Vec<(Step, &Item)> = match item.as_table_like() {
-        Some(table) => table.iter().map(|(key, child)| (Step::Key(key.into()), child)).collect(),
-        None => (0..).map_while(|index| Some((Step::Index(index), item.get(index)?))).collect(),
+        Some(table) => table
+            .iter()
+            .map(|(key, child)| (Step::Key(key.into()), child))
+            .collect(),
+        None => (0..)
+            .map_while(|index| Some((Step::Index(index), item.get(index)?)))
+            .collect(),
     };
     let is_it = |child: &Item| child.span().is_some_and(|span| span.start == offset);
     if item.is_table_like() && children.iter().any(|(_, child)| is_it(child)) {
         return Some(Vec::new());
     }
-    children.into_iter().find_map(|(step, child)| Some([vec![step], way_to(child, offset)?].concat()))
+    children
+        .into_iter()
+        .find_map(|(step, child)| Some([vec![step], way_to(child, offset)?].concat()))
 }
 
 fn set(item: &mut Item, keys: &[String], mut value: Value) -> Option<()> {
@@ -87,16 +123,29 @@ fn set(item: &mut Item, keys: &[String], mut value: Value) -> Option<()> {
     match item.as_table_like_mut()?.get_mut(key) {
         Some(child) if !deeper.is_empty() => return set(child, deeper, value),
         Some(child) => {
-            *value.decor_mut() = child.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            *value.decor_mut() = child
+                .as_value()
+                .map(|old| old.decor().clone())
+                .unwrap_or_default();
             *child = Item::Value(value);
             return Some(());
         }
         None => {}
     }
-    let mut value = deeper.iter().rev().fold(value, |value, key| InlineTable::from_iter([(key, value)]).into());
+    let mut value = deeper.iter().rev().fold(value, |value, key| {
+        InlineTable::from_iter([(key, value)]).into()
+    });
     // The space before an inline table's brace belongs to its last value.
-    if let Some((_, last)) = item.as_inline_table_mut().and_then(|table| table.iter_mut().last()) {
-        let suffix = last.decor().suffix().and_then(|suffix| suffix.as_str()).unwrap_or(" ").to_owned();
+    if let Some((_, last)) = item
+        .as_inline_table_mut()
+        .and_then(|table| table.iter_mut().last())
+    {
+        let suffix = last
+            .decor()
+            .suffix()
+            .and_then(|suffix| suffix.as_str())
+            .unwrap_or(" ")
+            .to_owned();
         last.decor_mut().set_suffix("");
         value.decor_mut().set_suffix(suffix);
     }

@@ -1,17 +1,23 @@
 //! The GPU memory of one version of a scene.
 
+use index_vec::IndexVec;
 use wgpu::BufferUsages as Usage;
 
-use super::{Executable, Gpu};
-use crate::compile::{
-    self, Dispatch, Kernel, Layout, PARAMS_BYTES, PersistentRange, Program, Record, SCENE_WORDS, Value, allocate,
+use super::executable::Executable;
+use crate::gpu::Gpu;
+use crate::program::{
+    BufferKind, Dispatch, Frame, Kernel, KernelId, Layout, PARAMS_BYTES, PersistentRange, Program,
+    Record, SCENE_WORDS, Value, ValueId, allocate,
 };
-use crate::scene::MAX_ITERATIONS;
+use crate::scene::{EmitterId, MAX_ITERATIONS};
 
 /// The alignment of a dynamic offset on every adapter.
 pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
-const STORAGE: Usage = Usage::STORAGE.union(Usage::VERTEX).union(Usage::COPY_SRC).union(Usage::COPY_DST);
+const STORAGE: Usage = Usage::STORAGE
+    .union(Usage::VERTEX)
+    .union(Usage::COPY_SRC)
+    .union(Usage::COPY_DST);
 
 /// What all kernels bind. `shaders/kernel/bindings.wgsl` describes each buffer.
 pub struct SharedBuffers {
@@ -26,7 +32,7 @@ pub struct SharedBuffers {
     pub ordinals: wgpu::Buffer,
     params: wgpu::Buffer,
     /// Where each kernel's block starts in `params`, in bytes.
-    pub params_offsets: Vec<u32>,
+    pub params_offsets: IndexVec<KernelId, u32>,
     pub group: wgpu::BindGroup,
     /// Takes the place of an emitter's columns for the kernels that size dispatches.
     pub dispatch_args_group: wgpu::BindGroup,
@@ -36,18 +42,28 @@ impl SharedBuffers {
     pub fn new(gpu: &Gpu, executable: &Executable, earlier: Option<&Self>) -> Self {
         let program = &executable.program;
         let mut end = 0;
-        let place =
-            |kernel: &Kernel| allocate(&mut end, (kernel.params.len() as u32 * 4).next_multiple_of(OFFSET_BYTES));
-        let params_offsets: Vec<u32> = program.kernels.iter().map(place).collect();
+        let place = |kernel: &Kernel| {
+            allocate(
+                &mut end,
+                (kernel.params.words.len() as u32 * 4).next_multiple_of(OFFSET_BYTES),
+            )
+        };
+        let params_offsets: IndexVec<KernelId, u32> = program.kernels.iter().map(place).collect();
         let uniform = Usage::UNIFORM | Usage::COPY_DST;
         let storage = |label: &str, words: u32| gpu.buffer(label, u64::from(words) * 4, STORAGE);
-        let frame = gpu.buffer("frame", size_of::<super::frame::Frame>() as u64, uniform);
+        let frame = gpu.buffer("frame", size_of::<Frame>() as u64, uniform);
         let params = gpu.buffer("params", u64::from(end) + PARAMS_BYTES, uniform);
         let state = gpu.buffer_of("state", &initial_state(program), STORAGE);
-        let (atomics, shared) = (storage("marks", program.buffers.atomics), storage("seen", program.buffers.shared));
+        let (atomics, shared) = (
+            storage("atomics", program.buffers.atomics),
+            storage("shared", program.buffers.shared),
+        );
         let dispatch_words = program.emitters.len() as u64 * u64::from(Dispatch::WORDS_PER_EMITTER);
-        let dispatch_args =
-            gpu.buffer("launches", dispatch_words * 4, Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM);
+        let dispatch_args = gpu.buffer(
+            "dispatch_args",
+            dispatch_words * 4,
+            Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM,
+        );
         let ordinals = earlier.map_or_else(|| ordinals(gpu), |earlier| earlier.ordinals.clone());
 
         let uniforms = [
@@ -57,10 +73,16 @@ impl SharedBuffers {
             window(&ordinals, 0, 16),
         ];
         let scene = gpu.buffer("scene", u64::from(SCENE_WORDS) * 4, uniform);
-        let whole = [&state, &atomics, &shared, &scene, &executable.assets].map(wgpu::Buffer::as_entire_binding);
-        let group = gpu.bind_group(&executable.shared_layout, uniforms.into_iter().chain(whole));
-        let dispatch_args_group =
-            gpu.bind_whole(&executable.emitter_layout, &[&dispatch_args, &storage("unused", 0), &frame]);
+        let whole = [&state, &atomics, &shared, &scene, &executable.assets]
+            .map(wgpu::Buffer::as_entire_binding);
+        let group = gpu.bind_group(
+            &executable.layouts.shared,
+            uniforms.into_iter().chain(whole),
+        );
+        let dispatch_args_group = gpu.bind_whole(
+            &executable.layouts.emitter,
+            &[&dispatch_args, &storage("unused", 0), &frame],
+        );
         Self {
             frame,
             state,
@@ -77,17 +99,43 @@ impl SharedBuffers {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { frame, state, atomics, shared, dispatch_args, scene, ordinals, params, .. } = self;
-        [frame, state, atomics, shared, dispatch_args, scene, ordinals, params].map(wgpu::Buffer::size).iter().sum()
+        let Self {
+            frame,
+            state,
+            atomics,
+            shared,
+            dispatch_args,
+            scene,
+            ordinals,
+            params,
+            ..
+        } = self;
+        [
+            frame,
+            state,
+            atomics,
+            shared,
+            dispatch_args,
+            scene,
+            ordinals,
+            params,
+        ]
+        .map(wgpu::Buffer::size)
+        .iter()
+        .sum()
     }
 
-    pub fn buffer(&self, which: compile::BufferKind) -> &wgpu::Buffer {
+    pub fn buffer(&self, which: BufferKind) -> &wgpu::Buffer {
         [&self.state, &self.atomics, &self.shared][which as usize]
     }
 
-    /// Puts a stretch back to how it starts.
+    /// Fills a range with its initial contents.
     pub fn reset(&self, gpu: &Gpu, persistent: &PersistentRange) {
-        let pattern = if persistent.initial.is_empty() { &[0][..] } else { &persistent.initial };
+        let pattern = if persistent.initial.is_empty() {
+            &[0][..]
+        } else {
+            &persistent.initial
+        };
         let words = pattern.repeat(persistent.words.len() / pattern.len());
         gpu.queue.write_buffer(
             self.buffer(persistent.buffer),
@@ -96,34 +144,45 @@ impl SharedBuffers {
         );
     }
 
-    pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &[Value]) {
+    pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &IndexVec<ValueId, Value>) {
         let mut words = Vec::new();
         for (kernel, offset) in program.kernels.iter().zip(&self.params_offsets) {
             words.resize(*offset as usize / 4, 0);
-            words.extend(compile::filled(&kernel.params, &kernel.value_slots, values));
+            words.extend(kernel.params.filled(values));
         }
-        gpu.queue.write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+        gpu.queue
+            .write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
     }
 }
 
 fn window(buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> wgpu::BindingResource<'_> {
-    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(bytes) })
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+        buffer,
+        offset,
+        size: wgpu::BufferSize::new(bytes),
+    })
 }
 
 fn ordinals(gpu: &Gpu) -> wgpu::Buffer {
     let mut words = vec![0; MAX_ITERATIONS as usize * OFFSET_WORDS];
-    (0..).zip(words.chunks_mut(OFFSET_WORDS)).for_each(|(number, entry)| entry[0] = number);
+    (0..)
+        .zip(words.chunks_mut(OFFSET_WORDS))
+        .for_each(|(number, entry)| entry[0] = number);
     gpu.buffer_of("ordinals", &words, Usage::UNIFORM)
 }
 
 /// The state buffer before the first step.
 pub fn initial_state(program: &Program) -> Vec<u32> {
     let mut words = vec![0; program.buffers.state as usize];
-    let records = program.emitters.iter().map(|emitter| &emitter.record).chain([&program.system]);
+    let records = program
+        .emitters
+        .iter()
+        .map(|emitter| &*emitter.record)
+        .chain([&program.system]);
     for variable in records.flat_map(|record: &Record| &record.variables) {
-        variable
-            .offset
-            .inspect(|offset| words[*offset as usize..][..variable.default.len()].copy_from_slice(&variable.default));
+        variable.offset.inspect(|offset| {
+            words[*offset as usize..][..variable.default.len()].copy_from_slice(&variable.default)
+        });
     }
     for (offset, constant) in &program.colliders.constants {
         words[*offset as usize..][..constant.len()].copy_from_slice(constant);
@@ -140,19 +199,31 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(gpu: &Gpu, layout: &Layout) -> Self {
-        let [quads, words] = layout.buffer_bytes().map(|bytes| gpu.buffer("columns", bytes, STORAGE));
+        let [quads, words] = layout
+            .buffer_bytes()
+            .map(|bytes| gpu.buffer("columns", bytes, STORAGE));
         Self { quads, words }
     }
 
-    pub fn bind(&self, gpu: &Gpu, executable: &Executable, buffers: &SharedBuffers, emitter: usize) -> wgpu::BindGroup {
+    pub fn bind(
+        &self,
+        gpu: &Gpu,
+        executable: &Executable,
+        buffers: &SharedBuffers,
+        emitter: EmitterId,
+    ) -> wgpu::BindGroup {
         let dispatch_args = window(
             &buffers.dispatch_args,
-            emitter as u64 * u64::from(Dispatch::WORDS_PER_EMITTER) * 4,
+            u64::from(emitter.raw()) * u64::from(Dispatch::WORDS_PER_EMITTER) * 4,
             OFFSET_BYTES.into(),
         );
         gpu.bind_group(
-            &executable.emitter_layout,
-            [self.quads.as_entire_binding(), self.words.as_entire_binding(), dispatch_args],
+            &executable.layouts.emitter,
+            [
+                self.quads.as_entire_binding(),
+                self.words.as_entire_binding(),
+                dispatch_args,
+            ],
         )
     }
 }

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{Executable, Gpu, Simulation, Viewpoint};
-use crate::compile::{Value, fault_record};
+use index_vec::IndexVec;
+
+use super::executable::Executable;
+use super::{Simulation, Viewpoint};
+use crate::gpu::Gpu;
+use crate::program::{Value, ValueId, fault_record};
 
 #[derive(Clone)]
 pub struct Checkpoint {
     pub step: u32,
     /// The version that it is a state of.
     pub executable: Arc<Executable>,
-    pub values: Vec<Value>,
+    pub values: IndexVec<ValueId, Value>,
     pub buffer: wgpu::Buffer,
     epoch: (u32, f64),
     viewpoint: Option<Viewpoint>,
@@ -21,8 +25,15 @@ pub struct Checkpoint {
 impl Simulation {
     /// All that lasts from one step to the next: each buffer, the first byte, and how many.
     fn persistent_ranges(&self) -> impl Iterator<Item = (&wgpu::Buffer, u64, u64)> {
-        let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        let persistent = self.program().emitters.iter().flat_map(|emitter| &emitter.persistent);
+        let columns = self
+            .emitters
+            .iter()
+            .flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
+        let persistent = self
+            .program()
+            .emitters
+            .iter()
+            .flat_map(|emitter| &emitter.persistent);
         let persistent = persistent.map(|persistent| {
             (
                 self.buffers.buffer(persistent.buffer),
@@ -30,7 +41,10 @@ impl Simulation {
                 persistent.words.len() as u64 * 4,
             )
         });
-        columns.chain([&self.buffers.state]).map(|buffer| (buffer, 0, buffer.size())).chain(persistent)
+        columns
+            .chain([&self.buffers.state])
+            .map(|buffer| (buffer, 0, buffer.size()))
+            .chain(persistent)
     }
 
     pub fn checkpoint_bytes(&self) -> u64 {
@@ -42,16 +56,23 @@ impl Simulation {
         let (gpu, bytes) = (&self.gpu, self.checkpoint_bytes());
         let create = || {
             gpu.with_error_scope(|| {
-                gpu.buffer("checkpoint", bytes, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST)
+                gpu.buffer(
+                    "checkpoint",
+                    bytes,
+                    wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+                )
             })
             .ok()
         };
-        let buffer = spare.filter(|spare| spare.size() == bytes).or_else(create)?;
+        let buffer = spare
+            .filter(|spare| spare.size() == bytes)
+            .or_else(create)?;
         gpu.submit(|encoder| {
-            self.persistent_ranges().fold(0, |at, (source, start, bytes)| {
-                encoder.copy_buffer_to_buffer(source, start, &buffer, at, bytes);
-                at + bytes
-            });
+            self.persistent_ranges()
+                .fold(0, |at, (source, start, bytes)| {
+                    encoder.copy_buffer_to_buffer(source, start, &buffer, at, bytes);
+                    at + bytes
+                });
         });
         Some(Checkpoint {
             step: self.step,
@@ -60,21 +81,30 @@ impl Simulation {
             buffer,
             epoch: self.epoch,
             viewpoint: self.viewpoint.clone(),
-            emitters: self.emitters.iter().map(|emitter| (emitter.started, emitter.sorted)).collect(),
+            emitters: self
+                .emitters
+                .iter()
+                .map(|emitter| (emitter.started, emitter.sorted))
+                .collect(),
         })
     }
 
     /// A simulation of its own, with its own memory.
     pub fn from_checkpoint(gpu: &Gpu, checkpoint: &Checkpoint) -> Result<Self, String> {
-        let (mut simulation, _) =
-            Self::new(gpu, checkpoint.executable.clone(), checkpoint.values.clone(), super::Carry::Nothing)?;
+        let (mut simulation, _) = Self::new(
+            gpu,
+            checkpoint.executable.clone(),
+            checkpoint.values.clone(),
+            super::Carry::Nothing,
+        )?;
         simulation.restore(checkpoint);
         Ok(simulation)
     }
 
     /// The checkpoint must be of this version.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
-        (self.step, self.epoch, self.fault, self.values_changed) = (checkpoint.step, checkpoint.epoch, None, true);
+        (self.step, self.epoch, self.fault, self.values_changed) =
+            (checkpoint.step, checkpoint.epoch, None, true);
         self.values.clone_from(&checkpoint.values);
         self.viewpoint.clone_from(&checkpoint.viewpoint);
         self.emitters
@@ -83,13 +113,18 @@ impl Simulation {
             .for_each(|(emitter, flags)| (emitter.started, emitter.sorted) = *flags);
         self.upload_inputs(self.step.saturating_sub(1));
         self.gpu.submit(|encoder| {
-            self.persistent_ranges().fold(0, |at, (target, start, bytes)| {
-                encoder.copy_buffer_to_buffer(&checkpoint.buffer, at, target, start, bytes);
-                at + bytes
-            });
+            self.persistent_ranges()
+                .fold(0, |at, (target, start, bytes)| {
+                    encoder.copy_buffer_to_buffer(&checkpoint.buffer, at, target, start, bytes);
+                    at + bytes
+                });
             self.copy_scene(encoder);
-            (0..self.emitters.len()).for_each(|emitter| self.refresh(emitter, encoder));
-            encoder.clear_buffer(&self.buffers.atomics, 0, Some(fault_record::WORDS as u64 * 4));
+            self.refresh(self.emitters.indices(), encoder);
+            encoder.clear_buffer(
+                &self.buffers.atomics,
+                0,
+                Some(fault_record::WORDS as u64 * 4),
+            );
             self.clear_debugging(encoder);
             self.inspect(encoder);
         });

@@ -1,9 +1,9 @@
-//! What all kernels of a step see of time, the camera and the mouse.
+//! The per-step uniform: time, the camera and the mouse.
 
 use glam::Vec3;
 
 use super::{Grab, Simulation};
-use crate::compile::Program;
+use crate::program::{Frame, Program};
 use crate::scene::Camera;
 
 /// What modules see of the camera and the mouse.
@@ -19,7 +19,11 @@ pub struct Viewpoint {
 
 /// With the mouse in the middle of the view.
 impl From<Camera> for Viewpoint {
-    fn from(Camera { position, target, .. }: Camera) -> Self {
+    fn from(
+        Camera {
+            position, target, ..
+        }: Camera,
+    ) -> Self {
         let forward = (target - position).normalize_or(Vec3::NEG_Z);
         Self {
             camera_position: position,
@@ -31,40 +35,30 @@ impl From<Camera> for Viewpoint {
     }
 }
 
-/// As in `shaders/kernel/uniforms.wgsl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Frame {
-    step: u32,
-    time: f32,
-    step_rate: f32,
-    mouse_down: u32,
-    camera_position: Vec3,
-    timeline_step: u32,
-    camera_forward: Vec3,
-    pub timeline: f32,
-    mouse_origin: Vec3,
-    loop_index: u32,
-    mouse_direction: Vec3,
-    is_active: u32,
-    grab_target: Vec3,
-    grabbed_id: u32,
-    selected_id: u32,
-    padding: [u32; 3],
-    pub sdf_slice: [glam::Vec4; 3],
-}
-
 impl Simulation {
     /// What the last step saw, but from another camera.
     pub fn last_frame(&self, camera_position: Vec3, camera_forward: Vec3) -> Frame {
-        Frame { camera_position, camera_forward, ..self.frame(self.step.saturating_sub(1)) }
+        Frame {
+            camera_position,
+            camera_forward,
+            ..self.frame(self.step.saturating_sub(1))
+        }
     }
 
     pub(super) fn frame(&self, step: u32) -> Frame {
-        let Program { loops, step_rate, .. } = *self.program();
-        let view = self.viewpoint.clone().unwrap_or_else(|| self.program().camera.unwrap_or_default().into());
+        let Program {
+            loops, step_rate, ..
+        } = *self.program();
+        let view = self
+            .viewpoint
+            .clone()
+            .unwrap_or_else(|| self.program().camera.unwrap_or_default().into());
         let (time, (loop_index, timeline_step)) = (self.time_at(step), loops.place(step));
-        let timeline = if loops.is_endless() { time } else { f64::from(timeline_step.min(loops.duration)) / step_rate };
+        let timeline = if loops.is_endless() {
+            time
+        } else {
+            f64::from(timeline_step.min(loops.duration)) / step_rate
+        };
         Frame {
             step,
             time: time as f32,
@@ -79,7 +73,10 @@ impl Simulation {
             mouse_direction: view.mouse_direction,
             is_active: (timeline_step < loops.duration).into(),
             grab_target: view.grab.as_ref().map_or(Vec3::ZERO, |grab| grab.target),
-            selected_id: self.selected.as_ref().map_or(u32::MAX, |selected| selected.id),
+            selected_id: self
+                .selected
+                .as_ref()
+                .map_or(u32::MAX, |selected| selected.id),
             padding: [0; 3],
             sdf_slice: Default::default(),
             grabbed_id: view.grab.map_or(0, |grab| grab.id),

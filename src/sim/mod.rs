@@ -1,32 +1,30 @@
 //! Runs a compiled program on the GPU.
 
-mod bake;
+mod assets;
 mod buffers;
 mod checkpoint;
+mod executable;
 mod frame;
-mod gpu;
+mod sdf_baker;
+
 mod inspect;
 mod migrate;
 mod pick;
-mod pipelines;
-mod readback;
+
 mod report;
+mod restart;
 mod simulation;
 mod snapshot;
 mod status;
 mod subscriptions;
-mod timers;
 
-pub use checkpoint::Checkpoint;
-pub use frame::{Frame, Viewpoint};
-pub use gpu::Gpu;
-pub use inspect::{AttributeValue, Selected, Trace, TraceEntry, decode_inspected};
-pub use migrate::Carry;
-pub use pick::{Grab, Pickable};
-pub use pipelines::{Executable, PipelineCache};
-pub use readback::Readback;
-pub use report::{Report, to_json};
-pub use simulation::Simulation;
-pub use snapshot::Snapshot;
-pub use status::{Counts, Fault, Monitor, Status};
-pub use timers::{Timers, Timing};
+pub use self::checkpoint::Checkpoint;
+pub use self::executable::Executable;
+pub use self::frame::Viewpoint;
+pub use self::inspect::{AttributeValue, Selected, Trace, TraceEntry, decode_inspected};
+pub use self::migrate::Carry;
+pub use self::pick::{Grab, Pickable};
+pub use self::report::{Report, to_json};
+pub use self::simulation::Simulation;
+pub use self::snapshot::Snapshot;
+pub use self::status::{Counts, Fault, Monitor, Status};

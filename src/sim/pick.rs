@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::Simulation;
-use crate::compile::{Column, FILTER, Type};
+use crate::module::Type;
+use crate::program::{Column, FILTER};
 
 /// A particle that the mouse holds.
 #[derive(Clone, PartialEq)]
@@ -24,33 +25,53 @@ pub enum Pickable {
 
 impl Simulation {
     /// The particle nearest to a ray, within its own size or `slack` radians, among those that the filter shows. This waits for the GPU.
-    pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32, among: Pickable) -> Result<Option<Grab>, String> {
+    pub fn pick(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        slack: f32,
+        among: Pickable,
+    ) -> Result<Option<Grab>, String> {
         let mut best: Option<(f32, Grab)> = None;
         for (index, emitter) in self
             .program()
             .emitters
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(_, emitter)| emitter.links.is_some() || among != Pickable::FreeInChains)
         {
             let layout = &emitter.layout;
-            let of_type = |name: &str, ty: Type| layout.column(name).filter(|column| column.ty == ty);
-            let Some(position) = of_type("position", Type::VEC3).filter(|column| !column.lanes.is_empty()) else {
+            let of_type =
+                |name: &str, ty: Type| layout.column(name).filter(|column| column.ty == ty);
+            let Some(position) =
+                of_type("position", Type::VEC3).filter(|column| !column.lanes.is_empty())
+            else {
                 continue;
             };
             let count = self.read_status()?.counts(self.program(), index).alive;
             let read = |column: Option<&Column>| {
-                column.map_or(Ok(vec![0; count as usize]), |column| self.read_column(index, column, count))
+                column.map_or(Ok(vec![0; count as usize]), |column| {
+                    self.read_column(index, column, count)
+                })
             };
-            let (ids, sizes, pinned) =
-                (read(Some(layout.id()))?, read(of_type("size", Type::F32))?, read(of_type("pinned", Type::BOOL))?);
+            let (ids, sizes, pinned) = (
+                read(Some(layout.id()))?,
+                read(of_type("size", Type::F32))?,
+                read(of_type("pinned", Type::BOOL))?,
+            );
             let positions = read(Some(position))?;
-            let shown = self.program().is_filtered().then(|| read(layout.column(FILTER))).transpose()?;
+            let shown = self
+                .program()
+                .is_filtered()
+                .then(|| read(layout.column(FILTER)))
+                .transpose()?;
             let is_pickable = |slot: usize| {
-                (among == Pickable::All || pinned[slot] == 0) && shown.as_ref().is_none_or(|shown| shown[slot] != 0)
+                (among == Pickable::All || pinned[slot] == 0)
+                    && shown.as_ref().is_none_or(|shown| shown[slot] != 0)
             };
-            for (slot, position) in
-                bytemuck::cast_slice::<u32, Vec3>(&positions).iter().enumerate().filter(|(slot, _)| is_pickable(*slot))
+            for (slot, position) in bytemuck::cast_slice::<u32, Vec3>(&positions)
+                .iter()
+                .enumerate()
+                .filter(|(slot, _)| is_pickable(*slot))
             {
                 let depth = (position - origin).dot(direction);
                 let miss = position.distance(origin + direction * depth);
@@ -60,7 +81,14 @@ impl Simulation {
                     && miss < (slack * depth).max(f32::from_bits(sizes[slot]) / 2.0)
                     && best.as_ref().is_none_or(|(least, _)| score < *least)
                 {
-                    best = Some((score, Grab { emitter: emitter.name.clone(), id: ids[slot], target: *position }));
+                    best = Some((
+                        score,
+                        Grab {
+                            emitter: emitter.name.clone(),
+                            id: ids[slot],
+                            target: *position,
+                        },
+                    ));
                 }
             }
         }

@@ -1,10 +1,14 @@
 //! The whole state, read back and written as JSON.
 
+use index_vec::IndexVec;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::Simulation;
 use super::status::Status;
-use super::{Readback, Simulation};
-use crate::compile::{CellColumn, Column, Grid, Lane, Record, Scalar, Type};
+use crate::gpu::Readback;
+use crate::module::{Scalar, Type};
+use crate::program::{CellColumn, Column, Grid, Lane, Record};
+use crate::scene::EmitterId;
 
 type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 
@@ -13,42 +17,67 @@ pub struct Report<'a> {
     pub simulation: &'a Simulation,
     status: Status,
     /// For each emitter and attribute, all its particles' words in order of id.
-    pub particles: Vec<Vec<(&'a Column, Vec<u32>)>>,
+    pub particles: IndexVec<EmitterId, Vec<(&'a Column, Vec<u32>)>>,
     /// For each emitter, grid and attribute, all its cells' words.
-    pub cells: Vec<Vec<GridWords<'a>>>,
+    pub cells: IndexVec<EmitterId, Vec<GridWords<'a>>>,
 }
 
 impl Simulation {
     /// Reads the named attributes of particles and cells, or else all that are stored. This waits for the GPU.
     pub fn report(&self, attributes: Option<&[String]>) -> Result<Report<'_>, String> {
         let status = self.read_status()?;
-        let mut particles = Vec::new();
-        for (index, emitter) in self.program().whole_emitters().iter().enumerate() {
+        let mut particles = IndexVec::new();
+        for (index, emitter) in self.program().whole_emitters().iter_enumerated() {
             let layout = &emitter.layout;
             let ids = self.read_whole_column(index, layout.id(), &status)?;
             let mut order: Vec<usize> = (0..ids.len()).collect();
             order.sort_unstable_by_key(|slot| ids[*slot]);
             let wanted = |column: &&Column| {
                 *column == layout.id()
-                    || attributes
-                        .map_or(!column.lanes.is_empty() && !column.on_demand, |names| names.contains(&column.name))
+                    || attributes.map_or(!column.lanes.is_empty() && !column.on_demand, |names| {
+                        names.contains(&column.name)
+                    })
             };
             let columns = layout.columns.iter().filter(wanted).map(|column| {
-                let (words, size) = (self.read_whole_column(index, column, &status)?, column.default.len());
-                Ok((column, order.iter().flat_map(|slot| &words[slot * size..][..size]).copied().collect()))
+                let (words, size) = (
+                    self.read_whole_column(index, column, &status)?,
+                    column.default.len(),
+                );
+                Ok((
+                    column,
+                    order
+                        .iter()
+                        .flat_map(|slot| &words[slot * size..][..size])
+                        .copied()
+                        .collect(),
+                ))
             });
             particles.push(columns.collect::<Result<_, String>>()?);
         }
-        let grids = self
-            .program()
-            .emitters
-            .iter()
-            .map(|emitter| emitter.grids.iter().map(|grid| self.read_cells(grid, attributes)).collect());
-        Ok(Report { simulation: self, status, particles, cells: grids.collect::<Result<_, _>>()? })
+        let grids = self.program().emitters.iter().map(|emitter| {
+            emitter
+                .grids
+                .iter()
+                .map(|grid| self.read_cells(grid, attributes))
+                .collect()
+        });
+        Ok(Report {
+            simulation: self,
+            status,
+            particles,
+            cells: grids.collect::<Result<_, _>>()?,
+        })
     }
 
-    fn read_cells<'a>(&self, grid: &'a Grid, attributes: Option<&[String]>) -> Result<GridWords<'a>, String> {
-        let wanted = grid.columns.iter().filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
+    fn read_cells<'a>(
+        &self,
+        grid: &'a Grid,
+        attributes: Option<&[String]>,
+    ) -> Result<GridWords<'a>, String> {
+        let wanted = grid
+            .columns
+            .iter()
+            .filter(|column| attributes.is_none_or(|names| names.contains(&column.name)));
         let read = wanted.filter_map(|column| {
             let words = grid.shape.cells() * column.default.len() as u32;
             let read = Readback::now(&self.gpu, &[(&self.buffers.shared, column.start?, words)]);
@@ -58,25 +87,57 @@ impl Simulation {
     }
 
     /// An attribute of all the living of an emitter, page by page.
-    pub fn read_whole_column(&self, emitter: usize, column: &Column, status: &Status) -> Result<Vec<u32>, String> {
+    pub fn read_whole_column(
+        &self,
+        emitter: EmitterId,
+        column: &Column,
+        status: &Status,
+    ) -> Result<Vec<u32>, String> {
         let read = |page| self.read_column(page, column, status.counts(self.program(), page).alive);
-        Ok(self.program().pages(emitter).map(read).collect::<Result<Vec<_>, _>>()?.concat())
+        Ok(self
+            .program()
+            .pages(emitter)
+            .map(read)
+            .collect::<Result<Vec<_>, _>>()?
+            .concat())
     }
 
     /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the GPU.
-    pub fn read_column(&self, emitter: usize, column: &Column, count: u32) -> Result<Vec<u32>, String> {
+    pub fn read_column(
+        &self,
+        emitter: EmitterId,
+        column: &Column,
+        count: u32,
+    ) -> Result<Vec<u32>, String> {
         let mut values = column.default.repeat(count as usize);
         let buffers = &self.emitters[emitter].columns;
         // The lanes of one quad are read together.
-        let first_of =
-            |lane: &Lane| Lane { start: if lane.in_quads { lane.start / 4 * 4 } else { lane.start }, ..*lane };
+        let first_of = |lane: &Lane| Lane {
+            start: if lane.in_quads {
+                lane.start / 4 * 4
+            } else {
+                lane.start
+            },
+            ..*lane
+        };
         let mut word = 0;
-        for lanes in column.lanes.chunk_by(|a, b| first_of(a) == first_of(b)).filter(|_| count > 0) {
+        for lanes in column
+            .lanes
+            .chunk_by(|a, b| first_of(a) == first_of(b))
+            .filter(|_| count > 0)
+        {
             let first = first_of(&lanes[0]);
-            let (buffer, stride) = if first.in_quads { (&buffers.quads, 4) } else { (&buffers.words, 1) };
+            let (buffer, stride) = if first.in_quads {
+                (&buffers.quads, 4)
+            } else {
+                (&buffers.words, 1)
+            };
             let read = Readback::now(&self.gpu, &[(buffer, first.start, count * stride)])?;
             for lane in lanes {
-                let stored = read.iter().skip((lane.start - first.start) as usize).step_by(stride as usize);
+                let stored = read
+                    .iter()
+                    .skip((lane.start - first.start) as usize)
+                    .step_by(stride as usize);
                 values
                     .iter_mut()
                     .skip(word)
@@ -91,13 +152,20 @@ impl Simulation {
 }
 
 impl Report<'_> {
-    pub fn alive(&self, emitter: usize) -> usize {
-        self.status.whole_counts(self.simulation.program(), emitter).alive as usize
+    pub fn alive(&self, emitter: EmitterId) -> usize {
+        self.status
+            .whole_counts(self.simulation.program(), emitter)
+            .alive as usize
     }
 
     fn record<'a>(&'a self, record: &'a Record) -> impl Serialize + 'a {
         let listed = record.variables.iter().filter(|variable| variable.listed);
-        Map(listed.map(|variable| (&variable.name, Typed(&variable.ty, self.status.value(variable)))))
+        Map(listed.map(|variable| {
+            (
+                &variable.name,
+                Typed(&variable.ty, self.status.value(variable)),
+            )
+        }))
     }
 }
 
@@ -124,19 +192,49 @@ impl Serialize for Report<'_> {
             cells: C,
         }
         let (simulation, program) = (self.simulation, self.simulation.program());
-        let emitters = program.whole_emitters().iter().enumerate().map(|(index, emitter)| {
-            let columns = self.particles[index].iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
-            let counts = self.status.whole_counts(program, index);
-            let [events, events_dropped] = [&emitter.events, &emitter.handlers]
-                .map(|named| (!named.is_empty()).then(|| Map(self.status.counters(named))));
-            let grids = emitter.grids.iter().zip(&self.cells[index]).map(|(Grid { shape, .. }, columns)| {
-                let columns = columns.iter().map(|(column, words)| (&column.name, list(&column.ty, words)));
-                let (resolution, corner) = (shape.resolution.into(), shape.corner().into());
-                (&shape.name.value, Cells { resolution, cell_size: shape.cell_size, corner, cells: Map(columns) })
+        let emitters = program
+            .whole_emitters()
+            .iter_enumerated()
+            .map(|(index, emitter)| {
+                let columns = self.particles[index]
+                    .iter()
+                    .map(|(column, words)| (&column.name, list(&column.ty, words)));
+                let counts = self.status.whole_counts(program, index);
+                let [events, events_dropped] = [&emitter.events, &emitter.handlers]
+                    .map(|named| (!named.is_empty()).then(|| Map(self.status.counters(named))));
+                let grids = emitter.grids.iter().zip(&self.cells[index]).map(
+                    |(Grid { name, shape, .. }, columns)| {
+                        let columns = columns
+                            .iter()
+                            .map(|(column, words)| (&column.name, list(&column.ty, words)));
+                        let (resolution, corner) = (shape.resolution.into(), shape.corner().into());
+                        (
+                            name,
+                            Cells {
+                                resolution,
+                                cell_size: shape.cell_size,
+                                corner,
+                                cells: Map(columns),
+                            },
+                        )
+                    },
+                );
+                let (attributes, grids) = (
+                    self.record(&emitter.record),
+                    (!emitter.grids.is_empty()).then_some(Map(grids)),
+                );
+                (
+                    &emitter.name,
+                    Emitter {
+                        counts,
+                        attributes,
+                        particles: Map(columns),
+                        events,
+                        events_dropped,
+                        grids,
+                    },
+                )
             });
-            let (attributes, grids) = (self.record(&emitter.record), (!emitter.grids.is_empty()).then_some(Map(grids)));
-            (&emitter.name, Emitter { counts, attributes, particles: Map(columns), events, events_dropped, grids })
-        });
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("step", &simulation.step)?;
         map.serialize_entry("time", &simulation.time())?;
@@ -149,7 +247,9 @@ impl Serialize for Report<'_> {
 
 pub fn to_json(ty: &Type, words: &[u32]) -> serde_json::Value {
     // By way of text, so that an f32 keeps its short form.
-    serde_json::to_string(&Typed(ty, words)).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+    serde_json::to_string(&Typed(ty, words))
+        .and_then(|text| serde_json::from_str(&text))
+        .unwrap_or_default()
 }
 
 fn list<'a>(ty: &'a Type, words: &'a [u32]) -> impl Serialize + 'a {
@@ -178,8 +278,9 @@ struct Typed<'a>(&'a Type, &'a [u32]);
 impl Serialize for Typed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(ty, mut words) = *self;
-        let elements =
-            |serializer: S, ty: &Type| serializer.collect_seq(self.1.chunks(ty.words()).map(|words| Typed(ty, words)));
+        let elements = |serializer: S, ty: &Type| {
+            serializer.collect_seq(self.1.chunks(ty.words()).map(|words| Typed(ty, words)))
+        };
         match ty {
             Type::Scalar(Scalar::F32) => match f32::from_bits(words[0]) {
                 number if number.is_finite() => serializer.serialize_f32(number),
@@ -191,12 +292,14 @@ impl Serialize for Typed<'_> {
             Type::Vector(_, scalar) => elements(serializer, &Type::Scalar(*scalar)),
             Type::Matrix { rows, .. } => elements(serializer, &Type::Vector(*rows, Scalar::F32)),
             Type::Array(element, _) => elements(serializer, element),
-            Type::Struct(definition) => serializer.collect_map(
-                definition
-                    .members
-                    .iter()
-                    .map(|(name, ty)| (name, Typed(ty, words.split_off(..ty.words()).unwrap_or_default()))),
-            ),
+            Type::Struct(definition) => {
+                serializer.collect_map(definition.members.iter().map(|(name, ty)| {
+                    (
+                        name,
+                        Typed(ty, words.split_off(..ty.words()).unwrap_or_default()),
+                    )
+                }))
+            }
         }
     }
 }

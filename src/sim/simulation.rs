@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+
 use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers, initial_state};
-use super::{Executable, Fault, Gpu, Selected, Timers, Viewpoint};
-use crate::compile::{Dispatch, Emitter, Iterations, Pass, Program, Value, When};
-use crate::scene::MAX_ITERATIONS;
+use super::executable::Executable;
+use super::{Fault, Selected, Viewpoint};
+use crate::gpu::{Gpu, Timers};
+use crate::program::{
+    Dispatch, Emitter, Iterations, KernelId, Pass, Program, Value, ValueId, When,
+};
+use crate::scene::{EmitterId, MAX_ITERATIONS};
 
 pub struct EmitterState {
     pub columns: Columns,
@@ -17,16 +23,16 @@ pub struct EmitterState {
 
 pub struct Simulation {
     pub executable: Arc<Executable>,
-    pub emitters: Vec<EmitterState>,
+    pub emitters: IndexVec<EmitterId, EmitterState>,
     /// The steps taken.
     pub step: u32,
     pub fault: Option<Fault>,
-    /// `None` for the fixed one.
+    /// `None` for the scene's own camera.
     pub viewpoint: Option<Viewpoint>,
     pub(super) gpu: Gpu,
     pub(super) selected: Option<Selected>,
     pub(super) buffers: SharedBuffers,
-    pub(super) values: Vec<Value>,
+    pub(super) values: IndexVec<ValueId, Value>,
     pub(super) values_changed: bool,
     /// The step and the time at which the step rate last changed.
     pub(super) epoch: (u32, f64),
@@ -55,15 +61,22 @@ impl Simulation {
         &self.buffers.atomics
     }
 
-    /// Holds `Scene` of `shaders/poses.wgsl`.
+    /// Holds `Scene` of `shaders/common/poses.wgsl`.
     pub fn scene_buffer(&self) -> &wgpu::Buffer {
         &self.buffers.scene
     }
 
     /// The GPU memory of its particles, its grids and its bookkeeping.
     pub fn buffer_bytes(&self) -> u64 {
-        let columns = self.emitters.iter().flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        columns.chain([&self.executable.assets]).map(wgpu::Buffer::size).sum::<u64>() + self.buffers.bytes()
+        let columns = self
+            .emitters
+            .iter()
+            .flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
+        columns
+            .chain([&self.executable.assets])
+            .map(wgpu::Buffer::size)
+            .sum::<u64>()
+            + self.buffers.bytes()
     }
 
     pub fn time(&self) -> f64 {
@@ -75,45 +88,65 @@ impl Simulation {
     }
 
     /// The program's values as they are now.
-    pub fn values(&self) -> &[Value] {
+    pub fn values(&self) -> &IndexVec<ValueId, Value> {
         &self.values
     }
 
     /// Replaces a value. Returns the emitter that restarted because the change could not otherwise show.
-    pub fn set_value(&mut self, index: usize, value: Value) -> Option<usize> {
-        let restarts =
-            value.restarts.filter(|emitter| self.emitters[*emitter].started && value.words != self.values[index].words);
+    pub fn set_value(&mut self, index: ValueId, value: Value) -> Option<EmitterId> {
+        let restarts = value.restarts.filter(|emitter| {
+            self.emitters[*emitter].started && value.words != self.values[index].words
+        });
         self.values[index] = value;
         self.values_changed = true;
         let executable = self.executable.clone();
-        restarts.inspect(|emitter| executable.program.pages(*emitter).for_each(|page| self.restart_emitter(page)))
+        restarts.inspect(|emitter| {
+            executable
+                .program
+                .pages(*emitter)
+                .for_each(|page| self.restart_emitter(page))
+        })
     }
 
-    fn restart_emitter(&mut self, emitter: usize) {
+    fn restart_emitter(&mut self, emitter: EmitterId) {
         let words = self.program().emitters[emitter].record.words.clone();
         let initial = &initial_state(self.program())[words.start as usize..words.end as usize];
-        self.gpu.queue.write_buffer(&self.buffers.state, u64::from(words.start) * 4, bytemuck::cast_slice(initial));
+        self.gpu.queue.write_buffer(
+            &self.buffers.state,
+            u64::from(words.start) * 4,
+            bytemuck::cast_slice(initial),
+        );
         self.program().emitters[emitter]
             .persistent
             .iter()
             .for_each(|persistent| self.buffers.reset(&self.gpu, persistent));
         self.emitters[emitter].started = false;
-        self.gpu.submit(|encoder| self.refresh(emitter, encoder));
+        self.gpu.submit(|encoder| self.refresh([emitter], encoder));
     }
 
-    pub(super) fn refresh(&self, emitter: usize, encoder: &mut wgpu::CommandEncoder) {
+    /// Recounts the particles of some emitters, and sizes their dispatches.
+    pub(super) fn refresh(
+        &self,
+        emitters: impl IntoIterator<Item = EmitterId>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        self.program().emitters[emitter]
-            .refresh_kernels
-            .iter()
-            .for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
+        let kernels = emitters
+            .into_iter()
+            .flat_map(|emitter| &self.program().emitters[emitter].refresh_kernels);
+        kernels.for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
     }
 
     /// Puts the colliders where the last step would have left them. The next step moves them on from there.
     pub(super) fn refresh_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.upload_inputs(self.step.saturating_sub(1));
         if let Some(kernel) = self.program().colliders.kernel {
-            self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), kernel, 0, 0);
+            self.dispatch(
+                &mut encoder.begin_compute_pass(&Default::default()),
+                kernel,
+                0,
+                0,
+            );
             self.copy_scene(encoder);
         }
     }
@@ -132,16 +165,33 @@ impl Simulation {
     /// Submits one step, without waiting for it. With timers, each pass is measured.
     pub fn submit_step(&mut self, mut timers: Option<&mut Timers>) {
         self.upload_inputs(self.step);
-        let is_steady = |(emitter, state): (&Emitter, &EmitterState)| state.started || emitter.timing.start > 0;
-        let may_batch = timers.is_none() && self.program().emitters.iter().zip(&self.emitters).all(is_steady);
-        let batched = self.program().batched_schedule.as_ref().filter(|_| may_batch);
+        let is_steady =
+            |(emitter, state): (&Emitter, &EmitterState)| state.started || emitter.timing.start > 0;
+        let may_batch = timers.is_none()
+            && self
+                .program()
+                .emitters
+                .iter()
+                .zip(&self.emitters)
+                .all(is_steady);
+        let batched = self
+            .program()
+            .batched_schedule
+            .as_ref()
+            .filter(|_| may_batch);
         let schedule = batched.unwrap_or(&self.program().schedule);
-        let places_colliders =
-            |pass: &Pass| self.program().colliders.kernel.is_some_and(|kernel| pass.kernels.contains(&kernel));
+        let places_colliders = |pass: &Pass| {
+            self.program()
+                .colliders
+                .kernel
+                .is_some_and(|kernel| pass.kernels.contains(&kernel))
+        };
         self.gpu.submit(|encoder| {
             self.clear_debugging(encoder);
             for run in schedule.split_inclusive(places_colliders) {
-                let due = run.iter().filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
+                let due = run
+                    .iter()
+                    .filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
                 if let Some(timers) = &mut timers {
                     due.for_each(|pass| self.record_timed(pass, timers, encoder));
                 } else {
@@ -154,7 +204,7 @@ impl Simulation {
             }
             self.inspect(encoder);
         });
-        for index in 0..self.emitters.len() {
+        for index in self.emitters.indices() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
         }
         self.step = self.step.saturating_add(1);
@@ -164,15 +214,19 @@ impl Simulation {
         let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(curve) = &value.curve {
-                let words: Vec<u32> = curve.sample(frame.timeline).to_array().map(f32::to_bits)[..curve.size].into();
+                let words: Vec<u32> =
+                    curve.sample(frame.timeline).to_array().map(f32::to_bits)[..curve.size].into();
                 self.values_changed |= words != value.words;
                 value.words = words;
             }
         }
         if std::mem::take(&mut self.values_changed) {
-            self.buffers.upload_params(&self.gpu, self.program(), &self.values);
+            self.buffers
+                .upload_params(&self.gpu, self.program(), &self.values);
         }
-        self.gpu.queue.write_buffer(&self.buffers.frame, 0, bytemuck::bytes_of(&frame));
+        self.gpu
+            .queue
+            .write_buffer(&self.buffers.frame, 0, bytemuck::bytes_of(&frame));
     }
 
     fn is_due(&self, when: When) -> bool {
@@ -183,9 +237,12 @@ impl Simulation {
                 grab.is_some_and(|grab| grab.emitter == self.program().emitters[index].name)
             }
             When::SystemStarts => self.step == 0,
-            When::EmitterStarts(index) => !self.emitters[index].started && self.is_due(When::EmitterRuns(index)),
+            When::EmitterStarts(index) => {
+                !self.emitters[index].started && self.is_due(When::EmitterRuns(index))
+            }
             When::EmitterRuns(index) => {
-                self.emitters[index].started || self.step >= self.program().emitters[index].timing.start
+                self.emitters[index].started
+                    || self.step >= self.program().emitters[index].timing.start
             }
         }
     }
@@ -199,9 +256,14 @@ impl Simulation {
     }
 
     fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut wgpu::CommandEncoder) {
-        let timestamp_writes = timers.compute(&pass.name, self.iterations(pass) * pass.kernels.len() as u32);
-        let mut compute =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes });
+        let timestamp_writes = timers.compute(
+            &pass.name,
+            self.iterations(pass) * pass.kernels.len() as u32,
+        );
+        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(&pass.name),
+            timestamp_writes,
+        });
         if self.gpu.is_software {
             // Once it has drawn, lavapipe holds a timestamp back until a barrier. This causes one.
             self.bind(&mut compute, pass.kernels[0], 0, 0);
@@ -212,33 +274,55 @@ impl Simulation {
 
     fn record(&self, pass: &Pass, compute: &mut wgpu::ComputePass<'_>) {
         for iteration in 0..self.iterations(pass) {
-            pass.kernels.iter().for_each(|kernel| self.dispatch(compute, *kernel, pass.substep, iteration));
+            pass.kernels
+                .iter()
+                .for_each(|kernel| self.dispatch(compute, *kernel, pass.substep, iteration));
         }
     }
 
-    pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) {
-        match (self.bind(compute, index, substep, iteration), self.program().kernels[index].dispatch) {
-            (Some(dispatch), _) => {
-                compute.dispatch_workgroups_indirect(&self.buffers.dispatch_args, u64::from(dispatch) * 4)
-            }
+    pub(super) fn dispatch(
+        &self,
+        compute: &mut wgpu::ComputePass<'_>,
+        index: KernelId,
+        substep: u32,
+        iteration: u32,
+    ) {
+        match (
+            self.bind(compute, index, substep, iteration),
+            self.program().kernels[index].dispatch,
+        ) {
+            (Some(dispatch), _) => compute
+                .dispatch_workgroups_indirect(&self.buffers.dispatch_args, u64::from(dispatch) * 4),
             (None, Dispatch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),
             (None, _) => compute.dispatch_workgroups(1, 1, 1),
         }
     }
 
     /// Makes a kernel ready, and says where the size of its dispatch is, if only the GPU knows it.
-    fn bind(&self, compute: &mut wgpu::ComputePass<'_>, index: usize, substep: u32, iteration: u32) -> Option<u32> {
+    fn bind(
+        &self,
+        compute: &mut wgpu::ComputePass<'_>,
+        index: KernelId,
+        substep: u32,
+        iteration: u32,
+    ) -> Option<u32> {
         let (kernel, buffers) = (&self.program().kernels[index], &self.buffers);
         compute.set_pipeline(&self.executable.pipelines[index]);
         compute.set_bind_group(
             0,
             &buffers.group,
-            &[buffers.params_offsets[index], substep * OFFSET_BYTES, iteration * OFFSET_BYTES],
+            &[
+                buffers.params_offsets[index],
+                substep * OFFSET_BYTES,
+                iteration * OFFSET_BYTES,
+            ],
         );
         let emitter = kernel.emitter.filter(|_| kernel.dispatch != Dispatch::Once);
         compute.set_bind_group(
             1,
-            emitter.map_or(&buffers.dispatch_args_group, |emitter| &self.emitters[emitter].group),
+            emitter.map_or(&buffers.dispatch_args_group, |emitter| {
+                &self.emitters[emitter].group
+            }),
             &[],
         );
         kernel.dispatch.offset(emitter?)

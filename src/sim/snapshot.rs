@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use super::{Executable, Gpu, Readback, Simulation};
-use crate::compile::{Column, Layout, record};
+use super::Simulation;
+use super::executable::Executable;
+use crate::gpu::{Gpu, Readback};
+use crate::program::{Column, Layout, record};
+use crate::scene::EmitterId;
 
 /// A copy that is on its way. Another thread can wait for it.
 pub struct PendingSnapshot {
     gpu: Gpu,
     readbacks: [Readback; 3],
     executable: Arc<Executable>,
-    emitter: usize,
+    emitter: EmitterId,
     step: u32,
 }
 
 pub struct Snapshot {
     pub executable: Arc<Executable>,
-    pub emitter: usize,
+    pub emitter: EmitterId,
     pub step: u32,
     pub count: u32,
     quads: Vec<u32>,
@@ -24,10 +27,13 @@ pub struct Snapshot {
 }
 
 impl Simulation {
-    pub fn snapshot(&self, emitter: usize) -> PendingSnapshot {
-        let (columns, count) =
-            (&self.emitters[emitter].columns, self.program().emitters[emitter].record.words.start + record::COUNT);
-        let [quads, words] = [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
+    pub fn snapshot(&self, emitter: EmitterId) -> PendingSnapshot {
+        let (columns, count) = (
+            &self.emitters[emitter].columns,
+            self.program().emitters[emitter].record.words.start + record::COUNT,
+        );
+        let [quads, words] =
+            [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
         let readbacks = [(&self.buffers.state, count, 1), quads, words].map(|range| {
             let mut readback = Readback::new(&self.gpu, range.2);
             readback.request(&self.gpu, &[range]);

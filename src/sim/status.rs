@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::readback::BufferRange;
-use super::{Readback, Simulation};
-use crate::compile::{Dispatch, FaultKind, Program, Variable, fault_record, record};
+use super::Simulation;
+use crate::gpu::{BufferRange, Readback};
+use crate::program::{Dispatch, FaultKind, Program, Variable, fault_record, record};
+use crate::scene::EmitterId;
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
@@ -46,20 +47,35 @@ impl fmt::Display for Fault {
         )?;
         match self.kind {
             FaultKind::NonFinite => {
-                write!(f, "made `{}` NaN or infinite", self.attribute.as_deref().unwrap_or("a value"))
+                write!(
+                    f,
+                    "made `{}` NaN or infinite",
+                    self.attribute.as_deref().unwrap_or("a value")
+                )
             }
             FaultKind::LoopBudget => {
-                write!(f, "ran over the budget of 60,000 loop iterations, or over the driver's own limit,")
+                write!(
+                    f,
+                    "ran over the budget of 60,000 loop iterations, or over the driver's own limit,"
+                )
             }
             FaultKind::Assertion => write!(
                 f,
                 "failed the assertion at {}",
-                self.span.iter().map(|span| format!("{span:?}")).collect::<String>()
+                self.span
+                    .iter()
+                    .map(|span| format!("{span:?}"))
+                    .collect::<String>()
             ),
-            FaultKind::IterationLimit => write!(f, "asked for more iterations than its `max_iterations`"),
+            FaultKind::IterationLimit => {
+                write!(f, "asked for more iterations than its `max_iterations`")
+            }
         }?;
-        self.cell.iter().try_for_each(|cell| write!(f, " in cell {cell:?}"))?;
-        self.particle.map_or(Ok(()), |id| write!(f, " for particle {id}"))
+        self.cell
+            .iter()
+            .try_for_each(|cell| write!(f, " in cell {cell:?}"))?;
+        self.particle
+            .map_or(Ok(()), |id| write!(f, " for particle {id}"))
     }
 }
 
@@ -71,39 +87,65 @@ impl Status {
         &self.0[fault_record::WORDS + offset as usize..]
     }
 
-    pub fn counts(&self, program: &Program, emitter: usize) -> Counts {
+    pub fn counts(&self, program: &Program, emitter: EmitterId) -> Counts {
         let words = self.state(program.emitters[emitter].record.words.start);
         let [alive, spawned, dropped] =
             [record::COUNT, record::SPAWNED, record::DROPPED].map(|word| words[word as usize]);
-        Counts { alive, spawned, dropped }
+        Counts {
+            alive,
+            spawned,
+            dropped,
+        }
     }
 
     /// With those of its further pages.
-    pub fn whole_counts(&self, program: &Program, emitter: usize) -> Counts {
+    pub fn whole_counts(&self, program: &Program, emitter: EmitterId) -> Counts {
         Counts {
-            alive: program.pages(emitter).map(|page| self.counts(program, page).alive).sum(),
+            alive: program
+                .pages(emitter)
+                .map(|page| self.counts(program, page).alive)
+                .sum(),
             ..self.counts(program, emitter)
         }
     }
 
     /// The numbers behind an emitter's `events` or `handlers`.
-    pub fn counters<'a>(&'a self, named: &'a [(String, u32)]) -> impl Iterator<Item = (&'a str, u32)> + Clone {
-        named.iter().map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))
+    pub fn counters<'a>(
+        &'a self,
+        named: &'a [(String, u32)],
+    ) -> impl Iterator<Item = (&'a str, u32)> + Clone {
+        named
+            .iter()
+            .map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))
     }
 
     pub fn value<'a>(&'a self, variable: &'a Variable) -> &'a [u32] {
-        variable.offset.map_or(&variable.default, |offset| &self.state(offset)[..variable.default.len()])
+        variable.offset.map_or(&variable.default, |offset| {
+            &self.state(offset)[..variable.default.len()]
+        })
     }
 
     /// The fault of the particle with the lowest id.
     fn fault(&self, program: &Program) -> Option<Fault> {
         let place = !self.0[fault_record::PASS] as usize;
-        let pass = program.schedule.get(place >> fault_record::ITERATION_BITS)?;
-        let kernel =
-            pass.kernels.iter().map(|kernel| &program.kernels[*kernel]).find(|kernel| !kernel.sites.is_empty())?;
-        let ids = self.0[fault_record::FIRST_SITE..].iter().map(|inverted| !inverted);
+        let pass = program
+            .schedule
+            .get(place >> fault_record::ITERATION_BITS)?;
+        let kernel = pass
+            .kernels
+            .iter()
+            .map(|kernel| &program.kernels[*kernel])
+            .find(|kernel| !kernel.sites.is_empty())?;
+        let ids = self.0[fault_record::FIRST_SITE..]
+            .iter()
+            .map(|inverted| !inverted);
         let (site, id) = match kernel.dispatch {
-            Dispatch::Once => (kernel.sites.get(place % (1 << fault_record::ITERATION_BITS))?, 0),
+            Dispatch::Once => (
+                kernel
+                    .sites
+                    .get(place % (1 << fault_record::ITERATION_BITS))?,
+                0,
+            ),
             _ => kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?,
         };
         let cell = kernel.emitter.and_then(|emitter| match kernel.dispatch {
@@ -113,8 +155,10 @@ impl Status {
         let cell = cell.map(|sides| [id % sides.x, id / sides.x % sides.y, id / sides.x / sides.y]);
         Some(Fault {
             kind: site.kind,
-            emitter: kernel.emitter.map(|index| program.emitters[index].name.clone()),
-            stage: kernel.name.rsplit('/').next()?.into(),
+            emitter: kernel
+                .emitter
+                .map(|index| program.emitters[index].name.clone()),
+            stage: kernel.stage().into(),
             module: site.module.clone(),
             particle: (kernel.dispatch != Dispatch::Once && cell.is_none()).then_some(id),
             cell,
@@ -127,7 +171,10 @@ impl Status {
 
 impl Simulation {
     fn status_ranges(&self) -> [BufferRange<'_>; 2] {
-        [(&self.buffers.atomics, 0, fault_record::WORDS as u32), (&self.buffers.state, 0, self.program().buffers.state)]
+        [
+            (&self.buffers.atomics, 0, fault_record::WORDS as u32),
+            (&self.buffers.state, 0, self.program().buffers.state),
+        ]
     }
 
     /// Waits for the GPU.
@@ -137,7 +184,8 @@ impl Simulation {
 
     /// Waits for the steps so far, and takes note of a fault in them.
     pub fn sync(&mut self) -> Result<Status, String> {
-        self.read_status().inspect(|status| self.notice_fault(status))
+        self.read_status()
+            .inspect(|status| self.notice_fault(status))
     }
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
@@ -155,8 +203,15 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn new(simulation: &Simulation) -> Self {
-        let words = simulation.status_ranges().iter().map(|(_, _, words)| words).sum();
-        Self { readback: Readback::new(&simulation.gpu, words), latest: None }
+        let words = simulation
+            .status_ranges()
+            .iter()
+            .map(|(_, _, words)| words)
+            .sum();
+        Self {
+            readback: Readback::new(&simulation.gpu, words),
+            latest: None,
+        }
     }
 
     /// Drops the status that is on its way.
@@ -171,6 +226,7 @@ impl Monitor {
             }
             self.latest = Some(status);
         }
-        self.readback.request(&simulation.gpu, &simulation.status_ranges());
+        self.readback
+            .request(&simulation.gpu, &simulation.status_ranges());
     }
 }

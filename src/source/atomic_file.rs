@@ -31,26 +31,46 @@ pub struct PendingFile {
 impl AtomicFile {
     pub fn new(destination: &Path) -> Result<Self, String> {
         // A symbolic link stays, and its target is replaced.
-        let real = destination.canonicalize().unwrap_or_else(|_| destination.into());
+        let real = destination
+            .canonicalize()
+            .unwrap_or_else(|_| destination.into());
         let mut unfinished = unfinished();
         let create = || {
-            if real.metadata().is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
+            if real
+                .metadata()
+                .is_ok_and(|old| !old.is_file() || old.permissions().readonly())
+            {
                 return Err(std::io::Error::other("it is read-only, or not a file"));
             }
-            let suffix = format!(".{}", real.extension().unwrap_or_default().to_string_lossy());
-            let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let suffix = format!(
+                ".{}",
+                real.extension().unwrap_or_default().to_string_lossy()
+            );
+            let folder = real
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
             folder.metadata()?;
             // Unlike a plain temporary file, this one gets the usual permissions.
             let output = tempfile::Builder::new()
                 .prefix(".plunge-")
                 .suffix(&suffix)
                 .make_in(folder, |path| File::create_new(path))?;
-            real.metadata().map_or(Ok(()), |old| output.as_file().set_permissions(old.permissions()))?;
+            real.metadata().map_or(Ok(()), |old| {
+                output.as_file().set_permissions(old.permissions())
+            })?;
             Ok(output.into_parts())
         };
-        let (file, path) = create().map_err(|error| format!("cannot write {}: {error}", destination.display()))?;
+        let (file, path) =
+            create().map_err(|error| format!("cannot write {}: {error}", destination.display()))?;
         unfinished.insert(path.to_path_buf());
-        Ok(Self { writer: BufWriter::new(file), hidden: PendingFile { path, destination: real } })
+        Ok(Self {
+            writer: BufWriter::new(file),
+            hidden: PendingFile {
+                path,
+                destination: real,
+            },
+        })
     }
 
     /// Where it is meanwhile.
@@ -64,7 +84,9 @@ impl AtomicFile {
 
     /// Leaves it whole but hidden.
     pub fn close(self) -> Result<PendingFile, String> {
-        self.writer.into_inner().map_err(|error| self.hidden.failure(error.error()))?;
+        self.writer
+            .into_inner()
+            .map_err(|error| self.hidden.failure(error.error()))?;
         Ok(self.hidden)
     }
 
@@ -75,7 +97,9 @@ impl AtomicFile {
     /// Removes every draft and ends the process.
     pub fn abandon_all(status: i32) -> ! {
         let unfinished = unfinished();
-        unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
+        unfinished
+            .iter()
+            .for_each(|path| _ = std::fs::remove_file(path));
         unsafe extern "C" {
             safe fn _exit(status: i32) -> !;
         }

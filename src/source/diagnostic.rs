@@ -1,11 +1,13 @@
 //! Errors and warnings, kept with their spans and rendered late.
 
-use codespan_reporting::{diagnostic as report, files::SimpleFiles, term};
+use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::{diagnostic as report, term};
 use serde_json::{Value, json};
 
-use super::{Span, did_you_mean, quoted_list};
+use super::span::{Relocation, Span};
+use super::suggest::{did_you_mean, quoted_list};
 
-/// Errors, and as many warnings.
+/// The most errors that are kept for one file, and the most warnings.
 const MAX_FOR_A_FILE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,16 +24,35 @@ pub struct Diagnostic {
     /// Other places that explain it.
     pub related: Vec<(Span, String)>,
     pub notes: Vec<String>,
+    pub cause: Option<Cause>,
+}
+
+/// Marks the kinds of diagnostic that other code acts on, so that it never has to match a message.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    UnknownAttribute,
+    /// The code needs chains, and its emitter has none.
+    NoChains,
 }
 
 impl Diagnostic {
     pub fn error(span: &Span, message: impl Into<String>) -> Self {
         let (related, notes) = Default::default();
-        Self { severity: Severity::Error, message: message.into(), span: span.clone(), related, notes }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            span: span.clone(),
+            related,
+            notes,
+            cause: None,
+        }
     }
 
     pub fn warning(span: &Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(span, message)
+        }
     }
 
     pub fn related(mut self, span: &Span, label: impl Into<String>) -> Self {
@@ -44,6 +65,26 @@ impl Diagnostic {
         self
     }
 
+    pub fn because(self, cause: Cause) -> Self {
+        Self {
+            cause: Some(cause),
+            ..self
+        }
+    }
+
+    pub fn relocated(&self, relocation: &Relocation) -> Self {
+        let related = self
+            .related
+            .iter()
+            .map(|(span, label)| (relocation.apply(span), label.clone()))
+            .collect();
+        Self {
+            span: relocation.apply(&self.span),
+            related,
+            ..self.clone()
+        }
+    }
+
     /// Adds "did you mean" when one of `known` is spelled like `name`, and otherwise lists them.
     pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LONGEST_USEFUL_LIST: usize = 24;
@@ -51,7 +92,8 @@ impl Diagnostic {
         let hint = did_you_mean(name, known.iter().copied());
         self.message += &hint;
         if hint.is_empty() && (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
-            self.notes.push(format!("known here: {}", quoted_list(known)));
+            self.notes
+                .push(format!("known here: {}", quoted_list(known)));
         }
         self
     }
@@ -61,12 +103,24 @@ impl Diagnostic {
         let mut files = SimpleFiles::new();
         let mut known: Vec<&Span> = Vec::new();
         let mut labels = Vec::new();
-        let related = self.related.iter().map(|(span, text)| (report::LabelStyle::Secondary, span, text.as_str()));
-        for (style, span, text) in [(report::LabelStyle::Primary, &self.span, "")].into_iter().chain(related) {
-            let id = known.iter().position(|other| other.file == span.file).unwrap_or_else(|| {
-                known.push(span);
-                files.add(span.file.path.display().to_string(), span.file.text.as_str())
-            });
+        let related = self
+            .related
+            .iter()
+            .map(|(span, text)| (report::LabelStyle::Secondary, span, text.as_str()));
+        for (style, span, text) in [(report::LabelStyle::Primary, &self.span, "")]
+            .into_iter()
+            .chain(related)
+        {
+            let id = known
+                .iter()
+                .position(|other| other.file == span.file)
+                .unwrap_or_else(|| {
+                    known.push(span);
+                    files.add(
+                        span.file.path.display().to_string(),
+                        span.file.text.as_str(),
+                    )
+                });
             labels.push(report::Label::new(style, id, span.range.clone()).with_message(text));
         }
         let severity = match self.severity {
@@ -76,8 +130,16 @@ impl Diagnostic {
         let report = report::Diagnostic::new(severity)
             .with_message(&self.message)
             .with_labels(labels)
-            .with_notes(self.notes.iter().map(|note| format!("note: {note}")).collect());
-        let config = term::Config { chars: term::Chars::ascii(), ..Default::default() };
+            .with_notes(
+                self.notes
+                    .iter()
+                    .map(|note| format!("note: {note}"))
+                    .collect(),
+            );
+        let config = term::Config {
+            chars: term::Chars::ascii(),
+            ..Default::default()
+        };
         // A closed output has nowhere to report to.
         let _ = term::emit_to_write_style(out, &config, &files, &report);
     }
@@ -85,9 +147,17 @@ impl Diagnostic {
     pub fn to_json(&self) -> Value {
         let place = |span: &Span, message: &str| json!({"file": span.file.path.to_string_lossy(), "line": span.line(), "column": span.column(), "message": message});
         let mut object = place(&self.span, &self.message);
-        object["severity"] = json!(if self.severity == Severity::Error { "error" } else { "warning" });
+        object["severity"] = json!(if self.severity == Severity::Error {
+            "error"
+        } else {
+            "warning"
+        });
         object["notes"] = json!(self.notes);
-        object["related"] = self.related.iter().map(|(span, label)| place(span, label)).collect();
+        object["related"] = self
+            .related
+            .iter()
+            .map(|(span, label)| place(span, label))
+            .collect();
         object
     }
 }
@@ -98,9 +168,14 @@ pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
     pub fn push(&mut self, new: Diagnostic) {
-        let alike =
-            || self.0.iter().filter(|old| old.severity == new.severity && old.span.file.path == new.span.file.path);
-        if alike().count() < MAX_FOR_A_FILE && !alike().any(|old| old.message == new.message && old.span == new.span) {
+        let alike = || {
+            self.0.iter().filter(|old| {
+                old.severity == new.severity && old.span.file.path == new.span.file.path
+            })
+        };
+        if alike().count() < MAX_FOR_A_FILE
+            && !alike().any(|old| old.message == new.message && old.span == new.span)
+        {
             self.0.push(new);
         }
     }
@@ -118,8 +193,19 @@ impl Diagnostics {
         self.count(Severity::Error) > 0
     }
 
+    /// Adds the diagnostics of a cached result.
+    pub fn extend_relocated(&mut self, cached: &Self, relocation: &Relocation) {
+        self.extend(
+            cached
+                .iter()
+                .map(|diagnostic| diagnostic.relocated(relocation)),
+        );
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
-        self.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+        self.iter()
+            .filter(|diagnostic| diagnostic.severity == severity)
+            .count()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -128,7 +214,13 @@ impl Diagnostics {
 
     /// Errors first, then in reading order.
     pub fn sort(&mut self) {
-        self.0.sort_by_key(|d| (d.severity != Severity::Error, d.span.file.path.clone(), d.span.range.start));
+        self.0.sort_by_key(|d| {
+            (
+                d.severity != Severity::Error,
+                d.span.file.path.clone(),
+                d.span.range.start,
+            )
+        });
     }
 
     pub fn to_json(&self) -> Value {
@@ -138,7 +230,9 @@ impl Diagnostics {
 
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<T: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: T) {
-        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+        diagnostics
+            .into_iter()
+            .for_each(|diagnostic| self.push(diagnostic));
     }
 }
 

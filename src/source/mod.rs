@@ -1,16 +1,18 @@
-//! Files in memory, places in them, and messages about those places.
+//! Source files, spans in them, diagnostics, and the cache that makes builds incremental.
 
 mod atomic_file;
 mod diagnostic;
 mod embedded;
+mod memo;
 mod span;
-mod store;
+mod storage;
 mod suggest;
 mod vfs;
 
-pub use atomic_file::{AtomicFile, PendingFile};
-pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use span::{Snippet, SourceFile, Span, Spanned};
-pub use store::Store;
-pub use suggest::{closest, did_you_mean, quoted_list};
-pub use vfs::{Vfs, beside, folder_behind_link, normalize};
+pub use self::atomic_file::{AtomicFile, PendingFile};
+pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
+pub use self::embedded::standard_texts;
+pub use self::memo::{Memo, Version};
+pub use self::span::{Relocation, Snippet, SourceFile, Span, Spanned, hash_of};
+pub use self::suggest::{closest, did_you_mean, quoted_list};
+pub use self::vfs::Vfs;

@@ -10,18 +10,27 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         let abbreviates = typed.len() >= 3 && candidate.contains(&typed);
         (distance <= allowed && distance < typed.len() || abbreviates).then_some(distance)
     };
-    let ranked = candidates.into_iter().filter(|c| *c != name).filter_map(|c| Some((rank(c)?, c)));
+    let ranked = candidates
+        .into_iter()
+        .filter(|c| *c != name)
+        .filter_map(|c| Some((rank(c)?, c)));
     ranked.min().map(|(_, candidate)| candidate)
 }
 
 /// The end of a message: "; did you mean …?", or nothing.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    closest(name, candidates).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+    closest(name, candidates)
+        .map(|meant| format!("; did you mean `{meant}`?"))
+        .unwrap_or_default()
 }
 
 /// Formats names as "`a`, `b`, `c`".
 pub fn quoted_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+    names
+        .into_iter()
+        .map(|name| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[cfg(test)]

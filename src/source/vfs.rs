@@ -1,60 +1,139 @@
-//! A build's one door to the disk. It remembers what it saw, so that the build can be told stale.
+//! The virtual file system, through which all scenes, modules, shaders and data are read.
+//!
+//! A `Vfs` is a snapshot: it answers a question once and then repeats that answer. So one build sees one version of each
+//! file, and can later be tested for being out of date.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::{ErrorKind, Read};
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-use std::time::{Duration, SystemTime};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::{Diagnostic, Snippet, SourceFile, Span, embedded};
+use super::diagnostic::Diagnostic;
+use super::embedded;
+use super::span::{SourceFile, Span, hash_of};
+use super::storage::{self, Contents, Listing, Metadata, Stamp, Storage, absolute};
 
 const MAX_FOLDER_DEPTH: usize = 16;
-const MAX_FILE_BYTES: u64 = 256 << 20;
-/// Of a scene or a module.
+/// The limit for a scene or a module.
 const MAX_TEXT_BYTES: usize = 2 << 20;
-/// A larger file is read again only when its time or its size has changed.
-const SMALL_BYTES: u64 = 256 << 10;
 
-/// Relative paths start from the working folder's name, which still means something after that folder is replaced.
-static WORKING_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Question {
+    Contents,
+    Metadata,
+    RealPath,
+    /// The files with this extension below a folder.
+    Find(&'static str),
+}
 
-/// A file's bytes, or why there are none.
-type Contents = Result<Arc<[u8]>, String>;
-/// A folder's sources and subfolders, and whether each is a folder.
-type Listing = Vec<(PathBuf, bool)>;
+/// A question about a path, with a hash of the answer.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Dependency(Question, Arc<Path>, u64);
 
-type Stamp = (u64, SystemTime);
+#[derive(Clone)]
+struct File {
+    contents: Contents,
+    /// Computed on demand, since a data file can be large.
+    hash: OnceLock<u64>,
+    /// Taken just before the file was read.
+    stamp: Option<Stamp>,
+}
 
-/// Files as they were when first asked for.
 #[derive(Clone, Default)]
+struct Snapshot {
+    files: HashMap<PathBuf, File>,
+    listings: HashMap<PathBuf, Listing>,
+    metadata: HashMap<PathBuf, Metadata>,
+    real_paths: HashMap<PathBuf, Option<PathBuf>>,
+    /// The results of `find`, each with its hash.
+    found: HashMap<(PathBuf, &'static str), (Arc<[PathBuf]>, u64)>,
+}
+
 pub struct Vfs {
-    contents: BTreeMap<PathBuf, Contents>,
-    listings: BTreeMap<PathBuf, Listing>,
-    real_folders: BTreeMap<PathBuf, PathBuf>,
-    /// Of the large files, from just before they were read.
-    stamps: BTreeMap<PathBuf, Stamp>,
-    /// Every kernel asks for a dozen of these.
-    shaders: HashMap<String, Arc<Snippet>>,
+    storage: Storage,
+    snapshot: Mutex<Snapshot>,
+    /// The questions asked during `record`.
+    log: Mutex<Option<Vec<Dependency>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Clone for Vfs {
+    fn clone(&self) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            snapshot: self.snapshot().clone().into(),
+            log: Mutex::default(),
+        }
+    }
 }
 
 impl Vfs {
+    pub fn on_disk() -> Self {
+        Self::new(true)
+    }
+
+    /// It has only the files given to `with_file`, and those built into the binary.
+    pub fn in_memory() -> Self {
+        Self::new(false)
+    }
+
+    fn new(has_disk: bool) -> Self {
+        Self {
+            storage: Storage {
+                has_disk,
+                memory: BTreeMap::new(),
+            },
+            snapshot: Mutex::default(),
+            log: Mutex::default(),
+        }
+    }
+
+    /// Adds a file in memory, which hides any other at that path. This starts a new snapshot.
+    pub fn with_file(mut self, path: &Path, contents: impl AsRef<[u8]>) -> Self {
+        self.storage
+            .memory
+            .insert(absolute(path), contents.as_ref().into());
+        Self {
+            snapshot: Mutex::default(),
+            ..self
+        }
+    }
+
+    fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
+        lock(&self.snapshot)
+    }
+
     /// The path of something that ships with Plunge, such as `modules`.
     pub fn standard_path(relative: &str) -> PathBuf {
         embedded::ROOT.join(relative)
     }
 
-    pub fn bytes(&mut self, path: &Path) -> Contents {
-        let first_read = || {
-            self.stamps.extend(stamp(path).map(|stamp| (path.into(), stamp)));
-            read(path)
+    fn with_contents<T>(&self, path: &Path, read: impl FnOnce(&File) -> T) -> T {
+        let mut snapshot = self.snapshot();
+        if let Some(file) = snapshot.files.get(path) {
+            return read(file);
+        }
+        let file = File {
+            stamp: self.storage.stamp(path),
+            contents: self.storage.read(path),
+            hash: OnceLock::new(),
         };
-        self.contents.entry(path.into()).or_insert_with(first_read).clone()
+        read(snapshot.files.entry(path.into()).or_insert(file))
     }
 
-    /// Reads a text file. The error is a sentence that names it.
-    pub fn text(&mut self, path: &Path) -> Result<Arc<SourceFile>, String> {
+    pub fn bytes(&self, path: &Path) -> Contents {
+        self.note(Question::Contents, path);
+        self.with_contents(path, |file| file.contents.clone())
+    }
+
+    /// Reads a text file. The error is a sentence that names the file.
+    pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
         let bytes = self.bytes(path)?;
-        let standard = ["modules", "shaders"].iter().any(|folder| path.starts_with(Self::standard_path(folder)))
+        let standard = ["modules", "shaders"]
+            .iter()
+            .any(|folder| path.starts_with(Self::standard_path(folder)))
             || embedded::is_embedded(path);
         if bytes.len() > MAX_TEXT_BYTES {
             return Err(format!(
@@ -63,173 +142,263 @@ impl Vfs {
                 MAX_TEXT_BYTES >> 20
             ));
         }
+        let is_utf16 = matches!(
+            *bytes,
+            [0xff, 0xfe, ..]
+                | [0xfe, 0xff, ..]
+                | [1..=127, 0, 1..=127, 0, ..]
+                | [0, 1..=127, 0, 1..=127, ..]
+        );
         match str::from_utf8(&bytes) {
-            _ if matches!(
-                *bytes,
-                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]
-            ) =>
-            {
-                Err(format!("{} is UTF-16; save it as UTF-8", path.display()))
-            }
+            _ if is_utf16 => Err(format!("{} is UTF-16; save it as UTF-8", path.display())),
             Ok(text) => Ok(SourceFile::new(path.into(), text, standard)),
             Err(error) => {
-                let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
-                Err(format!("{} is not UTF-8 text, from line {line}; save it as UTF-8", path.display()))
+                let line = bytes[..error.valid_up_to()]
+                    .split(|byte| *byte == b'\n')
+                    .count();
+                Err(format!(
+                    "{} is not UTF-8 text, from line {line}; save it as UTF-8",
+                    path.display()
+                ))
             }
         }
     }
 
     /// Reads a text file that no other file names, so the error points at the file itself.
-    pub fn root(&mut self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
-        self.text(path).map_err(|why| Diagnostic::error(&SourceFile::new(path.into(), "", false).span(0..0), why))
+    pub fn root(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        self.text(path)
+            .map_err(|why| Diagnostic::error(&SourceFile::empty(path).span(0..0), why))
     }
 
-    /// A folder stands for its `scene.toml`, and a bare name that is not a file for a scene of the gallery.
-    pub fn find_scene(given: &Path) -> PathBuf {
-        if given.join("scene.toml").is_file() {
-            return given.join("scene.toml");
-        }
-        let in_gallery = Self::standard_path("scenes").join(given).with_extension("toml");
-        let is_bare = !given.is_file() && given.extension().is_none() && given.is_relative();
-        if is_bare && Self::default().bytes(&in_gallery).is_ok() { in_gallery } else { given.into() }
+    pub fn metadata(&self, path: &Path) -> Metadata {
+        self.note(Question::Metadata, path);
+        self.unlogged_metadata(path)
     }
 
-    /// The scenes of the gallery.
-    pub fn gallery(&mut self) -> Vec<PathBuf> {
-        let folder = Self::standard_path("scenes");
-        self.find(&folder, "toml").into_iter().filter(|path| path.parent() == Some(&folder)).collect()
+    fn unlogged_metadata(&self, path: &Path) -> Metadata {
+        *self
+            .snapshot()
+            .metadata
+            .entry(path.into())
+            .or_insert_with(|| self.storage.metadata(path))
     }
 
-    /// One of the engine's own WGSL files.
-    pub fn shader(&mut self, name: &str) -> Result<Arc<Snippet>, Diagnostic> {
-        if let Some(known) = self.shaders.get(name) {
-            return Ok(known.clone());
-        }
-        let shader = Snippet::whole(&self.root(&Self::standard_path("shaders").join(name))?);
-        Ok(self.shaders.entry(name.into()).or_insert(shader).clone())
+    /// The path without links, which identifies a file. A path that is not on the disk stays as it is.
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        self.note(Question::RealPath, path);
+        self.unlogged_real_path(path)
+    }
+
+    fn unlogged_real_path(&self, path: &Path) -> PathBuf {
+        let real = self
+            .snapshot()
+            .real_paths
+            .entry(path.into())
+            .or_insert_with(|| self.storage.real_path(path))
+            .clone();
+        real.unwrap_or_else(|| path.into())
     }
 
     /// Every file with the extension at any depth below a folder, sorted. A missing folder has none.
-    pub fn find(&mut self, folder: &Path, extension: &str) -> Vec<PathBuf> {
-        let mut found = Vec::new();
-        let mut pending = vec![(folder.to_path_buf(), 0)];
-        let mut visited = BTreeSet::new();
+    pub fn find(&self, folder: &Path, extension: &'static str) -> Arc<[PathBuf]> {
+        self.note(Question::Find(extension), folder);
+        self.unlogged_find(folder, extension).0
+    }
+
+    fn unlogged_find(&self, folder: &Path, extension: &'static str) -> (Arc<[PathBuf]>, u64) {
+        let key = (folder.to_path_buf(), extension);
+        if let Some(known) = self.snapshot().found.get(&key) {
+            return known.clone();
+        }
+        let (mut found, mut visited) = (Vec::new(), BTreeSet::new());
+        let mut pending = vec![(
+            storage::normalize(folder, |path| self.unlogged_metadata(path).is_link),
+            0,
+        )];
         while let Some((folder, depth)) = pending.pop() {
             // A link can lead to a folder a second time.
-            if !visited.insert(self.real_folder(&folder)) {
+            if !visited.insert(self.unlogged_real_path(&folder)) {
                 continue;
             }
-            for (path, is_folder) in self.listings.entry(folder).or_insert_with_key(|folder| list(folder)).iter() {
+            let mut snapshot = self.snapshot();
+            for (path, is_folder) in snapshot
+                .listings
+                .entry(folder)
+                .or_insert_with_key(|folder| self.storage.list(folder))
+            {
                 if *is_folder && depth < MAX_FOLDER_DEPTH {
                     pending.push((path.clone(), depth + 1));
-                } else if !is_folder && path.extension().is_some_and(|found| found == extension) {
+                } else if !*is_folder && path.extension().is_some_and(|found| found == extension) {
                     found.push(path.clone());
                 }
             }
         }
         found.sort();
-        found
+        let hash = hash_of(&found);
+        self.snapshot()
+            .found
+            .entry(key)
+            .or_insert((found.into(), hash))
+            .clone()
     }
 
-    fn real_folder(&mut self, folder: &Path) -> PathBuf {
-        let resolve = || absolute(folder).canonicalize().unwrap_or_else(|_| folder.into());
-        self.real_folders.entry(folder.into()).or_insert_with(resolve).clone()
+    /// Removes `.` and `folder/..`, so that messages show the path that a person would type.
+    pub fn normalize(&self, path: &Path) -> PathBuf {
+        storage::normalize(path, |path| self.metadata(path).is_link)
     }
 
-    /// Whether reading everything again would give something else.
+    /// Resolves a path relative to the file that names it. If that file is a link and nothing is found beside the link,
+    /// the folder of the link's target is tried.
+    pub fn beside(&self, named_at: &Span, relative: &str) -> PathBuf {
+        let within = |folder: &Path| self.normalize(&folder.join(relative));
+        let near = within(named_at.file.path.parent().unwrap_or(Path::new("")));
+        let far = self
+            .folder_behind_link(&named_at.file.path)
+            .map(|folder| within(&folder));
+        far.filter(|far| !self.metadata(&near).is_file && self.metadata(far).is_file)
+            .unwrap_or(near)
+    }
+
+    /// The folder of the file that a symbolic link leads to.
+    pub fn folder_behind_link(&self, path: &Path) -> Option<PathBuf> {
+        Some(
+            self.metadata(path)
+                .is_link
+                .then(|| self.real_path(path))?
+                .parent()?
+                .into(),
+        )
+    }
+
+    /// A folder stands for its `scene.toml`, and a bare name that is not a file for a scene of the gallery.
+    pub fn find_scene(&self, given: &Path) -> PathBuf {
+        if self.metadata(&given.join("scene.toml")).is_file {
+            return given.join("scene.toml");
+        }
+        let in_gallery = Self::standard_path("scenes")
+            .join(given)
+            .with_extension("toml");
+        let is_bare =
+            !self.metadata(given).is_file && given.extension().is_none() && given.is_relative();
+        if is_bare && self.bytes(&in_gallery).is_ok() {
+            in_gallery
+        } else {
+            given.into()
+        }
+    }
+
+    /// The scenes of the gallery.
+    pub fn gallery(&self) -> Vec<PathBuf> {
+        let folder = Self::standard_path("scenes");
+        self.find(&folder, "toml")
+            .iter()
+            .filter(|path| path.parent() == Some(&folder))
+            .cloned()
+            .collect()
+    }
+
+    /// Runs a job, and also returns what it asked about files.
+    pub(super) fn record<T>(&self, job: impl FnOnce() -> T) -> (T, Vec<Dependency>) {
+        let outer = lock(&self.log).replace(Vec::new());
+        let result = job();
+        let mut log = lock(&self.log);
+        let mut asked = std::mem::replace(&mut *log, outer).unwrap_or_default();
+        let mut distinct = HashSet::new();
+        asked.retain(|dependency| distinct.insert(dependency.clone()));
+        log.iter_mut()
+            .for_each(|outer| outer.extend(asked.iter().cloned()));
+        (result, asked)
+    }
+
+    /// Whether this snapshot gives the same answers. If so, they count as asked.
+    pub(super) fn still_holds(&self, dependencies: &[Dependency]) -> bool {
+        // They are in the order of asking, so this reads no file that the job would not read now.
+        let holds = dependencies
+            .iter()
+            .all(|Dependency(question, path, answer)| self.answer(*question, path) == *answer);
+        lock(&self.log)
+            .iter_mut()
+            .filter(|_| holds)
+            .for_each(|log| log.extend_from_slice(dependencies));
+        holds
+    }
+
+    fn note(&self, question: Question, path: &Path) {
+        if let Some(log) = &mut *lock(&self.log) {
+            log.push(Dependency(
+                question,
+                path.into(),
+                self.answer(question, path),
+            ));
+        }
+    }
+
+    fn answer(&self, question: Question, path: &Path) -> u64 {
+        match question {
+            Question::Contents => self.with_contents(path, |file| {
+                *file.hash.get_or_init(|| hash_of(&file.contents))
+            }),
+            Question::Metadata => hash_of(self.unlogged_metadata(path)),
+            Question::RealPath => hash_of(self.unlogged_real_path(path)),
+            Question::Find(extension) => self.unlogged_find(path, extension).1,
+        }
+    }
+
+    /// Whether a new snapshot would give another answer to anything that was asked.
     pub fn is_stale(&self) -> bool {
-        let is_untouched = |path: &Path| self.stamps.get(path).is_some_and(|known| stamp(path) == Some(*known));
-        self.contents.iter().any(|(path, contents)| !is_untouched(path) && read(path) != *contents)
-            || self.listings.iter().any(|(path, listing)| list(path) != *listing)
+        let (storage, snapshot) = (&self.storage, self.snapshot());
+        let has_changed = |(path, file): (&PathBuf, &File)| {
+            file.stamp
+                .is_none_or(|stamp| storage.stamp(path) != Some(stamp))
+                && storage.read(path) != file.contents
+        };
+        snapshot.files.iter().any(has_changed)
+            || snapshot
+                .listings
+                .iter()
+                .any(|(path, listing)| storage.list(path) != *listing)
+            || snapshot
+                .metadata
+                .iter()
+                .any(|(path, metadata)| storage.metadata(path) != *metadata)
+            || snapshot
+                .real_paths
+                .iter()
+                .any(|(path, real)| storage.real_path(path) != *real)
     }
 
     pub fn has_empty_file(&self) -> bool {
-        self.contents.values().flatten().any(|bytes| bytes.is_empty())
+        self.snapshot()
+            .files
+            .values()
+            .any(|file| file.contents.as_ref().is_ok_and(|bytes| bytes.is_empty()))
     }
 
     /// Whether both read the same files with the same results, whatever else the folders held.
     pub fn same_contents(&self, other: &Self) -> bool {
-        self.contents == other.contents
+        let [ours, theirs] = [self, other].map(|vfs| {
+            vfs.snapshot()
+                .files
+                .iter()
+                .map(|(path, file)| (path.clone(), file.contents.clone()))
+                .collect::<HashMap<_, _>>()
+        });
+        ours == theirs
     }
 
-    pub fn files_on_disk(&self) -> impl Iterator<Item = PathBuf> {
-        self.contents.keys().filter(|path| !embedded::is_embedded(path)).map(|path| absolute(path))
+    /// The absolute paths of the files that were read, without the built-in ones.
+    pub fn files_on_disk(&self) -> Vec<PathBuf> {
+        on_disk(self.snapshot().files.keys())
     }
 
-    pub fn folders_on_disk(&self) -> impl Iterator<Item = PathBuf> {
-        self.listings.keys().filter(|path| !embedded::is_embedded(path)).map(|path| absolute(path))
+    pub fn folders_on_disk(&self) -> Vec<PathBuf> {
+        on_disk(self.snapshot().listings.keys())
     }
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    normalize(&WORKING_FOLDER.join(path))
-}
-
-/// `None` for a small file, and for one so new that another write could leave its time the same.
-fn stamp(path: &Path) -> Option<Stamp> {
-    let metadata = absolute(path).metadata().ok().filter(|metadata| metadata.len() > SMALL_BYTES)?;
-    let is_settled = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > Duration::from_secs(2));
-    Some((metadata.len(), metadata.modified().ok().filter(is_settled)?))
-}
-
-fn read(path: &Path) -> Contents {
-    let from_disk = || {
-        let path = absolute(path);
-        // Opening a pipe would block for good.
-        if !path.metadata()?.is_file() {
-            return Err(std::io::Error::other("it is not a file"));
-        }
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(std::io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-        }
-        Ok(bytes.into())
-    };
-    embedded::read(path).map_or_else(from_disk, |bytes| Ok(bytes.into())).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => format!("there is no file {}", path.display()),
-        _ => format!("cannot read {}: {error}", path.display()),
-    })
-}
-
-fn list(folder: &Path) -> Listing {
-    let from_disk = || {
-        let entries = std::fs::read_dir(absolute(folder)).into_iter().flatten().flatten();
-        entries.map(|entry| (normalize(&folder.join(entry.file_name())), entry.path().is_dir())).collect()
-    };
-    let mut listing: Listing = embedded::list(folder).unwrap_or_else(from_disk);
-    listing.retain(|(path, is_folder)| {
-        // Editors' lock and swap files are hidden or have other extensions. Cargo tags its build folder.
-        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let source = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "toml");
-        !hidden && if *is_folder { !absolute(path).join("CACHEDIR.TAG").exists() } else { source }
-    });
-    listing.sort();
-    listing
-}
-
-/// A path that is relative to the file that names it. If that is a link with nothing there beside it, its target counts.
-pub fn beside(named_at: &Span, relative: &str) -> PathBuf {
-    let within = |folder: &Path| normalize(&folder.join(relative));
-    let near = within(named_at.file.path.parent().unwrap_or(Path::new("")));
-    let far = folder_behind_link(&named_at.file.path).map(|folder| within(&folder));
-    far.filter(|far| !near.exists() && far.exists()).unwrap_or(near)
-}
-
-/// The folder of the file that a symbolic link leads to.
-pub fn folder_behind_link(path: &Path) -> Option<PathBuf> {
-    Some(path.is_symlink().then(|| path.canonicalize())?.ok()?.parent()?.into())
-}
-
-/// Removes `.` and `folder/..`, so that messages show the path that a person would type.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if clean.file_name().is_some() && !clean.is_symlink() => drop(clean.pop()),
-            other => clean.push(other),
-        }
-    }
-    if clean.as_os_str().is_empty() { ".".into() } else { clean }
+fn on_disk<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    paths
+        .filter(|path| !embedded::is_embedded(path))
+        .map(|path| absolute(path))
+        .collect()
 }

@@ -14,8 +14,10 @@ use super::gallery::Gallery;
 use super::layout::Layout;
 use super::profiler::HISTORY;
 use super::workbench::Workbench;
-use crate::live::{Command, Console, Event, Osc, Request, RunOptions, Session, Settings, read_requests};
-use crate::sim::Gpu;
+use crate::gpu::Gpu;
+use crate::live::{
+    Command, Console, Event, Osc, Request, RunOptions, Session, Settings, read_requests,
+};
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
     libxkbcommon-x11-0 libxcursor1 libxi6`). Without a display, use `--headless`, `render` or `sim`.";
@@ -53,22 +55,43 @@ struct App {
 pub fn open(options: RunOptions) -> Result<(), String> {
     let no_display = |error: winit::error::EventLoopError| {
         // winit's message starts with a place in its own source.
-        let cause = error.to_string().rsplit(": ").next().unwrap_or("").trim_end_matches('.').to_owned();
+        let cause = error
+            .to_string()
+            .rsplit(": ")
+            .next()
+            .unwrap_or("")
+            .trim_end_matches('.')
+            .to_owned();
         format!("cannot open a window: {cause}. {DISPLAY_HINT}")
     };
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-    let mut app = App { options, proxy: event_loop.create_proxy(), open: None, failure: None };
+    let mut app = App {
+        options,
+        proxy: event_loop.create_proxy(),
+        open: None,
+        failure: None,
+    };
     event_loop.run_app(&mut app).map_err(no_display)?;
     app.failure.map_or(Ok(()), Err)
 }
 
 fn title(scene: &Path) -> String {
-    format!("{} - Plunge", scene.file_name().unwrap_or_default().to_string_lossy())
+    format!(
+        "{} - Plunge",
+        scene.file_name().unwrap_or_default().to_string_lossy()
+    )
 }
 
-fn watch(gpu: &Gpu, scene: &Path, settings: Settings, proxy: &EventLoopProxy<Wake>) -> Result<Session, String> {
+fn watch(
+    gpu: &Gpu,
+    scene: &Path,
+    settings: Settings,
+    proxy: &EventLoopProxy<Wake>,
+) -> Result<Session, String> {
     let proxy = proxy.clone();
-    Session::live(gpu, scene, settings, move || _ = proxy.send_event(Wake::Built))
+    Session::live(gpu, scene, settings, move || {
+        _ = proxy.send_event(Wake::Built)
+    })
 }
 
 impl App {
@@ -76,11 +99,19 @@ impl App {
         let attributes = Window::default_attributes()
             .with_title(title(&self.options.scene))
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
-        let window =
-            Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
+        let window = Arc::new(
+            event_loop
+                .create_window(attributes)
+                .map_err(|error| format!("cannot open a window: {error}"))?,
+        );
         let mut canvas = Canvas::new(window)?;
         let gpu = canvas.gpu.clone();
-        let mut session = watch(&gpu, &self.options.scene, self.options.settings, &self.proxy)?;
+        let mut session = watch(
+            &gpu,
+            &self.options.scene,
+            self.options.settings,
+            &self.proxy,
+        )?;
         let proxy = self.proxy.clone();
         session.osc = self
             .options
@@ -113,13 +144,20 @@ impl App {
         let (gpu, step) = (open.session.gpu.clone(), open.session.steps_taken());
         let result = gpu.unless_lost(|| work(open));
         if result.is_none() {
-            self.open = self.open.take()?.on_new_device(step).map_err(|why| self.failure = Some(why)).ok();
+            self.open = self
+                .open
+                .take()?
+                .on_new_device(step)
+                .map_err(|why| self.failure = Some(why))
+                .ok();
         }
         result
     }
 
     fn announce(&mut self) {
-        self.open.iter_mut().for_each(|open| open.announce(&mut self.options.console));
+        self.open
+            .iter_mut()
+            .for_each(|open| open.announce(&mut self.options.console));
     }
 }
 
@@ -131,7 +169,9 @@ impl Open {
         self.session.gpu.unless_lost(|| drop(self.canvas));
         self.canvas = Canvas::new(window)?;
         self.workbench.move_to(&self.canvas.gpu, Layout::load());
-        self.workbench.layout.exchange(&mut self.canvas.imgui, false);
+        self.workbench
+            .layout
+            .exchange(&mut self.canvas.imgui, false);
         self.session.move_to(&self.canvas.gpu, step);
         Ok(self)
     }
@@ -145,12 +185,16 @@ impl Open {
     }
 
     fn serve(&mut self, request: &Request) -> String {
-        let Ok(Command::Screenshot { file, size }) = &request.command else { return self.session.serve(request) };
+        let Ok(Command::Screenshot { file, size }) = &request.command else {
+            return self.session.serve(request);
+        };
         self.session.poll();
         let (session, workbench) = (&mut self.session, &mut self.workbench);
         let saved = match size {
             Some(size) => session.save_image(file, *size, workbench.viewport.camera),
-            None => self.canvas.screenshot(file, |frame| workbench.show(frame, session, true)),
+            None => self
+                .canvas
+                .screenshot(file, |frame| workbench.show(frame, session, true)),
         };
         request.reply(saved.map(|()| self.session.position()))
     }
@@ -159,22 +203,36 @@ impl Open {
         let started = Instant::now();
         self.workbench.advance(&mut self.session);
         let advancing = started.elapsed();
-        let shown = self.canvas.present(|frame| self.workbench.show(frame, &mut self.session, false));
+        let shown = self
+            .canvas
+            .present(|frame| self.workbench.show(frame, &mut self.session, false));
         if std::mem::take(&mut self.canvas.has_new_surface) {
-            self.session.events.push(Event::Recovered("the window's surface was lost, and has been made anew".into()));
+            self.session.events.push(Event::Recovered(
+                "the window's surface was lost, and has been made anew".into(),
+            ));
         }
         if !shown {
             // With nothing presented, nothing else keeps the steps from piling up.
             self.session.gpu.wait();
         }
         let profiler = &mut self.workbench.profiler;
-        if let Some(last) = std::mem::replace(&mut self.last_frame, self.session.playing.then_some(started)) {
-            profiler.wall_frames.push((started - last).as_secs_f64() * 1e3, HISTORY);
-            profiler.cpu_frames.push((advancing + self.canvas.busy).as_secs_f64() * 1e3, HISTORY);
+        if let Some(last) = std::mem::replace(
+            &mut self.last_frame,
+            self.session.playing.then_some(started),
+        ) {
+            profiler
+                .wall_frames
+                .push((started - last).as_secs_f64() * 1e3, HISTORY);
+            profiler
+                .cpu_frames
+                .push((advancing + self.canvas.busy).as_secs_f64() * 1e3, HISTORY);
         }
-        self.workbench.layout.exchange(&mut self.canvas.imgui, false);
+        self.workbench
+            .layout
+            .exchange(&mut self.canvas.imgui, false);
         self.frames_wanted = self.frames_wanted.saturating_sub(1);
-        self.next_frame = (self.next_frame + if shown { FRAME_TIME } else { HIDDEN_FRAME_TIME }).max(Instant::now());
+        self.next_frame = (self.next_frame + if shown { FRAME_TIME } else { HIDDEN_FRAME_TIME })
+            .max(Instant::now());
         if self.workbench.profiler.is_estimating() {
             self.next_frame += ESTIMATING_PAUSE;
         }
@@ -207,7 +265,9 @@ impl ApplicationHandler<Wake> for App {
             Wake::Built => {}
             Wake::Request(None) => event_loop.exit(),
             Wake::Request(Some(request)) => {
-                let reply = self.with_device(|open| open.serve(&request)).unwrap_or_else(|| request.lost());
+                let reply = self
+                    .with_device(|open| open.serve(&request))
+                    .unwrap_or_else(|| request.lost());
                 self.announce();
                 self.options.console.print(&reply);
                 if matches!(request.command, Ok(Command::Quit)) {
@@ -223,11 +283,17 @@ impl ApplicationHandler<Wake> for App {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             // Frames are drawn below, since a hidden window is not asked to redraw and must still simulate.
             // But Windows and macOS send nothing else while the window is being resized.
-            WindowEvent::RedrawRequested if !cfg!(target_os = "linux") => _ = self.with_device(Open::frame),
+            WindowEvent::RedrawRequested if !cfg!(target_os = "linux") => {
+                _ = self.with_device(Open::frame)
+            }
             WindowEvent::RedrawRequested => open.frames_wanted = open.frames_wanted.max(1),
             event => {
                 // imgui takes one key a frame, so quick typing needs more of them.
-                let queued = if matches!(event, WindowEvent::KeyboardInput { .. }) { 2 } else { 0 };
+                let queued = if matches!(event, WindowEvent::KeyboardInput { .. }) {
+                    2
+                } else {
+                    0
+                };
                 open.canvas.handle(event);
                 open.frames_wanted = SETTLING_FRAMES.max(open.frames_wanted + queued);
             }
@@ -246,9 +312,15 @@ impl ApplicationHandler<Wake> for App {
                 open.frame();
             }
         });
-        let Some(open) = &mut self.open else { return event_loop.exit() };
+        let Some(open) = &mut self.open else {
+            return event_loop.exit();
+        };
         if let Some(scene) = open.workbench.gallery.picked.take() {
-            let settings = Settings { paused: false, on_reload: open.session.on_reload, ..self.options.settings };
+            let settings = Settings {
+                paused: false,
+                on_reload: open.session.on_reload,
+                ..self.options.settings
+            };
             match watch(&open.session.gpu, &scene, settings, &self.proxy) {
                 Ok(mut session) => {
                     session.osc = open.session.osc.take();
@@ -276,7 +348,9 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open.iter_mut().for_each(|open| open.workbench.layout.exchange(&mut open.canvas.imgui, true));
+        self.open
+            .iter_mut()
+            .for_each(|open| open.workbench.layout.exchange(&mut open.canvas.imgui, true));
         // The surface must go before the connection to the display does.
         self.open = None;
     }

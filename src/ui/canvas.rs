@@ -10,9 +10,8 @@ use winit::event::{Event, WindowEvent};
 use winit::window::Window;
 
 use super::theme::{self, Fonts};
-
+use crate::gpu::Gpu;
 use crate::render;
-use crate::sim::Gpu;
 
 /// What a frame's panels are drawn with.
 pub struct Frame<'a> {
@@ -52,16 +51,23 @@ impl Canvas {
         let surface = instance.create_surface(window.clone());
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let surface = surface.map_err(|error| format!("cannot draw to the window: {error}"))?;
-        let adapter = gpu.adapter.as_ref().ok_or("the window needs an adapter of its own")?;
+        let adapter = gpu
+            .adapter
+            .as_ref()
+            .ok_or("the window needs an adapter of its own")?;
         let offered = surface.get_capabilities(adapter).formats;
         // imgui's text is made to be blended without conversion.
         let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
             .into_iter()
             .find(|format| offered.contains(format));
-        let (format, default) =
-            format.zip(surface.get_default_config(adapter, 1, 1)).ok_or("the adapter cannot draw to this display")?;
-        let configuration =
-            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default };
+        let (format, default) = format
+            .zip(surface.get_default_config(adapter, 1, 1))
+            .ok_or("the adapter cannot draw to this display")?;
+        let configuration = wgpu::SurfaceConfiguration {
+            format,
+            present_mode: wgpu::PresentMode::AutoVsync,
+            ..default
+        };
 
         let mut imgui = imgui::Context::create();
         imgui.set_ini_filename(None);
@@ -73,13 +79,19 @@ impl Canvas {
         platform.attach_window(imgui.io_mut(), &window, HiDpiMode::Default);
         let font_scale = window.scale_factor() as f32;
         let fonts = Fonts::load(&mut imgui, font_scale);
-        let shaders =
-            if format.is_srgb() { imgui_wgpu::RendererConfig::new() } else { imgui_wgpu::RendererConfig::new_srgb() };
+        let shaders = if format.is_srgb() {
+            imgui_wgpu::RendererConfig::new()
+        } else {
+            imgui_wgpu::RendererConfig::new_srgb()
+        };
         let renderer = imgui_wgpu::Renderer::new(
             &mut imgui,
             &gpu.device,
             &gpu.queue,
-            imgui_wgpu::RendererConfig { texture_format: format, ..shaders },
+            imgui_wgpu::RendererConfig {
+                texture_format: format,
+                ..shaders
+            },
         );
 
         Ok(Self {
@@ -108,7 +120,10 @@ impl Canvas {
         self.platform.handle_event::<()>(
             self.imgui.io_mut(),
             &self.window,
-            &Event::WindowEvent { window_id: self.window.id(), event },
+            &Event::WindowEvent {
+                window_id: self.window.id(),
+                event,
+            },
         );
     }
 
@@ -118,29 +133,52 @@ impl Canvas {
         if size.width == 0 || size.height == 0 || self.is_occluded {
             return false;
         }
-        let size = (size.width.min(render::MAX_SIDE), size.height.min(render::MAX_SIDE));
+        let size = (
+            size.width.min(render::MAX_SIDE),
+            size.height.min(render::MAX_SIDE),
+        );
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
             // This fails when the window changes again meanwhile. The next frame tries once more.
-            self.is_configured =
-                self.gpu.with_error_scope(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+            self.is_configured = self
+                .gpu
+                .with_error_scope(|| {
+                    self.surface
+                        .configure(&self.gpu.device, &self.configuration)
+                })
+                .is_ok();
         }
-        let acquired =
-            self.is_configured.then(|| self.gpu.with_error_scope(|| self.surface.get_current_texture()).ok()).flatten();
-        self.is_configured = matches!(acquired, Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded));
+        let acquired = self
+            .is_configured
+            .then(|| {
+                self.gpu
+                    .with_error_scope(|| self.surface.get_current_texture())
+                    .ok()
+            })
+            .flatten();
+        self.is_configured = matches!(
+            acquired,
+            Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded)
+        );
         if let Some(Acquired::Lost) = acquired
             && let Ok(surface) = self.instance.create_surface(self.window.clone())
         {
             (self.surface, self.has_new_surface) = (surface, true);
         }
-        let Some(Acquired::Success(image) | Acquired::Suboptimal(image)) = acquired else { return false };
+        let Some(Acquired::Success(image) | Acquired::Suboptimal(image)) = acquired else {
+            return false;
+        };
         self.paint(&image.texture, panels);
         self.is_configured &= self.gpu.with_error_scope(|| image.present()).is_ok();
         true
     }
 
     /// Saves what the window shows.
-    pub fn screenshot(&mut self, path: &Path, mut panels: impl FnMut(&mut Frame<'_>)) -> Result<(), String> {
+    pub fn screenshot(
+        &mut self,
+        path: &Path,
+        mut panels: impl FnMut(&mut Frame<'_>),
+    ) -> Result<(), String> {
         let size = self.window.inner_size();
         let texture = render::color_texture(
             &self.gpu,
@@ -158,7 +196,8 @@ impl Canvas {
             self.font_scale = scale;
             self.renderer.textures.remove(self.imgui.fonts().tex_id);
             self.fonts = Fonts::load(&mut self.imgui, scale);
-            self.renderer.reload_font_texture(&mut self.imgui, &self.gpu.device, &self.gpu.queue);
+            self.renderer
+                .reload_font_texture(&mut self.imgui, &self.gpu.device, &self.gpu.queue);
         }
         let io = self.imgui.io_mut();
         io.update_delta_time(std::mem::replace(&mut self.last_frame, Instant::now()).elapsed());
@@ -166,7 +205,8 @@ impl Canvas {
         io.mouse_double_click_time = 0.3 + 2.0 * io.delta_time.min(0.5);
         io.display_framebuffer_scale = [scale; 2];
         // A hair less, or a fractional scale rounds a scissor rectangle to outside the texture.
-        io.display_size = [target.width(), target.height()].map(|side| (side as f32 - 0.01) / scale);
+        io.display_size =
+            [target.width(), target.height()].map(|side| (side as f32 - 0.01) / scale);
         let ui = self.imgui.new_frame();
         panels(&mut Frame {
             ui,
@@ -176,15 +216,29 @@ impl Canvas {
         });
         self.platform.prepare_render(ui, &self.window);
 
-        let (view, lists) = (&target.create_view(&Default::default()), self.imgui.render());
+        let (view, lists) = (
+            &target.create_view(&Default::default()),
+            self.imgui.render(),
+        );
         self.gpu.submit(|encoder| {
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-            let color_attachments =
-                &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
-            let mut pass =
-                encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            let ops = wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: wgpu::StoreOp::Store,
+            };
+            let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })];
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments,
+                ..Default::default()
+            });
             // Its one error is a texture that is not registered, and the viewport registers its own first.
-            _ = self.renderer.render(lists, &self.gpu.queue, &self.gpu.device, &mut pass);
+            _ = self
+                .renderer
+                .render(lists, &self.gpu.queue, &self.gpu.device, &mut pass);
         });
         self.busy = self.last_frame.elapsed();
     }

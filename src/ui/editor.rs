@@ -8,11 +8,27 @@ use crate::source::Span;
 
 /// How editors take a line, and whether they need a terminal.
 const EDITORS: [(&[&str], &str, bool); 6] = [
-    (&["code", "codium", "cursor"], "-g {file}:{line}:{column}", false),
+    (
+        &["code", "codium", "cursor"],
+        "-g {file}:{line}:{column}",
+        false,
+    ),
     (&["subl", "zed", "zeditor"], "{file}:{line}:{column}", false),
-    (&["idea", "rustrover", "clion", "kate"], "--line {line} {file}", false),
-    (&["gvim", "mvim", "gedit", "emacs", "emacsclient"], "+{line} {file}", false),
-    (&["vi", "vim", "nvim", "nano", "micro", "kak"], "+{line} {file}", true),
+    (
+        &["idea", "rustrover", "clion", "kate"],
+        "--line {line} {file}",
+        false,
+    ),
+    (
+        &["gvim", "mvim", "gedit", "emacs", "emacsclient"],
+        "+{line} {file}",
+        false,
+    ),
+    (
+        &["vi", "vim", "nvim", "nano", "micro", "kak"],
+        "+{line} {file}",
+        true,
+    ),
     (&["hx", "helix"], "{file}:{line}:{column}", true),
 ];
 
@@ -35,11 +51,21 @@ fn launch(span: &Span) -> Result<(), String> {
             .replace("{file}", &file.to_string_lossy())
     };
     let words: Vec<String> = template().split_whitespace().map(fill).collect();
-    let start =
-        |program: &str| Command::new(program).args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+    let start = |program: &str| {
+        Command::new(program)
+            .args(&words[1..])
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .spawn()
+    };
     // On Windows `code` is a script, which is not found without its extension.
-    let started =
-        start(&words[0]).or_else(|error| if cfg!(windows) { start(&format!("{}.cmd", words[0])) } else { Err(error) });
+    let started = start(&words[0]).or_else(|error| {
+        if cfg!(windows) {
+            start(&format!("{}.cmd", words[0]))
+        } else {
+            Err(error)
+        }
+    });
     let mut child = started.map_err(|error| {
         format!(
             "cannot start `{}`: {error}. Set PLUNGE_EDITOR, for example to \"code -g {{file}}:{{line}}\".",
@@ -51,7 +77,11 @@ fn launch(span: &Span) -> Result<(), String> {
 }
 
 fn template() -> String {
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
+    let variable = |name: &str| {
+        std::env::var(name)
+            .ok()
+            .filter(|value| !value.trim().is_empty())
+    };
     let system = if cfg!(target_os = "macos") {
         "open -t"
     } else if cfg!(windows) {
@@ -59,13 +89,24 @@ fn template() -> String {
     } else {
         "xdg-open"
     };
-    let editor = ["PLUNGE_EDITOR", "VISUAL", "EDITOR"].into_iter().find_map(variable).unwrap_or(system.into());
-    let program =
-        Path::new(editor.split_whitespace().next().unwrap_or("")).file_stem().unwrap_or_default().to_string_lossy();
-    match EDITORS.iter().find(|(names, ..)| names.contains(&&*program)) {
+    let editor = ["PLUNGE_EDITOR", "VISUAL", "EDITOR"]
+        .into_iter()
+        .find_map(variable)
+        .unwrap_or(system.into());
+    let program = Path::new(editor.split_whitespace().next().unwrap_or(""))
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    match EDITORS
+        .iter()
+        .find(|(names, ..)| names.contains(&&*program))
+    {
         _ if editor.contains("{file}") => editor.clone(),
         Some((_, arguments, true)) => {
-            format!("{} -e {editor} {arguments}", variable("TERMINAL").unwrap_or("x-terminal-emulator".into()))
+            format!(
+                "{} -e {editor} {arguments}",
+                variable("TERMINAL").unwrap_or("x-terminal-emulator".into())
+            )
         }
         Some((_, arguments, false)) => format!("{editor} {arguments}"),
         None => format!("{editor} {{file}}"),

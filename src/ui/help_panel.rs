@@ -36,7 +36,10 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("Ctrl-click a slider", "Type a number"),
             ("Click a curve", "Edit its keys"),
-            ("Right-click an input", "Save it, or go back to the file's value"),
+            (
+                "Right-click an input",
+                "Save it, or go back to the file's value",
+            ),
             ("Ctrl+S", "Save all changed values"),
             ("Right-click a module", "Open it in your editor"),
             ("Click an error's place", "Open it in your editor"),

@@ -8,10 +8,11 @@ use imgui::Ui;
 
 use super::theme::{self, Fonts};
 use super::widgets;
-use crate::compile::Type;
+use crate::gpu::Readback;
 use crate::live::{Event, Session};
+use crate::module::Type;
 use crate::render::brief;
-use crate::sim::{AttributeValue, Executable, Readback, Selected, decode_inspected};
+use crate::sim::{AttributeValue, Executable, Selected, decode_inspected};
 
 const MAX_STEPS: u32 = 600;
 const PLOT_HEIGHT: f32 = 64.0;
@@ -36,23 +37,37 @@ fn named<'a>(readings: &'a [AttributeValue], name: &str) -> Option<&'a Attribute
 
 fn position_in(readings: &[AttributeValue]) -> Option<Vec3> {
     let position = named(readings, "position").filter(|position| position.ty == Type::VEC3)?;
-    Some(Vec3::from_slice(bytemuck::cast_slice(&position.words))).filter(|position| position.is_finite())
+    Some(Vec3::from_slice(bytemuck::cast_slice(&position.words)))
+        .filter(|position| position.is_finite())
 }
 
 impl Inspector {
     pub fn update(&mut self, session: &Session) {
         if self.selected.as_ref() != session.selected() {
             let plotted = std::mem::take(&mut self.plotted);
-            *self = Self { follows: self.follows, selected: session.selected().cloned(), plotted, ..Self::default() };
+            *self = Self {
+                follows: self.follows,
+                selected: session.selected().cloned(),
+                plotted,
+                ..Self::default()
+            };
         }
-        let (Some(selected), Some(running)) = (&self.selected, &session.running) else { return };
+        let (Some(selected), Some(running)) = (&self.selected, &session.running) else {
+            return;
+        };
         let (simulation, stretch) = (&running.simulation, running.simulation.inspected());
-        let readback = self.readback.get_or_insert_with(|| Readback::new(&session.gpu, stretch.2));
-        if let Some((words, (executable, step))) = readback.take().and_then(|words| Some((words, self.awaited.take()?)))
+        let readback = self
+            .readback
+            .get_or_insert_with(|| Readback::new(&session.gpu, stretch.2));
+        if let Some((words, (executable, step))) = readback
+            .take()
+            .and_then(|words| Some((words, self.awaited.take()?)))
         {
             self.history.remove(&step);
-            self.history.extend(decode_inspected(&executable.program, selected, &words));
-            self.history.retain(|at, _| *at <= step && step - at < MAX_STEPS);
+            self.history
+                .extend(decode_inspected(&executable.program, selected, &words));
+            self.history
+                .retain(|at, _| *at <= step && step - at < MAX_STEPS);
             self.step = step;
         }
         if self.awaited.is_none() {
@@ -67,12 +82,18 @@ impl Inspector {
     }
 
     pub fn path(&self) -> impl Iterator<Item = Vec3> {
-        self.history.values().filter_map(|readings| position_in(readings))
+        self.history
+            .values()
+            .filter_map(|readings| position_in(readings))
     }
 
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
         let Some(Selected { emitter, id }) = &self.selected else {
-            return widgets::wrapped(ui, theme::DIM, "Click a particle in the view, or a row of the spreadsheet.");
+            return widgets::wrapped(
+                ui,
+                theme::DIM,
+                "Click a particle in the view, or a row of the spreadsheet.",
+            );
         };
         let bold = ui.push_font(fonts.bold);
         ui.align_text_to_frame_padding();
@@ -85,19 +106,30 @@ impl Inspector {
         };
         ui.same_line();
         if ui.button("Replay") {
-            let rate = session.running.as_ref().map_or(60.0, |running| running.simulation.program().step_rate as f32);
-            let lived =
-                named(readings, "age").map_or(MAX_STEPS, |age| (f32::from_bits(age.words[0]) * rate).ceil() as u32 + 1);
+            let rate = session.running.as_ref().map_or(60.0, |running| {
+                running.simulation.program().step_rate as f32
+            });
+            let lived = named(readings, "age").map_or(MAX_STEPS, |age| {
+                (f32::from_bits(age.words[0]) * rate).ceil() as u32 + 1
+            });
             let replayed = session.replay_from(last_step.saturating_sub(lived.min(MAX_STEPS)));
             session.events.extend(replayed.err().map(Event::Notice));
         }
         widgets::tooltip(ui, "Simulate its life again, to fill in the plots.");
         if *last_step < self.step {
-            ui.text_colored(theme::WARNING, format!("It died in step {}.", last_step + 1));
+            ui.text_colored(
+                theme::WARNING,
+                format!("It died in step {}.", last_step + 1),
+            );
         }
         for reading in readings.iter().filter(|reading| reading.name != "id") {
             let is_plotted = self.plotted.contains(&reading.name);
-            if ui.selectable_config(&reading.name).selected(is_plotted).build() && !self.plotted.remove(&reading.name) {
+            if ui
+                .selectable_config(&reading.name)
+                .selected(is_plotted)
+                .build()
+                && !self.plotted.remove(&reading.name)
+            {
                 self.plotted.insert(reading.name.clone());
             }
             widgets::tooltip(ui, &format!("{}\nClick to plot it.", reading.to_json()));
@@ -114,27 +146,54 @@ impl Inspector {
     }
 
     fn plot(&self, ui: &Ui, fonts: Fonts, name: &str) {
-        let samples = self.history.iter().filter_map(|(step, readings)| Some((*step, named(readings, name)?)));
+        let samples = self
+            .history
+            .iter()
+            .filter_map(|(step, readings)| Some((*step, named(readings, name)?)));
         let numbers = |reading: &AttributeValue| {
-            reading.scalars().take(4).map(|(scalar, word)| scalar.number(word) as f32).collect()
+            reading
+                .scalars()
+                .take(4)
+                .map(|(scalar, word)| scalar.number(word) as f32)
+                .collect()
         };
-        let samples: Vec<(u32, Vec<f32>)> = samples.map(|(step, reading)| (step, numbers(reading))).collect();
-        let finite = samples.iter().flat_map(|(_, values)| values).filter(|value| value.is_finite());
-        let (low, high) = finite.fold((f32::MAX, f32::MIN), |(low, high), value| (value.min(low), value.max(high)));
-        let ([x, y], width) = (ui.cursor_screen_pos(), ui.content_region_avail()[0].max(1.0));
+        let samples: Vec<(u32, Vec<f32>)> = samples
+            .map(|(step, reading)| (step, numbers(reading)))
+            .collect();
+        let finite = samples
+            .iter()
+            .flat_map(|(_, values)| values)
+            .filter(|value| value.is_finite());
+        let (low, high) = finite.fold((f32::MAX, f32::MIN), |(low, high), value| {
+            (value.min(low), value.max(high))
+        });
+        let ([x, y], width) = (
+            ui.cursor_screen_pos(),
+            ui.content_region_avail()[0].max(1.0),
+        );
         ui.dummy([width, PLOT_HEIGHT]);
-        let (Some((first, values)), list) = (samples.first(), ui.get_window_draw_list()) else { return };
-        list.add_rect([x, y], [x + width, y + PLOT_HEIGHT], theme::BAR).filled(true).rounding(3.0).build();
+        let (Some((first, values)), list) = (samples.first(), ui.get_window_draw_list()) else {
+            return;
+        };
+        list.add_rect([x, y], [x + width, y + PLOT_HEIGHT], theme::BAR)
+            .filled(true)
+            .rounding(3.0)
+            .build();
         for component in 0..values.len() {
             let points = samples.iter().filter_map(|(step, values)| {
-                let share = (f64::from(high) - f64::from(*values.get(component).filter(|value| value.is_finite())?))
+                let share = (f64::from(high)
+                    - f64::from(*values.get(component).filter(|value| value.is_finite())?))
                     / (f64::from(high) - f64::from(low)).max(1e-30);
                 Some([
                     x + width * (step - first) as f32 / (self.step - first).max(1) as f32,
                     y + 3.0 + (PLOT_HEIGHT - 6.0) * share as f32,
                 ])
             });
-            list.add_polyline(points.collect(), widgets::component_color(component, values.len())).build();
+            list.add_polyline(
+                points.collect(),
+                widgets::component_color(component, values.len()),
+            )
+            .build();
         }
         let _font = ui.push_font(fonts.small);
         list.add_text([x + 4.0, y + 2.0], theme::DIM, brief(high));

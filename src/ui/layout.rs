@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use imgui::{StyleVar, Ui, sys};
 
 use super::widgets;
+use crate::source::Vfs;
 
 /// Has the same id as the root of `layout.ini`.
 const DOCK_SPACE: u32 = 0x1000;
@@ -60,18 +61,32 @@ fn checksum(text: &str) -> String {
     let hash = text
         .bytes()
         .filter(|byte| *byte != b'\r')
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        .fold(0x811c_9dc5_u32, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        });
     format!("; checksum {hash:08x}")
 }
 
 impl Layout {
     pub fn load() -> Self {
-        let stored = file().and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+        let stored = file()
+            .and_then(|path| Vfs::on_disk().text(&path).ok())
+            .map(|file| file.text.clone())
+            .unwrap_or_default();
         let mut layout = Self::initial();
-        if let Some((_, rest)) = stored.split_once('\n').filter(|(first, rest)| first.trim_end() == checksum(rest)) {
-            let closed: Vec<&str> = rest.lines().filter_map(|line| line.strip_prefix("; closed ")).collect();
-            layout.closed =
-                PANELS.iter().filter(|(_, title)| closed.contains(title)).map(|(panel, _)| *panel).collect();
+        if let Some((_, rest)) = stored
+            .split_once('\n')
+            .filter(|(first, rest)| first.trim_end() == checksum(rest))
+        {
+            let closed: Vec<&str> = rest
+                .lines()
+                .filter_map(|line| line.strip_prefix("; closed "))
+                .collect();
+            layout.closed = PANELS
+                .iter()
+                .filter(|(_, title)| closed.contains(title))
+                .map(|(panel, _)| *panel)
+                .collect();
             (layout.pending, layout.saved) = (Some(rest.into()), rest.into());
             layout.raising.clear();
         }
@@ -98,8 +113,11 @@ impl Layout {
         if !std::mem::take(&mut imgui.io_mut().want_save_ini_settings) && !is_last {
             return;
         }
-        let mut text: String =
-            self.closed.iter().map(|panel| format!("; closed {}\n", PANELS[*panel as usize].1)).collect();
+        let mut text: String = self
+            .closed
+            .iter()
+            .map(|panel| format!("; closed {}\n", PANELS[*panel as usize].1))
+            .collect();
         imgui.save_ini_settings(&mut text);
         if let Some(path) = file().filter(|_| text != self.saved) {
             // A layout that cannot be kept is no reason to disturb the work.
@@ -129,7 +147,11 @@ impl Layout {
 
     /// Closes a panel that is in view, and brings any other into view.
     pub fn toggle(&mut self, panel: Panel) {
-        if self.is_visible(panel) { self.close(panel) } else { self.raise(panel) }
+        if self.is_visible(panel) {
+            self.close(panel)
+        } else {
+            self.raise(panel)
+        }
     }
 
     /// The area that panels dock into.
@@ -139,27 +161,38 @@ impl Layout {
             | imgui::WindowFlags::NO_DOCKING
             | imgui::WindowFlags::NO_MOVE
             | imgui::WindowFlags::NO_SAVED_SETTINGS;
-        widgets::panel(ui, "docks", corner, size).flags(flags).bring_to_front_on_focus(false).no_nav().build(|| {
-            // SAFETY: it is called inside a window of a frame, and a null class is allowed. imgui-rs has no wrapper for it.
-            unsafe { sys::igDockSpace(DOCK_SPACE, sys::ImVec2::zero(), 0, std::ptr::null()) }
-        });
+        widgets::panel(ui, "docks", corner, size)
+            .flags(flags)
+            .bring_to_front_on_focus(false)
+            .no_nav()
+            .build(|| {
+                // SAFETY: it is called inside a window of a frame, and a null class is allowed. imgui-rs has no wrapper for it.
+                unsafe { sys::igDockSpace(DOCK_SPACE, sys::ImVec2::zero(), 0, std::ptr::null()) }
+            });
     }
 
     /// Calls `contents` for each panel that is in view. The others cost nothing.
     pub fn show(&mut self, ui: &Ui, mut contents: impl FnMut(Panel)) {
         // A tab can be raised only once its panel has docked.
-        let raised = self.raising.pop_if(|_| !self.visible.is_empty() || self.closed.len() + 1 >= PANELS.len());
+        let raised = self
+            .raising
+            .pop_if(|_| !self.visible.is_empty() || self.closed.len() + 1 >= PANELS.len());
         self.visible.clear();
         let is_bare = self.is_bare;
         for (panel, title) in PANELS.into_iter().filter(|_| !is_bare) {
             let mut is_open = self.is_open(panel);
             if is_open {
-                let window =
-                    ui.window(title).opened(&mut is_open).focused(raised == Some(panel)).no_nav().collapsible(false);
+                let window = ui
+                    .window(title)
+                    .opened(&mut is_open)
+                    .focused(raised == Some(panel))
+                    .no_nav()
+                    .collapsible(false);
                 let window = window
                     .size([420.0, 320.0], imgui::Condition::FirstUseEver)
                     .horizontal_scrollbar(panel == Panel::Flow);
-                self.visible.extend(window.build(|| contents(panel)).map(|()| panel));
+                self.visible
+                    .extend(window.build(|| contents(panel)).map(|()| panel));
             }
             if !is_open {
                 self.close(panel);

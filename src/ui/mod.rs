@@ -26,4 +26,4 @@ mod viewport;
 mod widgets;
 mod workbench;
 
-pub use app::open;
+pub use self::app::open;

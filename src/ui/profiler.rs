@@ -4,8 +4,8 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::compile::STACK_BYTES;
+use crate::gpu::{Gpu, Timers};
 use crate::live::{Event, Phases, Profile, Samples, Session, Share};
-use crate::sim::{Gpu, Timers};
 
 pub const HISTORY: usize = 120;
 /// With no panel to show times, one step in this many is timed, for the clock to know what a step costs.
@@ -70,19 +70,33 @@ impl Profiler {
 
     pub fn draw_timers(&mut self) -> Option<&mut Timers> {
         self.frame_count += 1;
-        self.draw_timers.if_idle().filter(|_| self.is_watched && self.frame_count % DRAW_INTERVAL == 3)
+        self.draw_timers
+            .if_idle()
+            .filter(|_| self.is_watched && self.frame_count % DRAW_INTERVAL == 3)
     }
 
     pub fn collect(&mut self) {
-        self.step_timers.collect().inspect(|timings| self.steps.add(timings));
-        self.draw_timers.collect().inspect(|timings| self.drawing.add(timings));
+        self.step_timers
+            .collect()
+            .inspect(|timings| self.steps.add(timings));
+        self.draw_timers
+            .collect()
+            .inspect(|timings| self.drawing.add(timings));
         if let Some(estimate) = self.estimate.take_if(|estimate| estimate.is_finished()) {
             self.shares = estimate.join().ok();
         }
     }
 
     pub fn step_cost(&self) -> Duration {
-        let recent = self.steps.total.0.iter().rev().take(3).copied().reduce(f64::min);
+        let recent = self
+            .steps
+            .total
+            .0
+            .iter()
+            .rev()
+            .take(3)
+            .copied()
+            .reduce(f64::min);
         Duration::from_secs_f64(recent.unwrap_or(0.0).clamp(1e-3, 1e6) / 1e3)
     }
 
@@ -94,10 +108,11 @@ impl Profiler {
     pub fn start_estimate(&mut self, session: &mut Session) {
         session.playing = false;
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        match session
-            .estimate()
-            .and_then(|estimate| thread.spawn(move || estimate.run()).map_err(|error| error.to_string()))
-        {
+        match session.estimate().and_then(|estimate| {
+            thread
+                .spawn(move || estimate.run())
+                .map_err(|error| error.to_string())
+        }) {
             Ok(estimate) => self.estimate = Some(estimate),
             Err(why) => self.shares = Some(Err(why)),
         }

@@ -9,17 +9,27 @@ use crate::live::{METHOD, Phases, Running, Samples, Session, Share, StageTimes};
 use crate::render::brief;
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profiler) {
-    let [cpu, wall] =
-        [&profiler.cpu_frames, &profiler.wall_frames].map(|samples| widgets::milliseconds(samples.median()));
+    let [cpu, wall] = [&profiler.cpu_frames, &profiler.wall_frames]
+        .map(|samples| widgets::milliseconds(samples.median()));
     let disabled = ui.begin_disabled(profiler.is_estimating());
-    if ui.button(if profiler.is_estimating() { "Measuring…" } else { "Time each module" }) {
+    if ui.button(if profiler.is_estimating() {
+        "Measuring…"
+    } else {
+        "Time each module"
+    }) {
         profiler.start_estimate(session);
     }
     disabled.end();
     widgets::tooltip(ui, METHOD);
     ui.same_line();
     ui.text(format!("A frame takes {wall}, and {cpu} of CPU time."));
-    if let Some(Phases { waiting, compiling, driver, swapping }) = profiler.last_reload {
+    if let Some(Phases {
+        waiting,
+        compiling,
+        driver,
+        swapping,
+    }) = profiler.last_reload
+    {
         ui.text_disabled(format!("Last reload, in ms: {waiting:.0} waiting, {compiling:.0} compiling, {driver:.0} in the driver, {swapping:.0} swapping."));
     }
     let shares = match &profiler.shares {
@@ -32,8 +42,14 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
             &[]
         }
     };
-    let Some(running) = &session.running else { return };
-    if let Some(_table) = ui.begin_table_with_flags("stages", 7, TableFlags::ROW_BG | TableFlags::SIZING_STRETCH_PROP) {
+    let Some(running) = &session.running else {
+        return;
+    };
+    if let Some(_table) = ui.begin_table_with_flags(
+        "stages",
+        7,
+        TableFlags::ROW_BG | TableFlags::SIZING_STRETCH_PROP,
+    ) {
         let titles = [
             ("stage", 2.6),
             ("history", 1.6),
@@ -44,9 +60,18 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
             ("particles/s", 1.1),
         ];
         widgets::columns(ui, &titles);
-        for stage in profiler.steps.stages.iter().chain(&profiler.drawing.stages).filter(|stage| stage.is_current) {
+        for stage in profiler
+            .steps
+            .stages
+            .iter()
+            .chain(&profiler.drawing.stages)
+            .filter(|stage| stage.is_current)
+        {
             stage_row(ui, stage, running);
-            shares.iter().filter(|share| share.stage == stage.name).for_each(|share| share_row(ui, share));
+            shares
+                .iter()
+                .filter(|share| share.stage == stage.name)
+                .for_each(|share| share_row(ui, share));
         }
     }
     widgets::heading(ui, fonts, theme::DIM, "Memory");
@@ -68,19 +93,35 @@ fn stage_row(ui: &Ui, stage: &StageTimes, running: &Running) {
     let (color, change) = widgets::change(stage);
     cell(color, format!("{} {change}", number(stage.before)));
     cell(theme::DIM, stage.dispatches.to_string());
-    let rate =
-        running.monitor.latest.as_ref().and_then(|status| stage.throughput(running.simulation.program(), status));
-    cell(theme::DIM, rate.map_or("-".into(), |rate| format!("{}M", brief(rate as f32 / 1e6))));
+    let rate = running
+        .monitor
+        .latest
+        .as_ref()
+        .and_then(|status| stage.throughput(running.simulation.program(), status));
+    cell(
+        theme::DIM,
+        rate.map_or("-".into(), |rate| format!("{}M", brief(rate as f32 / 1e6))),
+    );
 }
 
 fn history(ui: &Ui, samples: &Samples) {
-    let ([x, y], width, height) = (ui.cursor_screen_pos(), ui.content_region_avail()[0], ui.text_line_height());
+    let ([x, y], width, height) = (
+        ui.cursor_screen_pos(),
+        ui.content_region_avail()[0],
+        ui.text_line_height(),
+    );
     let top = 1.5 * samples.percentile(95.0).unwrap_or(0.0).max(1e-9);
     let point = |(age, sample): (usize, &f64)| {
-        [x + width * (1.0 - age as f32 / HISTORY as f32), y + height * (1.0 - (sample / top).min(1.0) as f32)]
+        [
+            x + width * (1.0 - age as f32 / HISTORY as f32),
+            y + height * (1.0 - (sample / top).min(1.0) as f32),
+        ]
     };
     ui.get_window_draw_list()
-        .add_polyline(samples.0.iter().rev().enumerate().map(point).collect(), theme::ACCENT)
+        .add_polyline(
+            samples.0.iter().rev().enumerate().map(point).collect(),
+            theme::ACCENT,
+        )
         .build();
 }
 
@@ -89,7 +130,9 @@ fn share_row(ui: &Ui, share: &Share) {
     ui.table_next_column();
     ui.text_colored(theme::CODE, format!("    {}", share.module));
     ui.table_next_column();
-    imgui::ProgressBar::new(share.share as f32).size([-1.0, ui.text_line_height()]).build(ui);
+    imgui::ProgressBar::new(share.share as f32)
+        .size([-1.0, ui.text_line_height()])
+        .build(ui);
     ui.table_next_column();
     ui.text_colored(theme::CODE, format!("about {}", brief(share.gpu_ms as f32)));
 }
@@ -105,7 +148,9 @@ fn memory(ui: &Ui, session: &Session, running: &Running) {
     for emitter in &running.simulation.program().emitters {
         let total = size(emitter.memory().map(|(_, bytes)| bytes).sum());
         if let Some(_node) = ui.tree_node(format!("{0}: {total}###{0}", emitter.name)) {
-            emitter.memory().for_each(|(name, bytes)| ui.text_disabled(format!("{name}: {}", size(bytes))));
+            emitter
+                .memory()
+                .for_each(|(name, bytes)| ui.text_disabled(format!("{name}: {}", size(bytes))));
         }
     }
     let (all, rewind) = (size(running.simulation.buffer_bytes()), &session.rewind);

@@ -9,9 +9,10 @@ use imgui::{TableColumnFlags, TableColumnSetup, TableFlags, TableSortDirection, 
 use super::sheet_rows::{Order, PROBE, Rows};
 use super::theme::{self, Fonts};
 use super::widgets;
-use crate::compile::is_hidden;
 use crate::live::{Running, Session};
+use crate::program::is_hidden;
 use crate::render::brief_words;
+use crate::scene::EmitterId;
 use crate::sim::{AttributeValue, Selected};
 
 const VALUES_WIDTH: f32 = 210.0;
@@ -19,7 +20,7 @@ const SHORTEST_REST: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Sheet {
-    emitter: usize,
+    emitter: EmitterId,
     filter: String,
     shows_transients: bool,
     order: Order,
@@ -54,58 +55,99 @@ impl Sheet {
                 && snapshot.emitter == self.emitter
                 && self.order == self.asked_order
         });
-        self.is_stale = !is_same_table || self.rows.as_ref().is_some_and(|rows| rows.snapshot.step != simulation.step);
+        self.is_stale = !is_same_table
+            || self
+                .rows
+                .as_ref()
+                .is_some_and(|rows| rows.snapshot.step != simulation.step);
         if self.is_stale
             && self.worker.is_none()
             && (!is_same_table || self.rests_until.is_none_or(|until| Instant::now() > until))
         {
             let (pending, order) = (simulation.snapshot(self.emitter), self.order.clone());
             self.asked_order.clone_from(&order);
-            self.worker = Some((std::thread::spawn(move || Ok(Rows::new(pending.wait()?, &order))), Instant::now()));
+            self.worker = Some((
+                std::thread::spawn(move || Ok(Rows::new(pending.wait()?, &order))),
+                Instant::now(),
+            ));
         }
     }
 
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
-        let Some(executable) = session.running.as_ref().map(|running| running.simulation.executable.clone()) else {
+        let Some(executable) = session
+            .running
+            .as_ref()
+            .map(|running| running.simulation.executable.clone())
+        else {
             return;
         };
         let program = &executable.program;
-        let Some(emitter) = widgets::choose_emitter(ui, program, &mut self.emitter) else { return };
+        let Some(emitter) = widgets::choose_emitter(ui, program, &mut self.emitter) else {
+            return;
+        };
         ui.same_line();
         ui.checkbox("Transients", &mut self.shows_transients);
         ui.same_line();
         ui.set_next_item_width((ui.content_region_avail()[0] - VALUES_WIDTH - 8.0).max(60.0));
         widgets::condition(ui, &mut self.filter);
-        session.probe(PROBE, Some(self.filter.as_str()).filter(|filter| !filter.is_empty()));
-        let transients = emitter
-            .layout
-            .columns
-            .iter()
-            .filter(|column| column.on_demand && self.shows_transients && !is_hidden(&column.name));
+        session.probe(
+            PROBE,
+            Some(self.filter.as_str()).filter(|filter| !filter.is_empty()),
+        );
+        let transients =
+            emitter.layout.columns.iter().filter(|column| {
+                column.on_demand && self.shows_transients && !is_hidden(&column.name)
+            });
         session.watch("sheet", transients.map(|column| column.name.clone()));
-        session.running.iter().for_each(|running| self.refresh(running));
+        session
+            .running
+            .iter()
+            .for_each(|running| self.refresh(running));
         if let Some(rows) = &self.rows {
             ui.same_line();
-            let [shown, all, step] =
-                [rows.slots.len() as u32, rows.snapshot.count, rows.snapshot.step].map(widgets::thousands);
+            let [shown, all, step] = [
+                rows.slots.len() as u32,
+                rows.snapshot.count,
+                rows.snapshot.step,
+            ]
+            .map(widgets::thousands);
             ui.text_disabled(format!("{shown} of {all}, step {step}"));
         }
-        if !self.filter.is_empty() && emitter.layout.column(PROBE).is_none() && session.is_up_to_date() {
+        if !self.filter.is_empty()
+            && emitter.layout.column(PROBE).is_none()
+            && session.is_up_to_date()
+        {
             let error = program.debugging.probe_errors.get(PROBE);
             widgets::wrapped(
                 ui,
                 theme::ERROR,
-                error.map_or("This emitter lacks something that the filter names.", String::as_str),
+                error.map_or(
+                    "This emitter lacks something that the filter names.",
+                    String::as_str,
+                ),
             );
         }
-        ui.child_window("rows").size([-VALUES_WIDTH - 8.0, 0.0]).build(|| self.table(ui, session));
+        ui.child_window("rows")
+            .size([-VALUES_WIDTH - 8.0, 0.0])
+            .build(|| self.table(ui, session));
         ui.same_line();
-        ui.child_window("values")
-            .build(|| session.running.iter().for_each(|running| values(ui, fonts, running, self.emitter)));
+        ui.child_window("values").build(|| {
+            session
+                .running
+                .iter()
+                .for_each(|running| values(ui, fonts, running, self.emitter))
+        });
     }
 
     fn table(&mut self, ui: &Ui, session: &mut Session) {
-        let Some(Rows { snapshot, columns, slots }) = &self.rows else { return };
+        let Some(Rows {
+            snapshot,
+            columns,
+            slots,
+        }) = &self.rows
+        else {
+            return;
+        };
         let name = &snapshot.executable.program.emitters[snapshot.emitter].name;
         let flags = TableFlags::SORTABLE
             | TableFlags::SCROLL_X
@@ -113,7 +155,9 @@ impl Sheet {
             | TableFlags::ROW_BG
             | TableFlags::RESIZABLE
             | TableFlags::NO_SAVED_SETTINGS;
-        let Some(_table) = ui.begin_table_with_flags(format!("{name} {}", columns.len()), columns.len(), flags) else {
+        let Some(_table) =
+            ui.begin_table_with_flags(format!("{name} {}", columns.len()), columns.len(), flags)
+        else {
             return;
         };
         for (_, subject) in columns {
@@ -136,7 +180,10 @@ impl Sheet {
         }
         for row in imgui::ListClipper::new(slots.len() as i32).begin(ui).iter() {
             let slot = slots[row as usize];
-            let particle = Selected { emitter: name.clone(), id: snapshot.word(snapshot.layout().id(), 0, slot) };
+            let particle = Selected {
+                emitter: name.clone(),
+                id: snapshot.word(snapshot.layout().id(), 0, slot),
+            };
             ui.table_next_row();
             ui.table_next_column();
             if ui
@@ -151,18 +198,30 @@ impl Sheet {
                 widgets::right_aligned(
                     ui,
                     theme::TEXT,
-                    &brief_words([(subject.scalar, snapshot.word(column, subject.first_word, slot))]),
+                    &brief_words([(
+                        subject.scalar,
+                        snapshot.word(column, subject.first_word, slot),
+                    )]),
                 );
             }
         }
     }
 }
 
-fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: usize) {
-    let (Some(status), program) = (&running.monitor.latest, running.simulation.program()) else { return };
-    for (title, record) in [("System", &program.system), ("Emitter", &program.emitters[emitter].record)] {
+fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: EmitterId) {
+    let (Some(status), program) = (&running.monitor.latest, running.simulation.program()) else {
+        return;
+    };
+    for (title, record) in [
+        ("System", &program.system),
+        ("Emitter", &program.emitters[emitter].record),
+    ] {
         widgets::heading(ui, fonts, theme::DIM, title);
-        for variable in record.variables.iter().filter(|variable| variable.offset.is_some()) {
+        for variable in record
+            .variables
+            .iter()
+            .filter(|variable| variable.offset.is_some())
+        {
             let reading = AttributeValue {
                 name: variable.name.clone(),
                 ty: variable.ty.clone(),

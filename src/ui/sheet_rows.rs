@@ -1,6 +1,7 @@
 //! The spreadsheet's rows. Another thread filters and sorts them, so that a million hold up no frame.
 
-use crate::compile::{Column, Scalar, is_hidden};
+use crate::module::Scalar;
+use crate::program::{Column, is_hidden};
 use crate::render::{Component, components_of};
 use crate::sim::Snapshot;
 
@@ -28,20 +29,39 @@ impl Rows {
                 .map(|subject| (column.clone(), subject))
                 .collect::<Vec<_>>()
         };
-        let columns: Vec<_> =
-            layout.stored().filter(|column| !is_hidden(&column.name)).flat_map(numbers).take(MAX_COLUMNS).collect();
-        let passes = |slot: &u32| layout.column(PROBE).is_none_or(|probe| snapshot.word(probe, 0, *slot) != 0);
-        let (column, subject) = columns.iter().find(|(_, subject)| subject.path == *title).unwrap_or(&columns[0]);
+        let columns: Vec<_> = layout
+            .stored()
+            .filter(|column| !is_hidden(&column.name))
+            .flat_map(numbers)
+            .take(MAX_COLUMNS)
+            .collect();
+        let passes = |slot: &u32| {
+            layout
+                .column(PROBE)
+                .is_none_or(|probe| snapshot.word(probe, 0, *slot) != 0)
+        };
+        let (column, subject) = columns
+            .iter()
+            .find(|(_, subject)| subject.path == *title)
+            .unwrap_or(&columns[0]);
         let key = |slot: u32| {
-            let rank = ordered(subject.scalar, snapshot.word(column, subject.first_word, slot));
+            let rank = ordered(
+                subject.scalar,
+                snapshot.word(column, subject.first_word, slot),
+            );
             (
-                u64::from(if *descends { !rank } else { rank }) << 32 | u64::from(snapshot.word(layout.id(), 0, slot)),
+                u64::from(if *descends { !rank } else { rank }) << 32
+                    | u64::from(snapshot.word(layout.id(), 0, slot)),
                 slot,
             )
         };
         let mut keys: Vec<(u64, u32)> = (0..snapshot.count).filter(passes).map(key).collect();
         keys.sort_unstable();
-        Self { slots: keys.into_iter().map(|(_, slot)| slot).collect(), columns, snapshot }
+        Self {
+            slots: keys.into_iter().map(|(_, slot)| slot).collect(),
+            columns,
+            snapshot,
+        }
     }
 }
 
@@ -61,8 +81,25 @@ mod tests {
 
     #[test]
     fn ranks_follow_the_numbers() {
-        let floats = [f32::NEG_INFINITY, -2.0, -0.5, 0.0, 1e-9, 3.0, f32::INFINITY, -f32::NAN];
-        assert!(floats.map(|number| ordered(Scalar::F32, number.to_bits())).is_sorted());
-        assert!([i32::MIN, -1, 0, 7].map(|number| ordered(Scalar::I32, number as u32)).is_sorted());
+        let floats = [
+            f32::NEG_INFINITY,
+            -2.0,
+            -0.5,
+            0.0,
+            1e-9,
+            3.0,
+            f32::INFINITY,
+            -f32::NAN,
+        ];
+        assert!(
+            floats
+                .map(|number| ordered(Scalar::F32, number.to_bits()))
+                .is_sorted()
+        );
+        assert!(
+            [i32::MIN, -1, 0, 7]
+                .map(|number| ordered(Scalar::I32, number as u32))
+                .is_sorted()
+        );
     }
 }

@@ -4,26 +4,40 @@ use imgui::{StyleVar, TreeNodeFlags, Ui};
 
 use super::curve_editor::CurveEditor;
 use super::theme::{self, Fonts};
-use super::widgets;
-use super::{editor, input_row};
-use crate::compile::{ItemOutline, Program, StackOutline};
+use super::{editor, input_row, widgets};
 use crate::live::Session;
+use crate::program::{ItemOutline, Program, StackOutline};
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEditor) {
-    let Some(executable) = session.running.as_ref().map(|running| running.simulation.executable.clone()) else {
+    let Some(executable) = session
+        .running
+        .as_ref()
+        .map(|running| running.simulation.executable.clone())
+    else {
         return;
     };
     let program = &executable.program;
-    let _compact =
-        [StyleVar::FramePadding([6.0, 2.0]), StyleVar::ItemSpacing([6.0, 3.0])].map(|style| ui.push_style_var(style));
+    let _compact = [
+        StyleVar::FramePadding([6.0, 2.0]),
+        StyleVar::ItemSpacing([6.0, 3.0]),
+    ]
+    .map(|style| ui.push_style_var(style));
     let mut spare_rows = spare_rows(ui, program);
     if !program.user_outline.is_empty() && section(ui, fonts, "User values") {
-        program.user_outline.iter().for_each(|input| input_row::show(ui, input, session, curves));
+        program
+            .user_outline
+            .iter()
+            .for_each(|input| input_row::show(ui, input, session, curves));
     }
     for stacks in program.outline.chunk_by(|a, b| a.emitter == b.emitter) {
-        let name = stacks[0].emitter.map_or("System", |index| &program.emitters[index].name);
+        let name = stacks[0]
+            .emitter
+            .map_or("System", |index| &program.emitters[index].name);
         let _id = ui.push_id(format!("{}{name}", stacks[0].emitter.is_some()));
-        let mut used = stacks.iter().filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty()).peekable();
+        let mut used = stacks
+            .iter()
+            .filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty())
+            .peekable();
         if (stacks[0].emitter.is_some() || used.peek().is_some()) && section(ui, fonts, name) {
             used.for_each(|outline| stack(ui, fonts, outline, &mut spare_rows, session, curves));
             ui.spacing();
@@ -33,8 +47,13 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEdit
 
 /// How many inputs fit once every module is in view. Modules start open while these last.
 fn spare_rows(ui: &Ui, program: &Program) -> usize {
-    let stacks = program.outline.iter().filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty());
-    let taken = stacks.map(|stack| 1 + stack.inputs.len() + stack.items.len()).sum::<usize>()
+    let stacks = program
+        .outline
+        .iter()
+        .filter(|stack| !stack.items.is_empty() || !stack.inputs.is_empty());
+    let taken = stacks
+        .map(|stack| 1 + stack.inputs.len() + stack.items.len())
+        .sum::<usize>()
         + program.user_outline.len()
         + 2 * program.emitters.len()
         + 2;
@@ -42,7 +61,10 @@ fn spare_rows(ui: &Ui, program: &Program) -> usize {
 }
 
 fn section(ui: &Ui, fonts: Fonts, name: &str) -> bool {
-    let (_font, _padding) = (ui.push_font(fonts.bold), ui.push_style_var(StyleVar::FramePadding([6.0, 4.0])));
+    let (_font, _padding) = (
+        ui.push_font(fonts.bold),
+        ui.push_style_var(StyleVar::FramePadding([6.0, 4.0])),
+    );
     ui.collapsing_header(name, TreeNodeFlags::DEFAULT_OPEN)
 }
 
@@ -62,7 +84,10 @@ fn stack(
         _ => theme::CODE,
     };
     widgets::heading(ui, fonts, color, &stack.name);
-    stack.inputs.iter().for_each(|input| input_row::show(ui, input, session, curves));
+    stack
+        .inputs
+        .iter()
+        .for_each(|input| input_row::show(ui, input, session, curves));
     for outline in &stack.items {
         let left = spare_rows.checked_sub(outline.inputs.len());
         *spare_rows = left.unwrap_or(*spare_rows);
@@ -70,15 +95,26 @@ fn stack(
     }
 }
 
-fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session, curves: &mut CurveEditor) {
+fn item(
+    ui: &Ui,
+    item: &ItemOutline,
+    starts_open: bool,
+    session: &mut Session,
+    curves: &mut CurveEditor,
+) {
     let _id = ui.push_id(&item.name);
     let mut enabled = session.is_enabled(item);
     if ui.checkbox("##enabled", &mut enabled) {
         session.switch(item, enabled);
     }
     ui.same_line_with_spacing(0.0, 0.0);
-    let color = ui.push_style_color(imgui::StyleColor::Text, if enabled { theme::TEXT } else { theme::DIM });
-    let flags = TreeNodeFlags::SPAN_AVAIL_WIDTH | TreeNodeFlags::NO_TREE_PUSH_ON_OPEN | TreeNodeFlags::FRAME_PADDING;
+    let color = ui.push_style_color(
+        imgui::StyleColor::Text,
+        if enabled { theme::TEXT } else { theme::DIM },
+    );
+    let flags = TreeNodeFlags::SPAN_AVAIL_WIDTH
+        | TreeNodeFlags::NO_TREE_PUSH_ON_OPEN
+        | TreeNodeFlags::FRAME_PADDING;
     let open = ui
         .tree_node_config(&item.name)
         .flags(flags)
@@ -87,13 +123,18 @@ fn item(ui: &Ui, item: &ItemOutline, starts_open: bool, session: &mut Session, c
         .push()
         .is_some();
     color.pop();
-    widgets::tooltip(ui, &format!("{}\n\nRight-click to open it in your editor.", item.doc));
+    widgets::tooltip(
+        ui,
+        &format!("{}\n\nRight-click to open it in your editor.", item.doc),
+    );
     if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
         editor::open(&item.code_at, session);
     }
     if open {
         ui.indent_by(26.0);
-        item.inputs.iter().for_each(|input| input_row::show(ui, input, session, curves));
+        item.inputs
+            .iter()
+            .for_each(|input| input_row::show(ui, input, session, curves));
         ui.unindent_by(26.0);
     }
 }

@@ -9,26 +9,46 @@ use crate::live::{Running, Session};
 use crate::render::brief;
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
-    let Some(running) = &session.running else { return };
+    let Some(running) = &session.running else {
+        return;
+    };
     counts(ui, running);
     events(ui, fonts, running);
     section(ui, fonts, "GPU time");
     if !session.gpu.has_timestamps() {
-        widgets::wrapped(ui, theme::WARNING, "This adapter has no timestamps, so there is only the wall time.");
+        widgets::wrapped(
+            ui,
+            theme::WARNING,
+            "This adapter has no timestamps, so there is only the wall time.",
+        );
     } else if profiler.steps.stages.is_empty() {
         widgets::wrapped(ui, theme::DIM, "Play to measure the stages.");
     }
     let total = profiler.steps.total.median();
-    for stage in profiler.steps.stages.iter().filter(|stage| stage.is_current && total.is_some()) {
+    for stage in profiler
+        .steps
+        .stages
+        .iter()
+        .filter(|stage| stage.is_current && total.is_some())
+    {
         let (time, (color, change)) = (stage.samples.median(), widgets::change(stage));
         let ([x, y], width) = (ui.cursor_screen_pos(), ui.content_region_avail()[0]);
-        let share = time.zip(total).map_or(0.0, |(part, total)| (part / total).min(1.0) as f32);
+        let share = time
+            .zip(total)
+            .map_or(0.0, |(part, total)| (part / total).min(1.0) as f32);
         let y = y + ui.text_line_height();
-        ui.get_window_draw_list().add_rect([x, y], [x + width * share, y + 2.0], theme::FILL).filled(true).build();
+        ui.get_window_draw_list()
+            .add_rect([x, y], [x + width * share, y + 2.0], theme::FILL)
+            .filled(true)
+            .build();
         widgets::row(
             ui,
             &stage.name,
-            if change.is_empty() { theme::TEXT } else { color },
+            if change.is_empty() {
+                theme::TEXT
+            } else {
+                color
+            },
             &format!("{change} {}", widgets::milliseconds(time)),
         );
     }
@@ -38,14 +58,18 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
         ("draw", &profiler.drawing.total),
         ("frame, wall time", &profiler.wall_frames),
     ] {
-        samples.median().inspect(|time| widgets::row(ui, name, theme::TEXT, &widgets::milliseconds(Some(*time))));
+        samples.median().inspect(|time| {
+            widgets::row(ui, name, theme::TEXT, &widgets::milliseconds(Some(*time)))
+        });
     }
     bold.pop();
     if let Some(counts) = session.osc.as_ref().map(crate::live::Osc::counts) {
         section(ui, fonts, &format!("OSC on {}", counts.address));
-        for (name, count) in
-            [("received", counts.received), ("malformed", counts.malformed), ("ignored", counts.ignored)]
-        {
+        for (name, count) in [
+            ("received", counts.received),
+            ("malformed", counts.malformed),
+            ("ignored", counts.ignored),
+        ] {
             widgets::row(ui, name, theme::TEXT, &count.to_string());
         }
     }
@@ -60,7 +84,9 @@ fn section(ui: &Ui, fonts: Fonts, name: &str) {
 }
 
 fn counts(ui: &Ui, running: &Running) {
-    let Some(_table) = ui.begin_table("counts", 4) else { return };
+    let Some(_table) = ui.begin_table("counts", 4) else {
+        return;
+    };
     ui.table_setup_column_with(TableColumnSetup {
         flags: TableColumnFlags::WIDTH_STRETCH,
         ..TableColumnSetup::new("emitter")
@@ -80,38 +106,77 @@ fn counts(ui: &Ui, running: &Running) {
     ui.table_next_column();
     titles.iter().for_each(|title| cell(theme::DIM, title));
     let program = running.simulation.program();
-    for (index, emitter) in program.whole_emitters().iter().enumerate() {
-        let counts =
-            running.monitor.latest.as_ref().map(|status| status.whole_counts(program, index)).unwrap_or_default();
+    for (index, emitter) in program.whole_emitters().iter_enumerated() {
+        let counts = running
+            .monitor
+            .latest
+            .as_ref()
+            .map(|status| status.whole_counts(program, index))
+            .unwrap_or_default();
         ui.table_next_column();
-        ui.text(widgets::fit(ui, &emitter.name, ui.content_region_avail()[0]));
-        let (capacity, bytes) = (widgets::thousands(emitter.layout.capacity), emitter.layout.bytes_per_particle());
-        widgets::tooltip(ui, &format!("{}: room for {capacity} particles of {bytes} bytes", emitter.name));
+        ui.text(widgets::fit(
+            ui,
+            &emitter.name,
+            ui.content_region_avail()[0],
+        ));
+        let (capacity, bytes) = (
+            widgets::thousands(emitter.layout.capacity),
+            emitter.layout.bytes_per_particle(),
+        );
+        widgets::tooltip(
+            ui,
+            &format!(
+                "{}: room for {capacity} particles of {bytes} bytes",
+                emitter.name
+            ),
+        );
         let short = |count: u32| {
-            if count < 1_000_000 { widgets::thousands(count) } else { format!("{}M", brief(count as f32 / 1e6)) }
+            if count < 1_000_000 {
+                widgets::thousands(count)
+            } else {
+                format!("{}M", brief(count as f32 / 1e6))
+            }
         };
         cell(theme::TEXT, &short(counts.alive));
         cell(theme::TEXT, &short(counts.spawned));
-        cell(if counts.dropped > 0 { theme::WARNING } else { theme::DIM }, &short(counts.dropped));
+        cell(
+            if counts.dropped > 0 {
+                theme::WARNING
+            } else {
+                theme::DIM
+            },
+            &short(counts.dropped),
+        );
     }
 }
 
 fn events(ui: &Ui, fonts: Fonts, running: &Running) {
     let emitters = &running.simulation.program().emitters;
-    let Some(status) =
-        running.monitor.latest.as_ref().filter(|_| emitters.iter().any(|emitter| !emitter.events.is_empty()))
+    let Some(status) = running
+        .monitor
+        .latest
+        .as_ref()
+        .filter(|_| emitters.iter().any(|emitter| !emitter.events.is_empty()))
     else {
         return;
     };
     section(ui, fonts, "Events");
     for emitter in emitters {
-        let raised =
-            status.counters(&emitter.events).map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
-        let dropped = status.counters(&emitter.handlers).filter(|(_, count)| *count > 0);
-        let dropped = dropped
-            .map(|(name, count)| (name, theme::WARNING, format!("{} over its limit", widgets::thousands(count))));
-        raised
-            .chain(dropped)
-            .for_each(|(name, color, count)| widgets::row(ui, &format!("{}/{name}", emitter.name), color, &count));
+        let raised = status
+            .counters(&emitter.events)
+            .map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
+        let dropped = status
+            .counters(&emitter.handlers)
+            .filter(|(_, count)| *count > 0);
+        let dropped = dropped.map(|(name, count)| {
+            (
+                name,
+                theme::WARNING,
+                format!("{} over its limit", widgets::thousands(count)),
+            )
+        });
+        raised.chain(dropped).for_each(|(name, color, count)| {
+            widgets::row(ui, &format!("{}/{name}", emitter.name), color, &count)
+        });
     }
 }

@@ -3,7 +3,12 @@
 use imgui::{FontConfig, FontGlyphRanges, FontId, FontSource, StyleColor};
 
 const fn rgb(hex: u32) -> [f32; 4] {
-    [(hex >> 16) as f32 / 255.0, (hex >> 8 & 255) as f32 / 255.0, (hex & 255) as f32 / 255.0, 1.0]
+    [
+        (hex >> 16) as f32 / 255.0,
+        (hex >> 8 & 255) as f32 / 255.0,
+        (hex & 255) as f32 / 255.0,
+        1.0,
+    ]
 }
 
 pub const TEXT: [f32; 4] = rgb(0xdde1e8);
@@ -20,7 +25,9 @@ pub const FIELD: [f32; 4] = rgb(0x2a2e38);
 const HOVERED: [f32; 4] = rgb(0x373d4a);
 
 /// Latin, Greek and Cyrillic, punctuation, arrows and shapes.
-static GLYPHS: [u32; 11] = [0x20, 0x17f, 0x370, 0x45f, 0x2010, 0x209f, 0x2190, 0x2193, 0x25a0, 0x25cf, 0];
+static GLYPHS: [u32; 11] = [
+    0x20, 0x17f, 0x370, 0x45f, 0x2010, 0x209f, 0x2190, 0x2193, 0x25a0, 0x25cf, 0,
+];
 
 #[derive(Clone, Copy)]
 pub struct Fonts {
@@ -41,7 +48,11 @@ impl Fonts {
                 oversample_h: 2,
                 ..FontConfig::default()
             };
-            atlas.add_font(&[FontSource::TtfData { data, size_pixels: (size * scale).round(), config: Some(config) }])
+            atlas.add_font(&[FontSource::TtfData {
+                data,
+                size_pixels: (size * scale).round(),
+                config: Some(config),
+            }])
         };
         add(dejavu::sans::regular(), 14.0);
         Self {
@@ -53,18 +64,53 @@ impl Fonts {
 }
 
 pub fn apply(style: &mut imgui::Style) {
-    (style.window_padding, style.frame_padding, style.item_spacing) = ([12.0, 10.0], [6.0, 3.0], [8.0, 4.0]);
-    (style.window_border_size, style.frame_rounding, style.grab_rounding, style.popup_rounding) = (0.0, 3.0, 3.0, 4.0);
-    (style.scrollbar_size, style.grab_min_size, style.cell_padding) = (10.0, 6.0, [3.0, 2.0]);
+    (
+        style.window_padding,
+        style.frame_padding,
+        style.item_spacing,
+    ) = ([12.0, 10.0], [6.0, 3.0], [8.0, 4.0]);
+    (
+        style.window_border_size,
+        style.frame_rounding,
+        style.grab_rounding,
+        style.popup_rounding,
+    ) = (0.0, 3.0, 3.0, 4.0);
+    (
+        style.scrollbar_size,
+        style.grab_min_size,
+        style.cell_padding,
+    ) = (10.0, 6.0, [3.0, 2.0]);
     (style.window_menu_button_position, style.tab_rounding) = (imgui::Direction::None, 3.0);
     use StyleColor::*;
     let groups: [(&[StyleColor], [f32; 4]); 9] = [
         (&[Text], TEXT),
         (&[TextDisabled], DIM),
         (&[WindowBg, ScrollbarBg], PANEL),
-        (&[PopupBg, Tab, TabUnfocused, TitleBg, TitleBgActive, DockingEmptyBg], BAR),
+        (
+            &[
+                PopupBg,
+                Tab,
+                TabUnfocused,
+                TitleBg,
+                TitleBgActive,
+                DockingEmptyBg,
+            ],
+            BAR,
+        ),
         (&[TableRowBgAlt], [1.0, 1.0, 1.0, 0.025]),
-        (&[FrameBg, Button, Header, Separator, Border, TableHeaderBg, TableBorderLight, TableBorderStrong], FIELD),
+        (
+            &[
+                FrameBg,
+                Button,
+                Header,
+                Separator,
+                Border,
+                TableHeaderBg,
+                TableBorderLight,
+                TableBorderStrong,
+            ],
+            FIELD,
+        ),
         (
             &[
                 FrameBgHovered,
@@ -80,7 +126,17 @@ pub fn apply(style: &mut imgui::Style) {
             HOVERED,
         ),
         (&[CheckMark], ACCENT),
-        (&[SliderGrab, SliderGrabActive, ButtonActive, TextSelectedBg, DockingPreview, PlotHistogram], FILL),
+        (
+            &[
+                SliderGrab,
+                SliderGrabActive,
+                ButtonActive,
+                TextSelectedBg,
+                DockingPreview,
+                PlotHistogram,
+            ],
+            FILL,
+        ),
     ];
     for (targets, color) in groups {
         targets.iter().for_each(|target| style[*target] = color);

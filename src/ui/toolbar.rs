@@ -34,7 +34,9 @@ fn button(ui: &Ui, label: &str, key: Key, hint: &str) -> bool {
     widgets::tooltip(ui, hint);
     ui.same_line_with_spacing(0.0, 5.0);
     // Only stepping repeats while its key is held.
-    let repeats = matches!(key, Key::Period | Key::Comma) && ui.is_key_pressed(key) && !ui.io().want_text_input;
+    let repeats = matches!(key, Key::Period | Key::Comma)
+        && ui.is_key_pressed(key)
+        && !ui.io().want_text_input;
     clicked || repeats || widgets::is_pressed(ui, key)
 }
 
@@ -50,12 +52,19 @@ pub fn show(
     let contents = || {
         session.playing ^= button(
             ui,
-            if session.playing { "Pause###play" } else { "Play###play" },
+            if session.playing {
+                "Pause###play"
+            } else {
+                "Play###play"
+            },
             Key::Space,
             "Play or pause (Space)",
         );
         if button(ui, "Back", Key::Comma, "Go one step back (,)") {
-            let now = session.goal().or(session.running.as_ref().map(|running| running.simulation.step));
+            let now = session.goal().or(session
+                .running
+                .as_ref()
+                .map(|running| running.simulation.step));
             now.inspect(|now| session.scrub(now.saturating_sub(1)));
         }
         let step = button(ui, "Step", Key::Period, "Take one step (.)");
@@ -67,18 +76,38 @@ pub fn show(
         on_reload(ui, session);
         save(ui, session, messages);
         let bold = ui.push_font(fonts.bold);
-        let name = widgets::fit(ui, &session.scene.file_name().unwrap_or_default().to_string_lossy(), 200.0);
+        let name = widgets::fit(
+            ui,
+            &session
+                .scene
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy(),
+            200.0,
+        );
         let gallery = ui.button(format!("{name} ▾###gallery")) || widgets::is_pressed(ui, Key::L);
         bold.pop();
         widgets::tooltip(ui, "Pick a scene of the gallery (L)");
         if let Some(simulation) = session.running.as_ref().map(|running| &running.simulation) {
             ui.same_line_with_spacing(0.0, 16.0);
-            ui.text_disabled(format!("{:.2} s   step {}", simulation.time(), widgets::thousands(simulation.step)));
+            ui.text_disabled(format!(
+                "{:.2} s   step {}",
+                simulation.time(),
+                widgets::thousands(simulation.step)
+            ));
         }
         let (color, status) = messages.status(session);
         ui.same_line_with_spacing(0.0, 24.0);
-        widgets::right_aligned(ui, color, &widgets::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]));
-        Actions { step, frame, gallery }
+        widgets::right_aligned(
+            ui,
+            color,
+            &widgets::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]),
+        );
+        Actions {
+            step,
+            frame,
+            gallery,
+        }
     };
     widgets::panel(ui, "toolbar", [0.0, 0.0], size)
         .scroll_bar(false)
@@ -102,8 +131,17 @@ fn panels(ui: &Ui, layout: &mut Layout) {
     }
     ui.popup("panels", || {
         for ((panel, title), key) in PANELS.into_iter().zip("123456789H".chars()) {
-            if ui.menu_item_config(title).shortcut(key.to_string()).selected(layout.is_open(panel)).build() {
-                if layout.is_open(panel) { layout.close(panel) } else { layout.raise(panel) }
+            if ui
+                .menu_item_config(title)
+                .shortcut(key.to_string())
+                .selected(layout.is_open(panel))
+                .build()
+            {
+                if layout.is_open(panel) {
+                    layout.close(panel)
+                } else {
+                    layout.raise(panel)
+                }
             }
         }
         ui.separator();
@@ -117,7 +155,11 @@ fn panels(ui: &Ui, layout: &mut Layout) {
 fn on_reload(ui: &Ui, session: &mut Session) {
     let mut mode = session.on_reload as usize;
     ui.set_next_item_width(142.0);
-    if ui.combo_simple_string("##on_reload", &mut mode, &["On save: keep", "On save: restart", "On save: replay"]) {
+    if ui.combo_simple_string(
+        "##on_reload",
+        &mut mode,
+        &["On save: keep", "On save: restart", "On save: replay"],
+    ) {
         session.on_reload = [OnReload::Keep, OnReload::Restart, OnReload::Replay][mode];
     }
     widgets::tooltip(
@@ -131,11 +173,18 @@ fn save(ui: &Ui, session: &mut Session, messages: &mut Messages) {
     let unsaved = session.unsaved().count();
     let disabled = ui.begin_disabled(unsaved == 0);
     let clicked = ui.button_with_size(
-        if unsaved == 0 { "Save###save".into() } else { format!("Save {unsaved}###save") },
+        if unsaved == 0 {
+            "Save###save".into()
+        } else {
+            format!("Save {unsaved}###save")
+        },
         [62.0, 0.0],
     );
     disabled.end();
-    widgets::tooltip(ui, "Write the values that you changed into the scene file (Ctrl+S)");
+    widgets::tooltip(
+        ui,
+        "Write the values that you changed into the scene file (Ctrl+S)",
+    );
     if clicked || (ui.io().key_ctrl || ui.io().key_super) && ui.is_key_pressed_no_repeat(Key::S) {
         messages.notify_of(session.save(None));
     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use imgui::{TableFlags, TreeNodeFlags, Ui};
 
-use super::editor;
 use super::theme::{self, Fonts};
-use super::widgets;
-use crate::compile::TRACE_WORDS;
+use super::{editor, widgets};
+use crate::gpu::Readback;
 use crate::live::{Event, Session};
-use crate::sim::{Executable, Readback, Selected, Trace};
+use crate::program::TRACE_WORDS;
+use crate::sim::{Executable, Selected, Trace};
 
 /// A run this short is simulated again from its start without asking.
 const FEW_STEPS: u32 = 30;
@@ -24,7 +24,8 @@ struct Moment {
 
 impl PartialEq for Moment {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.executable, &other.executable) && (&self.selected, self.step) == (&other.selected, other.step)
+        Arc::ptr_eq(&self.executable, &other.executable)
+            && (&self.selected, self.step) == (&other.selected, other.step)
     }
 }
 
@@ -39,21 +40,40 @@ pub struct TracePanel {
 impl TracePanel {
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
         let (Some(selected), Some(running)) = (session.selected(), &session.running) else {
-            return widgets::wrapped(ui, theme::DIM, "Select a particle, to see what each module does to it.");
+            return widgets::wrapped(
+                ui,
+                theme::DIM,
+                "Select a particle, to see what each module does to it.",
+            );
         };
         let simulation = &running.simulation;
-        let now =
-            Moment { executable: simulation.executable.clone(), selected: selected.clone(), step: simulation.step };
-        let readback = self.readback.get_or_insert_with(|| Readback::new(&session.gpu, TRACE_WORDS));
-        if let Some((words, moment)) = readback.take().and_then(|words| Some((words, self.awaited.take()?))) {
+        let now = Moment {
+            executable: simulation.executable.clone(),
+            selected: selected.clone(),
+            step: simulation.step,
+        };
+        let readback = self
+            .readback
+            .get_or_insert_with(|| Readback::new(&session.gpu, TRACE_WORDS));
+        if let Some((words, moment)) = readback
+            .take()
+            .and_then(|words| Some((words, self.awaited.take()?)))
+        {
             let trace = Trace::decode(&moment.executable.program, &words);
             self.shown = Some((moment, trace));
         }
-        if let Some(stretch) = simulation.trace().filter(|_| self.awaited.is_none() && session.goal().is_none()) {
+        if let Some(stretch) = simulation
+            .trace()
+            .filter(|_| self.awaited.is_none() && session.goal().is_none())
+        {
             readback.request(&session.gpu, &[stretch]);
             self.awaited = Some(now.clone());
         }
-        let Some((moment, trace)) = self.shown.as_ref().filter(|(moment, _)| moment.selected == now.selected) else {
+        let Some((moment, trace)) = self
+            .shown
+            .as_ref()
+            .filter(|(moment, _)| moment.selected == now.selected)
+        else {
             return;
         };
         if !trace.entries.is_empty() {
@@ -79,12 +99,31 @@ impl TracePanel {
 }
 
 fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Session) {
-    let flags = TableFlags::ROW_BG | TableFlags::SCROLL_Y | TableFlags::RESIZABLE | TableFlags::SIZING_STRETCH_PROP;
-    let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else { return };
-    let title = format!("{}:{} in step {}###module", moment.selected.emitter, moment.selected.id, moment.step);
-    widgets::columns(ui, &[(&title, 1.3), ("attribute", 0.9), ("before", 1.4), ("after", 1.4)]);
+    let flags = TableFlags::ROW_BG
+        | TableFlags::SCROLL_Y
+        | TableFlags::RESIZABLE
+        | TableFlags::SIZING_STRETCH_PROP;
+    let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else {
+        return;
+    };
+    let title = format!(
+        "{}:{} in step {}###module",
+        moment.selected.emitter, moment.selected.id, moment.step
+    );
+    widgets::columns(
+        ui,
+        &[
+            (&title, 1.3),
+            ("attribute", 0.9),
+            ("before", 1.4),
+            ("after", 1.4),
+        ],
+    );
     let is_broken = |entry: &crate::sim::TraceEntry| {
-        entry.changes.iter().any(|[before, after]| before.is_finite() && !after.is_finite())
+        entry
+            .changes
+            .iter()
+            .any(|[before, after]| before.is_finite() && !after.is_finite())
     };
     let is_short = trace.entries.len() < 60;
     for (index, (title, entries)) in trace.passes().enumerate() {
@@ -93,11 +132,18 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
         ui.table_next_column();
         let style = (
             ui.push_font(fonts.bold),
-            ui.push_style_color(imgui::StyleColor::Text, if has_fault { theme::ERROR } else { theme::GOOD }),
+            ui.push_style_color(
+                imgui::StyleColor::Text,
+                if has_fault { theme::ERROR } else { theme::GOOD },
+            ),
         );
         // The numbers of its substep and iteration go on in the next columns if there is no room.
         let fits = ui.calc_text_size(&title)[0] + ui.frame_height() < ui.content_region_avail()[0];
-        let parts: Vec<&str> = if fits { vec![&title] } else { title.split(", ").collect() };
+        let parts: Vec<&str> = if fits {
+            vec![&title]
+        } else {
+            title.split(", ").collect()
+        };
         let node = ui
             .tree_node_config(parts[0])
             .flags(TreeNodeFlags::NO_TREE_PUSH_ON_OPEN)
@@ -113,7 +159,11 @@ fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Se
             ui.table_next_column();
             if widgets::link(
                 ui,
-                if entry.changes.is_empty() { theme::DIM } else { theme::TEXT },
+                if entry.changes.is_empty() {
+                    theme::DIM
+                } else {
+                    theme::TEXT
+                },
                 &format!("      {}", entry.module),
             ) {
                 editor::open(&entry.code_at, session);

@@ -7,12 +7,12 @@ use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
 
 use super::canvas::Frame;
 use super::inspector_panel::Inspector;
-use super::theme;
-use super::widgets;
+use super::{theme, widgets};
+use crate::gpu::{Gpu, Timers};
 use crate::live::{Running, Session};
 use crate::render::{self, Orbit};
 use crate::scene::Camera;
-use crate::sim::{Gpu, Grab, Pickable, Selected, Simulation, Timers, Viewpoint};
+use crate::sim::{Grab, Pickable, Selected, Simulation, Viewpoint};
 
 const RADIANS_PER_POINT: f32 = 0.007;
 /// How quickly the camera follows the particles, in 1/s.
@@ -31,12 +31,20 @@ impl Rect {
     /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each axis.
     pub fn card(self, ui: &Ui, name: &str, anchor: [f32; 2], widest: f32, contents: impl FnOnce()) {
         let room = (self.size - 2.0 * CARD_MARGIN).max(Vec2::ONE);
-        let (position, width) = (self.corner + CARD_MARGIN + room * Vec2::from(anchor), widest.min(room.x));
-        let _style =
-            (ui.push_style_var(StyleVar::WindowRounding(6.0)), ui.push_style_var(StyleVar::WindowBorderSize(1.0)));
+        let (position, width) = (
+            self.corner + CARD_MARGIN + room * Vec2::from(anchor),
+            widest.min(room.x),
+        );
+        let _style = (
+            ui.push_style_var(StyleVar::WindowRounding(6.0)),
+            ui.push_style_var(StyleVar::WindowBorderSize(1.0)),
+        );
         let _color = ui.push_style_color(StyleColor::WindowBg, theme::BAR);
-        let card = widgets::panel(ui, name, position.into(), [width, 0.0]).position_pivot(anchor).bg_alpha(0.92);
-        card.size_constraints([width, 0.0], [width, 0.6 * room.y]).build(contents);
+        let card = widgets::panel(ui, name, position.into(), [width, 0.0])
+            .position_pivot(anchor)
+            .bg_alpha(0.92);
+        card.size_constraints([width, 0.0], [width, 0.6 * room.y])
+            .build(contents);
     }
 }
 
@@ -61,14 +69,39 @@ impl Viewport {
 
     /// Saves what it shows to a new file in the working folder, and says so.
     pub fn save_image(&self, session: &Session) -> Result<String, String> {
-        let ((view, _), running) =
-            self.picture.as_ref().zip(session.running.as_ref()).ok_or("there is nothing to save yet")?;
-        let stem =
-            format!("{}-{}", session.scene.file_stem().unwrap_or_default().to_string_lossy(), running.simulation.step);
-        let names = (1..).map(|nth| if nth == 1 { format!("{stem}.png") } else { format!("{stem}-{nth}.png") });
-        let path = names.map(std::path::PathBuf::from).find(|path| !path.exists()).unwrap_or_default();
-        render::save_png(&render::read_image(&session.gpu, view.texture(), false)?, &path)?;
-        Ok(format!("saved {}", std::path::absolute(&path).unwrap_or(path).display()))
+        let ((view, _), running) = self
+            .picture
+            .as_ref()
+            .zip(session.running.as_ref())
+            .ok_or("there is nothing to save yet")?;
+        let stem = format!(
+            "{}-{}",
+            session
+                .scene
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy(),
+            running.simulation.step
+        );
+        let names = (1..).map(|nth| {
+            if nth == 1 {
+                format!("{stem}.png")
+            } else {
+                format!("{stem}-{nth}.png")
+            }
+        });
+        let path = names
+            .map(std::path::PathBuf::from)
+            .find(|path| !path.exists())
+            .unwrap_or_default();
+        render::save_png(
+            &render::read_image(&session.gpu, view.texture(), false)?,
+            &path,
+        )?;
+        Ok(format!(
+            "saved {}",
+            std::path::absolute(&path).unwrap_or(path).display()
+        ))
     }
 
     /// Returns where the view is.
@@ -82,14 +115,19 @@ impl Viewport {
     ) -> Option<Rect> {
         let ui = frame.ui;
         let _padding = ui.push_style_var(StyleVar::WindowPadding([0.0, 0.0]));
-        ui.window("View").scroll_bar(false).scrollable(false).no_nav().bring_to_front_on_focus(false).build(|| {
-            let rect = Rect {
-                corner: ui.cursor_screen_pos().into(),
-                size: Vec2::from(ui.content_region_avail()).max(Vec2::ONE),
-            };
-            self.fill(frame, rect, session, inspector, timers, exact);
-            rect
-        })
+        ui.window("View")
+            .scroll_bar(false)
+            .scrollable(false)
+            .no_nav()
+            .bring_to_front_on_focus(false)
+            .build(|| {
+                let rect = Rect {
+                    corner: ui.cursor_screen_pos().into(),
+                    size: Vec2::from(ui.content_region_avail()).max(Vec2::ONE),
+                };
+                self.fill(frame, rect, session, inspector, timers, exact);
+                rect
+            })
     }
 
     fn fill(
@@ -102,7 +140,9 @@ impl Viewport {
         exact: bool,
     ) {
         let (ui, gpu) = (frame.ui, session.gpu.clone());
-        let Some(running) = &mut session.running else { return };
+        let Some(running) = &mut session.running else {
+            return;
+        };
         let mut camera = self.aim(
             running,
             rect,
@@ -111,28 +151,55 @@ impl Viewport {
             exact,
         );
         let scale = ui.io().display_framebuffer_scale[0];
-        let pixels = (rect.size * scale).round().clamp(Vec2::ONE, Vec2::splat(render::MAX_SIDE as f32));
+        let pixels = (rect.size * scale)
+            .round()
+            .clamp(Vec2::ONE, Vec2::splat(render::MAX_SIDE as f32));
         let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
         // On whole pixels, so that the picture is not resampled.
         let corner = (rect.corner * scale).round() / scale;
-        ui.get_window_draw_list().add_image(texture, corner.to_array(), (corner + pixels / scale).to_array()).build();
-        let is_released = ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
+        ui.get_window_draw_list()
+            .add_image(
+                texture,
+                corner.to_array(),
+                (corner + pixels / scale).to_array(),
+            )
+            .build();
+        let is_released =
+            ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
         self.steer(ui, rect, &mut camera, &running.simulation);
         mark(ui, rect, &camera, inspector);
-        running.scene_renderer.draw(&running.simulation, &camera, &target, scale, timers);
+        running
+            .scene_renderer
+            .draw(&running.simulation, &camera, &target, scale, timers);
         self.camera = Some(camera);
-        if is_released && ui.is_mouse_released(MouseButton::Left) && ui.mouse_drag_delta() == [0.0; 2] {
+        if is_released
+            && ui.is_mouse_released(MouseButton::Left)
+            && ui.mouse_drag_delta() == [0.0; 2]
+        {
             let ray = camera.ray(Vec2::from(ui.io().mouse_pos) - rect.corner, rect.size);
-            let picked =
-                running.simulation.pick(camera.eye(), ray, GRAB_POINTS * camera.pixel(rect.size), Pickable::All);
-            session.select(picked.ok().flatten().map(|Grab { emitter, id, .. }| Selected { emitter, id }));
+            let picked = running.simulation.pick(
+                camera.eye(),
+                ray,
+                GRAB_POINTS * camera.pixel(rect.size),
+                Pickable::All,
+            );
+            session.select(
+                picked
+                    .ok()
+                    .flatten()
+                    .map(|Grab { emitter, id, .. }| Selected { emitter, id }),
+            );
         }
     }
 
     /// The camera before the mouse moves it: on the `followed` point, or else framing the particles if nothing else has placed it.
     fn aim(
         &mut self,
-        Running { simulation, scene_renderer, .. }: &mut Running,
+        Running {
+            simulation,
+            scene_renderer,
+            ..
+        }: &mut Running,
         rect: Rect,
         followed: Option<Vec3>,
         delta_time: f32,
@@ -142,20 +209,35 @@ impl Viewport {
         if std::mem::replace(&mut self.scene_camera, scene_camera) != scene_camera {
             self.reset_camera();
         }
-        let is_grabbing = self.viewpoint.as_ref().is_some_and(|view| view.grab.is_some());
-        let frames = scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
+        let is_grabbing = self
+            .viewpoint
+            .as_ref()
+            .is_some_and(|view| view.grab.is_some());
+        let frames =
+            scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
         if frames || scene_renderer.needs_measuring(simulation) {
             // A GPU that cannot be read ends the window anyway.
             _ = scene_renderer.measure(simulation, exact);
         }
-        let mut camera = self.camera.unwrap_or_else(|| scene_camera.unwrap_or_default().into());
+        let mut camera = self
+            .camera
+            .unwrap_or_else(|| scene_camera.unwrap_or_default().into());
         let before = camera;
         if let Some(bounds) = scene_renderer.measurements().bounds().filter(|_| frames) {
             let jumps = exact || !std::mem::replace(&mut self.has_framed, true);
-            camera.frame(bounds, rect.size.x / rect.size.y, if jumps { 1.0 } else { FOLLOWING_RATE * delta_time });
+            camera.frame(
+                bounds,
+                rect.size.x / rect.size.y,
+                if jumps {
+                    1.0
+                } else {
+                    FOLLOWING_RATE * delta_time
+                },
+            );
         }
-        camera.target =
-            followed.map_or(camera.target, |point| camera.target.lerp(point, 3.0 * FOLLOWING_RATE * delta_time));
+        camera.target = followed.map_or(camera.target, |point| {
+            camera.target.lerp(point, 3.0 * FOLLOWING_RATE * delta_time)
+        });
         self.is_gliding = camera.eye().distance(before.eye()) > 0.01 * camera.distance * delta_time;
         camera
     }
@@ -176,8 +258,8 @@ impl Viewport {
         self.moved_by_hand |= *camera != before;
 
         // While the mouse is on a panel, modules see it where it left the view.
-        let pointing =
-            (is_held || ui.is_item_hovered()).then(|| camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size));
+        let pointing = (is_held || ui.is_item_hovered())
+            .then(|| camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size));
         self.viewpoint = Some(Viewpoint {
             camera_position: camera.eye(),
             camera_forward: camera.forward(),
@@ -203,29 +285,51 @@ impl Viewport {
                     camera.eye(),
                     ray,
                     GRAB_POINTS * camera.pixel(rect.size),
-                    if io.key_ctrl { Pickable::Free } else { Pickable::FreeInChains },
+                    if io.key_ctrl {
+                        Pickable::Free
+                    } else {
+                        Pickable::FreeInChains
+                    },
                 )
                 .ok()??
         } else {
             self.viewpoint.as_ref()?.grab.clone()?
         };
-        ui.get_window_draw_list().add_circle(io.mouse_pos, GRAB_POINTS, theme::ACCENT).thickness(2.0).build();
+        ui.get_window_draw_list()
+            .add_circle(io.mouse_pos, GRAB_POINTS, theme::ACCENT)
+            .thickness(2.0)
+            .build();
         let depth = (grab.target - camera.eye()).dot(camera.forward());
-        Some(Grab { target: camera.eye() + ray * depth / ray.dot(camera.forward()), ..grab })
+        Some(Grab {
+            target: camera.eye() + ray * depth / ray.dot(camera.forward()),
+            ..grab
+        })
     }
 
     /// A texture of the size to draw the scene into, and imgui's name for it.
-    fn picture(&mut self, frame: &mut Frame<'_>, gpu: &Gpu, size: [u32; 2]) -> (wgpu::TextureView, TextureId) {
-        if let Some((_, id)) =
-            self.picture.take_if(|(view, _)| [view.texture().width(), view.texture().height()] != size)
+    fn picture(
+        &mut self,
+        frame: &mut Frame<'_>,
+        gpu: &Gpu,
+        size: [u32; 2],
+    ) -> (wgpu::TextureView, TextureId) {
+        if let Some((_, id)) = self
+            .picture
+            .take_if(|(view, _)| [view.texture().width(), view.texture().height()] != size)
         {
             frame.renderer.textures.remove(id);
         }
         let create = || {
             let texture = Arc::new(render::color_texture(gpu, size, render::FORMAT));
             let format = (!frame.is_linear).then(|| render::FORMAT.remove_srgb_suffix());
-            let shown = Arc::new(texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }));
-            let config = imgui_wgpu::RawTextureConfig { label: None, sampler_desc: Default::default() };
+            let shown = Arc::new(texture.create_view(&wgpu::TextureViewDescriptor {
+                format,
+                ..Default::default()
+            }));
+            let config = imgui_wgpu::RawTextureConfig {
+                label: None,
+                sampler_desc: Default::default(),
+            };
             let registered = imgui_wgpu::Texture::from_raw_parts(
                 &gpu.device,
                 frame.renderer,
@@ -235,7 +339,10 @@ impl Viewport {
                 Some(&config),
                 texture.size(),
             );
-            (texture.create_view(&Default::default()), frame.renderer.textures.insert(registered))
+            (
+                texture.create_view(&Default::default()),
+                frame.renderer.textures.insert(registered),
+            )
         };
         self.picture.get_or_insert_with(create).clone()
     }
@@ -244,12 +351,21 @@ impl Viewport {
 /// A ring around the selected particle, and the way that it came.
 fn mark(ui: &Ui, rect: Rect, camera: &Orbit, inspector: &Inspector) {
     let is_near = |point: &Vec2| point.abs().max_element() < 1e5;
-    let project =
-        |point: Vec3| camera.project(point, rect.size).filter(is_near).map(|point| (rect.corner + point).to_array());
+    let project = |point: Vec3| {
+        camera
+            .project(point, rect.size)
+            .filter(is_near)
+            .map(|point| (rect.corner + point).to_array())
+    };
     let list = ui.get_window_draw_list();
-    list.add_polyline(inspector.path().filter_map(project).collect(), theme::WARNING).build();
-    inspector
-        .position()
-        .and_then(project)
-        .inspect(|point| list.add_circle(*point, 8.0, theme::WARNING).thickness(2.0).build());
+    list.add_polyline(
+        inspector.path().filter_map(project).collect(),
+        theme::WARNING,
+    )
+    .build();
+    inspector.position().and_then(project).inspect(|point| {
+        list.add_circle(*point, 8.0, theme::WARNING)
+            .thickness(2.0)
+            .build()
+    });
 }

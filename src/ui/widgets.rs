@@ -3,14 +3,20 @@
 use imgui::{StyleColor, Ui};
 
 use super::theme::*;
-use crate::compile::{Curve, Emitter, Program};
+use crate::color::linear_to_srgb;
 use crate::live::StageTimes;
+use crate::program::{Curve, Emitter, Program};
 use crate::render::brief_words;
-use crate::scene::linear_to_srgb;
+use crate::scene::EmitterId;
 use crate::sim::AttributeValue;
 
 /// A fixed window without a title, from its top left corner and size.
-pub fn panel<'a>(ui: &'a Ui, name: &'a str, position: [f32; 2], size: [f32; 2]) -> imgui::Window<'a, 'a, &'a str> {
+pub fn panel<'a>(
+    ui: &'a Ui,
+    name: &'a str,
+    position: [f32; 2],
+    size: [f32; 2],
+) -> imgui::Window<'a, 'a, &'a str> {
     let always = imgui::Condition::Always;
     ui.window(name)
         .flags(imgui::WindowFlags::NO_DOCKING | imgui::WindowFlags::NO_SAVED_SETTINGS)
@@ -45,20 +51,33 @@ pub fn tooltip(ui: &Ui, text: &str) {
 
 pub fn right_aligned(ui: &Ui, color: [f32; 4], text: &str) {
     let [x, y] = ui.cursor_pos();
-    ui.set_cursor_pos([x + (ui.content_region_avail()[0] - ui.calc_text_size(text)[0]).max(0.0), y]);
+    ui.set_cursor_pos([
+        x + (ui.content_region_avail()[0] - ui.calc_text_size(text)[0]).max(0.0),
+        y,
+    ]);
     ui.text_colored(color, text);
 }
 
 /// A name on the left, and its value on the right.
 pub fn row(ui: &Ui, name: &str, color: [f32; 4], value: &str) {
-    ui.text(fit(ui, name, ui.content_region_avail()[0] - ui.calc_text_size(value)[0] - 8.0));
+    ui.text(fit(
+        ui,
+        name,
+        ui.content_region_avail()[0] - ui.calc_text_size(value)[0] - 8.0,
+    ));
     ui.same_line();
     right_aligned(ui, color, value);
 }
 
 /// The text, cut short with an ellipsis if it is wider than the room.
 pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
-    let mut fitted: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
+    let mut fitted: String = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .take(200)
+        .collect();
     if ui.calc_text_size(&fitted)[0] > room {
         while fitted.pop().is_some() && ui.calc_text_size(format!("{fitted}…"))[0] > room {}
         fitted.push('…');
@@ -68,7 +87,11 @@ pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
 
 /// Such as `1,048,576`.
 pub fn thousands(number: u32) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 pub fn milliseconds(time: Option<f64>) -> String {
@@ -78,11 +101,18 @@ pub fn milliseconds(time: Option<f64>) -> String {
 /// How a stage's time compares with that before the last save, if it differs by more than noise would.
 pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
     // The first few after a save say little.
-    let now = stage.samples.median().filter(|_| stage.samples.0.len() >= 8);
-    match now.zip(stage.before).map(|(now, before)| now / before.max(1e-9) - 1.0) {
-        Some(change) if change.abs() > 0.1 => {
-            (if change > 0.0 { WARNING } else { GOOD }, format!("{:+.0}%", 100.0 * change))
-        }
+    let now = stage
+        .samples
+        .median()
+        .filter(|_| stage.samples.0.len() >= 8);
+    match now
+        .zip(stage.before)
+        .map(|(now, before)| now / before.max(1e-9) - 1.0)
+    {
+        Some(change) if change.abs() > 0.1 => (
+            if change > 0.0 { WARNING } else { GOOD },
+            format!("{:+.0}%", 100.0 * change),
+        ),
         _ => (DIM, String::new()),
     }
 }
@@ -96,7 +126,11 @@ pub fn color_of(reading: &AttributeValue) -> [f32; 4] {
 }
 
 pub fn component_color(component: usize, components: usize) -> [f32; 4] {
-    if components == 1 { ACCENT } else { [ERROR, GOOD, ACCENT, TEXT][component] }
+    if components == 1 {
+        ACCENT
+    } else {
+        [ERROR, GOOD, ACCENT, TEXT][component]
+    }
 }
 
 /// Whether a key went down by itself, and not to type something.
@@ -121,17 +155,26 @@ pub fn link(ui: &Ui, color: [f32; 4], text: &str) -> bool {
 /// A field for a WGSL condition, which changes when the typing is done.
 pub fn condition(ui: &Ui, text: &mut String) {
     let mut typed = text.clone();
-    ui.input_text("##condition", &mut typed).hint("Particle.age > 1.0").build();
+    ui.input_text("##condition", &mut typed)
+        .hint("Particle.age > 1.0")
+        .build();
     if ui.is_item_deactivated_after_edit() {
         *text = typed.trim().into();
     }
 }
 
-pub fn choose_emitter<'a>(ui: &Ui, program: &'a Program, index: &mut usize) -> Option<&'a Emitter> {
-    *index = (*index).min(program.emitters.len().checked_sub(1)?);
+pub fn choose_emitter<'a>(
+    ui: &Ui,
+    program: &'a Program,
+    chosen: &mut EmitterId,
+) -> Option<&'a Emitter> {
+    let mut index = chosen.index().min(program.emitters.len().checked_sub(1)?);
     ui.set_next_item_width(120.0);
-    ui.combo("##emitter", index, &program.emitters, |emitter| emitter.name.as_str().into());
-    program.emitters.get(*index)
+    ui.combo("##emitter", &mut index, &program.emitters.raw, |emitter| {
+        emitter.name.as_str().into()
+    });
+    *chosen = EmitterId::new(index);
+    program.emitters.get(*chosen)
 }
 
 /// Sets up a table's columns by their titles and shares of the width, and shows the titles.
@@ -159,12 +202,21 @@ pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32
         )
     };
     for ((left, from), (right, to)) in (0..BANDS).map(|band| (edge(band), edge(band + 1))) {
-        list.add_rect_filled_multicolor([left, corner[1]], [right, corner[1] + size[1]], from, to, to, from);
+        list.add_rect_filled_multicolor(
+            [left, corner[1]],
+            [right, corner[1] + size[1]],
+            from,
+            to,
+            to,
+            from,
+        );
     }
 }
 
 pub fn is_color(name: &str) -> bool {
-    ["color", "colour", "tint"].iter().any(|word| name.contains(word))
+    ["color", "colour", "tint"]
+        .iter()
+        .any(|word| name.contains(word))
 }
 
 /// Draws a curve between two times, as a gradient or as a line for each component.
@@ -180,17 +232,32 @@ pub fn curve(
     if is_color && curve.size >= 3 {
         return gradient(ui, corner, [width, height], |share| {
             let color = sample(share);
-            (color.truncate().min(glam::Vec3::ONE) * if curve.size == 4 { color.w } else { 1.0 }).into()
+            (color.truncate().min(glam::Vec3::ONE) * if curve.size == 4 { color.w } else { 1.0 })
+                .into()
         });
     }
     let numbers = curve.keys.iter().flat_map(|key| key.value.to_array());
-    let (low, high) = numbers.fold((0.0, 1e-9), |(low, high), number| (number.min(low), number.max(high)));
+    let (low, high) = numbers.fold((0.0, 1e-9), |(low, high), number| {
+        (number.min(low), number.max(high))
+    });
     let list = ui.get_window_draw_list();
-    list.add_rect(corner, [corner[0] + width, corner[1] + height], BAR).filled(true).rounding(3.0).build();
+    list.add_rect(corner, [corner[0] + width, corner[1] + height], BAR)
+        .filled(true)
+        .rounding(3.0)
+        .build();
     for component in 0..curve.size {
         let point = |x: f32| {
-            [corner[0] + x, corner[1] + 2.0 + (height - 4.0) * (high - sample(x / width)[component]) / (high - low)]
+            [
+                corner[0] + x,
+                corner[1]
+                    + 2.0
+                    + (height - 4.0) * (high - sample(x / width)[component]) / (high - low),
+            ]
         };
-        list.add_polyline((0..=width as u32).map(|x| point(x as f32)).collect(), ACCENT).build();
+        list.add_polyline(
+            (0..=width as u32).map(|x| point(x as f32)).collect(),
+            ACCENT,
+        )
+        .build();
     }
 }

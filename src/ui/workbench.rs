@@ -14,10 +14,12 @@ use super::sheet_panel::Sheet;
 use super::timeline_panel::Timeline;
 use super::trace_panel::TracePanel;
 use super::viewport::Viewport;
-use super::widgets;
-use super::{help_panel, overlay_panel, profiler_panel, stack_panel, stats_panel, theme, toolbar};
+use super::{
+    help_panel, overlay_panel, profiler_panel, stack_panel, stats_panel, theme, toolbar, widgets,
+};
+use crate::gpu::Gpu;
 use crate::live::{Event, Session};
-use crate::sim::{Gpu, Selected};
+use crate::sim::Selected;
 
 const TOOLBAR_HEIGHT: f32 = 40.0;
 
@@ -37,7 +39,8 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn new(gpu: &Gpu, layout: Layout, gallery: Gallery) -> Self {
-        let (viewport, messages, timeline, inspector, trace, sheet, flow, curves) = Default::default();
+        let (viewport, messages, timeline, inspector, trace, sheet, flow, curves) =
+            Default::default();
         Self {
             viewport,
             layout,
@@ -57,8 +60,15 @@ impl Workbench {
     pub fn forget_scene(&mut self, gpu: &Gpu) {
         self.viewport.reset_camera();
         (self.viewport.viewpoint, self.profiler) = (None, Profiler::new(gpu));
-        (self.messages, self.timeline, self.inspector, self.trace, self.sheet, self.flow, self.curves) =
-            Default::default();
+        (
+            self.messages,
+            self.timeline,
+            self.inspector,
+            self.trace,
+            self.sheet,
+            self.flow,
+            self.curves,
+        ) = Default::default();
     }
 
     /// Drops all that belongs to the old device and the old imgui.
@@ -75,13 +85,15 @@ impl Workbench {
 
     /// Whether it needs frames even though nothing happens.
     pub fn is_animating(&self, session: &Session) -> bool {
-        let waits = self.sheet.is_busy() && self.layout.is_visible(Panel::Spreadsheet) || self.profiler.is_estimating();
+        let waits = self.sheet.is_busy() && self.layout.is_visible(Panel::Spreadsheet)
+            || self.profiler.is_estimating();
         self.viewport.is_gliding || self.messages.has_notices() || waits || session.goal().is_some()
     }
 
     /// Takes the steps that are due.
     pub fn advance(&mut self, session: &mut Session) {
-        self.profiler.is_watched = self.layout.is_visible(Panel::Stats) || self.layout.is_visible(Panel::Profiler);
+        self.profiler.is_watched =
+            self.layout.is_visible(Panel::Stats) || self.layout.is_visible(Panel::Profiler);
         session.set_tracing(self.layout.is_visible(Panel::Trace));
         session.poll();
         for _ in 0..session.steps_due(self.profiler.step_cost()) {
@@ -106,7 +118,14 @@ impl Workbench {
             session.monitor();
         }
         let [width, height] = ui.io().display_size.map(f32::ceil);
-        let actions = toolbar::show(ui, fonts, [width, TOOLBAR_HEIGHT], session, &mut self.messages, &mut self.layout);
+        let actions = toolbar::show(
+            ui,
+            fonts,
+            [width, TOOLBAR_HEIGHT],
+            session,
+            &mut self.messages,
+            &mut self.layout,
+        );
         if actions.step {
             session.playing = false;
             self.step(session);
@@ -116,7 +135,8 @@ impl Workbench {
         }
         self.gallery.is_open ^= actions.gallery;
         if widgets::is_pressed(ui, Key::P) {
-            self.messages.notify(self.viewport.save_image(session).unwrap_or_else(|why| why));
+            self.messages
+                .notify(self.viewport.save_image(session).unwrap_or_else(|why| why));
         }
         if widgets::is_pressed(ui, Key::Escape) {
             self.gallery.is_open = false;
@@ -124,10 +144,22 @@ impl Workbench {
         }
         self.inspector.follows ^= widgets::is_pressed(ui, Key::G);
         self.inspector.update(session);
-        self.layout.dock_space(ui, [0.0, TOOLBAR_HEIGHT], [width, (height - TOOLBAR_HEIGHT).max(1.0)]);
+        self.layout.dock_space(
+            ui,
+            [0.0, TOOLBAR_HEIGHT],
+            [width, (height - TOOLBAR_HEIGHT).max(1.0)],
+        );
         let selected = session.selected().cloned();
-        let view = self.viewport.show(frame, session, &self.inspector, self.profiler.draw_timers(), exact);
-        if session.selected().is_some_and(|now| selected.as_ref() != Some(now))
+        let view = self.viewport.show(
+            frame,
+            session,
+            &self.inspector,
+            self.profiler.draw_timers(),
+            exact,
+        );
+        if session
+            .selected()
+            .is_some_and(|now| selected.as_ref() != Some(now))
             && self.layout.is_open(Panel::Inspector)
             && !self.layout.is_bare
         {
@@ -135,7 +167,9 @@ impl Workbench {
         }
         self.layout.show(ui, |panel| match panel {
             Panel::Help => help_panel::show(ui, fonts),
-            _ if session.running.is_none() => widgets::wrapped(ui, theme::DIM, "Waiting for the scene to compile."),
+            _ if session.running.is_none() => {
+                widgets::wrapped(ui, theme::DIM, "Waiting for the scene to compile.")
+            }
             Panel::Stacks => stack_panel::show(ui, fonts, session, &mut self.curves),
             Panel::Overlay => overlay_panel::show(ui, session),
             Panel::Inspector => self.inspector.show(ui, fonts, session),
@@ -151,11 +185,16 @@ impl Workbench {
         }
         view.inspect(|view| self.gallery.show(ui, *view, session));
         if view.is_some_and(|view| self.messages.show(ui, fonts, view, session)) {
-            let culprit = session
-                .fault()
-                .and_then(|fault| Some(Selected { emitter: fault.emitter.clone()?, id: fault.particle? }));
+            let culprit = session.fault().and_then(|fault| {
+                Some(Selected {
+                    emitter: fault.emitter.clone()?,
+                    id: fault.particle?,
+                })
+            });
             session.select(culprit);
-            [Panel::Trace, Panel::Inspector].into_iter().for_each(|panel| self.layout.raise(panel));
+            [Panel::Trace, Panel::Inspector]
+                .into_iter()
+                .for_each(|panel| self.layout.raise(panel));
         }
     }
 }

@@ -83,5 +83,11 @@ unsafe extern "C" fn find_for_device(device: usize, name: *const c_char) -> usiz
 #[unsafe(export_name = "vkGetInstanceProcAddr")]
 unsafe extern "C" fn find_for_instance(instance: usize, name: *const c_char) -> usize {
     let path = CString::new(std::env::var("REAL_LOADER").unwrap()).unwrap();
-    unsafe { wrapped(dlsym(dlopen(path.as_ptr(), 2), c"vkGetInstanceProcAddr".as_ptr()), instance, name) }
+    unsafe {
+        wrapped(
+            dlsym(dlopen(path.as_ptr(), 2), c"vkGetInstanceProcAddr".as_ptr()),
+            instance,
+            name,
+        )
+    }
 }

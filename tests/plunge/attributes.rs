@@ -9,7 +9,10 @@ const STATE_TYPE: &str = "struct Inner { on: bool, at: vec2i }
 
 #[test]
 fn every_plain_type_is_stored_and_shared_between_modules() {
-    let scene = burst(2, "particle_spawn = [{ module = 'first' }]\nparticle_update = [{ module = 'second' }]");
+    let scene = burst(
+        2,
+        "particle_spawn = [{ module = 'first' }]\nparticle_update = [{ module = 'second' }]",
+    );
     let first = format!(
         "{STATE_TYPE}
         var<particle> state: State = State(1.5, Inner(true, vec2i(-1, 2)), array(1, 2, 3));
@@ -28,15 +31,27 @@ fn every_plain_type_is_stored_and_shared_between_modules() {
             Particle.trail[Engine.step % 2].z += 2;
             Particle.flags.y = Particle.odd;
         }}", STATE_TYPE.replace("State", "Other"));
-    let state = Project::new(&scene).module("first", &first).module("second", &second).sim(3);
+    let state = Project::new(&scene)
+        .module("first", &first)
+        .module("second", &second)
+        .sim(3);
     assert_eq!(
         column(&state, "state")[1],
         json!({"weight": 1.5, "inner": {"on": false, "at": [-4, 2]}, "history": [1, 9, 3]})
     );
-    assert_eq!(column(&state, "frame")[0], json!([[1.0, 2.0], [3.0, 7.0], [5.0, 6.0]]));
-    assert_eq!(column(&state, "trail")[0], json!([[0.0, 0.0, 4.0], [0.0, 0.0, 2.0]]));
+    assert_eq!(
+        column(&state, "frame")[0],
+        json!([[1.0, 2.0], [3.0, 7.0], [5.0, 6.0]])
+    );
+    assert_eq!(
+        column(&state, "trail")[0],
+        json!([[0.0, 0.0, 4.0], [0.0, 0.0, 2.0]])
+    );
     assert_eq!(*column(&state, "odd"), json!([false, true]));
-    assert_eq!(*column(&state, "flags"), json!([[true, false, true], [true, true, true]]));
+    assert_eq!(
+        *column(&state, "flags"),
+        json!([[true, false, true], [true, true, true]])
+    );
 }
 
 #[test]
@@ -58,7 +73,10 @@ fn partial_conditional_and_pointer_writes_keep_the_rest() {
     let state = Project::new(&scene).module("m", code).sim(2);
     assert_eq!(column(&state, "position")[0], json!([1.0, 5.0, 3.0]));
     assert_eq!(*column(&state, "size"), json!([7.0, 8.0]));
-    assert_eq!([&column(&state, "heat")[0], &column(&state, "cold")[0]], [12.0, -2.0]);
+    assert_eq!(
+        [&column(&state, "heat")[0], &column(&state, "cold")[0]],
+        [12.0, -2.0]
+    );
     assert!(column(&state, "looked_at").is_null());
 }
 
@@ -70,12 +88,19 @@ fn only_written_attributes_take_memory() {
     };
     assert_eq!(bytes(""), 8, "id and age");
     assert_eq!(
-        bytes("{ wgsl = 'var<particle> big: mat4x4f; Particle.size = Particle.big[0].x + Particle.mass;' }"),
+        bytes(
+            "{ wgsl = 'var<particle> big: mat4x4f; Particle.size = Particle.big[0].x + Particle.mass;' }"
+        ),
         12
     );
-    assert_eq!(bytes("{ wgsl = '@transient var<particle> t: vec4f; Particle.t.x = 1;' }"), 8);
     assert_eq!(
-        bytes("{ module = 'initialize', lifetime = 1 }, { module = 'gravity' }, { module = 'solve_forces' }"),
+        bytes("{ wgsl = '@transient var<particle> t: vec4f; Particle.t.x = 1;' }"),
+        8
+    );
+    assert_eq!(
+        bytes(
+            "{ module = 'initialize', lifetime = 1 }, { module = 'gravity' }, { module = 'solve_forces' }"
+        ),
         36
     );
 }
@@ -92,7 +117,10 @@ fn transients_start_each_pass_afresh_and_can_be_watched() {
     assert_eq!(*column(&states[29], "force"), json!([[0.0, -8.0, 0.0]]));
     assert_eq!(*column(&states[29], "normalized_age"), json!([0.25]));
     assert_eq!(*column(&states[29], "size"), json!([0.1]));
-    assert_eq!(column(&states[29], "previous_position"), column(&states[28], "position"));
+    assert_eq!(
+        column(&states[29], "previous_position"),
+        column(&states[28], "position")
+    );
     assert!(column(&states[29], "velocity").is_null());
 }
 
@@ -101,9 +129,17 @@ fn a_declaration_beats_a_built_in() {
     let code = "var<particle> mass: f32 = 4; var<particle> size: vec2u; var<particle> age: u32; var<particle> normalized_age: f32;
         fn random() -> u32 { return 7; }
         fn main() { Particle.size = vec2u(random(), u32(Particle.mass)); Particle.age += 2; Particle.normalized_age = 9; Particle.lifetime = 0.1; }";
-    let states = Project::new(&burst(1, "particle_update = [{ module = 'm' }]")).module("m", code).every_step(6);
+    let states = Project::new(&burst(1, "particle_update = [{ module = 'm' }]"))
+        .module("m", code)
+        .every_step(6);
     assert_eq!(*column(&states[4], "size"), json!([[7, 4]]));
-    assert_eq!([&column(&states[4], "age")[0], &column(&states[4], "normalized_age")[0]], [&json!(10), &json!(9.0)]);
+    assert_eq!(
+        [
+            &column(&states[4], "age")[0],
+            &column(&states[4], "normalized_age")[0]
+        ],
+        [&json!(10), &json!(9.0)]
+    );
     assert_eq!(states[5]["emitters"]["e"]["alive"], 0);
 }
 
@@ -130,18 +166,25 @@ fn inputs_take_literals_expressions_and_curves() {
         json!({"plain": 6.0, "was_given": false, "count": 6, "pair": {"a": 3.0, "b": [1, 2]},
         "turn": [[1.0, 2.0], [3.0, 4.0]], "ramp": [15.0, 1.0], "length": 10.0, "once": true})
     );
-    assert_eq!([0, 2, 3].map(|id| column(&state, "all")[id]["ramp"][0].clone()), [10.0, 5.0, 5.0]);
+    assert_eq!(
+        [0, 2, 3].map(|id| column(&state, "all")[id]["ramp"][0].clone()),
+        [10.0, 5.0, 5.0]
+    );
 }
 
 #[test]
 fn items_are_placed_switched_and_found_in_the_nearest_folder() {
     let digit = |digit: u32| {
-        format!("var<particle> digits: u32; fn main() {{ Particle.digits = Particle.digits * 10 + {digit}; }}")
+        format!(
+            "var<particle> digits: u32; fn main() {{ Particle.digits = Particle.digits * 10 + {digit}; }}"
+        )
     };
     let scene = burst(1, "particle_update = [{ module = 'gravity' }, { module = 'far' }, { module = 'far', name = 'off', enabled = false },
         { module = 'elsewhere/by_path.wgsl', before = 'gravity' }, { module = 'imports', after = 'gravity' }]");
     let imports = "import deep; fn digit() -> u32 { return 0; } fn main() { deep::push(deep::digit() + digit()); }";
-    let project = Project::new(&scene).module("a/b/gravity", &digit(1)).module("imports", imports);
+    let project = Project::new(&scene)
+        .module("a/b/gravity", &digit(1))
+        .module("imports", imports);
     project.write("../modules/gravity.wgsl", &digit(9));
     project.write("../modules/far.wgsl", &digit(2));
     project.write("elsewhere/by_path.wgsl", &digit(3));

@@ -22,8 +22,14 @@ fn emitters_in_a_batch_have_the_bits_that_they_have_alone() {
     let together = project.repeatable(40);
     assert!(together["emitters"]["e5"]["dropped"].as_u64().unwrap() > 0);
     for index in 0..6 {
-        let (alone, name) = (Project::new(&emitter(index, "")).sim(40), format!("e{index}"));
-        assert_eq!(together["emitters"][&name], alone["emitters"][&name], "{name}");
+        let (alone, name) = (
+            Project::new(&emitter(index, "")).sim(40),
+            format!("e{index}"),
+        );
+        assert_eq!(
+            together["emitters"][&name], alone["emitters"][&name],
+            "{name}"
+        );
     }
 }
 
@@ -35,8 +41,12 @@ fn a_fault_in_a_batch_names_the_first_emitter_and_its_own_module() {
         )
     };
     let steps = [(99, 99), (99, 99), (99, 99), (99, 5), (5, 99), (99, 99)];
-    let emitters = (0..).zip(steps).map(|(index, (a, b))| emitter(index, &(item("a", a) + &item("b", b))));
-    let state = json_lines(&Project::new(&emitters.collect::<String>()).run("sim scene.toml --steps 9")).remove(0);
+    let emitters = (0..)
+        .zip(steps)
+        .map(|(index, (a, b))| emitter(index, &(item("a", a) + &item("b", b))));
+    let state =
+        json_lines(&Project::new(&emitters.collect::<String>()).run("sim scene.toml --steps 9"))
+            .remove(0);
     let fault = &state["faults"][0];
     assert_eq!(
         serde_json::json!([fault["emitter"], fault["module"], fault["step"]]),

@@ -14,8 +14,11 @@ fn chains(links: u32, count: u32, rest: &str) -> String {
 
 #[test]
 fn substeps_and_iterations_run_in_order() {
-    let log =
-        |digit: &str| format!("[{{ wgsl = 'var<particle> log: u32; Particle.log = Particle.log * 10 + {digit};' }}]");
+    let log = |digit: &str| {
+        format!(
+            "[{{ wgsl = 'var<particle> log: u32; Particle.log = Particle.log * 10 + {digit};' }}]"
+        )
+    };
     let scene = burst(1, &format!("substeps = 2\nparticle_update = {}
         [[emitter.stage]]\nname = 'a'\niterations = 2\nmodules = {}
         [[emitter.stage]]\nname = 'b'\nmodules = [{{ wgsl = 'var<particle> clock: vec3f; Particle.clock = vec3f(Engine.dt, Engine.time, Particle.age) * 120;' }}]",
@@ -46,9 +49,16 @@ fn iterations_take_every_form() {
         ("'Engine.step + 1'", 6),
         ("{ at = 'Engine.step', curve = [[0, 0], [2, 80]] }", 120),
     ] {
-        assert_eq!(column(&Project::new(&scene(iterations)).sim(3), "runs")[0], runs, "{iterations}");
+        assert_eq!(
+            column(&Project::new(&scene(iterations)).sim(3), "runs")[0],
+            runs,
+            "{iterations}"
+        );
     }
-    assert_eq!(fault_of(&scene("'User.n + 1'"))["faults"][0]["kind"], "iteration_limit");
+    assert_eq!(
+        fault_of(&scene("'User.n + 1'"))["faults"][0]["kind"],
+        "iteration_limit"
+    );
 }
 
 #[test]
@@ -58,11 +68,29 @@ fn chains_are_born_and_die_whole() {
             var<particle> facts: vec4f; Particle.facts = vec4f(f32(Particle.ribbon_id), f32(Particle.link_index), Particle.link_order, chain_random(1));''' }]
         particle_update = [{ wgsl = 'Particle.alive = Particle.id != 3 && Particle.link_index != 2;' }]";
     let states = Project::new(scene).every_step(3);
-    let ids = |chains: &[u32]| json!(chains.iter().flat_map(|chain| 3 * chain..3 * chain + 3).collect::<Vec<_>>());
-    assert_eq!([0, 1, 2].map(|step| column(&states[step], "id").clone()), [ids(&[0]), ids(&[0, 2, 3]), ids(&[2, 3])]);
+    let ids = |chains: &[u32]| {
+        json!(
+            chains
+                .iter()
+                .flat_map(|chain| 3 * chain..3 * chain + 3)
+                .collect::<Vec<_>>()
+        )
+    };
+    assert_eq!(
+        [0, 1, 2].map(|step| column(&states[step], "id").clone()),
+        [ids(&[0]), ids(&[0, 2, 3]), ids(&[2, 3])]
+    );
     assert_eq!(states[2]["emitters"]["e"]["dropped"], 6);
-    let facts: Vec<Vec<f64>> = column(&states[2], "facts").as_array().unwrap().iter().map(numbers).collect();
-    assert_eq!([&facts[1][..3], &facts[5][..3]], [[2.0, 1.0, 0.5], [3.0, 2.0, 1.0]]);
+    let facts: Vec<Vec<f64>> = column(&states[2], "facts")
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(numbers)
+        .collect();
+    assert_eq!(
+        [&facts[1][..3], &facts[5][..3]],
+        [[2.0, 1.0, 0.5], [3.0, 2.0, 1.0]]
+    );
     assert!(facts[0][3] == facts[2][3] && facts[0][3] != facts[3][3]);
 }
 
@@ -72,8 +100,14 @@ fn neighbours_in_a_chain_are_seen_as_the_pass_found_them() {
         [[emitter.stage]]\nname = 'shift'\niterations = 2
         modules = [{ wgsl = 'Particle.n = Parent.n; Particle.size = f32(Parent.exists) + 2 * f32(Child.exists) + 10 * f32(Child.link_index);' }]");
     let state = Project::new(&scene).sim(1);
-    assert_eq!(*column(&state, "n"), json!([100, 100, 0, 1, 100, 100, 4, 5]));
-    assert_eq!(numbers(column(&state, "size"))[4..], [12.0, 23.0, 33.0, 1.0]);
+    assert_eq!(
+        *column(&state, "n"),
+        json!([100, 100, 0, 1, 100, 100, 4, 5])
+    );
+    assert_eq!(
+        numbers(column(&state, "size"))[4..],
+        [12.0, 23.0, 33.0, 1.0]
+    );
 }
 
 #[test]
@@ -90,12 +124,19 @@ fn a_stage_over_chains_sees_its_own_writes() {
             }
             Chain[0].alive = Chain[0].ribbon_id != 1;
         }";
-    let scene = chains(3, 40, "[[emitter.stage]]\nname = 's'\nover = 'chains'\nmodules = [{ module = 'm' }]");
+    let scene = chains(
+        3,
+        40,
+        "[[emitter.stage]]\nname = 's'\nover = 'chains'\nmodules = [{ module = 'm' }]",
+    );
     let state = Project::new(&scene).module("m", code).sim(2);
     assert_eq!(state["emitters"]["e"]["alive"], 117);
     assert_eq!(
         column(&state, "tag").as_array().unwrap()[115..],
-        [json!({"on": true, "sum": 118}), json!({"on": false, "sum": 237})]
+        [
+            json!({"on": true, "sum": 118}),
+            json!({"on": false, "sum": 237})
+        ]
     );
     assert_eq!(column(&state, "position")[116], json!([0.0, -12.0, 0.0]));
 }
@@ -106,7 +147,10 @@ fn a_fault_in_a_chain_names_its_particle() {
         { name = 'bad', wgsl = 'if Chain[0].id == 8 && Engine.iteration == 1 && Engine.substep == 1 { Chain[2].size /= f32(Engine.step); }' },
         { wgsl = 'Chain[0].size += Chain[2].size;' }]");
     let fault = &fault_of(&scene)["faults"][0];
-    assert_eq!([&fault["module"], &fault["stage"], &fault["particle"]], [&json!("bad"), &json!("s"), &json!(10)]);
+    assert_eq!(
+        [&fault["module"], &fault["stage"], &fault["particle"]],
+        [&json!("bad"), &json!("s"), &json!(10)]
+    );
 }
 
 const SOURCE: &str = "[[emitter]]\nname = 'source'\ncapacity = 900\nemitter_update = [{ wgsl = 'Emitter.spawn_count = 70;' }]
@@ -118,23 +162,39 @@ const LOOK: &str = "var<input> source: Reader; var<particle> saw: vec4f;
     }";
 
 fn looker(name: &str) -> String {
-    burst(600, "particle_update = [{ module = 'look', source = 'source' }]").replace("'e'", &format!("'{name}'"))
+    burst(
+        600,
+        "particle_update = [{ module = 'look', source = 'source' }]",
+    )
+    .replace("'e'", &format!("'{name}'"))
 }
 
 /// Checks an emitter that looked at the source while it held these ids, as they were in that step.
 fn assert_saw(state: &serde_json::Value, emitter: &str, ids: &[f64], step: f64) {
-    for (index, saw) in state["emitters"][emitter]["particles"]["saw"].as_array().unwrap().iter().enumerate() {
+    for (index, saw) in state["emitters"][emitter]["particles"]["saw"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+    {
         let position = ids.get(index).map_or([0.0, 0.0], |id| [*id, step]);
         assert_eq!(
             numbers(saw),
-            [position[0], position[1], ids.len() as f64, f64::from(ids.contains(&(index as f64)))]
+            [
+                position[0],
+                position[1],
+                ids.len() as f64,
+                f64::from(ids.contains(&(index as f64)))
+            ]
         );
     }
 }
 
 #[test]
 fn readers_see_other_emitters_as_they_last_finished() {
-    let states = Project::new(&(looker("early") + SOURCE + &looker("late"))).module("look", LOOK).every_step(12);
+    let states = Project::new(&(looker("early") + SOURCE + &looker("late")))
+        .module("look", LOOK)
+        .every_step(12);
     let mut ids = numbers(&states[10]["emitters"]["source"]["particles"]["id"]);
     assert_saw(&states[11], "early", &ids, 10.0);
     ids.extend((770..840).map(f64::from));
@@ -158,5 +218,8 @@ fn every_group_can_read_its_own_emitter_from_before_the_pass() {
         [[emitter]]\nname = 'e'\ncapacity = 9\nemitter_update = [{{ wgsl = 'Emitter.spawn_count = 2;' }}]
         particle_spawn = [{{ wgsl = '{total} Particle.size = sum + 1;' }}]\nparticle_update = [{{ wgsl = '{total} Particle.size += sum;' }}]");
     let state = Project::new(&scene).sim(2);
-    assert_eq!((column(&state, "size"), &state["system"]["sum"]), (&json!([23.0, 23.0, 27.0, 27.0]), &json!(6.0)));
+    assert_eq!(
+        (column(&state, "size"), &state["system"]["sum"]),
+        (&json!([23.0, 23.0, 27.0, 27.0]), &json!(6.0))
+    );
 }

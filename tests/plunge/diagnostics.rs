@@ -2,7 +2,8 @@
 
 use crate::support::*;
 
-const USES_MODULE: &str = "[[emitter]]\nname = 'e'\ncapacity = 1\nparticle_update = [{ module = 'm' }]";
+const USES_MODULE: &str =
+    "[[emitter]]\nname = 'e'\ncapacity = 1\nparticle_update = [{ module = 'm' }]";
 
 /// Checks a project whose files hold one marker for each message, in order.
 #[track_caller]
@@ -21,7 +22,11 @@ fn check(files: &[(&str, &str)], messages: &[&str]) {
         }
     }
     let found = project.check("scene.toml");
-    assert_eq!((found.len(), places.len()), (messages.len(), messages.len()), "{found:#?}");
+    assert_eq!(
+        (found.len(), places.len()),
+        (messages.len(), messages.len()),
+        "{found:#?}"
+    );
     for ((found, place), message) in found.iter().zip(places).zip(messages) {
         assert!(
             found.starts_with(&place) && found.contains(message) && !found.contains("pl_"),
@@ -38,7 +43,10 @@ fn module(code: &str, messages: &[&str]) {
 #[track_caller]
 fn emitter(keys: &str, messages: &[&str]) {
     check(
-        &[("scene.toml", &format!("[user]\nwind = [1, 0, 0]\n[[emitter]]\nname = 'e'\ncapacity = 4\n{keys}"))],
+        &[(
+            "scene.toml",
+            &format!("[user]\nwind = [1, 0, 0]\n[[emitter]]\nname = 'e'\ncapacity = 4\n{keys}"),
+        )],
         messages,
     );
 }
@@ -51,10 +59,17 @@ fn misspellings_get_suggestions() {
     );
     module(
         "var<input> cooling = 1.0;\nfn main() { Particle.size = §coolng; Particle.mass = §lenght(Particle.position); _ = §velocity; }",
-        &["did you mean `cooling`?", "did you mean `length`?", "did you mean `Particle.velocity`?"],
+        &[
+            "did you mean `cooling`?",
+            "did you mean `length`?",
+            "did you mean `Particle.velocity`?",
+        ],
     );
     module("import §noize;\nfn main() {}", &["did you mean `noise`?"]);
-    module("import noise;\nfn main() { _ = §noise::curls(vec3f()); }", &["did you mean `curl`?"]);
+    module(
+        "import noise;\nfn main() { _ = §noise::curls(vec3f()); }",
+        &["did you mean `curl`?"],
+    );
     module(
         "var<§partcle> a: f32;\n@§rang(0, 1) var<input> b = 1.0;\nfn main() {}",
         &["did you mean `particle`?", "did you mean `range`?"],
@@ -70,7 +85,10 @@ fn misspellings_get_suggestions() {
         ],
     );
     check(
-        &[("scene.toml", "[[emitter]]\nname = 'e'\n§capacty = 1\n[[emitter.renderer]]\ntype = §'sprit'")],
+        &[(
+            "scene.toml",
+            "[[emitter]]\nname = 'e'\n§capacty = 1\n[[emitter.renderer]]\ntype = §'sprit'",
+        )],
         &["did you mean `capacity`?", "did you mean `sprite`?"],
     );
 }
@@ -89,7 +107,10 @@ fn every_independent_error_is_reported_once() {
     );
     check(
         &[
-            ("modules/a.wgsl", "var<particle> heat: §f33;\nfn main() { Particle.heat = 1.0; }"),
+            (
+                "modules/a.wgsl",
+                "var<particle> heat: §f33;\nfn main() { Particle.heat = 1.0; }",
+            ),
             (
                 "modules/b.wgsl",
                 "fn main() {\n    Particle.size = Particle.heat;\n    Particle.mass = §1.0\n    Particle.size = 2.0;\n}",
@@ -99,27 +120,44 @@ fn every_independent_error_is_reported_once() {
                 "seed = §-1\n[[emitter]]\nname = 'e'\ncapacity = §0\nparticle_update = [{ module = 'a' }, { module = 'b' }, { module = 'b' }]",
             ),
         ],
-        &["did you mean `f32`?", "expected `;`", "`seed` must be", "`capacity` must be a whole number"],
+        &[
+            "did you mean `f32`?",
+            "expected `;`",
+            "`seed` must be",
+            "`capacity` must be a whole number",
+        ],
     );
 }
 
 #[test]
 fn errors_inside_toml_strings_have_their_own_line_and_column() {
-    emitter("particle_update = [{ wgsl = \"/* é\\t\\u00e9 */\\n _ = §nope;\" }]", &["unknown name `nope`"]);
+    emitter(
+        "particle_update = [{ wgsl = \"/* é\\t\\u00e9 */\\n _ = §nope;\" }]",
+        &["unknown name `nope`"],
+    );
     emitter(
         "particle_update = [{ wgsl = '''\n  let a = 1.0;\n  Particle.size = a + §b;\n''' }]",
         &["unknown name `b`"],
     );
-    emitter("particle_update = [{ wgsl = \"\"\"\r\n  let a = \\\r\n     1.0; _ = §c;\"\"\" }]", &["unknown name `c`"]);
+    emitter(
+        "particle_update = [{ wgsl = \"\"\"\r\n  let a = \\\r\n     1.0; _ = §c;\"\"\" }]",
+        &["unknown name `c`"],
+    );
     emitter(
         "particle_update = [{ module = 'drag', drag = '2.0 * §Particle.heat' }, { module = 'drag', drag = '§User.wind' }]",
-        &["unknown attribute `Particle.heat`", "`drag` is `f32`, but this expression is `vec3f`"],
+        &[
+            "unknown attribute `Particle.heat`",
+            "`drag` is `f32`, but this expression is `vec3f`",
+        ],
     );
     emitter(
         "particle_update = [{ module = 'drag', drag = { curve = [[0, 1]], at = 'sin(§t)' } }]",
         &["unknown name `t`"],
     );
-    module("\u{feff}fn main() { _ = §a; }\r\n\tfn f() { _ = §b; }", &["`a`", "`b`"]);
+    module(
+        "\u{feff}fn main() { _ = §a; }\r\n\tfn f() { _ = §b; }",
+        &["`a`", "`b`"],
+    );
 }
 
 #[test]
@@ -134,7 +172,11 @@ fn groups_keep_to_their_namespaces() {
     );
     module(
         "var<input> k = 1.0;\nfn main() { §k = 2.0; §Particle.id = 1u; §Engine.dt = 0.0; }",
-        &["the input `k` is read-only", "`Particle.id` is read-only", "cannot write `Engine.dt`"],
+        &[
+            "the input `k` is read-only",
+            "`Particle.id` is read-only",
+            "cannot write `Engine.dt`",
+        ],
     );
     emitter(
         "emitter_update = [{ wgsl = '_ = §Particle.age;' }, { module = 'spawn_rate', rate = '§Particle.size' }]\n[system]\nupdate = [{ wgsl = '_ = §Emitter.age; §User.wind.x = 1.0;' }]",
@@ -159,7 +201,11 @@ fn declarations_and_inputs_must_fit() {
     );
     emitter(
         "particle_update = [{ wgsl = §'var<input> needed: f32;' }, { module = 'gravity', acceleration = §[1, 2] }]\nemitter_spawn = [{ module = 'spawn_burst', count = §1.5 }]",
-        &["needs the input `needed`", "takes an array of 3, not an array of 2", "takes a whole number"],
+        &[
+            "needs the input `needed`",
+            "takes an array of 3, not an array of 2",
+            "takes a whole number",
+        ],
     );
     emitter(
         "emitter_update = [{ module = 'spawn_rate', rate = §{ curve = [[0, 1]] } }]\nparticle_update = [{ module = 'drag', drag = { curve = [[1, 0], [§0, 1]] } }]",
@@ -173,11 +219,20 @@ fn declarations_and_inputs_must_fit() {
         "var<particle> a: f32 = §random();\nvar<particle> §b: array<f32, 5000>;\nfn main() {}",
         &["must be constant", "the limit"],
     );
-    module("@group(0) @binding(0) var<uniform> §u: f32;\nfn main() { Particle.size = u; }", &["nothing can bind"]);
+    module(
+        "@group(0) @binding(0) var<uniform> §u: f32;\nfn main() { Particle.size = u; }",
+        &["nothing can bind"],
+    );
     module("fn main() {}\n§fn half_typed()", &["has no body"]);
     module("fn main() §{\n    if true {\n}", &["never closed"]);
-    check(&[("scene.toml", "format = §2\nfuture = true")], &["newer Plunge"]);
-    check(&[("scene.toml", "[[emitter]]\nname = §sparks")], &["string"]);
+    check(
+        &[("scene.toml", "format = §2\nfuture = true")],
+        &["newer Plunge"],
+    );
+    check(
+        &[("scene.toml", "[[emitter]]\nname = §sparks")],
+        &["string"],
+    );
     check(
         &[(
             "scene.toml",
@@ -197,28 +252,41 @@ fn doubtful_stacks_get_warnings() {
         "particle_update = [{ module = §'solve_forces' }, { module = 'gravity' }]",
         &["warning: `solve_forces` should run after `gravity`"],
     );
-    emitter("particle_update = [{ module = 'solve_forces' }, { wgsl = 'broken(', enabled = false }]", &[]);
+    emitter(
+        "particle_update = [{ module = 'solve_forces' }, { wgsl = 'broken(', enabled = false }]",
+        &[],
+    );
 }
 
 #[test]
 fn modules_are_checked_without_a_scene() {
     let project = Project::new(&burst(1, ""))
-        .module("declares", "var<particle> heat: f32; fn main() { Particle.heat = User.anything; }")
+        .module(
+            "declares",
+            "var<particle> heat: f32; fn main() { Particle.heat = User.anything; }",
+        )
         .module("reads", "fn main() { Particle.size = Particle.heat; }")
         .module("counts", "fn main() { Emitter.spawn_count += 1u; }")
         .module("library", "fn f() -> f32 { return Particle.sise; }");
     assert_eq!(
         project.check("."),
-        ["modules/library.wgsl:1:24 error: unknown attribute `Particle.sise`; did you mean `size`?"]
+        [
+            "modules/library.wgsl:1:24 error: unknown attribute `Particle.sise`; did you mean `size`?"
+        ]
     );
     assert_eq!(project.check("modules/reads.wgsl"), [""; 0]);
-    assert_eq!(project.check("absent.wgsl"), ["absent.wgsl:1:1 error: there is no file absent.wgsl"]);
+    assert_eq!(
+        project.check("absent.wgsl"),
+        ["absent.wgsl:1:1 error: there is no file absent.wgsl"]
+    );
 }
 
 #[test]
 fn a_diagnostic_shows_its_source() {
-    let project =
-        Project::new(USES_MODULE).module("m", "var<emitter> n: f32;\n\nfn main() {\n    Emitter.n = 1.0;\n}\n");
+    let project = Project::new(USES_MODULE).module(
+        "m",
+        "var<emitter> n: f32;\n\nfn main() {\n    Emitter.n = 1.0;\n}\n",
+    );
     let expected = "\
 error: a particle stack cannot write `Emitter.n`
   --> modules/m.wgsl:4:5
@@ -237,7 +305,10 @@ checked 1 scene and 0 modules: 1 error, 0 warnings
 fn chains_and_readers_are_used_where_they_exist() {
     emitter(
         "particle_update = [{ wgsl = '_ = §Parent.position;' }]\n[[emitter.stage]]\nname = 's'\nover = §'chains'",
-        &["cannot use `Parent.position`", "needs an emitter with `links`"],
+        &[
+            "cannot use `Parent.position`",
+            "needs an emitter with `links`",
+        ],
     );
     emitter(
         "links = 2\nparticle_spawn = [{ wgsl = '_ = §Child.age;' }]\n[[emitter.stage]]\nname = 's'\nover = 'chains'\nmodules = [{ wgsl = '§Particle.size = 1.0; §Chain[0].size = vec2f(); §Chain[1].id = 1u;' }]",
@@ -252,13 +323,24 @@ fn chains_and_readers_are_used_where_they_exist() {
         "links = 2\nparticle_update = [{ wgsl = '§Parent.size = 1.0;' }, { module = 'rope_collision', others = §'f' }]",
         &["cannot write `Parent.size`", "there is no emitter `f`"],
     );
-    emitter("links = 2\nparticle_update = [{ module = §'rope_solver' }]", &["over = \"chains\""]);
-    check(&[("scene.toml", "[[emitter]]\nname = 'e'\nlinks = 3\ncapacity = §4")], &["a multiple of `links`"]);
+    emitter(
+        "links = 2\nparticle_update = [{ module = §'rope_solver' }]",
+        &["over = \"chains\""],
+    );
+    check(
+        &[(
+            "scene.toml",
+            "[[emitter]]\nname = 'e'\nlinks = 3\ncapacity = §4",
+        )],
+        &["a multiple of `links`"],
+    );
 }
 
 #[test]
 fn a_rope_stack_out_of_order_is_explained() {
-    let stack = |items: &str| format!("links = 4\nparticle_update = [{{ module = 'solve_forces' }}, {items}]");
+    let stack = |items: &str| {
+        format!("links = 4\nparticle_update = [{{ module = 'solve_forces' }}, {items}]")
+    };
     emitter(
         &stack("{ module = §'accurate_velocity' }, { module = 'rope_two_sided' }"),
         &["warning: `accurate_velocity` should run after `rope_two_sided`: the velocity must"],
@@ -269,7 +351,9 @@ fn a_rope_stack_out_of_order_is_explained() {
         &["should run after `rope_one_sided`"],
     );
     emitter(
-        &stack("{ module = 'rope_two_sided' }, { module = 'sdf_collision' }, { module = 'accurate_velocity' }"),
+        &stack(
+            "{ module = 'rope_two_sided' }, { module = 'sdf_collision' }, { module = 'accurate_velocity' }",
+        ),
         &[],
     );
 }

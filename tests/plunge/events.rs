@@ -10,8 +10,7 @@ fn with_handler(source: String, capacity: u32, handler: &str) -> Project {
     ))
 }
 
-const NOTE_SOURCE: &str =
-    "modules = [{ wgsl = 'var<particle> from: vec2u; Particle.from = vec2u(Event.id, Event.index);' }]";
+const NOTE_SOURCE: &str = "modules = [{ wgsl = 'var<particle> from: vec2u; Particle.from = vec2u(Event.id, Event.index);' }]";
 
 fn pairs(state: &serde_json::Value) -> Vec<[u32; 2]> {
     serde_json::from_value(of(state, "h", "from").clone()).unwrap()
@@ -24,9 +23,16 @@ fn a_thousand_deaths_give_three_thousand_births_in_that_step_in_order() {
         2000,
         "particle_spawn = [{ wgsl = 'Particle.lifetime = select(0.1, 0.05, Particle.id % 2 == 1); Particle.position.x = f32(Particle.id);' }]",
     );
-    let project = with_handler(source, 9000, &format!("event = 'death'\nspawn = 3\n{NOTE_SOURCE}"));
-    let spawned: Vec<_> =
-        project.every_step(7).iter().map(|state| state["emitters"]["h"]["spawned"].as_u64().unwrap()).collect();
+    let project = with_handler(
+        source,
+        9000,
+        &format!("event = 'death'\nspawn = 3\n{NOTE_SOURCE}"),
+    );
+    let spawned: Vec<_> = project
+        .every_step(7)
+        .iter()
+        .map(|state| state["emitters"]["h"]["spawned"].as_u64().unwrap())
+        .collect();
     assert_eq!(spawned, [0, 0, 3000, 3000, 3000, 6000, 6000]);
     let state = project.repeatable(6);
     let expected: Vec<[u32; 2]> = [1, 0]
@@ -41,7 +47,11 @@ fn a_thousand_deaths_give_three_thousand_births_in_that_step_in_order() {
             .zip(&expected)
             .all(|(position, [id, _])| position.x == f64::from(*id))
     );
-    assert_eq!(numbers(of(&state, "h", "age"))[3000..], [0.0; 3000], "they are first updated in the next step");
+    assert_eq!(
+        numbers(of(&state, "h", "age"))[3000..],
+        [0.0; 3000],
+        "they are first updated in the next step"
+    );
     assert_eq!(state["emitters"]["e"]["events"], json!({"death": 2000}));
 }
 
@@ -73,7 +83,9 @@ fn births_and_deaths_carry_transients() {
     let project = with_handler(
         source,
         9,
-        &format!("event = 'death'\n{copy}\n[[emitter.on_event]]\nsource = 'e'\nevent = 'birth'\n{copy}"),
+        &format!(
+            "event = 'death'\n{copy}\n[[emitter.on_event]]\nsource = 'e'\nevent = 'birth'\n{copy}"
+        ),
     );
     assert_eq!(numbers(of(&project.sim(3), "h", "size")), [3.0, 2.0]);
 }
@@ -94,7 +106,10 @@ modules = [{ wgsl = 'var<particle> generation: u32; Particle.generation = Event.
     live.reloaded();
     project.edit("scene.toml", "capacity = 100", "capacity = 200");
     live.reloaded();
-    assert_eq!(numbers(column(&live.step(1), "generation")), [&[0.0, 1.0, 1.0][..], &[2.0; 4], &[12.0; 8]].concat());
+    assert_eq!(
+        numbers(column(&live.step(1), "generation")),
+        [&[0.0, 1.0, 1.0][..], &[2.0; 4], &[12.0; 8]].concat()
+    );
 }
 
 #[test]
@@ -106,10 +121,15 @@ fn spawn_is_worked_out_for_each_event_and_overflow_is_counted() {
             &format!("event = 'birth'\nspawn = 'Event.id % 3'\n{rest}\n{NOTE_SOURCE}"),
         )
     };
-    let expected: Vec<[u32; 2]> = (0..300).flat_map(|id| (0..id % 3).map(move |index| [id, index])).collect();
+    let expected: Vec<[u32; 2]> = (0..300)
+        .flat_map(|id| (0..id % 3).map(move |index| [id, index]))
+        .collect();
     assert_eq!(pairs(&project(999, "").sim(1)), expected);
     let full = project(100, "").sim(1);
-    assert_eq!((pairs(&full), &full["emitters"]["h"]["dropped"]), (expected[..100].into(), &json!(200)));
+    assert_eq!(
+        (pairs(&full), &full["emitters"]["h"]["dropped"]),
+        (expected[..100].into(), &json!(200))
+    );
     let limited = project(999, "limit = 30").sim(2);
     assert_eq!(
         (pairs(&limited), &limited["emitters"]["h"]["events_dropped"]),
@@ -124,10 +144,19 @@ fn only_roots_raise_and_spawn_counts_chains() {
         "links = 4\nparticle_update = [{ wgsl = 'Particle.position.y = f32(Particle.id); Particle.alive = false;' }]",
     )
     .replace("count = 8", "count = 2");
-    let project = with_handler(source, 99, &format!("event = 'death'\nspawn = 2\n{NOTE_SOURCE}"));
+    let project = with_handler(
+        source,
+        99,
+        &format!("event = 'death'\nspawn = 2\n{NOTE_SOURCE}"),
+    );
     project.edit("scene.toml", "capacity = 99", "capacity = 99\nlinks = 3");
     let state = project.sim(1);
-    assert_eq!(pairs(&state), [[0, 0], [0, 1], [4, 0], [4, 1]].map(|pair| [pair; 3]).concat());
+    assert_eq!(
+        pairs(&state),
+        [[0, 0], [0, 1], [4, 0], [4, 1]]
+            .map(|pair| [pair; 3])
+            .concat()
+    );
     assert_eq!(vectors(of(&state, "h", "position"))[11].y, 4.0);
 }
 
@@ -137,7 +166,10 @@ fn a_stage_over_chains_raises_for_its_root() {
         8,
         "links = 4\nstage = [{ name = 's', over = 'chains', modules = [{ wgsl = 'var<event> snap; if Chain[0].id == 4 { emit(snap); }' }] }]",
     );
-    assert_eq!(pairs(&with_handler(source, 9, &format!("event = 'snap'\n{NOTE_SOURCE}")).sim(1)), [[4, 0]]);
+    assert_eq!(
+        pairs(&with_handler(source, 9, &format!("event = 'snap'\n{NOTE_SOURCE}")).sim(1)),
+        [[4, 0]]
+    );
 }
 
 #[test]
@@ -149,7 +181,11 @@ fn handlers_act_on_existing_particles() {
         2,
         "event = 'ping'\napply = 'all'\nmodules = [{ wgsl = 'var<particle> log: u32; Particle.log = Particle.log * 10 + Event.id;' }]",
     );
-    project.edit("scene.toml", "name = 'h'", "name = 'h'\nemitter_spawn = [{ module = 'spawn_burst', count = 2 }]");
+    project.edit(
+        "scene.toml",
+        "name = 'h'",
+        "name = 'h'\nemitter_spawn = [{ module = 'spawn_burst', count = 2 }]",
+    );
     let states = project.every_step(3);
     assert_eq!(*column(&states[0], "size"), json!([0.1, 0.1, 9.0, 0.1]));
     assert_eq!(*column(&states[1], "id"), json!([0, 2, 4]));
@@ -167,10 +203,22 @@ particle_update = [{ module = 'gravity' }, { module = 'solve_forces' }, { module
     );
     let state = project.sim(60);
     assert_eq!(state["emitters"]["h"]["spawned"], 1);
-    assert_close(vectors(of(&state, "h", "position"))[0], [3.0, 0.0, 0.0], 1e-4);
+    assert_close(
+        vectors(of(&state, "h", "position"))[0],
+        [3.0, 0.0, 0.0],
+        1e-4,
+    );
     // The speed is that at the end of the step, so it can be one step of gravity over.
-    assert_close(vectors(of(&state, "h", "velocity"))[0], [0.0, (2.0 * 9.81_f64).sqrt(), 0.0], 9.81 / 60.0);
-    project.edit("scene.toml", "'sdf_collision'", "'sdf_collision', kill = true");
+    assert_close(
+        vectors(of(&state, "h", "velocity"))[0],
+        [0.0, (2.0 * 9.81_f64).sqrt(), 0.0],
+        9.81 / 60.0,
+    );
+    project.edit(
+        "scene.toml",
+        "'sdf_collision'",
+        "'sdf_collision', kill = true",
+    );
     assert_eq!(*column(&project.sim(60), "id"), json!([0]));
 }
 
@@ -182,22 +230,33 @@ fn mistakes_with_events_point_at_their_cause() {
         .assert_refused("scene.toml:13", "cannot write `Event.size`");
     handler("event = 'death'\nmodules = [{ wgsl = 'Particle.size = Event.siz;' }]")
         .assert_refused("scene.toml:13", "did you mean `size`");
-    handler("event = 'death'\napply = 'source'").assert_refused("scene.toml:10", "belongs to the emitter that raises");
+    handler("event = 'death'\napply = 'source'")
+        .assert_refused("scene.toml:10", "belongs to the emitter that raises");
     handler("").assert_refused("scene.toml:10", "needs the key `event`");
-    let stack = |stack: &str, code: &str| Project::new(&burst(1, &format!("{stack} = [{{ wgsl = '{code}' }}]")));
+    let stack = |stack: &str, code: &str| {
+        Project::new(&burst(1, &format!("{stack} = [{{ wgsl = '{code}' }}]")))
+    };
     stack("particle_update", "emit(ping);").assert_refused("scene.toml:5", "unknown event `ping`");
-    stack("emitter_update", "var<event> ping; emit(ping);").assert_refused("scene.toml:5", "only particles raise");
-    stack("particle_spawn", "Particle.size = Event.size;").assert_refused("scene.toml:5", "on_event");
+    stack("emitter_update", "var<event> ping; emit(ping);")
+        .assert_refused("scene.toml:5", "only particles raise");
+    stack("particle_spawn", "Particle.size = Event.size;")
+        .assert_refused("scene.toml:5", "on_event");
 }
 
 #[test]
 fn a_burst_flies_out_from_its_event_and_a_negative_spawn_is_none() {
-    let source = burst(3, "particle_spawn = [{ module = 'initialize', position = [10, 0, 0] }]");
+    let source = burst(
+        3,
+        "particle_spawn = [{ module = 'initialize', position = [10, 0, 0] }]",
+    );
     let project = with_handler(source, 99, "event = 'birth'\nspawn = 'i32(Event.id) - 1'");
     project.edit(
         "scene.toml",
         "name = 'h'",
         "name = 'h'\nparticle_spawn = [{ wgsl = 'Particle.position.y += 1;' }, { module = 'radial_velocity' }]",
     );
-    assert_eq!(*of(&project.sim(1), "h", "velocity"), json!([[0.0, 1.0, 0.0]]));
+    assert_eq!(
+        *of(&project.sim(1), "h", "velocity"),
+        json!([[0.0, 1.0, 0.0]])
+    );
 }

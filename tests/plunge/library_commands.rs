@@ -6,7 +6,10 @@ use crate::support::*;
 fn the_reference_page_is_current() {
     let made = String::from_utf8(Project::new("").run("modules --markdown").stdout).unwrap();
     let page = std::fs::read_to_string(format!("{ROOT}/docs/standard-modules.md")).unwrap();
-    assert!(made == page, "run `plunge modules --markdown > docs/standard-modules.md`");
+    assert!(
+        made == page,
+        "run `plunge modules --markdown > docs/standard-modules.md`"
+    );
 }
 
 #[test]
@@ -19,7 +22,8 @@ fn every_input_has_a_comment_and_every_number_a_unit_and_a_range() {
         for input in module["inputs"].as_array().unwrap() {
             let is_number = input["type"].as_str().unwrap().contains(char::is_numeric);
             assert!(
-                input["doc"] != "" && (!is_number || input["unit"].is_string() && input["range"].is_array()),
+                input["doc"] != ""
+                    && (!is_number || input["unit"].is_string() && input["range"].is_array()),
                 "{}: {input}",
                 module["name"]
             );
@@ -31,7 +35,9 @@ fn every_input_has_a_comment_and_every_number_a_unit_and_a_range() {
 fn one_module_is_described_and_a_misspelt_one_is_guessed() {
     let project = Project::new("");
     assert!(
-        String::from_utf8(project.run("modules drag").stdout).unwrap().contains("drag: f32 = 1.0   (1/s, 0 to 10)")
+        String::from_utf8(project.run("modules drag").stdout)
+            .unwrap()
+            .contains("drag: f32 = 1.0   (1/s, 0 to 10)")
     );
     let output = project.run("modules gravty");
     assert!(output.status.code() == Some(1) && stderr(&output).contains("did you mean `gravity`"));
@@ -39,24 +45,41 @@ fn one_module_is_described_and_a_misspelt_one_is_guessed() {
 
 #[test]
 fn an_ejected_module_takes_over_and_is_never_overwritten() {
-    let project = Project::new(&burst(1, "particle_update = [{ module = 'gravity' }, { module = 'solve_forces' }]"));
+    let project = Project::new(&burst(
+        1,
+        "particle_update = [{ module = 'gravity' }, { module = 'solve_forces' }]",
+    ));
     assert!(project.run("eject gravity").status.success());
     project.edit("modules/gravity.wgsl", "-9.81", "60.0");
     assert_eq!(project.run("eject gravity").status.code(), Some(1));
     assert_near(vectors(column(&project.sim(1), "velocity"))[0].y, 1.0, 1e-6);
     assert!(project.run("eject rope").status.success() && project.check("emitters").is_empty());
-    project.write("scene.toml", &burst(1, "particle_update = [{ module = 'solve_forces' }]"));
-    assert!(project.run("eject solve_forces").status.success() && project.check("scene.toml").is_empty());
+    project.write(
+        "scene.toml",
+        &burst(1, "particle_update = [{ module = 'solve_forces' }]"),
+    );
+    assert!(
+        project.run("eject solve_forces").status.success()
+            && project.check("scene.toml").is_empty()
+    );
 }
 
 #[test]
 fn a_new_project_runs_and_is_never_overwritten() {
     let project = Project::new("");
     assert!(project.run("new fx").status.success() && project.check("fx").is_empty());
-    assert!(project.lines("sim fx/scene.toml --steps 100")[0]["emitters"]["dust"]["alive"].as_u64().unwrap() > 0);
+    assert!(
+        project.lines("sim fx/scene.toml --steps 100")[0]["emitters"]["dust"]["alive"]
+            .as_u64()
+            .unwrap()
+            > 0
+    );
     project.write("fx/scene.toml", "mine");
     assert_eq!(project.run("new fx").status.code(), Some(1));
-    assert_eq!(std::fs::read_to_string(project.path("fx/scene.toml")).unwrap(), "mine");
+    assert_eq!(
+        std::fs::read_to_string(project.path("fx/scene.toml")).unwrap(),
+        "mine"
+    );
 }
 
 #[test]

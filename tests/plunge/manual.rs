@@ -7,19 +7,33 @@ use crate::support::*;
 
 fn pages() -> Vec<PathBuf> {
     let pages = files_in("docs").into_iter().chain(files_in(""));
-    pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
+    pages
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .collect()
 }
 
 /// Each block's language and text.
 fn blocks(page: &Path) -> Vec<(String, String)> {
     let text = std::fs::read_to_string(page).unwrap();
-    let blocks = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
-    blocks.map(|(language, text)| (language.into(), text.into())).collect()
+    let blocks = text
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap());
+    blocks
+        .map(|(language, text)| (language.into(), text.into()))
+        .collect()
 }
 
 /// The file that a block's first line names.
 fn file_of(text: &str) -> Option<&str> {
-    let name = text.lines().next()?.strip_prefix(['#', '/'])?.trim_start_matches(['/', ' ']).split(',').next()?;
+    let name = text
+        .lines()
+        .next()?
+        .strip_prefix(['#', '/'])?
+        .trim_start_matches(['/', ' '])
+        .split(',')
+        .next()?;
     (name.ends_with(".toml") || name.ends_with(".wgsl")).then_some(name)
 }
 
@@ -38,7 +52,10 @@ fn whole_scene(text: &str) -> String {
 #[test]
 fn every_scene_and_module_in_the_manual_is_free_of_diagnostics() {
     let mut checked = 0;
-    for page in pages().into_iter().filter(|page| !page.ends_with("tutorial.md")) {
+    for page in pages()
+        .into_iter()
+        .filter(|page| !page.ends_with("tutorial.md"))
+    {
         let (project, mut names) = (Project::new("seed = 1"), Vec::new());
         project.write("emitters/sparks.toml", "from = 'fountain'");
         std::fs::create_dir(project.path("data")).unwrap();
@@ -56,7 +73,12 @@ fn every_scene_and_module_in_the_manual_is_free_of_diagnostics() {
             names.push(name);
         }
         checked += names.len();
-        assert_eq!(project.check(&format!("scene.toml {}", names.join(" "))), [""; 0], "{}", page.display());
+        assert_eq!(
+            project.check(&format!("scene.toml {}", names.join(" "))),
+            [""; 0],
+            "{}",
+            page.display()
+        );
     }
     assert!(checked > 15);
 }
@@ -68,40 +90,74 @@ fn the_tutorial_leads_to_a_tentacle_without_closing_the_window() {
     let mut live = project.live();
     for (language, text) in blocks {
         let side = |sign: char| -> String {
-            text.split_inclusive('\n').filter(|line| line.starts_with([' ', sign])).map(|line| &line[1..]).collect()
+            text.split_inclusive('\n')
+                .filter(|line| line.starts_with([' ', sign]))
+                .map(|line| &line[1..])
+                .collect()
         };
         match language.as_str() {
             "diff" => project.edit("scene.toml", &side('-'), &side('+')),
-            "toml" => {
-                project.write("scene.toml", &(std::fs::read_to_string(project.path("scene.toml")).unwrap() + &text))
-            }
+            "toml" => project.write(
+                "scene.toml",
+                &(std::fs::read_to_string(project.path("scene.toml")).unwrap() + &text),
+            ),
             "wgsl" => project.write(file_of(&text).unwrap(), &text),
-            _ => assert!(project.run(text.strip_prefix("plunge ").unwrap()).status.success(), "{text}"),
+            _ => assert!(
+                project
+                    .run(text.strip_prefix("plunge ").unwrap())
+                    .status
+                    .success(),
+                "{text}"
+            ),
         }
         if ["diff", "toml"].contains(&language.as_str()) {
-            assert_eq!(live.expect("reloaded")["diagnostics"], serde_json::json!([]));
+            assert_eq!(
+                live.expect("reloaded")["diagnostics"],
+                serde_json::json!([])
+            );
         }
         live.step(40);
     }
     let arm = vectors(of(&live.state(), "arm", "position"));
-    assert_near(arm.windows(2).map(|link| link[0].distance(link[1])).sum(), 2.0, 0.01);
-    assert!(arm[0].length() < 1e-6 && arm[31].y > 1.0 && arm.iter().any(|joint| joint.with_y(0.0).length() > 0.1));
+    assert_near(
+        arm.windows(2).map(|link| link[0].distance(link[1])).sum(),
+        2.0,
+        0.01,
+    );
+    assert!(
+        arm[0].length() < 1e-6
+            && arm[31].y > 1.0
+            && arm.iter().any(|joint| joint.with_y(0.0).length() > 0.1)
+    );
     assert!(project.path("tentacle.gif").is_file());
 }
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let anchor = |heading: &str| {
-        heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+        heading
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
     };
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+        {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap().join(file)
+            };
             let has_heading = || {
                 let text = std::fs::read_to_string(&target).unwrap();
-                text.lines().any(|line| line.starts_with('#') && anchor(line.trim_start_matches(['#', ' '])) == heading)
+                text.lines().any(|line| {
+                    line.starts_with('#') && anchor(line.trim_start_matches(['#', ' '])) == heading
+                })
             };
             let is_elsewhere = link.contains("://") || link.starts_with("Self::");
             assert!(

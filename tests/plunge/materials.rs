@@ -28,15 +28,30 @@ fn a_tube_does_not_twist_through_a_loop() {
     let picture = render("[[emitter]]\nname = 'e'\nlinks = 32\ncapacity = 32\nemitter_spawn = [{ module = 'spawn_burst', count = 1 }]
         particle_spawn = [{ wgsl = 'let turn = 6 * Particle.link_order; Particle.position = 1.5 * vec3f(cos(turn), sin(turn), 0);' }]
         renderer = [{ type = 'tube', width = 0.6, sides = 32, lit = false, material = { wgsl = 'Surface.color = vec4f(Surface.uv.y, 0, 0, 1);' } }]");
-    let sides = [0.3_f64, 1.57, 3.0, 4.7, 5.7]
-        .map(|turn| light_at(&picture, (200.0 + 150.0 * turn.cos()) as u32, (200.0 - 150.0 * turn.sin()) as u32).x);
-    assert!(sides[0] > 0.0 && sides.iter().all(|side| (side - sides[0]).abs() < 0.03), "{sides:?}");
+    let sides = [0.3_f64, 1.57, 3.0, 4.7, 5.7].map(|turn| {
+        light_at(
+            &picture,
+            (200.0 + 150.0 * turn.cos()) as u32,
+            (200.0 - 150.0 * turn.sin()) as u32,
+        )
+        .x
+    });
+    assert!(
+        sides[0] > 0.0 && sides.iter().all(|side| (side - sides[0]).abs() < 0.03),
+        "{sides:?}"
+    );
 }
 
 #[test]
 fn a_material_reloads_and_a_broken_one_is_reported_at_its_line() {
-    let project = Project::new(&framed(&one("", "{ type = 'mesh', lit = false, material = 'paint' }")))
-        .module("paint", "var<input> blue: f32 = 0.5;\nfn main() {\n    Surface.color.b = blue * Particle.size;\n}");
+    let project = Project::new(&framed(&one(
+        "",
+        "{ type = 'mesh', lit = false, material = 'paint' }",
+    )))
+    .module(
+        "paint",
+        "var<input> blue: f32 = 0.5;\nfn main() {\n    Surface.color.b = blue * Particle.size;\n}",
+    );
     let mut live = project.live();
     live.step(1);
     let middle = |live: &mut Live| {
@@ -48,11 +63,18 @@ fn a_material_reloads_and_a_broken_one_is_reported_at_its_line() {
     assert_eq!(live.reloaded(), ["e/mesh"]);
     for (from, to, words) in [
         ("Particle.size", "Particle.sise", "did you mean `size`"),
-        ("Surface.color.g = blue * Particle.sise", "Particle.size = blue", "cannot write"),
+        (
+            "Surface.color.g = blue * Particle.sise",
+            "Particle.size = blue",
+            "cannot write",
+        ),
     ] {
         project.edit("modules/paint.wgsl", from, to);
         let error = &live.expect("error")["diagnostics"][0];
-        assert!(error["line"] == 3 && error["message"].as_str().unwrap().contains(words), "{error}");
+        assert!(
+            error["line"] == 3 && error["message"].as_str().unwrap().contains(words),
+            "{error}"
+        );
         assert_close(middle(&mut live), [1.0, 0.5, 0.0], 0.01);
     }
 }
@@ -60,15 +82,31 @@ fn a_material_reloads_and_a_broken_one_is_reported_at_its_line() {
 #[test]
 fn what_only_a_module_or_only_a_material_has_is_refused_in_the_other() {
     for (code, renderer, words) in [
-        ("Particle.size = Surface.uv.x;", "{ type = 'sprite' }", "exists in a renderer's `material`"),
-        ("", "{ type = 'sprite', size = 'Surface.uv.x' }", "exists in a renderer's `material`"),
+        (
+            "Particle.size = Surface.uv.x;",
+            "{ type = 'sprite' }",
+            "exists in a renderer's `material`",
+        ),
+        (
+            "",
+            "{ type = 'sprite', size = 'Surface.uv.x' }",
+            "exists in a renderer's `material`",
+        ),
         (
             "",
             "{ type = 'sprite', material = { wgsl = 'Surface.color.a = scene_distance(Surface.position);' } }",
             "that is for modules",
         ),
-        ("", "{ type = 'sprite', size = 'velocity' }", "`size` is `f32`, but this expression is `vec3f`"),
-        ("", "{ type = 'mesh', mesh = 'spere' }", "did you mean `sphere`"),
+        (
+            "",
+            "{ type = 'sprite', size = 'velocity' }",
+            "`size` is `f32`, but this expression is `vec3f`",
+        ),
+        (
+            "",
+            "{ type = 'mesh', mesh = 'spere' }",
+            "did you mean `sphere`",
+        ),
     ] {
         Project::new(&one(code, renderer)).assert_refused("scene.toml:", words);
     }
@@ -86,11 +124,14 @@ fn an_endless_loop_in_a_material_is_cut_off() {
 #[test]
 fn the_standard_materials_do_what_they_say() {
     let red_runs = |picture: &image::RgbImage| {
-        let is_red: Vec<bool> = (45..355).map(|x| light_at(picture, x, 200).distance(glam::DVec3::X) < 0.4).collect();
+        let is_red: Vec<bool> = (45..355)
+            .map(|x| light_at(picture, x, 200).distance(glam::DVec3::X) < 0.4)
+            .collect();
         is_red.chunk_by(|a, b| a == b).filter(|run| run[0]).count()
     };
-    let striped =
-        render(&strand("type = 'ribbon', material = { module = 'stripes', count = 5, cover = 0.3, color = '#00f' }"));
+    let striped = render(&strand(
+        "type = 'ribbon', material = { module = 'stripes', count = 5, cover = 0.3, color = '#00f' }",
+    ));
     assert_eq!(red_runs(&striped), 6);
     assert_near(red_area(&striped), 2.1, 0.1);
     assert!((6..=7).contains(&red_runs(&render(&strand(
@@ -107,5 +148,8 @@ fn the_standard_materials_do_what_they_say() {
             "type = 'ribbon', material = {{ module = 'dissolve', amount = {amount}, frequency = 30 }}"
         ))))
     });
-    assert!((left[0] - 3.0).abs() < 0.05 && (1.2..2.2).contains(&left[1]) && left[2] == 0.0, "{left:?}");
+    assert!(
+        (left[0] - 3.0).abs() < 0.05 && (1.2..2.2).contains(&left[1]) && left[2] == 0.0,
+        "{left:?}"
+    );
 }

@@ -24,11 +24,19 @@ fn cloud(count: u32, spread: u32, radius: f64) -> Project {
 #[test]
 fn the_grid_finds_every_neighbour_once() {
     // Sparse, crowded into a few cells, all at one point, wider than a cell, wider than the cloud, and alone.
-    for (count, spread, radius) in
-        [(3000, 300, 0.24), (1500, 12, 0.06), (1200, 0, 0.1), (2000, 200, 0.71), (300, 200, 50.0), (1, 9, 0.1)]
-    {
+    for (count, spread, radius) in [
+        (3000, 300, 0.24),
+        (1500, 12, 0.06),
+        (1200, 0, 0.1),
+        (2000, 200, 0.71),
+        (300, 200, 50.0),
+        (1, 9, 0.1),
+    ] {
         let state = cloud(count, spread, radius).sim(2);
-        let (ids, positions) = (numbers(column(&state, "id")), vectors(column(&state, "position")));
+        let (ids, positions) = (
+            numbers(column(&state, "id")),
+            vectors(column(&state, "position")),
+        );
         for (position, found) in positions.iter().zip(vectors(column(&state, "found"))) {
             let near: Vec<f64> = ids
                 .iter()

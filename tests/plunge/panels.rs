@@ -32,12 +32,17 @@ fn count(picture: &RgbImage, [x, y, width, height]: [u32; 4], color: [u8; 3]) ->
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn a_click_picks_a_particle_and_so_does_a_row_of_the_sorted_spreadsheet() {
     let desktop = open();
     let is_marked = |picture: &RgbImage, x: u32| count(picture, [x - 12, 267, 24, 24], MARK) > 5;
     desktop.click(521, 279);
-    desktop.await_picture("a ring on the left", |picture| is_marked(picture, 521) && !is_marked(picture, 783));
+    desktop.await_picture("a ring on the left", |picture| {
+        is_marked(picture, 521) && !is_marked(picture, 783)
+    });
     desktop.xdotool("key 7");
     desktop.await_picture("a trace of the rotation", |picture| {
         count(picture, [306, 545, 690, 170], [0xc9, 0xa8, 0xf5]) > 0
@@ -45,11 +50,16 @@ fn a_click_picks_a_particle_and_so_does_a_row_of_the_sorted_spreadsheet() {
     desktop.xdotool("key 6 sleep 1");
     desktop.click(340, 585);
     desktop.click(340, 603);
-    desktop.await_picture("a ring on the right", |picture| is_marked(picture, 783) && !is_marked(picture, 521));
+    desktop.await_picture("a ring on the right", |picture| {
+        is_marked(picture, 783) && !is_marked(picture, 521)
+    });
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn an_overlay_is_chosen_and_a_filter_typed() {
     let desktop = open();
     desktop.click(1180, 81);
@@ -60,35 +70,59 @@ fn an_overlay_is_chosen_and_a_filter_typed() {
     desktop.click(1180, 201);
     desktop.xdotool("type Particle.id==1");
     desktop.xdotool("key Return");
-    desktop.await_picture("one particle", |picture| picture[(521, 270)][1] < 60 && picture[(783, 270)][1] > 100);
+    desktop.await_picture("one particle", |picture| {
+        picture[(521, 270)][1] < 60 && picture[(783, 270)][1] > 100
+    });
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn scrubbing_and_stepping_back_give_the_bits_of_a_straight_run() {
     let mut desktop = open();
     // The timeline shows 300 steps over 548 pixels, from x = 438.
-    desktop.xdotool("mousemove 800 560 sleep 0.3 mousedown 1 sleep 1 mousemove 548 560 sleep 1 mouseup 1");
+    desktop.xdotool(
+        "mousemove 800 560 sleep 0.3 mousedown 1 sleep 1 mousemove 548 560 sleep 1 mouseup 1",
+    );
     eventually("the playhead", || desktop.step_count() == 60);
     desktop.xdotool("key comma");
     eventually("a step back", || desktop.step_count() == 59);
-    assert_eq!(desktop.live.state()["emitters"], desktop.project.sim(59)["emitters"]);
+    assert_eq!(
+        desktop.live.state()["emitters"],
+        desktop.project.sim(59)["emitters"]
+    );
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn saving_changes_one_value_and_no_other_byte_and_never_a_newer_file() {
     let mut desktop = open();
     let mut expected = SCENE.to_owned();
-    let on_disk = |desktop: &Desktop| std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
+    let on_disk =
+        |desktop: &Desktop| std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
     desktop.click(213, 105);
     let set = |desktop: &mut Desktop, name: &str, value: f64| {
-        desktop.live.ask(json!({"cmd": "set", "name": name, "value": value}))
+        desktop
+            .live
+            .ask(json!({"cmd": "set", "name": name, "value": value}))
     };
     for (name, from, to) in [
         ("", "=  1.0,", "=  5,"),
-        ("e/particle_update/spin/rate", "'spin' }", "'spin', rate = 2 }"),
-        ("e/emitter_spawn/spawn_burst/time", "# last", "# last\r\noverride = { spawn_burst = { time = 2 } }"),
+        (
+            "e/particle_update/spin/rate",
+            "'spin' }",
+            "'spin', rate = 2 }",
+        ),
+        (
+            "e/emitter_spawn/spawn_burst/time",
+            "# last",
+            "# last\r\noverride = { spawn_burst = { time = 2 } }",
+        ),
     ] {
         if !name.is_empty() {
             set(&mut desktop, name, 2.0);
@@ -106,36 +140,57 @@ fn saving_changes_one_value_and_no_other_byte_and_never_a_newer_file() {
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn a_curve_is_edited_and_saved() {
     let mut desktop = open();
     desktop.click(200, 126);
-    desktop.xdotool("mousemove 400 150 sleep 0.5 click --repeat 2 --delay 120 1 sleep 1 key ctrl+s");
+    desktop
+        .xdotool("mousemove 400 150 sleep 0.5 click --repeat 2 --delay 120 1 sleep 1 key ctrl+s");
     desktop.live.reloaded();
     let saved = std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
-    assert!(saved.contains("curve = [[0, 0], [0.49, 0.49], [1, 1]] }\r\n"), "{saved}");
+    assert!(
+        saved.contains("curve = [[0, 0], [0.49, 0.49], [1, 1]] }\r\n"),
+        "{saved}"
+    );
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn an_error_opens_in_the_editor_at_its_line() {
     let mut desktop = open();
-    desktop.project.edit("parent.toml", "Particle.size", "Particle.sise");
+    desktop
+        .project
+        .edit("parent.toml", "Particle.size", "Particle.sise");
     desktop.live.expect("error");
     desktop.xdotool("sleep 1");
     desktop.click(360, 88);
-    eventually("the editor", || desktop.project.path("parent.toml.line4").exists());
+    eventually("the editor", || {
+        desktop.project.path("parent.toml.line4").exists()
+    });
 }
 
 #[test]
-#[cfg_attr(not(has_xvfb), ignore = "needs Xvfb and xdotool, which scripts/test installs")]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
 fn the_layout_is_remembered_and_a_damaged_one_is_ignored() {
     let has_stacks = |picture: &RgbImage| picture[(150, 450)].0 == [0x1c, 0x1f, 0x26];
     let reopen = |mut desktop: Desktop, damage: bool| {
         desktop.live.ask(json!({"cmd": "quit"}));
         desktop.live.process.0.wait().unwrap();
         if damage {
-            desktop.project.edit("../config/plunge/layout.ini", "Parent=0x00000002", "Parent=0x00000005");
+            desktop.project.edit(
+                "../config/plunge/layout.ini",
+                "Parent=0x00000002",
+                "Parent=0x00000005",
+            );
         }
         Desktop::open(desktop.close(), "run scene.toml", "1")
     };

@@ -58,21 +58,32 @@ const CASES: &[(&str, f64)] = &[
 #[test]
 fn pasted_code_keeps_its_meaning() {
     // All of them stand in one stack, twice, so that any name that leaked would clash.
-    let item =
-        |(index, _)| format!("{{ module = 'case{index}', place = 0 }}, {{ module = 'case{index}', place = 1 }},");
+    let item = |(index, _)| {
+        format!("{{ module = 'case{index}', place = 0 }}, {{ module = 'case{index}', place = 1 }},")
+    };
     let project = Project::new(&burst(
         1,
-        &format!("particle_update = [{}]", CASES.iter().enumerate().map(item).collect::<String>()),
+        &format!(
+            "particle_update = [{}]",
+            CASES.iter().enumerate().map(item).collect::<String>()
+        ),
     ));
     for (index, (code, _)) in CASES.iter().enumerate() {
         let harness = format!(
             "var<input> place: i32; var<particle> result{index}: vec2<f32>; fn main() {{ Particle.result{index}[place] = answer(); }}"
         );
-        project.write(&format!("modules/case{index}.wgsl"), &format!("{code}\n{harness}"));
+        project.write(
+            &format!("modules/case{index}.wgsl"),
+            &format!("{code}\n{harness}"),
+        );
     }
     let state = project.sim(1);
     for (index, (code, expected)) in CASES.iter().enumerate() {
-        assert_eq!(numbers(&column(&state, &format!("result{index}"))[0]), [*expected; 2], "{code}");
+        assert_eq!(
+            numbers(&column(&state, &format!("result{index}"))[0]),
+            [*expected; 2],
+            "{code}"
+        );
     }
 }
 
@@ -81,12 +92,19 @@ fn pasted_code_works_as_a_library_and_in_a_scratch_pad() {
     let items = CASES.iter().enumerate().map(|(index, (code, _))| format!(
         "{{ wgsl = 'var<particle> from_library{index}: f32; Particle.from_library{index} = case{index}::answer();' }},
          {{ wgsl = {} }},", serde_json::json!(format!("{code}\nvar<particle> inline{index}: f32; fn main() {{ Particle.inline{index} = answer(); }}"))));
-    let project = Project::new(&burst(1, &format!("particle_update = [{}]", items.collect::<String>())));
-    CASES.iter().enumerate().for_each(|(index, (code, _))| project.write(&format!("modules/case{index}.wgsl"), code));
+    let project = Project::new(&burst(
+        1,
+        &format!("particle_update = [{}]", items.collect::<String>()),
+    ));
+    CASES
+        .iter()
+        .enumerate()
+        .for_each(|(index, (code, _))| project.write(&format!("modules/case{index}.wgsl"), code));
     let state = project.sim(1);
     for (index, (code, expected)) in CASES.iter().enumerate() {
         assert_eq!(
-            ["from_library", "inline"].map(|kind| column(&state, &format!("{kind}{index}"))[0].clone()),
+            ["from_library", "inline"]
+                .map(|kind| column(&state, &format!("{kind}{index}"))[0].clone()),
             [*expected; 2],
             "{code}"
         );

@@ -6,8 +6,8 @@ use naga::valid::Capabilities;
 use crate::support::*;
 
 fn translate(name: &str, code: &str) {
-    let module =
-        naga::front::wgsl::parse_str(code).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));
+    let module = naga::front::wgsl::parse_str(code)
+        .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));
     let info = naga::valid::Validator::new(
         naga::valid::ValidationFlags::all(),
         Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
@@ -18,15 +18,24 @@ fn translate(name: &str, code: &str) {
     let (_, translation) = msl::write_string(
         &module,
         &info,
-        &msl::Options { lang_version: (2, 1), ..Default::default() },
+        &msl::Options {
+            lang_version: (2, 1),
+            ..Default::default()
+        },
         &Default::default(),
     )
     .expect(name);
-    assert!(translation.entry_point_names.iter().all(Result::is_ok), "{name}");
+    assert!(
+        translation.entry_point_names.iter().all(Result::is_ok),
+        "{name}"
+    );
     let reflection = hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
         .write(&module, &info, None)
         .expect(name);
-    assert!(reflection.entry_point_names.iter().all(Result::is_ok), "{name}");
+    assert!(
+        reflection.entry_point_names.iter().all(Result::is_ok),
+        "{name}"
+    );
 }
 
 pub fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
@@ -55,8 +64,15 @@ fn every_generated_kernel_translates() {
         "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
         var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' }]",
     ));
-    for scene in files_in("scenes").into_iter().chain([types.path("scene.toml")]) {
-        let output = types.command("explain --json").arg(&scene).output().unwrap();
+    for scene in files_in("scenes")
+        .into_iter()
+        .chain([types.path("scene.toml")])
+    {
+        let output = types
+            .command("explain --json")
+            .arg(&scene)
+            .output()
+            .unwrap();
         for kernel in json_lines(&output)[0]["kernels"].as_array().unwrap() {
             let code = kernel["wgsl"].as_str().unwrap();
             if translated.insert(code.to_owned()) {
@@ -95,12 +111,21 @@ const FLAGS: &str = "IS_POINTS IS_TRAIL IS_ALONG_CHAIN IS_SORTED IS_LIT IS_TEXTU
 #[test]
 fn every_other_shader_translates() {
     let stem = |path: std::path::PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
-    let drawing = ["render", "overlay", "sort", "post_process"].into_iter().flat_map(|folder| {
-        files_in(&format!("shaders/{folder}")).into_iter().map(move |path| format!("{folder}/{}", stem(path)))
-    });
-    let flags: String = FLAGS.split(' ').map(|flag| format!("const {flag} = true;")).collect();
+    let drawing = ["render", "overlay", "sort", "post_process"]
+        .into_iter()
+        .flat_map(|folder| {
+            files_in(&format!("shaders/{folder}"))
+                .into_iter()
+                .map(move |path| format!("{folder}/{}", stem(path)))
+        });
+    let flags: String = FLAGS
+        .split(' ')
+        .map(|flag| format!("const {flag} = true;"))
+        .collect();
     let looks = ["creature", "gems", "tentacle"].map(|scene| {
-        let explained = Project::new("").lines(&format!("explain {scene} --json")).remove(0);
+        let explained = Project::new("")
+            .lines(&format!("explain {scene} --json"))
+            .remove(0);
         format!(
             "{flags} const BLEND = 0u; const FACING = 3u; const TRANSLUCENCY = 0.5; {}",
             explained["renderers"][0]["wgsl"].as_str().unwrap()
@@ -108,9 +133,14 @@ fn every_other_shader_translates() {
     });
     for name in drawing.chain(["migrate".into(), "bake_sdf".into()]) {
         let code = with_what_it_uses(&name) + GENERATED;
-        let own: &[String] = if code.contains("fn display_color_of") { &looks } else { &[String::new()] };
+        let own: &[String] = if code.contains("fn display_color_of") {
+            &looks
+        } else {
+            &[String::new()]
+        };
         if code.contains("@vertex") || code.contains("@compute") {
-            own.iter().for_each(|own| translate(&name, &format!("{code}{own}")));
+            own.iter()
+                .for_each(|own| translate(&name, &format!("{code}{own}")));
         }
     }
 }

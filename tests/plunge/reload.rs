@@ -17,8 +17,7 @@ particle_update = [{ module = 'heat', gain = 1 }, { module = 'drag', drag = { cu
 emitter_spawn = [{ module = 'spawn_burst', count = 4 }]
 particle_spawn = [{ wgsl = 'Particle.size = 1.0;' }]
 ";
-const HEAT: &str =
-    "var<input> gain: f32; var<particle> heat: f32;\nfn main() { Particle.heat += 1.0 * gain * User.push; }\n";
+const HEAT: &str = "var<input> gain: f32; var<particle> heat: f32;\nfn main() { Particle.heat += 1.0 * gain * User.push; }\n";
 const NOTHING: [&str; 0] = [];
 const A_WHILE: Duration = Duration::from_millis(900);
 
@@ -52,7 +51,11 @@ fn values_and_comments_compile_nothing() {
         ("scene.toml", "gain = 1", "gain = 2"),
         ("scene.toml", "push = 1", "first = true\npush = 5"),
         ("scene.toml", "[1, 1]]", "[0.5, 3], [1, 1]]"),
-        ("scene.toml", "'gravity' }", "'gravity', acceleration = [0, 1, 0] }"),
+        (
+            "scene.toml",
+            "'gravity' }",
+            "'gravity', acceleration = [0, 1, 0] }",
+        ),
         ("scene.toml", "capacity = 8", "capacity = 300"),
         ("modules/heat.wgsl", "fn main() {", "fn main()\n{ // why\n"),
     ] {
@@ -76,7 +79,10 @@ fn particles_cross_layout_changes() {
     );
     assert_eq!(live.reloaded(), ["e/particle_update"]);
     let state = live.state();
-    assert_eq!(column(&state, "extra")[4], json!([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]));
+    assert_eq!(
+        column(&state, "extra")[4],
+        json!([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
+    );
     ["id", "age", "position", "velocity", "heat"]
         .iter()
         .for_each(|name| assert_eq!(column(&state, name), column(&before, name)));
@@ -92,11 +98,22 @@ fn particles_cross_layout_changes() {
     let (first, other) = SCENE.split_at(SCENE.rfind("[[emitter]]").unwrap());
     project.write(
         "scene.toml",
-        &format!("{}\n{other}\n{}", other.replace("other", "new"), first.replace("capacity = 8", "capacity = 3")),
+        &format!(
+            "{}\n{other}\n{}",
+            other.replace("other", "new"),
+            first.replace("capacity = 8", "capacity = 3")
+        ),
     );
-    assert!(live.reloaded().iter().all(|stage| stage.starts_with("new/")));
+    assert!(
+        live.reloaded()
+            .iter()
+            .all(|stage| stage.starts_with("new/"))
+    );
     let state = live.state();
-    assert_eq!(vectors(column(&state, "position")), vectors(column(&before, "position"))[..3]);
+    assert_eq!(
+        vectors(column(&state, "position")),
+        vectors(column(&before, "position"))[..3]
+    );
     assert_eq!(state["emitters"]["other"], before["emitters"]["other"]);
     assert_eq!(live.step(1)["emitters"]["new"]["alive"], 4);
 }
@@ -109,12 +126,20 @@ fn an_emitter_restarts_only_when_the_edit_could_not_show() {
         let notices = live.expect("reloaded")["notices"].as_array().unwrap().len();
         let state = live.step(1);
         (
-            ["e", "other"]
-                .map(|name| (state["emitters"][name]["particles"]["age"][0].as_f64().unwrap() * 60.0).round()),
+            ["e", "other"].map(|name| {
+                (state["emitters"][name]["particles"]["age"][0]
+                    .as_f64()
+                    .unwrap()
+                    * 60.0)
+                    .round()
+            }),
             notices,
         )
     };
-    assert_eq!(ages_after("lifetime = 100", "lifetime = 50, size = 1"), ([11.0, 11.0], 0));
+    assert_eq!(
+        ages_after("lifetime = 100", "lifetime = 50, size = 1"),
+        ([11.0, 11.0], 0)
+    );
     assert_eq!(ages_after("size = 1.0;", "size = 2.0;"), ([12.0, 1.0], 1));
     assert_eq!(ages_after("count = 5", "count = 6"), ([1.0, 2.0], 1));
 }
@@ -141,9 +166,13 @@ fn a_broken_save_keeps_the_last_good_version() {
 #[test]
 fn saves_by_rename_and_replaced_folders_are_followed() {
     let (project, mut live) = started();
-    let rename = |from: &str, to: &str| std::fs::rename(project.path(from), project.path(to)).unwrap();
+    let rename =
+        |from: &str, to: &str| std::fs::rename(project.path(from), project.path(to)).unwrap();
     for gain in [2.0, 3.0] {
-        project.write("modules/.heat.tmp", &HEAT.replace("1.0", &format!("{gain:?}")));
+        project.write(
+            "modules/.heat.tmp",
+            &HEAT.replace("1.0", &format!("{gain:?}")),
+        );
         rename("modules/heat.wgsl", "modules/heat.wgsl~");
         rename("modules/.heat.tmp", "modules/heat.wgsl");
         live.reloaded();
@@ -167,7 +196,8 @@ fn a_slow_writer_is_waited_for() {
     // The first half is a valid scene by itself, without the second emitter.
     let (first, second) = SCENE.split_at(SCENE.rfind("[[emitter]]").unwrap());
     let mut file = std::fs::File::create(project.path("scene.toml")).unwrap();
-    file.write_all(first.replace("push = 1", "push = 2").as_bytes()).unwrap();
+    file.write_all(first.replace("push = 1", "push = 2").as_bytes())
+        .unwrap();
     live.expect_silence(A_WHILE);
     file.write_all(second.as_bytes()).unwrap();
     drop(file);
@@ -179,7 +209,10 @@ fn a_slow_writer_is_waited_for() {
 #[test]
 fn a_new_file_shadows_a_standard_module_until_it_is_removed() {
     let (project, mut live) = started();
-    project.write("../modules/forces/gravity.wgsl", "fn main() { Particle.force.y += 1000.0; }");
+    project.write(
+        "../modules/forces/gravity.wgsl",
+        "fn main() { Particle.force.y += 1000.0; }",
+    );
     assert_eq!(live.reloaded(), ["e/particle_update"]);
     assert!(vectors(column(&live.step(1), "velocity"))[0].y > 0.0);
     std::fs::remove_dir_all(project.path("../modules")).unwrap();
@@ -213,14 +246,18 @@ fn a_value_set_by_hand_lasts_until_the_file_changes_it() {
 fn other_modes_restart_or_replay() {
     for (mode, step, heat) in [("restart", 0, json!(null)), ("replay", 10, json!(20.0))] {
         let project = Project::new(SCENE).module("heat", HEAT);
-        let mut live =
-            Live::start(project.command(&format!("run scene.toml --stdio --headless --paused --on-reload {mode}")));
+        let mut live = Live::start(project.command(&format!(
+            "run scene.toml --stdio --headless --paused --on-reload {mode}"
+        )));
         live.expect("loaded");
         live.step(10);
         project.edit("scene.toml", "gain = 1", "gain = 2");
         live.reloaded();
         let state = live.state();
-        assert_eq!((&state["step"], &column(&state, "heat")[0]), (&json!(step), &heat));
+        assert_eq!(
+            (&state["step"], &column(&state, "heat")[0]),
+            (&json!(step), &heat)
+        );
     }
 }
 
@@ -228,7 +265,10 @@ fn other_modes_restart_or_replay() {
 fn switching_a_module_off_and_on_loses_nothing() {
     let (project, mut live) = started();
     let before = live.state();
-    for (from, to) in [("gain = 1", "gain = 1, enabled = false"), (", enabled = false", "")] {
+    for (from, to) in [
+        ("gain = 1", "gain = 1, enabled = false"),
+        (", enabled = false", ""),
+    ] {
         project.edit("scene.toml", from, to);
         live.reloaded();
         assert_eq!(live.state(), before);
@@ -257,5 +297,8 @@ fn edits_that_cannot_show_yet_get_a_notice() {
         "'initialize', lifetime = 1 }]\n[system]\nspawn = [{ wgsl = 'System.age = 1;' }]",
     );
     let notices = live.expect("reloaded")["notices"].to_string();
-    assert!(notices.contains("born endless") && notices.contains("`spawn` changed"), "{notices}");
+    assert!(
+        notices.contains("born endless") && notices.contains("`spawn` changed"),
+        "{notices}"
+    );
 }

@@ -15,7 +15,9 @@ pub fn framed(scene: &str) -> String {
 }
 
 pub fn picture_of(project: &Project, steps: u32) -> RgbImage {
-    project.lines(&format!("render scene.toml --steps {steps} --size 400x400 -o out.png"));
+    project.lines(&format!(
+        "render scene.toml --steps {steps} --size 400x400 -o out.png"
+    ));
     project.picture("out.png")
 }
 
@@ -29,8 +31,17 @@ pub fn render(scene: &str) -> RgbImage {
 
 /// A pixel as linear light.
 pub fn light_at(picture: &RgbImage, x: u32, y: u32) -> glam::DVec3 {
-    let linear = |share: f64| if share <= 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) };
-    picture[(x, y)].0.map(|byte| linear(f64::from(byte) / 255.0)).into()
+    let linear = |share: f64| {
+        if share <= 0.04045 {
+            share / 12.92
+        } else {
+            ((share + 0.055) / 1.055).powf(2.4)
+        }
+    };
+    picture[(x, y)]
+        .0
+        .map(|byte| linear(f64::from(byte) / 255.0))
+        .into()
 }
 
 /// In square metres.
@@ -40,10 +51,15 @@ pub fn red_area(picture: &RgbImage) -> f64 {
 
 /// The left, top, right and bottom edges of what is red.
 pub fn red_box(picture: &RgbImage) -> [u32; 4] {
-    let red = picture.enumerate_pixels().filter(|(_, _, pixel)| is_red(pixel));
-    red.fold([u32::MAX, u32::MAX, 0, 0], |[left, top, right, bottom], (x, y, _)| {
-        [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
-    })
+    let red = picture
+        .enumerate_pixels()
+        .filter(|(_, _, pixel)| is_red(pixel));
+    red.fold(
+        [u32::MAX, u32::MAX, 0, 0],
+        |[left, top, right, bottom], (x, y, _)| {
+            [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
+        },
+    )
 }
 
 fn is_red(pixel: &image::Rgb<u8>) -> bool {
@@ -64,7 +80,11 @@ fn strands_taper_and_do_not_join_chains() {
         for (x, width) in [(60, 39.2), (200, 28.0), (340, 16.8)] {
             let rows = rows(&picture, x);
             assert_near(rows.len() as f64, 2.0 * width, 5.0);
-            assert!(rows.iter().all(|y| y.abs_diff(100).min(y.abs_diff(300)) <= 21), "{kind} has a stray segment");
+            assert!(
+                rows.iter()
+                    .all(|y| y.abs_diff(100).min(y.abs_diff(300)) <= 21),
+                "{kind} has a stray segment"
+            );
         }
         let is_lit = picture[(100, 90)][0] > picture[(100, 112)][0].saturating_add(30);
         assert_eq!(
@@ -95,19 +115,33 @@ fn every_collider_is_drawn_with_its_outline() {
     );
     for (collider, area) in [
         ("shape = 'sphere'\nradius = 1", PI),
-        ("shape = 'box'\nsize = [1, 2, 1]\nrotation = [0, 0, 30]", 2.0),
+        (
+            "shape = 'box'\nsize = [1, 2, 1]\nrotation = [0, 0, 30]",
+            2.0,
+        ),
         ("shape = 'capsule'", 1.0 + PI / 4.0),
         ("shape = 'cylinder'\nheight = 3", 3.0),
         ("shape = 'cylinder'\naxis = [0, 0, 1]", PI / 4.0),
-        ("shape = 'torus'\naxis = [0, 0, 1]\nradius = 1\ntube_radius = 0.25", PI),
+        (
+            "shape = 'torus'\naxis = [0, 0, 1]\nradius = 1\ntube_radius = 0.25",
+            PI,
+        ),
         ("shape = 'plane'\nnormal = [0, 0, 1]", 16.0),
-        ("shape = 'wgsl'\nwgsl = 'length(p) - User.r'", PI * 1.5 * 1.5),
+        (
+            "shape = 'wgsl'\nwgsl = 'length(p) - User.r'",
+            PI * 1.5 * 1.5,
+        ),
         (&wedge, 2.0),
         ("shape = 'sphere'\nvisible = false", 0.0),
     ] {
-        let picture = render(&format!("[user]\nr = 1.5\n[[collider]]\ncolor = [4, 0, 0]\n{collider}"));
+        let picture = render(&format!(
+            "[user]\nr = 1.5\n[[collider]]\ncolor = [4, 0, 0]\n{collider}"
+        ));
         let found = red_area(&picture);
-        assert!((found - area).abs() <= 0.04 * area, "{collider} covers {found} square metres");
+        assert!(
+            (found - area).abs() <= 0.04 * area,
+            "{collider} covers {found} square metres"
+        );
     }
 }
 
@@ -122,11 +156,21 @@ fn a_trail_lies_along_its_particles_past_and_outlives_a_neighbour_and_a_save() {
         live.step(50);
         project.edit("scene.toml", "capacity = 2", "capacity = 5");
         live.reloaded();
-        assert_eq!(live.step(8)["emitters"]["e"]["particles"].as_object().unwrap().len(), 4, "its ring is hidden");
+        assert_eq!(
+            live.step(8)["emitters"]["e"]["particles"]
+                .as_object()
+                .unwrap()
+                .len(),
+            4,
+            "its ring is hidden"
+        );
         live.ask(serde_json::json!({"cmd": "screenshot", "file": "a.png", "size": [400, 400]}));
         let picture = project.picture("a.png");
         let [left, _, right, _] = red_box(&picture);
-        assert!(left.abs_diff(115) <= 4 && right.abs_diff(340) <= 4, "{keys}: from {left} to {right}");
+        assert!(
+            left.abs_diff(115) <= 4 && right.abs_diff(340) <= 4,
+            "{keys}: from {left} to {right}"
+        );
         for x in [130, 200, 260, 320] {
             let height = 2.0 - mean(rows(&picture, x).into_iter().map(f64::from)) / 100.0;
             assert_near(height, (f64::from(x) / 100.0 - 2.0).powi(2) - 1.0, 0.03);
@@ -142,6 +186,10 @@ fn a_volume_is_lit_from_the_suns_side_and_hides_by_its_depth() {
     let project = Project::new(&framed(scene));
     project.lines("render scene.toml --steps 1 --size 400x400 --alpha -o a.png");
     let picture = image::open(project.path("a.png")).unwrap().into_rgba8();
-    assert_near(f64::from(picture[(120, 200)][3]) / 255.0, 1.0 - (-1.0_f64).exp(), 0.02);
+    assert_near(
+        f64::from(picture[(120, 200)][3]) / 255.0,
+        1.0 - (-1.0_f64).exp(),
+        0.02,
+    );
     assert!(picture[(280, 200)][0] > picture[(120, 200)][0] + 40 && picture[(90, 200)][3] == 0);
 }

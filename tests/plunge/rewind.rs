@@ -15,12 +15,16 @@ fn seeking_gives_the_bits_of_a_straight_run_whatever_the_memory() {
     let project = Project::new(BUSY);
     let straight = project.every_step(700);
     for memory in [256, 0] {
-        let mut live = Live::start(
-            project.command(&format!("run scene.toml --stdio --headless --paused --rewind-memory {memory}")),
-        );
+        let mut live = Live::start(project.command(&format!(
+            "run scene.toml --stdio --headless --paused --rewind-memory {memory}"
+        )));
         for step in [700, 699, 31, 30, 650, 1, 100] {
             live.ask(json!({"cmd": "seek", "step": step}));
-            assert_eq!(live.state()["emitters"], straight[step - 1]["emitters"], "step {step} with {memory} MiB");
+            assert_eq!(
+                live.state()["emitters"],
+                straight[step - 1]["emitters"],
+                "step {step} with {memory} MiB"
+            );
         }
     }
 }
@@ -46,7 +50,10 @@ fn a_value_that_is_set_after_going_back_makes_a_new_future() {
 
 #[test]
 fn going_back_after_a_save_shows_what_was_seen_and_before_it_uses_the_new_files() {
-    let project = Project::new(&burst(1, "particle_update = [{ wgsl = 'var<particle> n: u32; Particle.n += 1;' }]"));
+    let project = Project::new(&burst(
+        1,
+        "particle_update = [{ wgsl = 'var<particle> n: u32; Particle.n += 1;' }]",
+    ));
     let mut live = project.live();
     live.step(40);
     project.edit("scene.toml", "+= 1", "+= 100");
@@ -62,7 +69,10 @@ fn going_back_after_a_save_shows_what_was_seen_and_before_it_uses_the_new_files(
 fn a_restart_has_the_latest_value_also_after_going_back_before_it() {
     let project = Project::new(&format!(
         "[user]\nv = 1\n{}",
-        burst(1, "particle_update = [{ wgsl = 'Particle.size = User.v;' }]")
+        burst(
+            1,
+            "particle_update = [{ wgsl = 'Particle.size = User.v;' }]"
+        )
     ));
     let mut live = project.live();
     live.step(20);

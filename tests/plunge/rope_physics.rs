@@ -40,8 +40,22 @@ pub const DAMPED: &str = "{ module = 'gravity' }, { module = 'drag', drag = 4 },
 
 impl Rope<'_> {
     pub fn scene(&self) -> String {
-        let Self { links, chains, birth, forces, pins, stages, rest, solver, inputs } = self;
-        let stage = if solver.ends_with("sided") { "iterations = 16" } else { "over = 'chains'" };
+        let Self {
+            links,
+            chains,
+            birth,
+            forces,
+            pins,
+            stages,
+            rest,
+            solver,
+            inputs,
+        } = self;
+        let stage = if solver.ends_with("sided") {
+            "iterations = 16"
+        } else {
+            "over = 'chains'"
+        };
         format!(
             "[[emitter]]\nname = 'e'\nlinks = {links}\ncapacity = {}\nsubsteps = 4
             emitter_spawn = [{{ module = 'spawn_burst', count = {chains} }}]
@@ -57,12 +71,17 @@ impl Rope<'_> {
 
     /// The positions and velocities after each step.
     pub fn run(&self, steps: u32) -> Vec<[Vec<DVec3>; 2]> {
-        let states = Project::new(&self.scene())
-            .lines(&format!("sim scene.toml --steps {steps} --every 1 --attributes position,velocity"));
-        let frames: Vec<_> =
-            states.iter().map(|state| ["position", "velocity"].map(|name| vectors(column(state, name)))).collect();
+        let states = Project::new(&self.scene()).lines(&format!(
+            "sim scene.toml --steps {steps} --every 1 --attributes position,velocity"
+        ));
+        let frames: Vec<_> = states
+            .iter()
+            .map(|state| ["position", "velocity"].map(|name| vectors(column(state, name))))
+            .collect();
         assert!(
-            frames.iter().all(|[positions, _]| positions.len() as u32 == self.links * self.chains),
+            frames
+                .iter()
+                .all(|[positions, _]| positions.len() as u32 == self.links * self.chains),
             "a particle was lost"
         );
         frames
@@ -80,7 +99,11 @@ fn most(values: impl IntoIterator<Item = f64>) -> f64 {
 /// The worst error in a link's length, in percent.
 pub fn stretch(positions: &[DVec3], length: f64) -> f64 {
     let rest = length / (positions.len() - 1) as f64;
-    most(positions.windows(2).map(|link| (link[0].distance(link[1]) / rest - 1.0).abs() * 100.0))
+    most(
+        positions
+            .windows(2)
+            .map(|link| (link[0].distance(link[1]) / rest - 1.0).abs() * 100.0),
+    )
 }
 
 fn percent_off(found: f64, expected: f64) -> f64 {
@@ -89,12 +112,24 @@ fn percent_off(found: f64, expected: f64) -> f64 {
 
 #[test]
 fn a_swinging_rope_neither_stretches_nor_gains_energy() {
-    for (solver, links, tip_mass) in SOLVERS
-        .into_iter()
-        .flat_map(|solver| [(solver, 64, 1.0), (solver, 64, 1e3), (solver, 256, 1.0), (solver, 256, 1e3)])
-    {
-        let birth = format!("Particle.position.x = 2 * s; Particle.mass = select(1.0, {tip_mass:?}, s == 1);");
-        let frames = Rope { links, birth: &birth, solver, ..ROPE }.run(300);
+    for (solver, links, tip_mass) in SOLVERS.into_iter().flat_map(|solver| {
+        [
+            (solver, 64, 1.0),
+            (solver, 64, 1e3),
+            (solver, 256, 1.0),
+            (solver, 256, 1e3),
+        ]
+    }) {
+        let birth = format!(
+            "Particle.position.x = 2 * s; Particle.mass = select(1.0, {tip_mass:?}, s == 1);"
+        );
+        let frames = Rope {
+            links,
+            birth: &birth,
+            solver,
+            ..ROPE
+        }
+        .run(300);
         let masses = || (1..=links).map(|number| if number == links { tip_mass } else { 1.0 });
         let energy = |[positions, velocities]: &[Vec<DVec3>; 2]| -> f64 {
             masses()
@@ -103,8 +138,10 @@ fn a_swinging_rope_neither_stretches_nor_gains_energy() {
                 .sum()
         };
         // It starts with none, and could release this much by hanging straight down.
-        let available: f64 =
-            masses().zip(0..).map(|(mass, index)| mass * G * 2.0 * f64::from(index) / f64::from(links - 1)).sum();
+        let available: f64 = masses()
+            .zip(0..)
+            .map(|(mass, index)| mass * G * 2.0 * f64::from(index) / f64::from(links - 1))
+            .sum();
         let (worst, gain) = (
             most(frames.iter().map(|[positions, _]| stretch(positions, 2.0))),
             most(frames.iter().map(energy)) / available,
@@ -120,10 +157,22 @@ fn a_swinging_rope_neither_stretches_nor_gains_energy() {
 #[test]
 fn a_hanging_rope_is_a_catenary() {
     // It starts slack, or squeezed into a straight line.
-    let births = ["Particle.position = vec3f(1.5 * s, -1.32 * min(s, 1 - s), 0);", "Particle.position.x = 1.5 * s;"];
-    for (solver, birth) in SOLVERS.into_iter().flat_map(|solver| births.map(|birth| (solver, birth))) {
-        let positions =
-            Rope { birth, forces: DAMPED, pins: "{ module = 'pin_ends', hold_tip = true }", solver, ..ROPE }.end(360);
+    let births = [
+        "Particle.position = vec3f(1.5 * s, -1.32 * min(s, 1 - s), 0);",
+        "Particle.position.x = 1.5 * s;",
+    ];
+    for (solver, birth) in SOLVERS
+        .into_iter()
+        .flat_map(|solver| births.map(|birth| (solver, birth)))
+    {
+        let positions = Rope {
+            birth,
+            forces: DAMPED,
+            pins: "{ module = 'pin_ends', hold_tip = true }",
+            solver,
+            ..ROPE
+        }
+        .end(360);
         let error = percent_off(most(positions.iter().map(|p| -p.y)), 0.58867);
         println!("catenary, {solver}: sag off by {error:.3}%");
         assert!(solver != "rope_solver" || error <= 0.1);
@@ -136,15 +185,26 @@ fn a_hanging_chain_swings_with_its_natural_period() {
     let birth = "let x = 1.4458 * (1 - s); let mode = 1 - x + x * x / 4 - x * x * x / 36 + x * x * x * x / 576;
         Particle.position.y = -2 * s; Particle.velocity.x = 0.05 * mode; Particle.mass = select(1.0, 0.5, s == 1);";
     for solver in SOLVERS {
-        let sway: Vec<f64> = Rope { birth, solver, ..ROPE }
-            .run(620)
-            .iter()
-            .map(|[positions, _]| mean(positions.iter().map(|p| p.x)))
+        let sway: Vec<f64> = Rope {
+            birth,
+            solver,
+            ..ROPE
+        }
+        .run(620)
+        .iter()
+        .map(|[positions, _]| mean(positions.iter().map(|p| p.x)))
+        .collect();
+        let crossings = sway
+            .windows(2)
+            .zip(0..)
+            .filter(|(pair, _)| pair[0] > 0.0 && pair[1] <= 0.0);
+        let times: Vec<f64> = crossings
+            .map(|(pair, step)| (f64::from(step) + pair[0] / (pair[0] - pair[1])) / 60.0)
             .collect();
-        let crossings = sway.windows(2).zip(0..).filter(|(pair, _)| pair[0] > 0.0 && pair[1] <= 0.0);
-        let times: Vec<f64> =
-            crossings.map(|(pair, step)| (f64::from(step) + pair[0] / (pair[0] - pair[1])) / 60.0).collect();
-        let error = percent_off((times[3] - times[0]) / 3.0, 4.0 * PI / 2.4048 * (2.0 / G).sqrt());
+        let error = percent_off(
+            (times[3] - times[0]) / 3.0,
+            4.0 * PI / 2.4048 * (2.0 / G).sqrt(),
+        );
         println!("period, {solver}: off by {error:.3}%");
         assert!(solver != "rope_solver" || error <= 0.2);
     }
@@ -174,12 +234,17 @@ fn a_rope_falls_over_a_sphere_without_entering_it() {
     let collision = "}, { module = 'sdf_collision', radius = 0.02";
     for (solver, extra) in [
         ("rope_solver", ", radius = 0.02"),
-        ("rope_solver", ", radius = 0.02, friction = 0.4, bending = 2"),
+        (
+            "rope_solver",
+            ", radius = 0.02, friction = 0.4, bending = 2",
+        ),
         ("rope_two_sided", collision),
     ] {
         for (pins, x) in [("", -0.9), ("{ module = 'pin_ends' }", -1.0)] {
-            let (birth, inputs) =
-                (format!("Particle.position = vec3f({x:?} + 2 * s, 1.2, 0.02);"), format!("length = 2 {extra}"));
+            let (birth, inputs) = (
+                format!("Particle.position = vec3f({x:?} + 2 * s, 1.2, 0.02);"),
+                format!("length = 2 {extra}"),
+            );
             let frames = Rope {
                 birth: &birth,
                 pins,
@@ -189,7 +254,12 @@ fn a_rope_falls_over_a_sphere_without_entering_it() {
                 ..ROPE
             }
             .run(150);
-            let depth = most(frames.iter().flat_map(|[positions, _]| positions).map(|p| (0.52 - p.length()) * 1e3));
+            let depth = most(
+                frames
+                    .iter()
+                    .flat_map(|[positions, _]| positions)
+                    .map(|p| (0.52 - p.length()) * 1e3),
+            );
             let worst = most(frames.iter().map(|[positions, _]| stretch(positions, 2.0)));
             println!("sphere, {solver} {extra} {pins}: {depth:.3} mm inside, stretch {worst:.3}%");
             assert!(depth > -1.0, "it never touched");
@@ -219,7 +289,10 @@ fn friction_holds_a_half_wrap_up_to_the_capstan_ratio() {
         }
         .run(45);
         let [early, middle, late] = [14, 29, 44].map(|step| -frames[step][0][63].y);
-        (late - early, (late - 2.0 * middle + early) / 0.25_f64.powi(2))
+        (
+            late - early,
+            (late - 2.0 * middle + early) / 0.25_f64.powi(2),
+        )
     };
     let slips = [0.8, 0.95, 1.05, 1.2].map(slip);
     // Sliding, the weights accelerate at g (m - r) / (m + r), which gives the ratio r that friction really holds.
@@ -255,11 +328,22 @@ fn a_rope_recovers_from_abuse() {
         ("collapsed", "", ROPE.pins, 0),
         ("collapsed and free", "", "", 0),
     ];
-    for (solver, extra) in [("rope_solver", ""), ("rope_solver", ", bending = 1"), ("rope_two_sided", "")] {
+    for (solver, extra) in [
+        ("rope_solver", ""),
+        ("rope_solver", ", bending = 1"),
+        ("rope_two_sided", ""),
+    ] {
         for (case, birth, pins, ends) in cases {
             // `sim` fails on anything that is not finite.
             let worst = stretch(
-                &Rope { birth, pins, solver, inputs: &format!("length = 2 {extra}"), ..ROPE }.end(ends + 60),
+                &Rope {
+                    birth,
+                    pins,
+                    solver,
+                    inputs: &format!("length = 2 {extra}"),
+                    ..ROPE
+                }
+                .end(ends + 60),
                 2.0,
             );
             println!("{case}, {solver}{extra}: worst link off by {worst:.3}% after 60 steps");
@@ -270,29 +354,52 @@ fn a_rope_recovers_from_abuse() {
 
 #[test]
 fn a_rope_comes_to_rest_across_a_taut_one() {
-    for (solver, radius, height) in
-        [("rope_solver", 0.02, 0.3), ("rope_solver", 0.01, 1.0), ("rope_two_sided", 0.02, 0.3)]
-    {
+    for (solver, radius, height) in [
+        ("rope_solver", 0.02, 0.3),
+        ("rope_solver", 0.01, 1.0),
+        ("rope_two_sided", 0.02, 0.3),
+    ] {
         let birth = format!("Particle.position = select(vec3f(0.01, {height:?}, 2 * s - 1), vec3f(2 * s - 1, 0, 0), Particle.ribbon_id == 0);
             Particle.pinned = Particle.ribbon_id == 0 && (s == 0 || s == 1);");
         let stages = format!(
             "[[emitter.stage]]\nname = 'touch'\nmodules = [{{ module = 'rope_collision', radius = {radius} }}]"
         );
         let forces = "{ module = 'gravity' }, { module = 'drag', drag = 1.5 },";
-        let frames = Rope { chains: 2, birth: &birth, forces, pins: "", stages: &stages, solver, ..ROPE }.run(420);
+        let frames = Rope {
+            chains: 2,
+            birth: &birth,
+            forces,
+            pins: "",
+            stages: &stages,
+            solver,
+            ..ROPE
+        }
+        .run(420);
         let [positions, velocities] = &frames[419];
         let (taut, dropped) = positions.split_at(64);
         let top = dropped.iter().max_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
-        let above = top.y - taut.iter().min_by(|a, b| a.distance(*top).total_cmp(&b.distance(*top))).unwrap().y;
+        let above = top.y
+            - taut
+                .iter()
+                .min_by(|a, b| a.distance(*top).total_cmp(&b.distance(*top)))
+                .unwrap()
+                .y;
         let (speed, worst) = (
             most(velocities.iter().map(|v| v.length())),
-            most(frames.iter().map(|[positions, _]| stretch(&positions[64..], 2.0))),
+            most(
+                frames
+                    .iter()
+                    .map(|[positions, _]| stretch(&positions[64..], 2.0)),
+            ),
         );
         println!(
             "crossing, {solver}, radius {radius} from {height} m: rests {above:.4} m above, at {speed:.4} m/s; stretch {worst:.3}%"
         );
         assert!(above > radius && above < 3.5 * radius && speed < 0.05);
         assert!(solver != "rope_solver" || worst <= 0.5);
-        assert!(dropped[0].y < -0.8 && dropped[63].y < -0.8, "both ends hang down");
+        assert!(
+            dropped[0].y < -0.8 && dropped[63].y < -0.8,
+            "both ends hang down"
+        );
     }
 }

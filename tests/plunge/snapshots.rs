@@ -4,7 +4,9 @@ use crate::support::*;
 
 #[track_caller]
 fn assert_report(name: &str, project: &Project) {
-    let report = stderr(&project.run("check scene.toml")).replace(ROOT, "<plunge>").replace('\\', "/");
+    let report = stderr(&project.run("check scene.toml"))
+        .replace(ROOT, "<plunge>")
+        .replace('\\', "/");
     insta::with_settings!({
         snapshot_path => "../snapshots/diagnostics",
         prepend_module_to_snapshot => false,
@@ -22,10 +24,15 @@ fn with_module(code: &str) -> Project {
 
 #[test]
 fn mistakes_in_scenes() {
-    assert_report("toml_syntax", &emitter("particle_update = [{ module = 'drag' ]"));
+    assert_report(
+        "toml_syntax",
+        &emitter("particle_update = [{ module = 'drag' ]"),
+    );
     assert_report(
         "unknown_keys",
-        &emitter("substep = 2\nrenderer = [{ type = 'sprit' }, { type = 'tube', side = 4 }]\n[camera]\nfov = 500"),
+        &emitter(
+            "substep = 2\nrenderer = [{ type = 'sprit' }, { type = 'tube', side = 4 }]\n[camera]\nfov = 500",
+        ),
     );
     assert_report(
         "inputs",
@@ -39,7 +46,10 @@ fn mistakes_in_scenes() {
   { module = 'mine' },
 ]",
         )
-        .module("mine", "var<input> speed: f32;\nfn main() { Particle.size = speed; }\n"),
+        .module(
+            "mine",
+            "var<input> speed: f32;\nfn main() { Particle.size = speed; }\n",
+        ),
     );
     assert_report(
         "other_emitters",
@@ -49,8 +59,13 @@ on_event = [{ source = 'g', event = 'death' }, { source = 'f', event = 'collisio
 [[emitter]]\nname = 'f'\ncapacity = 1\nparticle_update = [{ wgsl = 'var<particle> heat: f32;' }]",
         ),
     );
-    let project = Project::new("[[emitter]]\nname = 'e'\nfrom = 'parent.toml'\noverride = { drg = { drag = 1 } }\n");
-    project.write("parent.toml", "capacity = 7\nlinks = 2\nparticle_update = [{ module = 'drag' }]\n");
+    let project = Project::new(
+        "[[emitter]]\nname = 'e'\nfrom = 'parent.toml'\noverride = { drg = { drag = 1 } }\n",
+    );
+    project.write(
+        "parent.toml",
+        "capacity = 7\nlinks = 2\nparticle_update = [{ module = 'drag' }]\n",
+    );
     assert_report("inheritance", &project);
     let project = emitter(
         "particle_spawn = [{ wgsl = 'Particle.size = Data.rows[0].mas + Data.row[0].x;' }]
@@ -65,7 +80,10 @@ renderer = [{ type = 'sprite', texture = 'missing.png' }]\n[data]\nrows = 'rows.
 stage = [{ name = 's', over = 'air', modules = [{ wgsl = 'var<cell> flow: vec4f; Cell.flow.x = 1.0;' }] }]",
         ),
     );
-    assert_report("filter", &emitter("[overlay]\ncolor = 'velocty'\nfilter = 'Particle.position'"));
+    assert_report(
+        "filter",
+        &emitter("[overlay]\ncolor = 'velocty'\nfilter = 'Particle.position'"),
+    );
 }
 
 #[test]
@@ -100,8 +118,14 @@ fn mistakes_in_modules() {
     assert_report(
         "declarations",
         &emitter("particle_update = [{ module = 'a' }, { module = 'b' }]")
-            .module("a", "var<particle> heat: f32 = 1.0;\nvar<system> beat: f32 = 1.0;\nfn main() {}\n")
-            .module("b", "var<particle> heat: vec2f;\nvar<system> beat: f32 = 2.0;\nfn main() {}\n"),
+            .module(
+                "a",
+                "var<particle> heat: f32 = 1.0;\nvar<system> beat: f32 = 1.0;\nfn main() {}\n",
+            )
+            .module(
+                "b",
+                "var<particle> heat: vec2f;\nvar<system> beat: f32 = 2.0;\nfn main() {}\n",
+            ),
     );
     assert_report(
         "warnings",
@@ -110,5 +134,8 @@ fn mistakes_in_modules() {
 stage = [{ name = 'late', modules = [{ wgsl = 'Particle.size = Particle.force.x;' }] }]",
         ),
     );
-    assert_report("standard_module_misplaced", &emitter("emitter_update = [{ module = 'solve_forces' }]"));
+    assert_report(
+        "standard_module_misplaced",
+        &emitter("emitter_update = [{ module = 'solve_forces' }]"),
+    );
 }

@@ -14,7 +14,8 @@ fn objects(project: &Project) -> [i64; 4] {
     [
         count("CreateBuffer") - count("DestroyBuffer"),
         count("CreateImage") - count("DestroyImage"),
-        count("CreateComputePipelines") + count("CreateGraphicsPipelines") - count("DestroyPipeline"),
+        count("CreateComputePipelines") + count("CreateGraphicsPipelines")
+            - count("DestroyPipeline"),
         count("AllocateDescriptorSets") - count("FreeDescriptorSets"),
     ]
 }
@@ -23,7 +24,9 @@ fn objects(project: &Project) -> [i64; 4] {
 fn the_last_save_wins_and_nothing_piles_up() {
     let project = on_unreliable_driver(Project::new(""));
     let mut author = Author::new(&project.path(""));
-    let mut live = Live::start(project.command("run scene.toml --stdio --headless --paused --rewind-memory 0"));
+    let mut live = Live::start(
+        project.command("run scene.toml --stdio --headless --paused --rewind-memory 0"),
+    );
     live.expect("loaded");
     let mut counts = Vec::new();
     for round in 1..=10 {

@@ -36,7 +36,14 @@ fn sprites_blend_add_or_hide() {
     assert_close(middle("alpha"), [0.5, 0.0, 0.25], 0.02);
     assert_close(middle("additive"), [0.5, 0.0, 0.5], 0.02);
     assert_close(middle("opaque"), [1.0, 0.0, 0.0], 0.02);
-    assert_near(red_area(&render(&one("", "{ type = 'sprite', blend = 'opaque', lit = false }"))), PI / 4.0, 0.03);
+    assert_near(
+        red_area(&render(&one(
+            "",
+            "{ type = 'sprite', blend = 'opaque', lit = false }",
+        ))),
+        PI / 4.0,
+        0.03,
+    );
 }
 
 #[test]
@@ -64,28 +71,47 @@ fn the_whole_order_is_right_and_not_only_its_end() {
         renderer = [{ type = 'sprite', size = 0.03, material = { wgsl = 'Surface.color.a = 1;' } }]"));
     for id in (0..4000).filter(|id| (1..399).contains(&(id % 400))) {
         let nearest = (id - 1..=id + 1).min_by_key(|id| depth(*id)).unwrap();
-        assert!(picture[(id % 400, 380 - 40 * (id / 400))][(nearest % 400 % 3) as usize] > 250, "at {id}");
+        assert!(
+            picture[(id % 400, 380 - 40 * (id / 400))][(nearest % 400 % 3) as usize] > 250,
+            "at {id}"
+        );
     }
 }
 
 #[test]
 fn sprites_face_the_camera_their_velocity_or_their_orientation() {
     let outline = |code: &str, keys: &str| {
-        let [left, top, right, bottom] =
-            red_box(&render(&one(code, &format!("{{ type = 'sprite', blend = 'opaque', lit = false, {keys} }}"))));
+        let [left, top, right, bottom] = red_box(&render(&one(
+            code,
+            &format!("{{ type = 'sprite', blend = 'opaque', lit = false, {keys} }}"),
+        )));
         glam::DVec3::new(f64::from(right - left), f64::from(bottom - top), 0.0)
     };
     assert_close(outline("", "scale = [2, 1, 1]"), [200.0, 100.0, 0.0], 4.0);
-    assert_close(outline("Particle.rotation = radians(90.0);", "scale = [2, 1, 1]"), [100.0, 200.0, 0.0], 4.0);
-    assert_close(outline("Particle.velocity = vec3f(4, 0, 9);", "stretch = 0.5"), [300.0, 100.0, 0.0], 5.0);
     assert_close(
-        outline("Particle.velocity.x = 4;", "facing = 'velocity', scale = [0.5, 1, 1]"),
+        outline("Particle.rotation = radians(90.0);", "scale = [2, 1, 1]"),
+        [100.0, 200.0, 0.0],
+        4.0,
+    );
+    assert_close(
+        outline("Particle.velocity = vec3f(4, 0, 9);", "stretch = 0.5"),
+        [300.0, 100.0, 0.0],
+        5.0,
+    );
+    assert_close(
+        outline(
+            "Particle.velocity.x = 4;",
+            "facing = 'velocity', scale = [0.5, 1, 1]",
+        ),
         [100.0, 50.0, 0.0],
         4.0,
     );
     // Turned by 60 degrees about y.
     assert_close(
-        outline("Particle.orientation = vec4f(0, 0.5, 0, 0.866);", "facing = 'orientation'"),
+        outline(
+            "Particle.orientation = vec4f(0, 0.5, 0, 0.866);",
+            "facing = 'orientation'",
+        ),
         [50.0, 100.0, 0.0],
         4.0,
     );
@@ -100,10 +126,24 @@ fn a_flipbook_shows_its_frames_upright_and_blends_between_them() {
         let [red, green, blue] = colors[(y / 16 * 2 + x / 16) as usize];
         Rgba([red, green, blue, if y % 16 < 8 { 255 } else { 0 }])
     };
-    RgbaImage::from_fn(32, 32, texel).save(project.path("book.png")).unwrap();
-    for (frame, expected) in [(0.0, [1.0, 0.0, 0.0]), (2.0, [0.0, 0.0, 1.0]), (1.25, [0.0, 0.75, 0.25])] {
-        let code = format!("var<particle> frame: f32; Particle.frame = {frame}; Particle.color = vec4f(1);");
-        project.write("scene.toml", &framed(&one(&code, "{ type = 'sprite', texture = 'book.png', frames = [2, 2] }")));
+    RgbaImage::from_fn(32, 32, texel)
+        .save(project.path("book.png"))
+        .unwrap();
+    for (frame, expected) in [
+        (0.0, [1.0, 0.0, 0.0]),
+        (2.0, [0.0, 0.0, 1.0]),
+        (1.25, [0.0, 0.75, 0.25]),
+    ] {
+        let code = format!(
+            "var<particle> frame: f32; Particle.frame = {frame}; Particle.color = vec4f(1);"
+        );
+        project.write(
+            "scene.toml",
+            &framed(&one(
+                &code,
+                "{ type = 'sprite', texture = 'book.png', frames = [2, 2] }",
+            )),
+        );
         let picture = picture_of(&project, 1);
         assert_close(light_at(&picture, 153, 160), expected, 0.02);
         assert_close(light_at(&picture, 200, 230), [0.0; 3], 0.0);
@@ -115,28 +155,53 @@ fn a_flipbook_shows_its_frames_upright_and_blends_between_them() {
 #[test]
 fn a_soft_sprite_fades_toward_what_is_behind_it() {
     let wall = "[[collider]]\nshape = 'box'\ncenter = [0, 0, -0.75]\nsize = [4, 4, 1]\ncolor = '#000'\nroughness = 1";
-    let red = |keys: &str| light_at(&render(&(one("", &format!("{{ type = 'sprite'{keys} }}")) + wall)), 200, 200).x;
+    let red = |keys: &str| {
+        light_at(
+            &render(&(one("", &format!("{{ type = 'sprite'{keys} }}")) + wall)),
+            200,
+            200,
+        )
+        .x
+    };
     assert_near(red(""), 1.0, 0.02);
     assert_near(red(", soft = 0.5"), 0.5, 0.03);
 }
 
 #[test]
 fn every_mesh_has_its_outline() {
-    let area =
-        |code: &str, keys: &str| red_area(&render(&one(code, &format!("{{ type = 'mesh', lit = false, {keys} }}"))));
-    let wedge = format!("mesh = '{}/tests/plunge/wedge.obj', size = 2", env!("CARGO_MANIFEST_DIR"));
+    let area = |code: &str, keys: &str| {
+        red_area(&render(&one(
+            code,
+            &format!("{{ type = 'mesh', lit = false, {keys} }}"),
+        )))
+    };
+    let wedge = format!(
+        "mesh = '{}/tests/plunge/wedge.obj', size = 2",
+        env!("CARGO_MANIFEST_DIR")
+    );
     for (code, keys, expected) in [
         ("", "mesh = 'sphere', size = 2", PI),
         ("", "mesh = 'box', scale = [3, 0.5, 1]", 1.5),
         ("", "mesh = 'torus', size = 2", 0.75 * PI),
         ("", "mesh = 'quad'", 1.0),
         ("", "mesh = 'cone'", PI / 4.0),
-        ("Particle.velocity.x = 1;", "mesh = 'cone', facing = 'velocity'", 0.5),
-        ("Particle.orientation = vec4f(0.7071, 0, 0, 0.7071);", "mesh = 'cylinder'", 1.0),
+        (
+            "Particle.velocity.x = 1;",
+            "mesh = 'cone', facing = 'velocity'",
+            0.5,
+        ),
+        (
+            "Particle.orientation = vec4f(0.7071, 0, 0, 0.7071);",
+            "mesh = 'cylinder'",
+            1.0,
+        ),
         ("", &wedge, 2.0),
     ] {
         let found = area(code, keys);
-        assert!((found / expected - 1.0).abs() < 0.04, "{keys} covers {found} square metres");
+        assert!(
+            (found / expected - 1.0).abs() < 0.04,
+            "{keys} covers {found} square metres"
+        );
     }
 }
 
@@ -148,12 +213,19 @@ fn the_links_of_a_chain_interlock() {
         renderer = [{ type = 'mesh', mesh = 'link', facing = 'chain', lit = false, color = '#f00' }]",
     );
     // One shows its two sides and the hole between them, and the next only its edge. Each reaches a wire past its joints.
-    let mut heights =
-        [150, 250].map(|x| rows(&picture, x)).map(|rows| (rows[rows.len() - 1] - rows[0], rows.contains(&200)));
+    let mut heights = [150, 250]
+        .map(|x| rows(&picture, x))
+        .map(|rows| (rows[rows.len() - 1] - rows[0], rows.contains(&200)));
     heights.sort_unstable();
-    assert!(matches!(heights, [(22..=27, true), (80..=85, false)]), "{heights:?}");
+    assert!(
+        matches!(heights, [(22..=27, true), (80..=85, false)]),
+        "{heights:?}"
+    );
     let [left, _, right, _] = red_box(&picture);
-    assert!(left.abs_diff(75) <= 2 && right.abs_diff(325) <= 2, "{left} to {right}");
+    assert!(
+        left.abs_diff(75) <= 2 && right.abs_diff(325) <= 2,
+        "{left} to {right}"
+    );
 }
 
 #[test]

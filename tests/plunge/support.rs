@@ -20,7 +20,11 @@ pub struct Project {
 
 impl Project {
     pub fn new(scene: &str) -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }.with("project/scene.toml", scene)
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            environment: Vec::new(),
+        }
+        .with("project/scene.toml", scene)
     }
 
     fn with(self, path: &str, text: &str) -> Self {
@@ -75,16 +79,24 @@ impl Project {
     }
 
     pub fn sim(&self, steps: u32) -> Value {
-        self.lines(&format!("sim scene.toml --steps {steps}")).remove(0)
+        self.lines(&format!("sim scene.toml --steps {steps}"))
+            .remove(0)
     }
 
     /// The state after the steps, which must be the same on 1 and 8 of the driver's threads.
     pub fn repeatable(&self, steps: u32) -> Value {
         let run = |threads| {
-            self.command(&format!("sim scene.toml --steps {steps}")).env("LP_NUM_THREADS", threads).output().unwrap()
+            self.command(&format!("sim scene.toml --steps {steps}"))
+                .env("LP_NUM_THREADS", threads)
+                .output()
+                .unwrap()
         };
         let (one, eight) = (run("1"), run("8"));
-        assert!(one.status.success() && one.stdout == eight.stdout, "{}", stderr(&one));
+        assert!(
+            one.status.success() && one.stdout == eight.stdout,
+            "{}",
+            stderr(&one)
+        );
         json_lines(&one).remove(0)
     }
 
@@ -92,7 +104,10 @@ impl Project {
     #[track_caller]
     pub fn assert_refused(&self, place: &str, words: &str) {
         let found = self.check("scene.toml");
-        assert!(found.len() == 1 && found[0].starts_with(place) && found[0].contains(words), "{found:?}");
+        assert!(
+            found.len() == 1 && found[0].starts_with(place) && found[0].contains(words),
+            "{found:?}"
+        );
     }
 
     pub fn every_step(&self, steps: u32) -> Vec<Value> {
@@ -102,8 +117,14 @@ impl Project {
     /// Each diagnostic as `file:line:column severity: message`.
     pub fn check(&self, paths: &str) -> Vec<String> {
         let output = self.run(&format!("check {paths} --json"));
-        let found = json_lines(&output).remove(0)["diagnostics"].as_array().unwrap().clone();
-        assert_eq!(output.status.code(), Some(found.iter().any(|d| d["severity"] == "error").into()));
+        let found = json_lines(&output).remove(0)["diagnostics"]
+            .as_array()
+            .unwrap()
+            .clone();
+        assert_eq!(
+            output.status.code(),
+            Some(found.iter().any(|d| d["severity"] == "error").into())
+        );
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         found
             .iter()
@@ -144,7 +165,11 @@ pub fn stderr(output: &Output) -> String {
 }
 
 pub fn json_lines(output: &Output) -> Vec<Value> {
-    output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
+    output
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+        .collect()
 }
 
 /// An attribute of the emitter `e`.
@@ -159,7 +184,10 @@ pub fn of<'a>(state: &'a Value, emitter: &str, attribute: &str) -> &'a Value {
 
 #[track_caller]
 pub fn assert_close(found: glam::DVec3, expected: [f64; 3], tolerance: f64) {
-    assert!(found.distance(expected.into()) <= tolerance, "{found} is not within {tolerance} of {expected:?}");
+    assert!(
+        found.distance(expected.into()) <= tolerance,
+        "{found} is not within {tolerance} of {expected:?}"
+    );
 }
 
 pub fn numbers(list: &Value) -> Vec<f64> {
@@ -171,7 +199,11 @@ pub fn numbers(list: &Value) -> Vec<f64> {
 }
 
 pub fn vectors(list: &Value) -> Vec<glam::DVec3> {
-    list.as_array().unwrap().iter().map(|vector| glam::DVec3::from_slice(&numbers(vector))).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|vector| glam::DVec3::from_slice(&numbers(vector)))
+        .collect()
 }
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -181,14 +213,25 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
 
 /// How many pixels are strongly red (0), green (1) or blue (2).
 pub fn pixels_of(picture: &image::RgbImage, channel: usize) -> usize {
     picture
         .pixels()
-        .filter(|pixel| (0..3).all(|other| if other == channel { pixel[other] > 180 } else { pixel[other] < 70 }))
+        .filter(|pixel| {
+            (0..3).all(|other| {
+                if other == channel {
+                    pixel[other] > 180
+                } else {
+                    pixel[other] < 70
+                }
+            })
+        })
         .count()
 }
 
@@ -219,12 +262,23 @@ pub struct Live {
 
 impl Live {
     pub fn start(mut command: Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
-            output.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+            output
+                .lines()
+                .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
         });
-        Self { process: Process(child), lines, events: VecDeque::new() }
+        Self {
+            process: Process(child),
+            lines,
+            events: VecDeque::new(),
+        }
     }
 
     /// The reply to a line, whether or not it is an error.
@@ -241,7 +295,10 @@ impl Live {
     #[track_caller]
     pub fn ask(&mut self, request: Value) -> Value {
         let reply = self.send(&request);
-        assert_eq!((&reply["reply"], reply.get("error")), (&request["cmd"], None));
+        assert_eq!(
+            (&reply["reply"], reply.get("error")),
+            (&request["cmd"], None)
+        );
         reply
     }
 
@@ -258,7 +315,10 @@ impl Live {
     /// The next event, which must be of this kind.
     #[track_caller]
     pub fn expect(&mut self, kind: &str) -> Value {
-        let event = self.events.pop_front().unwrap_or_else(|| self.lines.recv_timeout(PATIENCE).unwrap());
+        let event = self
+            .events
+            .pop_front()
+            .unwrap_or_else(|| self.lines.recv_timeout(PATIENCE).unwrap());
         assert_eq!(event["event"], kind, "{event}");
         event
     }
@@ -271,6 +331,11 @@ impl Live {
 
     #[track_caller]
     pub fn expect_silence(&mut self, time: Duration) {
-        assert_eq!(self.events.pop_front().or_else(|| self.lines.recv_timeout(time).ok()), None);
+        assert_eq!(
+            self.events
+                .pop_front()
+                .or_else(|| self.lines.recv_timeout(time).ok()),
+            None
+        );
     }
 }

@@ -15,8 +15,13 @@ const CLEAN: &str = "x,y,z,Mass (kg),name\n1.5,2,-3,1200.25,one\n4,0.125,6,0.5,t
 #[test]
 fn a_table_reads_alike_however_a_spreadsheet_saved_it() {
     let project = reading("'d.csv'", MASS);
-    let wide =
-        |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let wide = |text: &str| {
+        [0xfeff]
+            .into_iter()
+            .chain(text.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
     let european = CLEAN.replace(',', ";").replace('.', ",");
     let spellings: [Vec<u8>; 13] = [
         "name,x,y,z,mass_kg\n,m,m,m,kg\na,1.5,2,-3,1200.25\nb,4,0.125,6,0.5\nTotal,5.5,2.125,3,1200.75".into(),
@@ -45,7 +50,10 @@ fn a_table_reads_alike_however_a_spreadsheet_saved_it() {
         let found = [column(&state, "position"), column(&state, "mass")];
         assert_eq!(
             found,
-            [&json!([[1.5, 2.0, -3.0], [4.0, 0.125, 6.0]]), &json!([1200.25, 0.5])],
+            [
+                &json!([[1.5, 2.0, -3.0], [4.0, 0.125, 6.0]]),
+                &json!([1200.25, 0.5])
+            ],
             "{}",
             String::from_utf8_lossy(&spelling)
         );
@@ -60,22 +68,44 @@ fn a_table_that_cannot_be_read_says_why_at_the_scenes_line() {
         ("", "it is empty"),
         ("x,y,z,mass_kg\n", "no rows of numbers"),
         ("1,2,3,4\n5,6,7,8\n", "must name every column"),
-        (&CLEAN[..CLEAN.len() - 10], "row 3 has 2 cells, and the header has 5"),
-        (&CLEAN.replace("one\n", "one\n\n").replace("0.5", "n/a"), "row 4 of the column `Mass (kg)` is `n/a`"),
-        (&CLEAN.replace("0.5", ""), "row 3 of the column `Mass (kg)` is empty"),
-        (&CLEAN.replace("Mass", "Mas"), "no column `mass_kg`; did you mean `mas_kg`"),
+        (
+            &CLEAN[..CLEAN.len() - 10],
+            "row 3 has 2 cells, and the header has 5",
+        ),
+        (
+            &CLEAN.replace("one\n", "one\n\n").replace("0.5", "n/a"),
+            "row 4 of the column `Mass (kg)` is `n/a`",
+        ),
+        (
+            &CLEAN.replace("0.5", ""),
+            "row 3 of the column `Mass (kg)` is empty",
+        ),
+        (
+            &CLEAN.replace("Mass", "Mas"),
+            "no column `mass_kg`; did you mean `mas_kg`",
+        ),
         (&CLEAN.replace("name", "MASS_KG"), "two columns"),
         ("x\ty\tmass_kg\n1\t2\t1,250\n", "could be two numbers"),
-        ("x;y;mass_kg;version\n1;2;1,250;1.2\n", "could be two numbers"),
+        (
+            "x;y;mass_kg;version\n1;2;1,250;1.2\n",
+            "could be two numbers",
+        ),
         ("x;y;mass_kg\n1;2;12.000\n", "could be two numbers"),
-        ("x,y,mass_kg,note\n1,2,3,\"open\n4,5,6,lost\n", "a quote in row 2 is never closed"),
+        (
+            "x,y,mass_kg,note\n1,2,3,\"open\n4,5,6,lost\n",
+            "a quote in row 2 is never closed",
+        ),
         ("\u{89}PNG\r\n\u{1a}\n\0\0", "not text, from byte 9"),
     ] {
         project.write("d.csv", text);
         project.assert_refused("scene.toml:2:5", words);
     }
     project.write("d.csv", "x\ty\tmass_kg\n1\t2\t1,250\n3\t4\t\n");
-    project.edit("scene.toml", "'d.csv'", "{ file = 'd.csv', decimal = '.', missing = 7 }");
+    project.edit(
+        "scene.toml",
+        "'d.csv'",
+        "{ file = 'd.csv', decimal = '.', missing = 7 }",
+    );
     assert_eq!(column(&project.sim(1), "mass"), &json!([1250.0, 7.0]));
     project.write("d.csv", "x,y,mass_kg\n1,2,1 kg\n");
     project.assert_refused("scene.toml:2:", "is `1 kg`, not a number");
@@ -93,7 +123,11 @@ fn cells_of_text_and_gaps_do_not_change_how_numbers_are_read() {
         "# x,y,mass_kg\n0,0,7\n0,0,1.25\n",
     ] {
         project.write("d.csv", text);
-        assert_eq!(column(&project.sim(1), "mass"), &json!([7.0, 1.25]), "{text}");
+        assert_eq!(
+            column(&project.sim(1), "mass"),
+            &json!([7.0, 1.25]),
+            "{text}"
+        );
     }
     project.edit("scene.toml", "mass_kg", "tint.y");
     project.write("d.csv", "x,y,tint\n0,0,\n0,0,#00ff00\n0,0,\n");
@@ -104,13 +138,25 @@ fn cells_of_text_and_gaps_do_not_change_how_numbers_are_read() {
 fn a_point_cloud_must_be_as_its_header_says() {
     let project = reading("'d.ply'", "");
     for (format, body, words) in [
-        ("ascii", "1 2 9\n3 4 9\n", "more numbers than its header says, in vertex 1 of 2"),
-        ("ascii", "1\n3 4 9\n", "fewer numbers than its header says, in vertex 1 of 2"),
+        (
+            "ascii",
+            "1 2 9\n3 4 9\n",
+            "more numbers than its header says, in vertex 1 of 2",
+        ),
+        (
+            "ascii",
+            "1\n3 4 9\n",
+            "fewer numbers than its header says, in vertex 1 of 2",
+        ),
         ("binary_big_endian", "12345678", "goes on after byte"),
     ] {
         let properties = "property uchar x\nproperty uchar y";
-        project
-            .write("d.ply", &format!("ply\nformat {format} 1.0\nelement vertex 2\n{properties}\nend_header\n{body}"));
+        project.write(
+            "d.ply",
+            &format!(
+                "ply\nformat {format} 1.0\nelement vertex 2\n{properties}\nend_header\n{body}"
+            ),
+        );
         project.assert_refused("scene.toml:2:5", words);
     }
 }
@@ -151,7 +197,11 @@ property double x\nproperty float y\nproperty short nx\nproperty char ny\nproper
         &[188],
         &[0],
     ];
-    let big: Vec<u8> = fields.iter().flat_map(|field| field.iter().rev()).copied().collect();
+    let big: Vec<u8> = fields
+        .iter()
+        .flat_map(|field| field.iter().rev())
+        .copied()
+        .collect();
     for (format, body) in [
         ("ascii", b"2 7 8\n1.5 2 -300 -1 255 188 0\n".to_vec()),
         ("binary_little_endian", fields.concat()),
@@ -166,6 +216,9 @@ property double x\nproperty float y\nproperty short nx\nproperty char ny\nproper
         );
         assert_close(vectors(column(&state, "color"))[0], [1.0, 0.503, 0.0], 1e-3);
         std::fs::write(project.path("d.ply"), &file[..file.len() - 3]).unwrap();
-        project.assert_refused("scene.toml:2:5", &format!("cut short at byte {}, in vertex 1 of 1", file.len() - 3));
+        project.assert_refused(
+            "scene.toml:2:5",
+            &format!("cut short at byte {}, in vertex 1 of 1", file.len() - 3),
+        );
     }
 }

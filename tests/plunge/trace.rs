@@ -8,7 +8,9 @@ use crate::support::*;
 fn a_trace_lists_what_each_module_changed() {
     let project = Project::new(&burst(3, "particle_spawn = [{ module = 'initialize', mass = 'f32(Particle.id)+1' }]
 particle_update = [{ module = 'gravity', acceleration = [0, -60, 0] }, { module = 'drag', drag = 0 }, { module = 'solve_forces' }]"));
-    let trace = project.lines("trace scene.toml --step 1 --particle e:1 --json").remove(0);
+    let trace = project
+        .lines("trace scene.toml --step 1 --particle e:1 --json")
+        .remove(0);
     let found: Vec<_> = trace["modules"]
         .as_array()
         .unwrap()
@@ -27,7 +29,13 @@ particle_update = [{ module = 'gravity', acceleration = [0, -60, 0] }, { module 
     assert!(trace["before"].is_null() && found.len() == 4);
     let missing = project.run("trace scene.toml --step 2 --particle e:3");
     assert!(missing.status.code() == Some(1) && stderr(&missing).contains("has spawned only 3"));
-    assert_eq!(project.run("trace scene.toml --step 2 --particle f:0").status.code(), Some(2));
+    assert_eq!(
+        project
+            .run("trace scene.toml --step 2 --particle f:0")
+            .status
+            .code(),
+        Some(2)
+    );
 }
 
 #[test]
@@ -35,23 +43,38 @@ fn a_trace_runs_through_substeps_iterations_chains_and_handlers_to_the_state_of_
     let project = Project::new("[[emitter]]\nname = 'e'\nfrom = 'rope'\nlinks = 8\ncapacity = 16\nsubsteps = 2\noverride = { spawn_burst = { count = 2 } }
 stage = [{ name = 'shake', iterations = 3, modules = [{ wgsl = 'var<event> ping; Particle.size += random(); emit(ping);' }] }]
 on_event = [{ event = 'ping', apply = 'source', modules = [{ wgsl = 'Particle.size *= 0.5;' }] }]");
-    let (trace, state) =
-        (project.lines("trace scene.toml --step 20 --particle e:13 --json").remove(0), project.sim(20));
+    let (trace, state) = (
+        project
+            .lines("trace scene.toml --step 20 --particle e:13 --json")
+            .remove(0),
+        project.sim(20),
+    );
     let entries = trace["modules"].as_array().unwrap();
     let shakes: Vec<_> = entries
         .iter()
         .filter(|entry| entry["stage"] == "shake")
         .map(|entry| json!([entry["substep"], entry["iteration"]]))
         .collect();
-    assert_eq!(json!(shakes), json!([[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 2]]));
+    assert_eq!(
+        json!(shakes),
+        json!([[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 2]])
+    );
     for name in ["position", "velocity", "size"] {
         let mut value = &trace["before"][name];
-        for change in entries.iter().filter_map(|entry| entry["changes"].get(name)) {
-            assert_eq!(change[0], *value, "each module starts where the last left {name}");
+        for change in entries
+            .iter()
+            .filter_map(|entry| entry["changes"].get(name))
+        {
+            assert_eq!(
+                change[0], *value,
+                "each module starts where the last left {name}"
+            );
             value = &change[1];
         }
         assert!(
-            *value == column(&state, name)[13] && *value == trace["after"][name] && *value != trace["before"][name],
+            *value == column(&state, name)[13]
+                && *value == trace["after"][name]
+                && *value != trace["before"][name],
             "{name}"
         );
     }
@@ -63,11 +86,18 @@ fn the_step_of_a_fault_or_a_death_can_be_traced() {
         2,
         "particle_update = [{ wgsl = 'Particle.alive = Particle.id == 0; Particle.size = 1 / (1 - f32(Engine.step));' }]",
     ));
-    let death = project.lines("trace scene.toml --step 1 --particle e:1 --json").remove(0);
-    assert!(death["after"].is_null() && death["modules"][0]["changes"]["alive"] == json!([true, false]));
+    let death = project
+        .lines("trace scene.toml --step 1 --particle e:1 --json")
+        .remove(0);
+    assert!(
+        death["after"].is_null() && death["modules"][0]["changes"]["alive"] == json!([true, false])
+    );
     let fault = project.run("trace scene.toml --step 2 --particle e:0 --json");
     assert_eq!(
-        (fault.status.code(), &json_lines(&fault)[0]["modules"][0]["changes"]["size"]),
+        (
+            fault.status.code(),
+            &json_lines(&fault)[0]["modules"][0]["changes"]["size"]
+        ),
         (Some(1), &json!([1.0, "inf"]))
     );
 }

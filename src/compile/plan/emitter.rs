@@ -1,129 +1,292 @@
 //! What one emitter stores, and where its parts lie in the shared buffers.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::{NEIGHBOURS, Plan, indices};
-use crate::compile::attributes::Role;
-use crate::compile::bind::{Bound, DEATH, MAIN_STACKS, Stack};
-use crate::compile::grids::Grid;
-use crate::compile::layout::{Layout, Record, Usage, allocate, record};
-use crate::compile::pages::page_capacity;
-use crate::compile::params::Header;
-use crate::compile::program::{BufferKind, Dispatch, PersistentRange};
-use crate::compile::renderers::BoundRenderer;
-use crate::compile::scope::Events;
-use crate::compile::timing::{Loops, Timing, first_step_from};
+use super::Plan;
+use super::layout::{self, Usage};
+use super::limits::page_capacity;
+use super::published::Published;
+use super::values::{ValueRef, Values};
+use crate::compile::check::{
+    AttributeTable, BoundInput, BoundRenderer, Call, Checked, CheckedEmitter, DEATH,
+    EmitterSymbols, InputValue, Role, Stack, indices,
+};
 use crate::module::Namespace;
+use crate::program::{
+    AttributeId, BufferKind, BufferWords, DEATH_HEADER_WORDS, Dispatch, Header, Layout, Loops,
+    PersistentRange, RangeKey, Record, Timing, allocate, first_step_from, record,
+};
+use crate::scene::{MAX_ITERATIONS, StackId};
+use crate::source::Version;
 
 const PER_PARTICLE: [Namespace; 2] = [Namespace::Particle, Namespace::Chain];
-/// The words that start an emitter's marks, as in `shaders/kernel/deaths.wgsl`.
-const DEATH_HEADER_WORDS: u32 = 1;
 
 pub struct EmitterPlan {
-    pub record: Record,
-    pub layout: Layout,
-    /// What all its kernels start from.
+    pub version: Version,
+    pub record: Arc<Record>,
+    pub layout: Arc<Layout>,
+    /// What the uniform blocks of all its kernels start from.
     pub header: Header,
-    /// Where each attribute that others read is published in the seen buffer.
-    pub published: BTreeMap<usize, u32>,
-    /// The words of `Grid` in `shaders/kernel/buckets.wgsl`, if anything searches it for neighbours.
+    /// The offset of each published attribute in the shared buffer.
+    pub published: BTreeMap<AttributeId, u32>,
+    /// As `Emitter::neighbours` describes it.
     pub neighbours: Vec<u32>,
-    pub grids: Vec<Grid>,
     pub timing: Timing,
-    pub persistent: Vec<PersistentRange>,
-    /// Where, in the seen buffer, its particles wait while an ordered emitter closes its gaps.
-    pub spare: u32,
+    /// Its part of the atomics buffer. It outlasts a reload, since a handler can mark a particle to die in the next step.
+    pub deaths: PersistentRange,
+    pub values: Values,
+    /// For each of its stages.
+    pub iterations: Vec<IterationPlan>,
     pub has_lifetime: bool,
     pub can_die: bool,
     pub handlers_kill: bool,
-    /// Whether a pass of its own, after the stages, finds the particles whose time is up.
+    /// Whether lifetimes are tested in a pass of their own after the stages, instead of in `particle_update`.
     pub expires_late: bool,
+    pub buffers_after: BufferWords,
 }
 
-impl Plan<'_> {
-    pub(super) fn emitter(
-        &mut self,
-        index: usize,
-        bound: &Bound,
-        mut shared: BTreeSet<usize>,
-        ordered: bool,
-    ) -> EmitterPlan {
-        let options = self.options;
-        let (written, tables) = (&self.scene.emitters[index], &self.symbols.emitters[index]);
-        let (table, stacks) = (&tables.particle, &bound.emitters[index][..]);
-        let has_grid = shared.remove(&NEIGHBOURS);
-        let reads = |stacks: &[Stack]| {
-            indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.reads), &PER_PARTICLE, table)
-        };
-        let writes = |stacks: &[Stack]| {
-            indices(stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes), &PER_PARTICLE, table)
-        };
-        let has = |set: &BTreeSet<usize>, role: Role| table.with_role(role).is_some_and(|index| set.contains(&index));
-        let handlers = stacks.partition_point(|stack| stack.events == Events::None);
-        let (update, stages) = (&stacks[MAIN_STACKS - 1..MAIN_STACKS], &stacks[MAIN_STACKS..handlers]);
+#[derive(Clone, Copy)]
+pub enum IterationPlan {
+    Once,
+    /// A literal or a user value, which the CPU knows.
+    Value(ValueRef),
+    /// The GPU writes the number at this offset of the state buffer. `most` are dispatched, and the surplus do nothing.
+    Computed {
+        offset: u32,
+        most: u32,
+    },
+}
 
-        let mut usage = Usage {
-            read: reads(stacks),
-            written: writes(stacks),
-            watched: shared.clone(),
-            in_update: &reads(update) | &writes(update),
-        };
-        usage.written.extend(table.with_role(Role::Position).filter(|_| has_grid || self.events.spawns_into(index)));
-        usage.read.extend(self.events.of(index).flat_map(|channel| channel.payload.keys()));
-        // A death comes after the passes, so what it carries of their transients has to be stored.
-        let at_death =
-            self.events.built_in(index, DEATH, self.symbols).into_iter().flat_map(|channel| channel.payload.keys());
-        usage.watched.extend(at_death.filter(|index| table.attributes[**index].transient));
-        let switched_off = stacks
+/// What the rest of the scene and the options ask of an emitter. With the checked emitter, it is all that its plan depends on.
+#[derive(Hash)]
+pub struct Demands {
+    published: BTreeSet<Published>,
+    /// Readers look particles up by id, and handlers take events in order of id.
+    ordered: bool,
+    is_spawned_by_events: bool,
+    /// The attributes that its events carry, and those that `death` carries.
+    payloads: BTreeSet<AttributeId>,
+    death_payload: BTreeSet<AttributeId>,
+    /// Written by items that are switched off, and stored by the running version.
+    still_stored: BTreeSet<AttributeId>,
+    watched: BTreeSet<AttributeId>,
+    seed: u32,
+    timing: Timing,
+    buffers: BufferWords,
+}
+
+impl Demands {
+    pub fn new(
+        plan: &Plan<'_>,
+        emitter: &CheckedEmitter,
+        published: BTreeSet<Published>,
+        is_looked_up: bool,
+    ) -> Self {
+        let (
+            Checked {
+                scene,
+                options,
+                symbols,
+                ..
+            },
+            events,
+        ) = (plan.checked, &plan.events);
+        let (id, written, EmitterSymbols { name, particle, .. }) =
+            (emitter.id, &emitter.written, &*emitter.symbols);
+        let switched_off = emitter
+            .stacks
             .iter()
             .flat_map(|stack| &stack.items)
-            .filter(|item| !item.enabled)
-            .flat_map(|item| &item.call.writes);
-        let persistent = switched_off.filter(|(_, name)| options.stored.contains(&(tables.name.clone(), name.clone())));
-        // A flag that others still obey, such as `pinned`, must go back to its default, or the switch would do nothing.
-        let is_state = |index: &usize| !usage.read.contains(index) || table.attributes[*index].role.is_some();
-        let persistent: Vec<usize> = indices(persistent, &PER_PARTICLE, table).into_iter().filter(is_state).collect();
-        usage.written.extend(persistent);
-        let in_file = self.scene.overlay.iter().flat_map(|overlay| overlay.value.attributes());
-        usage.watched.extend(options.watched.iter().cloned().chain(in_file).filter_map(|name| table.find(&name)));
-        for probe in &self.probes.of_emitters[index] {
-            let read = indices(probe.call().into_iter().flat_map(|call| &call.reads), &PER_PARTICLE, table);
-            usage.watched.extend(
-                read.iter().copied().filter(|index| table.attributes[*index].transient).chain(table.find(&probe.name)),
-            );
-            usage.read.extend(read);
+            .filter(|item| !item.enabled);
+        let stored = switched_off
+            .flat_map(|item| &item.call.writes)
+            .filter(|(_, attribute)| options.stored.contains(&(name.clone(), attribute.clone())));
+        let overlaid = scene
+            .overlay
+            .iter()
+            .flat_map(|overlay| overlay.value.attributes());
+        Self {
+            published,
+            ordered: is_looked_up || events.of(id).next().is_some(),
+            is_spawned_by_events: events.spawns_into(id),
+            payloads: events
+                .of(id)
+                .flat_map(|channel| channel.payload.keys())
+                .copied()
+                .collect(),
+            death_payload: events
+                .built_in(id, DEATH, symbols)
+                .iter()
+                .flat_map(|channel| channel.payload.keys())
+                .copied()
+                .collect(),
+            still_stored: indices(stored, &PER_PARTICLE, particle),
+            watched: options
+                .watched
+                .iter()
+                .cloned()
+                .chain(overlaid)
+                .filter_map(|name| particle.find(&name))
+                .collect(),
+            seed: plan.seed(name),
+            timing: Timing {
+                start: first_step_from(written.start, scene.step_rate),
+                stop: written.stop.as_ref().map_or(u32::MAX, |stop| {
+                    first_step_from(stop.value, scene.step_rate)
+                }),
+                loops: Loops::new(written.looping, scene.step_rate),
+            },
+            buffers: plan.buffers,
         }
-        let drawn = indices(
-            bound.renderers[index].iter().flat_map(BoundRenderer::calls).flat_map(|call| &call.reads),
-            &PER_PARTICLE,
-            table,
-        );
-        usage.watched.extend(drawn.iter().filter(|index| table.attributes[**index].transient));
-        usage.read.extend(drawn);
-        let lifetime = table.with_role(Role::Lifetime).map(|index| &table.attributes[index]);
+    }
+
+    fn published_attributes(&self) -> impl Iterator<Item = AttributeId> {
+        self.published
+            .iter()
+            .filter_map(|published| published.attribute())
+    }
+
+    fn has_neighbour_grid(&self) -> bool {
+        self.published.contains(&Published::NeighbourGrid)
+    }
+}
+
+fn reads<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    table: &AttributeTable,
+) -> BTreeSet<AttributeId> {
+    indices(calls.flat_map(|call| &call.reads), &PER_PARTICLE, table)
+}
+
+fn writes<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    table: &AttributeTable,
+) -> BTreeSet<AttributeId> {
+    indices(calls.flat_map(|call| &call.writes), &PER_PARTICLE, table)
+}
+
+fn usage(emitter: &CheckedEmitter, demands: &Demands) -> Usage {
+    let (table, update) = (
+        &emitter.symbols.particle,
+        emitter.stack(StackId::ParticleUpdate),
+    );
+    let is_transient = |id: &&AttributeId| table.attributes[**id].transient;
+    let mut usage = Usage {
+        read: &reads(emitter.calls(), table) | &demands.payloads,
+        written: writes(emitter.calls(), table),
+        watched: demands
+            .published_attributes()
+            .chain(demands.watched.iter().copied())
+            .collect(),
+        in_update: &reads(update.calls(), table) | &writes(update.calls(), table),
+    };
+    usage.in_update.extend(
+        [Role::Age, Role::Lifetime]
+            .into_iter()
+            .filter_map(|role| table.with_role(role)),
+    );
+    usage.written.extend(
+        table
+            .with_role(Role::Position)
+            .filter(|_| demands.has_neighbour_grid() || demands.is_spawned_by_events),
+    );
+    // An attribute that other modules still read, such as `pinned`, returns to its default. Otherwise the switch would do nothing.
+    usage.written.extend(
+        demands
+            .still_stored
+            .iter()
+            .filter(|id| !usage.read.contains(id) || table.attributes[**id].role.is_some()),
+    );
+
+    // Deaths, probes and renderers come after the passes, so the transients that they read must be stored.
+    let probing = emitter.probes.iter().filter_map(BoundInput::call);
+    let read_later = reads(
+        probing.chain(emitter.renderers.iter().flat_map(BoundRenderer::calls)),
+        table,
+    );
+    usage.watched.extend(
+        read_later
+            .union(&demands.death_payload)
+            .filter(is_transient),
+    );
+    usage.watched.extend(
+        emitter
+            .probes
+            .iter()
+            .filter_map(|probe| table.find(&probe.name)),
+    );
+    usage.read.extend(read_later);
+    usage
+}
+
+impl EmitterPlan {
+    pub fn new(emitter: &CheckedEmitter, user: &AttributeTable, demands: &Demands) -> Self {
+        let (written, table, mut buffers) =
+            (&emitter.written, &emitter.symbols.particle, demands.buffers);
+        let has = |set: &BTreeSet<AttributeId>, role: Role| {
+            table.with_role(role).is_some_and(|id| set.contains(&id))
+        };
+        let usage = usage(emitter, demands);
+        let lifetime = table
+            .with_role(Role::Lifetime)
+            .map(|id| &table.attributes[id]);
         let has_lifetime = has(&usage.written, Role::Lifetime)
             || lifetime.is_some_and(|lifetime| lifetime.default != [f32::MAX.to_bits()]);
-        let stages_matter = [Role::Age, Role::Lifetime, Role::Alive].into_iter().any(|role| has(&writes(stages), role))
-            || has(&reads(stages), Role::Alive)
-            || has(&shared, Role::Alive);
-        usage.in_update.extend([Role::Age, Role::Lifetime].into_iter().filter_map(|role| table.with_role(role)));
         let can_die = has_lifetime || has(&usage.written, Role::Alive);
-        let mut layout = Layout::new(table, &usage, written.capacity.value);
-        // What other particles and events refer to by slot must be in one piece.
-        let is_alone = !ordered && shared.is_empty() && handlers == stacks.len();
-        if let Some(page) = page_capacity(&layout, written.links().unwrap_or(1)).filter(|_| is_alone) {
-            layout = Layout::new(table, &usage, page);
+        let staged = || emitter.stages().flat_map(|(_, stage)| stage.calls());
+        let stages_affect_life = [Role::Age, Role::Lifetime, Role::Alive]
+            .into_iter()
+            .any(|role| has(&writes(staged(), table), role))
+            || has(&reads(staged(), table), Role::Alive)
+            || has(&demands.published_attributes().collect(), Role::Alive);
+
+        let links = written.links().unwrap_or(1);
+        let mut layout = layout::columns(table, &usage, written.capacity.value);
+        // Readers and events refer to particles by slot, so their emitters cannot be split into pages.
+        let can_split =
+            !demands.ordered && demands.published.is_empty() && emitter.handlers().next().is_none();
+        if let Some(page) = page_capacity(&layout, links).filter(|_| can_split) {
+            layout = layout::columns(table, &usage, page);
         }
         let capacity = layout.capacity;
 
-        let emitter_writes = indices(
-            stacks.iter().flat_map(Stack::calls).flat_map(|call| &call.writes),
+        let own_table = &emitter.symbols.emitter;
+        let own_writes = indices(
+            emitter.calls().flat_map(|call| &call.writes),
             &[Namespace::Emitter],
-            &tables.emitter,
+            own_table,
         );
-        let record = Record::new(&tables.emitter, &emitter_writes, record::HEADER_WORDS, &mut self.buffers.state);
-        let links = written.links().unwrap_or(1);
-        let death_words = if can_die { 4 * (capacity / links).div_ceil(32) } else { 1 };
+        let record = layout::record(
+            own_table,
+            &own_writes,
+            record::HEADER_WORDS,
+            &mut buffers.state,
+        );
+        let deaths = allocate(
+            &mut buffers.atomics,
+            DEATH_HEADER_WORDS
+                + if can_die {
+                    4 * (capacity / links).div_ceil(32)
+                } else {
+                    1
+                },
+        );
+        let deaths = PersistentRange {
+            key: RangeKey::Deaths,
+            buffer: BufferKind::Atomics,
+            words: deaths..buffers.atomics,
+            initial: Vec::new(),
+        };
+        let published_count = allocate(&mut buffers.shared, 1);
+        let mut per_particle =
+            |words: usize| allocate(&mut buffers.shared, capacity.saturating_mul(words as u32));
+        let stored = demands
+            .published_attributes()
+            .filter(|id| !layout.columns[*id].lanes.is_empty());
+        let published: BTreeMap<AttributeId, u32> = stored
+            .map(|id| (id, per_particle(layout.columns[id].lanes.len())))
+            .collect();
         let header = Header {
             record: record.words.start,
             whole_record: record.words.start,
@@ -132,72 +295,107 @@ impl Plan<'_> {
             substeps: 1,
             quad_columns: layout.quad_columns,
             word_columns: layout.word_columns,
-            deaths: allocate(&mut self.buffers.atomics, DEATH_HEADER_WORDS + death_words),
-            dispatch_args: index as u32 * Dispatch::WORDS_PER_EMITTER,
-            emitter_seed: self.seed(&tables.name),
-
-            shared_data: allocate(&mut self.buffers.shared, 1),
-            ordered: ordered.into(),
+            deaths: deaths.words.start,
+            dispatch_args: emitter.id.raw() * Dispatch::WORDS_PER_EMITTER,
+            emitter_seed: demands.seed,
+            published_count,
+            ordered: demands.ordered.into(),
+            compaction: per_particle(if demands.ordered && can_die {
+                layout.bytes_per_particle() as usize / 4
+            } else {
+                0
+            }),
             ..Header::default()
         };
-        let grids = written.grids.iter().enumerate();
-        let grids: Vec<Grid> = grids
-            .map(|(grid, shape)| Grid::new((index, grid), shape, self.symbols, bound, &mut self.buffers))
-            .collect();
-        let mut persistent = std::mem::take(&mut self.events.persistent[index]);
-        // A handler can mark a particle for the next step's deaths.
-        let atomics = header.deaths..header.deaths.saturating_add(DEATH_HEADER_WORDS + death_words);
-        persistent.push(PersistentRange {
-            key: "deaths".into(),
-            buffer: BufferKind::Atomics,
-            words: atomics,
-            initial: Vec::new(),
-        });
-        let mut room = |words: usize| allocate(&mut self.buffers.shared, capacity.saturating_mul(words as u32));
-        let published =
-            shared.into_iter().map(|index| (index, layout.columns[index].lanes.len())).filter(|(_, words)| *words > 0);
-        let published: BTreeMap<usize, u32> = published.map(|(index, words)| (index, room(words))).collect();
-        let spare = room(if ordered && can_die { layout.bytes_per_particle() as usize / 4 } else { 0 });
+
         let mut neighbours = Vec::new();
-        if has_grid {
-            let [positions, ids] =
-                [Role::Position, Role::Id].map(|role| table.with_role(role).map_or(0, |index| published[&index]));
-            let (entries, arrivals, arrived, buckets) =
-                (room(4), room(1), room(1), capacity.max(2).next_power_of_two());
-            let (starts, counters) =
-                (allocate(&mut self.buffers.shared, buckets + 1), allocate(&mut self.buffers.atomics, buckets));
+        if demands.has_neighbour_grid() {
+            let [positions, ids] = [Role::Position, Role::Id]
+                .map(|role| table.with_role(role).map_or(0, |id| published[&id]));
+            let ([entries, arrivals, arrived], buckets) = (
+                [4, 1, 1].map(per_particle),
+                capacity.max(2).next_power_of_two(),
+            );
+            let (starts, counts) = (
+                allocate(&mut buffers.shared, buckets + 1),
+                allocate(&mut buffers.atomics, buckets),
+            );
             neighbours = vec![
                 starts,
                 entries,
                 written.cell_size.to_bits(),
                 positions,
                 ids,
-                counters,
+                counts,
                 arrivals,
                 arrived,
-                header.shared_data,
+                published_count,
             ];
         }
-        let rate = self.scene.step_rate;
-        let timing = Timing {
-            start: first_step_from(written.start, rate),
-            stop: written.stop.as_ref().map_or(u32::MAX, |stop| first_step_from(stop.value, rate)),
-            loops: Loops::new(written.looping, rate),
-        };
-        EmitterPlan {
-            record,
-            layout,
+
+        let values = Values::of_emitter(emitter, has_lifetime);
+        let iterations = emitter.stages().map(|(index, stage)| {
+            iterations(
+                stage,
+                written.stages[index].max_iterations,
+                &values,
+                user,
+                &mut buffers.state,
+            )
+        });
+        Self {
+            iterations: iterations.collect(),
+            version: Version::unique(),
+            record: Arc::new(record),
+            layout: Arc::new(layout),
             header,
             published,
             neighbours,
-            grids,
-            timing,
-            persistent,
-            spare,
+            timing: demands.timing,
+            deaths,
+            values,
             has_lifetime,
             can_die,
-            handlers_kill: has(&writes(&stacks[handlers..]), Role::Alive),
-            expires_late: has_lifetime && stages_matter,
+            handlers_kill: has(
+                &writes(
+                    emitter.handlers().flat_map(|(_, stack)| stack.calls()),
+                    table,
+                ),
+                Role::Alive,
+            ),
+            expires_late: has_lifetime && stages_affect_life,
+            buffers_after: buffers,
         }
+    }
+}
+
+fn iterations(
+    stage: &Stack,
+    max_iterations: u32,
+    values: &Values,
+    user: &AttributeTable,
+    state_words: &mut u32,
+) -> IterationPlan {
+    let Some(input) = &stage.count else {
+        return IterationPlan::Once;
+    };
+    let most = match &input.value {
+        InputValue::Literal(_) => return IterationPlan::Value(values.find(input)),
+        InputValue::Expression(call) => match call.as_user_value().and_then(|name| user.find(name))
+        {
+            Some(value) => return IterationPlan::Value(ValueRef::User(value)),
+            None => max_iterations,
+        },
+        InputValue::Curve { curve, .. } => curve
+            .keys
+            .iter()
+            .map(|key| key.value.x.round() as u32)
+            .max()
+            .unwrap_or(0)
+            .min(MAX_ITERATIONS),
+    };
+    IterationPlan::Computed {
+        offset: allocate(state_words, 1),
+        most,
     }
 }

@@ -1,264 +1,290 @@
-//! What is known about a whole scene before its kernels are written: who uses what, and where everything lies.
+//! Decides what is stored, and where everything lies in the buffers.
 
+mod colliders;
 mod emitter;
+mod events;
+mod grids;
+mod layout;
+mod limits;
+mod published;
+mod values;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-pub use self::emitter::EmitterPlan;
-use super::Options;
-use super::attributes::{Role, Table};
-use super::bind::{Bound, BoundInput, Item, MAIN_STACKS, Source, Stack};
-use super::call::{Call, Name};
-use super::colliders::{ColliderPlan, MAX_ASSET_WORDS};
-use super::curve::Curve;
-use super::debug::{Debugging, Probes};
-use super::events::EventPlan;
-use super::grids::Grid;
-use super::layout::{Layout, Record, allocate};
-use super::pages::MAX_BUFFER_BYTES;
-use super::program::{BufferWords, Value, fault_record};
-use super::renderers::BoundRenderer;
-use super::scope::Scope;
-use super::symbols::{GridId, Symbols};
+use index_vec::IndexVec;
+
+use self::colliders::ColliderPlan;
+pub use self::emitter::IterationPlan;
+use self::emitter::{Demands, EmitterPlan};
+use self::events::EventPlan;
+pub use self::events::HandlerPlan;
+pub use self::limits::{MAX_ASSET_WORDS, check_size};
+pub use self::published::{Published, published_for};
+pub use self::values::ValueRef;
+use self::values::Values;
+use crate::compile::check::{Call, Checked, Scope, Stack, indices};
 use crate::data::Data;
-use crate::module::{Namespace, Query, Reference};
-use crate::scene::{self, Scene};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::module::{Feature, Namespace};
+use crate::program::{
+    BufferWords, Curve, Debugging, Grid, Header, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS,
+    MAX_LINES, Record, SDF_SLICE_SIDE, TRACE_WORDS, Value, ValueId, allocate, fault_record,
+};
+use crate::scene::{EmitterId, GridId};
+use crate::source::{Diagnostic, Memo};
 
 pub struct Plan<'a> {
-    pub scene: &'a Scene,
-    pub symbols: &'a Symbols,
+    pub checked: &'a Checked,
     pub system: Record,
     pub colliders: ColliderPlan<'a>,
-    pub emitters: Vec<EmitterPlan>,
+    pub emitters: IndexVec<EmitterId, Arc<EmitterPlan>>,
+    pub grids: IndexVec<EmitterId, Vec<Grid>>,
     pub events: EventPlan<'a>,
-    pub options: &'a Options,
-    pub probes: &'a Probes,
     pub debugging: Debugging,
-    /// Each distinct piece of data, and where it starts in the buffer of fields.
+    /// Each distinct piece of data, with its offset in the asset buffer.
     pub data: Vec<(&'a Data, u32)>,
     pub data_words: u32,
-    pub values: Vec<Value>,
-    pub value_index: HashMap<String, usize>,
+    /// The literals of the system's stacks and of the colliders.
+    pub system_values: Values,
+    /// The id of each emitter's first value. The user values come first, then the system's, then each emitter's.
+    pub first_values: IndexVec<EmitterId, ValueId>,
     pub buffers: BufferWords,
 }
 
-/// The indices of the names that belong to one of the namespaces.
-pub fn indices<'a>(names: impl IntoIterator<Item = &'a Name>, of: &[Namespace], table: &Table) -> BTreeSet<usize> {
-    names.into_iter().filter(|(namespace, _)| of.contains(namespace)).filter_map(|(_, name)| table.find(name)).collect()
-}
-
-/// Stands among the published attributes for the neighbour grid.
-pub const NEIGHBOURS: usize = usize::MAX;
-
-/// For each emitter that the calls look into, the attributes that they need published.
-pub fn published_for<'a>(
-    calls: impl Iterator<Item = &'a Call>,
-    own: Option<usize>,
-    symbols: &Symbols,
-) -> BTreeMap<usize, BTreeSet<usize>> {
-    let mut shared: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-    for call in calls {
-        for (_, emitter, query) in call.queries() {
-            let table = &symbols.emitters[emitter].particle;
-            let needed = match query {
-                Query::Attribute(name) => [table.find(name), None],
-                Query::Near | Query::Next => [table.with_role(Role::Position), Some(NEIGHBOURS)],
-                _ => [None, None],
-            };
-            shared.entry(emitter).or_default().extend(needed.into_iter().flatten().chain(table.with_role(Role::Id)));
-        }
-        if let Some(own) = own {
-            let of_neighbours =
-                indices(&call.reads, &[Namespace::Parent, Namespace::Child], &symbols.emitters[own].particle);
-            if !of_neighbours.is_empty() {
-                shared.entry(own).or_default().extend(of_neighbours);
-            }
-        }
-    }
-    shared
-}
-
 impl<'a> Plan<'a> {
-    pub fn new(
-        scene: &'a Scene,
-        symbols: &'a Symbols,
-        bound: &'a Bound,
-        options: &'a Options,
-        sink: &mut Diagnostics,
-    ) -> Option<Self> {
-        let mut buffers = BufferWords { atomics: fault_record::WORDS as u32, ..Default::default() };
-        let written = indices(
-            bound.stacks().flat_map(Stack::calls).flat_map(|call| &call.writes),
-            &[Namespace::System],
+    /// The scene must have no errors.
+    pub fn new(checked: &'a Checked, memo: &Memo) -> Result<Self, Diagnostic> {
+        let symbols = &checked.symbols;
+        let mut buffers = BufferWords {
+            atomics: fault_record::WORDS as u32,
+            ..Default::default()
+        };
+        let writes = checked
+            .system
+            .iter()
+            .flat_map(Stack::calls)
+            .flat_map(|call| &call.writes);
+        let system = layout::record(
             &symbols.system,
+            &indices(writes, &[Namespace::System], &symbols.system),
+            0,
+            &mut buffers.state,
         );
-        let system = Record::new(&symbols.system, &written, 0, &mut buffers.state);
-        let colliders = sink.accept(ColliderPlan::new(&bound.colliders, Scope::system(symbols), &mut buffers.state))?;
-        let events = EventPlan::new(scene, symbols, bound, options, &mut buffers);
-        let debugging = Debugging::new(bound, options, &mut buffers);
         let mut plan = Self {
-            options,
-            probes: &bound.probes,
-            debugging,
-            events,
+            checked,
+            system,
+            colliders: ColliderPlan::new(
+                &checked.colliders,
+                Scope::system(symbols),
+                &mut buffers.state,
+            )?,
+            events: EventPlan::new(checked, &mut buffers),
+            debugging: debugging(checked, &mut buffers),
+            emitters: IndexVec::new(),
+            grids: IndexVec::new(),
             data: Vec::new(),
             data_words: 0,
-            scene,
-            symbols,
-            system,
-            colliders,
-            emitters: Vec::new(),
-            values: Vec::new(),
-            value_index: HashMap::new(),
+            system_values: Values::of_system(checked),
+            first_values: IndexVec::new(),
             buffers,
         };
+        plan.place_emitters(memo)?;
+        plan.place_data()?;
+        Ok(plan)
+    }
 
-        let mut shared: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-        for (emitter, attributes) in
-            bound.stacks().flat_map(|stack| published_for(stack.calls(), stack.emitter, symbols))
+    fn place_emitters(&mut self, memo: &Memo) -> Result<(), Diagnostic> {
+        let checked = self.checked;
+        let mut published: BTreeMap<EmitterId, BTreeSet<Published>> = BTreeMap::new();
+        for (emitter, wanted) in checked
+            .stacks()
+            .flat_map(|stack| published_for(stack.calls(), stack.emitter, &checked.symbols))
         {
-            shared.entry(emitter).or_default().extend(attributes);
+            published.entry(emitter).or_default().extend(wanted);
         }
-        let looked_up: BTreeSet<usize> =
-            bound.stacks().flat_map(Stack::calls).flat_map(Call::queries).map(|(_, emitter, _)| emitter).collect();
-        for (index, written) in scene.emitters.iter().enumerate() {
-            // Readers look particles up by id, and handlers take events in order of id.
-            let ordered = looked_up.contains(&index) || plan.events.of(index).next().is_some();
-            let emitter = plan.emitter(index, bound, shared.remove(&index).unwrap_or_default(), ordered);
-            sink.accept(check_size(written, &emitter.layout, &plan.buffers, 0))?;
-            plan.emitters.push(emitter);
-        }
-        let renderers = || bound.renderers.iter().flatten();
-        let calls = bound.stacks().flat_map(Stack::calls).chain(renderers().flat_map(BoundRenderer::calls));
-        for bound in symbols.data.values().flatten().chain(calls.flat_map(|call| call.data.values())) {
-            if plan.data.iter().all(|(known, _)| known.key != bound.data.key) {
-                plan.data.push((&bound.data, allocate(&mut plan.data_words, bound.data.words.len() as u32)));
-            }
-            if plan.data_words > MAX_ASSET_WORDS {
-                sink.error(&bound.span, "the scene's data is over the limit of 128 MiB");
-                return None;
-            }
-        }
-        for value in &symbols.user_values {
-            plan.add_value(Value {
-                curve: value.curve.as_ref().map(|curve| plan.curve(&value.path, curve).clone()),
-                ..value.clone()
+        let queries = checked
+            .stacks()
+            .flat_map(Stack::calls)
+            .flat_map(Call::queries);
+        let looked_up: BTreeSet<EmitterId> = queries.map(|(_, emitter, _)| emitter).collect();
+        let mut next_value =
+            ValueId::new(checked.symbols.user_values.len() + self.system_values.list.len());
+        for emitter in &checked.emitters {
+            let id = emitter.id;
+            let grids = (0..emitter.written.grids.len()).map(|index| {
+                grids::place(GridId { emitter: id, index }, checked, &mut self.buffers)
             });
-        }
-        for stack in bound.stacks() {
-            let restarts = stack.emitter.filter(|index| {
-                runs_once(stack, scene) || stack.name == "particle_spawn" && !plan.emitters[*index].has_lifetime
+            self.grids.push(grids.collect());
+            let demands = Demands::new(
+                self,
+                emitter,
+                published.remove(&id).unwrap_or_default(),
+                looked_up.contains(&id),
+            );
+            let plan = memo.get((emitter.version, &demands), || {
+                EmitterPlan::new(emitter, &checked.symbols.user, &demands)
             });
-            for item in &stack.items {
-                let moves_nothing = |index: &usize| {
-                    let reads = bound.emitters[*index][MAIN_STACKS - 1..]
-                        .iter()
-                        .flat_map(Stack::calls)
-                        .flat_map(|call| &call.reads);
-                    !plan.emitters[*index].has_lifetime
-                        && reads.into_iter().all(|(of, name)| *of != Namespace::Emitter || name != "position")
-                };
-                let restarts =
-                    restarts.or(stack.emitter.filter(|index| item.implied.is_some() && moves_nothing(index)));
-                item.inputs
-                    .iter()
-                    .for_each(|input| plan.add_literal(input, Some(item), restarts.filter(|_| item.enabled)));
-            }
-            stack.count.iter().for_each(|input| plan.add_literal(input, None, None));
+            self.buffers = plan.buffers_after;
+            check_size(&checked.scene.emitters[id], &plan.layout, &self.buffers, 0)?;
+            self.first_values.push(next_value);
+            next_value += plan.values.list.len();
+            self.emitters.push(plan);
         }
-        bound
-            .colliders
+        Ok(())
+    }
+
+    fn place_data(&mut self) -> Result<(), Diagnostic> {
+        let checked = self.checked;
+        let simulating = checked
+            .stacks()
+            .flat_map(|stack| stack.calls().map(|call| (stack.emitter, call)));
+        let renderers = checked
+            .emitters
             .iter()
-            .flat_map(|collider| &collider.fields)
-            .for_each(|(field, _)| plan.add_literal(field, None, None));
-        for renderer in renderers() {
-            renderer.properties.iter().for_each(|property| plan.add_literal(property, None, None));
-            for item in &renderer.material.items {
-                item.inputs.iter().for_each(|input| plan.add_literal(input, Some(item), None));
+            .flat_map(|emitter| &emitter.renderers);
+        let drawing = renderers.flat_map(|renderer| {
+            renderer
+                .calls()
+                .map(|call| (renderer.material.emitter, call))
+        });
+        let inputs = simulating
+            .chain(drawing)
+            .flat_map(|(owner, call)| call.data.values().map(move |bound| (owner, bound)));
+        for (owner, bound) in checked
+            .symbols
+            .data
+            .values()
+            .flatten()
+            .map(|bound| (None, bound))
+            .chain(inputs)
+        {
+            if self
+                .data
+                .iter()
+                .all(|(known, _)| known.key != bound.data.key)
+            {
+                self.data.push((
+                    &bound.data,
+                    allocate(&mut self.data_words, bound.data.contents.words.len() as u32),
+                ));
+            }
+            if self.data_words > MAX_ASSET_WORDS {
+                return Err(Diagnostic::error(
+                    &checked.locate(owner, &bound.span),
+                    "the scene's data is over the limit of 128 MiB",
+                ));
             }
         }
-        Some(plan)
+        Ok(())
     }
 
-    fn add_literal(&mut self, input: &BoundInput, item: Option<&Item>, restarts: Option<usize>) {
-        if let Source::Literal(words) = &input.source {
-            let in_use = item.is_none_or(|item| item.enabled);
-            let asks = |call: &Call| call.mentions.contains_key(&Reference::Given(input.name.clone()));
-            let awaits_given = item.is_some_and(|item| asks(&item.call) && !item.call.given.contains(&input.name));
-            self.add_value(Value {
-                path: input.path.clone(),
-                ty: input.ty.clone(),
-                words: words.clone(),
-                curve: None,
-                awaits_given,
-                in_use,
-                restarts,
-            });
+    /// The literals of an emitter, or with `None` those of the system.
+    pub fn values_of(&self, owner: Option<EmitterId>) -> &Values {
+        owner.map_or(&self.system_values, |emitter| {
+            &self.emitters[emitter].values
+        })
+    }
+
+    pub fn value_id(&self, owner: Option<EmitterId>, value: ValueRef) -> ValueId {
+        match (value, owner) {
+            (ValueRef::User(attribute), _) => ValueId::new(attribute.index()),
+            (ValueRef::Own(index), None) => {
+                ValueId::new(self.checked.symbols.user_values.len() + index)
+            }
+            (ValueRef::Own(index), Some(emitter)) => self.first_values[emitter] + index,
         }
     }
 
-    fn add_value(&mut self, value: Value) {
-        self.value_index.insert(value.path.clone(), self.values.len());
-        self.values.push(value);
+    /// All the program's values, in the order of their ids.
+    pub fn all_values(&self) -> IndexVec<ValueId, Value> {
+        let user = self.checked.symbols.user_values.iter().map(|value| Value {
+            curve: value
+                .curve
+                .as_ref()
+                .map(|curve| self.curve(&value.path, curve).clone()),
+            ..value.clone()
+        });
+        let literals = self.system_values.list.iter().chain(
+            self.emitters
+                .iter()
+                .flat_map(|emitter| &emitter.values.list),
+        );
+        user.chain(literals.cloned()).collect()
     }
 
-    /// A curve as it was changed by hand, if it was.
-    pub fn curve<'b>(&self, path: &str, in_file: &'b Curve) -> &'b Curve
-    where
-        'a: 'b,
-    {
-        self.options.curves.get(path).filter(|edited| edited.size == in_file.size).unwrap_or(in_file)
+    /// What the uniform blocks of an emitter's kernels, or of the system's, start from.
+    pub fn header(&self, owner: Option<EmitterId>) -> Header {
+        owner.map_or(
+            Header {
+                substeps: 1,
+                ..Header::default()
+            },
+            |emitter| self.emitters[emitter].header,
+        )
+    }
+
+    /// The curve as it was edited by hand, or else as the file has it.
+    pub fn curve<'b>(&'b self, path: &str, in_file: &'b Curve) -> &'b Curve {
+        self.checked
+            .options
+            .curves
+            .get(path)
+            .filter(|edited| edited.size == in_file.size)
+            .unwrap_or(in_file)
     }
 
     pub fn data_start(&self, data: &Data) -> u32 {
-        self.data.iter().find(|(known, _)| known.key == data.key).map_or(0, |(_, start)| *start)
+        self.data
+            .iter()
+            .find(|(known, _)| known.key == data.key)
+            .map_or(0, |(_, start)| *start)
     }
 
-    pub fn grid(&self, (emitter, grid): GridId) -> &Grid {
-        &self.emitters[emitter].grids[grid]
+    pub fn grid(&self, id: GridId) -> &Grid {
+        &self.grids[id.emitter][id.index]
     }
 
-    /// The seed of a named stream of random numbers. FNV-1a, since it must be the same in every release.
+    /// The seed of a named stream of random numbers. It is FNV-1a, since it must be the same in every release.
     pub fn seed(&self, stream: &str) -> u32 {
-        let bytes = self.scene.seed.to_le_bytes().into_iter().chain(stream.bytes());
-        bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+        let bytes = self
+            .checked
+            .scene
+            .seed
+            .to_le_bytes()
+            .into_iter()
+            .chain(stream.bytes());
+        bytes.fold(0x811c_9dc5, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        })
     }
 }
 
-/// Whether a stack runs only in its emitter's first step.
-pub fn runs_once(stack: &Stack, scene: &Scene) -> bool {
-    let stages = stack.emitter.map_or(&[][..], |emitter| &scene.emitters[emitter].stages);
-    stack.name == "emitter_spawn" || stages.iter().any(|stage| stage.once && stage.name.value == stack.name)
-}
-
-pub fn check_size(
-    emitter: &scene::Emitter,
-    layout: &Layout,
-    buffers: &BufferWords,
-    scratch_words: u32,
-) -> Result<(), Diagnostic> {
-    let largest = layout.buffer_bytes().into_iter().max().unwrap_or(0);
-    let (what, bytes) = if largest > MAX_BUFFER_BYTES {
-        ("its particles need", largest)
-    } else {
-        (
-            "grids, events, readers and chain stages need",
-            u64::from(buffers.shared.saturating_add(scratch_words).max(buffers.atomics)) * 4,
-        )
-    };
-    if bytes <= MAX_BUFFER_BYTES {
-        return Ok(());
+fn debugging(checked: &Checked, buffers: &mut BufferWords) -> Debugging {
+    let has_lines = checked
+        .stacks()
+        .flat_map(Stack::calls)
+        .any(|call| call.needs(Feature::DebugLines));
+    let has_slice = checked.options.has_sdf_slice
+        || checked
+            .scene
+            .overlay
+            .as_ref()
+            .is_some_and(|overlay| overlay.value.distance.is_some());
+    Debugging {
+        inspected: allocate(&mut buffers.shared, INSPECTED_STEPS * INSPECTED_WORDS),
+        trace: checked
+            .options
+            .traced
+            .as_ref()
+            .map(|_| allocate(&mut buffers.shared, TRACE_WORDS)),
+        lines: has_lines.then(|| {
+            [
+                allocate(&mut buffers.atomics, 1),
+                allocate(&mut buffers.shared, MAX_LINES * LINE_WORDS),
+            ]
+        }),
+        sdf_slice: has_slice
+            .then(|| allocate(&mut buffers.shared, SDF_SLICE_SIDE * SDF_SLICE_SIDE)),
+        ..Debugging::default()
     }
-    let grid = emitter.grids.iter().find(|grid| grid.cells() > layout.capacity && largest <= MAX_BUFFER_BYTES);
-    let (span, offender) = grid.map_or((&emitter.capacity.span, "capacity"), |grid| (&grid.name.span, "grid"));
-    let message = format!(
-        "this {offender} is too large: {what} a buffer of {} MiB, and the limit is {} MiB",
-        bytes.div_ceil(1 << 20),
-        MAX_BUFFER_BYTES >> 20
-    );
-    let mut error = Diagnostic::error(span, message);
-    let fitting = u64::from(layout.capacity) * MAX_BUFFER_BYTES / largest;
-    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes {fitting} particles fit, since readers, `Parent`, `Child` and events need an emitter in one buffer")));
-    Err(error)
 }

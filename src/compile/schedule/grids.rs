@@ -1,53 +1,63 @@
 //! The kernels that finish a pass's writes to grids.
 
-use std::collections::{BTreeMap, BTreeSet};
+use super::scheduler::Scheduler;
+use crate::compile::codegen::{FusedKernel, Params};
+use crate::module::Scalar;
+use crate::program::{Dispatch, GROUP_SIZE, Header, KernelId, allocate};
 
-use super::Scheduler;
-use crate::compile::call::Call;
-use crate::compile::kernel::KernelSpec;
-use crate::compile::layout::allocate;
-use crate::compile::params::{Header, Params};
-use crate::compile::program::Dispatch;
-use crate::compile::symbols::GridId;
-use crate::compile::types::Scalar;
-
-/// As in `shaders/kernel/bindings.wgsl`.
-const GROUP_SIZE: u32 = 256;
-
-impl<'a> Scheduler<'a, '_> {
-    pub(super) fn grid_kernels(&mut self, spec: &KernelSpec<'a>, header: Header) -> Vec<usize> {
-        let mut kernels = Vec::new();
-        let staged = spec.staged(self.plan);
-        if let Some(id) = spec.scope(self.plan).grid().filter(|_| !staged.is_empty()) {
+impl Scheduler<'_> {
+    /// Adds a kernel, followed by those that bring what it wrote into the cells.
+    pub fn add_with_grid_kernels(&mut self, fused: &FusedKernel) -> Vec<KernelId> {
+        let (plan, header) = (self.plan, fused.header);
+        let mut kernels = vec![self.add(fused)];
+        if let (Some(emitter), Dispatch::Cells(index)) = (fused.emitter, fused.dispatch)
+            && !fused.staged.is_empty()
+        {
             let (mut table, mut lanes) = (Vec::new(), 0);
-            for column in staged.iter().map(|index| &self.plan.grid(id).columns[*index]) {
+            for column in fused
+                .staged
+                .iter()
+                .map(|id| &plan.grids[emitter][index].columns[*id])
+            {
                 let words = column.ty.words() as u32;
-                let source =
-                    self.plan.buffers.shared.wrapping_add(allocate(&mut lanes, words).wrapping_mul(header.capacity));
+                let source = plan
+                    .buffers
+                    .shared
+                    .wrapping_add(allocate(&mut lanes, words).wrapping_mul(header.capacity));
                 table.extend([source, column.start.unwrap_or(0), words, 0]);
             }
-            kernels.push(self.engine_kernel(
-                id.0,
+            kernels.push(self.engine_kernel_with(
+                emitter,
                 "commit",
-                &["commit_cells"],
-                Dispatch::Cells(id.1),
+                "commit_cells",
+                fused.dispatch,
                 Params::with_table(header, &table),
             ));
         }
-        let mut added: BTreeMap<GridId, BTreeSet<&str>> = BTreeMap::new();
-        for (_, id, query) in spec.calls().flat_map(Call::grid_queries).filter(|(_, _, query)| query.adds()) {
-            added.entry(id).or_default().extend(query.attribute());
-        }
-        for (id, names) in added {
-            let grid = self.plan.grid(id);
-            let table = names.iter().filter_map(|name| grid.column(name)).flat_map(|column| {
-                let is_float = matches!(column.ty.shape(), Some((_, Scalar::F32)));
-                [column.sums.unwrap_or(0), column.start.unwrap_or(0), column.ty.words() as u32, is_float.into()]
-            });
-            let params =
-                Params::with_table(Header { capacity: grid.shape.cells(), ..header }, &table.collect::<Vec<_>>());
+        for (id, attributes) in &fused.added {
+            let grid = plan.grid(*id);
+            let table = attributes
+                .iter()
+                .map(|attribute| &grid.columns[*attribute])
+                .flat_map(|column| {
+                    let is_float = matches!(column.ty.shape(), Some((_, Scalar::F32)));
+                    [
+                        column.sums.unwrap_or(0),
+                        column.start.unwrap_or(0),
+                        column.ty.words() as u32,
+                        is_float.into(),
+                    ]
+                });
+            let params = Params::with_table(
+                Header {
+                    capacity: grid.shape.cells(),
+                    ..header
+                },
+                &table.collect::<Vec<_>>(),
+            );
             let dispatch = Dispatch::Groups(grid.shape.cells().div_ceil(GROUP_SIZE));
-            kernels.push(self.engine_kernel(id.0, "scatter", &["add_sums"], dispatch, params));
+            kernels
+                .push(self.engine_kernel_with(id.emitter, "scatter", "add_sums", dispatch, params));
         }
         kernels
     }

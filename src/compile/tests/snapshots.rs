@@ -7,6 +7,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use crate::compile::*;
+use crate::program::{Iterations, Pass, When};
 use crate::source::Vfs;
 
 fn schedule(program: &Program, passes: &[Pass]) -> String {
@@ -15,18 +16,34 @@ fn schedule(program: &Program, passes: &[Pass]) -> String {
         let when = match pass.when {
             When::Always => "always".into(),
             When::SystemStarts => "in the first step".into(),
-            When::EmitterStarts(emitter) => format!("when {} starts", program.emitters[emitter].name),
+            When::EmitterStarts(emitter) => {
+                format!("when {} starts", program.emitters[emitter].name)
+            }
             When::EmitterRuns(emitter) => format!("while {} runs", program.emitters[emitter].name),
-            When::Grabbed(emitter) => format!("while {} is grabbed", program.emitters[emitter].name),
+            When::Grabbed(emitter) => {
+                format!("while {} is grabbed", program.emitters[emitter].name)
+            }
         };
         let iterations = match pass.iterations {
             Iterations::Fixed(count) => count.to_string(),
             Iterations::Value(value) => program.values[value].path.clone(),
         };
-        writeln!(text, "{}: {when}, substep {}, iterations {iterations}", pass.name, pass.substep).unwrap();
+        writeln!(
+            text,
+            "{}: {when}, substep {}, iterations {iterations}",
+            pass.name, pass.substep
+        )
+        .unwrap();
         for kernel in pass.kernels.iter().map(|kernel| &program.kernels[*kernel]) {
-            let owner = kernel.emitter.map_or("the system", |emitter| &program.emitters[emitter].name);
-            writeln!(text, "    {:<28} {:?} of {owner}", kernel.name, kernel.dispatch).unwrap();
+            let owner = kernel
+                .emitter
+                .map_or("the system", |emitter| &program.emitters[emitter].name);
+            writeln!(
+                text,
+                "    {:<28} {:?} of {owner}",
+                kernel.name, kernel.dispatch
+            )
+            .unwrap();
         }
     }
     text
@@ -39,13 +56,22 @@ fn generated_part(code: &str) -> Option<&str> {
 }
 
 fn wgsl(program: &Program) -> String {
-    let kernels = program.kernels.iter().filter_map(|kernel| Some((&kernel.name, generated_part(&kernel.code)?)));
-    let renderers = program.emitters.iter().flat_map(|emitter| &emitter.renderers);
-    let renderers =
-        renderers.filter(|renderer| renderer.has_material).map(|renderer| (&renderer.name, &renderer.code[..]));
+    let kernels = program
+        .kernels
+        .iter()
+        .filter_map(|kernel| Some((&kernel.name, generated_part(&kernel.code)?)));
+    let renderers = program
+        .emitters
+        .iter()
+        .flat_map(|emitter| &emitter.renderers);
+    let renderers = renderers
+        .filter(|renderer| renderer.has_material)
+        .map(|renderer| (&renderer.name, &renderer.code[..]));
     let (all, mut listed): (BTreeSet<_>, _) = (kernels.chain(renderers).collect(), BTreeSet::new());
     let distinct = all.into_iter().filter(|(_, code)| listed.insert(*code));
-    distinct.map(|(name, code)| format!("// ======== {name} ========\n{code}\n")).collect()
+    distinct
+        .map(|(name, code)| format!("// ======== {name} ========\n{code}\n"))
+        .collect()
 }
 
 #[test]
@@ -55,14 +81,18 @@ fn schedules_and_generated_code_are_as_reviewed() {
     settings.set_snapshot_path(folder.join("programs"));
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
-    let scenes = Vfs::default().find(&folder.join("scenes"), "toml");
+    let scenes = Vfs::on_disk().find(&folder.join("scenes"), "toml");
     assert!(scenes.len() >= 10);
-    for scene in scenes {
+    for scene in scenes.iter() {
         let name = scene.file_stem().unwrap().to_str().unwrap();
         let traced = (name == "readers").then(|| "first".into());
-        let options = Options { traced, ..Options::default() };
+        let options = Options {
+            traced,
+            ..Options::default()
+        };
         let (program, diagnostics) =
-            with_deep_stack(|| compile(&scene, &mut Vfs::default(), &options, &mut Cache::default())).unwrap();
+            with_deep_stack(|| compile(scene, &options, &Vfs::on_disk(), &Memo::default()))
+                .unwrap();
         let program = program.unwrap_or_else(|| panic!("{diagnostics:?}"));
         let mut steps = schedule(&program, &program.schedule);
         if let Some(batched) = &program.batched_schedule {

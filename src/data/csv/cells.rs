@@ -1,9 +1,9 @@
 //! Reads the cells of a column as numbers or colours.
 
 use super::number;
+use crate::color;
 use crate::data::excerpt;
 use crate::data::table::Column;
-use crate::scene::Literal;
 
 /// What is known of the decimal mark, which decides whether `1,250` is about one or about a thousand.
 #[derive(Clone, Copy)]
@@ -56,7 +56,14 @@ pub struct Growing {
 
 impl Growing {
     pub fn new(name: &str, notation: Notation) -> Self {
-        Self { name: name.into(), notation, values: Ok(Vec::new()), is_color: false, gaps: Vec::new(), first_gap: None }
+        Self {
+            name: name.into(),
+            notation,
+            values: Ok(Vec::new()),
+            is_color: false,
+            gaps: Vec::new(),
+            first_gap: None,
+        }
     }
 
     fn channels(&self) -> usize {
@@ -67,16 +74,24 @@ impl Growing {
         let channels = self.channels();
         let Ok(values) = &mut self.values else { return };
         let describe = |why: &str| {
-            let content = if cell.is_empty() { "empty".into() } else { format!("`{}`", excerpt(cell)) };
-            format!("row {line} of the column `{}` is {content}{why}", excerpt(&self.name))
+            let content = if cell.is_empty() {
+                "empty".into()
+            } else {
+                format!("`{}`", excerpt(cell))
+            };
+            format!(
+                "row {line} of the column `{}` is {content}{why}",
+                excerpt(&self.name)
+            )
         };
         if number::is_missing(cell) {
             self.gaps.push(values.len() / channels + self.gaps.len());
-            self.first_gap.get_or_insert_with(|| describe("; `missing = 0` in the source fills such cells"));
+            self.first_gap
+                .get_or_insert_with(|| describe("; `missing = 0` in the source fills such cells"));
             return;
         }
-        match Literal::from_hex(cell) {
-            Some(Literal::Color(color)) if self.is_color || values.is_empty() => {
+        match color::from_hex(cell) {
+            Some(color) if self.is_color || values.is_empty() => {
                 self.is_color = true;
                 values.extend(color);
             }
@@ -96,11 +111,27 @@ impl Growing {
             (Ok(values), ..) => values,
         };
         let channel = |(first, axis): (usize, char)| {
-            let (mut given, mut gaps) = (values.iter().skip(first).step_by(channels), self.gaps.iter().peekable());
-            let filled = (0..).map_while(|row| gaps.next_if_eq(&&row).and(missing).or_else(|| given.next().copied()));
-            let name = if self.is_color { format!("{}_{axis}", self.name) } else { self.name.clone() };
+            let (mut given, mut gaps) = (
+                values.iter().skip(first).step_by(channels),
+                self.gaps.iter().peekable(),
+            );
+            let filled = (0..).map_while(|row| {
+                gaps.next_if_eq(&&row)
+                    .and(missing)
+                    .or_else(|| given.next().copied())
+            });
+            let name = if self.is_color {
+                format!("{}_{axis}", self.name)
+            } else {
+                self.name.clone()
+            };
             Column::new(name, Ok(filled.collect()))
         };
-        "xyzw".chars().enumerate().take(channels).map(channel).collect()
+        "xyzw"
+            .chars()
+            .enumerate()
+            .take(channels)
+            .map(channel)
+            .collect()
     }
 }

@@ -7,47 +7,80 @@ mod shape;
 use self::cells::{Growing, Notation};
 use self::shape::{Shape, width};
 use super::decode;
+use super::kind::ReadOptions;
 use super::table::Column;
-use crate::scene::ReadOptions;
 
 const MAX_COLUMNS: usize = 4096;
 
 /// A space after a delimiter hides the quotes from the reader.
 fn unquoted(cell: &str) -> &str {
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
+    cell.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(cell)
 }
 
 pub fn columns(bytes: &[u8], read_options: &ReadOptions) -> Result<Vec<Column>, String> {
     let mut text = decode(bytes)?;
-    let declared = text.lines().next().and_then(|line| line.trim_matches('"').strip_prefix("sep=")?.bytes().next());
+    let declared = text
+        .lines()
+        .next()
+        .and_then(|line| line.trim_matches('"').strip_prefix("sep=")?.bytes().next());
     if declared.is_some() {
         text.drain(..text.find('\n').unwrap_or(text.len()));
     }
     let shape = Shape::find(&text, declared)?;
     let count = width(&shape.header);
     if count > MAX_COLUMNS {
-        return Err(format!("it has more columns than the limit of {MAX_COLUMNS}"));
+        return Err(format!(
+            "it has more columns than the limit of {MAX_COLUMNS}"
+        ));
     }
     shape.require_closed_quotes(&text)?;
     let (mut evident, mut is_text) = (vec![None; count], vec![false; count]);
     for (line, row) in shape.body(&text) {
         if row.len() < count || width(&row) > count {
-            let cause = if row.len() < count { "; is the file cut short?" } else { "" };
-            return Err(format!("row {line} has {} cells, and the header has {count}{cause}", width(&row)));
+            let cause = if row.len() < count {
+                "; is the file cut short?"
+            } else {
+                ""
+            };
+            return Err(format!(
+                "row {line} has {} cells, and the header has {count}{cause}",
+                width(&row)
+            ));
         }
         for (column, cell) in row.iter().map(unquoted).enumerate().take(count) {
-            is_text[column] = is_text[column] || !number::is_number(cell) && !number::is_missing(cell);
+            is_text[column] =
+                is_text[column] || !number::is_number(cell) && !number::is_missing(cell);
             evident[column] = evident[column].or_else(|| number::evident_mark(cell));
         }
     }
-    let shown: Vec<char> =
-        evident.iter().zip(is_text).filter_map(|(mark, is_text)| mark.filter(|_| !is_text)).collect();
+    let shown: Vec<char> = evident
+        .iter()
+        .zip(is_text)
+        .filter_map(|(mark, is_text)| mark.filter(|_| !is_text))
+        .collect();
     let of_file = Notation::of_file(&shown, shape.delimiter);
-    let notation = |own: &Option<char>| read_options.decimal_mark.or(*own).map_or(of_file, Notation::Certain);
-    let mut columns: Vec<Growing> =
-        shape.header.iter().zip(&evident).map(|(name, own)| Growing::new(unquoted(name), notation(own))).collect();
+    let notation = |own: &Option<char>| {
+        read_options
+            .decimal_mark
+            .or(*own)
+            .map_or(of_file, Notation::Certain)
+    };
+    let mut columns: Vec<Growing> = shape
+        .header
+        .iter()
+        .zip(&evident)
+        .map(|(name, own)| Growing::new(unquoted(name), notation(own)))
+        .collect();
     for (line, row) in shape.body(&text) {
-        columns.iter_mut().zip(&row).for_each(|(column, cell)| column.add(unquoted(cell), line));
+        columns
+            .iter_mut()
+            .zip(&row)
+            .for_each(|(column, cell)| column.add(unquoted(cell), line));
     }
-    Ok(columns.into_iter().flat_map(|column| column.finish(read_options.missing.map(f32::from_bits))).collect())
+    Ok(columns
+        .into_iter()
+        .flat_map(|column| column.finish(read_options.missing.map(f32::from_bits)))
+        .collect())
 }

@@ -18,7 +18,11 @@ pub struct Scope<'a> {
 
 impl<'a> Locals<'a> {
     pub fn open(&mut self, is_header: bool) {
-        self.scopes.push(Scope { names: Vec::new(), is_header, is_loop: false });
+        self.scopes.push(Scope {
+            names: Vec::new(),
+            is_header,
+            is_loop: false,
+        });
     }
 
     pub fn close(&mut self) {

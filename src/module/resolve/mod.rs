@@ -7,9 +7,12 @@ mod others;
 use std::ops::Range;
 
 use self::locals::Locals;
+use super::builtins::FUNCTIONS;
 use super::lex::{Token, TokenKind, closing, text_at};
+use super::namespace::Namespace;
 use super::parse::Outline;
-use super::{BUILTINS, Declaration, Handle, Kind, Namespace, PREFIX, Piece, Reference};
+use super::reference::{DataName, Reference};
+use super::{Declaration, Handle, Kind, PREFIX, Piece};
 use crate::source::{Diagnostic, Diagnostics, Snippet};
 
 pub struct Resolver<'a> {
@@ -114,28 +117,38 @@ impl<'a> Resolver<'a> {
             self.insert(outline.keyword..outline.keyword + 1, "const");
         }
         if outline.kind != Kind::Assertion {
-            self.refer(outline.name..outline.name + 1, Reference::Own(self.text(outline.name).into()));
+            self.refer(
+                outline.name..outline.name + 1,
+                Reference::Own(self.text(outline.name).into()),
+            );
         }
     }
 
     fn function(&mut self, outline: &Outline) {
         let end = outline.tokens.end;
-        let body = (outline.name..end).find(|at| self.text(*at) == "{").unwrap_or(end);
+        let body = (outline.name..end)
+            .find(|at| self.text(*at) == "{")
+            .unwrap_or(end);
         self.walk(outline.name + 1..body, true);
         self.locals.open(false);
         self.locals.activate();
         self.walk(body..end, false);
 
         // naga wants a `return` even after a loop that only ends by returning, and the budget's guard can end one.
-        let is_endless = |at: usize| self.text(at) == "loop" || self.text(at) == ";" && self.text(at + 1) == ";";
+        let is_endless =
+            |at: usize| self.text(at) == "loop" || self.text(at) == ";" && self.text(at + 1) == ";";
         let arrow = (outline.name..body).find(|at| self.text(*at) == "->");
-        if let Some(arrow) = arrow.filter(|_| (body..end).any(is_endless) && self.text(outline.name + 1) == "(") {
+        if let Some(arrow) =
+            arrow.filter(|_| (body..end).any(is_endless) && self.text(outline.name + 1) == "(")
+        {
             let result = Reference::ResultOf(self.text(outline.name).into());
             let brace = self.tokens[end - 1].range();
             self.copy_to(brace.start);
             let mut add = |before: &str, after: &str| {
-                self.pieces.push(Piece::Insert(before.into(), brace.clone()));
-                self.pieces.push(Piece::Reference(result.clone(), brace.clone()));
+                self.pieces
+                    .push(Piece::Insert(before.into(), brace.clone()));
+                self.pieces
+                    .push(Piece::Reference(result.clone(), brace.clone()));
                 self.pieces.push(Piece::Insert(after.into(), brace.clone()));
             };
             add("return ", "; }\n");
@@ -163,7 +176,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn is_name(&self, index: usize) -> bool {
-        self.tokens.get(index).is_some_and(|token| token.kind == TokenKind::Name)
+        self.tokens
+            .get(index)
+            .is_some_and(|token| token.kind == TokenKind::Name)
     }
 
     fn copy_to(&mut self, offset: usize) {
@@ -194,7 +209,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn fail(&mut self, index: usize, message: String) -> usize {
-        self.sink.error(&self.snippet.span(self.tokens[index].range()), message);
+        self.sink
+            .error(&self.snippet.span(self.tokens[index].range()), message);
         self.is_valid = false;
         index + 1
     }
@@ -219,7 +235,11 @@ impl<'a> Resolver<'a> {
     /// Copies a name that is the user's to keep, out of the way of generated ones.
     fn keep(&mut self, at: usize) -> usize {
         let name = self.text(at);
-        if name.starts_with(PREFIX) { self.insert(at..at + 1, &format!("{PREFIX}own_{name}")) } else { at + 1 }
+        if name.starts_with(PREFIX) {
+            self.insert(at..at + 1, &format!("{PREFIX}own_{name}"))
+        } else {
+            at + 1
+        }
     }
 
     /// Handles what starts at a token, and says where to go on.
@@ -233,10 +253,15 @@ impl<'a> Resolver<'a> {
             "{" => {
                 self.locals.open(false);
                 if std::mem::take(&mut self.loop_body_is_next) {
-                    self.locals.scopes.last_mut().into_iter().for_each(|scope| scope.is_loop = true);
+                    self.locals
+                        .scopes
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|scope| scope.is_loop = true);
                     let inside = self.tokens[at].end();
                     self.copy_to(inside);
-                    self.pieces.push(Piece::Reference(Reference::LoopGuard, inside..inside));
+                    self.pieces
+                        .push(Piece::Reference(Reference::LoopGuard, inside..inside));
                 }
             }
             "}" => self.locals.close(),
@@ -255,10 +280,18 @@ impl<'a> Resolver<'a> {
             }
             "loop" | "while" => self.loop_body_is_next = true,
             "let" | "var" | "const" => {
-                let name = if self.text(at + 1) == "<" { at + 4 } else { at + 1 };
+                let name = if self.text(at + 1) == "<" {
+                    at + 4
+                } else {
+                    at + 1
+                };
                 if self.is_name(name) {
                     let next = self.declare(name);
-                    return if self.text(at) == "var" { self.zero_in_loops(next) } else { next };
+                    return if self.text(at) == "var" {
+                        self.zero_in_loops(next)
+                    } else {
+                        next
+                    };
                 }
             }
             "ptr"
@@ -277,7 +310,9 @@ impl<'a> Resolver<'a> {
 
     /// naga zeroes a `var` without a value once for each call, but WGSL does it each time round a loop.
     fn zero_in_loops(&mut self, colon: usize) -> usize {
-        let end = (colon..).find(|at| matches!(self.text(*at), ";" | "=" | "{" | "}" | "")).unwrap_or(colon);
+        let end = (colon..)
+            .find(|at| matches!(self.text(*at), ";" | "=" | "{" | "}" | ""))
+            .unwrap_or(colon);
         if self.text(colon) != ":"
             || self.text(end) != ";"
             || end == colon + 1
@@ -289,7 +324,8 @@ impl<'a> Resolver<'a> {
         for after in [" = ", "()"] {
             self.walk(colon + 1..end, false);
             self.copy_to(semicolon);
-            self.pieces.push(Piece::Insert(after.into(), semicolon..semicolon));
+            self.pieces
+                .push(Piece::Insert(after.into(), semicolon..semicolon));
             self.copied = self.tokens[colon + 1].start;
         }
         self.copied = semicolon;
@@ -298,28 +334,44 @@ impl<'a> Resolver<'a> {
 
     /// The plain declaration of that name in this file.
     fn kind_of(&self, name: &str) -> Option<Kind> {
-        self.outlines.iter().find(|o| o.kind.is_plain() && self.text(o.name) == name).map(|outline| outline.kind)
+        self.outlines
+            .iter()
+            .find(|o| o.kind.is_plain() && self.text(o.name) == name)
+            .map(|outline| outline.kind)
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&'a str, Kind)> + use<'a> {
         let tokens = self.tokens;
-        let inputs = self.outlines.iter().filter(|outline| outline.kind.is_input());
+        let inputs = self
+            .outlines
+            .iter()
+            .filter(|outline| outline.kind.is_input());
         inputs.map(move |outline| (tokens[outline.name].text, outline.kind))
     }
 
     fn name(&mut self, at: usize) -> usize {
         let (name, next) = (self.text(at), self.text(at + 1));
         if next == "::" && self.is_name(at + 2) {
-            return self
-                .refer(at..at + 3, Reference::Imported { library: name.into(), name: self.text(at + 2).into() });
+            return self.refer(
+                at..at + 3,
+                Reference::Imported {
+                    library: name.into(),
+                    name: self.text(at + 2).into(),
+                },
+            );
         }
         if self.locals.contains(name) {
             return self.keep(at);
         }
-        match self.inputs().find(|(input, _)| *input == name && next != "(") {
+        match self
+            .inputs()
+            .find(|(input, _)| *input == name && next != "(")
+        {
             Some((_, Kind::Handle(Handle::Reader))) => return self.reader(at),
             Some((_, Kind::Handle(Handle::Grid))) => return self.grid(at),
-            Some((_, Kind::Handle(Handle::Data(_)))) => return self.data(at..at + 1, name.into()),
+            Some((_, Kind::Handle(Handle::Data(_)))) => {
+                return self.data(at..at + 1, DataName::Input(name.into()));
+            }
             Some(_) => return self.refer(at..at + 1, Reference::Input(name.into())),
             None => {}
         }
@@ -328,21 +380,28 @@ impl<'a> Resolver<'a> {
         let is_value = matches!(own, Some(Kind::Value | Kind::Resource));
         match Namespace::named(name).filter(|_| !is_value) {
             Some(Namespace::Chain) if matches!(next, "." | "[") => self.chain(at),
-            Some(namespace) if next == "." && self.is_name(at + 2) => {
-                self.refer(at..at + 3, Reference::Attribute(namespace, self.text(at + 2).into()))
-            }
+            Some(namespace) if next == "." && self.is_name(at + 2) => self.refer(
+                at..at + 3,
+                Reference::Attribute(namespace, self.text(at + 2).into()),
+            ),
             None if name == "Data" && !is_value && next == "." && self.is_name(at + 2) => {
-                self.data(at..at + 3, format!("{PREFIX}{}", self.text(at + 2)))
+                self.data(at..at + 3, DataName::Scene(self.text(at + 2).into()))
             }
             _ if own.is_some() => self.refer(at..at + 1, Reference::Own(name.into())),
-            Some(_) => self.fail(at, format!("`{name}` is a namespace: write `{name}.` and a name")),
+            Some(_) => self.fail(
+                at,
+                format!("`{name}` is a namespace: write `{name}.` and a name"),
+            ),
             None if name == "given" && next == "(" => self.given(at),
             None if name == "assert" && next == "(" => {
                 self.asserts += 1;
                 self.refer(at..at + 1, Reference::Assert(self.asserts))
             }
             None if name == "emit" && next == "(" => self.emit(at),
-            None => match BUILTINS.iter().find(|builtin| **builtin == name && next == "(") {
+            None => match FUNCTIONS
+                .iter()
+                .find(|builtin| builtin.name == name && next == "(")
+            {
                 Some(builtin) => self.refer(at..at + 1, Reference::Builtin(builtin)),
                 None => self.keep(at),
             },
@@ -354,7 +413,10 @@ impl<'a> Resolver<'a> {
         if self.is_name(at + 2) && self.text(at + 3) == ")" {
             return self.refer(at..at + 4, Reference::Emit(event.into()));
         }
-        self.fail(at, "`emit` takes the bare name of an event, as in `emit(landed)`".into())
+        self.fail(
+            at,
+            "`emit` takes the bare name of an event, as in `emit(landed)`".into(),
+        )
     }
 
     fn given(&mut self, at: usize) -> usize {
@@ -363,8 +425,12 @@ impl<'a> Resolver<'a> {
             return self.refer(at..at + 4, Reference::Given(input.into()));
         }
         let span = self.snippet.span(self.tokens[at + 2].range());
-        let error = Diagnostic::error(&span, format!("`given` takes the name of an input, which `{input}` is not"));
-        self.sink.push(error.suggest(input, self.inputs().map(|(name, _)| name)));
+        let error = Diagnostic::error(
+            &span,
+            format!("`given` takes the name of an input, which `{input}` is not"),
+        );
+        self.sink
+            .push(error.suggest(input, self.inputs().map(|(name, _)| name)));
         self.is_valid = false;
         at + 1
     }

@@ -1,20 +1,29 @@
 //! The forms that reach other particles: `Chain[i].name`, and readers.
 
 use super::{Ending, Resolver};
+use crate::module::PREFIX;
 use crate::module::lex::closing;
-use crate::module::{Namespace, PREFIX, Query, Reference, Subscript};
+use crate::module::namespace::Namespace;
+use crate::module::reference::{Query, Reference, Subscript};
 
 impl<'a> Resolver<'a> {
     /// In `x[…].name`, with `x` at `at`: the closing bracket and the name.
     pub(super) fn subscripted_member(&self, at: usize) -> Option<(usize, &'a str)> {
         let close = (self.text(at + 1) == "[").then(|| closing(self.tokens, at + 1))?;
-        (self.text(close + 1) == "." && self.is_name(close + 2)).then(|| (close, self.text(close + 2)))
+        (self.text(close + 1) == "." && self.is_name(close + 2))
+            .then(|| (close, self.text(close + 2)))
     }
 
     /// The `;` of the statement that starts at a token, if one does.
     pub(super) fn statement_from(&self, at: usize) -> Option<usize> {
-        let starts = matches!(at.checked_sub(1).map_or(";", |before| self.text(before)), ";" | "{" | "}")
-            && !self.locals.scopes.last().is_some_and(|scope| scope.is_header);
+        let starts = matches!(
+            at.checked_sub(1).map_or(";", |before| self.text(before)),
+            ";" | "{" | "}"
+        ) && !self
+            .locals
+            .scopes
+            .last()
+            .is_some_and(|scope| scope.is_header);
         (at..self.tokens.len())
             .find(|end| matches!(self.text(*end), ";" | "}"))
             .filter(|end| starts && self.text(*end) == ";")
@@ -25,31 +34,45 @@ impl<'a> Resolver<'a> {
             let before = at.checked_sub(1).map_or(";", |before| self.text(before));
             let opens_operand = |before: usize| matches!(self.text(before), "(" | "," | "=" | "*");
             if before == "&" && at.checked_sub(2).is_some_and(opens_operand) {
-                return self
-                    .fail(at, "there can be no pointer into `Chain`; copy the value into a `var`, and back".into());
+                return self.fail(
+                    at,
+                    "there can be no pointer into `Chain`; copy the value into a `var`, and back"
+                        .into(),
+                );
             }
-            let part = |part: Subscript| Ending::Reference(Reference::Subscript(part, attribute.into()));
+            let part =
+                |part: Subscript| Ending::Reference(Reference::Subscript(part, attribute.into()));
             // A statement that starts with it can only be an assignment to it.
             let end = self.statement_from(at);
-            self.endings.extend(end.map(|end| (end..end + 1, part(Subscript::EndWrite))));
+            self.endings
+                .extend(end.map(|end| (end..end + 1, part(Subscript::EndWrite))));
             let (open, shut) = if end.is_some() {
                 (Subscript::OpenWrite, Subscript::CloseWrite)
             } else {
                 (Subscript::OpenRead, Subscript::CloseRead)
             };
             self.endings.push((close..close + 3, part(shut)));
-            self.refer(at..at + 1, Reference::Attribute(Namespace::Chain, attribute.into()));
+            self.refer(
+                at..at + 1,
+                Reference::Attribute(Namespace::Chain, attribute.into()),
+            );
             self.refer(at + 1..at + 2, Reference::Subscript(open, attribute.into()))
         } else if [self.text(at + 1), self.text(at + 2)] == [".", "count"] {
             self.refer(at..at + 3, Reference::ChainCount)
         } else {
-            self.fail(at, "`Chain` is used as `Chain.count` or `Chain[i].attribute`".into())
+            self.fail(
+                at,
+                "`Chain` is used as `Chain.count` or `Chain[i].attribute`".into(),
+            )
         }
     }
 
     pub(super) fn reader(&mut self, at: usize) -> usize {
         let name = self.text(at);
-        let reference = |query: Query| Reference::Reader { input: name.into(), query };
+        let reference = |query: Query| Reference::Reader {
+            input: name.into(),
+            query,
+        };
         if let Some((close, attribute)) = self.subscripted_member(at) {
             self.endings.push((close..close + 3, Ending::Text("))")));
             self.refer(at..at + 1, reference(Query::Attribute(attribute.into())));
@@ -64,12 +87,17 @@ impl<'a> Resolver<'a> {
             ("near", Query::Near),
             ("next", Query::Next),
         ];
-        match queries.into_iter().find(|(member, _)| [self.text(at + 1), self.text(at + 2)] == [".", member]) {
+        match queries
+            .into_iter()
+            .find(|(member, _)| [self.text(at + 1), self.text(at + 2)] == [".", member])
+        {
             Some((_, query)) => self.refer(at..at + 3, reference(query)),
             None => {
-                let members =
-                    "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.near(position, radius)` or `.next(&search)`";
-                self.fail(at, format!("a reader is used as `{name}[id].attribute`, or with {members}"))
+                let members = "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.near(position, radius)` or `.next(&search)`";
+                self.fail(
+                    at,
+                    format!("a reader is used as `{name}[id].attribute`, or with {members}"),
+                )
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::{Vec2, Vec4};
 
-use crate::sim::Gpu;
+use crate::gpu::Gpu;
 
 const MAX_QUADS: usize = 16384;
 const ATLAS_SIDE: u32 = 512;
@@ -75,9 +75,19 @@ impl DrawList {
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
             );
             let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-            let atlas = crate::render::textures::texture(gpu, [ATLAS_SIDE; 2], wgpu::TextureFormat::R8Unorm, 1, usage);
+            let atlas = crate::render::textures::texture(
+                gpu,
+                [ATLAS_SIDE; 2],
+                wgpu::TextureFormat::R8Unorm,
+                1,
+                usage,
+            );
             let view = wgpu::BindingResource::TextureView(&atlas.create_view(&Default::default()));
-            Surface { group: gpu.bind_group(layout, [quads.as_entire_binding(), view]), quads, atlas }
+            Surface {
+                group: gpu.bind_group(layout, [quads.as_entire_binding(), view]),
+                quads,
+                atlas,
+            }
         })
     }
 
@@ -88,7 +98,9 @@ impl DrawList {
         }
         let side = self.line_height() as u32;
         let (index, per_row) = (self.glyphs.len() as u32, ATLAS_SIDE / side);
-        let Some(font) = self.font.clone().filter(|_| index < per_row * per_row) else { return Default::default() };
+        let Some(font) = self.font.clone().filter(|_| index < per_row * per_row) else {
+            return Default::default();
+        };
         let font = font.into_scaled(TEXT_PIXELS * self.scale);
         let mut glyph = font.scaled_glyph(character);
         glyph.position.y = font.ascent().round();
@@ -96,16 +108,36 @@ impl DrawList {
         if let Some(outline) = font.outline_glyph(glyph) {
             let mut coverage = vec![0; (side * side) as usize];
             outline.draw(|x, y, share| {
-                coverage[(y.min(side - 1) * side + x.min(side - 1)) as usize] = (share * 255.0) as u8
+                coverage[(y.min(side - 1) * side + x.min(side - 1)) as usize] =
+                    (share * 255.0) as u8
             });
             let (origin, low) = (
-                wgpu::Origin3d { x: index % per_row * side, y: index / per_row * side, z: 0 },
+                wgpu::Origin3d {
+                    x: index % per_row * side,
+                    y: index / per_row * side,
+                    z: 0,
+                },
                 outline.px_bounds().min,
             );
             let (queue, atlas) = (self.gpu.queue.clone(), &self.surface().atlas);
-            let rows = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(side), ..Default::default() };
-            let size = wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 };
-            queue.write_texture(wgpu::TexelCopyTextureInfo { origin, ..atlas.as_image_copy() }, &coverage, rows, size);
+            let rows = wgpu::TexelCopyBufferLayout {
+                bytes_per_row: Some(side),
+                ..Default::default()
+            };
+            let size = wgpu::Extent3d {
+                width: side,
+                height: side,
+                depth_or_array_layers: 1,
+            };
+            queue.write_texture(
+                wgpu::TexelCopyTextureInfo {
+                    origin,
+                    ..atlas.as_image_copy()
+                },
+                &coverage,
+                rows,
+                size,
+            );
             let [across, down] = Vec2::AXES.map(|axis| axis * side as f32);
             quad = Quad {
                 corner: Vec2::new(low.x, low.y),
@@ -126,25 +158,43 @@ impl DrawList {
         let mut pen = corner.round();
         for character in text.chars() {
             let (quad, advance) = self.glyph(character);
-            self.quads.push(Quad { corner: pen + quad.corner, color, ..quad });
+            self.quads.push(Quad {
+                corner: pen + quad.corner,
+                color,
+                ..quad
+            });
             pen.x += advance;
         }
     }
 
     pub fn rectangle(&mut self, corner: Vec2, size: Vec2, color: Vec4) {
-        self.quads.push(Quad { corner, across: size * Vec2::X, down: size * Vec2::Y, glyph: Vec2::NEG_ONE, color });
+        self.quads.push(Quad {
+            corner,
+            across: size * Vec2::X,
+            down: size * Vec2::Y,
+            glyph: Vec2::NEG_ONE,
+            color,
+        });
     }
 
     pub fn line(&mut self, start: Vec2, end: Vec2, color: Vec4) {
         let down = (end - start).normalize_or_zero().perp() * self.scale;
-        self.quads.push(Quad { corner: start - down / 2.0, across: end - start, down, glyph: Vec2::NEG_ONE, color });
+        self.quads.push(Quad {
+            corner: start - down / 2.0,
+            across: end - start,
+            down,
+            glyph: Vec2::NEG_ONE,
+            color,
+        });
     }
 
     pub fn upload(&mut self) {
         self.quads.truncate(MAX_QUADS);
         if !self.quads.is_empty() {
             let buffer = self.surface().quads.clone();
-            self.gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&self.quads));
+            self.gpu
+                .queue
+                .write_buffer(&buffer, 0, bytemuck::cast_slice(&self.quads));
         }
     }
 

@@ -4,7 +4,8 @@ use glam::{BVec3, Vec2, Vec3, Vec4};
 
 use super::Measurements;
 use super::draw_list::DrawList;
-use crate::compile::{Program, Scalar};
+use crate::module::Scalar;
+use crate::program::Program;
 use crate::render::{Component, Orbit};
 use crate::scene::{LINK_STRETCH, Overlay};
 
@@ -34,7 +35,9 @@ pub const RAMPS: [[[f32; 3]; 6]; 4] = [
         [0.90, 0.25, 0.13],
         [0.75, 0.02, 0.02],
     ],
-    [[0.03; 3], [0.09; 3], [0.2; 3], [0.39; 3], [0.65; 3], [1.0; 3]],
+    [
+        [0.03; 3], [0.09; 3], [0.2; 3], [0.39; 3], [0.65; 3], [1.0; 3],
+    ],
 ];
 const TEXT: Vec4 = Vec4::new(0.75, 0.78, 0.82, 1.0);
 const DIM: Vec4 = Vec4::new(0.3, 0.33, 0.4, 1.0);
@@ -47,7 +50,11 @@ pub fn brief(number: f32) -> String {
         size if size != 0.0 && !(1e-3..1e7).contains(&size) => format!("{number:.2e}"),
         size => {
             let decimals = (2.0 - size.log10().floor()).clamp(0.0, 5.0) as usize;
-            (format!("{number:.decimals$}").parse::<f32>().unwrap_or(number) + 0.0).to_string()
+            (format!("{number:.decimals$}")
+                .parse::<f32>()
+                .unwrap_or(number)
+                + 0.0)
+                .to_string()
         }
     }
 }
@@ -71,7 +78,12 @@ pub fn draw_list(
     size: Vec2,
 ) {
     let project = |point: Vec3| camera.project(point, size);
-    for (emitter, corners) in program.emitters.iter().zip(&measurements.boxes).filter(|_| overlay.bounds) {
+    for (emitter, corners) in program
+        .emitters
+        .iter()
+        .zip(&measurements.boxes)
+        .filter(|_| overlay.bounds)
+    {
         corners.inspect(|corners| bounds(draw_list, &emitter.name, *corners, project));
     }
     if overlay.labels.is_some() {
@@ -80,25 +92,52 @@ pub fn draw_list(
     legend(draw_list, measurements, overlay, program, size);
 }
 
-fn bounds(draw_list: &mut DrawList, name: &str, [low, high]: [Vec3; 2], project: impl Fn(Vec3) -> Option<Vec2>) {
-    let corner = |bits: u32| project(Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low));
-    for (bits, along) in
-        (0..8).flat_map(|bits| [1, 2, 4].map(|along| (bits, along))).filter(|(bits, along)| bits & along == 0)
+fn bounds(
+    draw_list: &mut DrawList,
+    name: &str,
+    [low, high]: [Vec3; 2],
+    project: impl Fn(Vec3) -> Option<Vec2>,
+) {
+    let corner = |bits: u32| {
+        project(Vec3::select(
+            BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)),
+            high,
+            low,
+        ))
+    };
+    for (bits, along) in (0..8)
+        .flat_map(|bits| [1, 2, 4].map(|along| (bits, along)))
+        .filter(|(bits, along)| bits & along == 0)
     {
-        corner(bits).zip(corner(bits | along)).inspect(|(start, end)| draw_list.line(*start, *end, BOUNDS));
+        corner(bits)
+            .zip(corner(bits | along))
+            .inspect(|(start, end)| draw_list.line(*start, *end, BOUNDS));
     }
-    let text = format!("{name}  {} m", (high - low).to_array().map(brief).join(" × "));
-    corner(2).inspect(|top| draw_list.text(*top - Vec2::Y * draw_list.line_height(), BOUNDS, &text));
+    let text = format!(
+        "{name}  {} m",
+        (high - low).to_array().map(brief).join(" × ")
+    );
+    corner(2)
+        .inspect(|top| draw_list.text(*top - Vec2::Y * draw_list.line_height(), BOUNDS, &text));
 }
 
-fn labels(draw_list: &mut DrawList, measurements: &Measurements, project: impl Fn(Vec3) -> Option<Vec2>) {
+fn labels(
+    draw_list: &mut DrawList,
+    measurements: &Measurements,
+    project: impl Fn(Vec3) -> Option<Vec2>,
+) {
     let mut taken: Vec<[Vec2; 2]> = Vec::new();
     for label in &measurements.labels {
-        let Some(point) = project(label.position).map(Vec2::round) else { continue };
+        let Some(point) = project(label.position).map(Vec2::round) else {
+            continue;
+        };
         let text = brief_words(label.words.iter().map(|word| (label.scalar, *word)));
         let size = Vec2::new(draw_list.width(&text) + 6.0, draw_list.line_height());
         let corner = point + Vec2::new(3.0, -size.y - 2.0);
-        if taken.iter().all(|[low, high]| corner.cmpgt(*high).any() || (corner + size).cmplt(*low).any()) {
+        if taken
+            .iter()
+            .all(|[low, high]| corner.cmpgt(*high).any() || (corner + size).cmplt(*low).any())
+        {
             taken.push([corner - 3.0, corner + size + 3.0]);
             draw_list.rectangle(point - 1.0, Vec2::splat(3.0), TEXT);
             draw_list.rectangle(corner, size, BACKING);
@@ -108,28 +147,53 @@ fn labels(draw_list: &mut DrawList, measurements: &Measurements, project: impl F
 }
 
 fn notes(measurements: &Measurements, overlay: &Overlay, program: &Program) -> Vec<String> {
-    let has_neighbours = program.emitters.iter().any(|emitter| !emitter.neighbours.is_empty());
+    let has_neighbours = program
+        .emitters
+        .iter()
+        .any(|emitter| !emitter.neighbours.is_empty());
     let is_filtered = program.is_filtered();
     let notes = [
+        overlay.arrows.as_ref().map(|path| {
+            format!(
+                "→ {path}, up to {}",
+                brief(measurements.longest_arrow.unwrap_or(0.0))
+            )
+        }),
         overlay
-            .arrows
+            .labels
             .as_ref()
-            .map(|path| format!("→ {path}, up to {}", brief(measurements.longest_arrow.unwrap_or(0.0)))),
-        overlay.labels.as_ref().map(|path| format!("labels: {path}")),
+            .map(|path| format!("labels: {path}")),
         is_filtered.then(|| format!("{} pass the filter", measurements.shown)),
         overlay.neighbours.then(|| {
-            if has_neighbours { "cells: 1 to 16 or more particles" } else { "no module searches for neighbours" }.into()
+            if has_neighbours {
+                "cells: 1 to 16 or more particles"
+            } else {
+                "no module searches for neighbours"
+            }
+            .into()
         }),
     ];
     notes.into_iter().flatten().collect()
 }
 
-fn legend(draw_list: &mut DrawList, measurements: &Measurements, overlay: &Overlay, program: &Program, size: Vec2) {
-    let (notes, row, margin) =
-        (notes(measurements, overlay, program), draw_list.line_height(), (10.0 * draw_list.scale).round());
+fn legend(
+    draw_list: &mut DrawList,
+    measurements: &Measurements,
+    overlay: &Overlay,
+    program: &Program,
+    size: Vec2,
+) {
+    let (notes, row, margin) = (
+        notes(measurements, overlay, program),
+        draw_list.line_height(),
+        (10.0 * draw_list.scale).round(),
+    );
     let rows = notes.len() + if overlay.color.is_some() { 5 } else { 0 };
     let bars = 48.0 * (4.0 * draw_list.scale).round();
-    let width = notes.iter().map(|note| draw_list.width(note)).fold(bars, f32::max);
+    let width = notes
+        .iter()
+        .map(|note| draw_list.width(note))
+        .fold(bars, f32::max);
     let card = Vec2::new(width, rows as f32 * row) + 2.0 * margin;
     // A thumbnail has no room for it.
     if rows == 0 || (1.5 * card).cmpgt(size).any() {
@@ -139,10 +203,9 @@ fn legend(draw_list: &mut DrawList, measurements: &Measurements, overlay: &Overl
     draw_list.rectangle(pen, card, BACKING);
     pen += margin;
     if let Some(path) = &overlay.color {
-        let is_vector = program
-            .emitters
-            .iter()
-            .any(|emitter| Component::find(&emitter.layout, path).is_some_and(|(_, found)| found.size > 1));
+        let is_vector = program.emitters.iter().any(|emitter| {
+            Component::find(&emitter.layout, path).is_some_and(|(_, found)| found.size > 1)
+        });
         let title = match path.as_str() {
             LINK_STRETCH => "stretch of each link, in %".into(),
             _ if is_vector => format!("length of {path}"),
@@ -159,17 +222,28 @@ fn legend(draw_list: &mut DrawList, measurements: &Measurements, overlay: &Overl
         let [low, high] = overlay
             .range
             .or(measurements.shade)
-            .map_or(["no particle has it".into(), String::new()], |range| range.map(brief));
+            .map_or(["no particle has it".into(), String::new()], |range| {
+                range.map(brief)
+            });
         let high_x = width - draw_list.width(&high);
         draw_list.text(pen + Vec2::Y * 4.0 * row, DIM, &low);
         draw_list.text(pen + Vec2::new(high_x, 4.0 * row), DIM, &high);
         pen.y += 5.0 * row;
     }
-    notes.iter().zip(0u8..).for_each(|(note, line)| draw_list.text(pen + Vec2::Y * row * f32::from(line), TEXT, note));
+    notes
+        .iter()
+        .zip(0u8..)
+        .for_each(|(note, line)| draw_list.text(pen + Vec2::Y * row * f32::from(line), TEXT, note));
 }
 
 /// Bars in the colours of their values, which stand on a strip of the colour map.
-fn histogram(draw_list: &mut DrawList, counts: &[u32], ramp: &[[f32; 3]; 6], corner: Vec2, size: Vec2) {
+fn histogram(
+    draw_list: &mut DrawList,
+    counts: &[u32],
+    ramp: &[[f32; 3]; 6],
+    corner: Vec2,
+    size: Vec2,
+) {
     let (most, width, strip) = (
         counts.iter().copied().max().unwrap_or(0).max(1),
         size.x / counts.len() as f32,
@@ -177,9 +251,18 @@ fn histogram(draw_list: &mut DrawList, counts: &[u32], ramp: &[[f32; 3]; 6], cor
     );
     for (bin, count) in counts.iter().enumerate() {
         let place = 5.0 * (bin as f32 + 0.5) / counts.len() as f32;
-        let color = Vec3::from(ramp[place as usize]).lerp(ramp[place as usize + 1].into(), place.fract()).extend(1.0);
-        let (x, height) = (width * bin as f32, ((size.y - strip - 2.0) * *count as f32 / most as f32).ceil());
-        draw_list.rectangle(corner + Vec2::new(x, size.y - strip), Vec2::new(width, strip), color);
+        let color = Vec3::from(ramp[place as usize])
+            .lerp(ramp[place as usize + 1].into(), place.fract())
+            .extend(1.0);
+        let (x, height) = (
+            width * bin as f32,
+            ((size.y - strip - 2.0) * *count as f32 / most as f32).ceil(),
+        );
+        draw_list.rectangle(
+            corner + Vec2::new(x, size.y - strip),
+            Vec2::new(width, strip),
+            color,
+        );
         draw_list.rectangle(
             corner + Vec2::new(x, size.y - strip - 2.0 - height),
             Vec2::new(width - 1.0, height),

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::compile::{Program, Scalar};
+use crate::module::Scalar;
+use crate::program::Program;
 
 pub const EXTENT: u64 = 4;
 const SHOWN: usize = 7;
@@ -49,22 +50,42 @@ impl Measurements {
     pub fn decode(words: &[u32], program: &Program) -> Self {
         let number = |index: usize| {
             let ordered = Some(words[index]).filter(|bits| *bits != 0)?;
-            Some(f32::from_bits(if ordered >> 31 == 1 { ordered & 0x7fff_ffff } else { !ordered }))
+            Some(f32::from_bits(if ordered >> 31 == 1 {
+                ordered & 0x7fff_ffff
+            } else {
+                !ordered
+            }))
         };
-        let vector = |first: usize| Some(Vec3::new(number(first)?, number(first + 1)?, number(first + 2)?));
-        let boxes = program.emitters.iter().zip((BOUNDS..).step_by(6)).map(|(emitter, first)| {
-            let is_drawn = |name: &str| {
-                emitter
+        let vector = |first: usize| {
+            Some(Vec3::new(
+                number(first)?,
+                number(first + 1)?,
+                number(first + 2)?,
+            ))
+        };
+        let boxes = program
+            .emitters
+            .iter()
+            .zip((BOUNDS..).step_by(6))
+            .map(|(emitter, first)| {
+                let shown = emitter
                     .renderers
                     .iter()
-                    .any(|renderer| renderer.style.kind.shows_grid() && renderer.cells.grid.value == name)
-            };
-            let grids = emitter.grids.iter().map(|grid| &grid.shape).filter(|grid| is_drawn(&grid.name.value));
-            let particles = vector(first).zip(vector(first + 3)).map(|(low, high)| [-low, high]);
-            joined(grids.map(|grid| [grid.corner(), grid.corner() + grid.size()]).chain(particles))
-        });
-        let mut labels: Vec<&[u32]> =
-            words[LABELS..BOUNDS].chunks(LABEL_WORDS).take(words[LABEL_COUNT] as usize).collect();
+                    .filter_map(|renderer| renderer.cells);
+                let grids = shown.map(|cells| emitter.grids[cells.grid].shape);
+                let particles = vector(first)
+                    .zip(vector(first + 3))
+                    .map(|(low, high)| [-low, high]);
+                joined(
+                    grids
+                        .map(|grid| [grid.corner(), grid.corner() + grid.size()])
+                        .chain(particles),
+                )
+            });
+        let mut labels: Vec<&[u32]> = words[LABELS..BOUNDS]
+            .chunks(LABEL_WORDS)
+            .take(words[LABEL_COUNT] as usize)
+            .collect();
         // They arrive in any order, and the first has the right of way.
         labels.sort();
         let label = |words: &[u32]| Label {
@@ -74,7 +95,9 @@ impl Measurements {
         };
         let extent = EXTENT as usize;
         Self {
-            shade: number(extent).zip(number(extent + 1)).map(|(low, high)| [0.0 - low, high]),
+            shade: number(extent)
+                .zip(number(extent + 1))
+                .map(|(low, high)| [0.0 - low, high]),
             longest_arrow: number(extent + 2),
             shown: words[SHOWN],
             histogram: words[HISTOGRAM..LABELS].into(),

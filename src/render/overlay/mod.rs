@@ -13,12 +13,12 @@ pub use self::legend::{RAMPS, brief, brief_words};
 pub use self::measurements::Measurements;
 use super::accessors::EmitterUniform;
 use super::layouts::Layouts;
-use super::shaders::{Output, Shaders};
 use super::{FORMAT, Orbit};
-use crate::compile::{LINE_WORDS, MAX_LINES, Program};
-use crate::scene::Overlay;
-use crate::sim::{Gpu, Readback, Simulation};
-use crate::source::{Diagnostic, Vfs};
+use crate::gpu::{Gpu, Output, PipelineCache, Readback};
+use crate::program::{LINE_WORDS, MAX_LINES, Program};
+use crate::scene::{EmitterId, Overlay};
+use crate::sim::Simulation;
+use crate::source::Diagnostic;
 
 /// For shaders that stride over all particles: enough to fill a GPU, and few enough that their atomics do not queue.
 pub const STRIDING_GROUPS: u32 = 64;
@@ -35,16 +35,25 @@ pub struct OverlayLayouts {
 
 impl OverlayLayouts {
     pub fn new(gpu: &Gpu) -> Self {
-        let [uniform, read, write] =
-            [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(|kind| (kind, false));
-        let quads = wgpu::BindingType::Buffer { ty: read.0, has_dynamic_offset: false, min_binding_size: None };
+        let [uniform, read, write] = [
+            Uniform,
+            Storage { read_only: true },
+            Storage { read_only: false },
+        ]
+        .map(|kind| (kind, false));
+        let quads = wgpu::BindingType::Buffer {
+            ty: read.0,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
         let atlas = wgpu::BindingType::Texture {
             sample_type: Default::default(),
             view_dimension: Default::default(),
             multisampled: false,
         };
         Self {
-            measurements: gpu.bind_group_layout(Stages::COMPUTE, &[write, write, write, read, uniform]),
+            measurements: gpu
+                .bind_group_layout(Stages::COMPUTE, &[write, write, write, read, uniform]),
             listed: gpu.bind_group_layout(Stages::VERTEX_FRAGMENT, &[uniform, read]),
             draw_list: gpu.mixed_layout(Stages::VERTEX_FRAGMENT, [quads, atlas]),
         }
@@ -64,8 +73,17 @@ enum Job {
     DebugLines,
 }
 
-const JOBS: [&str; 9] =
-    ["measure", "histogram", "labels", "arrows", "contacts", "occupancy", "record_paths", "paths", "debug_lines"];
+const JOBS: [&str; 9] = [
+    "measure",
+    "histogram",
+    "labels",
+    "arrows",
+    "contacts",
+    "occupancy",
+    "record_paths",
+    "paths",
+    "copy_debug_lines",
+];
 
 #[derive(Clone)]
 pub struct OverlayPipelines {
@@ -76,18 +94,23 @@ pub struct OverlayPipelines {
 }
 
 impl OverlayPipelines {
-    pub fn new(shaders: &mut Shaders, vfs: &mut Vfs, layouts: &Layouts) -> Result<Self, Diagnostic> {
-        let Layouts { view, emitter_group, overlay, .. } = layouts;
-        let jobs = JOBS.iter().map(|job| {
-            shaders.compute(vfs, &format!("overlay/{job}"), "", &[view, emitter_group, &overlay.measurements])
-        });
+    pub fn new(cache: PipelineCache<'_>, layouts: &Layouts) -> Result<Self, Diagnostic> {
+        let Layouts {
+            view,
+            emitter_group,
+            overlay,
+            ..
+        } = layouts;
+        let jobs = JOBS
+            .iter()
+            .map(|job| cache.compute(job, &[], &[view, emitter_group, &overlay.measurements]));
         let jobs = jobs.collect::<Result<_, _>>()?;
-        let mut flat = |name: &str, own| shaders.render(vfs, name, "", &[view, own], Output::flat(FORMAT));
+        let flat = |name: &str, own| cache.render(name, &[], &[view, own], Output::flat(FORMAT));
         Ok(Self {
             jobs,
-            lines: flat("overlay/lines", &overlay.listed)?,
-            distances: flat("overlay/sdf_slice", &overlay.listed)?,
-            draw_list: flat("overlay/draw_list", &overlay.draw_list)?,
+            lines: flat("lines", &overlay.listed)?,
+            distances: flat("sdf_slice", &overlay.listed)?,
+            draw_list: flat("draw_list", &overlay.draw_list)?,
         })
     }
 }
@@ -120,7 +143,11 @@ pub fn is_active(overlay: &Overlay, program: &Program) -> bool {
 
 fn draws_lines(overlay: &Overlay, program: &Program) -> bool {
     let has_debug_lines = overlay.debug_lines && program.debugging.lines.is_some();
-    has_debug_lines || overlay.arrows.is_some() || overlay.contacts || overlay.neighbours || overlay.paths
+    has_debug_lines
+        || overlay.arrows.is_some()
+        || overlay.contacts
+        || overlay.neighbours
+        || overlay.paths
 }
 
 impl OverlayRenderer {
@@ -134,22 +161,32 @@ impl OverlayRenderer {
     ) -> Self {
         let (program, own) = (simulation.program(), &layouts.overlay);
         let blank = measurements::blank(program.emitters.len());
-        let buffer =
-            gpu.buffer_of("findings", &blank, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST | Usage::INDIRECT);
-        let line_bytes = u64::from(draws_lines(overlay, program)) * u64::from(2 * MAX_LINES * LINE_WORDS * 4);
+        let buffer = gpu.buffer_of(
+            "measurements",
+            &blank,
+            Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST | Usage::INDIRECT,
+        );
+        let line_bytes =
+            u64::from(draws_lines(overlay, program)) * u64::from(2 * MAX_LINES * LINE_WORDS * 4);
         let lines = gpu.buffer("lines", line_bytes.max(32), Usage::STORAGE);
-        let paths = gpu.buffer("paths", u64::from(overlay.paths) * PATH_BYTES, Usage::STORAGE);
-        let emitters = program.emitters.iter().enumerate().map(|(index, emitter)| {
+        let paths = gpu.buffer(
+            "paths",
+            u64::from(overlay.paths) * PATH_BYTES,
+            Usage::STORAGE,
+        );
+        let emitters = program.emitters.iter_enumerated().map(|(index, emitter)| {
             let mut places = emitter.neighbours.clone();
             places.resize(9, 0);
             places.extend([
-                index as u32,
+                index.raw(),
                 program.debugging.lines.map_or(0, |[_, lines]| lines),
                 program.emitters.len() as u32,
             ]);
             let places = gpu.buffer_of("places", &places, Usage::UNIFORM);
-            let written =
-                gpu.bind_whole(&own.measurements, &[&buffer, &lines, &paths, simulation.shared_buffer(), &places]);
+            let written = gpu.bind_whole(
+                &own.measurements,
+                &[&buffer, &lines, &paths, simulation.shared_buffer(), &places],
+            );
             [
                 EmitterUniform::new(emitter, overlay, program.is_filtered()).bind(
                     gpu,
@@ -168,7 +205,7 @@ impl OverlayRenderer {
             view: view.clone(),
             emitters: emitters.collect(),
             readback: Readback::new(gpu, blank.len() as u32),
-            blank: gpu.buffer_of("findings", &blank, Usage::COPY_SRC),
+            blank: gpu.buffer_of("measurements", &blank, Usage::COPY_SRC),
             lines: gpu.bind_whole(&own.listed, &[&plane, &lines]),
             distances: gpu.bind_whole(&own.listed, &[&plane, simulation.shared_buffer()]),
             draw_list: DrawList::new(gpu, &own.draw_list),
@@ -177,19 +214,30 @@ impl OverlayRenderer {
         }
     }
 
-    fn run(&self, encoder: &mut wgpu::CommandEncoder, job: Job, emitters: impl IntoIterator<Item = usize>) {
+    fn run(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        job: Job,
+        emitters: impl IntoIterator<Item = usize>,
+    ) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipelines.jobs[job as usize]);
         pass.set_bind_group(0, &self.view, &[]);
-        for groups in emitters.into_iter().filter_map(|index| self.emitters.get(index)) {
-            (1..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        for groups in emitters
+            .into_iter()
+            .filter_map(|index| self.emitters.get(index))
+        {
+            (1..)
+                .zip(groups)
+                .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
             pass.dispatch_workgroups(STRIDING_GROUPS, 1, 1);
         }
     }
 
     /// Adds a step to the paths.
     pub fn follow(&self) {
-        self.gpu.submit(|encoder| self.run(encoder, Job::RecordPaths, 0..self.emitters.len()));
+        self.gpu
+            .submit(|encoder| self.run(encoder, Job::RecordPaths, 0..self.emitters.len()));
     }
 
     /// Runs the jobs. Without `wait`, `measurements` follows a frame or two behind. `view` takes the measured range.
@@ -204,7 +252,13 @@ impl OverlayRenderer {
         self.gpu.submit(|encoder| {
             encoder.copy_buffer_to_buffer(&self.blank, 0, &self.buffer, 0, None);
             self.run(encoder, Job::Measure, all.clone());
-            encoder.copy_buffer_to_buffer(&self.buffer, measurements::EXTENT * 4, view.0, view.1, 16);
+            encoder.copy_buffer_to_buffer(
+                &self.buffer,
+                measurements::EXTENT * 4,
+                view.0,
+                view.1,
+                16,
+            );
             if let Some([count, _]) = program.debugging.lines.filter(|_| overlay.debug_lines) {
                 encoder.copy_buffer_to_buffer(
                     simulation.atomics_buffer(),
@@ -229,7 +283,11 @@ impl OverlayRenderer {
                 self.run(
                     encoder,
                     Job::Occupancy,
-                    all.clone().filter(|index| !program.emitters[*index].neighbours.is_empty()),
+                    all.clone().filter(|index| {
+                        !program.emitters[EmitterId::new(*index)]
+                            .neighbours
+                            .is_empty()
+                    }),
                 );
             }
             if overlay.paths {
@@ -238,7 +296,11 @@ impl OverlayRenderer {
         });
         let whole = [(&self.buffer, 0, (self.buffer.size() / 4) as u32)];
         let arrived = self.readback.take();
-        if let Some(words) = if wait { Some(Readback::now(&self.gpu, &whole)?) } else { arrived } {
+        if let Some(words) = if wait {
+            Some(Readback::now(&self.gpu, &whole)?)
+        } else {
+            arrived
+        } {
             self.measurements = Measurements::decode(&words, program);
         }
         if !wait {
@@ -256,22 +318,45 @@ impl OverlayRenderer {
         size: glam::Vec2,
         scale: f32,
     ) {
-        if let (Some(slice), Some(start)) = (overlay.distance, simulation.program().debugging.distances) {
-            let [normal, first, second] = [0, 1, 2].map(|turn| Vec3::AXES[(slice.axis as usize + turn) % 3]);
+        if let (Some(slice), Some(start)) =
+            (overlay.distance, simulation.program().debugging.sdf_slice)
+        {
+            let [normal, first, second] =
+                [0, 1, 2].map(|turn| Vec3::AXES[(slice.axis as usize + turn) % 3]);
             let [first, second] = [first, second].map(|edge| edge * 1.4 * camera.distance);
-            let plane = [camera.target.reject_from(normal) + normal * slice.at - (first + second) / 2.0, first, second];
+            let plane = [
+                camera.target.reject_from(normal) + normal * slice.at - (first + second) / 2.0,
+                first,
+                second,
+            ];
             simulation.sdf_slice(plane);
-            let words = plane.map(|vector| [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), start]);
-            self.gpu.queue.write_buffer(&self.plane, 0, bytemuck::cast_slice(&words));
+            let words = plane.map(|vector| {
+                [
+                    vector.x.to_bits(),
+                    vector.y.to_bits(),
+                    vector.z.to_bits(),
+                    start,
+                ]
+            });
+            self.gpu
+                .queue
+                .write_buffer(&self.plane, 0, bytemuck::cast_slice(&words));
         }
         self.draw_list.begin(scale);
-        legend::draw_list(&mut self.draw_list, &self.measurements, overlay, simulation.program(), camera, size);
+        legend::draw_list(
+            &mut self.draw_list,
+            &self.measurements,
+            overlay,
+            simulation.program(),
+            camera,
+            size,
+        );
         self.draw_list.upload();
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, overlay: &Overlay, program: &Program) {
         pass.set_bind_group(0, &self.view, &[]);
-        if overlay.distance.is_some() && program.debugging.distances.is_some() {
+        if overlay.distance.is_some() && program.debugging.sdf_slice.is_some() {
             pass.set_pipeline(&self.pipelines.distances);
             pass.set_bind_group(1, &self.distances, &[]);
             pass.draw(0..6, 0..1);

@@ -1,0 +1,323 @@
+//! The attributes of one namespace, and how declarations of them are merged.
+
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+
+use index_vec::IndexVec;
+
+use super::call::Name;
+use crate::compile::link::{LinkedModule, move_to_user_code};
+use crate::module::{Kind, Namespace, Type};
+use crate::program::{AttributeId, is_hidden, record};
+use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// What the engine does with a built-in attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Role {
+    Id,
+    Alive,
+    Age,
+    Lifetime,
+    Position,
+    PreviousPosition,
+    Velocity,
+    SpawnCount,
+    NormalizedAge,
+    LinkIndex,
+    LinkOrder,
+    ChainId,
+    CellCoordinates,
+    CellPosition,
+    /// A condition that the user is watching.
+    Probe,
+    /// A ring of past positions.
+    Trail,
+    /// The engine keeps it in this word of the emitter's record.
+    RecordWord(u32),
+}
+
+impl Role {
+    fn of(namespace: Namespace, name: &str, in_chains: bool) -> Option<Self> {
+        Some(match name {
+            "coordinates" => Self::CellCoordinates,
+            "position" if namespace == Namespace::Cell => Self::CellPosition,
+            "position" | "previous_position" | "velocity" if namespace == Namespace::Emitter => {
+                return None;
+            }
+            "loop_age" => Self::RecordWord(record::LOOP_AGE),
+            "loop_index" => Self::RecordWord(record::LOOP_INDEX),
+            "loop_share" => Self::RecordWord(record::LOOP_SHARE),
+            "id" => Self::Id,
+            "alive" => Self::Alive,
+            "age" => Self::Age,
+            "lifetime" => Self::Lifetime,
+            "position" => Self::Position,
+            "previous_position" => Self::PreviousPosition,
+            "velocity" => Self::Velocity,
+            "spawn_count" => Self::SpawnCount,
+            "normalized_age" => Self::NormalizedAge,
+            "link_index" => Self::LinkIndex,
+            "link_order" => Self::LinkOrder,
+            "ribbon_id" if in_chains => Self::ChainId,
+            _ => return None,
+        })
+    }
+
+    /// Whether the engine computes it, instead of storing it.
+    pub fn is_computed(self) -> bool {
+        matches!(
+            self,
+            Self::NormalizedAge
+                | Self::LinkIndex
+                | Self::LinkOrder
+                | Self::ChainId
+                | Self::CellCoordinates
+                | Self::CellPosition
+                | Self::RecordWord(_)
+                | Self::Probe
+        )
+    }
+
+    pub fn is_read_only(self) -> bool {
+        self == Self::Id || self.is_computed()
+    }
+}
+
+#[derive(Clone)]
+pub struct Attribute {
+    pub name: String,
+    pub ty: Type,
+    pub default: Vec<u32>,
+    pub transient: bool,
+    pub role: Option<Role>,
+    /// Where a module declares it, unless it is only built in.
+    pub declared_at: Option<Span>,
+    /// The declaration that gives its default.
+    default_at: Option<Span>,
+}
+
+impl Attribute {
+    /// Whether kernels compute it. Its column, if it has one, is only a copy for readers and debugging.
+    pub fn is_derived(&self) -> bool {
+        self.role
+            .is_some_and(|role| role.is_computed() || role == Role::Alive)
+    }
+
+    pub fn plain(name: &str, ty: Type) -> Self {
+        let default = vec![0; ty.words()];
+        Self {
+            name: name.into(),
+            ty,
+            default,
+            transient: false,
+            role: None,
+            declared_at: None,
+            default_at: None,
+        }
+    }
+}
+
+/// Leaves out the spans, which move with every edit above them.
+impl Hash for Attribute {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (
+            &self.name,
+            &self.ty,
+            &self.default,
+            self.transient,
+            self.role,
+            self.declared_at.is_some(),
+        )
+            .hash(state);
+        self.ty
+            .structs()
+            .iter()
+            .for_each(|ty| ty.to_string().hash(state));
+    }
+}
+
+#[derive(Clone, Default, Hash)]
+pub struct AttributeTable {
+    pub attributes: IndexVec<AttributeId, Attribute>,
+    /// Names whose declarations are broken. Using one is not a second error.
+    pub broken: BTreeSet<String>,
+    /// Whether unknown names are allowed, because an emitter's file is being checked without its scene.
+    pub is_open: bool,
+}
+
+impl AttributeTable {
+    pub fn find(&self, name: &str) -> Option<AttributeId> {
+        self.attributes.position(|attribute| attribute.name == name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        Some(&self.attributes[self.find(name)?])
+    }
+
+    /// Adds an attribute that only the engine uses.
+    pub fn add_hidden(&mut self, name: &str, ty: Type, role: Role) {
+        self.attributes.push(Attribute {
+            role: Some(role),
+            ..Attribute::plain(name, ty)
+        });
+    }
+
+    pub fn with_role(&self, role: Role) -> Option<AttributeId> {
+        self.attributes
+            .position(|attribute| attribute.role == Some(role))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.attributes
+            .iter()
+            .map(|attribute| attribute.name.as_str())
+            .filter(|name| !is_hidden(name))
+    }
+
+    pub fn builtin(builtins: &LinkedModule, namespace: Namespace, in_chains: bool) -> Self {
+        let attributes = declared(builtins, namespace, Span::clone)
+            .into_iter()
+            .map(|attribute| Attribute {
+                role: Role::of(namespace, &attribute.name, in_chains),
+                declared_at: None,
+                default_at: None,
+                ..attribute
+            });
+        let applies = |attribute: &Attribute| {
+            in_chains || !matches!(attribute.role, Some(Role::LinkIndex | Role::LinkOrder))
+        };
+        Self {
+            attributes: attributes.filter(applies).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds what a module declares in the namespace. `item` is where the scene uses the module.
+    /// `locate` brings the spans of both up to date.
+    pub fn declare(
+        &mut self,
+        linked: &LinkedModule,
+        namespace: Namespace,
+        item: &Span,
+        locate: impl Fn(&Span) -> Span,
+        sink: &mut Diagnostics,
+    ) {
+        let named = linked
+            .unit
+            .files
+            .iter()
+            .flat_map(|file| &file.attribute_names);
+        self.broken.extend(
+            named
+                .filter(|(of, _)| *of == namespace)
+                .map(|(_, name)| name.clone()),
+        );
+        for attribute in declared(linked, namespace, &locate) {
+            if let Err(problem) = self.merge(attribute, namespace) {
+                sink.push(move_to_user_code(problem, &locate(item)));
+            }
+        }
+    }
+
+    fn merge(&mut self, new: Attribute, namespace: Namespace) -> Result<(), Diagnostic> {
+        let Some(index) = self.find(&new.name) else {
+            self.attributes.push(new);
+            return Ok(());
+        };
+        let old = &mut self.attributes[index];
+        let (Some(first), Some(second)) = (&old.declared_at, &new.declared_at) else {
+            // A declaration replaces a built-in. If the engine cannot use the new one, it keeps its own under another name.
+            match old.role {
+                Some(role) if old.ty != new.ty || role.is_computed() => {
+                    old.name = format!("builtin_{}", old.name);
+                    self.attributes.push(new);
+                }
+                role => {
+                    *old = Attribute {
+                        role,
+                        transient: new.transient && role.is_none(),
+                        ..new
+                    }
+                }
+            }
+            return Ok(());
+        };
+        let name = format!("`{namespace}.{}`", new.name);
+        if old.ty != new.ty {
+            let (here, there) = (new.ty.to_string(), old.ty.to_string());
+            let other = if here == there {
+                "with other members".into()
+            } else {
+                format!("as `{there}`")
+            };
+            let error = Diagnostic::error(
+                second,
+                format!("{name} is declared as `{here}` here, but {other} elsewhere"),
+            );
+            return Err(error.related(first, "the other declaration"));
+        }
+        if old.transient != new.transient && old.role.is_none() {
+            old.transient = false;
+            let warning = Diagnostic::warning(
+                second,
+                format!("{name} is `@transient` in only one declaration, so it is stored"),
+            );
+            return Err(warning.related(first, "the other declaration"));
+        }
+        match (&old.default_at, &new.default_at) {
+            (Some(first), Some(_)) if old.default != new.default => Err(Diagnostic::warning(
+                second,
+                format!("{name} already has another default"),
+            )
+            .related(first, "this one is used")),
+            (None, Some(_)) => {
+                (old.default, old.default_at) = (new.default, new.default_at);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn declared(
+    linked: &LinkedModule,
+    wanted: Namespace,
+    locate: impl Fn(&Span) -> Span,
+) -> Vec<Attribute> {
+    let values = linked
+        .interface
+        .values
+        .iter()
+        .filter_map(|(place, (ty, default))| {
+            let declaration = linked.unit.at(*place);
+            let Kind::Attribute {
+                namespace,
+                has_default,
+            } = declaration.kind
+            else {
+                return None;
+            };
+            let span = (namespace == wanted).then(|| locate(&linked.unit.name_span(*place)))?;
+            Some(Attribute {
+                default: default.clone(),
+                transient: declaration.hints.transient,
+                default_at: has_default.then(|| span.clone()),
+                declared_at: Some(span),
+                ..Attribute::plain(&declaration.name, ty.clone())
+            })
+        });
+    values.collect()
+}
+
+/// The ids of those names that are in one of the namespaces.
+pub fn indices<'a>(
+    names: impl IntoIterator<Item = &'a Name>,
+    of: &[Namespace],
+    table: &AttributeTable,
+) -> BTreeSet<AttributeId> {
+    names
+        .into_iter()
+        .filter(|(namespace, _)| of.contains(namespace))
+        .filter_map(|(_, name)| table.find(name))
+        .collect()
+}

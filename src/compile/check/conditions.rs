@@ -1,0 +1,182 @@
+//! The conditions of `--expect` and of the overlay's filter. Each becomes a probe: a hidden attribute, set after every step.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+
+use super::binder::Binder;
+use super::call::Call;
+use super::emitter::CheckedEmitter;
+use super::scope::Scope;
+use super::stack::{BoundInput, InputValue};
+use crate::compile::link::Linker;
+use crate::compile::options::Options;
+use crate::module::{Feature, Namespace, Reference, Type};
+use crate::program::FILTER;
+use crate::scene::{EmitterId, LINK_STRETCH, Overlay, Scene};
+use crate::source::{
+    Cause, Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, did_you_mean,
+};
+
+pub struct Condition {
+    /// The hidden attribute.
+    pub name: String,
+    /// `sparks: …` is for that emitter alone.
+    pub emitter: Option<String>,
+    pub code: Arc<SourceFile>,
+    /// For the filter in the scene's file.
+    written_at: Option<Span>,
+}
+
+pub fn wanted(scene: &Scene, options: &Options) -> Vec<Condition> {
+    let in_file = scene
+        .overlay
+        .as_ref()
+        .filter(|_| !options.probes.contains_key(FILTER));
+    let all = options
+        .probes
+        .iter()
+        .map(|(name, text)| (name.as_str(), text, None));
+    let all = all
+        .chain(in_file.map(|overlay| (FILTER, &overlay.value.filter, Some(overlay.span.clone()))));
+    let conditions =
+        all.filter(|(_, text, _)| !text.trim().is_empty())
+            .map(|(name, text, written_at)| {
+                let only = text
+                    .split_once(':')
+                    .filter(|(name, rest)| !rest.starts_with(':') && !name.ends_with(':'));
+                let code = SourceFile::new(
+                    scene.file.path.with_file_name("filter"),
+                    only.map_or(text, |(_, rest)| rest),
+                    false,
+                );
+                Condition {
+                    name: name.into(),
+                    emitter: only.map(|(emitter, _)| emitter.trim().into()),
+                    code,
+                    written_at,
+                }
+            });
+    conditions.collect()
+}
+
+impl Condition {
+    pub fn bind(&self, scope: Scope<'_>, linker: &Linker<'_>) -> Result<BoundInput, Diagnostic> {
+        let mut problems = Diagnostics::default();
+        let call = Binder {
+            scope,
+            linker,
+            sink: &mut problems,
+        }
+        .expression("a condition", &Type::BOOL, &Snippet::whole(&self.code));
+        problems.into_iter().next().map_or(Ok(()), Err)?;
+        let call = call.filter(is_read_only).ok_or_else(|| {
+            Diagnostic::error(&self.code.span(0..0), "a condition can read `Particle`, but not its neighbours, and cannot change anything")
+        })?;
+        Ok(BoundInput {
+            value: InputValue::Expression(call),
+            ..BoundInput::literal("probe", &self.name, Type::BOOL, Vec::new())
+        })
+    }
+}
+
+fn is_read_only(call: &Call) -> bool {
+    let reaches_out = |reference: &Reference| {
+        matches!(
+            reference,
+            Reference::Attribute(Namespace::Parent | Namespace::Child, _)
+                | Reference::Emit(_)
+                | Reference::Assert(_)
+        )
+    };
+    call.writes.is_empty()
+        && !call.needs(Feature::DebugLines)
+        && !call.mentions.keys().any(reaches_out)
+}
+
+/// Reports the mistakes in the scene's `[overlay]`, and returns the error of each condition that cannot be used.
+pub fn report(
+    scene: &Scene,
+    conditions: &[Condition],
+    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    sink: &mut Diagnostics,
+) -> BTreeMap<String, String> {
+    scene
+        .overlay
+        .iter()
+        .for_each(|overlay| check_attributes(overlay, emitters, sink));
+    let errors = conditions.iter().filter_map(|condition| {
+        let error = error_of(condition, emitters)?;
+        sink.extend(
+            condition
+                .written_at
+                .iter()
+                .map(|span| Diagnostic::error(span, &error)),
+        );
+        Some((condition.name.clone(), error))
+    });
+    errors.collect()
+}
+
+fn error_of(
+    condition: &Condition,
+    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+) -> Option<String> {
+    let names = || emitters.iter().map(|emitter| emitter.symbols.name.as_str());
+    if let Some(name) = condition
+        .emitter
+        .as_ref()
+        .filter(|name| names().all(|known| known != *name))
+    {
+        return Some(format!(
+            "there is no emitter `{name}`{}",
+            did_you_mean(name, names())
+        ));
+    }
+    let failures = emitters
+        .iter()
+        .flat_map(|emitter| &emitter.failed_probes)
+        .filter(|(name, _)| *name == condition.name);
+    let mut errors = failures.map(|(_, error)| error);
+    // A filter skips every emitter that it does not suit. An expectation skips only those that lack what it names.
+    let is_mistake = |error: &&Diagnostic| {
+        condition.name != FILTER
+            && !matches!(error.cause, Some(Cause::UnknownAttribute | Cause::NoChains))
+    };
+    let suits_none = emitters
+        .iter()
+        .flat_map(|emitter| &emitter.probes)
+        .all(|probe| probe.name != condition.name);
+    errors
+        .clone()
+        .find(is_mistake)
+        .or(errors.next().filter(|_| suits_none))
+        .map(|error| error.message.clone())
+}
+
+fn check_attributes(
+    Spanned {
+        value: overlay,
+        span,
+    }: &Spanned<Overlay>,
+    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    sink: &mut Diagnostics,
+) {
+    let known = || {
+        emitters
+            .iter()
+            .flat_map(|emitter| emitter.symbols.particle.names())
+            .chain([LINK_STRETCH])
+    };
+    let named = [&overlay.color, &overlay.arrows, &overlay.labels]
+        .into_iter()
+        .flatten()
+        .map(|path| Overlay::attribute_of(path));
+    for name in named.filter(|name| known().all(|other| other != *name)) {
+        sink.push(
+            Diagnostic::warning(span, format!("no emitter has the attribute `{name}`"))
+                .suggest(name, known()),
+        );
+    }
+}

@@ -1,0 +1,158 @@
+//! Checks a scene against its modules. It carries on after an error, so its result describes as much as is valid.
+
+mod attributes;
+mod binder;
+mod call;
+mod colliders;
+mod conditions;
+mod curve;
+mod data;
+mod declare;
+mod emitter;
+mod lint;
+mod literal;
+mod probe;
+mod renderers;
+mod scope;
+mod stack;
+mod standalone;
+mod stubs;
+mod symbols;
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+
+pub use self::attributes::{Attribute, AttributeTable, Role, indices};
+use self::binder::Binder;
+pub use self::call::{Call, Name};
+pub use self::colliders::BoundCollider;
+use self::emitter::EmitterChecker;
+pub use self::emitter::{BIRTH, CheckedEmitter, DEATH};
+pub use self::literal::to_words;
+pub use self::renderers::BoundRenderer;
+pub use self::scope::{Domain, Events, Scope};
+pub use self::stack::{BoundInput, InputValue, Item, Stack};
+pub use self::standalone::check_module;
+pub use self::stubs::grid_signature;
+pub use self::symbols::{EmitterSymbols, Symbols};
+use crate::compile::link::{LinkedEmitter, LinkedModule, Linker};
+use crate::compile::options::Options;
+use crate::module::{Handle, Kind, ModuleFinder, ShaderLibrary};
+use crate::scene::{self, EmitterId, Scene};
+use crate::source::{Diagnostics, Memo, Span, Vfs};
+
+pub struct Checked {
+    pub scene: Scene,
+    pub options: Options,
+    pub shaders: Arc<ShaderLibrary>,
+    pub symbols: Symbols,
+    /// `spawn` and `update`.
+    pub system: [Stack; 2],
+    pub colliders: Vec<BoundCollider>,
+    pub emitters: IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    /// For each of the options' probes that cannot be used, why.
+    pub probe_errors: BTreeMap<String, String>,
+    pub diagnostics: Diagnostics,
+}
+
+impl Checked {
+    /// The stacks that simulate, in running order. Materials are not among them.
+    pub fn stacks(&self) -> impl Iterator<Item = &Stack> {
+        self.system
+            .iter()
+            .chain(self.emitters.iter().flat_map(|emitter| &emitter.stacks))
+    }
+
+    /// Brings a span from an emitter's cached results up to date.
+    pub fn locate(&self, owner: Option<EmitterId>, span: &Span) -> Span {
+        owner.map_or_else(
+            || span.clone(),
+            |emitter| self.scene.emitters[emitter].relocation.apply(span),
+        )
+    }
+}
+
+pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked {
+    let mut diagnostics = Diagnostics::default();
+    let sink = &mut diagnostics;
+    let scene = scene::read(path, vfs, memo, sink);
+    let linker = &Linker::new(ModuleFinder::for_scene(vfs, memo, path), sink);
+    let system = linker.system(&scene, options, sink);
+    let linked: IndexVec<EmitterId, _> = scene
+        .emitters
+        .iter()
+        .map(|placed| linker.emitter(&placed.emitter, options))
+        .collect();
+
+    // Any module may use any declaration, so all are gathered before any code is checked.
+    let is_open = options.allows_missing_scene && scene.is_lone_emitter;
+    let (mut symbols, versions) = declare::scene(&scene, &system, &linked, is_open, linker, sink);
+
+    let mut binder = Binder {
+        scope: Scope::system(&symbols),
+        linker,
+        sink,
+    };
+    let colliders = scene
+        .colliders
+        .iter()
+        .map(|collider| binder.collider(collider, options))
+        .collect();
+    let system = system
+        .each_ref()
+        .map(|(linked, written)| binder.stack(linked, written, &options.given));
+    lint::stacks(&symbols, &system, sink);
+
+    let conditions = conditions::wanted(&scene, options);
+    let (scene_hash, emitters_hash) = (
+        symbols.scene_hash(),
+        LazyCell::new(|| symbols.emitters_hash()),
+    );
+    let emitters = linked.iter_enumerated().map(|(id, linked)| {
+        let symbols_key = (
+            versions[id],
+            scene_hash,
+            can_reach_others(linked).then(|| *emitters_hash),
+        );
+        let checker = EmitterChecker::new(id, linked, &scene, options, &conditions);
+        let checked = checker.check(&symbols, symbols_key, linker);
+        sink.extend_relocated(&checked.problems, &scene.emitters[id].relocation);
+        checked
+    });
+    let emitters: IndexVec<EmitterId, _> = emitters.collect();
+    let probe_errors = conditions::report(&scene, &conditions, &emitters, sink);
+    symbols.emitters = emitters
+        .iter()
+        .map(|emitter| emitter.symbols.clone())
+        .collect();
+
+    diagnostics.sort();
+    let (options, shaders) = (options.clone(), linker.shaders.clone());
+    Checked {
+        scene,
+        options,
+        shaders,
+        symbols,
+        system,
+        colliders,
+        emitters,
+        probe_errors,
+        diagnostics,
+    }
+}
+
+/// Whether an emitter has handlers, grids or readers. Only then does it depend on what other emitters declare.
+fn can_reach_others(linked: &LinkedEmitter) -> bool {
+    let modules = linked
+        .stacks()
+        .flat_map(|(stack, _)| &stack.items)
+        .filter_map(|item| item.module.as_deref());
+    let mut inputs = modules.flat_map(LinkedModule::input_declarations);
+    !linked.written.handlers.is_empty()
+        || !linked.written.grids.is_empty()
+        || inputs.any(|input| matches!(input.kind, Kind::Handle(Handle::Reader | Handle::Grid)))
+}

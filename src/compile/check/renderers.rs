@@ -1,0 +1,130 @@
+//! Binds an emitter's renderers: their properties, textures and meshes.
+
+use std::sync::Arc;
+
+use super::binder::Binder;
+use super::call::Call;
+use super::scope::Domain;
+use super::stack::{BoundInput, Stack};
+use crate::compile::link::Linker;
+use crate::data::Bitmap;
+use crate::mesh::Mesh;
+use crate::module::{Hints, Namespace, Type};
+use crate::program::Trail;
+use crate::scene::{self, Geometry, Input, PROPERTIES};
+use crate::source::{Diagnostic, Snippet, Span, Spanned};
+
+pub struct BoundRenderer {
+    /// The renderer's place among its emitter's.
+    pub index: usize,
+    /// Named after the renderer.
+    pub material: Stack,
+    /// Those that have a key.
+    pub properties: Vec<BoundInput>,
+    pub texture: Option<Arc<Bitmap>>,
+    pub mesh: Option<Arc<Mesh>>,
+    pub trail: Option<Trail>,
+}
+
+impl BoundRenderer {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.material
+            .calls()
+            .chain(self.properties.iter().filter_map(BoundInput::call))
+    }
+
+    pub fn property(&self, name: &str) -> Option<&BoundInput> {
+        self.properties
+            .iter()
+            .find(|property| property.name == name)
+    }
+}
+
+impl Binder<'_> {
+    pub fn renderer(
+        &mut self,
+        index: usize,
+        written: &scene::Renderer,
+        material: Stack,
+        step_rate: f64,
+    ) -> BoundRenderer {
+        self.scope.domain = Domain::Property;
+        let geometry = written.style.kind.geometry;
+        let trail = (geometry == Geometry::Trails).then(|| Trail::new(&written.style, step_rate));
+        let mut properties = Vec::new();
+        for property in &PROPERTIES {
+            let given = written
+                .properties
+                .iter()
+                .find(|(key, _)| key.value == property.name);
+            // The kernel that records a trail needs something to call.
+            let is_recorded = property.name == "position" && trail.is_some();
+            let recorded = is_recorded.then(|| implied("Particle.position", &written.span));
+            let Some(input) = given.map_or(recorded.as_ref(), |(_, input)| input.as_ref()) else {
+                continue;
+            };
+            let bare = self.bare_attribute(input, &property.ty);
+            let bound = self.field(
+                &material.path,
+                property.name,
+                property.ty.clone(),
+                bare.as_ref().unwrap_or(input),
+            );
+            let hints = Hints {
+                range: Some(property.range),
+                ..Hints::default()
+            };
+            properties.extend(bound.map(|bound| BoundInput { hints, ..bound }));
+        }
+        let (Linker { vfs, memo, .. }, sink) = (self.linker, &mut *self.sink);
+        let texture = written
+            .texture
+            .as_ref()
+            .and_then(|Spanned { value, span }| {
+                let bitmap = Bitmap::load(&vfs.beside(span, value), vfs, memo);
+                sink.accept(bitmap.map_err(|why| Diagnostic::error(span, why)))
+            });
+        let mesh = (geometry == Geometry::Mesh).then(|| {
+            let name = written
+                .mesh
+                .clone()
+                .unwrap_or_else(|| written.span.holding("sphere".into()));
+            sink.accept(Mesh::named(&name, vfs, memo))
+        });
+        BoundRenderer {
+            index,
+            material,
+            properties,
+            texture,
+            mesh: mesh.flatten(),
+            trail,
+        }
+    }
+
+    /// `"heat"` stands for `"Particle.heat"`.
+    fn bare_attribute(&self, input: &Spanned<Input>, ty: &Type) -> Option<Spanned<Input>> {
+        let Input::Expression(snippet) = &input.value else {
+            return None;
+        };
+        let attribute = self
+            .scope
+            .table(Namespace::Particle)?
+            .get(snippet.text.trim())?;
+        let (own, lacks_alpha) = (
+            format!("Particle.{}", attribute.name),
+            (&attribute.ty, ty) == (&Type::VEC3, &Type::VEC4),
+        );
+        Some(implied(
+            &if lacks_alpha {
+                format!("vec4f({own}, 1.0)")
+            } else {
+                own
+            },
+            &input.span,
+        ))
+    }
+}
+
+fn implied(code: &str, span: &Span) -> Spanned<Input> {
+    span.holding(Input::Expression(Snippet::implied(code, span)))
+}

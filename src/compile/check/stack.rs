@@ -1,0 +1,106 @@
+//! A checked stack: every item has its module, and every input its value.
+
+use super::call::Call;
+use super::scope::{Domain, Events, Scope};
+use super::symbols::Symbols;
+use crate::module::{Hints, Type};
+use crate::program::Curve;
+use crate::scene::{EmitterId, EngineModule, SaveLocation, StackId};
+use crate::source::Span;
+
+#[derive(Clone)]
+pub enum InputValue {
+    Literal(Vec<u32>),
+    Expression(Call),
+    Curve { curve: Curve, at: Call },
+}
+
+#[derive(Clone)]
+pub struct BoundInput {
+    pub name: String,
+    /// Such as `sparks/particle_update/drag/drag`.
+    pub path: String,
+    pub ty: Type,
+    pub hints: Hints,
+    pub value: InputValue,
+    /// Where a new value for it can be saved.
+    pub save_location: Option<SaveLocation>,
+}
+
+impl BoundInput {
+    /// A key that the scene leaves at its default.
+    pub fn literal(owner: &str, name: &str, ty: Type, words: Vec<u32>) -> Self {
+        Self {
+            name: name.into(),
+            path: format!("{owner}/{name}"),
+            ty,
+            hints: Hints::default(),
+            value: InputValue::Literal(words),
+            save_location: None,
+        }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match &self.value {
+            InputValue::Literal(_) => None,
+            InputValue::Expression(call) | InputValue::Curve { at: call, .. } => Some(call),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub name: String,
+    pub path: String,
+    pub span: Span,
+    pub enabled: bool,
+    pub enabled_in_file: bool,
+    /// For an item that the emitter's transform stands for.
+    pub engine_module: Option<EngineModule>,
+    pub call: Call,
+    pub inputs: Vec<BoundInput>,
+}
+
+impl Item {
+    /// The module, and the expressions of its inputs.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.inputs
+            .iter()
+            .filter_map(BoundInput::call)
+            .chain([&self.call])
+    }
+}
+
+pub struct Stack {
+    pub id: StackId,
+    pub name: String,
+    /// Such as `sparks/particle_update`.
+    pub path: String,
+    pub domain: Domain,
+    pub emitter: Option<EmitterId>,
+    pub events: Events,
+    pub items: Vec<Item>,
+    /// A stage's `iterations`, or a handler's `spawn`.
+    pub count: Option<BoundInput>,
+}
+
+impl Stack {
+    pub fn scope<'a>(&self, symbols: &'a Symbols) -> Scope<'a> {
+        Scope {
+            symbols,
+            domain: self.domain,
+            emitter: self.emitter,
+            events: self.events,
+        }
+    }
+
+    pub fn enabled(&self) -> impl Iterator<Item = &Item> + Clone {
+        self.items.iter().filter(|item| item.enabled)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.enabled()
+            .flat_map(Item::calls)
+            .chain(self.count.as_ref().and_then(BoundInput::call))
+    }
+}

@@ -1,0 +1,87 @@
+//! Hashes all that an emitter's code depends on. Whatever this phase reads from the plan must be covered here.
+//!
+//! `compile/tests/incremental.rs` compares cached builds with fresh ones.
+
+use std::collections::BTreeSet;
+
+use crate::compile::check::{Checked, CheckedEmitter, Events};
+use crate::compile::options::is_under;
+use crate::compile::plan::Plan;
+use crate::scene::EmitterId;
+use crate::source::hash_of;
+
+/// What every emitter's code can depend on.
+pub fn scene(plan: &Plan<'_>) -> u64 {
+    let Checked {
+        scene,
+        options,
+        shaders,
+        ..
+    } = plan.checked;
+    let colliders = plan.colliders.active.iter().map(|collider| {
+        (
+            collider.shape,
+            collider.function.as_ref().map(|call| call.linked.hash),
+        )
+    });
+    let data = plan.data.iter().map(|(data, start)| (data.key, start));
+    hash_of((
+        (
+            shaders.hash,
+            scene.seed,
+            scene.looping.loops > 1,
+            options.unchecked,
+        ),
+        (&plan.system, plan.debugging.trace, plan.debugging.lines),
+        (colliders.collect::<Vec<_>>(), data.collect::<Vec<_>>()),
+    ))
+}
+
+pub fn emitter(plan: &Plan<'_>, emitter: &CheckedEmitter) -> u64 {
+    let (options, name) = (&plan.checked.options, &emitter.symbols.name);
+    let curves = options
+        .curves
+        .iter()
+        .filter(|(path, _)| is_under(path, name))
+        .map(|(path, curve)| (path, curve.size, curve.words()));
+    let handlers = plan
+        .events
+        .handlers_of(emitter.id)
+        .map(|handler| (handler.counter, handler.limit, handler.firsts));
+    let placed = emitters_used(emitter).into_iter().map(|id| {
+        let grids: Vec<_> = plan.grids[id]
+            .iter()
+            .map(|grid| (grid.words(), &grid.columns))
+            .collect();
+        (
+            plan.emitters[id].version,
+            grids,
+            plan.events.of(id).collect::<Vec<_>>(),
+        )
+    });
+    hash_of((
+        emitter.version,
+        options.traced.as_ref() == Some(name),
+        curves.collect::<Vec<_>>(),
+        handlers.collect::<Vec<_>>(),
+        placed.collect::<Vec<_>>(),
+    ))
+}
+
+/// The emitter itself, and those whose particles, grids or events it uses.
+fn emitters_used(emitter: &CheckedEmitter) -> BTreeSet<EmitterId> {
+    let inputs = emitter.calls().flat_map(|call| {
+        call.readers
+            .values()
+            .copied()
+            .chain(call.grids.values().map(|grid| grid.emitter))
+    });
+    let sources = emitter.stacks.iter().filter_map(|stack| {
+        if let Events::Of(source) = stack.events {
+            Some(source)
+        } else {
+            None
+        }
+    });
+    inputs.chain(sources).chain([emitter.id]).collect()
+}

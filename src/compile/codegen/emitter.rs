@@ -1,0 +1,237 @@
+//! The kernels of one emitter.
+
+use super::fingerprint::fingerprint;
+use super::generator::{FusedKernel, Generator};
+use super::renderers::RendererCode;
+use super::spec::{Destination, Entry, Export, KernelSpec};
+use crate::compile::check::{BIRTH, CheckedEmitter, DEATH, Domain, Item, Stack};
+use crate::compile::plan::{IterationPlan, Published, published_for};
+use crate::program::{Fingerprints, Timing, TraceSite};
+use crate::scene::{MAIN_STACKS, StackId};
+
+pub struct EmitterCode {
+    pub emitter_spawn: Option<FusedKernel>,
+    pub emitter_update: FusedKernel,
+    pub particle_spawn: FusedKernel,
+    pub particle_update: FusedKernel,
+    /// The stages that have anything to run, each with its index.
+    pub stages: Vec<(usize, FusedKernel)>,
+    /// Marks the particles whose time is up, if `particle_update` does not.
+    pub expire: Option<FusedKernel>,
+    /// Raises `death`, if anything handles it.
+    pub raise_deaths: Option<FusedKernel>,
+    /// For each handler that is switched on, its kernels in running order.
+    pub handlers: Vec<Vec<FusedKernel>>,
+    pub trails: Vec<FusedKernel>,
+    /// Stores the computed attributes that are watched or published, and the probes.
+    pub watch: Option<FusedKernel>,
+    pub renderers: Vec<RendererCode>,
+    pub trace_sites: Vec<TraceSite>,
+    pub fingerprints: Fingerprints,
+}
+
+impl<'a> Generator<'a> {
+    pub fn emitter(&mut self, emitter: &'a CheckedEmitter) -> EmitterCode {
+        let (plan, own) = (self.plan, &self.plan.emitters[emitter.id]);
+        let [emitter_spawn, _, particle_spawn, particle_update] =
+            MAIN_STACKS.map(|(id, _)| emitter.stack(id));
+        let built_in = |event: &str| {
+            plan.events
+                .built_in(emitter.id, event, &plan.checked.symbols)
+        };
+        let each_particle = || {
+            KernelSpec::new(
+                Entry::Particles,
+                Domain::Particle,
+                Some(emitter.id),
+                own.header,
+            )
+        };
+        let first_step = emitter
+            .stacks
+            .iter()
+            .filter(|stack| emitter.written.runs_once(stack.id));
+        let transform = emitter
+            .stack(StackId::EmitterUpdate)
+            .enabled()
+            .filter(|item| item.engine_module.is_some());
+        EmitterCode {
+            emitter_spawn: emitter_spawn.enabled().next().map(|_| {
+                self.stack_kernel(emitter_spawn, &self.stack_spec(Entry::Once, emitter_spawn))
+            }),
+            emitter_update: self.emitter_update(emitter),
+            particle_spawn: self.stack_kernel(
+                particle_spawn,
+                &KernelSpec {
+                    raises: built_in(BIRTH),
+                    ..self.stack_spec(Entry::Spawn, particle_spawn)
+                },
+            ),
+            particle_update: self.substep_kernel(emitter, particle_update),
+            stages: active_stages(emitter)
+                .map(|(index, stage)| (index, self.substep_kernel(emitter, stage)))
+                .collect(),
+            expire: own.expires_late.then(|| {
+                self.kernel(
+                    "deaths",
+                    &KernelSpec {
+                        expires: true,
+                        ..each_particle()
+                    },
+                )
+            }),
+            raise_deaths: built_in(DEATH).filter(|_| own.can_die).map(|deaths| {
+                self.kernel(
+                    "events",
+                    &KernelSpec {
+                        raises: Some(deaths),
+                        ..each_particle()
+                    },
+                )
+            }),
+            handlers: plan
+                .events
+                .handlers_of(emitter.id)
+                .map(|handler| self.handler(handler, particle_spawn))
+                .collect(),
+            trails: emitter
+                .renderers
+                .iter()
+                .filter_map(|renderer| self.trail_kernel(emitter.id, renderer))
+                .collect(),
+            watch: self.watch(emitter),
+            renderers: emitter
+                .renderers
+                .iter()
+                .map(|renderer| self.renderer(emitter, renderer))
+                .collect(),
+            trace_sites: std::mem::take(&mut self.trace_sites),
+            fingerprints: Fingerprints {
+                first_step: fingerprint(first_step.flat_map(Stack::enabled), false),
+                particle_spawn: fingerprint(particle_spawn.enabled(), false),
+                transform: fingerprint(transform, true),
+            },
+        }
+    }
+
+    fn emitter_update(&mut self, emitter: &'a CheckedEmitter) -> FusedKernel {
+        let (own, stack) = (
+            &self.plan.emitters[emitter.id],
+            emitter.stack(StackId::EmitterUpdate),
+        );
+        let continues = |item: &&Item| {
+            item.call
+                .linked
+                .unit
+                .root()
+                .main()
+                .is_some_and(|main| main.hints.continues)
+        };
+        let exports =
+            active_stages(emitter).filter_map(|(index, stage)| match own.iterations[index] {
+                IterationPlan::Computed { offset, most } => Some(Export {
+                    input: stage.count.as_ref()?,
+                    to: Destination::State(offset),
+                    owner: &stage.name,
+                    most: Some(most),
+                }),
+                _ => None,
+            });
+        // As `shaders/kernel/emitter.wgsl` reads it.
+        let (Timing { start, stop, loops }, grids) = (own.timing, &self.plan.grids[emitter.id]);
+        let system_repeats = u32::from(self.plan.checked.scene.looping.loops > 1);
+        let mut table = vec![
+            start,
+            stop,
+            system_repeats,
+            grids.len() as u32,
+            loops.duration,
+            loops.period,
+            loops.count,
+            0,
+        ];
+        table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
+        let continuing = emitter
+            .stack(StackId::EmitterSpawn)
+            .enabled()
+            .filter(continues)
+            .collect();
+        self.stack_kernel(
+            stack,
+            &KernelSpec {
+                continuing,
+                exports: exports.collect(),
+                table,
+                ages: true,
+                ..self.stack_spec(Entry::Emitter, stack)
+            },
+        )
+    }
+
+    /// `particle_update` or a stage.
+    fn substep_kernel(&mut self, emitter: &'a CheckedEmitter, stack: &'a Stack) -> FusedKernel {
+        let (id, own) = (emitter.id, &self.plan.emitters[emitter.id]);
+        let calls = stack.enabled().flat_map(Item::calls);
+        let wanted = published_for(calls, Some(id), &self.plan.checked.symbols)
+            .remove(&id)
+            .unwrap_or_default();
+        let mut spec = self.stack_spec(Entry::Particles, stack);
+        spec.header.substeps = emitter.written.substeps;
+        match stack.domain {
+            Domain::Chain => spec.entry = Entry::Chains,
+            Domain::Cell(grid) => {
+                (spec.entry, spec.header.capacity) =
+                    (Entry::Cells, self.plan.grids[id][grid].shape.cells())
+            }
+            _ if wanted.contains(&Published::NeighbourGrid) => {
+                (spec.entry, spec.table) = (Entry::ParticlesByCell, own.neighbours.clone())
+            }
+            _ => {}
+        }
+        if let StackId::Stage(index) = stack.id
+            && let IterationPlan::Computed { offset, .. } = own.iterations[index]
+        {
+            spec.header.iteration_limit = offset;
+        }
+        spec.skips_deferred_kills = own.handlers_kill && stack.domain.has_particles();
+        spec.ages = stack.id == StackId::ParticleUpdate;
+        spec.expires = spec.ages && own.has_lifetime && !own.expires_late;
+        FusedKernel {
+            publishes: vec![(id, wanted)],
+            ..self.stack_kernel(stack, &spec)
+        }
+    }
+
+    fn watch(&mut self, emitter: &'a CheckedEmitter) -> Option<FusedKernel> {
+        let mut columns = emitter
+            .symbols
+            .particle
+            .attributes
+            .iter()
+            .zip(&self.plan.emitters[emitter.id].layout.columns);
+        columns
+            .any(|(attribute, column)| attribute.is_derived() && !column.lanes.is_empty())
+            .then(|| {
+                let exports = emitter.probes.iter().map(|input| Export {
+                    input,
+                    to: Destination::Attribute,
+                    owner: "filter",
+                    most: None,
+                });
+                self.kernel(
+                    "watch",
+                    &KernelSpec {
+                        exports: exports.collect(),
+                        computes: true,
+                        ..self.spec(Entry::Particles, Domain::Particle)
+                    },
+                )
+            })
+    }
+}
+
+fn active_stages(emitter: &CheckedEmitter) -> impl Iterator<Item = (usize, &Stack)> {
+    emitter
+        .stages()
+        .filter(|(_, stage)| stage.enabled().next().is_some())
+}

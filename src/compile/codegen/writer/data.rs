@@ -1,0 +1,49 @@
+//! Reads of data from files.
+
+use super::KernelWriter;
+use crate::compile::check::Call;
+use crate::compile::wgsl::names;
+use crate::module::Reference;
+
+impl KernelWriter<'_> {
+    /// Defines what a unit asks of its data, as calls of the functions in `shaders/data/`.
+    pub(super) fn data(&mut self, call: &Call, unit: usize) {
+        for (reference, span) in &call.mentions {
+            let Reference::Data { source, query } = reference else {
+                continue;
+            };
+            let (Ok(Some(accessor)), Some(bound)) = (
+                call.data_accessor(source, query, span),
+                call.data.get(source),
+            ) else {
+                continue;
+            };
+            let start = self.params.word(self.plan.data_start(&bound.data));
+            let argument = accessor
+                .parameter
+                .map(|(name, _)| format!(", {name}"))
+                .unwrap_or_default();
+            let mut places: Vec<String> = accessor
+                .places
+                .iter()
+                .map(|place| format!(", {}", self.params.word(*place)))
+                .collect();
+            places.resize(places.len().max(1), String::new());
+            let parts: Vec<String> = places
+                .iter()
+                .map(|place| format!("{}({start}{place}{argument})", accessor.function))
+                .collect();
+            let value = if let [whole] = &parts[..] {
+                whole.clone()
+            } else {
+                format!("{}({})", accessor.result, parts.join(", "))
+            };
+            let name = names::data(unit, source, query);
+            self.code.line(format!(
+                "fn {name}({}) -> {} {{ return {value}; }}",
+                accessor.signature(),
+                accessor.result
+            ));
+        }
+    }
+}

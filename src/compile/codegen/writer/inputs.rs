@@ -1,0 +1,59 @@
+//! Gives an input its value before a module runs.
+
+use super::KernelWriter;
+use crate::compile::check::{BoundInput, Call, InputValue};
+use crate::compile::wgsl::names;
+use crate::module::{Scalar, Type};
+
+impl KernelWriter<'_> {
+    /// Declares the variable and assigns it. A fault in its expression is reported under `module`.
+    pub(super) fn set_input(&mut self, input: &BoundInput, variable: &str, module: &str) {
+        self.code.variable(variable, &input.ty);
+        match &input.value {
+            InputValue::Literal(_) => {
+                let value = self.params.value(
+                    self.plan.values_of(self.spec.emitter).find(input),
+                    &input.ty,
+                );
+                self.statement(format!("{variable} = {value};"));
+            }
+            InputValue::Expression(call) => {
+                self.evaluate(call, variable, &input.ty, &input.path, module)
+            }
+            InputValue::Curve { curve, at } => {
+                let time = names::input(self.next_unit(), "at");
+                self.code.variable(&time, &Type::F32);
+                self.evaluate(at, &time, &Type::F32, &input.path, module);
+                let (size, scalar) = input.ty.shape().unwrap_or((1, Scalar::F32));
+                let sample = format!(
+                    "sample_curve({}, {time}).{}",
+                    self.params
+                        .list(&self.plan.curve(&input.path, curve).words()),
+                    &"xyzw"[..size]
+                );
+                let value = if scalar == Scalar::F32 {
+                    sample
+                } else {
+                    format!("{}(round({sample}))", input.ty.wgsl())
+                };
+                self.statement(format!("{variable} = {value};"));
+            }
+        }
+    }
+
+    fn evaluate(&mut self, call: &Call, variable: &str, ty: &Type, stream: &str, module: &str) {
+        let conversion = match &call.result {
+            Some(result) if result == ty => String::new(),
+            Some(Type::Scalar(Scalar::I32)) if *ty == Type::U32 => "pl_at_least_zero".into(),
+            _ => ty.wgsl(),
+        };
+        let unit = self.next_unit();
+        self.call(
+            call,
+            unit,
+            &format!("{variable} = {conversion}"),
+            stream,
+            module,
+        );
+    }
+}

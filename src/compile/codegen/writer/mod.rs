@@ -1,0 +1,482 @@
+//! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
+
+mod cells;
+mod chain;
+mod data;
+mod events;
+mod faults;
+mod inputs;
+mod readers;
+mod renderer;
+mod scene;
+
+mod storage;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use self::renderer::write_renderer;
+use super::params::Params;
+use super::spec::{Destination, Entry, Export, KernelSpec};
+use crate::compile::check::{Attribute, AttributeTable, Call, Domain, Item, Role, Scope, indices};
+use crate::compile::plan::{Plan, ValueRef};
+use crate::compile::wgsl::{Code, names};
+use crate::module::{ENGINE, Feature, Namespace, Reference, Scalar};
+use crate::program::{AttributeId, FaultKind, Site, TraceSite};
+use crate::source::Span;
+
+/// Writes one kernel. The files of this folder each add a part of the job.
+struct KernelWriter<'a> {
+    plan: &'a Plan<'a>,
+    spec: &'a KernelSpec<'a>,
+    scope: Scope<'a>,
+    /// The namespace that the domain writes. The ids below are of this table.
+    table: &'a AttributeTable,
+    read: BTreeSet<AttributeId>,
+    written: BTreeSet<AttributeId>,
+    code: &'a mut Code,
+    params: &'a mut Params,
+    /// The statements of `run`.
+    body: Vec<String>,
+    units: usize,
+    declared: BTreeSet<String>,
+    sites: Vec<Site>,
+    /// The code that new fault sites point at.
+    fault_span: Option<Span>,
+    traced: &'a mut Vec<TraceSite>,
+    scratch_lanes: u32,
+    /// Each variable that holds a fault's site, and whether it is reported. A transient's is only passed on.
+    fault_origins: BTreeMap<String, bool>,
+}
+
+/// What the rest of the compiler needs to know about a kernel's code.
+pub struct Written {
+    /// The faults that it can report.
+    pub sites: Vec<Site>,
+    /// The words of scratch memory that it needs for each particle.
+    pub scratch_lanes: u32,
+}
+
+/// Adds the modules and a function `run` to the code, and to `traced` the records that it can write.
+pub fn write<'a>(
+    plan: &'a Plan<'a>,
+    spec: &KernelSpec<'a>,
+    code: &mut Code,
+    params: &mut Params,
+    traced: &mut Vec<TraceSite>,
+) -> Written {
+    let mut writer = KernelWriter::new(plan, spec, code, params, traced);
+    writer.add_what_the_engine_touches();
+    writer.run();
+    Written {
+        sites: writer.sites,
+        scratch_lanes: writer.scratch_lanes,
+    }
+}
+
+impl<'a> KernelWriter<'a> {
+    fn new(
+        plan: &'a Plan<'a>,
+        spec: &'a KernelSpec<'a>,
+        code: &'a mut Code,
+        params: &'a mut Params,
+        traced: &'a mut Vec<TraceSite>,
+    ) -> Self {
+        let scope = spec.scope(plan);
+        let own = spec.domain.own();
+        let table = scope.table(own).unwrap_or(&scope.symbols.system);
+        let read = indices(
+            spec.all_calls(plan)
+                .into_iter()
+                .flat_map(|call| &call.reads),
+            &[own],
+            table,
+        );
+        let written = indices(spec.calls().flat_map(|call| &call.writes), &[own], table);
+        let (body, declared, sites, fault_origins) = Default::default();
+        Self {
+            plan,
+            spec,
+            scope,
+            table,
+            read,
+            written,
+            code,
+            params,
+            body,
+            units: 0,
+            scratch_lanes: 0,
+            declared,
+            sites,
+            fault_origins,
+            traced,
+            fault_span: None,
+        }
+    }
+
+    fn add_what_the_engine_touches(&mut self) {
+        let role = |role: Role| self.table.with_role(role);
+        if self.spec.ages {
+            self.written.extend(role(Role::Age));
+            if let Some(previous) = role(Role::PreviousPosition)
+                .filter(|index| self.read.contains(index) || self.is_stored(*index))
+            {
+                self.written.insert(previous);
+                self.read.extend(role(Role::Position));
+            }
+        }
+        self.add_what_events_touch();
+        if self.spec.computes {
+            let watched: Vec<AttributeId> = self
+                .table
+                .attributes
+                .indices()
+                .filter(|index| self.attribute(*index).is_derived() && self.is_stored(*index))
+                .collect();
+            self.read.extend(watched);
+        }
+        if self.spec.expires
+            || role(Role::NormalizedAge).is_some_and(|index| self.read.contains(&index))
+        {
+            self.read
+                .extend([Role::Age, Role::Lifetime].into_iter().filter_map(role));
+        }
+    }
+
+    fn run(&mut self) {
+        let links = self.scope.links().unwrap_or(1);
+        self.code.line(format!("const LINKS = {links}u;"));
+        if self.params.header.iteration_limit != 0 {
+            self.statement("if iteration >= state[params.iteration_limit] { return; }");
+        }
+        if self.spec.skips_deferred_kills {
+            self.statement("if has_deferred_kill(slot / LINKS) { return; }");
+        }
+        self.find_spawn_origin();
+        self.load_shared(&self.spec.all_calls(self.plan));
+        match self.spec.domain {
+            Domain::Chain => self.define_chain(),
+            Domain::Cell(_) => self.load_cell(),
+            _ => self.load_own(),
+        }
+        if self.spec.ages {
+            self.advance_age();
+        }
+        if self.spec.queries_scene() {
+            self.define_scene();
+        }
+        if self.spec.entry == Entry::PlaceColliders {
+            self.export_collider_values();
+        }
+        if !self.spec.continuing.is_empty() {
+            self.statement("if state[params.record + STEPS] > 0u {");
+            self.spec.continuing.iter().for_each(|item| self.item(item));
+            self.statement("}");
+        }
+        self.define_raising();
+        self.open_event();
+        self.spec.items.iter().for_each(|item| self.item(item));
+        self.spec
+            .exports
+            .iter()
+            .for_each(|export| self.export(export));
+        self.close_event();
+        self.raise_built_in();
+        if self.spec.computes {
+            self.compute(&self.read.clone());
+        }
+        self.statement("");
+        self.report_faults();
+        match self.spec.domain {
+            Domain::Chain => {}
+            Domain::Cell(_) => self.store_cell(),
+            _ => self.store_own(),
+        }
+        let parameters = if matches!(self.spec.domain, Domain::System | Domain::Emitter) {
+            ""
+        } else {
+            "slot: u32"
+        };
+        self.code.line(format!("\nfn run({parameters}) {{"));
+        self.fault_origins
+            .keys()
+            .for_each(|origin| self.code.line(format!("    var {origin} = NO_FAULT;")));
+        self.body
+            .iter()
+            .for_each(|statement| self.code.line(format!("    {statement}").trim_end()));
+        self.code.line("}");
+    }
+
+    fn statement(&mut self, statement: impl Into<String>) {
+        self.body.push(statement.into());
+    }
+
+    /// A transient that the pass does not read, and that no one watches, is left for the driver to optimise away.
+    fn is_unused(&self, index: AttributeId) -> bool {
+        self.attribute(index).transient
+            && !self.read.contains(&index)
+            && !self.is_stored(index)
+            && !self.is_traced()
+    }
+
+    fn has_particles(&self) -> bool {
+        self.spec.domain.has_particles()
+    }
+
+    /// Declares the variable of an attribute, once, and names it.
+    fn variable(&mut self, namespace: Namespace, name: &str) -> String {
+        let variable = names::attribute(namespace, name);
+        if let Some(ty) = self
+            .scope
+            .type_of(namespace, name)
+            .filter(|_| self.declared.insert(variable.clone()))
+        {
+            self.code.variable(&variable, &ty);
+        }
+        variable
+    }
+
+    fn attribute(&self, index: AttributeId) -> &'a Attribute {
+        &self.table.attributes[index]
+    }
+
+    /// An attribute of the domain's own namespace. Over chains, that of the particle at `link`.
+    fn own(&mut self, index: AttributeId) -> String {
+        match (self.spec.domain.own(), &self.attribute(index).name) {
+            (Namespace::Chain, name) => names::attribute(Namespace::Chain, name) + "(link)",
+            (namespace, name) => self.variable(namespace, name),
+        }
+    }
+
+    fn own_role(&mut self, role: Role) -> String {
+        self.table
+            .with_role(role)
+            .map(|index| self.own(index))
+            .unwrap_or_default()
+    }
+
+    /// Fills in everything that the modules read from outside their own namespace.
+    fn load_shared(&mut self, calls: &[&Call]) {
+        let mentioned = calls.iter().flat_map(|call| call.mentions.keys());
+        for reference in mentioned.collect::<BTreeSet<_>>() {
+            let Reference::Attribute(namespace, name) = reference else {
+                continue;
+            };
+            if matches!(namespace, Namespace::Chain | Namespace::Event) {
+                continue;
+            }
+            let variable = self.variable(*namespace, name);
+            let is_read = calls
+                .iter()
+                .any(|call| call.reads.contains(&(*namespace, name.clone())));
+            let index = self
+                .scope
+                .table(*namespace)
+                .and_then(|table| table.find(name));
+            let value = match (namespace, index) {
+                _ if !is_read
+                    || [Namespace::Particle, self.spec.domain.own()].contains(namespace) =>
+                {
+                    continue;
+                }
+                (Namespace::Parent | Namespace::Child, _) => self.neighbour(*namespace, name),
+                (Namespace::Engine, Some(index)) => ENGINE[index.index()].wgsl.into(),
+                (Namespace::User, Some(index)) => self.params.value(
+                    ValueRef::User(index),
+                    &self.scope.symbols.user.attributes[index].ty,
+                ),
+                (_, Some(index)) => self.load_variable(*namespace, index),
+                (_, None) => continue,
+            };
+            self.statement(format!("{variable} = {value};"));
+        }
+    }
+
+    fn advance_age(&mut self) {
+        let age = self.own_role(Role::Age);
+        self.statement(format!("{age} = advance_age({age});"));
+        if self
+            .table
+            .with_role(Role::PreviousPosition)
+            .is_some_and(|index| self.written.contains(&index))
+        {
+            let (previous, position) = (
+                self.own_role(Role::PreviousPosition),
+                self.own_role(Role::Position),
+            );
+            self.statement(format!("{previous} = {position};"));
+        }
+    }
+
+    /// WGSL that works out a computed attribute of the particle at `slot`.
+    fn formula(&mut self, index: AttributeId) -> Option<String> {
+        self.formula_with(self.attribute(index).role, Self::own_role)
+    }
+
+    fn formula_with(
+        &mut self,
+        role: Option<Role>,
+        other: impl Fn(&mut Self, Role) -> String,
+    ) -> Option<String> {
+        Some(match role? {
+            Role::NormalizedAge => {
+                format!(
+                    "normalized_age({}, {})",
+                    other(self, Role::Age),
+                    other(self, Role::Lifetime)
+                )
+            }
+            Role::LinkIndex => "slot % LINKS".into(),
+            Role::LinkOrder => "link_order(slot % LINKS)".into(),
+            Role::ChainId => "words[slot] / LINKS".into(),
+            _ => return None,
+        })
+    }
+
+    /// Brings the computed attributes among `wanted` up to date. Over chains they always are.
+    fn compute(&mut self, wanted: &BTreeSet<AttributeId>) {
+        for index in wanted.iter().filter(|_| self.spec.domain != Domain::Chain) {
+            if let Some(value) = self.formula(*index) {
+                let variable = self.own(*index);
+                self.statement(format!("{variable} = {value};"));
+            }
+        }
+    }
+
+    fn item(&mut self, item: &Item) {
+        self.statement("");
+        self.statement(format!("// {}", item.name.escape_default()));
+        let unit = self.next_unit();
+        let written = indices(
+            item.calls().flat_map(|call| &call.writes),
+            &[self.spec.domain.own()],
+            self.table,
+        );
+        self.trace_before(item, &written);
+        self.fault_span = Some(item.call.code_at());
+        let sent = self.sent_by(&item.call);
+        let read = indices(
+            item.calls().flat_map(|call| &call.reads),
+            &[self.spec.domain.own()],
+            self.table,
+        );
+        let inherited = self.inherited_origin(&(&read | &sent), unit);
+        self.call_item(item, unit);
+        self.trace_after(&written);
+        written
+            .into_iter()
+            .for_each(|index| self.check_attribute(index, &item.name, inherited.as_deref()));
+        sent.into_iter()
+            .for_each(|index| self.check_sent(index, &item.name, inherited.as_deref()));
+        self.fault_span = None;
+    }
+
+    fn call_item(&mut self, item: &Item, unit: usize) {
+        for input in item.inputs.iter().filter(|input| {
+            item.call
+                .mentions
+                .contains_key(&Reference::Input(input.name.clone()))
+        }) {
+            self.set_input(input, &names::input(unit, &input.name), &item.name);
+        }
+        self.call(&item.call, unit, "", &item.path, &item.name);
+    }
+
+    fn next_unit(&mut self) -> usize {
+        self.units += 1;
+        self.units - 1
+    }
+
+    /// Writes a unit's code and calls its `main`. `stream` names its random numbers.
+    fn call(&mut self, call: &Call, unit: usize, outcome: &str, stream: &str, module: &str) {
+        self.code.line("");
+        let links = self.scope.links().unwrap_or(1);
+        call.linked.unit.emit(
+            &call.linked.unit.live(),
+            &call.instance(unit, links, outcome, true),
+            self.code,
+        );
+        self.readers(call, unit);
+        self.grids(call, unit);
+        self.data(call, unit);
+        let mut needed = indices(&call.reads, &[self.spec.domain.own()], self.table);
+        needed.extend(self.sent_by(call));
+        self.compute(&needed);
+        let is_drawn = self.spec.domain.is_drawn();
+        if (self.has_particles() || is_drawn)
+            && (call.needs(Feature::RandomStream) || call.needs(Feature::ParticleId))
+        {
+            self.statement("particle_id = words[slot];");
+        }
+        if call.needs(Feature::DebugLines) {
+            let [count, lines] = self
+                .plan
+                .debugging
+                .lines
+                .unwrap_or_default()
+                .map(|word| self.params.word(word));
+            self.statement(format!("debug_lines = vec2u({count}, {lines});"));
+        }
+        if call.needs(Feature::RandomStream) {
+            let seed = self.params.word(self.plan.seed(stream));
+            self.statement(format!("start_random({seed});"));
+        }
+        self.statement(format!("{}();", names::own(unit, 0, "main")));
+        self.check_assertions(call, unit, module);
+        if call.grid_queries().any(|(_, _, query)| query.adds()) {
+            let attribute = call
+                .grid_queries()
+                .find(|(_, _, query)| query.adds())
+                .and_then(|(_, _, query)| query.attribute());
+            self.check(FaultKind::NonFinite, module, attribute, "added_non_finite");
+        }
+        let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
+        if loops(call) && !is_drawn
+            || call.needs(Feature::Colliders) && self.plan.colliders.functions().any(loops)
+        {
+            self.check(
+                FaultKind::LoopBudget,
+                module,
+                None,
+                "exceeded_loop_budget()",
+            );
+        }
+    }
+
+    fn export(&mut self, export: &Export<'_>) {
+        let input = export.input;
+        let variable = names::input(self.next_unit(), &input.name);
+        self.statement("");
+        self.set_input(input, &variable, export.owner);
+        if let Some(most) = export.most {
+            let most = self.params.word(most);
+            self.check(
+                FaultKind::IterationLimit,
+                export.owner,
+                None,
+                &format!("{variable} > {most}"),
+            );
+        }
+        let leaves = input
+            .ty
+            .leaves(&variable)
+            .into_iter()
+            .filter(|(_, scalar)| *scalar == Scalar::F32);
+        leaves.for_each(|(leaf, _)| {
+            self.check(
+                FaultKind::NonFinite,
+                export.owner,
+                Some(&input.name),
+                &format!("is_non_finite({leaf})"),
+            )
+        });
+        match export.to {
+            Destination::State(offset) => self.store_state(offset, &input.ty, &variable),
+            Destination::Entry => self.statement(format!("exported = {variable};")),
+            Destination::Attribute => {
+                let attribute = self.variable(Namespace::Particle, &input.name);
+                self.statement(format!("{attribute} = {variable};"));
+            }
+        }
+    }
+}

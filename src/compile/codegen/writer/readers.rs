@@ -1,0 +1,113 @@
+//! Reads of other particles. They go to published copies, so that nothing races.
+
+use super::KernelWriter;
+use crate::compile::check::{Call, Role};
+use crate::compile::wgsl::{SEARCH, names};
+use crate::module::{Namespace, Query};
+use crate::program::AttributeId;
+use crate::scene::EmitterId;
+
+impl KernelWriter<'_> {
+    /// WGSL that gives an attribute of the published particle at `index`, or its default unless `exists`.
+    fn published(
+        &mut self,
+        emitter: EmitterId,
+        attribute: AttributeId,
+        index: &str,
+        exists: &str,
+    ) -> String {
+        let source = &self.plan.emitters[emitter];
+        let column = &source.layout.columns[attribute];
+        self.code.declare(&column.ty);
+        let Some(start) = source.published.get(&attribute) else {
+            return column.ty.literal(&column.default);
+        };
+        let (start, words) = (self.params.word(*start), column.ty.words());
+        column.ty.decode(|word| {
+            format!(
+                "select({}u, shared_data[{start} + ({index}) * {words}u + {word}u], {exists})",
+                column.default[word]
+            )
+        })
+    }
+
+    pub(super) fn neighbour(&mut self, namespace: Namespace, name: &str) -> String {
+        let (slot, exists) = match namespace {
+            Namespace::Parent => ("parent_of(slot)", "parent_of(slot) != slot"),
+            _ => ("child_of(slot)", "child_of(slot) != slot"),
+        };
+        match (
+            self.spec.emitter,
+            self.table.find(name).filter(|_| name != "exists"),
+        ) {
+            (Some(emitter), Some(attribute)) => self.published(emitter, attribute, slot, exists),
+            _ => exists.into(),
+        }
+    }
+
+    /// Defines what a unit asks of its readers.
+    pub(super) fn readers(&mut self, call: &Call, unit: usize) {
+        for (input, emitter, query) in call.queries() {
+            let (source, table) = (
+                &self.plan.emitters[emitter],
+                &self.plan.checked.symbols.emitters[emitter].particle,
+            );
+            let ids = table
+                .with_role(Role::Id)
+                .and_then(|id| source.published.get(&id))
+                .copied()
+                .unwrap_or(0);
+            let (count, ids) = (
+                format!(
+                    "shared_data[{}]",
+                    self.params.word(source.header.published_count)
+                ),
+                self.params.word(ids),
+            );
+            let name = names::reader(unit, input, query);
+            let definition = match query {
+                Query::Count => {
+                    self.statement(format!("{name} = {count};"));
+                    format!("var<private> {name}: u32;")
+                }
+                Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.spec.emitter),
+                Query::Near => {
+                    let grid = self.params.list(&source.neighbours);
+                    format!(
+                        "fn {name}(center: vec3f, radius: f32) -> {SEARCH} {{ return start_search(grid_at({grid}), {count}, center, radius); }}"
+                    )
+                }
+                Query::Next => {
+                    let grid = self.params.list(&source.neighbours);
+                    format!(
+                        "fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ return next_neighbour(grid_at({grid}), {count}, search); }}"
+                    )
+                }
+                Query::IdAt => format!(
+                    "fn {name}(index: u32) -> u32 {{ return id_at({ids}, {count}, index); }}"
+                ),
+                Query::Has => {
+                    format!(
+                        "fn {name}(id: u32) -> bool {{ return index_of({ids}, {count}, id) != MISSING; }}"
+                    )
+                }
+                Query::Attribute(attribute) => {
+                    let Some(attribute) = table.find(attribute) else {
+                        continue;
+                    };
+                    let value = self.published(
+                        emitter,
+                        attribute,
+                        "select(index, 0u, index == MISSING)",
+                        "index != MISSING",
+                    );
+                    let ty = table.attributes[attribute].ty.wgsl();
+                    format!(
+                        "fn {name}(id: u32) -> {ty} {{\n    let index = index_of({ids}, {count}, id);\n    return {value};\n}}"
+                    )
+                }
+            };
+            self.code.line(definition);
+        }
+    }
+}

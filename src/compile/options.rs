@@ -1,0 +1,47 @@
+//! Changes to a scene that do not come from its files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::program::Curve;
+
+/// What the window and the commands change about a scene without touching its files.
+#[derive(Clone, Default, PartialEq)]
+pub struct Options {
+    /// Stack items that are switched on or off, by path.
+    pub switches: BTreeMap<String, bool>,
+    /// Inputs, by path, that count as given because they were set by hand.
+    pub given: BTreeSet<String>,
+    /// Particle attributes to store even though they are transient or computed.
+    pub watched: BTreeSet<String>,
+    /// Conditions to evaluate for each particle, by the name of a hidden attribute. An empty one cancels the scene's own.
+    pub probes: BTreeMap<String, String>,
+    /// The events that a host program takes, by emitter and name, with the attributes that it wants of each.
+    pub subscriptions: BTreeMap<(String, String), BTreeSet<String>>,
+    /// Curves that were changed by hand, by path.
+    pub curves: BTreeMap<String, Curve>,
+    /// The emitter whose kernels can record what each module does.
+    pub traced: Option<String>,
+    /// Whether a slice of the distance to the colliders can be worked out.
+    pub has_sdf_slice: bool,
+    /// Whether an overlay colours the particles, if that is not as the file says.
+    pub overlaid: Option<bool>,
+    /// Leaves out the checks for NaNs and infinities.
+    pub unchecked: bool,
+    /// The emitters and attributes that the running version stores. Switching their writer off does not drop them.
+    pub stored: BTreeSet<(String, String)>,
+    /// Whether an emitter's file may name things that only a scene could supply. It can then be checked, but not lowered.
+    pub allows_missing_scene: bool,
+}
+
+impl Options {
+    /// Whether the two differ only in what can be inspected.
+    pub fn simulates_like(&self, other: &Self) -> bool {
+        (&self.switches, &self.given, &self.curves)
+            == (&other.switches, &other.given, &other.curves)
+    }
+}
+
+/// Whether a path such as `sparks/particle_update/drag` belongs to an emitter.
+pub fn is_under(path: &str, emitter: &str) -> bool {
+    path.split('/').next() == Some(emitter)
+}

@@ -1,0 +1,65 @@
+//! What other particles read is *published*: copied to the shared buffer before the pass, so that reads never race with writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::compile::check::{Call, Role, Symbols, indices};
+use crate::module::{Namespace, Query};
+use crate::program::AttributeId;
+use crate::scene::EmitterId;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Published {
+    Attribute(AttributeId),
+    NeighbourGrid,
+}
+
+impl Published {
+    pub fn attribute(self) -> Option<AttributeId> {
+        if let Self::Attribute(attribute) = self {
+            Some(attribute)
+        } else {
+            None
+        }
+    }
+}
+
+/// For each emitter that the calls read, what they need published. `own` is the emitter that makes the calls.
+pub fn published_for<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    own: Option<EmitterId>,
+    symbols: &Symbols,
+) -> BTreeMap<EmitterId, BTreeSet<Published>> {
+    let mut published: BTreeMap<EmitterId, BTreeSet<Published>> = BTreeMap::new();
+    for call in calls {
+        for (_, emitter, query) in call.queries() {
+            let (table, searches) = (
+                &symbols.emitters[emitter].particle,
+                matches!(query, Query::Near | Query::Next),
+            );
+            let read = match query {
+                Query::Attribute(name) => table.find(name),
+                _ => table.with_role(Role::Position).filter(|_| searches),
+            };
+            let attributes = read
+                .into_iter()
+                .chain(table.with_role(Role::Id))
+                .map(Published::Attribute);
+            published
+                .entry(emitter)
+                .or_default()
+                .extend(attributes.chain(searches.then_some(Published::NeighbourGrid)));
+        }
+        let Some(own) = own else { continue };
+        for attribute in indices(
+            &call.reads,
+            &[Namespace::Parent, Namespace::Child],
+            &symbols.emitters[own].particle,
+        ) {
+            published
+                .entry(own)
+                .or_default()
+                .insert(Published::Attribute(attribute));
+        }
+    }
+    published
+}

@@ -1,0 +1,82 @@
+//! Refuses a program that needs too much memory, or too many dispatches in a step.
+
+use crate::compile::wgsl::first_over;
+use crate::program::{Emitter, Iterations, MAX_BUFFER_BYTES, Pass, Program, When};
+use crate::scene::MAX_ITERATIONS;
+use crate::source::Diagnostic;
+
+const MAX_DISPATCHES: u64 = 100_000;
+
+const MAX_GPU_BYTES: u64 = 4 << 30;
+
+pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
+    for emitter in &program.emitters {
+        if let Some(renderer) = emitter
+            .renderers
+            .iter()
+            .find(|renderer| renderer.buffer_bytes(emitter)[2] > MAX_BUFFER_BYTES)
+        {
+            let message = format!(
+                "for this `capacity`, this renderer needs a buffer over the limit of {} MiB",
+                MAX_BUFFER_BYTES >> 20
+            );
+            return Err(Diagnostic::error(&renderer.span, message));
+        }
+    }
+    let shared = [
+        program.buffers.state,
+        program.buffers.atomics,
+        program.buffers.shared,
+        program.colliders.asset_words,
+    ];
+    let bytes = program
+        .emitters
+        .iter()
+        .map(|emitter| (emitter.written_at.clone(), gpu_bytes(emitter)));
+    if let Some((span, total)) = first_over(
+        bytes,
+        shared.map(u64::from).iter().sum::<u64>() * 4,
+        MAX_GPU_BYTES,
+    ) {
+        let message = format!(
+            "the scene needs {} MiB of GPU memory, and the limit is {} MiB",
+            total >> 20,
+            MAX_GPU_BYTES >> 20
+        );
+        return Err(Diagnostic::error(&span, message)
+            .note("lower the `capacity` of this emitter, or of those before it"));
+    }
+    let dispatches = program.schedule.iter().filter_map(|pass| match pass.when {
+        When::EmitterRuns(emitter) => Some((
+            program.emitters[emitter].written_at.clone(),
+            dispatches(program, pass),
+        )),
+        _ => None,
+    });
+    first_over(dispatches, 0, MAX_DISPATCHES).map_or(Ok(()), |(span, total)| {
+        let message = format!("a step needs {total} dispatches, and the limit is {MAX_DISPATCHES}");
+        Err(Diagnostic::error(&span, message)
+            .note("each stage runs `iterations` times in each of the `substeps`"))
+    })
+}
+
+fn gpu_bytes(emitter: &Emitter) -> u64 {
+    let drawing = emitter
+        .renderers
+        .iter()
+        .flat_map(|renderer| renderer.buffer_bytes(emitter));
+    emitter
+        .layout
+        .buffer_bytes()
+        .into_iter()
+        .chain(drawing)
+        .sum()
+}
+
+fn dispatches(program: &Program, pass: &Pass) -> u64 {
+    let iterations = match pass.iterations {
+        Iterations::Fixed(count) => count,
+        Iterations::Value(index) => program.values[index].count().min(MAX_ITERATIONS),
+    };
+    u64::from(iterations) * pass.kernels.len() as u64
+}

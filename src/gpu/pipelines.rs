@@ -1,0 +1,198 @@
+//! Creates pipelines from the engine's shaders and generated code, and caches them in the `Memo`.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use super::device::Gpu;
+use crate::module::{ShaderLibrary, fingerprint};
+use crate::source::{Diagnostic, Memo, Span};
+
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+pub const SAMPLES: u32 = 4;
+
+/// What a render pipeline draws into, and how.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Output {
+    /// `None` to draw only depth.
+    pub format: Option<wgpu::TextureFormat>,
+    /// Whether it writes depth, if the pass has any.
+    pub depth: Option<bool>,
+    pub samples: u32,
+    pub blends: bool,
+    pub culls: bool,
+    /// Whether the fragment shader can discard.
+    pub is_alpha_tested: bool,
+}
+
+impl Output {
+    /// Blended, without depth.
+    pub fn flat(format: wgpu::TextureFormat) -> Self {
+        Self {
+            format: Some(format),
+            depth: None,
+            samples: 1,
+            blends: true,
+            culls: false,
+            is_alpha_tested: false,
+        }
+    }
+
+    pub fn shadow(is_alpha_tested: bool) -> Self {
+        Self {
+            format: None,
+            depth: Some(true),
+            samples: 1,
+            blends: false,
+            culls: false,
+            is_alpha_tested,
+        }
+    }
+}
+
+/// A shader with all that it imports, followed by generated code.
+struct Source {
+    code: String,
+    /// Equal for code that differs only in comments and spacing.
+    key: u64,
+    /// Where an error is reported.
+    span: Span,
+}
+
+/// The `Memo` must never have been used with another device.
+#[derive(Clone, Copy)]
+pub struct PipelineCache<'a> {
+    pub gpu: &'a Gpu,
+    pub memo: &'a Memo,
+    pub shaders: &'a ShaderLibrary,
+}
+
+impl PipelineCache<'_> {
+    /// Creates GPU objects, unless the last build had them. If the driver refuses, the error is reported at `site`.
+    pub fn get<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: impl Hash,
+        site: &Span,
+        create: impl FnOnce() -> T,
+    ) -> Result<T, Diagnostic> {
+        let made = self
+            .memo
+            .try_get(key, |_| self.gpu.with_error_scope(create));
+        made.map(|made| T::clone(&made))
+            .map_err(|why| Diagnostic::error(site, why))
+    }
+
+    fn source(&self, shader: &str, generated: &[&str]) -> Result<Arc<Source>, Diagnostic> {
+        self.memo
+            .try_get((shader, generated, self.shaders.hash), |_| {
+                let files = self.shaders.with_imports(&[shader])?;
+                let code = files
+                    .iter()
+                    .map(|file| file.text.as_str())
+                    .chain(generated.iter().copied())
+                    .collect::<Vec<_>>()
+                    .join("\n");
+                Ok(Source {
+                    key: fingerprint(&code),
+                    code,
+                    span: files[0].span(0..0),
+                })
+            })
+    }
+
+    /// The code of a shader that needs no generated code.
+    pub fn code(&self, shader: &str) -> Result<String, Diagnostic> {
+        Ok(self.source(shader, &[])?.code.clone())
+    }
+
+    /// Without `groups`, the layout is derived from the shader.
+    pub fn compute(
+        &self,
+        shader: &str,
+        generated: &[&str],
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> Result<wgpu::ComputePipeline, Diagnostic> {
+        let (Source { code, key, span }, gpu) = (&*self.source(shader, generated)?, self.gpu);
+        self.get(key, span, || {
+            gpu.compute_pipeline(
+                shader,
+                code,
+                (!groups.is_empty())
+                    .then(|| gpu.pipeline_layout(groups))
+                    .as_ref(),
+            )
+        })
+    }
+
+    pub fn render(
+        &self,
+        shader: &str,
+        generated: &[&str],
+        groups: &[&wgpu::BindGroupLayout],
+        output: Output,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let Source { code, key, span } = &*self.source(shader, generated)?;
+        self.get((key, output), span, || {
+            render_pipeline(self.gpu, shader, code, groups, output)
+        })
+    }
+}
+
+fn render_pipeline(
+    gpu: &Gpu,
+    label: &str,
+    code: &str,
+    groups: &[&wgpu::BindGroupLayout],
+    output: Output,
+) -> wgpu::RenderPipeline {
+    let (module, blend) = (
+        &gpu.shader(label, code),
+        output
+            .blends
+            .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+    );
+    let target = output.format.map(|format| {
+        Some(wgpu::ColorTargetState {
+            format,
+            blend,
+            write_mask: wgpu::ColorWrites::ALL,
+        })
+    });
+    let fragment = wgpu::FragmentState {
+        module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        targets: target.as_slice(),
+    };
+    gpu.device
+        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(label),
+            layout: Some(&gpu.pipeline_layout(groups)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: (output.format.is_some() || output.is_alpha_tested).then_some(fragment),
+            primitive: wgpu::PrimitiveState {
+                cull_mode: output.culls.then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            // Depth is reversed, for precision far away.
+            depth_stencil: output.depth.map(|writes| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(writes),
+                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: output.samples,
+                alpha_to_coverage_enabled: output.is_alpha_tested && output.samples > 1,
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+}

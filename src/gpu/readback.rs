@@ -1,0 +1,89 @@
+//! Copies words from the GPU, with or without waiting.
+
+use std::sync::mpsc::{Receiver, channel};
+
+use super::device::Gpu;
+
+/// A buffer, a first word, and a number of words.
+pub type BufferRange<'a> = (&'a wgpu::Buffer, u32, u32);
+
+pub struct Readback {
+    staging: wgpu::Buffer,
+    pending: Option<Receiver<bool>>,
+}
+
+impl Readback {
+    pub fn new(gpu: &Gpu, words: u32) -> Self {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        Self {
+            staging: gpu.buffer("readback", u64::from(words) * 4, usage),
+            pending: None,
+        }
+    }
+
+    /// Copies the ranges, one after another, and waits for them.
+    pub fn now(gpu: &Gpu, ranges: &[BufferRange<'_>]) -> Result<Vec<u32>, String> {
+        let mut readback = Self::new(gpu, ranges.iter().map(|(_, _, words)| words).sum());
+        readback.request(gpu, ranges);
+        readback.wait(gpu)
+    }
+
+    /// Starts a copy, unless the last has not been taken.
+    pub fn request(&mut self, gpu: &Gpu, ranges: &[BufferRange<'_>]) {
+        self.request_with(gpu, |encoder, staging| {
+            let mut at = 0;
+            for &(buffer, first, words) in ranges {
+                encoder.copy_buffer_to_buffer(
+                    buffer,
+                    u64::from(first) * 4,
+                    staging,
+                    at,
+                    u64::from(words) * 4,
+                );
+                at += u64::from(words) * 4;
+            }
+        });
+    }
+
+    pub fn request_with(
+        &mut self,
+        gpu: &Gpu,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) {
+        if self.pending.is_none() {
+            gpu.submit(|encoder| copy(encoder, &self.staging));
+            let (sender, receiver) = channel();
+            self.staging
+                .map_async(wgpu::MapMode::Read, .., move |result| {
+                    _ = sender.send(result.is_ok())
+                });
+            self.pending = Some(receiver);
+        }
+    }
+
+    /// The words, if they have arrived.
+    pub fn take(&mut self) -> Option<Vec<u32>> {
+        let mapped = self.pending.as_ref()?.try_recv().ok()?;
+        self.read(mapped)
+    }
+
+    pub fn wait(&mut self, gpu: &Gpu) -> Result<Vec<u32>, String> {
+        gpu.wait();
+        gpu.health()?;
+        let mapped = self
+            .pending
+            .as_ref()
+            .is_some_and(|pending| pending.recv() == Ok(true));
+        self.read(mapped)
+            .ok_or_else(|| "the GPU's memory could not be read".into())
+    }
+
+    fn read(&mut self, mapped: bool) -> Option<Vec<u32>> {
+        self.pending = None;
+        mapped.then(|| {
+            let words = bytemuck::pod_collect_to_vec(&self.staging.get_mapped_range(..));
+            self.staging.unmap();
+            words
+        })
+    }
+}

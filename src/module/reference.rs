@@ -1,0 +1,118 @@
+//! What a name in a module refers to.
+
+use super::builtins::{BuiltinFunction, Feature};
+use super::namespace::Namespace;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reference {
+    /// A declaration of this file.
+    Own(String),
+    Input(String),
+    Given(String),
+    Imported {
+        library: String,
+        name: String,
+    },
+    Attribute(Namespace, String),
+    Reader {
+        input: String,
+        query: Query,
+    },
+    Grid {
+        input: String,
+        query: GridQuery,
+    },
+    Data {
+        source: DataName,
+        query: DataQuery,
+    },
+    /// The nth `assert` of its file.
+    Assert(usize),
+    /// `emit(name)`.
+    Emit(String),
+    /// A function that the engine supplies.
+    Builtin(&'static BuiltinFunction),
+    /// A variable that holds a zero of the named function's return type.
+    ResultOf(String),
+    /// Where the value of an input's expression goes, as in `let value = (`.
+    ExpressionResult,
+    /// The start of a loop's body.
+    LoopGuard,
+    ChainCount,
+    /// What surrounds the index in `Chain[i].name`. A kernel turns the whole into calls.
+    Subscript(Subscript, String),
+}
+
+impl Reference {
+    /// Whether it is a built-in function that needs the feature.
+    pub fn needs(&self, feature: Feature) -> bool {
+        matches!(self, Self::Builtin(function) if function.needs == feature)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subscript {
+    OpenRead,
+    CloseRead,
+    /// These start an assignment, and the last is its `;`.
+    OpenWrite,
+    CloseWrite,
+    EndWrite,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Query {
+    Count,
+    IdAt,
+    Has,
+    IsOwn,
+    Near,
+    Next,
+    Attribute(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GridQuery {
+    Resolution,
+    CellSize,
+    Corner,
+    /// An attribute of one cell, and between cells.
+    Read(String),
+    Sample(String),
+    /// `+=` on one cell, and shared out among those around a position.
+    Add(String),
+    Scatter(String),
+}
+
+impl GridQuery {
+    pub fn attribute(&self) -> Option<&str> {
+        match self {
+            Self::Read(name) | Self::Sample(name) | Self::Add(name) | Self::Scatter(name) => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn adds(&self) -> bool {
+        matches!(self, Self::Add(_) | Self::Scatter(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DataName {
+    /// An input of the module.
+    Input(String),
+    /// `Data.name`: an entry of the scene's `[data]`.
+    Scene(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DataQuery {
+    /// `data.name`, and whether it is called.
+    Member(String, bool),
+    /// `table[row].name`.
+    Column(String),
+    /// `mesh.node.name`.
+    Node(String),
+}

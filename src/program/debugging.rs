@@ -1,0 +1,39 @@
+//! What a program has for the debugging tools: the inspector, traces, debug lines and probes.
+
+use std::collections::BTreeMap;
+
+use super::ids::KernelId;
+use crate::module::{PREFIX, Type};
+use crate::source::Span;
+
+/// The probe that hides particles.
+pub const FILTER: &str = "pl_filter";
+
+/// Whether an attribute belongs to the engine, and is not shown to the user.
+pub fn is_hidden(attribute: &str) -> bool {
+    attribute.starts_with(PREFIX)
+}
+
+/// Offsets are in the shared buffer unless they say otherwise.
+#[derive(Debug, Default)]
+pub struct Debugging {
+    /// The selected particle in the last steps.
+    pub inspected: u32,
+    pub trace: Option<u32>,
+    pub trace_sites: Vec<TraceSite>,
+    /// Their count in the atomics buffer, and the lines.
+    pub lines: Option<[u32; 2]>,
+    pub sdf_slice: Option<u32>,
+    pub sdf_slice_kernel: Option<KernelId>,
+    /// For each probe that cannot be used, why.
+    pub probe_errors: BTreeMap<String, String>,
+}
+
+/// A module in a kernel. Its record holds these attributes before it, and then after it.
+#[derive(Clone, Debug)]
+pub struct TraceSite {
+    pub stage: String,
+    pub module: String,
+    pub code_at: Span,
+    pub attributes: Vec<(String, Type)>,
+}

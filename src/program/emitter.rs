@@ -1,0 +1,149 @@
+//! A compiled emitter.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::grid::Grid;
+use super::ids::{AttributeId, KernelId, ValueId};
+use super::layout::{Layout, Record};
+use super::renderer::Renderer;
+use super::timing::Timing;
+use crate::module::Type;
+use crate::scene::EmitterId;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Emitter {
+    /// An extra page is shown as `sparks/2`.
+    pub name: String,
+    pub links: Option<u32>,
+    /// For an extra page, the emitter that it belongs to.
+    pub page_of: Option<EmitterId>,
+    pub timing: Timing,
+    pub record: Arc<Record>,
+    pub layout: Arc<Layout>,
+    pub grids: Vec<Grid>,
+    /// If anything searches it for neighbours: the words of `Grid` in `shaders/kernel/buckets.wgsl`, then the offset of its published count.
+    pub neighbours: Vec<u32>,
+    /// Its `from` in the scene, or else its table.
+    pub written_at: Span,
+    /// Its inputs that are literals.
+    pub values: Range<ValueId>,
+    /// Its events that something handles, each with the offset of its total in the state buffer.
+    pub events: Vec<(String, u32)>,
+    pub channels: Vec<Channel>,
+    /// Its handlers, each with the offset of the number of events that were over its limit.
+    pub handlers: Vec<(String, u32)>,
+    /// What it keeps from step to step, besides its record and its columns.
+    pub persistent: Vec<PersistentRange>,
+    pub renderers: Vec<Renderer>,
+    pub can_die: bool,
+    /// Whether its particles must stay in order of id, for readers or events.
+    pub ordered: bool,
+    /// Whether anything gives its particles a `lifetime`.
+    pub has_lifetime: bool,
+    /// The kernels to run after a reload or a restart: they recount the particles and size the dispatches.
+    pub refresh_kernels: Vec<KernelId>,
+    /// The kernel that copies the selected particle for the inspector.
+    pub inspect_kernel: KernelId,
+    /// Whether a stage has `once`.
+    pub has_once_stage: bool,
+    pub fingerprints: Fingerprints,
+}
+
+/// Hashes of the user's code, which tell a reload what has changed.
+#[derive(Clone, Copy, Debug)]
+pub struct Fingerprints {
+    /// `emitter_spawn` and the stages with `once`.
+    pub first_step: u64,
+    pub particle_spawn: u64,
+    /// This one covers literals too.
+    pub transform: u64,
+}
+
+impl Emitter {
+    /// The bytes of each stored attribute of its particles and its grids.
+    pub fn memory(&self) -> impl Iterator<Item = (String, u64)> {
+        let bytes = |count: u32, words: usize| u64::from(count) * words as u64 * 4;
+        let columns = self.layout.stored().map(move |column| {
+            (
+                column.name.clone(),
+                bytes(self.layout.capacity, column.lanes.len()),
+            )
+        });
+        columns.chain(self.grids.iter().flat_map(
+            move |Grid {
+                      name,
+                      shape,
+                      columns,
+                  }| {
+                columns
+                    .iter()
+                    .filter(|column| column.start.is_some())
+                    .map(move |column| {
+                        (
+                            format!("{name}.{}", column.name),
+                            bytes(
+                                shape.cells(),
+                                column.default.len() * if column.sums.is_some() { 3 } else { 1 },
+                            ),
+                        )
+                    })
+            },
+        ))
+    }
+}
+
+/// A range of a shared buffer. A reload copies it if the new version has one with the same key that is no smaller.
+#[derive(Clone, Debug)]
+pub struct PersistentRange {
+    pub key: RangeKey,
+    pub buffer: BufferKind,
+    pub words: Range<u32>,
+    /// The pattern that it is filled with at the start. Empty for zeros.
+    pub initial: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RangeKey {
+    Deaths,
+    HandlerCounters(String),
+    EventCounters(String),
+    EventBits(String),
+    Payload {
+        event: String,
+        half: u32,
+        attribute: String,
+        ty: Type,
+    },
+    Cells {
+        grid: String,
+        attribute: String,
+        ty: Type,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum BufferKind {
+    State,
+    Atomics,
+    Shared,
+}
+
+/// One emitter's events of one name.
+#[derive(Clone, Debug, Hash)]
+pub struct Channel {
+    pub emitter: EmitterId,
+    pub event: String,
+    /// In the atomics buffer: a bit for each slot.
+    pub bits: u32,
+    /// In the shared buffer: the slots that raised it, in order.
+    pub queue: u32,
+    /// In the state buffer: the number of events in this step, and in total.
+    pub counter: u32,
+    /// In the shared buffer: a copy of each attribute that a handler reads.
+    pub payload: BTreeMap<AttributeId, u32>,
+    /// If handlers raise it, the payloads are double-buffered and this is the capacity. Otherwise it is 0.
+    pub second_half: u32,
+}

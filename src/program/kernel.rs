@@ -1,0 +1,110 @@
+//! Compute kernels, and the passes that run them.
+
+use std::sync::Arc;
+
+use super::ids::{KernelId, ValueId};
+use super::value::ParamsBlock;
+use crate::scene::EmitterId;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// Such as `sparks/particle_update`.
+    pub name: String,
+    /// Whether it runs a stack, not just bookkeeping.
+    pub is_stack: bool,
+    pub code: Arc<str>,
+    /// Equal for kernels whose code differs only in comments and spacing.
+    pub key: u64,
+    pub emitter: Option<EmitterId>,
+    pub dispatch: Dispatch,
+    pub params: ParamsBlock,
+    /// The faults that it can report, by number.
+    pub sites: Vec<Site>,
+}
+
+impl Kernel {
+    /// Its name without its owner's, such as `particle_update`.
+    pub fn stage(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// How a kernel is dispatched. All but `Once` and `Groups` are indirect: the GPU writes their sizes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispatch {
+    Births,
+    Particles,
+    Chains,
+    /// The particles that move when the dead are removed.
+    Movers,
+    /// The cells of one of the emitter's grids.
+    Cells(usize),
+    Groups(u32),
+    /// One workgroup, which may set the sizes of the other dispatches.
+    Once,
+}
+
+impl Dispatch {
+    /// Padded, because each emitter binds its own part at an aligned offset.
+    pub const WORDS_PER_EMITTER: u32 = 64;
+
+    /// For an indirect dispatch, the offset of its arguments in words.
+    pub fn offset(self, emitter: EmitterId) -> Option<u32> {
+        let entry = match self {
+            Self::Births => 0,
+            Self::Particles => 1,
+            Self::Chains => 2,
+            Self::Movers => 3,
+            Self::Cells(grid) => 4 + grid as u32,
+            Self::Groups(_) | Self::Once => return None,
+        };
+        Some(emitter.raw() * Self::WORDS_PER_EMITTER + entry * 4)
+    }
+}
+
+/// Kernels that run in turn and are timed together.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub name: String,
+    pub kernels: Vec<KernelId>,
+    pub when: When,
+    pub substep: u32,
+    pub iterations: Iterations,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum When {
+    Always,
+    SystemStarts,
+    EmitterStarts(EmitterId),
+    EmitterRuns(EmitterId),
+    /// While the mouse holds one of its particles.
+    Grabbed(EmitterId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Iterations {
+    Fixed(u32),
+    Value(ValueId),
+}
+
+/// A place in a kernel that can report a fault.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: FaultKind,
+    /// The stack item's name.
+    pub module: String,
+    pub attribute: Option<String>,
+    /// The code to look at.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    NonFinite,
+    LoopBudget,
+    IterationLimit,
+    Assertion,
+}

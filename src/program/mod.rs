@@ -1,0 +1,156 @@
+//! A compiled scene, as plain data. The compiler makes it without a GPU, and `sim` and `render` run it.
+
+mod colliders;
+mod curve;
+mod debugging;
+mod emitter;
+mod flow;
+mod grid;
+mod ids;
+mod kernel;
+mod layout;
+mod outline;
+mod renderer;
+mod shared_layouts;
+mod timing;
+mod value;
+
+use std::sync::Arc;
+
+use index_vec::{IndexSlice, IndexVec};
+
+pub use self::colliders::{Collider, Colliders, MeshGrid};
+pub use self::curve::{Curve, Key};
+pub use self::debugging::{Debugging, FILTER, TraceSite, is_hidden};
+pub use self::emitter::{BufferKind, Channel, Emitter, Fingerprints, PersistentRange, RangeKey};
+pub use self::flow::{Flow, FlowNode, Resource};
+pub use self::grid::{CellColumn, Grid};
+pub use self::ids::{AttributeId, KernelId, ValueId};
+pub use self::kernel::{Dispatch, FaultKind, Iterations, Kernel, Pass, Site, When};
+pub use self::layout::{Bundle, Column, Lane, Layout, Record, Variable, allocate};
+pub use self::outline::{Control, InputOutline, ItemOutline, StackOutline};
+pub use self::renderer::{Renderer, ShownCells, Trail};
+pub use self::shared_layouts::{
+    BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS, Frame, GROUP_SIZE,
+    Header, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MAX_BUFFER_BYTES, MAX_LINES,
+    PARAMS_BYTES, SCENE_VALUE_WORDS, SCENE_WORDS, SDF_SLICE_SIDE, TABLE_HEADER_WORDS, TRACE_WORDS,
+    fault_record, record,
+};
+pub use self::timing::{Loops, Timing, first_step_from};
+pub use self::value::{ParamsBlock, Value, ValueRole};
+use crate::module::ShaderLibrary;
+use crate::scene::{Camera, EmitterId, Overlay, Scenery};
+use crate::source::SourceFile;
+
+#[derive(Debug)]
+pub struct Program {
+    pub shaders: Arc<ShaderLibrary>,
+    pub file: Arc<SourceFile>,
+    pub step_rate: f64,
+    pub loops: Loops,
+    pub camera: Option<Camera>,
+    pub scenery: Scenery,
+    /// Whether the overlay colours the particles. Post-processing is then skipped.
+    pub is_overlaid: bool,
+    /// What can change without a compile: user values, and inputs that are literals.
+    pub values: IndexVec<ValueId, Value>,
+    pub system: Record,
+    /// Changes when the user changes the code of the system's `spawn`.
+    pub system_spawn_fingerprint: u64,
+    /// The scene's emitters, and after them all extra pages.
+    pub emitters: IndexVec<EmitterId, Emitter>,
+    pub colliders: Colliders,
+    /// The data that modules read: its offset in the asset buffer, its hash, and its words.
+    pub data: Vec<(u32, u64, Arc<[u32]>)>,
+    pub open_tables: Vec<OpenTable>,
+    pub kernels: IndexVec<KernelId, Kernel>,
+    /// One step.
+    pub schedule: Vec<Pass>,
+    /// The same step with fewer dispatches. It is valid once every emitter that starts at time 0 has started.
+    pub batched_schedule: Option<Vec<Pass>>,
+    pub buffers: BufferWords,
+    /// The user values and the stacks as the window shows them.
+    pub user_outline: Vec<InputOutline>,
+    pub outline: Vec<StackOutline>,
+    pub flow: Flow,
+    pub overlay: Overlay,
+    pub debugging: Debugging,
+}
+
+impl Program {
+    pub fn emitter_named(&self, name: &str) -> Option<EmitterId> {
+        self.emitters.position(|emitter| emitter.name == name)
+    }
+
+    /// The scene's emitters, without their extra pages.
+    pub fn whole_emitters(&self) -> &IndexSlice<EmitterId, [Emitter]> {
+        IndexSlice::new(
+            &self.emitters.raw[..self
+                .emitters
+                .raw
+                .partition_point(|emitter| emitter.page_of.is_none())],
+        )
+    }
+
+    /// An emitter, followed by its extra pages.
+    pub fn pages(&self, emitter: EmitterId) -> impl Iterator<Item = EmitterId> + Clone {
+        let extra = self.emitters.indices().skip(self.whole_emitters().len());
+        [emitter]
+            .into_iter()
+            .chain(extra.filter(move |page| self.emitters[*page].page_of == Some(emitter)))
+    }
+
+    pub fn is_paged(&self, emitter: EmitterId) -> bool {
+        self.pages(emitter).nth(1).is_some()
+    }
+
+    /// The emitter, or the page of it, that matches one of another version of the scene.
+    pub fn counterpart(&self, other: &Self, emitter: EmitterId) -> Option<EmitterId> {
+        let whole = other.emitters[emitter].page_of.unwrap_or(emitter);
+        let page = other.pages(whole).position(|page| page == emitter)?;
+        self.pages(self.emitter_named(&other.emitters[whole].name)?)
+            .nth(page)
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.emitters
+            .iter()
+            .any(|emitter| emitter.layout.column(FILTER).is_some())
+    }
+
+    /// Every user value and input.
+    pub fn inputs(&self) -> impl Iterator<Item = &InputOutline> {
+        let stacks = self.outline.iter().flat_map(|stack| {
+            stack
+                .items
+                .iter()
+                .flat_map(|item| &item.inputs)
+                .chain(&stack.inputs)
+        });
+        self.user_outline.iter().chain(stacks)
+    }
+
+    pub fn value_at(&self, path: &str) -> Option<ValueId> {
+        self.values.position(|value| value.path == path)
+    }
+}
+
+/// The sizes of the buffers that all emitters share. `shaders/kernel/bindings.wgsl` says what each holds.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub struct BufferWords {
+    pub state: u32,
+    pub atomics: u32,
+    pub shared: u32,
+}
+
+/// A table in the asset buffer that the host program fills.
+#[derive(Clone, Debug)]
+pub struct OpenTable {
+    pub name: String,
+    pub start: u32,
+    /// Their names and sizes.
+    pub columns: Vec<(String, u32)>,
+    /// The numbers in a row, and the most rows.
+    pub stride: u32,
+    pub capacity: u32,
+}

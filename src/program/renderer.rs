@@ -1,0 +1,93 @@
+//! A compiled renderer.
+
+use std::sync::Arc;
+
+use super::emitter::Emitter;
+use super::ids::AttributeId;
+use super::value::ParamsBlock;
+use crate::data::Bitmap;
+use crate::mesh::Mesh;
+use crate::module::PREFIX;
+use crate::scene::{Geometry, GridStyle, Style};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Renderer {
+    /// Such as `sparks/sprite`.
+    pub name: String,
+    pub span: Span,
+    pub style: Style,
+    /// For a slice or a volume.
+    pub cells: Option<ShownCells>,
+    /// The functions that `shaders/render/renderer.wgsl` lists.
+    pub code: Arc<str>,
+    pub params: ParamsBlock,
+    /// The properties that have a key.
+    pub given: Vec<String>,
+    pub has_material: bool,
+    /// Changes when the user changes the material's code.
+    pub material_key: u64,
+    pub texture: Option<Arc<Bitmap>>,
+    pub mesh: Option<Arc<Mesh>>,
+    pub trail: Option<Trail>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ShownCells {
+    /// Among its emitter's grids.
+    pub grid: usize,
+    pub attribute: AttributeId,
+    pub glow: Option<AttributeId>,
+    pub style: GridStyle,
+}
+
+impl Renderer {
+    /// The sizes of its two sort buffers, and of the buffer for its strands' frames.
+    pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 3] {
+        let is_strand = self.style.kind.geometry == Geometry::Chains;
+        let items = emitter.layout.capacity / emitter.links.filter(|_| is_strand).unwrap_or(1);
+        let joints = u64::from(emitter.layout.capacity)
+            * u64::from(self.trail.map_or(1, |trail| trail.points));
+        let pairs = u64::from(self.style.is_sorted()) * u64::from(items) * 8;
+        [
+            pairs,
+            pairs,
+            u64::from(self.style.needs_frames()) * joints * 16,
+        ]
+    }
+}
+
+/// A ring buffer of past positions. It is a hidden attribute, so it moves, reloads and rewinds with its particle.
+#[derive(Clone, Copy, Debug)]
+pub struct Trail {
+    /// The points that are drawn, and the steps between them.
+    pub points: u32,
+    pub spacing: f32,
+    /// The steps between two entries of the ring.
+    pub every: u32,
+    /// The ring's first quad.
+    pub start: u32,
+}
+
+impl Trail {
+    pub fn new(style: &Style, step_rate: f64) -> Self {
+        let steps = (style.duration * step_rate).max(1.0);
+        let points = style.points.min(steps.ceil() as u32 + 1);
+        let spacing = steps / f64::from(points - 1);
+        Self {
+            points,
+            spacing: spacing as f32,
+            every: (spacing - 1e-6).ceil() as u32,
+            start: 0,
+        }
+    }
+
+    pub fn entries(&self) -> u32 {
+        self.points + 2
+    }
+
+    /// The hidden attribute's name. It includes `every`, so that a reload discards a ring recorded at another rate.
+    pub fn attribute(&self, renderer: &str) -> String {
+        format!("{PREFIX}{renderer}_every_{}", self.every)
+    }
+}

@@ -1,0 +1,49 @@
+//! When the system and its emitters are active, in whole steps.
+
+use crate::scene::Looping;
+
+/// The first step that starts at or after a time.
+pub fn first_step_from(seconds: f64, step_rate: f64) -> u32 {
+    (seconds * step_rate - 1e-6).ceil() as u32
+}
+
+/// `u32::MAX` is endless, in each field.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub struct Loops {
+    pub duration: u32,
+    /// From the start of one loop to the next.
+    pub period: u32,
+    pub count: u32,
+}
+
+impl Loops {
+    pub fn new(looping: Looping, step_rate: f64) -> Self {
+        let steps = |extra: f64| {
+            looping.duration.map_or(u32::MAX, |seconds| {
+                first_step_from(seconds + extra, step_rate).max(1)
+            })
+        };
+        Self {
+            duration: steps(0.0),
+            period: steps(looping.delay),
+            count: looping.loops,
+        }
+    }
+
+    pub fn is_endless(self) -> bool {
+        self.duration == u32::MAX
+    }
+
+    /// The loop that a step lies in, and the steps since that began. The last loop never ends.
+    pub fn place(self, step: u32) -> (u32, u32) {
+        let index = (step / self.period).min(self.count - 1);
+        (index, step - index * self.period)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Timing {
+    pub start: u32,
+    pub stop: u32,
+    pub loops: Loops,
+}

@@ -1,0 +1,63 @@
+//! A renderer's properties: the keys that can differ from particle to particle.
+
+use crate::module::Type;
+
+pub struct Property {
+    pub name: &'static str,
+    pub ty: Type,
+    /// Without a key it is this attribute, if the emitter has one of the right type.
+    pub attribute: &'static str,
+    /// Otherwise it is made from these arguments, in WGSL.
+    pub otherwise: &'static str,
+    /// The ends of its slider.
+    pub range: [f32; 2],
+}
+
+const fn property(
+    name: &'static str,
+    ty: Type,
+    attribute: &'static str,
+    otherwise: &'static str,
+    most: f32,
+) -> Property {
+    Property {
+        name,
+        ty,
+        attribute,
+        otherwise,
+        range: [0.0, most],
+    }
+}
+
+pub static PROPERTIES: [Property; 18] = [
+    property("position", Type::VEC3, "position", "0.0", 10.0),
+    property("color", Type::VEC4, "color", "1.0", 1.0),
+    property("visible", Type::BOOL, "", "true", 1.0),
+    property("size", Type::F32, "size", "0.1", 1.0),
+    property("width", Type::F32, "size", "0.1", 1.0),
+    property("scale", Type::VEC3, "", "1.0", 4.0),
+    property(
+        "rotation",
+        Type::F32,
+        "rotation",
+        "0.0",
+        std::f32::consts::TAU,
+    ),
+    property(
+        "orientation",
+        Type::VEC4,
+        "orientation",
+        "0.0, 0.0, 0.0, 1.0",
+        1.0,
+    ),
+    property("velocity", Type::VEC3, "velocity", "0.0", 10.0),
+    property("stretch", Type::F32, "", "0.0", 0.2),
+    property("frame", Type::F32, "frame", "0.0", 64.0),
+    property("taper", Type::F32, "", "f32(IS_TRAIL)", 1.0),
+    property("fade", Type::F32, "", "f32(IS_TRAIL)", 1.0),
+    property("tiling", Type::VEC2, "", "1.0", 32.0),
+    property("soft", Type::F32, "", "0.0", 1.0),
+    property("glow", Type::F32, "", "0.0", 10.0),
+    property("roughness", Type::F32, "", "0.45", 1.0),
+    property("metallic", Type::F32, "", "0.0", 1.0),
+];

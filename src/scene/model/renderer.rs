@@ -1,0 +1,210 @@
+//! A renderer: how an emitter's particles, or one of its grids, are drawn.
+
+use super::stack::{Inputs, Stack};
+use crate::source::{Span, Spanned};
+
+/// A value of a renderer's `type`. Each is defined by one file in `scene/read/renderers/`.
+pub struct RendererKind {
+    pub name: &'static str,
+    pub geometry: Geometry,
+    /// Lists of the names in `PROPERTIES` that it takes.
+    pub properties: &'static [&'static [&'static str]],
+    /// Chooses its file in `shaders/render/`. The flag says that it has no lighting, material or soft edges.
+    pub shader: fn(&Style, bool) -> &'static str,
+}
+
+impl RendererKind {
+    pub fn properties(&self) -> impl Iterator<Item = &'static str> {
+        self.properties.iter().copied().flatten().copied()
+    }
+}
+
+impl std::fmt::Debug for RendererKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// The triangles that a renderer's vertex shader is run for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Geometry {
+    /// A quad for each particle.
+    Quads,
+    /// A copy of a mesh for each particle.
+    Mesh,
+    /// A strip or a tube along each chain.
+    Chains,
+    /// A strip or a tube along each particle's past positions.
+    Trails,
+    /// One quad through a grid.
+    Slice,
+    /// The box around a grid.
+    Volume,
+}
+
+impl Geometry {
+    pub fn shows_grid(self) -> bool {
+        matches!(self, Self::Slice | Self::Volume)
+    }
+
+    pub fn is_strand(self) -> bool {
+        matches!(self, Self::Chains | Self::Trails)
+    }
+}
+
+/// `shaders/render/renderer.wgsl` repeats the numbers of this and of `Facing`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Blend {
+    Alpha,
+    Additive,
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Facing {
+    Camera,
+    Velocity,
+    Orientation,
+    /// From a particle to the next of its chain.
+    Chain,
+}
+
+/// The keys that are the same for every particle.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub kind: &'static RendererKind,
+    /// These two are `None` when they follow from the other keys.
+    pub blend: Option<Blend>,
+    pub lit: Option<bool>,
+    pub sort: bool,
+    pub shadows: bool,
+    /// Whether a quad has a fixed size in pixels.
+    pub is_point: bool,
+    pub facing: Facing,
+    /// Whether a strand is a tube.
+    pub is_round: bool,
+    /// The pieces of curve that each link is drawn as, and the faces around a tube.
+    pub segments: u32,
+    pub sides: u32,
+    /// The columns and rows of a flipbook.
+    pub frames: [u32; 2],
+    /// A trail's length in seconds, and in points.
+    pub duration: f64,
+    pub points: u32,
+}
+
+impl Style {
+    pub fn blend(&self) -> Blend {
+        self.blend.unwrap_or(if self.is_round {
+            Blend::Opaque
+        } else {
+            Blend::Alpha
+        })
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.blend() == Blend::Opaque
+    }
+
+    pub fn is_lit(&self) -> bool {
+        self.lit.unwrap_or(self.is_opaque())
+    }
+
+    pub fn is_sorted(&self) -> bool {
+        self.sort && self.blend() == Blend::Alpha
+    }
+
+    /// Whether it needs rotation-minimising frames along each strand.
+    pub fn needs_frames(&self) -> bool {
+        self.is_round || self.facing == Facing::Chain
+    }
+
+    pub fn casts_shadows(&self) -> bool {
+        self.shadows && self.is_opaque() && !self.kind.geometry.shows_grid()
+    }
+}
+
+/// What a slice or a volume shows.
+pub struct GridView {
+    /// Empty for the emitter's only grid.
+    pub grid: Spanned<String>,
+    pub attribute: Spanned<String>,
+    pub glow: Option<Spanned<String>>,
+    pub style: GridStyle,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct GridStyle {
+    /// A slice lies `at` from 0 to 1 along the axis.
+    pub axis: u32,
+    pub at: f32,
+    pub range: [f32; 2],
+    /// The extinction per metre where the attribute is 1.
+    pub density: f32,
+    pub color: [f32; 4],
+    pub glow_color: [f32; 4],
+    /// How far noise displaces the samples, in cells.
+    pub detail: f32,
+}
+
+pub struct Renderer {
+    /// Unique among its emitter's renderers and stacks, once the emitter is read.
+    pub name: String,
+    /// The value of `type`.
+    pub span: Span,
+    pub enabled: bool,
+    pub style: Style,
+    pub properties: Inputs,
+    pub material: Stack,
+    pub texture: Option<Spanned<String>>,
+    /// A built-in shape, or a file.
+    pub mesh: Option<Spanned<String>>,
+    pub grid_view: GridView,
+}
+
+impl Renderer {
+    pub fn new(kind: &'static RendererKind, span: Span) -> Self {
+        Self {
+            name: kind.name.into(),
+            enabled: true,
+            style: Style {
+                kind,
+                blend: None,
+                lit: None,
+                sort: true,
+                shadows: true,
+                is_point: false,
+                facing: Facing::Camera,
+                is_round: false,
+                segments: 3,
+                sides: 10,
+                frames: [1; 2],
+                duration: 0.5,
+                points: 16,
+            },
+            properties: Vec::new(),
+            material: Stack::new(),
+            texture: None,
+            mesh: None,
+            grid_view: GridView {
+                grid: span.holding(String::new()),
+                attribute: span.holding("density".into()),
+                glow: None,
+                style: GridStyle {
+                    axis: 2,
+                    at: 0.5,
+                    range: [0.0, 1.0],
+                    density: 5.0,
+                    color: [0.7; 4],
+                    detail: 0.0,
+                    glow_color: [1.0, 0.3, 0.05, 1.0],
+                },
+            },
+            span,
+        }
+    }
+
+    pub fn needs_chains(&self) -> bool {
+        self.style.kind.geometry == Geometry::Chains || self.style.facing == Facing::Chain
+    }
+}

@@ -1,0 +1,26 @@
+//! Turns TOML into the scene's model. Each reader reports a mistake and carries on.
+
+mod collider;
+mod data;
+mod document;
+mod emitter;
+mod grid;
+mod handler;
+mod inherit;
+mod input;
+mod notes;
+mod overlay;
+mod overrides;
+mod renderers;
+mod scene;
+mod scenery;
+mod schema;
+mod stack;
+mod stage;
+mod table;
+mod timing;
+mod value;
+
+pub use self::inherit::templates;
+pub use self::scene::read;
+pub use self::schema::schema;

@@ -1,0 +1,15 @@
+//! `type = "points"`: a dot of a few pixels for each particle.
+
+use super::keys::Definition;
+use crate::scene::model::{Geometry, RendererKind};
+
+pub static DEFINITION: Definition = Definition {
+    kind: RendererKind {
+        name: "points",
+        geometry: Geometry::Quads,
+        properties: &[&["position", "color", "visible"]],
+        shader: |_, _| "plain_sprites",
+    },
+    defaults: |style| (style.is_point, style.sort) = (true, false),
+    read: |_, _, _| {},
+};

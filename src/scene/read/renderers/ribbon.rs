@@ -1,0 +1,23 @@
+//! `type = "ribbon"`: a strip along each chain that faces the camera.
+
+use super::keys::{self, Definition, STRAND_PROPERTIES, SURFACE_PROPERTIES};
+use crate::scene::model::{Blend, Geometry, Renderer, RendererKind};
+use crate::scene::read::table::Table;
+use crate::source::Diagnostics;
+
+pub static DEFINITION: Definition = Definition {
+    kind: RendererKind {
+        name: "ribbon",
+        geometry: Geometry::Chains,
+        properties: &[SURFACE_PROPERTIES, STRAND_PROPERTIES],
+        shader: |_, _| "ribbons",
+    },
+    defaults: |style| style.blend = Some(Blend::Opaque),
+    read,
+};
+
+fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    keys::shading(&mut renderer.style, table, sink);
+    keys::segments(&mut renderer.style, table, sink);
+    keys::texture_and_material(renderer, table, sink);
+}

@@ -1,0 +1,24 @@
+//! `type = "tube"`: a round tube along each chain.
+
+use super::keys::{self, Definition, STRAND_PROPERTIES, SURFACE_PROPERTIES};
+use crate::scene::model::{Geometry, Renderer, RendererKind};
+use crate::scene::read::table::Table;
+use crate::source::Diagnostics;
+
+pub static DEFINITION: Definition = Definition {
+    kind: RendererKind {
+        name: "tube",
+        geometry: Geometry::Chains,
+        properties: &[SURFACE_PROPERTIES, STRAND_PROPERTIES],
+        shader: |_, _| "tubes",
+    },
+    defaults: |style| style.is_round = true,
+    read,
+};
+
+fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    keys::shading(&mut renderer.style, table, sink);
+    keys::segments(&mut renderer.style, table, sink);
+    keys::sides(&mut renderer.style, table, sink);
+    keys::texture_and_material(renderer, table, sink);
+}
