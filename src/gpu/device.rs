@@ -1,9 +1,12 @@
 //! The device, and small helpers around it.
 
 use std::panic::AssertUnwindSafe;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::util::DeviceExt;
+
+use crate::source::hash_of;
 
 const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
     `sudo apt install libvulkan1 mesa-vulkan-drivers`.";
@@ -177,6 +180,13 @@ impl Gpu {
     }
 
     pub fn shader(&self, label: &str, code: &str) -> wgpu::ShaderModule {
+        if let Some(folder) = std::env::var_os("PLUNGE_DUMP_SHADERS") {
+            let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let path = Path::new(&folder).join(format!("{name}-{:016x}.wgsl", hash_of(code)));
+            if let Err(error) = std::fs::write(&path, code) {
+                eprintln!("warning: cannot write {}: {error}", path.display());
+            }
+        }
         self.device
             .create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(label),

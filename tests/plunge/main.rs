@@ -15,6 +15,7 @@ mod faults;
 mod fluids;
 mod frozen;
 mod grids;
+mod layers;
 mod libraries;
 mod library_commands;
 mod light;

@@ -1,46 +1,18 @@
-//! The shipped scenes are clean, and every shader translates for Vulkan, Metal and Direct3D.
+//! The shipped scenes are clean, and every shader that they give the driver also suits Metal and Direct3D.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
 
 use naga::back::{hlsl, msl, spv};
-use naga::valid::Capabilities;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module};
 
 use crate::support::*;
 
-fn translate(name: &str, code: &str) {
-    let module = naga::front::wgsl::parse_str(code)
-        .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(code)));
-    let info = naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-    )
-    .validate(&module)
-    .expect(name);
-    spv::write_vec(&module, &info, &Default::default(), None).expect(name);
-    let (_, translation) = msl::write_string(
-        &module,
-        &info,
-        &msl::Options {
-            lang_version: (2, 1),
-            ..Default::default()
-        },
-        &Default::default(),
-    )
-    .expect(name);
-    assert!(
-        translation.entry_point_names.iter().all(Result::is_ok),
-        "{name}"
-    );
-    let reflection = hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
-        .write(&module, &info, None)
-        .expect(name);
-    assert!(
-        reflection.entry_point_names.iter().all(Result::is_ok),
-        "{name}"
-    );
-}
-
-pub fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
-    std::fs::read_dir(format!("{ROOT}/{folder}"))
-        .unwrap()
+pub fn files_in(folder: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(format!("{ROOT}/{folder}")).unwrap();
+    entries
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.is_file())
         .collect()
@@ -48,99 +20,141 @@ pub fn files_in(folder: &str) -> Vec<std::path::PathBuf> {
 
 #[test]
 fn shipped_files_have_no_diagnostics() {
+    let folders = ["scenes", "modules"].map(|folder| format!("{ROOT}/{folder}"));
     let output = Project::new("")
         .command("check --json")
-        .args(["scenes", "modules"].map(|folder| format!("{ROOT}/{folder}")))
+        .args(folders)
         .output()
         .unwrap();
     assert_eq!(json_lines(&output)[0]["diagnostics"], serde_json::json!([]));
 }
 
-#[test]
-fn every_generated_kernel_translates() {
-    let mut translated = std::collections::HashSet::new();
-    let types = Project::new(&burst(
-        1,
-        "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
-        var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' }]",
-    ));
-    for scene in files_in("scenes")
-        .into_iter()
-        .chain([types.path("scene.toml")])
-    {
-        let output = types
-            .command("explain --json")
-            .arg(&scene)
+/// Types and combinations of keys that the gallery lacks.
+const RARE: &str = "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
+var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' }]
+renderer = [{ type = 'sprite', blend = 'opaque', facing = 'velocity' }, { type = 'sprite', soft = 1, lit = true },
+  { type = 'trail', shape = 'tube', blend = 'alpha' }, { type = 'mesh', blend = 'additive' }]
+[[collider]]\nshape = 'sphere'";
+
+/// What the driver is given, by file name.
+fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
+    let dump = project.path("../dump");
+    std::fs::create_dir(&dump).unwrap();
+    let run = |arguments: &str, scene: PathBuf| {
+        let mut command = project.command(arguments);
+        let output = command
+            .arg(scene)
+            .env("PLUNGE_DUMP_SHADERS", &dump)
             .output()
             .unwrap();
-        for kernel in json_lines(&output)[0]["kernels"].as_array().unwrap() {
-            let code = kernel["wgsl"].as_str().unwrap();
-            if translated.insert(code.to_owned()) {
-                translate(&format!("{} {}", scene.display(), kernel["name"]), code);
-            }
-        }
-    }
-    assert!(translated.len() > 10);
+        assert!(output.status.success(), "{}", stderr(&output));
+    };
+    let scenes = files_in("scenes")
+        .into_iter()
+        .chain(files_in("tests/snapshots/scenes"));
+    scenes.for_each(|scene| run("sim --steps 0", scene));
+    run("sim --steps 0", project.path("scene.toml"));
+    run(
+        "render --steps 0 --size 16x16 --color age --distance y=0 -o a.png",
+        project.path("scene.toml"),
+    );
+    run(
+        "trace --steps 1 --emitter e --id 0",
+        project.path("scene.toml"),
+    );
+    let files = std::fs::read_dir(dump).unwrap().map(|entry| entry.unwrap());
+    files
+        .map(|file| {
+            (
+                file.file_name().into_string().unwrap(),
+                std::fs::read_to_string(file.path()).unwrap(),
+            )
+        })
+        .collect()
 }
 
-/// A shader's code with that of all the files that it says it uses.
-fn with_what_it_uses(name: &str) -> String {
-    let (mut names, mut code, mut read) = (vec![name.to_owned()], String::new(), 0);
-    while let Some(name) = names.get(read) {
-        let text = std::fs::read_to_string(format!("{ROOT}/shaders/{name}.wgsl")).unwrap();
-        for used in text
-            .lines()
-            .filter_map(|line| line.strip_prefix("// Uses ")?.strip_suffix('.'))
-            .flat_map(|list| list.split(", "))
-        {
-            if !names.iter().any(|name| name == used) {
-                names.push(used.into());
-            }
-        }
-        (code, read) = (code + &text, read + 1);
+/// WebGPU's defaults, where wgpu does not check them. A software driver allows more.
+fn assert_within_limits(name: &str, module: &Module, info: &ModuleInfo) {
+    let limits = plunge::wgpu::Limits::default();
+    for index in 0..module.entry_points.len() {
+        let uses = info.get_entry_point(index);
+        let used = module
+            .global_variables
+            .iter()
+            .filter(|(handle, _)| !uses[*handle].is_empty());
+        let shared = used.filter(|(_, variable)| variable.space == AddressSpace::WorkGroup);
+        let size = |ty| {
+            module.types[ty]
+                .inner
+                .size(module.to_ctx())
+                .next_multiple_of(16)
+        };
+        let bytes: u32 = shared.map(|(_, variable)| size(variable.ty)).sum();
+        assert!(
+            bytes <= limits.max_compute_workgroup_storage_size,
+            "{name}: {bytes} bytes of workgroup memory"
+        );
     }
-    code
 }
 
-/// Stands for what is generated for a whole scene, and for a collider.
-const GENERATED: &str = "alias Depth = texture_depth_multisampled_2d; const SHADOWS = true;
-    fn user_distance(p: vec3f) -> f32 { return p.x; } fn load_values() {}";
-const FLAGS: &str = "IS_POINTS IS_TRAIL IS_ALONG_CHAIN IS_SORTED IS_LIT IS_TEXTURED IS_SOFT IS_OVERLAID IS_FILTERED IS_MULTISAMPLED \
-    HAS_MATERIAL HAS_SIZE HAS_STRETCH HAS_FRAMES IS_ALPHA_TESTED";
+/// Returns the SPIR-V.
+fn translate(name: &str, module: &Module, info: &ModuleInfo) -> Vec<u32> {
+    // The oldest versions that wgpu runs on.
+    let metal = msl::Options {
+        lang_version: (2, 1),
+        ..Default::default()
+    };
+    let (_, translation) =
+        msl::write_string(module, info, &metal, &Default::default()).expect(name);
+    assert!(
+        translation.entry_point_names.iter().all(Result::is_ok),
+        "{name}"
+    );
+    let reflection = hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
+        .write(module, info, None)
+        .expect(name);
+    assert!(
+        reflection.entry_point_names.iter().all(Result::is_ok),
+        "{name}"
+    );
+    spv::write_vec(module, info, &Default::default(), None).expect(name)
+}
 
 #[test]
-fn every_other_shader_translates() {
-    let stem = |path: std::path::PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
-    let drawing = ["render", "overlay", "sort", "post_process"]
-        .into_iter()
-        .flat_map(|folder| {
-            files_in(&format!("shaders/{folder}"))
-                .into_iter()
-                .map(move |path| format!("{folder}/{}", stem(path)))
-        });
-    let flags: String = FLAGS
-        .split(' ')
-        .map(|flag| format!("const {flag} = true;"))
-        .collect();
-    let looks = ["creature", "gems", "tentacle"].map(|scene| {
-        let explained = Project::new("")
-            .lines(&format!("explain {scene} --json"))
-            .remove(0);
-        format!(
-            "{flags} const BLEND = 0u; const FACING = 3u; const TRANSLUCENCY = 0.5; {}",
-            explained["renderers"][0]["wgsl"].as_str().unwrap()
+fn every_shader_is_used_within_the_limits_and_translates() {
+    let project = Project::new(&burst(1, RARE));
+    let shaders = dumped_shaders(&project);
+    for (name, code) in &shaders {
+        let module = naga::front::wgsl::parse_str(code).expect(name);
+        let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let info = Validator::new(ValidationFlags::all(), capabilities)
+            .validate(&module)
+            .expect(name);
+        assert_within_limits(name, &module, &info);
+        let binary = project.path("shader.spv");
+        std::fs::write(
+            &binary,
+            bytemuck::cast_slice(&translate(name, &module, &info)),
         )
-    });
-    for name in drawing.chain(["migrate".into(), "bake_sdf".into()]) {
-        let code = with_what_it_uses(&name) + GENERATED;
-        let own: &[String] = if code.contains("fn display_color_of") {
-            &looks
-        } else {
-            &[String::new()]
-        };
-        if code.contains("@vertex") || code.contains("@compute") {
-            own.iter()
-                .for_each(|own| translate(&name, &format!("{code}{own}")));
-        }
+        .unwrap();
+        let output = Command::new("spirv-val")
+            .args(["--target-env", "vulkan1.1"])
+            .arg(binary)
+            .output();
+        let output = output.expect("spirv-val is installed by scripts/test");
+        assert!(output.status.success(), "{name}: {}", stderr(&output));
     }
+
+    let folders = "common data kernel overlay post_process render sim sort".split(' ');
+    let mut unused: Vec<PathBuf> = folders
+        .flat_map(|folder| files_in(&format!("shaders/{folder}")))
+        .collect();
+    unused.retain(|path| {
+        let text = std::fs::read_to_string(path).unwrap();
+        let body = text
+            .rsplit_once("\nimport ")
+            .map_or(&text[..], |(_, rest)| rest.split_once(';').unwrap().1);
+        !shaders.values().any(|code| code.contains(body.trim()))
+    });
+    assert!(unused.is_empty(), "no scene of this test uses {unused:#?}");
 }

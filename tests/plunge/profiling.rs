@@ -69,25 +69,44 @@ fn a_trace_has_a_slice_for_each_pass_in_order() {
     );
 }
 
-#[test]
-fn each_module_of_a_fused_stack_gets_a_share_and_the_method_is_stated() {
-    let report = project()
+/// Each module's name and share, with a stack in which one module does a thousand times the work of the others.
+fn shares(stack: &str) -> Vec<(String, f64)> {
+    let project = Project::new(&burst(20000, &format!("particle_update = [{stack}]")))
+        .module("light", "fn main() { Particle.size += 1.0; }")
+        .module("heavy", "fn main() { for (var i = 0; i < 1000; i++) { Particle.rotation = cos(Particle.rotation); } }");
+    let report = project
         .lines("profile scene.toml --steps 1 --modules --json")
         .remove(0);
-    let shares = report["modules"].as_array().unwrap();
-    assert_eq!(
-        shares
-            .iter()
-            .map(|share| &share["module"])
-            .collect::<Vec<_>>(),
-        ["gravity", "heavy", "solve_forces"]
+    assert!(report["modules_method"].is_string());
+    let share = |row: &serde_json::Value| {
+        (
+            row["module"].as_str().unwrap().into(),
+            row["share"].as_f64().unwrap(),
+        )
+    };
+    report["modules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(share)
+        .collect()
+}
+
+#[test]
+fn the_module_that_does_the_work_gets_the_share_wherever_it_stands() {
+    let first = shares(
+        "{ module = 'heavy' }, { module = 'light' }, { module = 'gravity', enabled = false }",
     );
-    assert!(
-        shares
-            .iter()
-            .all(|share| (0.0..=1.0).contains(&share["share"].as_f64().unwrap()))
-            && report["modules_method"].is_string()
-    );
+    let last = shares("{ module = 'light' }, { module = 'heavy' }");
+    assert_eq!([first.len(), last.len()], [2, 2]);
+    for (heavy, light) in [(&first[0], &first[1]), (&last[1], &last[0])] {
+        assert_eq!([&heavy.0, &light.0], ["heavy", "light"]);
+        // Timing noise moves a share by far less than the gap between these.
+        assert!(
+            (0.8..=1.0).contains(&heavy.1) && (0.0..0.6).contains(&light.1),
+            "{heavy:?} {light:?}"
+        );
+    }
 }
 
 #[test]
