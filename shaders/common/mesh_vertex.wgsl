@@ -1,5 +1,5 @@
-// A vertex of a mesh is ten words: its position, normal and texture coordinates as floats, and its colour in 16 bits a channel.
-// Whoever uses this supplies `mesh_word`.
+// A mesh vertex is ten words: position, normal and texture coordinates as floats, then colour at 16
+// bits per channel. The importing shader must define `mesh_word`.
 
 struct MeshVertex {
     position: vec3f,

@@ -1,6 +1,6 @@
-// Where the colliders are. Kernels and drawing both read this.
+// Collider poses. Both simulation kernels and draw shaders read them.
 
-// Shapes are defined around the origin, then turned, then moved to `center`.
+// A shape is defined around the origin, then rotated, then translated to `center`.
 struct Pose {
     center: vec3f,
     // For a mesh, its margin.
@@ -17,9 +17,9 @@ struct Pose {
 
 struct Collider {
     now: Pose,
-    // One step earlier.
+    // The pose one step earlier.
     before: Pose,
-    // A mesh's grid: its points on each axis, where it starts in `fields`, its lowest corner and its spacing.
+    // A mesh's distance grid: points per axis, offset in `assets`, minimum corner and spacing.
     grid_size: vec3u,
     grid_start: u32,
     grid_origin: vec3f,
@@ -49,7 +49,7 @@ fn direction_or(v: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, normalize(v), dot(v, v) > 1e-30);
 }
 
-// Some unit vector at right angles to a unit vector.
+// An arbitrary unit vector perpendicular to the unit vector `axis`.
 fn across(axis: vec3f) -> vec3f {
     return normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.9)));
 }

@@ -1,4 +1,5 @@
-// A vector field in `assets`: its cells on each axis, its lowest and its highest corner, and then each cell's vector with x fastest.
+// A vector field in `assets`: cells per axis, minimum and maximum corner, then one vector per cell,
+// with x varying fastest.
 
 import asset_words;
 
@@ -10,7 +11,7 @@ fn field_high(start: u32) -> vec3f {
     return data_vector(start + 6u);
 }
 
-// Blended between the middles of the cells. Outside, it is as at the edge.
+// Interpolates between cell centres, and clamps to the edge outside the field.
 fn field_at(start: u32, position: vec3f) -> vec3f {
     let sides = vec3u(assets[start], assets[start + 1u], assets[start + 2u]);
     let fraction = (position - field_low(start)) / (field_high(start) - field_low(start));

@@ -1,4 +1,4 @@
-// An image in `assets`: its width and height, its pixels in sRGB, and for each pixel its weight as a mask and that of all before it.
+// An image in `assets`: width, height, sRGB pixels, then the cumulative mask weight of each pixel.
 
 import asset_words;
 
@@ -12,7 +12,7 @@ fn image_pixel(start: u32, pixel: vec2i) -> vec4f {
     return vec4f(select(pow((texel.rgb + 0.055) / 1.055, vec3f(2.4)), texel.rgb / 12.92, texel.rgb <= vec3f(0.04045)), texel.a);
 }
 
-// Weighted by alpha, so that what is clear has no colour to bleed.
+// Filtering is weighted by alpha, so the colour of transparent pixels does not bleed.
 fn image_at(start: u32, uv: vec2f) -> vec4f {
     let place = saturate(uv) * image_size(start) - 0.5;
     var sum = vec4f();
@@ -25,7 +25,7 @@ fn image_at(start: u32, uv: vec2f) -> vec4f {
     return vec4f(sum.rgb / max(sum.a, 1e-9), sum.a);
 }
 
-// Three even numbers from 0 to 1 give places that are spread by the mask's weight.
+// Maps three uniform random numbers in 0..1 to a point distributed by the mask's weight.
 fn image_point(start: u32, choice: vec3f) -> vec2f {
     let width = assets[start];
     let count = width * assets[start + 1u];

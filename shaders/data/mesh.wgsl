@@ -1,4 +1,4 @@
-// A mesh in `assets`: its number of triangles, the area up to and including each, and then its corners.
+// A mesh in `assets`: the triangle count, the cumulative area at each triangle, then the vertices.
 
 import asset_words;
 import results;
@@ -7,15 +7,16 @@ fn mesh_area(start: u32) -> f32 {
     return bitcast<f32>(assets[start + assets[start]]);
 }
 
-// Its position, normal, colour and texture coordinates, as columns that can be blended all at once.
+// A vertex's position, normal, colour and texture coordinates, as matrix columns so that they can
+// be interpolated together.
 fn corner_at(at: u32) -> mat4x4f {
     let color = vec4f(unpack2x16unorm(assets[at + 8u]), unpack2x16unorm(assets[at + 9u]));
     return mat4x4f(vec4f(data_vector(at), 0.0), vec4f(data_vector(at + 3u), 0.0), color, vec4f(data_float(at + 6u), data_float(at + 7u), 0.0, 0.0));
 }
 
-// Three even numbers from 0 to 1 give points that are spread evenly by area.
+// Maps three uniform random numbers in 0..1 to a point distributed uniformly over the surface.
 fn mesh_point(start: u32, choice: vec3f) -> pl_a_MeshPoint {
-    // Positive floats rise as their bits do.
+    // Positive floats sort in the same order as their bit patterns.
     let triangle = first_above(start + 1u, assets[start], bitcast<u32>(abs(choice.x) * mesh_area(start)));
     // The half of the square that lies outside the triangle is folded back in.
     let folded = select(choice.yz, 1.0 - choice.yz, choice.y + choice.z > 1.0);
@@ -25,7 +26,8 @@ fn mesh_point(start: u32, choice: vec3f) -> pl_a_MeshPoint {
     return pl_a_MeshPoint(point[0].xyz, point[1].xyz * inverseSqrt(max(dot(point[1], point[1]), 1e-30)), point[2], point[3].xy);
 }
 
-// A node's poses: how many steps lie between them, their duration, whether they loop, and then each position, rotation and scale.
+// A node's animation is stored as the number of intervals between poses, the duration, a loop flag,
+// then each pose's position, rotation and scale.
 fn mesh_node(start: u32, node: u32) -> pl_a_Anchor {
     let steps = f32(assets[start + node]);
     let duration = data_float(start + node + 1u);

@@ -1,4 +1,4 @@
-// What the members of data inputs give.
+// The result types of the members of data inputs.
 
 struct pl_a_MeshPoint {
     position: vec3f,

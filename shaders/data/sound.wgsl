@@ -1,4 +1,4 @@
-// A sound in `assets`: its number of frames, its duration, whether it loops, and then for each frame its level and its bands.
+// A sound in `assets`: frame count, duration, loop flag, then each frame's level and bands.
 
 import asset_words;
 
@@ -10,7 +10,7 @@ fn sound_duration(start: u32) -> f32 {
     return data_float(start + 1u);
 }
 
-// One of a frame's numbers now. After the end there is silence.
+// One number (the level or a band) at the current time. It is 0 after the sound ends.
 fn sound_number(start: u32, which: u32) -> f32 {
     let time = data_time(sound_duration(start), assets[start + 2u] != 0u);
     let place = min(time * SOUND_RATE, f32(assets[start]) - 1.001);

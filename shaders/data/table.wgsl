@@ -1,4 +1,4 @@
-// A table in `assets`: its number of rows, the numbers in one, and then the rows.
+// A table in `assets`: the row count, the numbers per row, then the rows.
 
 import asset_words;
 

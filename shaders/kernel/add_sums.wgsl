@@ -1,5 +1,8 @@
-// Ends a pass that added to a grid: moves the sums into the cells. `add_float` in cells.wgsl says how they are kept.
-// A table entry is where an attribute's sums are, where it is, its words in a cell, and whether they are floats.
+// Runs after a pass that added to a grid, and moves the sums into the cells. `add_float` in
+// cells.wgsl describes their format.
+//
+// A table entry holds the offset of an attribute's sums, the offset of the attribute, its words per
+// cell, and whether they are floats.
 
 import bindings;
 

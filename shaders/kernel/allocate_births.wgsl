@@ -1,4 +1,5 @@
-// Finds room for chains. The living are packed at the front, so the newborn simply follow them.
+// Allocates slots for new chains. Living particles are packed at the front, so new ones follow
+// them.
 
 import dispatch_args;
 

@@ -1,4 +1,4 @@
-// In a batch, each workgroup is the kernel of another emitter. Their blocks take 256 bytes each.
+// The `params` of a batch. Each workgroup runs a different emitter's kernel, with a 256-byte block.
 
 import uniforms;
 

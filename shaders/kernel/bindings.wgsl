@@ -1,4 +1,4 @@
-// What every kernel binds. Its `params` come from own_params.wgsl or batch_params.wgsl.
+// The bindings of every kernel. `params` comes from own_params.wgsl or batch_params.wgsl.
 
 import uniforms;
 
@@ -7,14 +7,14 @@ import uniforms;
 @group(0) @binding(3) var<uniform> iteration: u32;
 // The system's attributes, and a record for each emitter.
 @group(0) @binding(4) var<storage, read_write> state: array<u32>;
-// The first fault, who dies and who raises an event in this step, and what is being added to grids.
+// The first fault, this step's death and event bits, and the sums being added to grids.
 @group(0) @binding(5) var<storage, read_write> atomics: array<atomic<u32>>;
 // The cells of grids, and copies of the attributes that other particles and handlers read.
 @group(0) @binding(6) var<storage, read_write> shared_data: array<u32>;
 // Data from files, and the distance grids of meshes.
 @group(0) @binding(8) var<storage> assets: array<u32>;
 
-// An emitter's record. Its attributes follow these words.
+// Word offsets in an emitter's record. The emitter's attributes follow these words.
 const COUNT = 0u;
 const FIRST_NEWBORN = 1u;
 const FIRST_NEWBORN_ID = 2u;
@@ -26,11 +26,11 @@ const LOOP_AGE = 7u;
 const LOOP_INDEX = 8u;
 const LOOP_SHARE = 9u;
 const IS_SPAWNING = 10u;
-// The chains that were asked for in this step and have found no room so far.
+// The number of chains requested in this step that have no slots yet.
 const UNPLACED = 11u;
 
 const GROUP_SIZE = 256u;
-// Chains are few and each is much work, so small groups spread them over more of the GPU.
+// Chains are few and expensive, so small workgroups spread them over more of the GPU.
 const CHAIN_GROUP_SIZE = 16u;
 const MISSING = 0xffffffffu;
 

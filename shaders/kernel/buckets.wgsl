@@ -1,19 +1,21 @@
-// The neighbour grid: space is cut into cells, which are hashed into buckets, and particles are sorted by bucket.
+// The neighbour grid: space is cut into cells, which are hashed into buckets, and particles are
+// sorted by bucket.
 
 import bindings;
 import hashed_cells;
 
-// Where its parts are in `shared_data`, except for `counts`, which is in `atomics`.
+// Offsets in `shared_data`, except for `counts`, which is an offset in `atomics`.
 struct Grid {
     // The first entry of each bucket, and the end of the last.
     starts: u32,
-    // Four words for each particle, in order of bucket and then of id: its position and its id.
+    // Four words per particle (position and id), sorted by bucket and then by id.
     entries: u32,
     cell_size: f32,
     // The published positions and ids.
     positions: u32,
     ids: u32,
-    // For building it: the size of each bucket, each particle's place in its bucket, and the slots in that order.
+    // Used during the build: each bucket's size, each particle's index in its bucket, and the slots
+    // in that order.
     counts: u32,
     arrivals: u32,
     arrived: u32,

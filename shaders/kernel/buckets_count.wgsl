@@ -1,4 +1,5 @@
-// Builds the grid, 1 of 4: counts each bucket. The order of arrival varies from run to run, and the last part undoes it.
+// Neighbour grid, pass 1 of 4: counts the particles in each bucket. Their order within a bucket
+// varies between runs, so pass 4 sorts them.
 
 import buckets;
 import columns;

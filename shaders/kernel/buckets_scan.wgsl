@@ -1,4 +1,5 @@
-// Builds the grid, 2 of 4: sums the counts into where each bucket starts, and clears them for the next time.
+// Neighbour grid, pass 2 of 4: a prefix sum of the counts gives each bucket's start. Also clears
+// the counts for the next build.
 
 import buckets;
 import dispatch_args;

@@ -1,4 +1,4 @@
-// Builds the grid, 3 of 4: lists the slots of each bucket.
+// Neighbour grid, pass 3 of 4: scatters each particle's slot into its bucket.
 
 import buckets;
 import columns;

@@ -1,4 +1,5 @@
-// Builds the grid, 4 of 4: each particle counts the lower slots in its bucket, which gives its entry in any run.
+// Neighbour grid, pass 4 of 4: sorts each bucket by slot, so the result is deterministic. A
+// particle's rank is the number of lower slots in its bucket.
 
 import buckets;
 import columns;

@@ -1,4 +1,4 @@
-// Finds the cells of a grid. They lie with x fastest, then y, then z.
+// Indexes the cells of a grid. In memory x varies fastest, then y, then z.
 
 import faults;
 
@@ -26,7 +26,7 @@ fn cell_center(cells: Cells, index: u32) -> vec3f {
     return cells.corner + (vec3f(coordinates_of(cells, index)) + 0.5) * cells.size;
 }
 
-// Outside the grid, the nearest cell.
+// A cell outside the grid is clamped to the nearest one.
 fn index_of_cell(cells: Cells, cell: vec3i) -> u32 {
     let inside = clamp(cell, vec3i(), cells.resolution - 1);
     return u32((inside.z * cells.resolution.y + inside.y) * cells.resolution.x + inside.x);
@@ -36,7 +36,7 @@ fn contains_cell(cells: Cells, cell: vec3i) -> bool {
     return all(vec3u(cell) < vec3u(cells.resolution));
 }
 
-// A 2D grid reaches without end along z.
+// A 2D grid extends infinitely along z.
 fn contains_position(cells: Cells, position: vec3f) -> bool {
     let place = (position - cells.corner) / cells.size * vec3f(1.0, 1.0, f32(cells.resolution.z > 1));
     return all(place >= vec3f()) && all(place <= vec3f(cells.resolution));
@@ -47,7 +47,7 @@ struct CellWeight {
     weight: f32,
 }
 
-// One of the eight cells whose middles surround a position.
+// One of the eight cells whose centres surround a position.
 fn trilinear_corner(cells: Cells, position: vec3f, corner: u32) -> CellWeight {
     let place = clamp((position - cells.corner) / cells.size - 0.5, vec3f(), vec3f(cells.resolution - 1));
     let is_far = (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u();
@@ -57,7 +57,8 @@ fn trilinear_corner(cells: Cells, position: vec3f, corner: u32) -> CellWeight {
 
 var<private> added_non_finite: bool;
 
-// A sum of floats depends on their order, and a sum of integers does not. So sums have 32 bits on each side of the point.
+// Float addition depends on the order, and integer addition does not. So sums use 32.32 fixed
+// point.
 fn add_float(at: u32, value: f32) {
     added_non_finite |= is_non_finite(value);
     let size = min(abs(value), 0x1p30f);

@@ -3,7 +3,7 @@
 import columns;
 
 var<private> chain_root: u32;
-// Until this is set, there is no need to look for a culprit.
+// The search for the fault site is skipped until this is set.
 var<private> stored_non_finite: bool;
 
 @compute @workgroup_size(CHAIN_GROUP_SIZE)
@@ -15,7 +15,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
 }
 
-// Where a word of a transient attribute is in `shared_data`. Neighbouring chains lie side by side, as a GPU likes it.
+// The offset in `shared_data` of one word of a transient attribute. Neighbouring chains are
+// adjacent in memory, so accesses coalesce.
 fn scratch_word(lane: u32, link: u32) -> u32 {
     return params.scratch + lane * params.capacity + link * (params.capacity / LINKS) + chain_root / LINKS;
 }

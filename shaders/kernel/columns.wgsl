@@ -1,10 +1,10 @@
-// An emitter's particles, a column for each attribute. The ids are the first column of `words`.
+// An emitter's particle storage, one column per attribute. Ids are the first column of `words`.
 
 import bindings;
 
 @group(1) @binding(0) var<storage, read_write> quads: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> words: array<u32>;
-// The emitter's part of what launches.wgsl writes. A uniform is cheaper to read than `state`.
+// The emitter's part of what dispatch_args.wgsl writes. A uniform is cheaper to read than `state`.
 @group(1) @binding(2) var<uniform> own_dispatch_args: array<vec4u, 4>;
 
 // The living particles fill the slots below this.
@@ -12,7 +12,8 @@ fn particle_count() -> u32 {
     return own_dispatch_args[1].w;
 }
 
-// A lane is one word of an attribute: where its first particle is, above a bit that is set for `quads`.
+// A lane is one word of an attribute. `lane` packs the first particle's offset above a low bit,
+// which is set if the lane is in `quads`.
 fn load_lane(lane: u32, slot: u32) -> u32 {
     let start = lane >> 1u;
     if (lane & 1u) != 0u {

@@ -1,5 +1,7 @@
-// Ends a pass over a grid: what it wrote takes the place of what its cells read of each other.
-// A table entry is where an attribute was written, where it belongs, and its words in a cell.
+// Runs after a pass over a grid that read neighbouring cells, and copies its results from scratch
+// memory into the cells.
+//
+// A table entry holds an attribute's source offset, its destination offset and its words per cell.
 
 import bindings;
 

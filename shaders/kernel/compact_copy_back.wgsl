@@ -1,4 +1,4 @@
-// Packs the living in order of id, part two: copies the spare room back into the columns.
+// Order-preserving compaction, pass 2 of 2: copies the temporary range back into the columns.
 
 import columns;
 

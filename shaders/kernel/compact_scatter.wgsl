@@ -1,4 +1,5 @@
-// Packs the living in order of id, part one: copies each survivor to its new slot in spare room.
+// Order-preserving compaction, pass 1 of 2: copies each survivor to its new slot in a temporary
+// range.
 
 import columns;
 import deaths;

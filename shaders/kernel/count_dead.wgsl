@@ -1,4 +1,4 @@
-// Counts and numbers the dead in one workgroup, and sizes the dispatch that removes them.
+// Counts and numbers the dead particles in one workgroup, and sizes the dispatch that removes them.
 
 import deaths;
 import dispatch_args;
@@ -25,7 +25,7 @@ fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) gro
     }
     dead_in_chunk[thread] = dead;
     atomicAdd(&all_dead, dead);
-    // The second keeps the first counter from changing what the others have yet to read.
+    // The second barrier stops the first thread from overwriting what the others have yet to read.
     workgroupBarrier();
     storageBarrier();
 

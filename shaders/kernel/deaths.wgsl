@@ -1,7 +1,8 @@
-// Who dies in this step: one bit for each chain. Setting bits gives the same result in any order.
+// Records this step's deaths as one bit per chain. Setting bits gives the same result in any order.
 //
-// An emitter's part of `atomics` is its number of chains before the deaths, and then four words for every 32 chains:
-// the bits being set, the bits once counted, how many dead lie before them, and the bits that handlers set a step ago.
+// An emitter's part of `atomics` is its chain count before the deaths, then four words per 32
+// chains: the bits being set, the bits once counted, the number of dead chains before them, and the
+// bits that handlers set in the previous step.
 
 import bindings;
 
@@ -34,7 +35,8 @@ fn set_mark(chain: u32, dead: bool) {
     }
 }
 
-// Handlers run after the deaths, so what they kill waits for the next step's. It does nothing meanwhile.
+// Handlers run after dead particles are removed, so a particle that they kill is removed in the
+// next step. It is inactive until then.
 fn record_deferred_kill(chain: u32) {
     if is_marked(chain) {
         atomicOr(&atomics[death_word(chain / 32u, DEFERRED)], bit_of(chain));
@@ -47,7 +49,7 @@ fn has_deferred_kill(chain: u32) -> bool {
     return (load_deaths(chain / 32u, DEFERRED) & bit_of(chain)) != 0u;
 }
 
-// The rest holds once the dead are counted.
+// The functions below are valid only after the dead particles are counted.
 
 fn chains_before_deaths() -> u32 {
     return atomicLoad(&atomics[params.deaths]);

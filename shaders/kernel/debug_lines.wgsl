@@ -1,10 +1,10 @@
-// Lines that modules draw. They are only shown, so it does not matter that their order varies.
+// Debug lines that modules draw. They are only displayed, so their order may vary between runs.
 
 import bindings;
 
 const MAX_LINES = 65536u;
 
-// Where their count is in `atomics`, and where they are in `shared_data`.
+// The offset of the line count in `atomics`, and of the lines in `shared_data`.
 var<private> debug_lines: vec2u;
 
 fn pl_fn_debug_line(start: vec3f, end: vec3f, color: vec4f) {

@@ -8,14 +8,14 @@ const BIRTHS = 0u;
 const PARTICLES = 1u;
 const CHAINS = 2u;
 const MOVERS = 3u;
-// One for each grid, from here on.
+// This entry and those after it are for the grids, one each.
 const CELLS = 4u;
 
-// An entry is the groups on three axes, and the invocations that have work.
+// An entry holds the workgroup counts on three axes, and the number of invocations that have work.
 fn set_dispatch_size(which: u32, invocations: u32, group_size: u32) {
     // An empty emitter must still publish that it is empty.
     let groups = max((invocations + group_size - 1u) / group_size, u32(which == PARTICLES));
-    // Only chains can need more groups than one row holds.
+    // Only chains can exceed the limit of 65,535 workgroups along x.
     let rows = max(1u, (groups + 65534u) / 65535u);
     dispatch_args[params.dispatch_args / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, invocations);
 }

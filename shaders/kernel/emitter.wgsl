@@ -1,5 +1,8 @@
-// Keeps the emitter's time, runs `emitter_update`, and then finds room for the particles that it asked for.
-// The table holds: start, stop, whether the system loops, the number of grids; duration, period, loops; each grid's cells.
+// Advances the emitter's time, runs `emitter_update`, and allocates the particles that it
+// requested.
+//
+// The table holds: start, stop, whether the system loops, the number of grids; duration, period,
+// loops; each grid's cell count.
 
 import allocate_births;
 import faults;
@@ -19,7 +22,7 @@ fn main(@builtin(workgroup_id) group: vec3u) {
         return;
     }
     let record = params.record;
-    // In the first step, what `emitter_spawn` asked for still counts.
+    // In the first step, keep the spawn count that `emitter_spawn` requested.
     if state[record + STEPS] > 0u {
         state[record + SPAWN_COUNT] = 0u;
     }
@@ -33,7 +36,8 @@ fn advance_clock() {
     let record = params.record;
     let placing = params.data[params.table];
     let looping = params.data[params.table + 1u];
-    // A system that loops starts the emitter again each time. Otherwise the emitter counts from its own first step.
+    // A looping system restarts the emitter in each loop. Otherwise the emitter's time counts from
+    // its own first step.
     let follows_system = placing.z != 0u;
     let clock = select(state[record + STEPS], frame.timeline_step - placing.x, follows_system);
     let is_in_a_loop = (!follows_system || frame.timeline_step >= placing.x) && clock / looping.y < looping.z;

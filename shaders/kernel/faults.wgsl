@@ -2,8 +2,9 @@
 
 import bindings;
 
-// The start of `atomics`: the first pass at fault, the last step that ran (from 1), and the lowest id at each site.
-// Passes and ids are inverted, so that 0 is none and the maximum is the first.
+// The start of `atomics` holds the first pass that faulted, the last step that ran (from 1), and
+// the lowest id at each fault site. Passes and ids are stored inverted, so 0 means none and an
+// atomic maximum keeps the first.
 const FAULT_PASS = 0u;
 const LAST_STEP = 1u;
 const FIRST_SITE = 2u;
@@ -20,29 +21,30 @@ fn halted() -> bool {
     return atomicLoad(&atomics[LAST_STEP]) != frame.step + 1u;
 }
 
-// By its bits, since compilers may assume that floats are finite.
+// Tests the bits, because compilers may assume that floats are finite.
 fn is_non_finite(value: f32) -> bool {
     return (bitcast<u32>(value) & 0x7f800000u) == 0x7f800000u;
 }
 
-// A site is a module and what it did wrong. Earlier sites compare lower.
+// A fault site is a module plus a kind of fault. Earlier sites compare lower.
 fn fault_site(site: u32, link: u32) -> u32 {
     return (site << 16u) | link;
 }
 
-// The blame stays with the first culprit for as long as the value is broken.
+// A value keeps its first fault site for as long as it is not finite.
 fn propagate_fault(origin: u32, candidate: u32, is_broken: bool) -> u32 {
     return select(NO_FAULT, min(origin, candidate), is_broken);
 }
 
-// Starts the body of every loop in a module.
+// Called at the start of every loop body in a module.
 fn pl_fn_out_of_budget() -> bool {
     loop_iterations++;
     return loop_iterations > LOOP_BUDGET;
 }
 
 fn exceeded_loop_budget() -> bool {
-    // Some drivers count differently, and past their own limit silently end every loop after one round.
+    // Some drivers have their own iteration limit. Past it, they silently end every loop after one
+    // iteration.
     var rounds = 0u;
     while rounds <= params.substeps {
         rounds += params.substeps;
@@ -58,7 +60,8 @@ fn report_fault(origin: u32, id: u32) {
     }
 }
 
-// The system and the emitters have no iterations and no ids, so the site fits beside the pass, and their order does not matter.
+// System and emitter stacks have no iterations or ids, so the site fits in the same word as the
+// pass, and the order of reports does not matter.
 fn report_single_fault(origin: u32) {
     atomicMax(&atomics[FAULT_PASS], ~((params.first_pass << 12u) | (origin >> 16u)));
 }

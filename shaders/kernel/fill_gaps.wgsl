@@ -1,5 +1,5 @@
-// Packs the living: the nth survivor past the new count moves into the nth gap before it.
-// The work is in proportion to the deaths, not to the particles.
+// Unordered compaction: the nth survivor past the new count moves into the nth gap before it. The
+// cost is proportional to the number of deaths, not of particles.
 
 import columns;
 import deaths;

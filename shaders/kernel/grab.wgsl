@@ -1,9 +1,9 @@
-// Pulls the particle that the mouse holds. It acts before the stages, so a rope's solver has the last word.
-// The table holds the lanes of the position, and then those of the velocity if there is one.
+// Pulls the grabbed particle toward the mouse. It runs before the stages, so a rope's solver can
+// correct the result. The table holds the position's lanes, then the velocity's if there is one.
 
 import columns;
 
-// The farthest that it is pulled in one substep, in metres.
+// The maximum distance of the pull in one substep, in metres.
 const LONGEST_PULL = 0.1;
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,4 +1,5 @@
-// Runs a handler's modules for each particle that raised the event and still lives. They lie in order of id.
+// Runs a handler's modules for each particle that raised the event and is still alive. The
+// particles are sorted by id.
 
 import columns;
 import handler;

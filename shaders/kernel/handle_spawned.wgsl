@@ -1,4 +1,4 @@
-// Runs a handler's modules for what it has spawned.
+// Runs a handler's modules for the particles that it spawned.
 
 import columns;
 import handler;

@@ -1,16 +1,16 @@
-// Finds the event that a handler is at. The generated `own_handler` says which handler this is.
+// Finds the event that a handler is processing. The generated `own_handler` identifies the handler.
 
 import bindings;
 import runtime;
 
 struct Handler {
-    // In `state`: the events of this step. In `shared_data`: their queue.
+    // Offsets of this step's event count in `state`, and of the event queue in `shared_data`.
     raised: u32,
     queue: u32,
-    // In `state`: the events that it takes, and those that were over its limit so far.
+    // In `state`: the number of events that it takes, and the total dropped because of its limit.
     counter: u32,
     limit: u32,
-    // In `shared_data`: for each event, the births of the events before it.
+    // In `shared_data`: an exclusive prefix sum of the births per event.
     firsts: u32,
     apply: u32,
 }
@@ -18,7 +18,7 @@ struct Handler {
 const APPLY_TO_SPAWNED = 0u;
 const APPLY_TO_SOURCE = 2u;
 
-// Where the event's payload is, and which of the particles spawned for it this is.
+// The slot of the event's payload, and this particle's index among those spawned for the event.
 var<private> event_slot: u32;
 var<private> event_index: u32;
 
@@ -37,7 +37,7 @@ fn open_event(number: u32) {
     event_slot = shared_data[own_handler().queue + number];
 }
 
-// The last event whose births do not start after this one.
+// Finds the event that spawned a particle: the last one whose first birth is not after `birth`.
 fn open_event_of_birth(birth: u32) {
     let firsts = own_handler().firsts;
     var number = 0u;

@@ -1,4 +1,5 @@
-// Gives the nth newborn its id and its defaults. They come from a table, so a new attribute does not change this kernel.
+// Gives the nth new particle its id and default values. The defaults come from a table, so a new
+// attribute does not change this kernel.
 
 import columns;
 import runtime;

@@ -1,5 +1,5 @@
-// Copies the selected particle into a ring of rows, one for each step. A row is the step count, and then the particle's words.
-// The table holds the ring's offset in `shared_data`, and then the lanes to copy.
+// Copies the selected particle into a ring buffer, one row per step. A row is the step count, then
+// the particle's words. The table holds the ring's offset in `shared_data`, then the lanes to copy.
 
 import columns;
 

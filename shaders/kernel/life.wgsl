@@ -1,4 +1,4 @@
-// A particle's life and its place in its chain. Without `links`, a particle is a chain of one.
+// Particle lifetime and chain indexing. Without `links`, each particle is a chain of length one.
 
 import columns;
 import deaths;
@@ -8,7 +8,7 @@ fn report_particle_fault(origin: u32, slot: u32) {
     report_fault(origin, words[slot + (origin & 0xffffu)]);
 }
 
-// At the end of a chain, these give the slot itself.
+// At the end of a chain, these functions return the slot itself.
 fn parent_of(slot: u32) -> u32 {
     return slot - u32(slot % LINKS > 0u);
 }
@@ -29,7 +29,8 @@ fn set_alive(slot: u32, alive: bool) {
 }
 
 fn expire(slot: u32, age: f32, lifetime: f32) {
-    // A division on a GPU may be a few bits short, which must not add a step to a life.
+    // GPU division can round down by a few bits. The tolerance stops that from adding a step of
+    // life.
     if age >= lifetime * 0.9999995 && substep == params.substeps - 1u && slot % LINKS == 0u {
         set_mark(slot / LINKS, true);
     }

@@ -1,5 +1,5 @@
-// Turns an event's bits into a queue of slots, which are in order of id, and clears the bits.
-// The table holds where the bits, the queue and the tally are, and the payloads' second half.
+// Turns an event's bits into a queue of slots in order of id, and clears the bits. The table holds
+// the offsets of the bits, the queue, the counter and the payloads' second half.
 
 import dispatch_args;
 import faults;

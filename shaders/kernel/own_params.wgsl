@@ -1,4 +1,4 @@
-// A kernel's own block, of up to 64 KiB.
+// The `params` of a kernel that is not batched: one uniform block of up to 64 KiB.
 
 import uniforms;
 

@@ -1,4 +1,5 @@
-// Runs a stack for each particle in the order of the neighbour grid, so that invocations side by side search the same memory.
+// Runs a stack for each particle in neighbour grid order, so adjacent invocations read the same
+// memory.
 
 import buckets;
 import columns;

@@ -1,4 +1,5 @@
-// Works out the colliders' fields, once a step. They go into `state`, laid out as in poses.wgsl.
+// Evaluates the colliders' keys once per step, and writes them to `state` in the layout of
+// poses.wgsl.
 
 import faults;
 
@@ -6,7 +7,7 @@ const POSE_WORDS = 16u;
 const COLLIDER_WORDS = 44u;
 const ROTATION = 4u;
 
-// The table holds these two.
+// The table holds the results of these two functions.
 fn first_collider() -> u32 {
     return params.data[params.table].x;
 }
@@ -41,7 +42,7 @@ fn save_previous_poses() {
     }
 }
 
-// Turns about x, then y, then z.
+// Rotates about x, then y, then z.
 fn quaternion(angles: vec3f) -> vec4f {
     let s = sin(radians(angles) / 2.0);
     let c = cos(radians(angles) / 2.0);

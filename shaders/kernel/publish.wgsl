@@ -1,4 +1,5 @@
-// Copies the attributes that other particles read. A table entry is a lane, where it goes, and its stride there.
+// Copies the attributes that other particles read. A table entry holds a lane, its destination
+// offset and its destination stride.
 
 import columns;
 

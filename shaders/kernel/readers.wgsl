@@ -18,7 +18,8 @@ fn index_of(ids: u32, count: u32, id: u32) -> u32 {
     if id < first || id > last {
         return MISSING;
     }
-    // Ids rise by at least one, which leaves nothing to search when there are no gaps.
+    // Ids increase by at least one per slot, which bounds the search. Without gaps no search is
+    // needed.
     var low = count - 1u - min(last - id, count - 1u);
     var high = min(id - first, count - 1u);
     if low < high {

@@ -1,5 +1,5 @@
-// What modules and the code around them call: time, curves and random numbers.
-// A name that starts with `pl_` appears inside a module's own code.
+// Runtime support for modules and generated code: time, curves and random numbers. Names that start
+// with `pl_` are called from a module's own code.
 
 import uniforms;
 
@@ -9,7 +9,7 @@ fn pl_at_least_zero(whole: i32) -> u32 {
     return u32(max(whole, 0));
 }
 
-// Passes of this stack in a second.
+// The passes of this stack per second.
 fn pass_rate() -> f32 {
     return frame.step_rate * f32(params.substeps);
 }
@@ -29,7 +29,8 @@ fn link_order(link: u32) -> f32 {
     return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
 }
 
-// Each key is four entries of `params.data`: its time, the number of keys and how long it moves on; its value; and its bends.
+// Each key is four entries of `params.data`: its time, the key count and its duration; its value;
+// and its two bends.
 fn sample_curve(start: u32, at: f32) -> vec4f {
     var key = start;
     for (var index = 1u; index < params.data[start].y; index++) {
@@ -45,25 +46,25 @@ fn sample_curve(start: u32, at: f32) -> vec4f {
     return mix(value, bitcast<vec4f>(params.data[key + 5u]), fraction) + fraction * (1.0 - fraction) * bend;
 }
 
-// In `particle_spawn`: which of the chains born together this is, and how many there are.
+// In `particle_spawn`: this chain's index among those born together, and their count.
 var<private> spawn_index: u32;
 var<private> spawn_total: u32;
-// For what a handler spawns, where the event was.
+// The event's position, for particles that a handler spawns.
 var<private> spawn_origin: vec3f;
-// In a handler, which of the step's events it is at.
+// In a handler: the index of the current event within the step.
 var<private> event_number: u32;
 var<private> particle_id: u32;
 var<private> random_stream: u32;
 var<private> random_draws: u32;
 
-// Every input bit moves about half of the output bits, and no two inputs collide.
+// Each input bit flips about half of the output bits, and no two inputs collide.
 fn hash_u32(input: u32) -> u32 {
     var bits = (input ^ (input >> 16u)) * 0x7feb352du;
     bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
     return bits ^ (bits >> 16u);
 }
 
-// A number in [0, 1) from a stream and a place in it.
+// A random number in [0, 1), from a stream and an index in it.
 fn random_at(stream: u32, place: u32) -> f32 {
     return f32(hash_u32(stream ^ hash_u32(place + 0x9e3779b9u)) >> 8u) / 16777216.0;
 }

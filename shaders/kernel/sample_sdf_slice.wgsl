@@ -1,5 +1,5 @@
-// Measures the distance to the colliders over a plane, for the overlay.
-// The table holds the offset of the result in `shared_data`.
+// Samples the colliders' signed distance on a plane, for the overlay. The table holds the offset of
+// the result in `shared_data`.
 
 import shapes;
 

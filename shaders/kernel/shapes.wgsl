@@ -1,5 +1,5 @@
-// The scene's signed distance field. A shape gives its outward normal and its distance, in its own frame.
-// The generated `nearest` joins the scene's colliders.
+// The scene's signed distance field. Each shape returns its outward normal and distance in its
+// local frame. The generated `nearest` takes the union of the scene's colliders.
 
 import bindings;
 import poses;
@@ -31,14 +31,14 @@ fn pl_fn_scene_velocity(p: vec3f) -> vec3f {
     let before = collider.before;
     let local = to_local(now, p);
     var moved = now.center - before.center + rotate(now.rotation, local) - rotate(before.rotation, local);
-    // A capsule's ends can move by themselves.
+    // A capsule's ends can move independently of its pose.
     if collider.is_capsule != 0u {
         moved += rotate(now.rotation, mix(now.first - before.first, now.second - before.second, fraction_along(now, local)));
     }
     return moved * frame.step_rate;
 }
 
-// A collider moves evenly across the substeps.
+// A collider's pose is interpolated across the substeps.
 fn pose_in_substep(collider: Collider) -> Pose {
     let now = collider.now;
     let before = collider.before;
@@ -78,7 +78,7 @@ fn capsule_shape(pose: Pose, p: vec3f) -> vec4f {
     return vec4f(direction_or(away, across(direction_or(pose.second - pose.first, UP))), length(away) - pose.radius);
 }
 
-// A corner whose faces the point is `beyond` by these distances, negative inside.
+// The distance to a box corner. `beyond` is the signed distance to each face, negative inside.
 fn corner_shape(beyond: vec3f) -> vec4f {
     let outside = max(beyond, vec3f());
     let least_deep = max(beyond.x, max(beyond.y, beyond.z));
@@ -104,7 +104,7 @@ fn torus_shape(pose: Pose, p: vec3f) -> vec4f {
     return vec4f(direction_or(away, axis), length(away) - pose.length);
 }
 
-// The corners of a cell with the lower or the higher z.
+// The four corner values of a cell's lower or upper z face.
 fn sdf_cell_face(at: u32, size: vec3u) -> vec4f {
     return bitcast<vec4f>(vec4u(assets[at], assets[at + 1u], assets[at + size.x], assets[at + size.x + 1u]));
 }
@@ -126,14 +126,15 @@ fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {
     let slope = vec3f(edge.y - edge.x, mix(face.z - face.x, face.w - face.y, t.x), mix(rise.x, rise.y, t.x));
     var surface = vec4f(direction_or(slope, UP), mix(edge.x, edge.y, t.x));
     if any(wanted != place) {
-        // Outside the grid, measure to the point of the mesh that is nearest to the grid's side.
+        // Outside the grid, measure to the mesh point that is nearest to the grid's boundary.
         let away = (wanted - place) * collider.grid_cell + surface.xyz * surface.w;
         surface = vec4f(direction_or(away, UP), length(away));
     }
     return vec4f(surface.xyz, surface.w * scale - pose.radius);
 }
 
-// A user's function has no normal, so it is sampled at the corners of a small tetrahedron.
+// A user's function gives no normal, so it is estimated from samples at the corners of a small
+// tetrahedron.
 fn probe_point(p: vec3f, corner: u32) -> vec3f {
     return p + tetrahedron()[corner] * max(1e-3, 1e-5 * length(p));
 }

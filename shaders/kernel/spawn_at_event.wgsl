@@ -1,4 +1,4 @@
-// Runs `particle_spawn` for what a handler spawns.
+// Runs `particle_spawn` for the particles that a handler spawns.
 
 import handler;
 import init_particle;

@@ -1,4 +1,4 @@
-// Gives a further page of an emitter the births that the pages before it had no room for.
+// Gives an emitter's extra page the births that did not fit in the earlier pages.
 
 import dispatch_args;
 import faults;

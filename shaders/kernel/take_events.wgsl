@@ -1,4 +1,5 @@
-// Takes a handler's events up to its limit, works out `spawn` for each, and sizes the dispatches that follow.
+// Takes a handler's events up to its limit, evaluates `spawn` for each, and sizes the dispatches
+// that follow.
 
 import allocate_births;
 import faults;
@@ -7,7 +8,7 @@ import handler;
 const THREADS = 128u;
 
 var<workgroup> chunk_sums: array<u32, THREADS>;
-// Where `run` leaves `spawn`.
+// `run` writes the value of `spawn` here.
 var<private> exported: u32;
 
 @compute @workgroup_size(THREADS)

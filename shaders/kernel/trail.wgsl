@@ -1,8 +1,9 @@
-// Adds each particle's position to its ring. // The table holds the ring's first quad, the steps between its entries, and their number.
+// Adds each particle's position to its trail's ring buffer. The table holds the ring's first quad,
+// the steps between entries, and the number of entries.
 
 import columns;
 
-// Where `run` leaves the position.
+// `run` writes the position here.
 var<private> exported: vec3f;
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -15,7 +16,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let ring = params.data[params.table].x;
     let every = params.data[params.table].y;
     let entries = params.data[params.table].z;
-    // An entry is written over until its step has come. A newborn fills them all.
+    // The current entry is overwritten until its step is reached. A new particle fills all entries.
     let is_new = quads[ring + slot].w == 0u;
     let first = select((frame.step / every + 1u) % entries, 0u, is_new);
     for (var entry = first; entry < select(first + 1u, entries, is_new); entry++) {

@@ -25,7 +25,7 @@ struct Frame {
     sdf_slice_edges: mat2x3f,
 }
 
-// A kernel's own numbers. They are data, so that they can change without a compile.
+// Per-kernel parameters. They are uniforms, so they can change without a compile.
 struct Params {
     // Where the emitter's record starts in `state`.
     record: u32,
@@ -37,7 +37,7 @@ struct Params {
     // Where the emitter's part starts in `atomics`, and in `dispatch_args`.
     deaths: u32,
     dispatch_args: u32,
-    // The kernel's place in the step's schedule, and how far on it is in each later substep.
+    // The kernel's pass index in the step's schedule, and the amount added for each later substep.
     first_pass: u32,
     passes_per_substep: u32,
     emitter_seed: u32,
@@ -50,11 +50,11 @@ struct Params {
     published_count: u32,
     // Whether particles must stay in order of id.
     ordered: u32,
-    // Where the memory that lasts only for the pass starts in `shared_data`.
+    // The offset in `shared_data` of the scratch memory, which lasts for one pass.
     scratch: u32,
-    // Where an ordered emitter's particles are copied to in `shared_data`, while its dead are removed.
+    // The offset in `shared_data` of the temporary range for an ordered emitter's compaction.
     compaction: u32,
-    // The same as `record`, except in a further page of the emitter.
+    // The same as `record`, except in an extra page, where it is the first page's record.
     whole_record: u32,
     padding: u32,
     data: array<vec4u, DATA_QUADS>,

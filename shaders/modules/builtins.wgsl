@@ -1,4 +1,4 @@
-//! The attributes that every scene has. A module's own declaration of one of these names wins.
+//! The attributes that every scene has. A module's own declaration of the same name replaces one.
 
 /// Seconds since the system started, counting the current step.
 var<system> age: f32;
@@ -7,9 +7,10 @@ var<system> age: f32;
 var<emitter> age: f32;
 /// Particles, or chains, to be born in this step. It is 0 when a step starts.
 var<emitter> spawn_count: u32;
-/// Seconds since the emitter's loop began, counting the current step. Without loops it equals `age`.
+/// Seconds since the emitter's loop began, counting the current step. Without loops it equals
+/// `age`.
 var<emitter> loop_age: f32;
-/// The loop, from 0.
+/// The index of the current loop, from 0.
 var<emitter> loop_index: u32;
 /// `loop_age / duration`, from 0 to 1. Without a `duration` it is 0.
 var<emitter> loop_share: f32;
@@ -19,14 +20,14 @@ var<emitter> position: vec3f;
 var<emitter> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
 var<emitter> scale: f32 = 1.0;
 var<emitter> velocity: vec3f;
-/// Where it was a step ago.
+/// The emitter's position one step ago.
 var<emitter> previous_position: vec3f;
 var<emitter> previous_orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
-/// How far along that step's path the first and the last birth are, from 0 to 1, and the number of births that this
-/// holds for. Any other number are spread evenly.
+/// Where the first and last birth lie along this step's path, from 0 to 1, and the birth count that
+/// this applies to. With any other count, births are spread evenly.
 var<emitter> spawn_stretch: vec3f;
 
-/// A cell's place in its grid, from 0 along each axis, and its middle in the world.
+/// A cell's index along each axis of its grid, from 0, and its centre in world space.
 var<cell> coordinates: vec3i;
 var<cell> position: vec3f;
 
@@ -35,7 +36,7 @@ var<particle> id: u32;
 /// Clear it to remove the particle at the end of the step.
 var<particle> alive: bool = true;
 var<particle> age: f32;
-/// The largest f32 stands for endless.
+/// The largest f32 means that the particle never expires.
 var<particle> lifetime: f32 = 0x1.fffffep+127f;
 /// `age / lifetime`, from 0 to 1.
 var<particle> normalized_age: f32;
@@ -60,7 +61,7 @@ var<particle> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
 
 /// In chains, the chain's order of birth.
 var<particle> ribbon_id: u32;
-/// The place in the chain, from 0 at the root.
+/// The particle's index in its chain, from 0 at the root.
 var<particle> link_index: u32;
 /// 0 at the root and 1 at the tip.
 var<particle> link_order: f32;

@@ -1,4 +1,5 @@
-//! Takes the newborn from the emitter's space into the world's, spread along the path that it took in this step.
+//! Transforms new particles from emitter space to world space, and spreads them along the path that
+//! the emitter moved in this step.
 
 import quaternion;
 

@@ -1,20 +1,20 @@
-//! Moves the emitter. It stands for the emitter's keys of the same names.
+//! Moves the emitter. Its inputs are the emitter's keys of the same names.
 
 import quaternion;
 
 /// Where the emitter is.
 @range(-10.0, 10.0) @unit("m") var<input> position: vec3f = vec3f(0.0);
-/// Turns about x, then y, then z.
+/// Rotates about x, then y, then z.
 @range(-180.0, 180.0) @unit("degrees") var<input> rotation: vec3f = vec3f(0.0);
-/// Scales the positions and velocities of the newborn.
+/// Scales the positions and velocities of new particles.
 @range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
 
-/// False until its first step, which a save can also bring about.
+/// False before the emitter's first step. A reload can also clear it.
 var<emitter> is_placed: bool;
 
 fn main() {
     let orientation = quaternion::from_euler(radians(rotation));
-    // A new loop may start somewhere else. A move of more than twice the last is taken for such a jump.
+    // A new loop may start elsewhere. A move of over twice the last one counts as such a jump.
     let is_steady = distance(position, Emitter.position) <= 2.0 * length(Emitter.velocity) * Engine.dt;
     let travels = Emitter.is_placed && (is_steady || Emitter.loop_age * Engine.step_rate > 1.5);
     Emitter.previous_position = select(position, Emitter.position, travels);

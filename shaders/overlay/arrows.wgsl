@@ -1,4 +1,4 @@
-// An arrow along a vector attribute. More than about a thousand would hide each other.
+// Draws arrows along a vector attribute. More than about a thousand would hide each other.
 
 import measurements;
 

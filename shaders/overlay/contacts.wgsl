@@ -1,4 +1,4 @@
-// A dot and the surface's normal, at each particle that touches a collider.
+// Draws a dot and the surface normal at each particle that touches a collider.
 
 import measurements;
 

@@ -1,4 +1,4 @@
-// Takes over the lines that modules drew in the last step.
+// Copies the debug lines that modules drew in the last step into the overlay's lines.
 
 import measurements;
 

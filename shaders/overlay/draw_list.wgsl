@@ -5,7 +5,7 @@ import view;
 struct Quad {
     corner: vec2f,
     edges: mat2x2f,
-    // Where its glyph starts in the atlas, or negative if it is solid.
+    // The glyph's origin in the atlas, or negative for a solid quad.
     glyph: vec2f,
     color: vec4f,
 }

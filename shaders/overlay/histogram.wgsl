@@ -1,4 +1,5 @@
-// Counts the particles along the colour map. Those outside a fixed range count at its ends.
+// Builds a histogram of the particles over the colour map. Values outside a fixed range count in
+// the end bins.
 
 import measurements;
 

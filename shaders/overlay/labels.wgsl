@@ -1,4 +1,4 @@
-// Lists some particles' values, for the CPU to write beside them.
+// Lists the values of some particles, so that the CPU can draw labels beside them.
 
 import measurements;
 

@@ -1,4 +1,5 @@
-// Lines, dots and arrows over everything else: six vertices of shaft and three of head.
+// Draws lines, dots and arrows on top of the scene. Each has six vertices for the shaft and three
+// for the head.
 
 import view;
 

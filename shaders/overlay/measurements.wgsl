@@ -1,19 +1,19 @@
-// What the overlay's jobs write. Each job strides over one emitter's particles.
+// The output of the overlay's compute jobs. Each job strides over one emitter's particles.
 
 import accessors;
 import view;
 
 struct Label {
-    // A hash, so that the CPU can put them in an order that lasts.
+    // A hash, so that the CPU can sort the labels in a stable order.
     rank: vec2u,
     position: array<f32, 3>,
-    // Four times the components, plus the type.
+    // Four times the component count, plus the scalar type.
     shape: u32,
     words: array<u32, 4>,
 }
 
 struct Measurements {
-    // The draw of the lines.
+    // The indirect draw arguments for the lines.
     vertices: atomic<u32>,
     rest_of_draw: array<u32, 3>,
     // Maxima, as `to_ordered` gives them: -lowest shade, highest shade, longest arrow.
@@ -48,14 +48,14 @@ const PATHS = 256u;
 const PATH_POINTS = 63u;
 
 @group(2) @binding(0) var<storage, read_write> measurements: Measurements;
-// Two entries a line, as lines.wgsl reads them.
+// Two entries per line, as lines.wgsl reads them.
 @group(2) @binding(1) var<storage, read_write> lines: array<vec4u>;
-// For each path, a heading (its particle's id + 1, the last step that saw it, its length), and a ring of points.
+// Each path is a header (particle id + 1, last step seen, length), then a ring buffer of points.
 @group(2) @binding(2) var<storage, read_write> paths: array<vec4u>;
 @group(2) @binding(3) var<storage> shared_data: array<u32>;
 @group(2) @binding(4) var<uniform> offsets: Offsets;
 
-// Bits that compare as the floats do. What is not finite counts as none, which is 0.
+// Maps floats to integers that sort in the same order. Non-finite values map to 0, meaning none.
 fn to_ordered(values: vec3f) -> vec3u {
     let bits = bitcast<vec3u>(values);
     let ordered = select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
@@ -67,12 +67,13 @@ fn rank_of(slot: u32) -> u32 {
     return (bits ^ (bits >> 15u)) * 0x85ebca6bu;
 }
 
-// Whether a particle is one of about so many that stay the same from frame to frame.
+// Whether a particle is in a sample of about `wanted` particles. The sample is stable across
+// frames.
 fn is_sampled(slot: u32, wanted: u32, among: u32) -> bool {
     return (among <= wanted || rank_of(slot) < 0xffffffffu / max(among, 1u) * wanted) && is_shown(slot);
 }
 
-// With a negative alpha it is an arrow, and `end` is its vector in units of the longest arrow.
+// A negative alpha marks an arrow. `end` is then its vector, in units of the longest arrow.
 fn add_line(start: vec3f, end: vec3f, color: vec4f) {
     let at = atomicAdd(&measurements.vertices, 9u) / 9u * 2u;
     if at + 1u < arrayLength(&lines) {

@@ -1,4 +1,5 @@
-// A box for each cell of the neighbour grid that holds particles, coloured by how many. The first of them draws it.
+// Draws a box for each occupied cell of the neighbour grid, coloured by its particle count. The
+// first particle in a cell adds the box.
 
 import hashed_cells;
 import measurements;

@@ -1,4 +1,4 @@
-// Adds a step to the paths of some particles. One keeps its path for as long as it lives.
+// Adds one step to the paths of a sample of particles. A particle keeps its path until it dies.
 
 import measurements;
 
@@ -13,7 +13,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let is_own = !is_free && header.x == words[slot] + 1u;
         if is_own || is_free && is_sampled(slot, paths_each, select(count, 0u, emitter.passes.size > 0u)) {
             let points = select(0u, header.z, is_own);
-            // Two may claim a path at once. Each point names its particle, so the loser's is left out.
+            // Two particles can race for one path. Each point stores its particle's id, so the draw
+            // skips the points of the one that lost.
             paths[at] = vec4u(words[slot] + 1u, view.step, points + 1u, 0u);
             paths[at + 1u + points % PATH_POINTS] = vec4u(bitcast<vec3u>(load_vec3(emitter.position, slot)), words[slot] + 1u);
         }

@@ -1,4 +1,5 @@
-// A slice of the distance to the colliders: orange inside, blue outside, with contour lines and a white one at the surface.
+// Draws a slice of the colliders' distance field: orange inside, blue outside, with contour lines
+// and a white line at the surface.
 
 import view;
 

@@ -1,4 +1,4 @@
-// Halves the image, for the bloom.
+// Bloom: downsamples the image to half its size.
 
 import fullscreen;
 

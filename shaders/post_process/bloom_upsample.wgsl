@@ -1,4 +1,4 @@
-// Blends a level of the bloom into the next larger. No light is added or lost.
+// Bloom: blends one level into the next larger one. The blend conserves energy.
 
 import fullscreen;
 

@@ -1,4 +1,4 @@
-// A triangle over the whole target, and the image that it is made from.
+// A fullscreen triangle and its source image, shared by the post-processing passes.
 
 import view;
 
@@ -16,12 +16,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     return Varyings(clip, clip.xy * vec2f(0.5, -0.5) + 0.5);
 }
 
-// Light that has piled up past what the image holds must not spread as an infinity.
+// Additive blending can overflow the float image. Clamp it, so the blur does not spread infinity.
 fn finite(light: vec4f) -> vec4f {
     return select(vec4f(60000.0), max(light, vec4f()), light < vec4f(60000.0));
 }
 
-// The mean of four samples, each so many texels of the source away on both axes.
+// The mean of four samples, each offset by `texels` source texels on both axes.
 fn blurred(uv: vec2f, texels: f32) -> vec3f {
     let reach = texels / vec2f(textureDimensions(source));
     let other = vec2f(reach.x, -reach.y);

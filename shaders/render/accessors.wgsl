@@ -1,10 +1,11 @@
-// Reads particles for overlays. Where each attribute lies is data, so one pipeline serves every emitter.
+// Reads particle attributes for overlays. Their locations are uniforms, so one pipeline serves
+// every emitter.
 
 import non_uniform;
 import style;
 
 struct Accessor {
-    // As in kernel/columns.wgsl, or MISSING where `fallback` stands in.
+    // Lanes as in kernel/columns.wgsl. A MISSING lane reads `fallback` instead.
     lanes: vec4u,
     fallback: vec4u,
     // 0 for f32, 1 for i32, and more for u32 and bool.
@@ -21,12 +22,13 @@ struct EmitterUniform {
     arrow: Accessor,
     label: Accessor,
     contact: Accessor,
-    // Whether it passes the filter.
+    // Whether the particle passes the filter.
     passes: Accessor,
     // Where the emitter's count of particles is in `state`.
     count: u32,
     links: u32,
-    // 1 if particles are coloured by `shade`, and 2 if that is the rest length and they are coloured by their stretch.
+    // 1 to colour particles by `shade`. 2 to colour them by link stretch, with `shade` as rest
+    // length.
     shaded: u32,
     @align(16) style: Style,
 }
@@ -71,7 +73,7 @@ fn is_shown(slot: u32) -> bool {
     return load_word(emitter.passes.lanes.x, emitter.passes.fallback.x, slot) != 0u;
 }
 
-// A field of any scalar type, as numbers.
+// Loads an attribute of any scalar type as floats.
 fn load_numbers(accessor: Accessor, slot: u32) -> vec4f {
     let bits = load_words(accessor, slot);
     let whole = select(vec4f(bits), vec4f(bitcast<vec4i>(bits)), accessor.scalar == 1u);

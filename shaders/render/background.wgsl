@@ -1,4 +1,5 @@
-// What `sky.wgsl` and `ground.wgsl` share: a triangle over the whole view, the sky's colour, and the ground's grid.
+// Shared by `sky.wgsl` and `ground.wgsl`: a fullscreen triangle, the sky colour and the ground
+// grid.
 
 import view;
 
@@ -11,12 +12,12 @@ fn sky_color(height: f32) -> vec3f {
     return mix(view.scenery.horizon, view.scenery.top, 1.0 - exp(-4.0 * height));
 }
 
-// How deep along a ray the ground is. Less than 0 if it is behind.
+// The depth at which a ray hits the ground. Negative if the hit is behind the camera.
 fn ground_depth(ray: vec3f) -> f32 {
     return (view.scenery.ground_height - view.eye.y) / ray.y;
 }
 
-// Lines a power of ten metres apart, to suit the zoom, and the two axes.
+// The two axes, and grid lines whose spacing is a power of ten metres that suits the zoom.
 fn grid_marks(ray: vec3f) -> vec3f {
     let depth = ground_depth(ray);
     let place = view.eye.xz + depth * ray.xz;

@@ -8,7 +8,7 @@ import view;
 
 struct ColliderStyle {
     color: vec3f,
-    // Its place in `scene.colliders`.
+    // Its index in `scene.colliders`.
     index: u32,
     shape: u32,
     roughness: f32,

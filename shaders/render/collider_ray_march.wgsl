@@ -1,5 +1,5 @@
-// Draws a collider that is a WGSL function, by stepping along each pixel's ray as far as the function says is free.
-// The generated code supplies `user_distance` and `load_values`.
+// Draws a WGSL collider by sphere tracing its distance function. The generated code supplies
+// `user_distance` and `load_values`.
 
 import collider;
 import loop_budget;

@@ -21,7 +21,7 @@ struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
-    // On a plane, where it is in metres.
+    // For a plane: the position on it, in metres.
     @location(2) place: vec2f,
 }
 
@@ -33,7 +33,7 @@ fn profile(pose: Pose, row: u32) -> vec4f {
     }
     let side = select(-1.0, 1.0, 2u * row > QUADS);
     if non_uniform(collider_style.shape == CYLINDER, row) {
-        // The first row is the middle of a cap, and the rim is there twice, with two normals.
+        // The first row is the centre of a cap. The rim is duplicated, because it has two normals.
         let from_end = min(row, QUADS - row);
         return vec4f(select(pose.radius, 0.0, from_end == 0u), side * pose.length / 2.0, select(vec2f(1.0, 0.0), vec2f(0.0, side), from_end < 2u));
     }
@@ -68,7 +68,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     } else if non_uniform(collider_style.shape == BOX, index) {
         point = box_point(pose, index);
     } else if non_uniform(collider_style.shape == PLANE, index) {
-        // A patch under the camera stands for the endless plane. From behind, it would hide everything.
+        // The infinite plane is drawn as a patch under the camera. From behind it would hide
+        // everything.
         let normal = direction_or(pose.first, UP);
         let frame = mat2x3f(across(normal), cross(normal, across(normal)));
         let eye = to_local(pose, view.eye);
@@ -89,7 +90,7 @@ fn fragment(corner: Varyings) -> @location(0) vec4f {
     let is_plane = collider_style.shape == PLANE;
     let tint = select(1.0, 0.25 + 0.12 * grid_lines(corner.place, footprint, 1.0), is_plane);
     let fade = select(1.0, smoothstep(0.0, 1.0, 1.4 - 0.4 * distance(corner.position, view.eye) / view.focus), is_plane);
-    // An open mesh shows its inside.
+    // The back faces of an open mesh are visible.
     let shows_inside = dot(normal, normalize(view.eye - corner.position)) < -0.3;
     return vec4f(shade_collider(tint, corner.position, select(normal, -normal, shows_inside)), 1.0) * fade;
 }

@@ -5,14 +5,15 @@ struct GridStyle {
     cell_size: f32,
     resolution: vec3u,
     is_volume: u32,
-    // Where an attribute starts in `cells`, its components (0 if it is not stored), and its type as in fields.wgsl.
+    // An attribute's offset in `cells`, its component count (0 if it is not stored), and its scalar
+    // type as in accessors.wgsl.
     shown: vec4u,
     glowing: vec4u,
     color: vec3f,
     density: f32,
     glow_color: vec3f,
     detail: f32,
-    // For a slice: the values at the ends of the ramp, and where it cuts which axis.
+    // For a slice: the value range of the colour map, the axis that it cuts, and where.
     range: vec2f,
     at: f32,
     axis: u32,

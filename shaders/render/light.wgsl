@@ -1,4 +1,5 @@
-// Lights a surface with the sun and the sky. The generated code says whether anything casts `SHADOWS`.
+// Lights a surface with the sun and the sky. The generated `SHADOWS` says whether anything casts
+// shadows.
 
 import view;
 
@@ -19,14 +20,14 @@ struct Surface {
     uv: vec2f,
 }
 
-// The largest that the image can hold.
+// The largest value that the float image can hold.
 const MAX_RADIANCE = 60000.0;
 
 fn plain_surface(color: vec3f, position: vec3f, normal: vec3f, roughness: f32) -> Surface {
     return Surface(vec4f(color, 1.0), vec3f(), normal, roughness, 0.0, position, vec3f(), normalize(view.eye - position), vec2f());
 }
 
-// The share of the sun that reaches a point. The point is lifted along the normal, or its own surface would shade it.
+// The fraction of sunlight that reaches a point. An offset along the normal avoids shadow acne.
 fn sun_visibility(position: vec3f, normal: vec3f) -> f32 {
     if !SHADOWS {
         return 1.0;
@@ -60,14 +61,14 @@ fn specular(surface: Surface, f0: vec3f) -> vec3f {
     return fresnel(f0, 1.0, turn) * peak * peak * 0.25 / max(turn * turn, 0.1);
 }
 
-// What a surface reflects of the sky: bright above, dim below, and sharper at the horizon the smoother it is.
+// The sky's reflection: bright above and dim below. Smoother surfaces show a sharper horizon.
 fn reflected_sky(surface: Surface) -> vec3f {
     let height = reflect(-surface.view, surface.normal).y;
     let blur = 0.08 + surface.roughness;
     return mix(view.scenery.bounce, view.scenery.ambient * (2.2 - height), smoothstep(-blur, blur, height));
 }
 
-// `sun` is the share that reaches it, and `translucency` the share that shines through from behind.
+// `sun` is the sun's visibility. `translucency` is the fraction that shines through from behind.
 fn lit(surface: Surface, sun: f32, translucency: f32) -> vec3f {
     let metallic = saturate(surface.metallic);
     let matte = surface.color.rgb * (1.0 - metallic);

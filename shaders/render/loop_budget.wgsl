@@ -1,4 +1,4 @@
-// Cuts off a loop of the user's that would hang a draw.
+// Ends a user's loop that would otherwise hang a draw.
 
 var<private> loop_iterations: u32;
 

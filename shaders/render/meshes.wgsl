@@ -1,4 +1,4 @@
-// A copy of a mesh at each particle, or on each link of a chain.
+// Draws a mesh instance at each particle, or on each link of a chain.
 
 import fragment;
 import mesh_vertex;
@@ -9,7 +9,7 @@ fn mesh_word(at: u32) -> u32 {
     return vertices[at];
 }
 
-// Axes whose z points forward, and whose y stays near `up`.
+// A look-at basis: z points along `forward`, and y stays near `up`.
 fn looking(forward: vec3f, up: vec3f) -> mat3x3f {
     let z = unit_or(forward, vec3f(0.0, 0.0, 1.0));
     let x = unit_or(cross(up, z), vec3f(1.0, 0.0, 0.0));
@@ -33,7 +33,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
         let link = position_of(slot + 1u) - center;
         center += 0.5 * link;
         size = select(length(link), size, HAS_SIZE);
-        // Every other link is turned by a right angle, so that they interlock.
+        // Every other link is rolled by 90 degrees, so the links interlock.
         axes = rolled(looking(link, sides[slot].xyz + sides[slot + 1u].xyz), radians(90.0) * f32(slot % LINKS % 2u));
     }
     axes = rolled(axes, rotation_of(slot));
@@ -49,7 +49,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 fn finish_surface(corner: Varyings, plain: Surface) -> Surface {
     var surface = plain;
     surface.color *= textured(plain.uv);
-    // An open mesh shows its inside.
+    // The back faces of an open mesh are visible.
     surface.normal *= select(1.0, -1.0, dot(plain.normal, plain.view) < -0.2);
     return surface;
 }

@@ -1,4 +1,5 @@
-// Sprites with no light, material or soft edge. Less passes from their corners to their pixels, which is most of a small one's cost.
+// Sprites with no lighting, material or soft edge. They need fewer varyings, which are most of the
+// cost of a small sprite.
 
 import sprite;
 

@@ -1,18 +1,19 @@
-// Works out what a renderer needs before its draw: the keys to sort by, and the directions that tubes' rings start from.
+// Computes what a renderer needs before it draws: sort keys, and the frames that orient tube rings.
 
 import renderer;
 
 @group(2) @binding(3) var<storage, read_write> keyed: array<vec2u>;
 @group(2) @binding(4) var<storage, read_write> sides: array<vec4f>;
 
-// 24 bits that fall with depth. They span from 1/256 to 256 times the distance to the camera's target.
+// A 24-bit sort key that decreases with depth. It covers 1/256 to 256 times the distance to the
+// camera's target.
 fn key_of(position: vec3f) -> u32 {
     let nearest = view.focus / 256.0;
     let steps = (bitcast<u32>(max(depth_of(position), nearest)) - bitcast<u32>(nearest)) >> 3u;
     return 0xffffffu - min(steps, 0xffffffu);
 }
 
-// Carries a direction along a strand without turning it about the strand, so that nothing on it twists.
+// Parallel transport of a direction along a strand, so the geometry around it does not twist.
 fn transport_frame(strand: u32) {
     var side = vec3f(0.6, 0.0, 0.8);
     var before = joint_at(strand, 0u);
@@ -21,7 +22,7 @@ fn transport_frame(strand: u32) {
     for (var joint = 0u; joint < emitter.style.joints; joint++) {
         let after = joint_at(strand, min(joint + 1u, emitter.style.joints - 1u));
         let onward = unit_or(after - before, tangent);
-        // The least rotation from one tangent to the next, as a reflection between them.
+        // The minimal rotation from one tangent to the next, computed as a reflection.
         let turned = side - (tangent + onward) * dot(side, onward) / max(1.0 + dot(tangent, onward), 1e-3);
         let flattened = turned - onward * dot(turned, onward);
         tangent = onward;

@@ -1,5 +1,5 @@
-// How a renderer sees particles. The generated code has a function for each property, such as `size_of(slot)`,
-// the function `material`, and constants that say what kind of renderer this is.
+// A renderer's access to particles. The generated code supplies a function for each property, such
+// as `size_of(slot)`, the function `material`, and constants that describe the renderer.
 
 import accessors;
 import light;
@@ -12,7 +12,7 @@ import view;
 @group(2) @binding(0) var<uniform> params: Params;
 @group(2) @binding(1) var<storage> assets: array<u32>;
 
-// Zero, but not so that a driver can tell. See non_uniform.wgsl.
+// Always zero, but the driver cannot prove it. See non_uniform.wgsl.
 var<private> non_uniform_zero: u32;
 
 const substep = 0u;
@@ -34,7 +34,7 @@ fn is_drawn(slot: u32) -> bool {
     return visible_of(slot);
 }
 
-// Its own colour, or the overlay's.
+// The particle's own colour, or the overlay's colour for it.
 fn display_color_of(slot: u32) -> vec4f {
     if !IS_OVERLAID {
         return max(color_of(slot), vec4f());
@@ -46,7 +46,7 @@ fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, normalize(vector), dot(vector, vector) > 1e-24);
 }
 
-// The axes that a quaternion turns x, y and z into.
+// The rotation matrix of a quaternion.
 fn axes_of(quaternion: vec4f) -> mat3x3f {
     let q = quaternion * inverseSqrt(max(dot(quaternion, quaternion), 1e-24));
     let twice = 2.0 * q.xyz;
@@ -55,7 +55,7 @@ fn axes_of(quaternion: vec4f) -> mat3x3f {
     return mat3x3f(x, y, cross(x, y));
 }
 
-// The same axes, turned anticlockwise about their z.
+// Rotates the axes anticlockwise about their own z.
 fn rolled(axes: mat3x3f, angle: f32) -> mat3x3f {
     return mat3x3f(cos(angle) * axes[0] + sin(angle) * axes[1], cos(angle) * axes[1] - sin(angle) * axes[0], axes[2]);
 }
@@ -69,7 +69,8 @@ fn joint_at(strand: u32, joint: u32) -> vec3f {
     if !IS_TRAIL {
         return position_of(slot_of_joint(strand, joint));
     }
-    // How many entries back it is from the last whole one. Below 0, it lies between that and the particle.
+    // The number of entries back from the last complete one. Below 0, the joint lies between that
+    // entry and the particle.
     let since = f32(view.step % emitter.style.trail_every);
     let back = (f32(joint) * emitter.style.trail_spacing - since) / f32(emitter.style.trail_every);
     let older = u32(floor(back) + 1.0);
@@ -81,6 +82,6 @@ fn joint_at(strand: u32, joint: u32) -> vec3f {
 fn trail_entry(slot: u32, back: u32) -> vec3f {
     let entry = (view.step / emitter.style.trail_every + 1u + emitter.style.trail_entries - back) % emitter.style.trail_entries;
     let stored = quads[params.capacity * entry + emitter.style.trail_start + slot];
-    // A trail that was added by a save has nothing yet.
+    // A trail that a reload has just added has no entries yet.
     return select(bitcast<vec3f>(stored.xyz), position_of(slot), stored.w == 0u);
 }

@@ -1,4 +1,4 @@
-// A flat strip along each strand that faces the camera. `u` runs along it, and `v` across.
+// Draws a camera-facing strip along each strand. `u` runs along it, and `v` across.
 
 import strand;
 
@@ -10,7 +10,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
     let outward = side * (2.0 * f32(index % 2u) - 1.0);
     corner.position += outward * point.radius;
     corner.clip = to_clip(corner.position);
-    // It is shaded as if it were a little curved.
+    // Bend the normal, so the ribbon is shaded as if slightly curved.
     corner.normal = cross(side, corner.tangent) + 0.7 * outward;
     corner.place.y *= f32(index % 2u);
     corner.place.w = point.radius;

@@ -17,7 +17,7 @@ struct Scenery {
     // 1 for the filmic tone map.
     filmic: f32,
     ground: vec3f,
-    // A factor.
+    // A linear factor, not stops.
     exposure: f32,
     bloom: f32,
     vignette: f32,

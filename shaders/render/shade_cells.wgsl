@@ -1,5 +1,5 @@
-// Copies a grid into a texture, which is quick to sample. A volume's cell holds the light that a metre of it gives off,
-// and how much it stops. A slice's cell holds the place of its value on the ramp.
+// Copies a grid into a texture for fast sampling. For a volume, a texel holds emission per metre
+// and extinction. For a slice, it holds the value's position on the colour map.
 
 import grid;
 import light;
@@ -23,7 +23,8 @@ fn value_at(place: vec4u, cell: vec3u) -> f32 {
     return select(sqrt(squares), number, place.y == 1u);
 }
 
-// The share of the sun that gets through to a cell. The strides grow, since far smoke casts soft shadows.
+// The transmittance from the sun to a cell. Steps grow with distance, because distant smoke casts
+// soft shadows.
 fn sunlight(cell: vec3u) -> f32 {
     var place = vec3f(cell) + 0.5;
     var stopped = 0.0;
@@ -52,7 +53,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
         if stops > 1e-3 {
             let position = grid.corner + (vec3f(cell) + 0.5) * grid.cell_size;
-            // Smoke throws light mostly onward, so it shines against the sun.
+            // Smoke scatters light mostly forward, so it is brightest when lit from behind.
             let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
             light += view.scenery.sunlight * sunlight(cell) * sun_visibility(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
         }

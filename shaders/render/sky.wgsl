@@ -1,4 +1,4 @@
-// The background when the ground is not solid. Its grid hides nothing below it.
+// Draws the background when the ground is not solid. The grid does not hide what is below it.
 
 import background;
 

@@ -1,4 +1,4 @@
-// A plane through a grid, in the colours of the overlay's ramp.
+// Draws a plane through a grid, with the overlay's colour map.
 
 import grid;
 import view;

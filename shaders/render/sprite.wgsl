@@ -33,7 +33,8 @@ fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     let wanted = size * abs(scale_of(slot).xy) + streak;
     let sides = max(wanted, vec2f(select(SMALLEST_PIXELS, 1.0, BLEND == OPAQUE) * pixel));
 
-    // Triangles cost a small disc more than pixels do, so it gets one that encloses it, and the other has no area.
+    // A small disc costs more in triangles than in pixels. So one triangle encloses it, and the
+    // other is degenerate.
     let is_small = !IS_TEXTURED && !HAS_MATERIAL && max(sides.x, sides.y) < SMALL_PIXELS * pixel;
     let around = vec2f(f32(index & 1u), f32((index >> 1u) & ~index & 1u)) * (1.0 + sqrt(0.5));
     let uv = select(vec2f(vec2u(index & 1u, (index >> 1u) & 1u)), around, is_small);
@@ -41,14 +42,14 @@ fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     let position = center + spread.x * axes[0] - spread.y * axes[1];
     var color = display_color_of(slot);
     color.a = saturate(color.a) * select(wanted.x * wanted.y / (sides.x * sides.y), 1.0, IS_OVERLAID);
-    // A disc with a sharp edge has no frame, but needs its size in pixels.
+    // A hard-edged disc has no flipbook frame, so that component holds its size in pixels.
     let place = vec4f(uv, select(sides.x / pixel, frame_of(slot), IS_TEXTURED), 0.5 * size);
     return Varyings(to_clip(position), color, place, position, axes[2], axes[0], material_params_of(slot), slot);
 }
 
 fn frame_texel(uv: vec2f, frame: u32) -> vec4f {
     let cell = vec2u(frame % emitter.style.frames.x, frame / emitter.style.frames.x % emitter.style.frames.y);
-    // Half a texel in from the edge, or the next frame would show.
+    // Inset by half a texel, so the neighbouring flipbook frame does not bleed in.
     let margin = min(0.5 * vec2f(emitter.style.frames) / vec2f(textureDimensions(color_texture)), vec2f(0.5));
     let frames = vec2f(emitter.style.frames);
     let inside = (vec2f(cell) + clamp(uv, margin, 1.0 - margin)) / frames;
@@ -69,7 +70,7 @@ fn finish_surface(corner: Varyings, flat: Surface) -> Surface {
     if FACING == FACING_ORIENTATION {
         surface.normal *= select(1.0, -1.0, dot(flat.normal, flat.view) < 0.0);
     } else if IS_LIT || HAS_MATERIAL {
-        // It is shaded as a ball.
+        // Shade the disc as a sphere.
         let bulge = sqrt(max(1.0 - dot(offset, offset), 0.02));
         surface.normal = normalize(mat3x3f(flat.tangent, cross(flat.normal, flat.tangent), flat.normal) * vec3f(offset, bulge));
     }

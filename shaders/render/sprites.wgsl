@@ -1,4 +1,4 @@
-// Sprites that need all of their surface.
+// Sprites with lighting, a material or a soft edge. See plain_sprites.wgsl for the others.
 
 import fragment;
 import sprite;

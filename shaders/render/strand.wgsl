@@ -3,10 +3,10 @@
 import fragment;
 
 struct CurvePoint {
-    // All that does not depend on which way round the strand a vertex lies.
+    // The varyings that are the same for all vertices of a ring.
     corner: Varyings,
     radius: f32,
-    // It lies between this joint and the next, `fraction` of the way.
+    // The point lies between this joint and the next, `fraction` of the way.
     joint: u32,
     fraction: f32,
 }
@@ -33,7 +33,7 @@ fn curve_point(strand: u32, ring: u32) -> CurvePoint {
     let slot = slot_of_joint(strand, joint);
     let next = slot_of_joint(strand, min(joint + 1u, last));
     let along = f32(ring) / f32(max(last_ring(), 1u));
-    // The part of a trail from before its particle was born is heaped up on one spot.
+    // The trail's points from before the particle's birth all lie at one position.
     let is_there = is_drawn(select(slot, next, t > 0.5)) && !(IS_TRAIL && dot(slope, slope) < 1e-14);
     let wanted = 0.5 * abs(mix(width_of(slot), width_of(next), t)) * f32(is_there) * max(1.0 - taper_of(slot) * along, 0.0);
     // Anything thinner than a pixel would break up into dashes.

@@ -1,8 +1,9 @@
-// Colours the pixels of every renderer of particles. Each of those supplies `vertex`, and `finish_surface`, which finishes its surface.
+// The fragment shading that all particle renderers share. Each renderer supplies `vertex` and
+// `finish_surface`.
 
 import renderer;
 
-// The sorted keys and items, and what prepare.wgsl has carried.
+// The sorted keys and items, and the strand frames from prepare.wgsl.
 @group(2) @binding(2) var<storage> order: array<vec2u>;
 @group(2) @binding(3) var<storage> sides: array<vec4f>;
 // Premultiplied.
@@ -13,7 +14,8 @@ import renderer;
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(perspective, centroid) color: vec4f,
-    // The texture coordinates; how many links from `slot` it is, or a sprite's frame; and the radius of something flat.
+    // xy: texture coordinates. z: the distance in links from `slot`, or a sprite's frame. w: the
+    // radius of flat geometry.
     @location(1) place: vec4f,
     @location(2) position: vec3f,
     @location(3) @interpolate(perspective, centroid) normal: vec3f,
@@ -27,7 +29,7 @@ fn clipped_vertex() -> Varyings {
     return Varyings(CLIPPED, vec4f(), vec4f(), vec3f(), vec3f(), vec3f(), vec4f(), 0u);
 }
 
-// The item to draw in nth place.
+// The nth item in draw order.
 fn item_at(nth: u32) -> u32 {
     if IS_SORTED {
         return order[nth].y;
@@ -70,7 +72,7 @@ fn pixel_of(corner: Varyings) -> vec4f {
     let surface = surface_at(corner);
     var alpha = saturate(surface.color.a);
     if IS_ALPHA_TESTED {
-        // An edge one pixel wide. With several samples, alpha becomes their coverage.
+        // Sharpen the edge to one pixel. With multisampling, alpha becomes coverage.
         alpha = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5001);
         if alpha < select(0.5, 0.1, IS_MULTISAMPLED) {
             discard;
@@ -78,7 +80,8 @@ fn pixel_of(corner: Varyings) -> vec4f {
     }
     var light = surface.color.rgb + surface.emission;
     if IS_LIT {
-        // What is flat has turned to the sun for its shadow, and would cut through itself.
+        // Flat geometry faces the sun in the shadow pass. Offset the lookup, or it would shadow
+        // itself.
         let sun = sun_visibility(surface.position + view.scenery.sun * corner.place.w, surface.normal);
         light = lit(surface, sun, TRANSLUCENCY);
     }

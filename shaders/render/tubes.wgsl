@@ -2,12 +2,12 @@
 
 import strand;
 
-// At each end, the last of which is the pole.
+// The rings in each end cap. The last one is the pole.
 const CAP_RINGS = 3;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
-    // A ring ends on a copy of its first vertex, which has another `v`.
+    // A ring ends with a duplicate of its first vertex, which has a different `v`.
     let ring = i32(index / (emitter.style.sides + 1u)) - CAP_RINGS;
     let side = index % (emitter.style.sides + 1u);
     let on_curve = clamp(ring, 0, i32(last_ring()));

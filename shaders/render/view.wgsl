@@ -9,17 +9,17 @@ struct View {
     // The size of a pixel at a depth of one metre.
     pixel: f32,
     right: vec3f,
-    // How far away the camera's target is.
+    // The distance to the camera's target.
     focus: f32,
     up: vec3f,
     // The length of the longest arrow.
     arrow_length: f32,
     forward: vec3f,
-    // The steps taken.
+    // The number of steps taken.
     step: u32,
     ramp: array<vec4f, 6>,
     size: vec2f,
-    // The values at the ends of the ramp. When they are equal, `extent` gives them.
+    // The value range of the colour map. If both ends are equal, `extent` gives the range.
     shade_range: vec2f,
     // The side of a texel of the shadow map in metres, and the map's side in texels.
     shadow_texel: f32,
@@ -39,7 +39,7 @@ fn depth_of(position: vec3f) -> f32 {
     return dot(position - view.eye, view.forward);
 }
 
-// Depth is stored as the near plane's divided by it.
+// The buffer holds reversed depth: the near plane's distance divided by the depth.
 fn depth_from_buffer(stored: f32) -> f32 {
     return (view.to_clip * vec4f(view.eye, 1.0)).z / max(stored, 1e-20);
 }
@@ -50,7 +50,7 @@ fn ray_through(pixel: vec2f) -> vec3f {
     return view.forward + offset.x * view.right - offset.y * view.up;
 }
 
-// Undoes findings.wgsl's `to_ordered`.
+// The inverse of `to_ordered` in overlay/measurements.wgsl.
 fn from_ordered(bits: u32) -> f32 {
     return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
 }
@@ -80,15 +80,15 @@ fn fullscreen_vertex(vertex: u32) -> vec4f {
 // How much of a pixel the lines of a grid cover. `footprint` is the pixel's size on the grid.
 fn grid_lines(place: vec2f, footprint: vec2f, spacing: f32) -> f32 {
     let pixels_away = abs(fract(place / spacing + 0.5) - 0.5) * spacing / footprint;
-    // Lines that crowd together fade, instead of shimmering.
+    // Fade out lines that are too dense, to avoid aliasing.
     let cover = saturate(1.0 - pixels_away) * saturate(spacing / footprint / 12.0 - 0.25);
     return max(cover.x, cover.y);
 }
 
-// From 0 to 1, and as different from its neighbours as can be.
+// Per-pixel noise from 0 to 1, which differs as much as possible between neighbouring pixels.
 fn pixel_noise(pixel: vec2f) -> f32 {
     return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
 }
 
-// Where a vertex goes to draw nothing.
+// A clip position outside the view. Vertices placed here draw nothing.
 const CLIPPED = vec4f(0.0, 0.0, -1.0, 1.0);

@@ -1,5 +1,6 @@
-// A grid as smoke. The far sides of its box are drawn, and each pixel walks its ray from the near side to whatever stops it.
-// The generated code says what `Depth` is, since that depends on the number of samples.
+// Ray-marches a grid as smoke. The back faces of its box are drawn, and each pixel marches from the
+// front of the box to the first obstacle. The generated code defines `Depth`, which depends on the
+// sample count.
 
 import grid;
 import view;
@@ -17,11 +18,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let corner = quad_corner(index % 6u);
     let place = 0.5 + 0.5 * (normal * side + corner.x * side * normal.yzx + corner.y * normal.zxy);
     let clip = to_clip(grid.corner + place * grid_size());
-    // As near as can be, so that nothing hides it.
+    // Place the vertex at the near plane, so it always passes the depth test.
     return vec4f(clip.xy, 0.9999 * clip.w, clip.w);
 }
 
-// Waves that are finer than the cells, and drift upward. Each bends the next, which hides that they repeat.
+// Noise from waves that are finer than the cells and drift upward. Each wave warps the next, which
+// hides the repetition.
 fn detail_offset(in_cells: vec3f) -> vec3f {
     let p = in_cells - vec3f(0.0, 0.12 * f32(view.step % 100000u), 0.0);
     let broad = sin(0.83 * p.yzx + 1.3 * sin(0.47 * p.zxy));
@@ -39,7 +41,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let far = min(min(exits.x, exits.y), min(exits.z, depth_from_buffer(textureLoad(depths, min(vec2u(pixel.xy), textureDimensions(depths) - 1u), 0))));
     let steps = clamp(i32((far - near) * length(ray) / grid.cell_size), 2, MAX_STEPS);
     let stride = max(far - near, 0.0) / f32(steps);
-    // Neighbouring pixels start at different depths, which turns bands into fine grain.
+    // Jitter the start of each ray, which turns banding into fine noise.
     let offset = pixel_noise(pixel.xy);
     var light = vec3f();
     var through = 1.0;

@@ -1,4 +1,4 @@
-// Bakes a mesh into a grid of signed distances. Each entry point walks a tree of boxes over its triangles.
+// Bakes a mesh into a grid of signed distances. Each entry point traverses a BVH of the triangles.
 
 struct Grid {
     origin: vec3f,
@@ -8,10 +8,11 @@ struct Grid {
     first_layer: u32,
 }
 
-// A branch holds its box in `a` and `b` and the sum of its triangles' area vectors in `c`. A leaf is the triangle a, b, c.
+// A branch holds its box in `a` and `b` and the sum of its triangles' area vectors in `c`. A leaf
+// is the triangle a, b, c.
 struct Node {
     a: vec3f,
-    // The node after all those under this one. The first child follows its parent.
+    // The node that follows this node's subtree. The first child comes right after its parent.
     next: u32,
     b: vec3f,
     c: vec3f,
@@ -56,7 +57,8 @@ fn index_of(point: vec3u) -> u32 {
     return (point.z * grid.size.y + point.y) * grid.size.x + point.x;
 }
 
-// A narrower group would leave lavapipe with idle lanes, which read zeros and so never leave these loops.
+// A narrower workgroup would leave lavapipe with idle lanes, which read zeros and never exit these
+// loops.
 @compute @workgroup_size(16, 2, 4)
 fn measure(@builtin(global_invocation_id) invocation: vec3u) {
     let point = invocation + vec3u(0u, 0u, grid.first_layer);
@@ -65,7 +67,7 @@ fn measure(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let p = grid.origin + vec3f(point) * grid.cell;
 
-    // A dive toward the nearer child finds a close triangle, which rules most boxes out.
+    // Descend to the nearer child first. That finds a close triangle, which culls most boxes.
     var index = 0u;
     while nodes[index].next != index + 1u {
         let first = nodes[index + 1u];
@@ -84,8 +86,8 @@ fn measure(@builtin(global_invocation_id) invocation: vec3u) {
     distances[index_of(point)] = sqrt(best);
 }
 
-// A point is inside if the mesh fills more than half of its view. Unlike counting crossings,
-// this copes with holes and with parts that cut through each other.
+// A point is inside if its generalised winding number is over 1/2. Unlike counting ray crossings,
+// this handles holes and self-intersections.
 @compute @workgroup_size(16, 2, 4)
 fn apply_sign(@builtin(global_invocation_id) invocation: vec3u) {
     let point = invocation + vec3u(0u, 0u, grid.first_layer);
@@ -101,7 +103,7 @@ fn apply_sign(@builtin(global_invocation_id) invocation: vec3u) {
             angle += solid_angle(node.a - p, node.b - p, node.c - p);
             index++;
         } else if squared(offset) > 1.5 * squared(node.b - node.a) {
-            // From afar, a branch looks like one flat patch.
+            // Approximate a distant branch by one flat patch.
             angle += dot(node.c, offset) / (squared(offset) * length(offset));
             index = node.next;
         } else {

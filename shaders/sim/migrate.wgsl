@@ -1,16 +1,16 @@
-// Carries particles from one version's columns into the next's.
+// Copies particles from the old version's columns into the new version's.
 
 // One word of an attribute. Lanes are as in kernel/columns.wgsl.
 struct Move {
     source: u32,
     destination: u32,
-    // What a new attribute starts at.
+    // The initial value of a new attribute.
     fallback: u32,
 }
 
 const MISSING = 0xffffffffu;
 
-// How many slots to carry.
+// The number of slots to copy.
 @group(0) @binding(0) var<uniform> slots: u32;
 @group(0) @binding(1) var<storage> moves: array<Move>;
 // The old slot of each particle, if they are being sorted. Slots past its end stay in place.

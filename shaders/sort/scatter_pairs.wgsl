@@ -1,7 +1,7 @@
 import radix_sort;
 
 var<workgroup> starts: array<u32, DIGITS>;
-// For each digit, a bit for each worker that holds it.
+// For each digit, one bit per thread whose pair has that digit.
 var<workgroup> digit_masks: array<atomic<u32>, DIGITS>;
 
 @compute @workgroup_size(THREADS)
@@ -24,7 +24,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
             sorted[place] = pair;
         }
         workgroupBarrier();
-        // The last holder of each digit tidies up.
+        // The last thread with each digit updates that digit's state for the next round.
         if (equals >> thread) == 1u && has_pair {
             starts[digit] = place + 1u;
             atomicStore(&digit_masks[digit], 0u);
