@@ -1,4 +1,4 @@
-//! What the commands that simulate without a window have in common.
+//! Shared code of the commands that simulate without a window.
 
 use std::path::PathBuf;
 
@@ -13,12 +13,12 @@ const STEPS_PER_UPDATE: u32 = 64;
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// A scene file, or the name of a scene of the gallery.
+    /// A scene file, or the name of a gallery scene.
     scene: PathBuf,
     /// Set a user value, as in `User.wind=[0,0,1]`. Can be repeated.
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     assignments: Vec<(String, Literal)>,
-    /// Do not look for NaNs and infinities.
+    /// Do not check for NaNs and infinities.
     #[arg(long)]
     no_fault_checks: bool,
 }
@@ -71,7 +71,7 @@ impl Setup {
     }
 }
 
-/// Shows on a terminal, and only once a run has taken a moment.
+/// A progress bar. It appears only on a terminal, and only after a short delay.
 pub struct Progress(indicatif::ProgressBar);
 
 impl Progress {
@@ -81,7 +81,7 @@ impl Progress {
         Self(bar)
     }
 
-    /// Takes steps, fewer if there is a fault.
+    /// Runs `steps` steps, or fewer if there is a fault.
     pub fn advance(&self, session: &mut Session, mut steps: u32) -> Result<(), Failure> {
         while steps > 0 && session.fault().is_none() {
             let batch = steps.min(STEPS_PER_UPDATE);
@@ -95,7 +95,7 @@ impl Progress {
         Ok(())
     }
 
-    /// Prints something without the bar in its way.
+    /// Hides the progress bar while `print` runs.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
         if self.0.position() > 0 {
             self.0.suspend(print)

@@ -8,7 +8,7 @@ use crate::compile::{self, Options};
 use crate::live::{say, show_diagnostics};
 use crate::source::{Diagnostics, Memo, Severity, Vfs};
 
-/// TOML files of other tools that often stand in a project.
+/// Other tools' TOML files that are common in a project.
 const NOT_SCENES: [&str; 7] = [
     "Cargo",
     "rustfmt",
@@ -89,7 +89,7 @@ fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
         ..Options::default()
     };
     let checked = scenes.iter().map(|scene| {
-        // A `Vfs` of its own tells which files this scene uses.
+        // A separate `Vfs` records which files this scene uses.
         let own = Vfs::on_disk();
         let (_, diagnostics) = compile::compile(scene, &options, &own, &memo);
         memo.forget_unused();
@@ -102,7 +102,7 @@ fn check(scenes: &[PathBuf], modules: &[PathBuf]) -> Diagnostics {
         (identity(scene), used, diagnostics)
     });
     let checked: Vec<_> = checked.collect();
-    // A module or an emitter's file that a scene uses has been checked there, with more to go on.
+    // Skip modules and emitter files that a scene uses. They were checked there, with more context.
     let outermost = checked
         .iter()
         .filter(|(scene, ..)| checked.iter().all(|(_, used, _)| !used.contains(scene)));

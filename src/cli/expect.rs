@@ -22,7 +22,7 @@ impl Expectations<'_> {
             .collect()
     }
 
-    /// A condition that applies to no emitter could never fail.
+    /// Refuses a condition that applies to no emitter, because it could never fail.
     pub fn require_sense(&self, simulation: &Simulation) -> Result<(), Failure> {
         let program = simulation.program();
         let is_unusable = |(name, _): &(String, _)| {
@@ -46,7 +46,7 @@ impl Expectations<'_> {
             })
     }
 
-    /// Names the particle with the lowest id that fails the first condition that any fails.
+    /// Finds the first condition that fails, and reports the lowest particle id that fails it.
     pub fn check(&self, simulation: &Simulation) -> Result<(), String> {
         for (name, condition) in self.named() {
             let (program, status) = (simulation.program(), simulation.read_status()?);

@@ -13,9 +13,9 @@ use crate::source::{Memo, Vfs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A scene file, or the name of a scene of the gallery.
+    /// A scene file, or the name of a gallery scene.
     scene: PathBuf,
-    /// Print JSON, which has the engine's bookkeeping kernels too.
+    /// Print JSON, which also includes the engine's bookkeeping kernels.
     #[arg(long)]
     json: bool,
     /// Print the data flow between modules, for Graphviz.

@@ -1,4 +1,4 @@
-//! The command line, one file a subcommand.
+//! The command line, one file per subcommand.
 
 mod batch;
 mod check;
@@ -42,7 +42,7 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Open a scene in the window, and apply each save of its files.
+    /// Open a scene in the window, and reload it whenever its files are saved.
     Run(run::Arguments),
     /// Validate scenes, modules or folders. Needs no GPU.
     Check(check::Arguments),
@@ -56,7 +56,7 @@ enum Command {
     Trace(trace::Arguments),
     /// Show a scene's memory layout and generated WGSL. Needs no GPU.
     Explain(explain::Arguments),
-    /// Start a small project that explains itself.
+    /// Create a small, commented example project.
     New(new::Arguments),
     /// List the standard modules, libraries and templates, or describe one.
     Modules(modules::Arguments),
@@ -64,21 +64,21 @@ enum Command {
     Eject(eject::Arguments),
     /// Print a JSON Schema of the scene format, for editors.
     Schema(schema::Arguments),
-    /// Print a script that makes a shell complete these commands.
+    /// Print a shell completion script.
     Completions { shell: clap_complete::Shell },
 }
 
-/// The status that shells give to a command that Ctrl-C ended.
+/// The exit status that shells report after Ctrl-C.
 const INTERRUPTED: i32 = 130;
 
-/// Why a command failed. An empty message has been shown already.
+/// Why a command failed. An empty message means that the error is already printed.
 enum Failure {
     /// An error in the user's files, or a fault.
     Run(String),
     Usage(String),
     /// No adapter or no display.
     Machine(String),
-    /// The reader of standard output has had enough.
+    /// Standard output was closed by its reader.
     ClosedOutput,
 }
 
@@ -98,7 +98,7 @@ impl From<std::io::Error> for Failure {
     }
 }
 
-/// Does what the process's arguments say, as the `plunge` command.
+/// Runs the `plunge` command with the process's arguments.
 pub fn run_command_line() -> ExitCode {
     let arguments = CommandLine::parse();
     _ = ctrlc::set_handler(|| AtomicFile::abandon_all(INTERRUPTED));
@@ -145,7 +145,7 @@ fn execute(arguments: CommandLine) -> Result<(), Failure> {
     }
 }
 
-/// A first word that is neither a command nor a scene would otherwise be taken for a missing file.
+/// Reports a misspelt command, which would otherwise be reported as a missing scene file.
 fn refuse_misspelt_command(arguments: &run::Arguments) -> Result<(), Failure> {
     let vfs = Vfs::on_disk();
     let Some(word) = arguments.scene.as_ref().filter(|word| {
@@ -188,7 +188,7 @@ fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{text}")
 }
 
-/// Never replaces a file.
+/// Writes a new file. It never overwrites an existing one.
 fn write_new(path: &Path, text: &str) -> Result<(), String> {
     let write = || {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;

@@ -12,7 +12,8 @@ use crate::source::{Memo, Vfs, did_you_mean};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A standard module, library or template to describe, or a module's file. Without one, all are listed.
+    /// A standard module, library or template to describe, or a module's file. Without one, all are
+    /// listed.
     name: Option<String>,
     /// Print JSON.
     #[arg(long, conflicts_with = "markdown")]
@@ -30,7 +31,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Its first sentence.
+    /// The first sentence of its doc comment.
     pub fn summary(&self) -> &str {
         let doc = self.description.doc.lines().next().unwrap_or("");
         doc.find(". ").map_or(doc, |end| &doc[..=end])

@@ -8,7 +8,7 @@ use crate::source::Vfs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder to make.
+    /// The folder to create.
     folder: PathBuf,
 }
 
@@ -21,7 +21,7 @@ pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
     ];
     for source in sources {
         let relative = source.strip_prefix(&starter).unwrap_or(&source);
-        // Editors that know TOML read this line.
+        // TOML editors find the schema through this line.
         let link = match (
             relative.ends_with("scene.toml"),
             relative.starts_with("emitters"),
@@ -45,7 +45,7 @@ pub fn execute(Arguments { folder }: &Arguments) -> Result<(), Failure> {
         )));
     }
     for (written, (path, text)) in texts.iter().enumerate() {
-        // Half a project would be in the way of the next try.
+        // Clean up on failure, because a partial project would block the next attempt.
         write_new(path, text).inspect_err(|_| {
             texts[..written]
                 .iter()

@@ -28,7 +28,7 @@ pub struct OverlayFlags {
     /// Show only the particles that meet a condition, such as `Particle.heat > 1.0`.
     #[arg(long, value_name = "EXPR")]
     filter: Option<String>,
-    /// Draw more; several can be given with commas.
+    /// Extra overlays to draw, separated by commas.
     #[arg(long, value_delimiter = ',', value_parser = ["paths", "contacts", "neighbours", "bounds"])]
     show: Vec<String>,
     /// Draw the distance to the colliders on a plane, such as `z=0`.
@@ -77,7 +77,7 @@ impl OverlayFlags {
         }
     }
 
-    /// What the scene must be built with.
+    /// The build options that these flags need.
     pub fn options(&self) -> Options {
         let probes = self
             .filter

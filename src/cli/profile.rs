@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Print JSON instead of a table.
     #[arg(long)]
     json: bool,
-    /// Write each pass as a trace that Perfetto opens: to a file, or else instead of the table.
+    /// Write each pass as a Perfetto trace. Without a file name, print it instead of the table.
     #[arg(long, value_name = "FILE")]
     trace: Option<Option<PathBuf>>,
 }
@@ -43,7 +43,7 @@ pub struct Arguments {
 #[derive(Default)]
 struct Measured {
     wall: Samples,
-    /// The part of it before the wait for the GPU.
+    /// The CPU time of a step, before the wait for the GPU.
     cpu: Samples,
     /// Each step's start and end on the CPU's clock, and its timings if it had any.
     steps: Vec<([f64; 2], Vec<PassTiming>)>,
@@ -73,7 +73,8 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     }?)
 }
 
-/// Timestamps split a step into many passes, which costs time. So every other step has none, and gives the wall time.
+/// Timestamps split a step into many passes, which adds overhead. So every other step runs without
+/// them, to measure the wall time.
 fn measure(session: &mut Session, arguments: &Arguments) -> Result<Measured, Failure> {
     let gpu = session.gpu.clone();
     let target = arguments.draw.then(|| {
@@ -244,7 +245,8 @@ fn table(report: &Value) -> std::io::Result<()> {
     })
 }
 
-/// In the Trace Event Format. The two clocks are joined by ending a step's passes when the CPU saw it end.
+/// Uses the Trace Event Format. To align the GPU and CPU clocks, a step's last pass ends when the
+/// CPU saw the step end.
 fn perfetto(measured: &Measured) -> Value {
     let thread = |tid: u32, name: &str| json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}});
     let slice = |tid: u32, name: &str, [start, end]: [f64; 2]| json!({"ph": "X", "name": name, "pid": 1, "tid": tid, "ts": start * 1e3, "dur": (end - start) * 1e3});

@@ -1,4 +1,5 @@
-//! The manual's reference page, made from the standard modules' comments and the tables of built-ins.
+//! The manual's reference page, made from the standard modules' comments and the tables of
+//! built-ins.
 
 use super::modules::Entry;
 use crate::compile::{Description, Part};

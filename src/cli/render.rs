@@ -10,7 +10,7 @@ use crate::export::Numbered;
 use crate::live::{Session, say};
 use crate::render::{MAX_SIDE, Orbit, save_png};
 
-/// In frames a second.
+/// In frames per second.
 const GIF_RATE: f64 = 30.0;
 const FASTEST_GIF: f64 = 50.0;
 
@@ -18,22 +18,24 @@ const FASTEST_GIF: f64 = 50.0;
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
-    /// How many steps to take. A single picture is of the last.
+    /// How many steps to take. A single image shows the last step.
     #[arg(long, value_name = "N")]
     steps: u32,
-    /// The picture's size in pixels.
+    /// The image size in pixels.
     #[arg(long, default_value = "1280x720", value_name = "WxH", value_parser = size)]
     size: [u32; 2],
-    /// Leave out the sky and the ground, and make the picture clear there.
+    /// Leave out the sky and the ground, and make the background transparent.
     #[arg(long)]
     alpha: bool,
-    /// For a film: a frame after every Kth step. By default every step, and for a GIF about 30 a second.
+    /// For a video: save a frame every K steps. The default is every step, or about 30 frames per
+    /// second for a GIF.
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
-    /// For a film: how many steps to take before it starts.
+    /// For a video: how many steps to take before the first frame.
     #[arg(long, value_name = "N", default_value_t = 0)]
     from: u32,
-    /// Circle the camera about its target by this many degrees; over the whole of a film.
+    /// Orbit the camera around its target by this many degrees. In a video, the orbit takes the
+    /// whole duration.
     #[arg(
         long,
         value_name = "DEGREES",
@@ -41,7 +43,8 @@ pub struct Arguments {
         allow_hyphen_values = true
     )]
     turn: i32,
-    /// The file to write: .png, .gif, .mp4, .mov, .mkv or .webm. A name such as `frame_####.png` gives a sequence.
+    /// The file to write: .png, .gif, .mp4, .mov, .mkv or .webm. A name such as `frame_####.png`
+    /// gives a sequence.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]

@@ -13,12 +13,12 @@ use crate::live::{
 use crate::source::Vfs;
 
 const DEFAULT_SCENE: &str = "scenes/fountain.toml";
-/// How often a headless run that is playing looks at the clock.
+/// How often a headless run checks the clock while playing.
 const TICK: Duration = Duration::from_millis(4);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A scene file, or the name of a scene of the gallery.
+    /// A scene file, or the name of a gallery scene.
     pub scene: Option<PathBuf>,
     /// Take JSON requests on standard input, and write replies and events to standard output.
     #[arg(long)]
@@ -32,13 +32,14 @@ pub struct Arguments {
     /// What a save does to the running state.
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     on_reload: OnReload,
-    /// The GPU memory for checkpoints, which make going back quick.
+    /// The GPU memory for checkpoints, which make rewinding fast.
     #[arg(long, value_name = "MIB", default_value_t = 256)]
     rewind_memory: u32,
-    /// Take user values from OSC messages on this port: of this machine alone, unless an address is given.
+    /// Take user values from OSC messages on this port. Listens on localhost only, unless an
+    /// address is given.
     #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = osc_address)]
     osc: Option<std::net::SocketAddr>,
-    /// Do not look for NaNs and infinities.
+    /// Do not check for NaNs and infinities.
     #[arg(long)]
     no_fault_checks: bool,
 }
@@ -49,7 +50,8 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         || Vfs::standard_path(DEFAULT_SCENE),
         |given| vfs.find_scene(given),
     );
-    // A broken scene is waited for, but a missing one is most likely a mistyped path.
+    // Wait for a broken scene to be fixed, but fail on a missing one: the path is probably
+    // mistyped.
     vfs.bytes(&scene)?;
     let options = RunOptions {
         scene,

@@ -5,7 +5,7 @@ use crate::source::Vfs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// For a file with one emitter's keys, instead of a scene.
+    /// Print the schema of an emitter file instead of a scene.
     #[arg(long)]
     pub emitter: bool,
 }

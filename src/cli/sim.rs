@@ -16,16 +16,17 @@ pub struct Arguments {
     /// How many steps to take.
     #[arg(long, value_name = "N")]
     steps: u32,
-    /// Give the state after every Kth step, not only after the last.
+    /// Output the state after every Kth step, not only after the last.
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
-    /// The particle attributes to give, instead of all that are stored.
+    /// The particle attributes to output. The default is all that are stored.
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     attributes: Option<Vec<String>>,
     /// Fail unless every particle meets a WGSL condition in each of those states. Can be repeated.
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     expect: Vec<String>,
-    /// Write a .jsonl, .csv, .tsv, .ply or .npz file instead of printing. A name such as `frame_####.ply` gives a sequence.
+    /// Write a .jsonl, .csv, .tsv, .ply or .npz file instead of printing. A name such as
+    /// `frame_####.ply` gives a sequence.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -69,7 +70,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             .every
             .is_none_or(|every| steps == every || every > arguments.steps);
         let simulation = &session.require_running()?.simulation;
-        // A failure outranks a closed pipe.
+        // A failure takes priority over a closed pipe.
         let mut printed = Ok(());
         if is_sampled || simulation.fault.is_some() {
             let report = simulation.report(attributes)?;

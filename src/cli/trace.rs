@@ -12,7 +12,7 @@ use crate::source::did_you_mean;
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
-    /// The step to look into, from 1.
+    /// The step to trace, counted from 1.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     step: u32,
     /// The particle, as in `sparks:12`.

@@ -1,4 +1,4 @@
-//! Where the frames of `plunge render` go: a PNG, numbered PNGs, a GIF, or a video.
+//! The outputs of `plunge render`: a PNG, numbered PNGs, a GIF or a video.
 
 use std::io::Write;
 use std::path::Path;
@@ -12,14 +12,14 @@ use crate::export::Numbered;
 use crate::render::save_png;
 use crate::source::AtomicFile;
 
-/// From 1, the slowest and best choice of colours, to 30.
+/// The speed of colour quantisation, from 1 (slowest, best quality) to 30.
 const GIF_SPEED: i32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Container {
     Png,
     Gif,
-    /// What ffmpeg is told about the codec.
+    /// Holds ffmpeg's codec arguments.
     Video(&'static str),
 }
 
@@ -54,7 +54,7 @@ impl Container {
 
 pub enum Video {
     Sequence(Numbered),
-    /// With the time so far, and that of a frame, in hundredths of a second.
+    /// Holds the elapsed time and the time per frame, in hundredths of a second.
     Gif {
         encoder: GifEncoder<std::fs::File>,
         output: AtomicFile,
@@ -67,7 +67,7 @@ pub enum Video {
     },
 }
 
-/// An ffmpeg that does not outlive a failed run.
+/// An ffmpeg process that is killed if the run fails.
 pub struct Encoder(Child);
 
 impl Drop for Encoder {
@@ -106,7 +106,7 @@ impl Video {
         let input = format!(
             "-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -"
         );
-        // Codecs want even sides, and players want to be told the colours.
+        // Codecs need an even width and height, and players need colour space tags.
         let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         let mut command = Command::new("ffmpeg");
@@ -131,7 +131,8 @@ impl Video {
                 time,
                 frame_time,
             } => {
-                // Delays are whole hundredths, so their errors must not add up. Viewers slow down what is under two.
+                // GIF delays are whole hundredths of a second, so carry the rounding error forward.
+                // Viewers slow down delays under two.
                 let delay = ((*time + *frame_time).round() - time.round()).max(2.0);
                 *time += *frame_time;
                 let delay = image::Delay::from_numer_denom_ms(10 * delay as u32, 1);
