@@ -1,4 +1,5 @@
-//! The compiler. [`check`] analyses a scene and survives its errors. [`lower`] makes a [`Program`] of the result.
+//! The compiler. [`check`] analyses a scene and survives its errors. [`lower`] makes a [`Program`]
+//! of the result.
 //!
 //! Each folder is a phase that imports only earlier ones:
 //!
@@ -33,7 +34,7 @@ pub use self::options::Options;
 use crate::program::Program;
 use crate::source::{Diagnostics, Memo, Vfs};
 
-/// naga recurses over expressions, so the compiler runs on threads with this much stack.
+/// naga recurses over expressions, so the compiler's threads get this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// Runs a job on a thread with [`STACK_BYTES`] of stack, and waits for it.

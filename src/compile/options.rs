@@ -13,23 +13,27 @@ pub struct Options {
     pub given: BTreeSet<String>,
     /// Particle attributes to store even though they are transient or computed.
     pub watched: BTreeSet<String>,
-    /// Conditions to evaluate for each particle, by the name of a hidden attribute. An empty one cancels the scene's own.
+    /// Conditions to evaluate for each particle, keyed by hidden attribute. An empty one cancels
+    /// the scene's own.
     pub probes: BTreeMap<String, String>,
-    /// The events that a host program takes, by emitter and name, with the attributes that it wants of each.
+    /// The events that a host program takes, by emitter and name, with the attributes that it wants
+    /// of each.
     pub subscriptions: BTreeMap<(String, String), BTreeSet<String>>,
     /// Curves that were changed by hand, by path.
     pub curves: BTreeMap<String, Curve>,
     /// The emitter whose kernels can record what each module does.
     pub traced: Option<String>,
-    /// Whether a slice of the distance to the colliders can be worked out.
+    /// Whether to include the kernel that samples a slice of the colliders' distance field.
     pub has_sdf_slice: bool,
-    /// Whether an overlay colours the particles, if that is not as the file says.
+    /// Overrides whether an overlay colours the particles. `None` follows the file.
     pub overlaid: Option<bool>,
     /// Leaves out the checks for NaNs and infinities.
     pub unchecked: bool,
-    /// The emitters and attributes that the running version stores. Switching their writer off does not drop them.
+    /// The emitters and attributes that the running version stores. They stay stored when their
+    /// writer is disabled.
     pub stored: BTreeSet<(String, String)>,
-    /// Whether an emitter's file may name things that only a scene could supply. It can then be checked, but not lowered.
+    /// Whether an emitter's file may name things that only a scene could supply. It can then be
+    /// checked, but not lowered.
     pub allows_missing_scene: bool,
 }
 

@@ -97,7 +97,8 @@ pub struct Attribute {
 }
 
 impl Attribute {
-    /// Whether kernels compute it. Its column, if it has one, is only a copy for readers and debugging.
+    /// Whether kernels compute it. Its column, if it has one, is only a copy for readers and
+    /// debugging.
     pub fn is_derived(&self) -> bool {
         self.role
             .is_some_and(|role| role.is_computed() || role == Role::Alive)
@@ -117,7 +118,7 @@ impl Attribute {
     }
 }
 
-/// Leaves out the spans, which move with every edit above them.
+/// Leaves out the spans, which change with every edit earlier in the file.
 impl Hash for Attribute {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (
@@ -141,7 +142,8 @@ pub struct AttributeTable {
     pub attributes: IndexVec<AttributeId, Attribute>,
     /// Names whose declarations are broken. Using one is not a second error.
     pub broken: BTreeSet<String>,
-    /// Whether unknown names are allowed, because an emitter's file is being checked without its scene.
+    /// Whether unknown names are allowed, because an emitter's file is being checked without its
+    /// scene.
     pub is_open: bool,
 }
 
@@ -192,8 +194,8 @@ impl AttributeTable {
         }
     }
 
-    /// Adds what a module declares in the namespace. `item` is where the scene uses the module.
-    /// `locate` brings the spans of both up to date.
+    /// Adds a module's declarations to the namespace. `item` is where the scene uses the module.
+    /// `locate` updates the spans of both.
     pub fn declare(
         &mut self,
         linked: &LinkedModule,
@@ -226,7 +228,8 @@ impl AttributeTable {
         };
         let old = &mut self.attributes[index];
         let (Some(first), Some(second)) = (&old.declared_at, &new.declared_at) else {
-            // A declaration replaces a built-in. If the engine cannot use the new one, it keeps its own under another name.
+            // A declaration replaces a built-in. If the engine cannot use the new one, it keeps its
+            // own under another name.
             match old.role {
                 Some(role) if old.ty != new.ty || role.is_computed() => {
                     old.name = format!("builtin_{}", old.name);
@@ -309,7 +312,7 @@ fn declared(
     values.collect()
 }
 
-/// The ids of those names that are in one of the namespaces.
+/// The ids of the names that belong to the given namespace.
 pub fn indices<'a>(
     names: impl IntoIterator<Item = &'a Name>,
     of: &[Namespace],

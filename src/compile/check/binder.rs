@@ -1,4 +1,4 @@
-//! Gives each input of a stack's items its value, and checks their code.
+//! Binds each input of a stack's items to its value, and checks their code.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::program::Curve;
 use crate::scene::{self, GridId, Input, ItemCode, SaveLocation};
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, closest};
 
-/// Reports the keys that are not inputs of the module, and returns the inputs that they were taken to mean.
+/// Reports keys that are not inputs of the module, and returns the inputs that they probably mean.
 fn unknown_inputs(
     linked: &LinkedModule,
     written: &scene::Item,
@@ -114,7 +114,7 @@ impl Binder<'_> {
             ..*self
         }
         .inputs(item, written, given, &misspelt);
-        // A standard module in the wrong stack is one mistake, however many errors it causes.
+        // Report a standard module in the wrong stack once, however many errors it causes.
         let reported = problems.into_iter().filter(|_| item.enabled);
         let (standard, own): (Vec<_>, Vec<_>) =
             reported.partition(|problem| problem.span.file.standard && !written.span.file.standard);
@@ -159,7 +159,7 @@ impl Binder<'_> {
             }
             if let Kind::Handle(handle) = declaration.kind {
                 let bound = self.handle(item, name, handle, entry.flatten());
-                // An emitter's file that is checked alone may name what only its scene has.
+                // An emitter file that is checked alone may use names that only its scene defines.
                 self.sink
                     .extend(bound.err().filter(|_| !self.scope.symbols.user.is_open));
             } else if let Some((ty, default)) = linked.interface.values.get(&place) {
@@ -237,7 +237,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    /// A key of the scene that takes the same forms as an input.
+    /// Binds a scene key that takes the same forms as an input.
     pub fn field(
         &mut self,
         owner: &str,
@@ -296,7 +296,7 @@ impl Binder<'_> {
         }
     }
 
-    /// `subject` is what an error calls it.
+    /// `subject` names the expression in error messages.
     pub fn expression(&mut self, subject: &str, ty: &Type, snippet: &Arc<Snippet>) -> Option<Call> {
         let span = snippet.span(0..snippet.text.len());
         let linked = self.linker.snippet(snippet, Form::Expression, self.sink);
@@ -332,7 +332,7 @@ fn name_in<'a>(input: &'a Spanned<Input>, what: &str) -> Result<&'a str, Diagnos
 }
 
 impl Scope<'_> {
-    /// Without a name: the grid that the stage is over, or else the only one.
+    /// With no name, uses the grid that the stage runs over, or else the only grid.
     pub fn grid_input(
         &self,
         input: Option<&Spanned<Input>>,

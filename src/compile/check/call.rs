@@ -1,4 +1,4 @@
-//! One use of a module or an expression, and what it touches.
+//! One use of a module or an expression, and what it reads and writes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,11 +16,11 @@ pub type Name = (Namespace, String);
 pub struct Call {
     pub linked: Arc<LinkedModule>,
     pub given: BTreeSet<String>,
-    /// The emitter behind each reader.
+    /// The emitter that each reader refers to.
     pub readers: BTreeMap<String, EmitterId>,
     pub grids: BTreeMap<String, GridId>,
     pub data: BTreeMap<DataName, BoundData>,
-    /// Everything that its live code names, with the first place where it does.
+    /// Everything that its reachable code refers to, with the span of the first use.
     pub mentions: BTreeMap<Reference, Span>,
     pub reads: BTreeSet<Name>,
     pub writes: BTreeSet<Name>,
@@ -75,7 +75,8 @@ impl Call {
             .any(|reference| reference.needs(feature))
     }
 
-    /// The name of the user value, if this is the expression `User.name`, alone or inside `u32()` or `i32()`.
+    /// The name of the user value, if this is the expression `User.name`, alone or inside `u32()`
+    /// or `i32()`.
     pub fn as_user_value(&self) -> Option<&str> {
         let tokens: Vec<&str> = lex(&self.linked.unit.root().snippet.text)
             .iter()
@@ -87,7 +88,7 @@ impl Call {
         }
     }
 
-    /// Each use of a grid: the input, the grid, and what is asked.
+    /// Each use of a grid: the input, the grid and the query.
     pub fn grid_queries(&self) -> impl Iterator<Item = (&str, GridId, &GridQuery)> {
         self.mentions
             .keys()
@@ -110,7 +111,7 @@ impl Call {
         })
     }
 
-    /// Each use of a reader: the input, the emitter, and what is asked.
+    /// Each use of a reader: the input, the emitter and the query.
     pub fn queries(&self) -> impl Iterator<Item = (&str, EmitterId, &Query)> {
         self.mentions
             .keys()

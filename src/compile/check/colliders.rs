@@ -20,10 +20,10 @@ pub struct BoundCollider {
     pub span: Span,
     pub enabled: bool,
     pub enabled_in_file: bool,
-    /// Each with its first word in the pose.
+    /// Each field with its word offset in the pose.
     pub fields: Vec<(BoundInput, u32)>,
     pub function: Option<Call>,
-    /// With its resolution.
+    /// The mesh and its grid resolution.
     pub mesh: Option<(Arc<Mesh>, u32)>,
     pub material: Option<scene::ColliderMaterial>,
 }

@@ -1,4 +1,5 @@
-//! The conditions of `--expect` and of the overlay's filter. Each becomes a probe: a hidden attribute, set after every step.
+//! The conditions of `--expect` and of the overlay's filter. Each becomes a probe: a hidden
+//! attribute, set after every step.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,10 +23,10 @@ use crate::source::{
 pub struct Condition {
     /// The hidden attribute.
     pub name: String,
-    /// `sparks: …` is for that emitter alone.
+    /// Set by a prefix such as `sparks: …`, which limits the condition to that emitter.
     pub emitter: Option<String>,
     pub code: Arc<SourceFile>,
-    /// For the filter in the scene's file.
+    /// Set for the filter that is written in the scene file.
     written_at: Option<Span>,
 }
 
@@ -95,7 +96,8 @@ fn is_read_only(call: &Call) -> bool {
         && !call.mentions.keys().any(reaches_out)
 }
 
-/// Reports the mistakes in the scene's `[overlay]`, and returns the error of each condition that cannot be used.
+/// Reports the mistakes in the scene's `[overlay]`, and returns the error of each condition that
+/// cannot be used.
 pub fn report(
     scene: &Scene,
     conditions: &[Condition],
@@ -139,7 +141,8 @@ fn error_of(
         .flat_map(|emitter| &emitter.failed_probes)
         .filter(|(name, _)| *name == condition.name);
     let mut errors = failures.map(|(_, error)| error);
-    // A filter skips every emitter that it does not suit. An expectation skips only those that lack what it names.
+    // A filter skips any emitter where it has an error. An expectation skips only emitters that
+    // lack a name that it uses.
     let is_mistake = |error: &&Diagnostic| {
         condition.name != FILTER
             && !matches!(error.cause, Some(Cause::UnknownAttribute | Cause::NoChains))

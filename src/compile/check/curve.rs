@@ -7,7 +7,7 @@ use crate::scene::CurveLiteral;
 use crate::source::{Diagnostic, Span};
 
 impl Curve {
-    /// For an input of the type.
+    /// Converts a curve for an input of the given type.
     pub fn new(
         literal: &CurveLiteral,
         ty: &Type,

@@ -14,12 +14,13 @@ use crate::source::{Diagnostic, Diagnostics, Span, quoted_list};
 #[derive(Clone)]
 pub struct BoundData {
     pub data: Arc<Data>,
-    /// As the scene names it, and where.
+    /// The data's name in the scene, and its span.
     pub name: String,
     pub span: Span,
 }
 
-/// How a query is answered: `function` is called for each of `places`, with the data's offset, that place, and the parameter.
+/// How a query is evaluated: `function` is called once for each of `places`, with the data's
+/// offset, that place and the parameter.
 pub struct DataAccessor {
     pub parameter: Option<(&'static str, &'static str)>,
     pub result: String,
@@ -101,7 +102,8 @@ pub fn load_source(
     })
 }
 
-/// What an input names: an entry of `[data]`, a built-in shape, or a file. `None` if that entry has an error.
+/// What an input names: an entry of `[data]`, a built-in shape, or a file. `None` if that entry has
+/// an error.
 pub fn data_input(
     kind: &DataKind,
     name: &str,

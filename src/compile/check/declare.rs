@@ -1,6 +1,7 @@
-//! Gathers every declaration of a scene into its symbols.
+//! Collects every declaration of a scene into its symbols.
 //!
-//! Items that are switched off come last, so that their declarations yield to any that disagree, without an error.
+//! Disabled items come last. If their declarations conflict with others, the others win without an
+//! error.
 
 use std::sync::Arc;
 

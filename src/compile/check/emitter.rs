@@ -28,11 +28,11 @@ pub struct CheckedEmitter {
     pub version: Version,
     pub id: EmitterId,
     pub written: Arc<scene::Emitter>,
-    /// With the hidden attributes of its probes and trails.
+    /// Includes the hidden attributes of its probes and trails.
     pub symbols: Arc<EmitterSymbols>,
     /// Its four main stacks, then its stages, then its handlers.
     pub stacks: Vec<Stack>,
-    /// Those that are switched on.
+    /// The enabled renderers.
     pub renderers: Vec<BoundRenderer>,
     /// The conditions that it can evaluate, and the names of the others with their errors.
     pub probes: Vec<BoundInput>,
@@ -75,7 +75,7 @@ impl CheckedEmitter {
     }
 }
 
-/// All that checking an emitter depends on, except for the symbols and the files that it reads.
+/// All inputs to checking an emitter, except the symbols and the files that it reads.
 pub struct EmitterChecker<'a> {
     id: EmitterId,
     linked: &'a LinkedEmitter,
@@ -110,7 +110,7 @@ impl<'a> EmitterChecker<'a> {
         }
     }
 
-    /// `symbols_key` must change when any symbol does that the emitter can name.
+    /// `symbols_key` must change whenever a symbol changes that the emitter can refer to.
     pub fn check(
         &self,
         symbols: &Symbols,
@@ -131,7 +131,8 @@ impl<'a> EmitterChecker<'a> {
             symbols_key,
             linker.shaders.hash,
         );
-        // An error can point outside the emitter's own text, where a relocation could not follow it.
+        // Errors are not cached: their spans can lie outside the emitter's text, where relocation
+        // fails.
         let checked = linker.memo.try_get_reading(linker.vfs, key, || {
             let checked = self.run(symbols, linker);
             if checked.problems.has_errors() {
@@ -250,7 +251,7 @@ impl Binder<'_> {
         })
     }
 
-    /// Makes `Event` stand for the particles of the handler's source.
+    /// Binds `Event` to the particles of the handler's source emitter.
     fn find_event_source(&mut self, handler: &scene::Handler) {
         let symbols = self.scope.symbols;
         let source = match handler

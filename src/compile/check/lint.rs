@@ -1,4 +1,4 @@
-//! Checks on whole stacks: their size, and warnings about those that are valid but will not do what their author wants.
+//! Lints on whole stacks: a size limit, and warnings about valid stacks that are probably mistakes.
 
 use super::call::Name;
 use super::scope::{Domain, Events};
@@ -69,7 +69,7 @@ fn unwritten_transients(
                 continue;
             };
             let writer = siblings.iter().find(|other| writes(other, read));
-            // `solve_forces` with no forces at all is fine; with forces in another stack it is not.
+            // `solve_forces` is fine with no forces at all, but not with forces in another stack.
             let is_harmless = || writer.is_none() && has_standard_code(&span.file);
             if attribute.is_some_and(|attribute| attribute.transient)
                 && !writes(stack, read)
@@ -107,7 +107,7 @@ fn module_order(stacks: &[Stack], sink: &mut Diagnostics) {
         .filter(|stack| !is_simulation(stack))
         .map(|stack| stack.enabled().collect());
     for sequence in others.chain([simulation]) {
-        // Both modules of a pair may have a rule about it.
+        // Both modules of a pair may have the same rule, so report each pair once.
         let mut reported = Vec::new();
         for (index, item) in sequence.iter().enumerate() {
             for rule in item
@@ -126,7 +126,8 @@ fn module_order(stacks: &[Stack], sink: &mut Diagnostics) {
                 };
                 let module_of =
                     |at: usize| sequence[at].call.linked.unit.root().snippet.file.stem();
-                // A module that stands on both sides, as when a stack alternates two, is in order.
+                // A module that appears both before and after, as when a stack alternates two,
+                // meets the rule.
                 let offends = |at: &usize| {
                     rule.modules.contains(&module_of(*at))
                         && !right_side

@@ -49,7 +49,7 @@ pub fn to_words(literal: &Literal, ty: &Type) -> Result<Vec<u32>, String> {
 }
 
 impl Type {
-    /// A literal of this type, from a number for each of its words.
+    /// Builds a literal of this type from one number per word.
     pub fn literal_of(&self, numbers: &mut impl Iterator<Item = f64>) -> Literal {
         let parts = self
             .parts()

@@ -1,4 +1,5 @@
-//! Checks a scene against its modules. It carries on after an error, so its result describes as much as is valid.
+//! Checks a scene against its modules. It continues after errors, so the result covers every valid
+//! part.
 
 mod attributes;
 mod binder;
@@ -54,7 +55,7 @@ pub struct Checked {
     pub system: [Stack; 2],
     pub colliders: Vec<BoundCollider>,
     pub emitters: IndexVec<EmitterId, Arc<CheckedEmitter>>,
-    /// For each of the options' probes that cannot be used, why.
+    /// The error of each probe in the options that cannot be used.
     pub probe_errors: BTreeMap<String, String>,
     pub diagnostics: Diagnostics,
 }
@@ -67,7 +68,7 @@ impl Checked {
             .chain(self.emitters.iter().flat_map(|emitter| &emitter.stacks))
     }
 
-    /// Brings a span from an emitter's cached results up to date.
+    /// Relocates a span from an emitter's cached results to the current file.
     pub fn locate(&self, owner: Option<EmitterId>, span: &Span) -> Span {
         owner.map_or_else(
             || span.clone(),
@@ -145,7 +146,8 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
     }
 }
 
-/// Whether an emitter has handlers, grids or readers. Only then does it depend on what other emitters declare.
+/// Whether an emitter has handlers, grids or readers. Only then does it depend on what other
+/// emitters declare.
 fn can_reach_others(linked: &LinkedEmitter) -> bool {
     let modules = linked
         .stacks()

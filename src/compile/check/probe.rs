@@ -1,4 +1,5 @@
-//! Checks one use of a module on its own, against the rules of its domain, and finds what it reads and writes.
+//! Checks one use of a module in isolation, against the rules of its domain, and finds what it
+//! reads and writes.
 
 use std::collections::BTreeSet;
 
@@ -154,7 +155,8 @@ impl Scope<'_> {
         }
     }
 
-    /// Checks a call and fills in what it touches. Errors that have no better place are reported at `site`.
+    /// Checks a call and records what it reads and writes. Errors without a better span are
+    /// reported at `site`.
     pub fn probe(
         &self,
         mut call: Call,
@@ -226,7 +228,7 @@ impl Scope<'_> {
         declare_builtins(&mut code);
         sink.accept(code.include(&linker.shaders, &["search", "results"]));
         let analysis = analyse(&code.text, linker.memo);
-        // What is left undefined on purpose has been reported above.
+        // Names that were left undefined on purpose are already reported above.
         let is_new = |problem: &&Problem| {
             !problem
                 .undefined
@@ -250,7 +252,7 @@ impl Scope<'_> {
         call
     }
 
-    /// The attribute that a bare name may have been meant as.
+    /// Suggests the attribute that an unqualified name may mean.
     fn qualify(&self, name: &str) -> Option<String> {
         let namespaces = [
             Namespace::Surface,
@@ -270,7 +272,7 @@ impl Scope<'_> {
             .map(|namespace| format!("{namespace}.{name}"))
     }
 
-    /// Notes the attributes behind the effects, and reports the writes that are not allowed.
+    /// Records the attributes that are read and written, and reports writes that are not allowed.
     fn record(
         &self,
         effects: &Effects,

@@ -15,11 +15,11 @@ use crate::scene::{self, Geometry, Input, PROPERTIES};
 use crate::source::{Diagnostic, Snippet, Span, Spanned};
 
 pub struct BoundRenderer {
-    /// The renderer's place among its emitter's.
+    /// The renderer's index within its emitter.
     pub index: usize,
     /// Named after the renderer.
     pub material: Stack,
-    /// Those that have a key.
+    /// The properties that the scene sets.
     pub properties: Vec<BoundInput>,
     pub texture: Option<Arc<Bitmap>>,
     pub mesh: Option<Arc<Mesh>>,

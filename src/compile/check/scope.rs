@@ -1,4 +1,4 @@
-//! Where a stack runs, and so which namespaces it has.
+//! The domain that a stack runs over, and the namespaces that it can use there.
 
 use super::attributes::AttributeTable;
 use super::symbols::Symbols;
@@ -70,7 +70,7 @@ impl Domain {
     }
 }
 
-/// Whose particles `Event` stands for.
+/// Which emitter's particles `Event` refers to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Events {
     /// The stack is not a handler.

@@ -23,7 +23,7 @@ pub struct BoundInput {
     pub ty: Type,
     pub hints: Hints,
     pub value: InputValue,
-    /// Where a new value for it can be saved.
+    /// Where a new value for the input can be saved.
     pub save_location: Option<SaveLocation>,
 }
 
@@ -55,7 +55,7 @@ pub struct Item {
     pub span: Span,
     pub enabled: bool,
     pub enabled_in_file: bool,
-    /// For an item that the emitter's transform stands for.
+    /// Set for an item that is generated from the emitter's transform keys.
     pub engine_module: Option<EngineModule>,
     pub call: Call,
     pub inputs: Vec<BoundInput>,

@@ -1,4 +1,4 @@
-//! Checks a module that no scene places in a stack.
+//! Checks a module on its own, without a scene.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::module::{
 use crate::scene::{EmitterId, GridId};
 use crate::source::{Diagnostics, Memo, Span, Vfs};
 
-/// Any length would do: it only gives `Chain` a type.
+/// Any length works: it is only needed to give `Chain` a type.
 const LINKS: u32 = 16;
 
 pub fn check_module(path: &Path, vfs: &Vfs, memo: &Memo) -> Diagnostics {
@@ -69,7 +69,8 @@ pub fn check_module(path: &Path, vfs: &Vfs, memo: &Memo) -> Diagnostics {
     sink
 }
 
-/// User values, other emitters' attributes and those of neighbouring modules have no type here, but are not errors.
+/// User values, and attributes of other emitters or modules, have no known type here. They are not
+/// errors.
 fn allow_what_a_scene_supplies(
     symbols: &mut Symbols,
     emitter: EmitterId,
@@ -113,7 +114,7 @@ fn allow_what_a_scene_supplies(
     }
 }
 
-/// The domain that allows the most of what the module names.
+/// The domain that allows most of the names that the module uses.
 fn widest_domain(linked: &LinkedModule) -> Domain {
     let places = if linked.unit.root().main().is_some() {
         linked.unit.live()

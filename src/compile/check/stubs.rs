@@ -1,4 +1,4 @@
-//! Stubs with the right types, which stand in for everything that a module names while it is checked alone.
+//! Typed stubs for everything that a module refers to, used while it is checked in isolation.
 
 use super::call::Call;
 use super::scope::Scope;
@@ -100,7 +100,8 @@ fn stub(function: &str, parameters: &str, result: Option<&str>) -> String {
     }
 }
 
-/// The parameters and the result of the function that answers a query. `ty` is that of its attribute.
+/// The parameters and the result of the function that answers a query. `ty` is that of its
+/// attribute.
 pub fn grid_signature<'a>(
     query: &GridQuery,
     ty: Option<&'a str>,

@@ -1,4 +1,4 @@
-//! All that a scene's modules can name: its namespaces, emitters, grids and data.
+//! The symbol table of a scene: its namespaces, emitters, grids and data.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -68,7 +68,8 @@ pub struct Symbols {
     /// `None` for a source that is broken.
     pub data: BTreeMap<String, Option<BoundData>>,
     pub emitters: IndexVec<EmitterId, Arc<EmitterSymbols>>,
-    /// These are apart from their emitters, because any emitter's modules can declare a grid's attributes.
+    /// Stored apart from their emitters, because any emitter's modules can declare a grid's
+    /// attributes.
     pub grids: IndexVec<EmitterId, Vec<GridSymbols>>,
 }
 
@@ -110,7 +111,8 @@ impl Symbols {
         self.emitters.push(own)
     }
 
-    /// A hash of what every stack can name. It leaves out the user values' numbers, which compile nothing.
+    /// A hash of the symbols that every stack can use. It omits the numbers of user values, which
+    /// do not affect the code.
     pub fn scene_hash(&self) -> u64 {
         let data: Vec<_> = self
             .data
@@ -120,7 +122,7 @@ impl Symbols {
         hash_of((&self.user, &self.system, data))
     }
 
-    /// A hash of what handlers, readers and grid inputs can name.
+    /// A hash of the symbols that handlers, readers and grid inputs can use.
     pub fn emitters_hash(&self) -> u64 {
         hash_of((&self.emitters, &self.grids))
     }
@@ -143,7 +145,8 @@ impl Symbols {
             .ok_or_else(unknown)
     }
 
-    /// Finds `grid` or `emitter/grid`, or without a name the only grid. Those of the `own` emitter come first.
+    /// Finds `grid` or `emitter/grid`, or without a name the only grid. Those of the `own` emitter
+    /// come first.
     pub fn grid_named(
         &self,
         name: Option<&str>,

@@ -1,4 +1,5 @@
-//! Hashes all that an emitter's code depends on. Whatever this phase reads from the plan must be covered here.
+//! The cache key of an emitter's code. It must cover everything that code generation reads from the
+//! plan.
 //!
 //! `compile/tests/incremental.rs` compares cached builds with fresh ones.
 

@@ -5,7 +5,8 @@ use crate::compile::plan::Plan;
 use crate::compile::wgsl::{Code, names};
 use crate::module::Reference;
 
-/// A collider's function, with what `shaders/render/collider_ray_march.wgsl` calls.
+/// A collider's distance function, plus the functions that `shaders/render/collider_ray_march.wgsl`
+/// calls.
 pub fn drawing_code(function: &Call, plan: &Plan<'_>) -> String {
     let (mut code, scope) = (Code::default(), Scope::system(&plan.checked.symbols));
     function.linked.unit.emit(

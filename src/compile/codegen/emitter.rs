@@ -16,7 +16,7 @@ pub struct EmitterCode {
     pub particle_update: FusedKernel,
     /// The stages that have anything to run, each with its index.
     pub stages: Vec<(usize, FusedKernel)>,
-    /// Marks the particles whose time is up, if `particle_update` does not.
+    /// Marks particles that have reached their lifetime, if `particle_update` does not.
     pub expire: Option<FusedKernel>,
     /// Raises `death`, if anything handles it.
     pub raise_deaths: Option<FusedKernel>,

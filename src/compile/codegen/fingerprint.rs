@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::compile::check::{InputValue, Item};
 use crate::compile::wgsl::Code;
 
-/// A hash of what the user wrote for some items. Their kernel's hash would not do: it also changes with the layout.
+/// A hash of the user's code for some items. The kernel's hash is not suitable, because it also
+/// changes with the layout.
 pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: bool) -> u64 {
     let mut hasher = DefaultHasher::new();
     for item in items {

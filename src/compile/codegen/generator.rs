@@ -1,4 +1,4 @@
-//! Makes a kernel of a `KernelSpec`.
+//! Generates a kernel from a `KernelSpec`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::program::{AttributeId, Dispatch, Header, ParamsBlock, Site, TraceSite
 use crate::scene::{EmitterId, GridId};
 use crate::source::{Diagnostic, Diagnostics, Memo, Span};
 
-/// A kernel that runs the user's code, before it has a place in the schedule.
+/// A kernel that runs the user's code, before it is scheduled.
 pub struct FusedKernel {
     /// Such as `sparks/particle_update`.
     pub name: String,
@@ -32,11 +32,12 @@ pub struct FusedKernel {
     pub publishes: Vec<(EmitterId, BTreeSet<Published>)>,
     /// The particle attributes that its modules write.
     pub writes: BTreeSet<AttributeId>,
-    /// The attributes of its own grid that it leaves in scratch memory.
+    /// The attributes of its own grid that it writes to scratch memory.
     pub staged: BTreeSet<AttributeId>,
     /// The attributes of cells that it adds to.
     pub added: BTreeMap<GridId, BTreeSet<AttributeId>>,
-    /// Whether it has no readers and no grids, so that its order among other emitters' kernels does not matter.
+    /// Whether it has no readers and no grids, so that its order among other emitters' kernels does
+    /// not matter.
     pub is_independent: bool,
 }
 
@@ -79,7 +80,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// `stage` is the part of its name after its owner's.
+    /// `stage` is the last part of the kernel's name, after its owner's name.
     pub fn kernel(&mut self, stage: &str, spec: &KernelSpec<'a>) -> FusedKernel {
         let Checked {
             scene,

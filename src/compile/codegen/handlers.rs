@@ -1,4 +1,5 @@
-//! The kernels of an event handler: one takes the events, one spawns particles, and one runs its modules.
+//! The kernels of an event handler: one takes the events, one spawns particles, and one runs its
+//! modules.
 
 use super::generator::{FusedKernel, Generator};
 use super::spec::{Destination, Entry, Export, KernelSpec};
@@ -44,7 +45,7 @@ impl<'a> Generator<'a> {
             },
         )];
         if spawns {
-            // They start at the event's position, which is in world space already.
+            // New particles start at the event's position, which is already in world space.
             let items = particle_spawn
                 .enabled()
                 .filter(|item| item.engine_module.is_none())
@@ -81,7 +82,8 @@ impl<'a> Generator<'a> {
                 Some(emitter),
                 &plan.checked.symbols,
             ));
-            // What `particle_spawn` reads of its own emitter is published before the births are counted in.
+            // If `particle_spawn` reads its own emitter, publish that before the births are added
+            // to the count.
             if spec.entry == Entry::SpawnAtEvent {
                 publishes.retain(|(source, _)| *source != emitter);
             } else if spec.entry == Entry::TakeEvents && spawns {

@@ -1,16 +1,17 @@
-//! A kernel's uniform block. Whatever may change without a compile goes here instead of into the code.
+//! A kernel's uniform block. Anything that may change without a compile goes here, not into the
+//! code.
 
 use crate::compile::plan::ValueRef;
 use crate::module::Type;
 use crate::program::{Header, PARAMS_BYTES, ParamsBlock};
 use crate::source::{Diagnostic, Span};
 
-/// Code refers to slots by number, so lists, whose lengths vary, go after all the slots.
+/// Code refers to slots by index, so variable-length lists go in a tail after all the slots.
 pub struct Params {
     pub header: Header,
     slots: Vec<u32>,
     tail: Vec<u32>,
-    /// The slots that hold a place in the tail.
+    /// The slots that hold an offset into the tail.
     tail_slots: Vec<usize>,
     value_slots: Vec<(usize, ValueRef)>,
     /// WGSL to append to each word of a value.

@@ -16,7 +16,7 @@ use crate::source::{Diagnostic, Diagnostics, Spanned};
 const PARAMS_STEP: usize = 256;
 
 pub struct RendererCode {
-    /// Without its `value_slots`.
+    /// Its `value_slots` are not filled in yet.
     pub renderer: Renderer,
     pub value_slots: Vec<(usize, ValueRef)>,
 }

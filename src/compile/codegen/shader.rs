@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Memo, Span};
 #[derive(Clone, Copy, Hash)]
 pub enum ParamsBinding {
     Own,
-    /// Each workgroup has the block of another emitter.
+    /// Each workgroup has a different emitter's block.
     Batch,
 }
 
@@ -19,13 +19,13 @@ pub struct KernelShader {
     pub code: Arc<str>,
     /// Equal for code that differs only in comments and spacing.
     pub key: u64,
-    /// What it was made from, so that it can be made again for a batch.
+    /// The generated code, kept so that the shader can be rebuilt for a batch.
     pub generated: String,
     pub imports: Vec<&'static str>,
 }
 
 impl KernelShader {
-    /// Errors that have no place in a file are reported at `site`.
+    /// Errors without a source span are reported at `site`.
     pub fn new(
         mut code: Code,
         imports: &[&'static str],

@@ -1,4 +1,4 @@
-//! What a kernel is asked to do.
+//! The specification from which a kernel is generated.
 
 use std::collections::BTreeSet;
 
@@ -64,11 +64,11 @@ pub struct KernelSpec<'a> {
     pub handler: Option<&'a HandlerPlan<'a>>,
     /// The built-in event that it ends by raising.
     pub raises: Option<&'a Channel>,
-    /// Whether it leaves alone the particles that a handler has killed.
+    /// Whether it skips particles that a handler has killed.
     pub skips_deferred_kills: bool,
     /// Whether it starts by advancing `age`.
     pub ages: bool,
-    /// Whether it ends by marking the particles whose time is up.
+    /// Whether it ends by marking particles that have reached their lifetime.
     pub expires: bool,
     /// Whether it stores the computed attributes that are being watched.
     pub computes: bool,
@@ -79,7 +79,7 @@ pub struct Export<'a> {
     pub to: Destination,
     /// The name that a fault in it is reported under.
     pub owner: &'a str,
-    /// For a number of iterations, the most that there is room for.
+    /// For an iteration count: its maximum.
     pub most: Option<u32>,
 }
 
@@ -89,7 +89,7 @@ pub enum Destination {
     State(u32),
     /// The entry point's `exported`.
     Entry,
-    /// The attribute of the input's name.
+    /// The attribute with the same name as the input.
     Attribute,
 }
 
@@ -124,7 +124,7 @@ impl<'a> KernelSpec<'a> {
                 Dispatch::Once
             }
             Domain::Spawn => Dispatch::Births,
-            // `take_events.wgsl` puts a handler's size where that of the births is.
+            // `take_events.wgsl` writes a handler's dispatch size into the entry for births.
             Domain::Particle if self.handler.is_some() => Dispatch::Births,
             Domain::Particle => Dispatch::Particles,
             Domain::Chain => Dispatch::Chains,
@@ -166,7 +166,8 @@ impl<'a> KernelSpec<'a> {
             .collect()
     }
 
-    /// The attributes that it writes to its cell and reads from others. They go to scratch memory until the pass ends.
+    /// The attributes that it writes to its cell and reads from others. They go to scratch memory
+    /// until the pass ends.
     pub fn staged(&self, plan: &Plan<'a>) -> BTreeSet<AttributeId> {
         let Some(grid) = self.scope(plan).grid() else {
             return BTreeSet::new();

@@ -1,4 +1,4 @@
-//! What a module says about itself, for `plunge modules` and the manual.
+//! A module's documentation and interface, for `plunge modules` and the manual.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ pub struct Description {
     /// False for a library.
     pub has_main: bool,
     pub inputs: Vec<Part>,
-    /// The attributes that it keeps, such as `Particle.heat`, and the events that it raises.
+    /// The attributes that it declares, such as `Particle.heat`, and the events that it raises.
     pub attributes: Vec<Part>,
     pub events: Vec<Part>,
     /// A library's functions and constants that have a doc comment.
@@ -23,7 +23,7 @@ pub struct Part {
     pub name: String,
     /// For a function, its parameters and result.
     pub ty: String,
-    /// As it is written.
+    /// The default as it is written in the source.
     pub default: Option<String>,
     pub hints: Hints,
 }

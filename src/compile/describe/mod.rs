@@ -1,4 +1,5 @@
-//! What the window and the commands show about a scene or a module. None of it affects the simulation.
+//! What the window and the commands show about a scene or a module. None of it affects the
+//! simulation.
 
 mod catalog;
 mod flow;

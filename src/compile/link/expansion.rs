@@ -10,7 +10,7 @@ pub const MAX_EXPANDED_TOKENS: usize = 250_000;
 
 const MAX_REFERENCE_DEPTH: usize = 256;
 
-/// A declaration's size with all that it names copied in, and the longest chain of those.
+/// A declaration's size with everything it uses inlined, and the depth of that inlining.
 #[derive(Clone, Copy, Default)]
 struct Expansion {
     tokens: usize,
@@ -44,7 +44,7 @@ fn expand(
             format!("`{}` {why}", declaration.name),
         ))
     };
-    // This ends a cycle, which naga reports.
+    // The placeholder stops the recursion on a cycle. naga reports the cycle.
     known.insert(place, Expansion::default());
     let mut expansion = Expansion {
         tokens: declaration.tokens,

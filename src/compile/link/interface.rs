@@ -1,4 +1,5 @@
-//! The types and defaults of a unit's inputs and attributes. naga evaluates them, so any constant expression works.
+//! The types and defaults of a unit's inputs and attributes. naga evaluates them, so any constant
+//! expression works.
 
 use std::collections::{BTreeMap, BTreeSet};
 

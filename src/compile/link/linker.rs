@@ -24,7 +24,7 @@ impl LinkedModule {
     }
 }
 
-/// What the phases that read files need.
+/// The shared context of the phases that read files.
 pub struct Linker<'a> {
     pub vfs: &'a Vfs,
     pub memo: &'a Memo,
@@ -89,7 +89,7 @@ impl<'a> Linker<'a> {
         self.link(Arc::new(parse(snippet, form, sink)), sink)
     }
 
-    /// One of the modules in `shaders/modules/`. If it cannot be read, it is empty.
+    /// Links one of the modules in `shaders/modules/`. A file that cannot be read counts as empty.
     pub fn engine_module(&self, name: &str, sink: &mut Diagnostics) -> Arc<LinkedModule> {
         let path = Vfs::standard_path("shaders/modules")
             .join(name)
@@ -101,7 +101,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// An item that is switched off still declares its attributes, but errors in its code are not reported.
+    /// An item that is switched off still declares its attributes, but errors in its code are not
+    /// reported.
     pub fn item(
         &self,
         item: &scene::Item,
@@ -139,7 +140,8 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// Moves a diagnostic out of a standard module, which the user did not write, to the item that uses it.
+/// Moves a diagnostic out of a standard module, which the user did not write, to the item that uses
+/// it.
 pub fn move_to_user_code(mut diagnostic: Diagnostic, item: &Span) -> Diagnostic {
     if diagnostic.span.file.standard && !item.file.standard {
         let inside = std::mem::replace(&mut diagnostic.span, item.clone());

@@ -1,4 +1,5 @@
-//! Finds the module behind each stack item, follows its imports, and evaluates the types of its declarations.
+//! Finds the module behind each stack item, follows its imports, and evaluates the types of its
+//! declarations.
 
 mod expansion;
 mod interface;

@@ -11,7 +11,7 @@ use crate::scene::{self, ItemId, Over, Scene, StackId, Stage};
 use crate::source::{Diagnostics, Spanned, Version};
 
 pub struct LinkedItem {
-    /// With the options applied.
+    /// Whether it is enabled, after the options are applied.
     pub enabled: bool,
     pub enabled_in_file: bool,
     /// `None` if it could not be found.
@@ -29,7 +29,8 @@ pub struct LinkedStack {
 pub struct LinkedEmitter {
     pub version: Version,
     pub written: Arc<scene::Emitter>,
-    /// In the order of `Emitter::stacks`. `None` for a renderer that is switched off, and for a stage over an unknown grid.
+    /// In the order of `Emitter::stacks`. `None` for a renderer that is switched off, and for a
+    /// stage over an unknown grid.
     stacks: Vec<Option<LinkedStack>>,
     pub problems: Diagnostics,
 }

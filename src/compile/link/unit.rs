@@ -13,15 +13,15 @@ use crate::source::{Diagnostic, Diagnostics, Span};
 
 const MAX_IMPORTS: usize = 256;
 
-/// A file of a unit, and a declaration in it.
+/// The index of a file in a unit, and of a declaration in that file.
 pub type DeclarationId = (usize, usize);
 
 pub struct Unit {
-    /// The module first.
+    /// The module's own file is first.
     pub files: Vec<Arc<Module>>,
-    /// For each file, the file behind each import.
+    /// For each file, the index of the file that each import resolves to.
     imports: Vec<BTreeMap<String, usize>>,
-    /// The size of `main` with all that it calls written out in place.
+    /// The size of `main` with all its calls inlined.
     pub expanded_tokens: usize,
 }
 
@@ -39,7 +39,8 @@ pub struct Instance<'a> {
 }
 
 impl Unit {
-    /// Follows the imports, and says whether the unit is valid. An invalid one is still of use for the attributes that it names.
+    /// Resolves the imports, and returns whether the unit is valid. An invalid unit still provides
+    /// the attributes that it names.
     pub fn link(
         root: Arc<Module>,
         finder: &ModuleFinder<'_>,
@@ -190,7 +191,7 @@ impl Unit {
         found
     }
 
-    /// What a call of `main` needs.
+    /// The declarations that are reachable from `main`.
     pub fn live(&self) -> BTreeSet<DeclarationId> {
         self.reachable(self.root().find("main").map(|index| (0, index)))
     }
@@ -265,7 +266,8 @@ impl Unit {
     }
 }
 
-/// While a module is checked, `Chain` has an array for each attribute. In a kernel it has a getter and a setter.
+/// While a module is checked, `Chain` has an array for each attribute. In a kernel it has a getter
+/// and a setter.
 fn subscript(part: Subscript, name: &str, in_kernel: bool) -> String {
     if !in_kernel {
         return ["[", "]", "[", "]", ";"][part as usize].into();

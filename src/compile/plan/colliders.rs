@@ -1,4 +1,5 @@
-//! Places the colliders' poses in the state buffer, and their meshes' distance grids in the asset buffer.
+//! Places the colliders' poses in the state buffer, and their meshes' distance grids in the asset
+//! buffer.
 
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ pub struct ColliderPlan<'a> {
     pub active: Vec<&'a BoundCollider>,
     /// Where `Scene` starts.
     pub start: u32,
-    /// What their functions read, and where each is in `Scene`.
+    /// The values that collider functions read, each with its offset in `Scene`.
     pub values: Vec<(&'a Name, Type, u32)>,
 }
 
@@ -77,7 +78,8 @@ impl<'a> ColliderPlan<'a> {
         self.start + SCENE_VALUE_WORDS + collider as u32 * COLLIDER_WORDS
     }
 
-    /// Places a grid for each mesh collider, after the `asset_words` that are taken. Equal meshes share one.
+    /// Allocates a grid for each mesh collider, after the first `asset_words` words. Equal meshes
+    /// share one.
     pub fn mesh_grids(&self, asset_words: &mut u32) -> Result<Vec<Option<MeshGrid>>, Diagnostic> {
         let mut grids: Vec<Option<MeshGrid>> = Vec::new();
         for collider in &self.active {
@@ -100,7 +102,8 @@ impl<'a> ColliderPlan<'a> {
         Ok(grids)
     }
 
-    /// The words of a `Collider` in `shaders/common/poses.wgsl` that never change, with their offset.
+    /// The words of a `Collider` in `shaders/common/poses.wgsl` that never change, with their
+    /// offset.
     pub fn constants(&self, collider: usize, grid: Option<&MeshGrid>) -> (u32, Vec<u32>) {
         let mut words = grid.map_or(vec![0; 8], |grid| {
             [

@@ -26,14 +26,15 @@ pub struct EmitterPlan {
     pub version: Version,
     pub record: Arc<Record>,
     pub layout: Arc<Layout>,
-    /// What the uniform blocks of all its kernels start from.
+    /// The header that the uniform blocks of all its kernels start from.
     pub header: Header,
     /// The offset of each published attribute in the shared buffer.
     pub published: BTreeMap<AttributeId, u32>,
     /// As `Emitter::neighbours` describes it.
     pub neighbours: Vec<u32>,
     pub timing: Timing,
-    /// Its part of the atomics buffer. It outlasts a reload, since a handler can mark a particle to die in the next step.
+    /// Its range of the atomics buffer. It survives a reload, because a handler can mark a particle
+    /// to die in the next step.
     pub deaths: PersistentRange,
     pub values: Values,
     /// For each of its stages.
@@ -41,7 +42,8 @@ pub struct EmitterPlan {
     pub has_lifetime: bool,
     pub can_die: bool,
     pub handlers_kill: bool,
-    /// Whether lifetimes are tested in a pass of their own after the stages, instead of in `particle_update`.
+    /// Whether lifetimes are tested in a pass of their own after the stages, instead of in
+    /// `particle_update`.
     pub expires_late: bool,
     pub buffers_after: BufferWords,
 }
@@ -51,14 +53,16 @@ pub enum IterationPlan {
     Once,
     /// A literal or a user value, which the CPU knows.
     Value(ValueRef),
-    /// The GPU writes the number at this offset of the state buffer. `most` are dispatched, and the surplus do nothing.
+    /// The GPU writes the count at this offset in the state buffer. `most` iterations are
+    /// dispatched, and the extra ones do nothing.
     Computed {
         offset: u32,
         most: u32,
     },
 }
 
-/// What the rest of the scene and the options ask of an emitter. With the checked emitter, it is all that its plan depends on.
+/// What the rest of the scene and the options require of an emitter. Its plan depends only on this
+/// and the checked emitter.
 #[derive(Hash)]
 pub struct Demands {
     published: BTreeSet<Published>,
@@ -191,7 +195,8 @@ fn usage(emitter: &CheckedEmitter, demands: &Demands) -> Usage {
             .with_role(Role::Position)
             .filter(|_| demands.has_neighbour_grid() || demands.is_spawned_by_events),
     );
-    // An attribute that other modules still read, such as `pinned`, returns to its default. Otherwise the switch would do nothing.
+    // An attribute that other modules still read, such as `pinned`, returns to its default.
+    // Otherwise disabling its writer would have no effect.
     usage.written.extend(
         demands
             .still_stored
@@ -199,7 +204,8 @@ fn usage(emitter: &CheckedEmitter, demands: &Demands) -> Usage {
             .filter(|id| !usage.read.contains(id) || table.attributes[**id].role.is_some()),
     );
 
-    // Deaths, probes and renderers come after the passes, so the transients that they read must be stored.
+    // Deaths, probes and renderers come after the passes, so the transients that they read must be
+    // stored.
     let probing = emitter.probes.iter().filter_map(BoundInput::call);
     let read_later = reads(
         probing.chain(emitter.renderers.iter().flat_map(BoundRenderer::calls)),
@@ -243,7 +249,8 @@ impl EmitterPlan {
 
         let links = written.links().unwrap_or(1);
         let mut layout = layout::columns(table, &usage, written.capacity.value);
-        // Readers and events refer to particles by slot, so their emitters cannot be split into pages.
+        // Readers and events refer to particles by slot, so their emitters cannot be split into
+        // pages.
         let can_split =
             !demands.ordered && demands.published.is_empty() && emitter.handlers().next().is_none();
         if let Some(page) = page_capacity(&layout, links).filter(|_| can_split) {

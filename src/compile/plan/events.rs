@@ -1,4 +1,4 @@
-//! Which events are handled, what they carry, and where they wait.
+//! Plans events: which are handled, what their payloads hold, and where they are queued.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,8 @@ use crate::program::{
 };
 use crate::scene::{self, Apply, EmitterId};
 
-/// With `apply = "all"` every particle loops over every event, so such a handler has this `limit` by default.
+/// With `apply = "all"` every particle loops over every event, so such a handler has this `limit`
+/// by default.
 const USUAL_LIMIT_FOR_ALL: u32 = 1024;
 
 pub struct HandlerPlan<'a> {
@@ -24,7 +25,7 @@ pub struct HandlerPlan<'a> {
     /// In the state buffer: the events that it takes in this step, and those over its limit so far.
     pub counter: u32,
     pub limit: u32,
-    /// In the shared buffer: for each event, the births of the events before it.
+    /// In the shared buffer: an exclusive prefix sum of the births per event.
     pub firsts: u32,
 }
 
@@ -185,7 +186,7 @@ impl<'a> EventPlan<'a> {
         });
     }
 
-    /// Allocates a range that outlasts a reload.
+    /// Allocates a range that survives a reload.
     fn keep(
         &mut self,
         emitter: EmitterId,
@@ -244,7 +245,7 @@ impl<'a> EventPlan<'a> {
     }
 }
 
-/// The place of an emitter's event in the list, where it is added with no payload if it is new.
+/// The index of an emitter's event in the list. A new event is added with an empty payload.
 fn channel_of<'a>(wanted: &mut Vec<Wanted<'a>>, emitter: EmitterId, event: &'a str) -> usize {
     wanted
         .iter()

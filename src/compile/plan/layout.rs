@@ -94,7 +94,7 @@ pub fn columns(table: &AttributeTable, usage: &Usage, capacity: u32) -> Layout {
         quad_columns: 0,
         word_columns: 0,
     };
-    // A vector and a scalar that every update touches share one load.
+    // Pair a vector with a scalar that every update also uses, so both take one load.
     let pairs = [
         [Role::Position, Role::Age],
         [Role::Velocity, Role::Lifetime],
@@ -131,7 +131,7 @@ fn add_bundle(layout: &mut Layout, members: Vec<AttributeId>) {
         allocate(&mut layout.quad_columns, quads),
         allocate(&mut layout.word_columns, words),
     );
-    // A layout that overflows here is refused for its size.
+    // Overflow is harmless here: such a layout is rejected later for its size.
     let capacity = layout.capacity;
     let start = |column: u32| column.wrapping_mul(capacity);
     let in_quads = (0..quads * 4).map(|word| Lane {

@@ -5,7 +5,8 @@ use crate::scene::PlacedEmitter;
 use crate::source::Diagnostic;
 
 pub const MAX_ASSET_WORDS: u32 = 32 << 20;
-/// With room for four quads, so that most new attributes leave the size of a page as it is.
+/// The usual page size has room for four quads per particle, so most new attributes do not change
+/// it.
 const USUAL_PAGE: u32 = 1 << 21;
 
 /// The particles in a page, if the layout needs more than one.

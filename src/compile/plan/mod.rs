@@ -1,4 +1,4 @@
-//! Decides what is stored, and where everything lies in the buffers.
+//! Decides what is stored, and its offset in the buffers.
 
 mod colliders;
 mod emitter;
@@ -46,7 +46,8 @@ pub struct Plan<'a> {
     pub data_words: u32,
     /// The literals of the system's stacks and of the colliders.
     pub system_values: Values,
-    /// The id of each emitter's first value. The user values come first, then the system's, then each emitter's.
+    /// The id of each emitter's first value. The user values come first, then the system's, then
+    /// each emitter's.
     pub first_values: IndexVec<EmitterId, ValueId>,
     pub buffers: BufferWords,
 }
@@ -212,7 +213,7 @@ impl<'a> Plan<'a> {
         user.chain(literals.cloned()).collect()
     }
 
-    /// What the uniform blocks of an emitter's kernels, or of the system's, start from.
+    /// The header that the uniform blocks of an emitter's kernels, or the system's, start from.
     pub fn header(&self, owner: Option<EmitterId>) -> Header {
         owner.map_or(
             Header {
@@ -244,7 +245,8 @@ impl<'a> Plan<'a> {
         &self.grids[id.emitter][id.index]
     }
 
-    /// The seed of a named stream of random numbers. It is FNV-1a, since it must be the same in every release.
+    /// The seed of a named stream of random numbers. It is FNV-1a, since it must be the same in
+    /// every release.
     pub fn seed(&self, stream: &str) -> u32 {
         let bytes = self
             .checked

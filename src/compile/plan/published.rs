@@ -1,4 +1,5 @@
-//! What other particles read is *published*: copied to the shared buffer before the pass, so that reads never race with writes.
+//! What other particles read is *published*: copied to the shared buffer before the pass, so that
+//! reads never race with writes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +24,8 @@ impl Published {
     }
 }
 
-/// For each emitter that the calls read, what they need published. `own` is the emitter that makes the calls.
+/// For each emitter that the calls read, what they need published. `own` is the emitter that makes
+/// the calls.
 pub fn published_for<'a>(
     calls: impl Iterator<Item = &'a Call>,
     own: Option<EmitterId>,

@@ -7,7 +7,8 @@ use crate::module::{Namespace, Reference};
 use crate::program::{AttributeId, Value, ValueRole};
 use crate::scene::{EmitterId, EngineModule, StackId};
 
-/// A value as an emitter's cached code refers to it. Unlike a `ValueId`, it stays the same when another emitter changes.
+/// A value as an emitter's cached code refers to it. Unlike a `ValueId`, it stays the same when
+/// another emitter changes.
 #[derive(Clone, Copy)]
 pub enum ValueRef {
     User(AttributeId),
@@ -38,7 +39,8 @@ impl Values {
 
     pub fn of_emitter(emitter: &CheckedEmitter, has_lifetime: bool) -> Self {
         let mut values = Self::default();
-        // Particles that never die keep what they were born with, so only a restart shows a change to it.
+        // Particles that never die keep their spawn values, so a change to those shows only after a
+        // restart.
         let simulating = emitter
             .stacks
             .iter()

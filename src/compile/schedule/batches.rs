@@ -1,4 +1,5 @@
-//! Runs the bookkeeping of many emitters in one dispatch. Each is a single workgroup, so alone it is nearly all overhead.
+//! Batches the bookkeeping of many emitters into one dispatch. Each is a single workgroup, so a
+//! dispatch of its own is nearly all overhead.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,7 @@ use crate::program::{BATCH_BLOCK_WORDS, Dispatch, KernelId, PARAMS_BYTES, Params
 use crate::scene::EmitterId;
 
 const MAX_MEMBERS: usize = PARAMS_BYTES as usize / 4 / BATCH_BLOCK_WORDS;
-/// Fewer are not worth another pipeline.
+/// A smaller batch is not worth an extra pipeline.
 const MIN_MEMBERS: usize = 4;
 
 impl Scheduler<'_> {
@@ -26,7 +27,7 @@ impl Scheduler<'_> {
         }
     }
 
-    /// The schedule with each batch in the place of its first member.
+    /// The schedule with each batch at the position of its first member.
     pub fn batched_schedule(&mut self) -> Option<Vec<Pass>> {
         let mut alike: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
         for pass in &self.batchable {

@@ -1,4 +1,4 @@
-//! The kernels that list a step's events, and then remove the dead.
+//! The kernels that list a step's events, and then remove dead particles.
 
 use super::scheduler::Scheduler;
 use crate::program::{Dispatch, KernelId, When};
@@ -7,7 +7,8 @@ use crate::scene::EmitterId;
 impl Scheduler<'_> {
     pub fn events_and_deaths(&mut self, emitter: EmitterId) {
         let (plan, code) = (self.plan, &self.code.emitters[emitter]);
-        // Events refer to slots, so they are listed after the dead are marked and before any particle moves.
+        // Events refer to slots, so they are listed after deaths are marked and before any particle
+        // moves.
         let mut kernels: Vec<KernelId> = code
             .expire
             .iter()

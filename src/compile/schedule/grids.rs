@@ -6,7 +6,7 @@ use crate::module::Scalar;
 use crate::program::{Dispatch, GROUP_SIZE, Header, KernelId, allocate};
 
 impl Scheduler<'_> {
-    /// Adds a kernel, followed by those that bring what it wrote into the cells.
+    /// Adds a kernel, followed by the kernels that commit its writes to the grid cells.
     pub fn add_with_grid_kernels(&mut self, fused: &FusedKernel) -> Vec<KernelId> {
         let (plan, header) = (self.plan, fused.header);
         let mut kernels = vec![self.add(fused)];

@@ -28,7 +28,7 @@ pub struct Schedule {
     pub emitters: IndexVec<EmitterId, EmitterKernels>,
     pub collider_kernel: Option<KernelId>,
     pub sdf_slice_kernel: Option<KernelId>,
-    /// What the kernels need at the end of the shared buffer.
+    /// The scratch memory that kernels need at the end of the shared buffer.
     pub scratch_words: u32,
 }
 

@@ -1,7 +1,8 @@
 //! Splits an emitter that is too large for one buffer into pages.
 //!
-//! It is compiled as one page. Each extra page is a copy of the emitter and of its particle kernels, with its own count.
-//! New particles go into the first pages that have room, and never move to another.
+//! It is compiled as one page. Each extra page is a copy of the emitter and of its particle
+//! kernels, with its own count. New particles go into the first pages that have room, and never
+//! move to another.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,10 +18,10 @@ use crate::scene::EmitterId;
 
 pub struct Paging {
     emitter: EmitterId,
-    /// Of all pages together.
+    /// The capacity of all pages together.
     capacity: u32,
     death_words: u32,
-    /// The kernel that gives a page the births that are left over, and the kernel that it must follow.
+    /// The kernel that gives a page the leftover births, and the kernel that it must follow.
     spill: KernelId,
     emitter_update: KernelId,
 }

@@ -9,8 +9,8 @@ use crate::compile::plan::{Published, published_for};
 use crate::program::{Dispatch, KernelId, When};
 use crate::scene::EmitterId;
 
-/// What each emitter publishes at the start of the step, for the stacks that run before its update, and what it
-/// publishes after its update, for later emitters.
+/// What each emitter publishes at the start of the step, for the stacks that run before its update,
+/// and what it publishes after its update, for later emitters.
 pub fn for_other_emitters(checked: &Checked) -> [BTreeMap<EmitterId, BTreeSet<Published>>; 2] {
     let [mut before, mut after]: [BTreeMap<EmitterId, BTreeSet<Published>>; 2] = Default::default();
     for stack in checked

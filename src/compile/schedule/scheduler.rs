@@ -121,7 +121,8 @@ impl<'a> Scheduler<'a> {
         id
     }
 
-    /// Adds a kernel that is one of the engine's shaders, with no generated code. `stage` is the end of its name.
+    /// Adds a kernel that is one of the engine's shaders, with no generated code. `stage` is the
+    /// end of its name.
     pub fn engine_kernel(
         &mut self,
         emitter: EmitterId,

@@ -13,7 +13,7 @@ use crate::program::{Dispatch, Header, Iterations, KernelId, When};
 use crate::scene::EmitterId;
 
 impl Scheduler<'_> {
-    /// Returns the kernel that places the colliders, and each emitter's `emitter_update`.
+    /// Returns the kernel that computes collider poses, and each emitter's `emitter_update`.
     pub fn step(&mut self) -> (Option<KernelId>, IndexVec<EmitterId, KernelId>) {
         let (plan, code) = (self.plan, self.code);
         let [before, after] = publish::for_other_emitters(plan.checked);
@@ -94,7 +94,7 @@ impl Scheduler<'_> {
             .map(|(index, kernel)| (Some(*index), kernel));
 
         let mut substep = Vec::new();
-        // What an earlier pass of the substep has published, and no pass has changed since.
+        // Attributes that an earlier pass of this substep published, and that are still up to date.
         let mut current = BTreeSet::new();
         for (stage, fused) in [(None, &code.particle_update)].into_iter().chain(stages) {
             let iterations = stage.map_or(IterationPlan::Once, |index| {

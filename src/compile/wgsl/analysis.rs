@@ -24,7 +24,7 @@ pub fn analyse(code: &str, memo: &Memo) -> Arc<Analysis> {
     memo.get(code, || find_all_problems(code))
 }
 
-/// naga stops at its first error, so this removes the statement at fault and asks again.
+/// naga stops at its first error, so this removes the faulty statement and runs naga again.
 fn find_all_problems(code: &str) -> Analysis {
     let mut recovery = Recovery::new(code);
     let mut problems = Vec::new();

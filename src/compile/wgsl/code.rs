@@ -1,4 +1,4 @@
-//! Generated WGSL that knows where each of its ranges came from.
+//! Generated WGSL with a source map.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -58,7 +58,8 @@ impl Code {
         self.text += text;
     }
 
-    /// Declares the structs that a type needs, and returns its name. Call this between declarations.
+    /// Declares the structs that a type needs, and returns its name. Call this between
+    /// declarations.
     pub fn declare(&mut self, ty: &Type) -> String {
         for needed in ty.structs() {
             if self.structs.insert(needed.wgsl(), needed.clone()).is_none() {
@@ -109,7 +110,7 @@ impl Code {
         Some(first.snippet.span(start..end.max(start)))
     }
 
-    /// A message of naga's, in the user's names.
+    /// Replaces the generated names in a naga message with the user's names.
     pub fn demangle(&self, message: &str) -> String {
         names::demangle(
             &self

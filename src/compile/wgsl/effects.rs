@@ -1,6 +1,7 @@
 //! Finds which global variables a function reads and writes, through calls and pointers.
 //!
-//! naga's own `GlobalUse` counts `f(&x)` as a read, gives no spans, and keeps branches that `given` rules out.
+//! naga's own `GlobalUse` counts `f(&x)` as a read, gives no spans, and keeps branches that `given`
+//! rules out.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
@@ -12,9 +13,9 @@ pub struct Effects {
     pub reads: BTreeSet<String>,
     /// Each variable, with every statement that writes it.
     pub writes: BTreeMap<String, Vec<Range<usize>>>,
-    /// What a module cannot do, and where.
+    /// Operations that no module may use, with their ranges.
     pub forbidden: Vec<(&'static str, Range<usize>)>,
-    /// What only a material can do, and where.
+    /// Operations that only a material may use, with their ranges.
     pub fragment_only: Vec<(&'static str, Range<usize>)>,
     written_arguments: BTreeSet<u32>,
 }
@@ -137,7 +138,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The variable or parameter that a pointer leads into.
+    /// The variable or parameter that a pointer points into.
     fn root(&self, mut pointer: Handle<Expression>) -> &Expression {
         while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
             self.function.expressions[pointer]

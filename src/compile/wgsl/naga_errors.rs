@@ -1,4 +1,5 @@
-//! Rewords naga's errors, which speak of its own data structures, for the person who wrote the module.
+//! Rewords naga's errors for module authors. The originals refer to naga's internal data
+//! structures.
 
 use std::error::Error;
 
@@ -11,7 +12,7 @@ use crate::module::lex;
 
 const MAX_NOTES: usize = 3;
 
-/// A part of a message of naga's, in lower case, and what to say instead.
+/// Pairs of a lower-case fragment of a naga message and its replacement.
 const REWORDINGS: [(&str, &str); 9] = [
     (
         "abstract types may only",
@@ -77,7 +78,7 @@ pub fn parse_problem(error: &naga::front::wgsl::ParseError, code: &str) -> Probl
         .first_mut()
         .filter(|_| message.starts_with("expected `;`"))
     {
-        // The place to mend is the end of the statement, not the start of the next.
+        // Point at the end of the statement that lacks the `;`, not at the start of the next one.
         if let Some(last) = lex(&code[..range.start])
             .last()
             .filter(|last| code[last.end()..range.start].contains('\n'))

@@ -1,5 +1,5 @@
-//! Mangles names for generated code, and demangles them in messages.
-//! A unit is one use of a module, with the libraries that it imports. Units and their files are numbered.
+//! Mangles names for generated code, and demangles them in messages. A unit is one use of a module,
+//! with the libraries that it imports. Units and their files are numbered.
 
 use crate::module::{DataName, DataQuery, GridQuery, Namespace, PREFIX, Query, TokenKind, lex};
 
@@ -18,7 +18,7 @@ pub fn result_of(unit: usize, file: usize, function: &str) -> String {
     format!("{PREFIX}{unit}r{file}_{function}")
 }
 
-/// The variable through which naga works out the type and default of a declaration.
+/// The variable that naga evaluates to find a declaration's type and default.
 pub fn declaration(file: usize, index: usize, name: &str) -> String {
     format!("{PREFIX}{file}d{index}_{name}")
 }

@@ -1,14 +1,14 @@
-//! An error in generated code, and how it is traced back to the user's.
+//! An error in generated code, and its mapping back to the user's source.
 
 use std::ops::Range;
 
 use super::code::Code;
 use crate::source::{Diagnostic, Span};
 
-/// An error of naga's. Its ranges are in the generated code.
+/// A naga error. Its ranges are in the generated code.
 pub struct Problem {
     pub message: String,
-    /// The first is where it happened.
+    /// The first label is the primary one.
     pub labels: Vec<(Range<usize>, String)>,
     pub notes: Vec<String>,
     /// The name that has no definition, if that is the problem.

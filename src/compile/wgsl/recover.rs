@@ -6,7 +6,7 @@ use crate::module::{Token, closing, lex, text_at};
 
 pub struct Recovery {
     pub text: String,
-    /// Names whose declarations are gone. Errors about them only repeat the first.
+    /// Names whose declarations were removed. Errors about them are only follow-on errors.
     pub removed_names: Vec<String>,
 }
 
@@ -42,7 +42,8 @@ impl Recovery {
                 .iter()
                 .any(|token| token.text == "return");
         if statement == declaration || returns {
-            // Without its `return` the function would be invalid, so a stub with its signature takes its place.
+            // Without its `return` the function would be invalid, so a stub with its signature
+            // takes its place.
             let spelled = |tokens: &[Token<'_>]| {
                 tokens
                     .iter()
@@ -81,7 +82,8 @@ impl Recovery {
     }
 }
 
-/// Among the statements that make up `within`, the one that holds the token `offender`, or ends just before a final `}`.
+/// Among the statements that make up `within`, the one that holds the token `offender`, or ends
+/// just before a final `}`.
 fn enclosing(tokens: &[Token<'_>], within: Range<usize>, offender: usize) -> Option<Range<usize>> {
     let (mut start, mut at) = (within.start, within.start);
     while at < within.end {

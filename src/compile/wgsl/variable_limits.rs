@@ -69,7 +69,7 @@ pub fn check_variables(module: &naga::Module) -> Result<(), Problem> {
     })
 }
 
-/// If the amounts add up to more than the limit: where they pass it, and their sum.
+/// If the amounts add up to more than the limit, returns the item that exceeds it and the total.
 pub fn first_over<T>(
     amounts: impl Iterator<Item = (T, u64)>,
     mut total: u64,

@@ -1,4 +1,4 @@
-//! A stage's own cell, and what any module asks of a grid.
+//! Generates access to grids: a stage's own cell, and any module's grid queries.
 
 use super::KernelWriter;
 use crate::compile::check::{Call, Role, grid_signature};
@@ -72,7 +72,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// Defines what a unit asks of its grids.
+    /// Defines the functions for a unit's grid queries.
     pub(super) fn grids(&mut self, call: &Call, unit: usize) {
         for (input, id, query) in call.grid_queries() {
             let grid = self.plan.grid(id);
@@ -99,7 +99,8 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// The corners are spelled out, since a loop would count against the module's budget on some drivers.
+    /// The corners are unrolled, because a loop would count against the loop budget on some
+    /// drivers.
     fn access(&mut self, query: &GridQuery, column: &CellColumn, grid: &Grid) -> Vec<String> {
         let corners = 0..if grid.shape.resolution.z == 1 { 4 } else { 8 };
         let corners = corners.map(|corner| format!("trilinear_corner(cells, position, {corner}u)"));

@@ -1,6 +1,7 @@
-//! `Chain[i].name`, as functions that go straight to memory.
+//! Generates `Chain[i].name` as functions that access buffer memory directly.
 //!
-//! Private arrays would be simpler, but some drivers take minutes to compile one that is indexed by a variable.
+//! Private arrays would be simpler, but some drivers take minutes to compile one with a variable
+//! index.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,8 @@ use crate::module::{Namespace, Reference, Scalar};
 use crate::program::{AttributeId, Lane, allocate};
 
 impl KernelWriter<'_> {
-    /// Defines a getter and a setter for each attribute that the modules name, and gives transients their defaults.
+    /// Defines a getter and a setter for each attribute that the modules name, and gives transients
+    /// their defaults.
     pub(super) fn define_chain(&mut self) {
         let mentions = self.spec.calls().flat_map(|call| call.mentions.keys());
         let named = mentions.filter_map(|reference| match reference {

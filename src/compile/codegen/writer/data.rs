@@ -1,4 +1,4 @@
-//! Reads of data from files.
+//! Generates reads of data from files.
 
 use super::KernelWriter;
 use crate::compile::check::Call;
@@ -6,7 +6,7 @@ use crate::compile::wgsl::names;
 use crate::module::Reference;
 
 impl KernelWriter<'_> {
-    /// Defines what a unit asks of its data, as calls of the functions in `shaders/data/`.
+    /// Defines the functions for a unit's data queries. They call the functions in `shaders/data/`.
     pub(super) fn data(&mut self, call: &Call, unit: usize) {
         for (reference, span) in &call.mentions {
             let Reference::Data { source, query } = reference else {

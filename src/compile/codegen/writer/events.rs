@@ -1,4 +1,4 @@
-//! Raises events, and gives a handler the one that it is handling.
+//! Generates the code that raises events, and that loads a handler's current event.
 
 use std::collections::BTreeSet;
 
@@ -78,7 +78,7 @@ impl<'a> KernelWriter<'a> {
             format!("if !set_event_bit({bits}, event_source_slot) {{ return; }}"),
             format!("let at = payload_slot(event_source_slot, {second_half}, {steps_ahead}u);"),
         ];
-        // Over chains, it is the root that raises.
+        // In a kernel over chains, the root particle raises the event.
         statements.extend((self.spec.domain == Domain::Chain).then(|| "let link = 0u;".into()));
         for (index, start) in &channel.payload {
             let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
@@ -136,7 +136,7 @@ impl<'a> KernelWriter<'a> {
         }
     }
 
-    /// Fills in `Event`. A handler that applies to all goes through the events here.
+    /// Fills in `Event`. A handler with `apply = "all"` loops over the events here.
     pub(super) fn open_event(&mut self) {
         let Some(handler) = self.spec.handler else {
             return;

@@ -1,6 +1,6 @@
-//! Generates the checks for faults.
-//! When a module leaves an attribute NaN or infinite, the fault's origin is that of a broken attribute that the module read.
-//! If it read none, the origin is the module itself.
+//! Generates the fault checks. When a module leaves an attribute NaN or infinite, the fault
+//! inherits its origin from a non-finite attribute that the module read. If there is none, the
+//! origin is the module itself.
 
 use std::collections::BTreeSet;
 
@@ -61,7 +61,8 @@ impl KernelWriter<'_> {
         self.fault_span = outer;
     }
 
-    /// Notes the earliest origin among the attributes that a module is about to read, and returns WGSL that gives it.
+    /// Notes the earliest origin among the attributes that a module is about to read, and returns
+    /// WGSL that gives it.
     pub(super) fn inherited_origin(
         &mut self,
         read: &BTreeSet<AttributeId>,
@@ -76,7 +77,8 @@ impl KernelWriter<'_> {
         Some(format!("inherited_{unit}"))
     }
 
-    /// WGSL that says whether an attribute is not finite, unless that cannot be or is not looked for.
+    /// WGSL that tests whether an attribute is non-finite. `None` if that is impossible or not
+    /// checked.
     pub(super) fn non_finite(&mut self, index: AttributeId) -> Option<String> {
         let floats = self
             .attribute(index)
@@ -90,7 +92,7 @@ impl KernelWriter<'_> {
         (!tests.is_empty() && !self.plan.checked.options.unchecked).then(|| any(&tests))
     }
 
-    /// An event stores what it carries, so even a transient is a fault there.
+    /// An event stores its payload, so even a non-finite transient is a fault there.
     pub(super) fn check_sent(&mut self, index: AttributeId, module: &str, inherited: Option<&str>) {
         let name = &self.attribute(index).name;
         if self.declared.contains(&sent_flag(name)) {
@@ -147,7 +149,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// A transient that is not finite is no fault by itself.
+    /// A non-finite transient is not a fault by itself.
     pub(super) fn report_faults(&mut self) {
         let faults = self
             .fault_origins
@@ -165,7 +167,7 @@ impl KernelWriter<'_> {
     }
 }
 
-/// Joins tests as a balanced tree, since a large array has too many for one chain.
+/// Joins tests as a balanced tree, because a flat chain would nest too deeply for a large array.
 fn any(tests: &[String]) -> String {
     match tests {
         [test] => test.clone(),
@@ -181,7 +183,7 @@ fn earliest(fault_origins: impl Iterator<Item = String>) -> Option<String> {
     fault_origins.reduce(|earlier, origin| format!("min({earlier}, {origin})"))
 }
 
-/// The variable that says whether an event has carried the attribute while it was not finite.
+/// The variable that records whether the attribute was non-finite when an event sent it.
 pub(super) fn sent_flag(attribute: &str) -> String {
     format!("sent_non_finite_{attribute}")
 }

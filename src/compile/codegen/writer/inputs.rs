@@ -1,4 +1,4 @@
-//! Gives an input its value before a module runs.
+//! Generates the code that sets an input before its module runs.
 
 use super::KernelWriter;
 use crate::compile::check::{BoundInput, Call, InputValue};

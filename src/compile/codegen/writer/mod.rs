@@ -1,4 +1,5 @@
-//! Fuses a stack into one kernel: load what it touches, call each module, store what it writes.
+//! Fuses a stack into one kernel: load the attributes it uses, call each module, store what it
+//! writes.
 
 mod cells;
 mod chain;
@@ -25,12 +26,12 @@ use crate::module::{ENGINE, Feature, Namespace, Reference, Scalar};
 use crate::program::{AttributeId, FaultKind, Site, TraceSite};
 use crate::source::Span;
 
-/// Writes one kernel. The files of this folder each add a part of the job.
+/// Writes one kernel. Each file in this folder implements one part.
 struct KernelWriter<'a> {
     plan: &'a Plan<'a>,
     spec: &'a KernelSpec<'a>,
     scope: Scope<'a>,
-    /// The namespace that the domain writes. The ids below are of this table.
+    /// The namespace that the domain writes. The attribute ids below index this table.
     table: &'a AttributeTable,
     read: BTreeSet<AttributeId>,
     written: BTreeSet<AttributeId>,
@@ -45,7 +46,8 @@ struct KernelWriter<'a> {
     fault_span: Option<Span>,
     traced: &'a mut Vec<TraceSite>,
     scratch_lanes: u32,
-    /// Each variable that holds a fault's site, and whether it is reported. A transient's is only passed on.
+    /// Each variable that holds a fault site, and whether it is reported. A transient's site is
+    /// only propagated.
     fault_origins: BTreeMap<String, bool>,
 }
 
@@ -57,7 +59,7 @@ pub struct Written {
     pub scratch_lanes: u32,
 }
 
-/// Adds the modules and a function `run` to the code, and to `traced` the records that it can write.
+/// Adds the modules and a function `run` to the code, and adds its trace sites to `traced`.
 pub fn write<'a>(
     plan: &'a Plan<'a>,
     spec: &KernelSpec<'a>,
@@ -211,7 +213,8 @@ impl<'a> KernelWriter<'a> {
         self.body.push(statement.into());
     }
 
-    /// A transient that the pass does not read, and that no one watches, is left for the driver to optimise away.
+    /// A transient that the pass does not read, and that no one watches, is left for the driver to
+    /// optimise away.
     fn is_unused(&self, index: AttributeId) -> bool {
         self.attribute(index).transient
             && !self.read.contains(&index)
@@ -223,7 +226,7 @@ impl<'a> KernelWriter<'a> {
         self.spec.domain.has_particles()
     }
 
-    /// Declares the variable of an attribute, once, and names it.
+    /// Declares an attribute's variable if needed, and returns its name.
     fn variable(&mut self, namespace: Namespace, name: &str) -> String {
         let variable = names::attribute(namespace, name);
         if let Some(ty) = self
@@ -308,7 +311,7 @@ impl<'a> KernelWriter<'a> {
         }
     }
 
-    /// WGSL that works out a computed attribute of the particle at `slot`.
+    /// WGSL that evaluates a computed attribute of the particle at `slot`.
     fn formula(&mut self, index: AttributeId) -> Option<String> {
         self.formula_with(self.attribute(index).role, Self::own_role)
     }
@@ -333,7 +336,7 @@ impl<'a> KernelWriter<'a> {
         })
     }
 
-    /// Brings the computed attributes among `wanted` up to date. Over chains they always are.
+    /// Updates the computed attributes in `wanted`. Over chains they are always up to date.
     fn compute(&mut self, wanted: &BTreeSet<AttributeId>) {
         for index in wanted.iter().filter(|_| self.spec.domain != Domain::Chain) {
             if let Some(value) = self.formula(*index) {
@@ -387,7 +390,7 @@ impl<'a> KernelWriter<'a> {
         self.units - 1
     }
 
-    /// Writes a unit's code and calls its `main`. `stream` names its random numbers.
+    /// Writes a unit's code and calls its `main`. `stream` names its random number stream.
     fn call(&mut self, call: &Call, unit: usize, outcome: &str, stream: &str, module: &str) {
         self.code.line("");
         let links = self.scope.links().unwrap_or(1);

@@ -1,4 +1,4 @@
-//! Reads of other particles. They go to published copies, so that nothing races.
+//! Generates reads of other particles. They use the published copies, to avoid data races.
 
 use super::KernelWriter;
 use crate::compile::check::{Call, Role};
@@ -8,7 +8,8 @@ use crate::program::AttributeId;
 use crate::scene::EmitterId;
 
 impl KernelWriter<'_> {
-    /// WGSL that gives an attribute of the published particle at `index`, or its default unless `exists`.
+    /// WGSL that gives an attribute of the published particle at `index`, or its default unless
+    /// `exists`.
     fn published(
         &mut self,
         emitter: EmitterId,
@@ -45,7 +46,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// Defines what a unit asks of its readers.
+    /// Defines the functions for a unit's reader queries.
     pub(super) fn readers(&mut self, call: &Call, unit: usize) {
         for (input, emitter, query) in call.queries() {
             let (source, table) = (

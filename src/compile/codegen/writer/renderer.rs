@@ -127,7 +127,7 @@ impl<'a> KernelWriter<'a> {
         }
     }
 
-    /// Defines the function that gives an attribute of the particle at a slot, once, and names it.
+    /// Defines, if needed, the function that loads an attribute by slot, and returns its name.
     fn loader(&mut self, index: AttributeId) -> String {
         let (table, attribute) = (self.particles(), &self.particles().attributes[index]);
         let name = names::builtin(&format!("load_{}", attribute.name));

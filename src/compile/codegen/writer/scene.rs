@@ -40,7 +40,8 @@ impl KernelWriter<'_> {
         self.code.line(format!("fn nearest(p: vec3f) -> Nearest {{\n    var best = NOTHING_NEAR;\n    var local = p;\n{joins}    return best;\n}}"));
     }
 
-    /// Keeps what the colliders' functions read, since drawing has no other way to it.
+    /// Stores the values that collider functions read, because draw shaders cannot get them
+    /// otherwise.
     pub(super) fn export_collider_values(&mut self) {
         for ((namespace, name), ty, offset) in &self.plan.colliders.values {
             self.store_state(

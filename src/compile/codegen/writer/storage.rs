@@ -104,7 +104,7 @@ impl<'a> KernelWriter<'a> {
         match attribute.role {
             Some(Role::Id) => true,
             Some(Role::PreviousPosition) if self.spec.ages => false,
-            // Deaths and probes see what the last pass left.
+            // Death checks and probes see the value from the last pass.
             _ if attribute.transient
                 && self.spec.items.is_empty()
                 && (self.spec.raises.is_some() || self.spec.computes) =>
@@ -191,7 +191,8 @@ impl<'a> KernelWriter<'a> {
             .collect();
         let mut statements = Vec::new();
         if self.spec.domain == Domain::Spawn {
-            // By lane, so that the code stays the same however the other stacks' attributes are bundled.
+            // Store by lane, so the code does not depend on how other stacks bundle their
+            // attributes.
             for index in stored {
                 for (lane, word) in layout.columns[index].lanes.iter().zip(self.encoded(index)) {
                     statements.push(format!(

@@ -1,6 +1,7 @@
 //! Records what each module does to the selected particle.
 //!
-//! The first word of the trace is its length. A record is its site, substep and iteration, and then the values before and after.
+//! The first word of the trace is its length. A record is its site, substep and iteration, and then
+//! the values before and after.
 
 use std::collections::BTreeSet;
 
