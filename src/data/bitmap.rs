@@ -84,7 +84,7 @@ impl Bitmap {
                 brightness(pixel.0)
             })
         });
-        // A mask with nothing in it is taken as full.
+        // An all-zero mask is treated as uniform.
         let least = u64::from(weights.clone().all(|weight| weight == 0));
         let (total, mut sum) = (weights.clone().map(|weight| weight + least).sum::<u64>(), 0);
         let sums = weights.map(|weight| {
@@ -102,7 +102,8 @@ impl Bitmap {
             .collect()
     }
 
-    /// Its levels from the largest to one pixel, in sRGB and premultiplied, so that what is clear has no colour to bleed.
+    /// The mip levels down to one pixel, in sRGB. They are premultiplied, so the colour of
+    /// transparent pixels does not bleed.
     pub fn levels(&self) -> Vec<RgbaImage> {
         let linear: Vec<f32> = (0..=255)
             .map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32)

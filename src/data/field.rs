@@ -1,4 +1,5 @@
-//! Vector fields in FGA: the cells on three axes, the lowest and the highest corner, and then a vector for each cell with x fastest.
+//! Reads FGA vector fields: cells per axis, minimum and maximum corner, then one vector per cell,
+//! with x varying fastest.
 
 use super::kind::{DataKind, Format, Member};
 use super::{MAX_WORDS, decode, excerpt, too_large};

@@ -1,4 +1,4 @@
-//! What describes a kind of data, and a file format that holds it.
+//! The types that describe a kind of data and its file formats.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use crate::source::{Memo, Vfs};
 
-/// The most that fits one GPU buffer.
+/// The most words that fit in one GPU buffer.
 pub const MAX_WORDS: usize = 32 << 20;
 
 pub struct DataKind {
     /// The type of a module's input, such as `Table`.
     pub name: &'static str,
-    /// The file in `shaders/data/` that reads it. Each member is the function `SHADER_MEMBER` there, whose first
-    /// parameter is the offset of the data.
+    /// The file in `shaders/data/` that reads it. Each member is the function `SHADER_MEMBER`
+    /// there, whose first parameter is the offset of the data.
     pub shader: &'static str,
     pub members: &'static [Member],
     pub part_kind: Option<PartKind>,
@@ -83,7 +83,7 @@ pub struct Format {
     pub read: fn(&DataFile<'_>) -> Result<Contents, String>,
 }
 
-/// What a format's reader is given.
+/// The input to a format's reader.
 pub struct DataFile<'a> {
     pub path: &'a Path,
     /// Not empty.

@@ -93,7 +93,7 @@ impl Data {
         })
     }
 
-    /// An empty table, which a host program fills. Two with different names never share memory.
+    /// An empty table for a host program to fill. Tables with different names never share memory.
     pub fn blank_table(
         name: &str,
         columns: &[(String, u32)],

@@ -1,4 +1,4 @@
-//! The vertices of a PLY file, as text or binary.
+//! Reads the vertices of a text or binary PLY file.
 
 use super::table::Column;
 use super::{MAX_WORDS, excerpt, too_large};

@@ -1,4 +1,5 @@
-//! A WAV file as a level and a spectrum at each moment, in the layout that `shaders/data/sound.wgsl` describes.
+//! Converts a WAV file to a level and a spectrum per frame, in the layout of
+//! `shaders/data/sound.wgsl`.
 
 use std::borrow::Cow;
 use std::f32::consts::TAU;
@@ -13,7 +14,7 @@ const WINDOW: usize = 4096;
 const LOWEST_HERTZ: f32 = 31.25;
 const BANDS: usize = 28;
 
-/// The channels mixed into one, and its rate.
+/// The samples mixed down to mono, and the sample rate.
 fn samples(bytes: &[u8]) -> Result<(Vec<f32>, u32), String> {
     let mut reader = hound::WavReader::new(Cursor::new(bytes)).map_err(|error| match error {
         hound::Error::IoError(_) => {
@@ -57,7 +58,8 @@ fn samples(bytes: &[u8]) -> Result<(Vec<f32>, u32), String> {
     }
 }
 
-/// Each bin with each band that it overlaps, and by what share of itself. The lowest bands are narrower than a bin.
+/// Each overlap of an FFT bin with a band, and the fraction of the bin in it. The lowest bands are
+/// narrower than a bin.
 fn overlaps(rate: u32) -> Vec<(usize, usize, f32)> {
     let edge = |band: usize| match band {
         0 => 0.0,
@@ -70,7 +72,7 @@ fn overlaps(rate: u32) -> Vec<(usize, usize, f32)> {
     pairs.filter(|(.., share)| *share > 0.0).collect()
 }
 
-/// A file that was written to a pipe leaves its length open.
+/// A WAV file that was written to a pipe has no valid length in its header.
 fn with_length(bytes: &[u8]) -> Cow<'_, [u8]> {
     let find = |name: &[u8]| {
         bytes

@@ -1,10 +1,11 @@
-//! Tables: columns of numbers. The layout is the number of rows, the length of a row, and then the rows.
+//! Tables: columns of numbers. The layout is the number of rows, the length of a row, and then the
+//! rows.
 
 use super::kind::{Contents, DataKind, Format, Member, PartKind};
 use super::{MAX_WORDS, Parts, identifier, too_large};
 use crate::color::srgb_to_linear;
 
-/// The place in a row of a component that the file lacks. It reads as 0.
+/// The row offset that marks a component missing from the file. It reads as 0.
 const ABSENT: u32 = u32::MAX;
 
 pub static KIND: DataKind = DataKind {
@@ -36,7 +37,7 @@ pub static KIND: DataKind = DataKind {
 
 pub struct Column {
     pub name: String,
-    /// Or why it is not numbers.
+    /// The values, or why the column is not numeric.
     pub values: Result<Vec<f32>, String>,
     /// For a colour's channel, the value that stands for 1, if the file says.
     pub white: Option<f32>,
@@ -113,7 +114,8 @@ fn pack(mut columns: Vec<Column>) -> Result<Contents, String> {
     })
 }
 
-/// Linear channels from `red`, `green`, `blue` and `alpha` in sRGB, unless there is a colour already.
+/// Linear channels from `red`, `green`, `blue` and `alpha` in sRGB, unless there is a colour
+/// already.
 fn color(columns: &[Column]) -> Vec<Column> {
     let find = |name: &str| columns.iter().find(|column| column.name == name);
     let spellings =
@@ -159,7 +161,8 @@ fn color(columns: &[Column]) -> Vec<Column> {
     "xyzw".chars().enumerate().map(linear).collect()
 }
 
-/// `name_x`, `name_y`, … together are `name`, and some vectors have usual short names.
+/// Groups `name_x`, `name_y`, … into the vector `name`. Some vectors also have conventional short
+/// names.
 fn add_vectors(parts: &mut Parts) {
     let own = parts
         .keys()

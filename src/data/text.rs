@@ -35,12 +35,12 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     }
 }
 
-/// What a message shows of something that is wrong.
+/// A short excerpt of bad input, for an error message.
 pub fn excerpt(text: &str) -> String {
     text.chars().take(40).flat_map(char::escape_debug).collect()
 }
 
-/// A name from a file as WGSL can spell it: `Mass (kg)` becomes `mass_kg`.
+/// Converts a name from a file to a WGSL identifier: `Mass (kg)` becomes `mass_kg`.
 pub fn identifier(name: &str) -> String {
     let lower = name.to_lowercase();
     let words = lower

@@ -5,16 +5,17 @@ use crate::color;
 use crate::data::excerpt;
 use crate::data::table::Column;
 
-/// What is known of the decimal mark, which decides whether `1,250` is about one or about a thousand.
+/// What is known of the decimal mark, which decides whether `1,250` is about one or about a
+/// thousand.
 #[derive(Clone, Copy)]
 pub enum Notation {
     Certain(char),
-    /// Not enough to take the other mark for one between thousands.
+    /// Too uncertain to treat the other mark as a thousands separator.
     Likely(char),
 }
 
 impl Notation {
-    /// For the columns that do not show it, from those that do and from what goes with the delimiter.
+    /// The notation for ambiguous columns, inferred from the other columns and from the delimiter.
     pub fn of_file(evident: &[char], delimiter: u8) -> Self {
         let shown = match ['.', ','].map(|mark| evident.contains(&mark)) {
             [true, false] => Some('.'),
@@ -43,13 +44,13 @@ impl Notation {
     }
 }
 
-/// A column so far: numbers, or the channels of colours such as `#ff8800`.
+/// A column that is being read: numbers, or the channels of colours such as `#ff8800`.
 pub struct Growing {
     name: String,
     notation: Notation,
     values: Result<Vec<f32>, String>,
     is_color: bool,
-    /// The rows without a value, and what to say of the first.
+    /// The rows without a value, and the message for the first of them.
     gaps: Vec<usize>,
     first_gap: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! Delimited text as spreadsheets save it.
+//! Reads CSV and other delimited text, as spreadsheets save it.
 
 mod cells;
 mod number;
@@ -12,7 +12,7 @@ use super::table::Column;
 
 const MAX_COLUMNS: usize = 4096;
 
-/// A space after a delimiter hides the quotes from the reader.
+/// The CSV reader does not strip quotes that follow a space after the delimiter.
 fn unquoted(cell: &str) -> &str {
     cell.strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

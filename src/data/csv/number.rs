@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them, in any country.
+//! Parses numbers as spreadsheets write them, in any locale.
 
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
 
@@ -24,7 +24,7 @@ pub fn is_number(cell: &str) -> bool {
     parse(cell, '.').or_else(|| parse(cell, ',')).is_some()
 }
 
-/// A finite number, with marks between its thousands or not, a percentage, or a truth value.
+/// Parses a finite number (with optional thousands separators), a percentage or a boolean.
 pub fn parse(cell: &str, decimal_mark: char) -> Option<f32> {
     if let Some(number) = cell
         .parse::<f32>()

@@ -5,12 +5,12 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use super::{number, unquoted};
 use crate::color;
 
-/// The rarer in text, the sooner it is tried.
+/// Delimiters that are rarer in ordinary text are tried first.
 const DELIMITERS: [u8; 4] = *b"\t;,|";
-/// The header is looked for among so many rows.
+/// The number of rows that are searched for the header.
 const OPENING_ROWS: usize = 64;
 
-/// With its line.
+/// A row with its line number.
 type Row = (u64, StringRecord);
 
 pub struct Shape {
@@ -20,7 +20,7 @@ pub struct Shape {
     line: u64,
 }
 
-/// The rows that have something in them.
+/// The rows that are not empty.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut reader = ReaderBuilder::new();
     reader
@@ -48,7 +48,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     numbered.filter(|(_, row)| width(row) > 0)
 }
 
-/// Without the empty cells at its end.
+/// The number of cells, not counting empty ones at the end.
 pub fn width(row: &StringRecord) -> usize {
     row.len() - row.iter().rev().take_while(|cell| cell.is_empty()).count()
 }
@@ -74,8 +74,8 @@ fn is_absent(row: &StringRecord) -> bool {
     row.iter().skip(1).all(number::is_missing) && row.len() > 1
 }
 
-/// The header's place among the rows. It is the first row that is as wide as the numbers under it, and has none itself.
-/// `allows_years` lets some of its names be years.
+/// The index of the header: the first row that has no numbers and is as wide as the numeric rows
+/// below it. `allows_years` lets some column names be years.
 fn find_header(rows: &[Row], allows_years: bool) -> Option<usize> {
     let rows: Vec<&StringRecord> = rows.iter().map(|(_, row)| row).collect();
     let mut widths: Vec<usize> = rows
@@ -95,7 +95,7 @@ fn find_header(rows: &[Row], allows_years: bool) -> Option<usize> {
         let below = rows[at + 1..].iter().find(|row| !is_absent(row));
         has_names && width(row) >= usual && below.is_some_and(|row| has_value(row))
     };
-    // Only a title may stand above it.
+    // Only a title may come before the header.
     let last = rows
         .iter()
         .position(|row| has_value(row) && width(row) >= usual)
@@ -108,7 +108,7 @@ impl Shape {
         let delimiters = declared
             .as_ref()
             .map_or(&DELIMITERS[..], std::slice::from_ref);
-        // NumPy writes its header as a remark.
+        // NumPy writes its header as a comment.
         for (least_width, allows_years, skips_remarks) in [
             (2, false, true),
             (2, false, false),
@@ -124,7 +124,7 @@ impl Shape {
                     *delimiter,
                 ))
             };
-            // Another delimiter may stand in some cells of text further down.
+            // Text cells further down may contain another delimiter.
             let found = delimiters
                 .iter()
                 .filter_map(try_with)
@@ -151,7 +151,7 @@ impl Shape {
         })
     }
 
-    /// From the rows above the data. The last of them may give units.
+    /// Builds the header from the rows above the data. The last of them may hold units.
     fn at(opening: &[Row], delimiter: u8) -> Self {
         let (line, last) = &opening[opening.len() - 1];
         let has_names = |above: &&StringRecord| {
@@ -177,7 +177,7 @@ impl Shape {
         rows(text, self.delimiter).filter(move |(line, row)| *line > self.line && is_data(row))
     }
 
-    /// An open quote would take all that follows into one cell.
+    /// An unclosed quote would put the rest of the file into one cell.
     pub fn require_closed_quotes(&self, text: &str) -> Result<(), String> {
         let extended = text.contains('"').then(|| format!("{text}\nend"));
         match extended.and_then(|text| rows(&text, self.delimiter).last()) {
