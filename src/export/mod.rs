@@ -1,4 +1,4 @@
-//! Writes states to files as they come, so that memory does not grow with the steps.
+//! Streams states to files, so memory use does not grow with the number of steps.
 
 mod npz;
 mod numbered;
@@ -49,7 +49,7 @@ impl Format {
     }
 }
 
-/// Dropped before `finish`, it leaves no file that is not whole.
+/// If it is dropped before `finish`, no partial file is left.
 pub struct Export {
     format: Format,
     target: Target,
@@ -57,7 +57,7 @@ pub struct Export {
 
 enum Target {
     One(Box<File>),
-    /// A file for each state. They appear together, so that two runs are never mixed.
+    /// One file per state. All are published together, so files from two runs are never mixed.
     Sequence(Numbered, Vec<PendingFile>),
 }
 

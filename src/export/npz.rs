@@ -15,7 +15,7 @@ pub struct Archive {
     times: Vec<f64>,
 }
 
-/// The sides of a value and the type of its numbers, unless there is a struct in it.
+/// The array shape and scalar type of a value. `None` if it contains a struct.
 fn shape_of(ty: &Type) -> Option<(Vec<usize>, Scalar)> {
     let parts = ty.parts();
     match ty {

@@ -8,7 +8,7 @@ const USUAL_DIGITS: usize = 4;
 pub struct Numbered {
     path: PathBuf,
     name: String,
-    /// The part of the name that the number takes the place of.
+    /// The range of the name that the number replaces.
     place: Range<usize>,
     digits: usize,
     count: u32,
@@ -37,7 +37,7 @@ impl Numbered {
         placeholder(&path.file_name().unwrap_or_default().to_string_lossy()).is_some()
     }
 
-    /// Makes its folder. A name without a place for the number gets one before its extension.
+    /// Creates the folder. A name without a placeholder gets one before its extension.
     pub fn new(path: &Path) -> Result<Self, String> {
         path.parent()
             .map_or(Ok(()), std::fs::create_dir_all)
@@ -61,7 +61,7 @@ impl Numbered {
         })
     }
 
-    /// They count from 1.
+    /// The next path. Numbers start at 1.
     pub fn next(&mut self) -> PathBuf {
         self.count += 1;
         let Self {

@@ -7,17 +7,18 @@ use crate::color::to_srgb_bytes;
 use crate::module::Scalar;
 use crate::sim::Report;
 
-/// The number of vertices is written last, over this much of a comment and its own line.
+/// Bytes reserved for the vertex count, which is written last. A comment line pads the rest.
 const COUNT_ROOM: usize = 56;
 
 #[derive(Default)]
 pub struct Points {
-    /// Where the room for the count is, once there is a header.
+    /// The file offset of the reserved bytes, once the header is written.
     count_at: Option<u64>,
     count: u64,
 }
 
-/// As other programs expect: `x` for `position.x`, and nothing but ASCII letters, digits and `_`.
+/// The name that other programs expect: `x` for `position.x`, and only ASCII letters, digits and
+/// `_`.
 fn property_name(column: &str) -> String {
     let column = column
         .strip_prefix("position.")
@@ -50,7 +51,7 @@ impl Points {
                 .iter()
                 .position(|column| *column == (name.clone(), Scalar::F32))
         };
-        // Viewers look for these, whether the particles have them or not.
+        // Viewers require x, y and z, even if the particles do not have them.
         let absent_axes: Vec<char> = "xyz"
             .chars()
             .filter(|axis| find(format!("position.{axis}")).is_none())

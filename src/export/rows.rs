@@ -20,7 +20,7 @@ impl Rows {
                 for (word, (mut name, scalar)) in
                     column.ty.leaves(&column.name).into_iter().enumerate()
                 {
-                    // Two emitters may give one name two types.
+                    // Two emitters may use one name with different types.
                     if columns
                         .iter()
                         .any(|(known, other)| *known == name && *other != scalar)
