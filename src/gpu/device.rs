@@ -8,7 +8,7 @@ use wgpu::util::DeviceExt;
 const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
     `sudo apt install libvulkan1 mesa-vulkan-drivers`.";
 
-/// Why the driver gave a device up, once it has.
+/// The reason for the device's loss, once it is lost.
 type Loss = Arc<OnceLock<String>>;
 
 static NEWEST: Mutex<Option<Loss>> = Mutex::new(None);
@@ -29,7 +29,8 @@ impl Gpu {
     pub fn instance() -> wgpu::Instance {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::PRIMARY;
-        // The default checks each indirect dispatch with one more. The engine's own kernels write those sizes.
+        // By default wgpu validates each indirect dispatch with an extra dispatch. Only the
+        // engine's own kernels write those sizes, so skip that.
         descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     }
@@ -110,12 +111,13 @@ impl Gpu {
         self.loss.get().cloned()
     }
 
-    /// The loss of the device that was made last.
+    /// Why the most recently created device was lost, if it was.
     pub fn newest_loss() -> Option<String> {
         NEWEST.lock().ok()?.as_ref()?.get().cloned()
     }
 
-    /// `None` if the device is lost by the end of the work. Several of wgpu's calls panic then.
+    /// Runs `work`. Returns `None` if the device is lost by its end, which makes several wgpu calls
+    /// panic.
     pub fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let result = std::panic::catch_unwind(AssertUnwindSafe(work));
         self.loss()
@@ -132,7 +134,7 @@ impl Gpu {
         })
     }
 
-    /// Creates something, and catches what the driver has to say about it.
+    /// Runs `create` inside error scopes, and returns any error from the driver.
     pub fn with_error_scope<T>(&self, create: impl FnOnce() -> T) -> Result<T, String> {
         let filters = [
             wgpu::ErrorFilter::OutOfMemory,
@@ -146,7 +148,7 @@ impl Gpu {
             .rev()
             .filter_map(|scope| pollster::block_on(scope.pop()))
             .collect();
-        // Vulkan has no other way to refuse a pipeline.
+        // Vulkan can refuse a pipeline only by losing the device.
         self.loss().map_or(Ok(()), Err)?;
         errors.last().map_or(Ok(created), |error| {
             Err(error
@@ -236,7 +238,8 @@ impl Gpu {
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
         let entry = |(binding, mut resource)| {
-            // wgpu pads some buffers, and without a size the padding is bound too, past the limit for a binding.
+            // wgpu pads some buffers. Without an explicit size the padding is bound too, which can
+            // exceed the binding limit.
             if let wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                 buffer,
                 offset,

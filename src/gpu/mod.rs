@@ -1,4 +1,5 @@
-//! The GPU device, with pipelines, readback and timers. No other folder waits for the GPU except through this one.
+//! The GPU device, with pipelines, readback and timers. No other folder waits for the GPU except
+//! through this one.
 
 mod device;
 mod pipelines;

@@ -68,7 +68,8 @@ pub struct PipelineCache<'a> {
 }
 
 impl PipelineCache<'_> {
-    /// Creates GPU objects, unless the last build had them. If the driver refuses, the error is reported at `site`.
+    /// Creates GPU objects, or reuses those of the last build. A driver error is reported at
+    /// `site`.
     pub fn get<T: Clone + Send + Sync + 'static>(
         &self,
         key: impl Hash,

@@ -28,7 +28,7 @@ impl Readback {
         readback.wait(gpu)
     }
 
-    /// Starts a copy, unless the last has not been taken.
+    /// Starts a copy, unless the previous result has not been taken yet.
     pub fn request(&mut self, gpu: &Gpu, ranges: &[BufferRange<'_>]) {
         self.request_with(gpu, |encoder, staging| {
             let mut at = 0;

@@ -11,7 +11,7 @@ const MAX_PASSES: u32 = wgpu::QUERY_SET_MAX_QUERIES / 2;
 #[derive(Clone)]
 pub struct PassTiming {
     pub name: String,
-    /// `None` when the adapter has no timestamps, or gave nonsense.
+    /// `None` if the adapter has no timestamps, or returned invalid ones.
     pub milliseconds: Option<f64>,
     pub dispatches: u32,
     /// When each began and ended, in milliseconds on the GPU's clock.
@@ -100,7 +100,7 @@ impl Timers {
         })
     }
 
-    /// Moves a submitted measurement along without waiting, and returns it once it is in.
+    /// Polls a submitted measurement without waiting, and returns it once it is complete.
     pub fn collect(&mut self) -> Option<Vec<PassTiming>> {
         let count = (self.passes.len() as u32).min(MAX_PASSES) * 2;
         match (&self.phase, &self.queries) {
