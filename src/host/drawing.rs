@@ -24,7 +24,7 @@ impl Camera {
     }
 }
 
-/// What was needed for the last target.
+/// The resources that were created for the last target.
 #[derive(Default)]
 pub struct BlitCache {
     /// With a view that does not decode sRGB.
@@ -33,10 +33,12 @@ pub struct BlitCache {
 }
 
 impl Effect {
-    /// Fills a view of a whole texture with the scene. Without a camera it has the scene's, or else frames the particles, which waits for the GPU.
+    /// Draws the scene into a view of a whole texture. With no camera given, it uses the scene's
+    /// camera. If the scene has none, it frames the particles, which waits for the GPU.
     ///
-    /// The texture needs the usage `RENDER_ATTACHMENT`, one sample, and the view's format. A float format gets linear colours; any other, sRGB.
-    /// Modules see the last camera that was given.
+    /// The texture needs the usage `RENDER_ATTACHMENT`, one sample, and the same format as the
+    /// view. A float format gets linear colours, and any other gets sRGB. Modules see the last
+    /// camera that was given.
     pub fn draw(
         &mut self,
         target: &wgpu::TextureView,
@@ -45,7 +47,7 @@ impl Effect {
         self.paint(target, camera, false)
     }
 
-    /// The same without the sky and the ground, blended over what the texture has.
+    /// Like `draw`, but without the sky and the ground, and blended over the texture's contents.
     pub fn draw_over(
         &mut self,
         target: &wgpu::TextureView,

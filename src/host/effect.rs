@@ -11,9 +11,9 @@ use crate::program::{Column, record};
 use crate::scene::{EmitterId, Literal};
 use crate::source::{Vfs, did_you_mean};
 
-/// A scene that runs on the host's device, and follows its files.
+/// A scene that runs on the host's device, and reloads when its files change.
 ///
-/// The device needs wgpu's default limits and no features. Work goes straight to its queue.
+/// The device needs wgpu's default limits and no features. Work is submitted directly to its queue.
 pub struct Effect {
     pub(super) session: Session,
     pub(super) supplied: Vec<Supplied>,
@@ -21,13 +21,15 @@ pub struct Effect {
     raised: Vec<Raised>,
 }
 
-/// Where one 32-bit number lies for every particle: that of the nth is at `offset + n * stride` bytes.
+/// The location of one 32-bit component for every particle. Particle `n` is at
+/// `offset + n * stride` bytes.
 ///
-/// The buffer has the usages `STORAGE`, `VERTEX` and `COPY_SRC`. The living come first, in no set order.
+/// The buffer has the usages `STORAGE`, `VERTEX` and `COPY_SRC`. Living particles come first, in no
+/// fixed order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Lane {
-    /// Only read it.
+    /// Do not write to this buffer.
     pub buffer: wgpu::Buffer,
     /// In bytes.
     pub offset: u64,
@@ -50,7 +52,8 @@ fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
 }
 
 impl Effect {
-    /// Compiles a scene file, or a scene of the gallery by its name. This blocks until it is ready to step.
+    /// Compiles a scene file, or a scene of the gallery by its name. This blocks until it is ready
+    /// to step.
     pub fn load(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
@@ -86,7 +89,7 @@ impl Effect {
         self.session.require_running().map_err(Error)
     }
 
-    /// The steps that make a second.
+    /// The number of steps per second.
     pub fn step_rate(&self) -> f64 {
         self.session
             .running
@@ -136,9 +139,10 @@ impl Effect {
         self.session.restart().map_err(Error)
     }
 
-    /// Sets a user value, such as `User.wind`, or a literal input, such as `sparks/particle_update/drag/drag`.
+    /// Sets a user value, such as `User.wind`, or a literal input, such as
+    /// `sparks/particle_update/drag/drag`.
     ///
-    /// It takes one number for each of the value's own, so three for a `vec3f`. A bool is 0 or 1.
+    /// It takes one number per component, so three for a `vec3f`. A bool is 0 or 1.
     pub fn set(&mut self, name: &str, numbers: &[f64]) -> Result<(), Error> {
         let values = self.running()?.simulation.values();
         let ty = values
@@ -153,7 +157,8 @@ impl Effect {
         Ok(())
     }
 
-    /// Has [`poll`](Self::poll) report an emitter's event: `birth`, `death`, or one that a module raises.
+    /// Makes [`poll`](Self::poll) report an emitter's event: `birth`, `death`, or one that a module
+    /// raises.
     pub fn listen(&mut self, emitter: &str, event: &str, attributes: &[&str]) -> Result<(), Error> {
         attributes
             .iter()
@@ -173,7 +178,8 @@ impl Effect {
         Ok(())
     }
 
-    /// Applies the saves that have been built, and says what has happened. Call it once a frame; it does not wait.
+    /// Applies finished reloads, and returns the events since the last call. Call it once per
+    /// frame; it does not wait.
     pub fn poll(&mut self) -> Vec<Event> {
         self.session.poll();
         self.session.monitor();
@@ -228,9 +234,10 @@ impl Effect {
         self.column(emitter, attribute)
     }
 
-    /// The numbers of an attribute, particle after particle in order of id. This waits for the GPU.
+    /// Reads an attribute of all particles, in order of id. This waits for the GPU.
     ///
-    /// A transient attribute is stored from the first call on, so it has its default until the next step.
+    /// A transient attribute is stored from the first call on, so it has its default until the next
+    /// step.
     pub fn read(&mut self, emitter: &str, attribute: &str) -> Result<Vec<f64>, Error> {
         let (index, column) = self.stored(emitter, attribute)?;
         let report = self
@@ -246,7 +253,8 @@ impl Effect {
             .unwrap_or_default())
     }
 
-    /// Where each number of an attribute lies on the GPU. Ask again each frame: a reload or a restart may move them.
+    /// The GPU location of each component of an attribute. Call it every frame: a reload or a
+    /// restart may move them.
     pub fn lanes(&mut self, emitter: &str, attribute: &str) -> Result<Vec<Lane>, Error> {
         let (index, column) = self.stored(emitter, attribute)?;
         if column.lanes.is_empty() {
@@ -275,7 +283,7 @@ impl Effect {
         Ok(column.lanes.iter().map(lane).collect())
     }
 
-    /// Where an emitter's number of living particles lies, as one `u32`.
+    /// The GPU location of an emitter's count of living particles, as one `u32`.
     pub fn count_lane(&mut self, emitter: &str) -> Result<Lane, Error> {
         let (index, _) = self.column(emitter, "id")?;
         let simulation = &self.running()?.simulation;

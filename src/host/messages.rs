@@ -1,4 +1,4 @@
-//! What an effect tells its host.
+//! The errors and events that an effect reports to its host.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -33,11 +33,12 @@ impl std::error::Error for Error {}
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A save is in place. [`Lane`](crate::Lane)s from before it are out of date.
+    /// A saved change was applied. Earlier [`Lane`](crate::Lane)s are out of date.
     Reloaded,
-    /// A save is broken. The last good version keeps running.
+    /// The saved files have errors. The last good version keeps running.
     Broken(Error),
-    /// The run has stopped at a NaN, a runaway loop or an assertion. A good save or a restart goes on.
+    /// The run has stopped at a NaN, a runaway loop or an assertion. A good save or a restart
+    /// resumes it.
     Fault(Error),
     /// A particle raised an event that is being [listened to](crate::Effect::listen).
     Raised(Raised),

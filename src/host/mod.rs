@@ -1,4 +1,4 @@
-//! The library's public face: an effect that runs inside another program.
+//! The library's public interface: an effect that runs inside another program.
 
 mod drawing;
 mod effect;

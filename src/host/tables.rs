@@ -4,18 +4,19 @@ use super::{Effect, Error};
 use crate::program::{OpenTable, TABLE_HEADER_WORDS};
 use crate::source::did_you_mean;
 
-/// A copy of what the host gave, since a reload may make the data's buffer anew.
+/// A copy of the host's data, because a reload may recreate the asset buffer.
 pub struct Supplied {
     name: String,
     rows: u32,
     columns: Vec<(String, u32)>,
     copy: wgpu::Buffer,
-    /// The buffer that it was last put into.
+    /// The buffer that it was last uploaded to.
     uploaded_to: Option<wgpu::Buffer>,
 }
 
 impl Effect {
-    /// Fills a table that the scene declares with `columns` and no file. The numbers go row by row, in the columns' order.
+    /// Fills a table that the scene declares with `columns` and no file. The numbers go row by row,
+    /// in the columns' order.
     pub fn set_table(&mut self, name: &str, numbers: &[f32]) -> Result<(), Error> {
         let stride = self.open_table(name)?.stride as usize;
         if !numbers.len().is_multiple_of(stride) {
@@ -32,7 +33,8 @@ impl Effect {
         self.supply_again()
     }
 
-    /// The same from `f32`s at the start of a buffer with the usage `COPY_SRC`, without leaving the GPU. They are copied now.
+    /// Like `set_table`, but copies `f32`s on the GPU from the start of a buffer with the usage
+    /// `COPY_SRC`. The copy is made now.
     pub fn set_table_from_buffer(
         &mut self,
         name: &str,
@@ -66,7 +68,7 @@ impl Effect {
             })
     }
 
-    /// Returns the buffer that so many rows go into.
+    /// Returns the buffer that will hold `rows` rows.
     fn room(&mut self, name: &str, rows: usize) -> Result<wgpu::Buffer, Error> {
         let OpenTable {
             columns,
@@ -99,7 +101,8 @@ impl Effect {
         Ok(copy)
     }
 
-    /// Puts each table where the running version reads it, unless it is there. One whose columns have changed stays empty.
+    /// Uploads each table that the running version does not have yet. A table whose columns have
+    /// changed stays empty.
     pub(super) fn supply_again(&mut self) -> Result<(), Error> {
         let (gpu, simulation) = (
             self.session.gpu.clone(),
