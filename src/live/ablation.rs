@@ -16,7 +16,7 @@ use crate::source::Vfs;
 
 pub const METHOD: &str = "A module's share is the time that its stage saves without it, in one step from the same state. \
     Removing a module also removes the work that only it needed, so the shares need not add up to 100%.";
-/// Quick steps get more rounds, up to this much time for a module.
+/// Fast steps are measured for more rounds, up to a time limit per module.
 const ROUNDS: std::ops::Range<usize> = 9..200;
 const TIME_PER_MODULE: std::time::Duration = std::time::Duration::from_millis(500);
 
@@ -138,7 +138,8 @@ impl Ablation {
         Ok((simulation, start))
     }
 
-    /// In turns, so that both see the same machine. The lower quartile leaves out compiling and other programs.
+    /// Alternates between both versions, so both run under the same load. The lower quartile
+    /// excludes shader compiles and other programs' interference.
     fn time(&self, stage: &str, sides: [&mut (Simulation, Checkpoint); 2]) -> [Option<f64>; 2] {
         let (mut timers, mut samples) = (
             Timers::new(&self.gpu),

@@ -8,11 +8,13 @@ use super::watcher::{SEES_CLOSES, Watcher};
 use crate::compile::{Options, STACK_BYTES};
 use crate::gpu::Gpu;
 
-/// The silence that ends a save. The build runs meanwhile.
+/// A save is complete after this long without a file event. The build runs meanwhile.
 const DEBOUNCE: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
-/// The longer silence before an error or a loss is believed: a half-written file causes both.
+/// A longer delay before accepting a build that fails or drops stored attributes, because a
+/// half-written file causes both.
 const ERROR_DELAY: Duration = Duration::from_millis(200);
-/// On a busy disk, a file can be empty for this long before the system reports that its writer has truncated it.
+/// On a busy disk, a file can be empty for this long before the system reports that its writer has
+/// truncated it.
 const EMPTY_FILE_DELAY: Duration = Duration::from_secs(5);
 /// Contents are compared this often anyway, for file systems that report nothing.
 const POLL: Duration = Duration::from_millis(500);
@@ -27,7 +29,7 @@ enum Message {
 pub struct Background {
     messages: Sender<Message>,
     outcomes: Receiver<Outcome>,
-    /// Edits that have been sent and not yet answered.
+    /// The number of option changes that were sent and not yet answered.
     pending_options: usize,
     thread: Option<std::thread::JoinHandle<()>>,
 }
@@ -61,13 +63,13 @@ impl Background {
         })
     }
 
-    /// Asks for an outcome with other edits.
+    /// Requests a build with new options.
     pub fn edit(&mut self, options: Options) {
         self.pending_options += 1;
         _ = self.messages.send(Message::Options(options));
     }
 
-    /// Waits for a build on another device. The outcomes that were on their way come with it.
+    /// Rebuilds on another device and waits. Also returns the outcomes that were still pending.
     pub fn move_to(&mut self, gpu: &Gpu) -> Option<(Outcome, Vec<Outcome>)> {
         self.pending_options += 1;
         self.messages.send(Message::Device(gpu.clone())).ok()?;
@@ -95,7 +97,7 @@ impl Background {
 }
 
 impl Drop for Background {
-    /// A driver does not like to be unloaded in the middle of a compile.
+    /// Waits for the thread, because unloading a driver during a compile is unsafe.
     fn drop(&mut self) {
         _ = self.messages.send(Message::Quit);
         self.thread.take().map(std::thread::JoinHandle::join);
@@ -167,7 +169,7 @@ impl Worker {
         Some(())
     }
 
-    /// Says whether a file that matters changed within the time. Edits are served meanwhile.
+    /// Returns whether a relevant file changed within `time`. Option changes are handled meanwhile.
     fn await_change(&mut self, time: Duration) -> Option<bool> {
         let deadline = Instant::now() + time;
         loop {

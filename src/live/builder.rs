@@ -41,19 +41,20 @@ impl Build {
 pub struct Outcome {
     pub build: Option<Build>,
     pub diagnostics: Diagnostics,
-    /// When the save that caused it was noticed. `None` if the files did not change, only the options.
+    /// When the save that caused it was noticed. `None` if the files did not change, only the
+    /// options.
     pub saved_at: Option<Instant>,
 }
 
 pub struct Builder {
     pub scene: PathBuf,
     pub options: Options,
-    /// What the last accepted attempt read, and what the last one without errors read.
+    /// The files of the last accepted attempt, and of the last attempt without errors.
     pub vfs: Arc<Vfs>,
     good_vfs: Option<Arc<Vfs>>,
     gpu: Gpu,
     memo: Memo,
-    /// How often the device has been replaced.
+    /// The number of times that the device has been replaced.
     pub moves: u32,
 }
 
@@ -70,7 +71,8 @@ impl Builder {
         }
     }
 
-    /// Builds from the disk as it is now. The files are not remembered until the attempt is accepted.
+    /// Builds from the disk as it is now. The files are not remembered until the attempt is
+    /// accepted.
     pub fn attempt(&self, saved_at: Instant) -> (Outcome, Arc<Vfs>) {
         let vfs = Arc::new(Vfs::on_disk());
         (
@@ -90,7 +92,8 @@ impl Builder {
         self.vfs = vfs;
     }
 
-    /// Builds the same files with other options. While those files have errors, the last good ones are built too.
+    /// Builds the same files with other options. If those files have errors, it also builds the
+    /// last good ones.
     pub fn apply(&mut self, options: Options) -> Outcome {
         self.options = Options {
             stored: std::mem::take(&mut self.options.stored),
@@ -104,7 +107,8 @@ impl Builder {
         outcome
     }
 
-    /// Builds the last good files for another device. Later files may be what caused the loss of the old one.
+    /// Builds the last good files for another device. Later files may be what caused the loss of
+    /// the old one.
     pub fn move_to(&mut self, gpu: &Gpu) -> Outcome {
         (self.gpu, self.memo, self.moves) = (gpu.clone(), Memo::default(), self.moves + 1);
         self.build(self.good_vfs.as_ref().unwrap_or(&self.vfs))

@@ -49,12 +49,12 @@ struct State<'a> {
 }
 
 pub struct Request {
-    /// What the reply repeats.
+    /// Echoed in the reply.
     name: Value,
     pub command: Result<Command, String>,
 }
 
-/// Hands over each line of standard input from a thread of its own, and then `None`.
+/// Reads standard input on its own thread. Delivers each line, and then `None`.
 pub fn read_requests(deliver: impl Fn(Option<Request>) + Send + 'static) {
     std::thread::spawn(move || {
         let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
@@ -83,12 +83,12 @@ impl Request {
         }
     }
 
-    /// The answer when the device was lost meanwhile.
+    /// The reply if the device was lost during the request.
     pub fn lost(&self) -> String {
         self.reply(Err::<(), _>("the GPU was lost meanwhile; ask again".into()))
     }
 
-    /// The line that answers it.
+    /// The reply line for this request.
     pub fn reply(&self, result: Result<impl Serialize, String>) -> String {
         #[derive(Serialize)]
         struct Reply<'a, T> {
@@ -141,12 +141,13 @@ impl Session {
         request.reply(result.map(|()| self.position()))
     }
 
-    /// What every reply tells.
+    /// The fields that every reply includes.
     pub fn position(&self) -> Value {
         json!({"step": self.running.as_ref().map(|running| running.simulation.step)})
     }
 
-    /// Checks that some emitter has each attribute, and starts storing those that are stored only on demand.
+    /// Checks that some emitter has each attribute, and starts storing those that are stored only
+    /// on demand.
     pub fn prepare_report(&mut self, attributes: Option<&[String]>) -> Result<(), String> {
         let executable = self.require_running()?.simulation.executable.clone();
         let columns = || {
@@ -170,7 +171,7 @@ impl Session {
             }
         }
         self.store_on_demand(attributes.unwrap_or_default())?;
-        // The steps of a playing window may hide a fault that has not been noticed yet.
+        // While the window is playing, a fault may have happened that has not been read back yet.
         if self.require_running()?.simulation.fault.is_none() {
             self.step(0)
         } else {

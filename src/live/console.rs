@@ -1,4 +1,4 @@
-//! Tells the terminal what happens in a session: words on standard error, JSON lines on standard output.
+//! Prints a session's events: text on standard error, and JSON lines on standard output.
 
 use std::io::{IsTerminal, Write};
 
@@ -10,7 +10,7 @@ use crate::source::Diagnostics;
 pub struct Console {
     /// Whether events go to standard output too.
     pub stdio: bool,
-    /// Why standard output takes no more.
+    /// The error that stopped writes to standard output.
     pub failure: Option<std::io::Error>,
 }
 
@@ -50,7 +50,7 @@ impl Console {
     }
 }
 
-/// Writes a line to standard error. Unlike `eprintln!`, it outlives a closed pipe.
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic on a closed pipe.
 pub fn say(line: &str) {
     _ = writeln!(std::io::stderr(), "{line}");
 }

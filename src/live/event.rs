@@ -1,14 +1,14 @@
-//! What happens in a session without anyone asking.
+//! The events that a session reports on its own, not as a reply to a request.
 
 use serde_json::json;
 
 use crate::sim::Fault;
 use crate::source::Diagnostics;
 
-/// Where the milliseconds of a reload went.
+/// The duration of each phase of a reload, in milliseconds.
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Phases {
-    /// For the writer to finish, and for a turn between two steps.
+    /// Time spent waiting for the file's writer, and for a gap between two steps.
     pub waiting: f64,
     pub compiling: f64,
     pub driver: f64,
@@ -32,7 +32,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// A line for a person, unless its diagnostics say it all.
+    /// A human-readable line, or `None` if the diagnostics are enough.
     pub fn summary(&self) -> Option<String> {
         match self {
             Self::Loaded(_) | Self::Error(_) => None,

@@ -1,4 +1,4 @@
-//! Everything that entered a run from outside its files, so that the run can be played again.
+//! Records every input to a run that does not come from its files, so the run can be replayed.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::sim::{Simulation, Viewpoint};
 
 #[derive(Clone)]
 pub enum Change {
-    /// A value by its path. `None` goes back to the file's.
+    /// Sets a value by its path. `None` restores the value in the file.
     Value(String, Option<Vec<u32>>),
     Viewpoint(Viewpoint),
 }
@@ -29,20 +29,21 @@ impl Change {
 pub struct History {
     /// Each change, with the number of steps that had been taken before it.
     changes: Vec<(u32, Change)>,
-    /// How many of them are in force. The rest lie ahead, after a seek backwards.
+    /// The number of changes that are applied. After a seek backwards, the rest are in the future.
     applied: usize,
     /// The values that are set by hand now.
     pub overrides: BTreeMap<String, Vec<u32>>,
 }
 
 impl History {
-    /// Adds a change at the present. What lay ahead no longer happens.
+    /// Adds a change at the current step, and discards all later changes.
     pub fn record(&mut self, step: u32, change: Change) {
         self.changes.truncate(self.applied);
         self.changes.push((step, change));
     }
 
-    /// Adds a viewpoint at the present. Values that were set further ahead are the user's latest wish, so they hold from now.
+    /// Adds a viewpoint at the current step. Values that were set at later steps are the user's
+    /// latest choice, so they apply from now.
     pub fn record_viewpoint(&mut self, step: u32, viewpoint: Viewpoint) {
         let ahead = self
             .changes
@@ -100,7 +101,7 @@ impl History {
         }
     }
 
-    /// A program's values, with those set by hand in their place.
+    /// A program's values, with the overrides applied.
     pub fn values(&self, program: &Program) -> IndexVec<ValueId, Value> {
         program
             .values
@@ -113,7 +114,7 @@ impl History {
         self.applied
     }
 
-    /// Goes to where it once was. 0 is before the first step.
+    /// Moves to an earlier recorded position. 0 is before the first step.
     pub fn go_to(&mut self, position: usize) {
         self.applied = position.min(self.changes.len());
         self.overrides.clear();
@@ -133,7 +134,7 @@ impl History {
         self.applied = self.changes.len();
     }
 
-    /// Where a save changes a value, the file wins over what was set by hand.
+    /// Drops the override of each value that a save changed, so the file wins.
     pub fn yield_to_files(&mut self, old: &Program, new: &Program) {
         let stands = |path: &str| match (
             old.value_at(path).map(|index| &old.values[index]),

@@ -1,4 +1,4 @@
-//! What a session keeps for those who look into it: overlays, watched attributes, probes and the selected particle.
+//! A session's debugging state: overlays, watched attributes, probes and the selected particle.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -12,11 +12,12 @@ use crate::render::{self, Orbit};
 use crate::scene::{Camera, Overlay};
 use crate::sim::{Selected, Trace};
 
-/// How often a run is measured to frame it.
+/// The number of times that a run is measured to frame it with the camera.
 const FRAMING_SAMPLES: u64 = 12;
 
 impl Session {
-    /// Has attributes stored even if they are transient or computed, in the place of those that `who` asked for before.
+    /// Requests that attributes are stored even if transient or computed. Replaces the earlier
+    /// request of `who`.
     pub fn watch(&mut self, who: &'static str, attributes: impl IntoIterator<Item = String>) {
         self.watchers.insert(who, attributes.into_iter().collect());
         let watched = self.watchers.values().flatten().cloned().collect();
@@ -50,7 +51,8 @@ impl Session {
         Ok(())
     }
 
-    /// Has an emitter's events listed with some attributes, or with `None` no longer, and waits for that.
+    /// Subscribes to an emitter's event with some attributes, or unsubscribes with `None`. Waits
+    /// for the rebuild.
     pub fn subscribe(&mut self, emitter: &str, event: &str, attributes: Option<&[&str]>) {
         let key = (emitter.to_owned(), event.to_owned());
         self.edit(|options| match attributes {
@@ -68,7 +70,7 @@ impl Session {
         self.options.subscriptions.keys().cloned().collect()
     }
 
-    /// Has a condition worked out for every particle, as the attribute `name`.
+    /// Evaluates a condition for every particle, as the attribute `name`.
     pub fn probe(&mut self, name: &str, condition: Option<&str>) {
         self.edit(|options| match condition {
             Some(condition) => drop(options.probes.insert(name.into(), condition.into())),
@@ -116,7 +118,7 @@ impl Session {
             .for_each(|running| running.simulation.select(selected.clone()));
     }
 
-    /// Has the kernels of the selected particle's emitter record each step, or not.
+    /// Turns tracing on or off in the kernels of the selected particle's emitter.
     pub fn set_tracing(&mut self, is_tracing: bool) {
         let traced = self
             .selected()
@@ -152,7 +154,8 @@ impl Session {
         Ok(orbit)
     }
 
-    /// The scene's camera, or else one that frames the particles throughout some steps. Finding that takes a run, and a restart.
+    /// The scene's camera, or else one that frames the particles over a range of steps. The second
+    /// case runs those steps and then restarts.
     pub fn framing_of_run(
         &mut self,
         size: [u32; 2],
@@ -185,7 +188,7 @@ impl Session {
         self.restart().map(|()| orbit)
     }
 
-    /// A picture of the scene alone. With `has_alpha` it has no sky and no ground.
+    /// Renders an image of the scene alone. With `has_alpha` it has no sky and no ground.
     pub fn picture(
         &mut self,
         size: [u32; 2],

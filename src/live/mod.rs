@@ -1,4 +1,4 @@
-//! A running scene that follows its files, and the commands that drive it.
+//! A running scene that reloads when its files change, and the commands that drive it.
 
 mod ablation;
 mod background;

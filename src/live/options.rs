@@ -5,14 +5,14 @@ use crate::compile::Options;
 use crate::program::{Control, Program};
 
 impl Session {
-    /// Changes the options. The next `poll` has them built if they differ.
+    /// Changes the options. If they differ, the next `poll` starts a build.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Options)) {
         let before = self.options.clone();
         change(&mut self.options);
         self.has_unsent_options |= self.options != before;
     }
 
-    /// One build at a time, so that a dragged key does not queue a hundred.
+    /// Sends one build at a time, so that dragging a curve key does not queue hundreds.
     pub(super) fn send_options(&mut self) {
         if let Some(background) = self
             .background
@@ -31,7 +31,7 @@ impl Session {
             .is_none_or(|background| !background.has_pending_options() && !self.has_unsent_options)
     }
 
-    /// Waits until the options are in place.
+    /// Waits until the running version has the current options.
     pub(super) fn await_options(&mut self) {
         while !self.is_up_to_date() {
             self.send_options();

@@ -12,7 +12,7 @@ use crate::compile::STACK_BYTES;
 use crate::module::Scalar;
 use crate::scene::Literal;
 
-/// Between two frames, older messages give way to newer ones past this many.
+/// If more messages than this arrive between two frames, the oldest are dropped.
 const MAX_WAITING: usize = 4096;
 
 #[derive(Clone, Copy, serde::Serialize)]
@@ -106,7 +106,7 @@ impl Osc {
         })));
         let (shared, mut packet) = (osc.clone(), vec![0; 1 << 16]);
         let receive = move || loop {
-            // Windows reports errors about earlier packets here, which end nothing.
+            // Windows reports errors about earlier packets here. They are not fatal.
             let Ok(length) = socket.recv(&mut packet) else {
                 continue;
             };

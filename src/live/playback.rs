@@ -1,4 +1,4 @@
-//! Moves a session through time.
+//! Playback: stepping, seeking, restarting and the real-time clock.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,7 +9,8 @@ use crate::sim::{Carry, Simulation, Viewpoint};
 
 /// How many steps may wait in the GPU's queue during a long run.
 const STEPS_IN_FLIGHT: u32 = 32;
-/// The GPU time that one frame's steps may take. Past it the clock slows, so that the window stays responsive.
+/// The GPU time that one frame's steps may take. Past it the clock slows, so that the window stays
+/// responsive.
 const FRAME_BUDGET: Duration = Duration::from_millis(30);
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
 
@@ -74,7 +75,7 @@ impl Session {
         true
     }
 
-    /// Reads counts and faults without waiting.
+    /// Polls the particle counts and faults without waiting.
     pub fn monitor(&mut self) {
         self.gpu.poll();
         if let Some(Running {
@@ -91,7 +92,7 @@ impl Session {
         }
     }
 
-    /// Goes to a step, with the same bits as a straight run.
+    /// Seeks to a step. The state is bit-identical to that of an uninterrupted run.
     pub fn seek(&mut self, step: u32) -> Result<(), String> {
         match self.jump_toward(step)? {
             0 => Ok(()),
@@ -99,7 +100,7 @@ impl Session {
         }
     }
 
-    /// Goes to the nearest known state that is not past a step, and says how many steps are left from there.
+    /// Jumps to the latest known state at or before `step`, and returns the number of steps left.
     fn jump_toward(&mut self, step: u32) -> Result<u32, String> {
         let running = self.require_running()?;
         let (now, build) = (running.simulation.step, running.build.clone());
@@ -119,11 +120,11 @@ impl Session {
                     ..
                 } = self.require_running()?;
                 simulation.restore(&checkpoint);
-                // What is on its way may tell of a fault that now lies ahead.
+                // A pending readback may report a fault that is now in the future.
                 monitor.forget(simulation);
             }
             Some((checkpoint, position)) => {
-                // It is from before some attribute was watched.
+                // The checkpoint was taken before some attribute was watched.
                 self.history.go_to(position);
                 let (values, earlier) = (
                     self.history.values(&build.executable.program),
@@ -159,7 +160,7 @@ impl Session {
         Ok(step - simulation.step)
     }
 
-    /// Pauses, and sets out for a step. `approach_goal` gets there.
+    /// Pauses, and sets a step as the goal. `approach_goal` moves toward it.
     pub fn scrub(&mut self, step: u32) {
         (self.playing, self.clock.goal) = (false, Some(step));
     }
@@ -168,7 +169,7 @@ impl Session {
         self.clock.goal
     }
 
-    /// Takes as many steps toward the goal as fit a frame, given what one costs.
+    /// Takes as many steps toward the goal as fit in a frame, given the cost of one step.
     pub fn approach_goal(&mut self, step_cost: Duration) -> Result<(), String> {
         let Some(goal) = self.clock.goal.take().filter(|_| !self.playing) else {
             return Ok(());
@@ -181,11 +182,11 @@ impl Session {
         Ok(())
     }
 
-    /// Goes back to just before an earlier step, and then sets out for the present again.
+    /// Rewinds to just before an earlier step, and sets the current step as the goal.
     pub fn replay_from(&mut self, step: u32) -> Result<(), String> {
         let now = self.require_running()?.simulation.step;
         self.jump_toward(step.min(now))?;
-        // Or the way forward would jump to them.
+        // Drop later checkpoints, or the replay would jump straight to them.
         self.rewind.forget_from(step + 1);
         self.scrub(now);
         Ok(())
@@ -213,7 +214,7 @@ impl Session {
         }
     }
 
-    /// The steps that real time asks for since the last call, given what one costs.
+    /// The number of steps needed to keep up with real time, limited by the cost of one step.
     pub fn steps_due(&mut self, step_cost: Duration) -> u32 {
         let Some(running) = self
             .running

@@ -16,7 +16,7 @@ impl Samples {
         self.0.drain(..self.0.len().saturating_sub(most));
     }
 
-    /// Between the two nearest samples.
+    /// Interpolates between the two nearest samples.
     pub fn percentile(&self, percent: f64) -> Option<f64> {
         let mut sorted = Vec::from(self.0.clone());
         sorted.sort_by(f64::total_cmp);
@@ -41,7 +41,7 @@ pub struct StageTimes {
 }
 
 impl StageTimes {
-    /// The particles, or cells, that it would take through a whole step in a second.
+    /// The particles, or cells, that the stage can advance by one step per second.
     pub fn throughput(&self, program: &Program, status: &Status) -> Option<f64> {
         let (owner, job) = self.name.split_once('/')?;
         let emitter = program.emitter_named(owner)?;
@@ -112,7 +112,7 @@ impl Profile {
             .inspect(|sum| self.total.push(*sum, self.most_samples));
     }
 
-    /// Keeps each stage's median, to compare what follows with.
+    /// Clears the samples, but keeps each stage's median for comparison.
     pub fn start_over(&mut self) {
         self.stages.retain(|stage| stage.is_current);
         self.stages.iter_mut().for_each(|stage| {

@@ -1,13 +1,13 @@
-//! Carries a session over to a new device when the driver has lost the old one.
+//! Moves a session to a new device after the old one is lost.
 
 use std::time::{Duration, Instant};
 
 use super::{Event, Session};
 use crate::gpu::Gpu;
 
-/// Two losses within this time are taken to be the scene's doing.
+/// If the device is lost twice within this time, the scene is assumed to be the cause.
 const REPEAT_WINDOW: Duration = Duration::from_secs(20);
-/// How long a playing scene may take to get back to its step. A paused one always gets there.
+/// The time limit for a playing scene to catch up to its step. A paused scene has no limit.
 const CATCH_UP_TIME: Duration = Duration::from_secs(3);
 const STEPS_AT_ONCE: u32 = 8;
 

@@ -12,7 +12,7 @@ use crate::sim::{Carry, Checkpoint, Monitor, Simulation};
 use crate::source::Diagnostic;
 
 impl Session {
-    /// Takes in what the background has built, and says whether there was anything.
+    /// Applies finished background builds, and returns whether there were any.
     pub fn poll(&mut self) -> bool {
         let outcomes: Vec<Outcome> =
             std::iter::from_fn(|| self.background.as_mut()?.next(false)).collect();
@@ -94,14 +94,14 @@ impl Session {
         };
         let (old, fault) = (simulation.executable.clone(), simulation.fault.clone());
 
-        // A build that only shows more or less changes nothing about the run.
+        // A build that only changes what can be inspected does not affect the run.
         if !is_save && running.options.simulates_like(&build.options) {
             let notices = self.start(build, self.history.clone(), true)?;
             self.require_running()?.simulation.fault = fault;
             return Ok(notices);
         }
 
-        // The state after a fault is of no use, so the run goes on from the step before it.
+        // The state after a fault is unusable, so the run resumes from the step before it.
         let step = fault
             .as_ref()
             .map_or(simulation.step, |fault| fault.step - 1);
@@ -148,8 +148,9 @@ impl Session {
         Ok(format!("simulated again up to step {}", self.steps_taken()))
     }
 
-    /// The old code may have broken the state before the fault showed. If the next step faults from the kept state, but
-    /// not from a fresh run, the fresh run takes its place and a notice is returned.
+    /// The old code may have corrupted the state before the fault showed. If the next step faults
+    /// from the kept state but not from a fresh run, this switches to the fresh run and returns a
+    /// notice.
     fn replay_if_state_is_broken(
         &mut self,
         build: Build,
@@ -170,7 +171,8 @@ impl Session {
         Ok(None)
     }
 
-    /// A checkpoint of the present state, if the next step faults. That step is taken and then undone.
+    /// A checkpoint of the present state, if the next step faults. That step is taken and then
+    /// undone.
     fn state_that_faults_next(&mut self) -> Result<Option<Checkpoint>, String> {
         let simulation = &mut self.require_running()?.simulation;
         let Some(now) = simulation.checkpoint(None) else {

@@ -8,9 +8,10 @@ const SHORTEST_INTERVAL: u32 = 15;
 pub struct Rewind {
     /// In bytes.
     pub budget: u64,
-    /// Whether the run has had other code on its way, so that starting over would not lead to these checkpoints.
+    /// Whether the code changed during the run, so a replay from the start would not reach these
+    /// checkpoints.
     pub is_spliced: bool,
-    /// In order of step, each with how much of the history was in force.
+    /// Sorted by step, each with its position in the history.
     checkpoints: Vec<(Checkpoint, usize)>,
 }
 
@@ -51,7 +52,7 @@ impl Rewind {
     /// Takes a checkpoint if one is due.
     pub fn offer(&mut self, simulation: &Simulation, history_position: usize) {
         let (step, bytes) = (simulation.step, simulation.checkpoint_bytes());
-        // A large state is copied more seldom, which keeps the copies to a small part of the time.
+        // A large state is copied less often, so the copies take only a small part of the time.
         let interval = SHORTEST_INTERVAL.max((bytes >> 20) as u32);
         if step == 0
             || bytes > self.budget
@@ -74,7 +75,8 @@ impl Rewind {
         }
     }
 
-    /// The one whose loss leaves the smallest gap for its distance from now. The first goes last: a save may have made it.
+    /// The checkpoint whose removal leaves the smallest gap relative to its distance from now. The
+    /// first one is removed last, because a reload may have made it.
     fn least_useful(&self, now: u32) -> usize {
         let steps: Vec<u32> = self.steps().collect();
         let loss = |index: &usize| {

@@ -20,7 +20,7 @@ impl Session {
             .chain(self.options.curves.keys().cloned())
     }
 
-    /// Saves one of them, or all, and says how many.
+    /// Saves one changed value, or all of them, and returns how many.
     pub fn save(&mut self, only: Option<&str>) -> Result<usize, String> {
         let executable = self.require_running()?.simulation.executable.clone();
         let program = &executable.program;

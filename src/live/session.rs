@@ -1,4 +1,4 @@
-//! A scene that is open: what runs, what is wrong with its files, and what has happened since anyone asked.
+//! An open scene: the running version, the files' diagnostics, and the events not yet collected.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub enum OnReload {
     /// Keep the particles.
     #[default]
     Keep,
-    /// Start everything afresh.
+    /// Restart from the beginning.
     Restart,
     /// Simulate again up to the current step.
     Replay,
@@ -35,12 +35,12 @@ pub enum OnReload {
 pub struct Settings {
     pub paused: bool,
     pub on_reload: OnReload,
-    /// For checkpoints.
+    /// The memory budget for checkpoints.
     pub rewind_bytes: u64,
     pub checks_faults: bool,
 }
 
-/// What `plunge run` was asked for.
+/// The options of `plunge run`.
 pub struct RunOptions {
     pub scene: PathBuf,
     pub shows_gallery: bool,
@@ -61,7 +61,7 @@ pub struct Session {
     pub gpu: Gpu,
     pub scene: PathBuf,
     pub running: Option<Running>,
-    /// Those of the files as they are now.
+    /// The diagnostics of the current files.
     pub diagnostics: Diagnostics,
     pub playing: bool,
     pub on_reload: OnReload,
@@ -70,7 +70,7 @@ pub struct Session {
     pub osc: Option<Osc>,
     pub(super) overlay: Overlay,
     pub(super) watchers: BTreeMap<&'static str, Vec<String>>,
-    /// Whether the edits have changed since the builder was last told.
+    /// Whether the options have changed since they were last sent to the builder.
     pub(super) has_unsent_options: bool,
     pub(super) options: Options,
     pub(super) history: History,
@@ -114,7 +114,8 @@ impl Session {
         Ok(session)
     }
 
-    /// Builds a scene and follows its files. `wake` is called, from another thread, when `poll` has work.
+    /// Builds a scene and watches its files. `wake` is called, from another thread, when `poll` has
+    /// work.
     pub fn live(
         gpu: &Gpu,
         scene: &Path,
@@ -167,7 +168,7 @@ impl Session {
         Ok(())
     }
 
-    /// Sets a value by hand, or with `None` gives it back to the file.
+    /// Overrides a value. `None` restores the value in the file.
     pub fn set_words(&mut self, path: &str, words: Option<Vec<u32>>) {
         let Some(Running { simulation, .. }) = &mut self.running else {
             return;
@@ -216,7 +217,7 @@ impl Session {
         });
     }
 
-    /// Changes a curve by hand, or with `None` gives it back to the file.
+    /// Overrides a curve. `None` restores the curve in the file.
     pub fn set_curve(&mut self, path: &str, curve: Option<Curve>) {
         self.edit(|options| match curve {
             Some(curve) => drop(options.curves.insert(path.into(), curve)),

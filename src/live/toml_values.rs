@@ -1,4 +1,4 @@
-//! Spells values and curves as a person would in a scene file.
+//! Formats values and curves as TOML, in the style of a hand-written scene file.
 
 use toml_edit::Value;
 
@@ -21,7 +21,7 @@ pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
         .count();
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
     for _ in new_end..old_end {
-        // The comment behind a key belongs to the key after it.
+        // The parser attaches a key's trailing comment to the next key.
         let removed = array.remove(new_end);
         array
             .get_mut(new_end)
@@ -63,7 +63,7 @@ fn number(value: f32) -> String {
     }
 }
 
-/// TOML for a value, spelled like the `old` text where it can be.
+/// TOML for a value, formatted like the `old` text where possible.
 pub fn literal(ty: &Type, words: &[u32], old: &str) -> String {
     let is_plain_color = matches!(ty, Type::Vector(3 | 4, Scalar::F32))
         && words

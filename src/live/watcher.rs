@@ -11,7 +11,7 @@ use crate::source::Vfs;
 
 /// Only Linux says when a writer closes its file.
 pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
-/// How long a writer may stay silent with a file open before its work is taken as it is.
+/// A writer that keeps a file open without writing for this long counts as finished.
 const WRITER_TIMEOUT: Duration = Duration::from_secs(3);
 /// A data file that is opened again within this time is still being written.
 const REOPEN_WINDOW: Duration = Duration::from_millis(250);
@@ -34,10 +34,10 @@ impl Writing {
 }
 
 pub struct Watcher {
-    /// `None` if the system has none to give, which leaves polling.
+    /// `None` if the OS provides no watcher. Only polling is used then.
     system: Option<notify::RecommendedWatcher>,
     watched: BTreeSet<PathBuf>,
-    /// The files and folders that the build depends on, also behind their links.
+    /// The files and folders that the build depends on, including the targets of symbolic links.
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
     being_written: HashMap<PathBuf, Writing>,
@@ -65,7 +65,8 @@ impl Watcher {
         }
     }
 
-    /// Watches folders, not files: an editor that saves by rename would take a file's watch away with it.
+    /// Watches folders, not files, because an editor that saves by renaming would break a file's
+    /// watch.
     pub fn follow(&mut self, vfs: &Vfs) {
         let mut real_folders = HashMap::new();
         self.files = vfs
@@ -78,7 +79,7 @@ impl Watcher {
             .into_iter()
             .flat_map(|path| path_and_real_path(path, &mut real_folders))
             .collect();
-        // Ancestors are watched so that a folder can be replaced, or come into being.
+        // Ancestors are watched to notice when a folder is replaced or created.
         let parents = self.files.iter().filter_map(|file| file.parent());
         let wanted = parents
             .chain(self.folders.iter().map(PathBuf::as_path))
@@ -134,7 +135,8 @@ impl Watcher {
                 .is_some_and(|extension| extension == "wgsl" || extension == "toml");
             self.being_written.retain(|_, writing| writing.goes_on());
             let known = self.being_written.get(path).filter(|_| !is_code);
-            // A log that never ends must not hold up other saves. Polling finds its rows.
+            // A file that is appended to forever must not delay other saves. Polling picks up its
+            // new rows.
             relevant |= !known.is_some_and(Writing::is_endless);
             let writing = Writing {
                 since: known.map_or_else(Instant::now, |known| known.since),
@@ -163,7 +165,7 @@ impl Watcher {
         relevant
     }
 
-    /// A watch stays with a folder that is moved away, so whatever takes its place needs a new one.
+    /// A watch follows a folder that is moved, so a new folder at the old path needs a new watch.
     fn forget_watches_under(&mut self, path: &Path) {
         for folder in self
             .watched
@@ -181,13 +183,13 @@ impl Watcher {
             .any(|writing| writing.closed_at.is_none() && !writing.is_endless())
     }
 
-    /// Whether a file has been written for so long that it may never be still.
+    /// Whether a file has been written to for so long that it may never finish.
     pub fn has_endless_writer(&self) -> bool {
         self.being_written.values().any(Writing::is_endless)
     }
 }
 
-/// A path as it is written, and without links.
+/// A path as it is written, and with symbolic links resolved.
 fn path_and_real_path(
     path: PathBuf,
     real_folders: &mut HashMap<PathBuf, Option<PathBuf>>,
