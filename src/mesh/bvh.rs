@@ -1,4 +1,4 @@
-//! A hierarchy of boxes over a mesh, in the form that `shaders/bake.wgsl` walks.
+//! A bounding volume hierarchy of a mesh, in the layout that `shaders/sim/bake_sdf.wgsl` traverses.
 
 use glam::Vec3;
 
@@ -10,7 +10,7 @@ use super::{Mesh, Triangle, area_vector, bounds_of};
 pub struct Node {
     /// A branch's lowest corner, highest corner and area vector; or a leaf's triangle.
     a: Vec3,
-    /// The node after all those under this one.
+    /// The node that follows this node's subtree.
     next: u32,
     b: Vec3,
     padding_b: u32,

@@ -1,4 +1,4 @@
-//! glTF, as text or binary: the triangles of the default scene, each where its node puts it.
+//! Reads text or binary glTF: the default scene's triangles, with node transforms applied.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub fn catching_panics<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T,
 }
 
 impl Scene {
-    /// The nodes of its scene, each after its parent, and with that one's place in the list.
+    /// The scene's nodes with parents before children, each with its parent's index in the list.
     pub fn nodes(&self) -> Result<Vec<(gltf::Node<'_>, Option<usize>)>, String> {
         let scene = self
             .document
@@ -177,7 +177,7 @@ impl Scene {
                     .collect(),
                 _ => continue,
             };
-            // A mirror turns faces inside out.
+            // A mirroring transform reverses the winding order.
             let mirrors = transform.determinant() < 0.0;
             triangles.extend(
                 faces

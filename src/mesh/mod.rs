@@ -15,9 +15,9 @@ use glam::{Vec2, Vec3, Vec4};
 pub use self::rig::Rig;
 use crate::source::{Diagnostic, Memo, Spanned, Vfs};
 
-/// What fits the buffers that bake and draw it.
+/// The most triangles that fit in the buffers for baking and drawing.
 const MAX_TRIANGLES: usize = 1_000_000;
-/// Faces that meet more gently than this are shaded as one surface. It is the cosine of 45 degrees.
+/// The cosine of 45 degrees. Faces that meet at a smaller angle are smooth-shaded.
 const SMOOTH_ABOVE: f32 = 0.707;
 
 pub type Triangle = [Vec3; 3];

@@ -14,7 +14,7 @@ fn load(text: &str) -> Result<Vec<tobj::Model>, tobj::LoadError> {
     Ok(tobj::load_obj_buf(&mut text.as_bytes(), &options, no_materials)?.0)
 }
 
-/// The reader does not say where, so this finds the shortest beginning that fails alike.
+/// The parser gives no line number, so find the shortest prefix that fails with the same error.
 fn line_of(error: tobj::LoadError, text: &str) -> usize {
     let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     1 + ends.partition_point(|end| load(&text[..*end]).err() != Some(error))
@@ -104,7 +104,7 @@ fn vertex(mesh: &tobj::Mesh, corner: usize, white: f32) -> Vertex {
     Vertex {
         position: entry(&mesh.positions, &mesh.indices, corner).map_or(Vec3::NAN, Vec3::from),
         normal: entry(&mesh.normals, &mesh.normal_indices, corner).map_or(Vec3::ZERO, Vec3::from),
-        // OBJ counts from the bottom of an image.
+        // OBJ's texture coordinates start at the bottom of the image.
         uv: entry(&mesh.texcoords, &mesh.texcoord_indices, corner)
             .map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
         color: Vec3::from(color.map(linear)).extend(1.0),

@@ -1,4 +1,4 @@
-//! A mesh's file as data for modules: its surface, and the poses of its nodes over time.
+//! A mesh file as data for modules: its surface, and the poses of its nodes over time.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use glam::{Mat4, Quat, Vec4};
 use super::{Mesh, gltf, obj};
 use crate::source::{Vfs, did_you_mean};
 
-/// Poses are worked out this often in a second, and blended between.
+/// Poses are sampled this many times per second, and interpolated.
 const POSE_RATE: f32 = 120.0;
-/// A long animation of many nodes gets fewer.
+/// A long animation with many nodes is sampled at a lower rate, to stay within this limit.
 const MAX_POSES: usize = 500_000;
 
 type Starts = Vec<(String, u32)>;
@@ -93,7 +93,7 @@ impl AnimationChannel {
             Interpolation::Step => self.values[key],
             Interpolation::Linear if self.part == ROTATION => turn(key).slerp(turn(next), t).into(),
             Interpolation::Linear => self.values[key].lerp(self.values[next], t),
-            // Each key is its slope on arriving, its value, and its slope on leaving.
+            // Each key is an in-tangent, a value and an out-tangent.
             Interpolation::CubicSpline => {
                 let [start, leaving, arriving, end] =
                     [3 * key + 1, 3 * key + 2, 3 * next, 3 * next + 1].map(|at| self.values[at]);
@@ -123,7 +123,7 @@ impl Rig {
         Ok(Self { bytes, scene })
     }
 
-    /// All that it was read from.
+    /// The bytes of every file that it was read from.
     pub fn buffers(&self) -> Vec<&[u8]> {
         [&self.bytes]
             .into_iter()
@@ -145,7 +145,7 @@ impl Rig {
         loops: bool,
     ) -> Result<(Vec<u32>, Starts), String> {
         let faces = self.faces()?;
-        // A skeleton alone is of use too.
+        // A skeleton without triangles is also valid.
         let mut words = if faces.is_empty() && self.scene.is_some() {
             vec![0]
         } else {

@@ -42,11 +42,12 @@ pub fn faces(name: &str) -> Option<Vec<Face>> {
     })
 }
 
-/// Quads over a surface that is given by its texture coordinates.
+/// Tessellates a parametric surface into quads.
 fn patch(columns: u32, rows: u32, point: impl Fn(f32, f32) -> Vec3) -> Vec<Face> {
     let vertex = |column: u32, row: u32| {
         let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
-        // Rounded, so that the two sides of a seam are the same points and are shaded as one surface.
+        // Rounded, so that the two sides of a seam are the same points and are shaded as one
+        // surface.
         Vertex {
             uv,
             ..Vertex::at((point(uv.x, uv.y) * 1e4).round() / 1e4 + 0.0)
@@ -60,7 +61,7 @@ fn patch(columns: u32, rows: u32, point: impl Fn(f32, f32) -> Vec3) -> Vec<Face>
     (0..columns * rows).flat_map(quad).collect()
 }
 
-/// An outline of radii and heights, from the bottom up, turned about z.
+/// A surface of revolution about z, from a profile of radii and heights listed bottom to top.
 fn turned(outline: &[Vec2], sides: u32) -> Vec<Face> {
     let last = outline.len() as f32 - 1.0;
     patch(sides, last as u32, |u, v| {
@@ -77,7 +78,7 @@ fn box_side(side: usize) -> Vec<Face> {
     })
 }
 
-/// A chain's link. Its hole is one metre long, so that links a metre apart just hold each other.
+/// A chain link. Its hole is one metre long, so links one metre apart just interlock.
 fn link_point(u: f32, v: f32) -> Vec3 {
     const WIRE: f32 = 0.125;
     const BEND: f32 = 0.29;
