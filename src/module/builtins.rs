@@ -1,4 +1,5 @@
-//! The names that the engine gives to modules. The checker, the code generator and the manual all read these tables.
+//! The names that the engine gives to modules. The checker, the code generator and the manual all
+//! read these tables.
 //!
 //! Built-in attributes are declared in WGSL instead, in `shaders/modules/builtins.wgsl`.
 

@@ -14,7 +14,7 @@ use crate::source::{
 pub struct ModuleFinder<'a> {
     pub vfs: &'a Vfs,
     pub memo: &'a Memo,
-    /// The folders to search in order of preference, the standard library last.
+    /// The folders to search, in order. The standard library is last.
     pub folders: Vec<PathBuf>,
 }
 
@@ -79,7 +79,8 @@ impl<'a> ModuleFinder<'a> {
         self.load(&path, named_at, sink)
     }
 
-    /// The file that `import name;` means: one beside the importing file, or else one in the folders.
+    /// The file that `import name;` means: one beside the importing file, or else one in the
+    /// folders.
     pub fn library_path(&self, name: &str, named_at: &Span) -> Result<PathBuf, Diagnostic> {
         let neighbour = self.vfs.beside(named_at, &format!("{name}.wgsl"));
         let is_wgsl_file = named_at
@@ -90,7 +91,8 @@ impl<'a> ModuleFinder<'a> {
         if is_wgsl_file && neighbour != named_at.file.path && self.vfs.bytes(&neighbour).is_ok() {
             return Ok(neighbour);
         }
-        // A standard module imports only standard libraries, so a user's file of the same name cannot break it.
+        // A standard module imports only standard libraries, so a user's file of the same name
+        // cannot break it.
         let first = if named_at.file.standard {
             self.folders.len() - 1
         } else {

@@ -30,7 +30,7 @@ impl Token<'_> {
         self.start..self.end()
     }
 
-    /// How it changes the depth of brackets.
+    /// How the token changes the bracket depth.
     pub fn nesting(&self) -> i32 {
         match self.text {
             "(" | "[" | "{" => 1,
@@ -83,7 +83,7 @@ pub fn lex(source: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// The length of a comment, which may hold others.
+/// The length of a block comment, which may contain nested ones.
 fn block_comment(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0, 0);
     loop {

@@ -30,7 +30,7 @@ pub use self::types::{MAX_WORDS, Scalar, Struct, Type};
 use crate::data::DataKind;
 use crate::source::{Snippet, Span};
 
-/// Starts every generated name. A user's local name that starts with it is escaped.
+/// The prefix of every generated name. A user's local name that starts with it is escaped.
 pub const PREFIX: &str = "pl_";
 
 pub struct Module {
@@ -39,7 +39,7 @@ pub struct Module {
     pub doc: String,
     pub declarations: Vec<Declaration>,
     pub imports: Vec<Import>,
-    /// False after an error that hides what the code means.
+    /// False after an error that prevents further analysis.
     pub is_valid: bool,
     /// Every attribute that it declares, even when the rest cannot be read.
     pub attribute_names: Vec<(Namespace, String)>,
@@ -91,7 +91,7 @@ pub enum Kind {
     Alias,
     /// A `const`, `override` or `var<private>`.
     Value,
-    /// A variable that needs a binding or a workgroup. It may stand in a file, unused.
+    /// A variable that needs a binding or a workgroup. A file may declare one but not use it.
     Resource,
     Assertion,
     Input {
@@ -136,7 +136,7 @@ impl Kind {
         matches!(self, Self::Input { .. } | Self::Handle(_))
     }
 
-    /// Whether plain WGSL has it and it has a name.
+    /// Whether it is a named declaration of plain WGSL.
     pub fn is_plain(self) -> bool {
         matches!(
             self,
@@ -149,7 +149,7 @@ impl Kind {
 pub enum Piece {
     /// The user's text, unchanged.
     Copy(Range<usize>),
-    /// Text that stands for the range, which may be empty.
+    /// Text that replaces the range. The range may be empty.
     Insert(String, Range<usize>),
     /// A name that the compiler replaces.
     Reference(Reference, Range<usize>),

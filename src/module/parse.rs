@@ -1,4 +1,4 @@
-//! Cuts a module into its top-level declarations.
+//! Splits a module into its top-level declarations.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -39,11 +39,13 @@ const SPACES: [&str; 10] = [
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     File,
-    /// A whole module if it has `fn main`; otherwise statements, among which declarations may stand.
+    /// A whole module if it has `fn main`. Otherwise statements, which may be mixed with
+    /// declarations.
     Scratch,
     /// One expression, which becomes a `main` that computes it.
     Expression,
-    /// A distance at `p`: an expression, statements that return it, or a `fn sdf`. It becomes a `main` that takes `p`.
+    /// A distance at `p`: an expression, statements that return it, or a `fn sdf`. It becomes a
+    /// `main` that takes `p`.
     Distance,
 }
 
@@ -167,7 +169,7 @@ pub fn has_main(file: &Arc<SourceFile>) -> bool {
     .is_some()
 }
 
-/// The `main` around code that has none. Without a body, it calls the code's `sdf`.
+/// Generates a `main` for code that has none. Without a body, it calls the code's `sdf`.
 fn implied_main(
     form: Form,
     is_expression: bool,
@@ -205,7 +207,7 @@ fn implied_main(
     }
 }
 
-/// A one-liner needs no `import`.
+/// Imports the libraries that inline code names, so a one-liner needs no `import`.
 fn import_what_is_named(module: &mut Module) {
     for (reference, range) in module.declarations.iter().flat_map(Declaration::references) {
         if let Reference::Imported { library, .. } = reference
@@ -345,12 +347,12 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads one declaration and says where the next starts.
+    /// Parses one declaration and returns where the next starts.
     fn declaration(&mut self, start: usize, keyword: usize) -> Result<usize, Diagnostic> {
         let mut name = keyword + 1;
         let (kind, end) = match self.text(keyword) {
             ";" => return Ok(keyword + 1),
-            // These only quiet lints, or name features that are always on.
+            // These directives only silence lints, or name features that are always on.
             "diagnostic" | "requires" => return self.semicolon(keyword),
             "enable" => {
                 return Err(self.error(

@@ -39,7 +39,8 @@ pub enum Reference {
     /// The start of a loop's body.
     LoopGuard,
     ChainCount,
-    /// What surrounds the index in `Chain[i].name`. A kernel turns the whole into calls.
+    /// The syntax around the index in `Chain[i].name`. In a kernel, the whole expression becomes
+    /// calls.
     Subscript(Subscript, String),
 }
 
@@ -76,10 +77,10 @@ pub enum GridQuery {
     Resolution,
     CellSize,
     Corner,
-    /// An attribute of one cell, and between cells.
+    /// Reads an attribute of one cell, or interpolates between cells.
     Read(String),
     Sample(String),
-    /// `+=` on one cell, and shared out among those around a position.
+    /// `+=` on one cell, or distributed among the cells around a position.
     Add(String),
     Scatter(String),
 }

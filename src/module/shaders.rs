@@ -1,7 +1,7 @@
 //! The engine's own shaders in `shaders/`, with their imports resolved.
 //!
-//! They import each other as modules do, with one difference: their names are not renamed, because generated code calls
-//! them. So all the files of a pipeline share one namespace.
+//! They import each other as modules do, with one difference: their names are not renamed, because
+//! generated code calls them. So all the files of a pipeline share one namespace.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ impl ShaderLibrary {
         let load = || {
             let (folder, mut problems) = (Vfs::standard_path("shaders"), Diagnostics::default());
             let finder = ModuleFinder::in_folder(vfs, memo, folder.clone());
-            // Those in `modules` stand in stacks, and are linked like a user's.
+            // Shaders in `modules` are stack items, and are linked like a user's modules.
             let paths = vfs.find(&folder, "wgsl");
             let paths = paths
                 .iter()

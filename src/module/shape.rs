@@ -5,7 +5,7 @@ use crate::source::{Diagnostic, Snippet};
 
 /// WGSL asks implementations for 127 levels of braces.
 const MAX_NESTING: usize = 127;
-/// Each operator in a row makes an expression's tree one deeper, and each `else` a statement's.
+/// Each chained operator adds a level to an expression tree, and each `else` to a statement tree.
 const MAX_DEPTH: usize = 2048;
 
 /// What lies between two brackets.
@@ -86,7 +86,7 @@ fn check_brackets(snippet: &Snippet, tokens: &[Token<'_>]) -> Result<(), Diagnos
 /// The first token that lies too deep. The brackets must match.
 fn too_deep<'a>(tokens: &'a [Token<'a>]) -> Option<&'a Token<'a>> {
     let (mut outer, mut level) = (Vec::new(), Level::default());
-    // The commas in `array<array<f32, 2>, 2>` end nothing.
+    // The commas in `array<array<f32, 2>, 2>` do not end an expression.
     let mut open_types = 0;
     for (index, token) in tokens.iter().enumerate() {
         match token.text {

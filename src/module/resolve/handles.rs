@@ -1,4 +1,4 @@
-//! The forms that look into a grid, or into data from a file.
+//! Resolves the syntax that accesses a grid, or data from a file.
 
 use std::ops::Range;
 

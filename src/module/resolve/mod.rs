@@ -1,4 +1,4 @@
-//! Decides what each name refers to, following WGSL's rules of scope.
+//! Resolves each name, following WGSL's scoping rules.
 
 mod handles;
 mod locals;
@@ -23,9 +23,10 @@ pub struct Resolver<'a> {
     sink: &'a mut Diagnostics,
     locals: Locals<'a>,
     pieces: Vec<Piece>,
-    /// The offset up to which the text has become pieces.
+    /// The offset up to which the text has been converted to pieces.
     copied: usize,
-    /// For each open `Chain[`, `reader[` or `grid[`: the tokens that end it, and what takes their place.
+    /// For each open `Chain[`, `reader[` or `grid[`: the tokens that end it, and what takes their
+    /// place.
     endings: Vec<(Range<usize>, Ending)>,
     loop_body_is_next: bool,
     asserts: usize,
@@ -86,7 +87,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The body of a `main` that the user did not spell out.
+    /// The body of an implicit `main`.
     pub fn statements(&mut self, statements: &[Range<usize>]) -> Vec<Piece> {
         self.locals = Locals::default();
         self.locals.open(false);
@@ -134,7 +135,8 @@ impl<'a> Resolver<'a> {
         self.locals.activate();
         self.walk(body..end, false);
 
-        // naga wants a `return` even after a loop that only ends by returning, and the budget's guard can end one.
+        // naga requires a `return` even after a loop that only exits by returning. The loop
+        // budget's guard can also exit such a loop.
         let is_endless =
             |at: usize| self.text(at) == "loop" || self.text(at) == ";" && self.text(at + 1) == ";";
         let arrow = (outline.name..body).find(|at| self.text(*at) == "->");
@@ -152,7 +154,7 @@ impl<'a> Resolver<'a> {
                 self.pieces.push(Piece::Insert(after.into(), brace.clone()));
             };
             add("return ", "; }\n");
-            // Not an alias, since naga makes the alias of an array another type in SPIR-V.
+            // Not an alias, because naga gives the alias of an array a distinct type in SPIR-V.
             add("var<private> ", ": ");
             let mut result_type = arrow + 1;
             while self.text(result_type) == "@" && result_type + 2 < body {
@@ -215,7 +217,8 @@ impl<'a> Resolver<'a> {
         index + 1
     }
 
-    /// Resolves a run of tokens. In a struct or a signature, `name:` declares a member or a parameter.
+    /// Resolves a run of tokens. In a struct or a signature, `name:` declares a member or a
+    /// parameter.
     fn walk(&mut self, range: Range<usize>, declares_with_colon: bool) {
         let mut at = range.start;
         while at < range.end {
@@ -232,7 +235,8 @@ impl<'a> Resolver<'a> {
         self.keep(at)
     }
 
-    /// Copies a name that is the user's to keep, out of the way of generated ones.
+    /// Copies a user's name that is not renamed, escaping it if it could clash with a generated
+    /// name.
     fn keep(&mut self, at: usize) -> usize {
         let name = self.text(at);
         if name.starts_with(PREFIX) {
@@ -242,7 +246,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Handles what starts at a token, and says where to go on.
+    /// Resolves the construct that starts at a token, and returns the index of the next token.
     fn token(&mut self, at: usize) -> usize {
         match self.endings.pop_if(|(tokens, _)| tokens.start == at) {
             Some((tokens, Ending::Reference(reference))) => return self.refer(tokens, reference),
@@ -267,7 +271,7 @@ impl<'a> Resolver<'a> {
             "}" => self.locals.close(),
             ";" => self.locals.activate(),
             "." if self.is_name(at + 1) => return self.keep(at + 1),
-            // The arguments of these are words of their own, not names.
+            // The arguments of these attributes are keywords, not names to resolve.
             "@" if matches!(self.text(at + 1), "builtin" | "interpolate" | "diagnostic")
                 && self.text(at + 2) == "(" =>
             {
@@ -308,7 +312,8 @@ impl<'a> Resolver<'a> {
         at + 1
     }
 
-    /// naga zeroes a `var` without a value once for each call, but WGSL does it each time round a loop.
+    /// naga zeroes an uninitialised `var` once per call, but WGSL requires it in every loop
+    /// iteration.
     fn zero_in_loops(&mut self, colon: usize) -> usize {
         let end = (colon..)
             .find(|at| matches!(self.text(*at), ";" | "=" | "{" | "}" | ""))
@@ -376,7 +381,8 @@ impl<'a> Resolver<'a> {
             None => {}
         }
         let own = self.kind_of(name);
-        // Pasted code often has a `struct Particle`. A type or a function is never followed by a member.
+        // Pasted code often has a `struct Particle`. A type or a function is never followed by a
+        // member.
         let is_value = matches!(own, Some(Kind::Value | Kind::Resource));
         match Namespace::named(name).filter(|_| !is_value) {
             Some(Namespace::Chain) if matches!(next, "." | "[") => self.chain(at),

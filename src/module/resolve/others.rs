@@ -1,4 +1,4 @@
-//! The forms that reach other particles: `Chain[i].name`, and readers.
+//! Resolves the syntax that accesses other particles: `Chain[i].name`, and readers.
 
 use super::{Ending, Resolver};
 use crate::module::PREFIX;
