@@ -15,7 +15,7 @@ pub struct Colliders {
     pub constants: Vec<(u32, Vec<u32>)>,
     /// The size of the asset buffer, which ends with the meshes' grids.
     pub asset_words: u32,
-    /// The kernel that works out their poses.
+    /// The kernel that computes the colliders' poses.
     pub kernel: Option<KernelId>,
 }
 
@@ -29,7 +29,7 @@ pub struct Collider {
     pub function: Option<String>,
 }
 
-/// The points at which a mesh's signed distance is baked.
+/// The grid of points at which a mesh's signed distance is baked.
 #[derive(Clone, Debug)]
 pub struct MeshGrid {
     pub mesh: Arc<Mesh>,

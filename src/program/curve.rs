@@ -11,7 +11,7 @@ pub struct Curve {
     pub keys: Vec<Key>,
     /// The components of a value that are in use.
     pub size: usize,
-    /// These three say how it is written, for saving it.
+    /// These three fields record how the curve is written, so that it can be saved.
     pub default_interpolation: Interpolation,
     pub at: Option<String>,
     pub keys_at: Span,
@@ -48,7 +48,8 @@ impl Curve {
         }
     }
 
-    /// A smooth curve's slope at a key: the harmonic mean of the secants, or zero at a peak or an end. It never overshoots.
+    /// A smooth curve's slope at a key: the harmonic mean of the secants, or zero at a peak or an
+    /// end. It never overshoots.
     fn slope(&self, index: usize) -> Vec4 {
         let (before, after) = (
             index
@@ -63,7 +64,7 @@ impl Curve {
         )
     }
 
-    /// How the piece after a key bends away from a straight line, at its start and at its end.
+    /// How the segment after a key deviates from a straight line, at its start and at its end.
     fn bends(&self, index: usize) -> [Vec4; 2] {
         match (self.keys[index], self.keys.get(index + 1)) {
             (from, Some(to)) if from.interpolation == Interpolation::Smooth => {
@@ -98,7 +99,8 @@ impl Curve {
         }
     }
 
-    /// Four `vec4u` for each key: its time, the number of keys and its duration; its value; and its two bends.
+    /// Four `vec4u` for each key: its time, the number of keys and its duration; its value; and its
+    /// two bends.
     pub fn words(&self) -> Vec<u32> {
         let words = self.keys.iter().enumerate().map(|(index, key)| {
             let next = self

@@ -1,4 +1,4 @@
-//! What a program has for the debugging tools: the inspector, traces, debug lines and probes.
+//! A program's support for debugging: the inspector, traces, debug lines and probes.
 
 use std::collections::BTreeMap;
 
@@ -17,19 +17,19 @@ pub fn is_hidden(attribute: &str) -> bool {
 /// Offsets are in the shared buffer unless they say otherwise.
 #[derive(Debug, Default)]
 pub struct Debugging {
-    /// The selected particle in the last steps.
+    /// The ring buffer of the selected particle's recent steps.
     pub inspected: u32,
     pub trace: Option<u32>,
     pub trace_sites: Vec<TraceSite>,
-    /// Their count in the atomics buffer, and the lines.
+    /// The offset of the debug line count in the atomics buffer, and the offset of the lines.
     pub lines: Option<[u32; 2]>,
     pub sdf_slice: Option<u32>,
     pub sdf_slice_kernel: Option<KernelId>,
-    /// For each probe that cannot be used, why.
+    /// The error of each probe that cannot be used.
     pub probe_errors: BTreeMap<String, String>,
 }
 
-/// A module in a kernel. Its record holds these attributes before it, and then after it.
+/// A module in a kernel. Its trace record holds these attributes before and after the module runs.
 #[derive(Clone, Debug)]
 pub struct TraceSite {
     pub stage: String,

@@ -24,7 +24,8 @@ pub struct Emitter {
     pub record: Arc<Record>,
     pub layout: Arc<Layout>,
     pub grids: Vec<Grid>,
-    /// If anything searches it for neighbours: the words of `Grid` in `shaders/kernel/buckets.wgsl`, then the offset of its published count.
+    /// If anything searches it for neighbours: the words of `Grid` in
+    /// `shaders/kernel/buckets.wgsl`, then the offset of its published count.
     pub neighbours: Vec<u32>,
     /// Its `from` in the scene, or else its table.
     pub written_at: Span,
@@ -43,7 +44,8 @@ pub struct Emitter {
     pub ordered: bool,
     /// Whether anything gives its particles a `lifetime`.
     pub has_lifetime: bool,
-    /// The kernels to run after a reload or a restart: they recount the particles and size the dispatches.
+    /// The kernels to run after a reload or a restart: they recount the particles and size the
+    /// dispatches.
     pub refresh_kernels: Vec<KernelId>,
     /// The kernel that copies the selected particle for the inspector.
     pub inspect_kernel: KernelId,
@@ -58,7 +60,7 @@ pub struct Fingerprints {
     /// `emitter_spawn` and the stages with `once`.
     pub first_step: u64,
     pub particle_spawn: u64,
-    /// This one covers literals too.
+    /// Unlike the others, this hash also covers literals.
     pub transform: u64,
 }
 
@@ -95,7 +97,8 @@ impl Emitter {
     }
 }
 
-/// A range of a shared buffer. A reload copies it if the new version has one with the same key that is no smaller.
+/// A range of a shared buffer. A reload copies it if the new version has one with the same key that
+/// is no smaller.
 #[derive(Clone, Debug)]
 pub struct PersistentRange {
     pub key: RangeKey,
@@ -144,6 +147,7 @@ pub struct Channel {
     pub counter: u32,
     /// In the shared buffer: a copy of each attribute that a handler reads.
     pub payload: BTreeMap<AttributeId, u32>,
-    /// If handlers raise it, the payloads are double-buffered and this is the capacity. Otherwise it is 0.
+    /// If handlers raise the event, payloads are double-buffered and this is the capacity.
+    /// Otherwise 0.
     pub second_half: u32,
 }

@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use crate::scene::EmitterId;
 use crate::source::Span;
 
-/// Something that modules hand to each other: an attribute, or an event.
+/// Something that modules pass to each other: an attribute or an event.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Resource {
     /// `None` for the system.
@@ -40,7 +40,8 @@ impl Flow {
         emitter.map_or("system", |index| &self.emitters[index])
     }
 
-    /// For Graphviz: a box for each module, in a cluster for its stack, and an oval for each attribute.
+    /// For Graphviz: a box for each module, in a cluster for its stack, and an oval for each
+    /// attribute.
     pub fn to_dot(&self) -> String {
         let quoted =
             |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));

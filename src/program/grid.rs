@@ -19,9 +19,11 @@ pub struct CellColumn {
     pub name: String,
     pub ty: Type,
     pub default: Vec<u32>,
-    /// Its offset in the shared buffer, if anything writes it. The cells are in order of x, then y, then z.
+    /// Its offset in the shared buffer, if anything writes it. The cells are in order of x, then y,
+    /// then z.
     pub start: Option<u32>,
-    /// If modules add to it: the offset of the sums in the atomics buffer, with two words for each number.
+    /// If modules add to it: the offset of the sums in the atomics buffer, with two words for each
+    /// number.
     pub sums: Option<u32>,
 }
 

@@ -1,7 +1,8 @@
-//! The ids of a program's parts. They hold within one version of a scene.
+//! The ids of a program's parts. They are valid within one version of a scene.
 
 index_vec::define_index_type! {
-    /// An attribute within one namespace of one emitter or grid. It also indexes that namespace's columns.
+    /// An attribute within one namespace of one emitter or grid. It also indexes that namespace's
+    /// columns.
     pub struct AttributeId = u32;
 }
 

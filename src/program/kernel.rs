@@ -30,13 +30,14 @@ impl Kernel {
     }
 }
 
-/// How a kernel is dispatched. All but `Once` and `Groups` are indirect: the GPU writes their sizes.
+/// How a kernel is dispatched. All but `Once` and `Groups` are indirect: the GPU writes their
+/// sizes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dispatch {
     Births,
     Particles,
     Chains,
-    /// The particles that move when the dead are removed.
+    /// The particles that move when dead ones are removed.
     Movers,
     /// The cells of one of the emitter's grids.
     Cells(usize),
@@ -79,7 +80,7 @@ pub enum When {
     SystemStarts,
     EmitterStarts(EmitterId),
     EmitterRuns(EmitterId),
-    /// While the mouse holds one of its particles.
+    /// Runs only while the mouse holds one of the emitter's particles.
     Grabbed(EmitterId),
 }
 
@@ -96,7 +97,7 @@ pub struct Site {
     /// The stack item's name.
     pub module: String,
     pub attribute: Option<String>,
-    /// The code to look at.
+    /// The source code to show for the fault.
     pub span: Option<Span>,
 }
 

@@ -1,4 +1,5 @@
-//! Where attributes are stored: a particle's in columns, and the system's and an emitter's in a record.
+//! Where attributes are stored: a particle's in columns, and the system's and an emitter's in a
+//! record.
 
 use index_vec::IndexVec;
 
@@ -28,7 +29,7 @@ pub struct Variable {
     pub listed: bool,
 }
 
-/// Where one word of an attribute lies for all particles.
+/// The location of one word of an attribute, for all particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lane {
     /// In the buffer of `vec4u` columns, or else in the buffer of `u32` columns.
@@ -38,7 +39,7 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// As shaders take it.
+    /// The lane packed into one word, as shaders read it.
     pub fn packed(self) -> u32 {
         self.start << 1 | u32::from(self.in_quads)
     }
@@ -49,13 +50,14 @@ pub struct Column {
     pub name: String,
     pub ty: Type,
     pub default: Vec<u32>,
-    /// One for each word. None if it is not stored, and so always its default.
+    /// One lane per word. Empty if the attribute is not stored, and so always has its default.
     pub lanes: Vec<Lane>,
     /// Whether it is stored only while it is watched.
     pub on_demand: bool,
 }
 
-/// Attributes that are loaded and stored together. Their words fill quad columns, and the rest get one column each.
+/// Attributes that are loaded and stored together. Their words fill quad columns, and the rest get
+/// one column each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bundle {
     pub members: Vec<AttributeId>,
@@ -69,7 +71,7 @@ pub struct Bundle {
 pub struct Layout {
     pub capacity: u32,
     pub columns: IndexVec<AttributeId, Column>,
-    /// The first is the id, so kernels know where to find it.
+    /// The first bundle is the id, so kernels know where to find it.
     pub bundles: Vec<Bundle>,
     pub quad_columns: u32,
     pub word_columns: u32,
@@ -108,7 +110,7 @@ impl Layout {
             .map(|bytes| u64::from(bytes) * u64::from(self.capacity))
     }
 
-    /// A newborn particle's words: those of the quad columns, then those of the word columns.
+    /// A new particle's words: those of the quad columns, then those of the word columns.
     pub fn defaults(&self) -> Vec<u32> {
         let (mut quads, mut words) = (Vec::new(), Vec::new());
         for bundle in &self.bundles {

@@ -1,4 +1,5 @@
-//! A compiled scene, as plain data. The compiler makes it without a GPU, and `sim` and `render` run it.
+//! A compiled scene, as plain data. The compiler makes it without a GPU, and `sim` and `render` run
+//! it.
 
 mod colliders;
 mod curve;
@@ -66,7 +67,8 @@ pub struct Program {
     pub kernels: IndexVec<KernelId, Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
-    /// The same step with fewer dispatches. It is valid once every emitter that starts at time 0 has started.
+    /// The same step with fewer dispatches. It is valid once every emitter that starts at time 0
+    /// has started.
     pub batched_schedule: Option<Vec<Pass>>,
     pub buffers: BufferWords,
     /// The user values and the stacks as the window shows them.
@@ -135,7 +137,8 @@ impl Program {
     }
 }
 
-/// The sizes of the buffers that all emitters share. `shaders/kernel/bindings.wgsl` says what each holds.
+/// The sizes of the buffers that all emitters share. `shaders/kernel/bindings.wgsl` says what each
+/// holds.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct BufferWords {
     pub state: u32,

@@ -22,7 +22,7 @@ pub struct ItemOutline {
     pub path: String,
     pub doc: String,
     pub enabled_in_file: bool,
-    /// Its `main`, or where the scene has it if it has none.
+    /// The span of its `main`, or of its scene entry if it has no `main`.
     pub code_at: Span,
     pub inputs: Vec<InputOutline>,
 }

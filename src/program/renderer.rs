@@ -22,7 +22,7 @@ pub struct Renderer {
     /// The functions that `shaders/render/renderer.wgsl` lists.
     pub code: Arc<str>,
     pub params: ParamsBlock,
-    /// The properties that have a key.
+    /// The properties that the scene sets.
     pub given: Vec<String>,
     pub has_material: bool,
     /// Changes when the user changes the material's code.
@@ -34,7 +34,7 @@ pub struct Renderer {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ShownCells {
-    /// Among its emitter's grids.
+    /// The grid's index within its emitter.
     pub grid: usize,
     pub attribute: AttributeId,
     pub glow: Option<AttributeId>,
@@ -57,7 +57,8 @@ impl Renderer {
     }
 }
 
-/// A ring buffer of past positions. It is a hidden attribute, so it moves, reloads and rewinds with its particle.
+/// A ring buffer of past positions. It is a hidden attribute, so it moves, reloads and rewinds with
+/// its particle.
 #[derive(Clone, Copy, Debug)]
 pub struct Trail {
     /// The points that are drawn, and the steps between them.
@@ -86,7 +87,8 @@ impl Trail {
         self.points + 2
     }
 
-    /// The hidden attribute's name. It includes `every`, so that a reload discards a ring recorded at another rate.
+    /// The hidden attribute's name. It includes `every`, so that a reload discards a ring recorded
+    /// at another rate.
     pub fn attribute(&self, renderer: &str) -> String {
         format!("{PREFIX}{renderer}_every_{}", self.every)
     }

@@ -1,4 +1,5 @@
-//! The memory layouts and sizes that Rust and the simulation's shaders share. Each names the shader that repeats it.
+//! The memory layouts and sizes that Rust and the simulation's shaders share. Each names the shader
+//! that repeats it.
 
 use glam::{Vec3, Vec4};
 
@@ -8,16 +9,19 @@ use crate::scene::MAX_COLLIDERS;
 pub const GROUP_SIZE: u32 = 256;
 /// The largest storage binding that every adapter supports.
 pub const MAX_BUFFER_BYTES: u64 = 128 << 20;
-/// The largest uniform binding that every adapter supports. `shaders/kernel/own_params.wgsl` fills it.
+/// The largest uniform binding that every adapter supports. `shaders/kernel/own_params.wgsl` fills
+/// it.
 pub const PARAMS_BYTES: u64 = 65536;
 /// One kernel's part of a batch's uniform block, as in `shaders/kernel/batch_params.wgsl`.
 pub const BATCH_BLOCK_WORDS: usize = 64;
-/// The words that start an emitter's part of the atomics buffer, as in `shaders/kernel/deaths.wgsl`.
+/// The words that start an emitter's part of the atomics buffer, as in
+/// `shaders/kernel/deaths.wgsl`.
 pub const DEATH_HEADER_WORDS: u32 = 1;
 /// The words before a table's rows, as in `shaders/data/table.wgsl`.
 pub const TABLE_HEADER_WORDS: u32 = 2;
 
-/// The parts of `Scene` in `shaders/common/poses.wgsl`: its `values`, one `Collider`, and the two poses that start that.
+/// The parts of `Scene` in `shaders/common/poses.wgsl`: its `values`, one `Collider`, and the two
+/// poses that start that.
 pub const SCENE_VALUE_WORDS: u32 = 256;
 pub const COLLIDER_WORDS: u32 = 44;
 pub const COLLIDER_POSES_WORDS: u32 = 32;
@@ -33,7 +37,8 @@ pub const INSPECTED_STEPS: u32 = 128;
 pub const INSPECTED_WORDS: u32 = 256;
 pub const TRACE_WORDS: u32 = 1 << 18;
 
-/// The words that start an emitter's record in the state buffer, as in `shaders/kernel/bindings.wgsl`.
+/// The words that start an emitter's record in the state buffer, as in
+/// `shaders/kernel/bindings.wgsl`.
 pub mod record {
     pub const COUNT: u32 = 0;
     pub const SPAWNED: u32 = 3;
@@ -52,7 +57,8 @@ pub mod fault_record {
     pub const FIRST_SITE: usize = 2;
     pub const MAX_SITES: usize = 4094;
     pub const WORDS: usize = FIRST_SITE + MAX_SITES;
-    /// The inverse of the word `PASS` has the iteration or the site in this many low bits, and the pass above them.
+    /// The inverse of the word `PASS` has the iteration or the site in this many low bits, and the
+    /// pass above them.
     pub const ITERATION_BITS: u32 = 12;
 }
 

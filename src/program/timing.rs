@@ -7,7 +7,7 @@ pub fn first_step_from(seconds: f64, step_rate: f64) -> u32 {
     (seconds * step_rate - 1e-6).ceil() as u32
 }
 
-/// `u32::MAX` is endless, in each field.
+/// In each field, `u32::MAX` means infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Loops {
     pub duration: u32,

@@ -15,7 +15,8 @@ pub struct Value {
     pub words: Vec<u32>,
     /// For a user value that follows the timeline. The keys are in seconds.
     pub curve: Option<Curve>,
-    /// Whether its module calls `given` on it and the scene does not set it. Setting it by hand then needs a compile.
+    /// Whether its module calls `given` on it and the scene does not set it. Setting it by hand
+    /// then needs a compile.
     pub awaits_given: bool,
     pub role: ValueRole,
     /// The emitter that must restart for a change to show.
@@ -43,11 +44,11 @@ impl Value {
     }
 }
 
-/// A uniform block with gaps for values.
+/// A uniform block with slots that values are written into.
 #[derive(Clone, Debug)]
 pub struct ParamsBlock<V = ValueId> {
     pub words: Vec<u32>,
-    /// The offset of each gap, and its value.
+    /// The offset of each slot, and its value.
     pub value_slots: Vec<(usize, V)>,
 }
 
