@@ -37,7 +37,8 @@ impl Accessor {
         accessor
     }
 
-    /// A float attribute. `rest` fills the components that it lacks, which a module's own declaration can cause.
+    /// A float attribute. `rest` fills the components that it lacks, which a module's own
+    /// declaration can cause.
     pub fn floats(layout: &Layout, name: &str, rest: f32) -> Self {
         let found = Self::any(layout, Some(name));
         let mut accessor = if found.scalar == Scalar::F32 as u32 {
@@ -89,7 +90,7 @@ pub struct EmitterUniform {
 }
 
 impl EmitterUniform {
-    /// `is_filtered` hides the particles of an emitter that the filter makes no sense for.
+    /// `is_filtered` hides all particles of an emitter that the filter cannot be applied to.
     pub fn new(emitter: &Emitter, overlay: &Overlay, is_filtered: bool) -> Self {
         let layout = &emitter.layout;
         let by_stretch = overlay.color.as_deref() == Some(LINK_STRETCH);

@@ -1,4 +1,5 @@
-//! What the pipelines of one version of a scene are made with, and the meshes and textures that they bind.
+//! The context for building one version's render pipelines, and the meshes and textures that they
+//! bind.
 
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
@@ -18,7 +19,7 @@ pub struct PipelineBuilder<'a> {
     pub output: Output,
     pub has_shadows: bool,
     pub is_filtered: bool,
-    /// The WGSL that tells every shader about the scene.
+    /// WGSL constants that describe the scene, added to every shader.
     pub constants: String,
 }
 

@@ -1,4 +1,4 @@
-//! A camera that circles a target.
+//! An orbit camera.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -6,7 +6,7 @@ use glam::{Mat4, Vec2, Vec3};
 
 use crate::scene::Camera;
 
-/// Just short of straight up or down, where "right" would have no meaning.
+/// Just short of straight up or down, where the right vector is undefined.
 const MAX_PITCH: f32 = FRAC_PI_2 - 1e-3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +62,7 @@ impl Orbit {
         2.0 * (self.fov / 2.0).tan() / size.y
     }
 
-    /// How much more it takes in than a camera with the default field of view.
+    /// How much wider its view is than with the default field of view.
     pub fn widening(&self) -> f32 {
         (self.fov / 2.0).tan() / (Camera::default().fov.to_radians() / 2.0).tan()
     }
@@ -104,7 +104,7 @@ impl Orbit {
         self.distance = (self.distance * factor).clamp(1e-3, 1e6);
     }
 
-    /// Moves a share of the way to where the whole box is in view.
+    /// Moves the camera a fraction of the way toward framing the whole box.
     pub fn frame(&mut self, [low, high]: [Vec3; 2], aspect: f32, share: f32) {
         let radius = ((high - low).length() / 2.0).clamp(0.25, 1e9);
         let half_angle = ((self.fov / 2.0).tan() * aspect.min(1.0)).atan();

@@ -18,7 +18,7 @@ pub struct ColliderDraw {
 }
 
 impl PipelineBuilder<'_> {
-    /// `index` is the collider's place among those that are switched on.
+    /// `index` counts only the enabled colliders.
     pub fn collider(&self, index: u32, collider: &Collider) -> Result<ColliderDraw, Diagnostic> {
         let (shader, code) = collider
             .function

@@ -113,7 +113,7 @@ impl GridDraw {
         })
     }
 
-    /// Fills its texture, with the pipeline of `shade_cells.wgsl` set.
+    /// Fills the grid's texture. The pipeline of `shade_cells.wgsl` must already be set.
     pub fn shade(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_bind_group(1, &self.shading, &[]);
         pass.dispatch_workgroups(self.cells.div_ceil(256), 1, 1);

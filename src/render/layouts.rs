@@ -1,6 +1,7 @@
 //! The bind group layouts and samplers that all versions of a scene share.
 //!
-//! No pipeline has more than three uniform buffers: Mesa 22's lavapipe overruns a table when a draw shader branches on a fourth.
+//! No pipeline has more than three uniform buffers: Mesa 22's lavapipe overruns a table when a draw
+//! shader branches on a fourth.
 
 use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::TextureViewDimension::{D2, D3};
@@ -15,7 +16,7 @@ use crate::gpu::{DEPTH_FORMAT, Gpu, SAMPLES};
 pub struct Layouts {
     pub view: wgpu::BindGroupLayout,
     pub emitter_group: wgpu::BindGroupLayout,
-    /// A renderer's own group: while it is prepared, and while it is drawn.
+    /// A renderer's own bind group: for the prepare pass, and for the draw.
     pub preparing: wgpu::BindGroupLayout,
     pub drawing: wgpu::BindGroupLayout,
     pub sort: wgpu::BindGroupLayout,
@@ -24,7 +25,8 @@ pub struct Layouts {
     pub shaded_cells: wgpu::BindGroupLayout,
     pub grid: wgpu::BindGroupLayout,
     pub post_process: wgpu::BindGroupLayout,
-    /// The depth buffer with one sample and with several, and one pixel of each with nothing in it.
+    /// Layouts for a single-sampled and a multisampled depth buffer, and an empty 1x1 texture of
+    /// each.
     pub depths: [wgpu::BindGroupLayout; 2],
     pub blank_depths: [wgpu::TextureView; 2],
     pub smooth: wgpu::Sampler,

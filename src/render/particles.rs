@@ -23,7 +23,7 @@ pub struct ParticleDraw {
     pub is_opaque: bool,
     pub sorter: Option<Sorter>,
     pub sort_name: String,
-    /// Its emitter, and its place among that one's renderers.
+    /// Its emitter, and its index among that emitter's renderers.
     place: (EmitterId, usize),
     pipelines: RendererPipelines,
     emitter_group: wgpu::BindGroup,
@@ -94,7 +94,7 @@ impl ParticleDraw {
         }
     }
 
-    /// Sends the literals and the user values as they are now.
+    /// Uploads the current literals and user values.
     pub fn upload(&self, gpu: &Gpu, simulation: &Simulation) {
         let renderer = &simulation.program().emitters[self.place.0].renderers[self.place.1];
         let words = renderer.params.filled(simulation.values());
@@ -162,7 +162,7 @@ fn style(renderer: &Renderer, links: u32) -> StyleUniform {
     }
 }
 
-/// `None` for a mesh, which has its own.
+/// The indices of one instance. `None` for a mesh, which has its own.
 fn triangles(renderer: &Renderer, style: &StyleUniform) -> Option<Vec<u32>> {
     let quad = |corner: u32, row: u32| {
         [

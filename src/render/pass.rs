@@ -6,14 +6,14 @@ use crate::gpu::Timers;
 pub struct Pass<'a> {
     pub color: Option<&'a wgpu::TextureView>,
     pub resolved: Option<&'a wgpu::TextureView>,
-    /// With whether it is written.
+    /// The depth buffer, and whether the pass writes it.
     pub depth: Option<(&'a wgpu::TextureView, bool)>,
-    /// If it starts afresh. Depth is then cleared too.
+    /// The clear colour, if the pass clears. Depth is then cleared too.
     pub cleared_to: Option<wgpu::Color>,
 }
 
 impl<'a> Pass<'a> {
-    /// Keeps what the texture has.
+    /// A pass that keeps the texture's contents.
     pub fn over(view: &'a wgpu::TextureView) -> Self {
         Self {
             color: Some(view),

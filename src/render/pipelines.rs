@@ -20,7 +20,7 @@ pub struct Pipelines {
     /// What the scene is drawn into.
     pub(super) output: Output,
     pub(super) has_shadows: bool,
-    /// `None` if one colour is enough.
+    /// `None` if the background is a single clear colour.
     pub(super) background: Option<wgpu::RenderPipeline>,
     pub(super) background_color: wgpu::Color,
     pub(super) post_process: Option<PostProcessPipelines>,

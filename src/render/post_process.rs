@@ -8,7 +8,7 @@ use crate::scene::PostProcessing;
 use crate::source::Diagnostic;
 
 pub const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-/// The bloom's smallest level is about this high, so it spreads as far in a picture of any size.
+/// The approximate height of the smallest bloom level, so bloom looks the same at any image size.
 const SMALLEST_LEVEL: u32 = 8;
 
 pub struct PostProcessPipelines {
@@ -47,9 +47,9 @@ impl PostProcessPipelines {
 pub struct PostProcessTargets {
     /// What the scene is drawn into.
     pub light: wgpu::TextureView,
-    /// The bloom, each half the size of the one before.
+    /// The bloom levels, each half the size of the one before.
     levels: Vec<wgpu::TextureView>,
-    /// To read `light` and then each level.
+    /// Bind groups that read `light`, and then each level.
     sources: Vec<wgpu::BindGroup>,
     tonemap_group: wgpu::BindGroup,
 }

@@ -1,4 +1,5 @@
-//! Records a frame: preparation and sorting, shadows, opaque and then blended draws, post-processing, and the overlay.
+//! Records a frame: preparation and sorting, shadows, opaque and then blended draws,
+//! post-processing, and the overlay.
 
 use std::sync::{Arc, LazyLock};
 
@@ -18,9 +19,9 @@ use crate::sim::Simulation;
 /// Something that is drawn and timed as one.
 type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
 
-/// Draws one simulation. A steady frame creates nothing.
+/// Draws one simulation. In the steady state, a frame creates no GPU resources.
 pub struct SceneRenderer {
-    /// Whether the sky and the ground are left out, so that the picture is clear there.
+    /// Whether the sky and the ground are left out, so the background is transparent.
     pub is_transparent: bool,
     gpu: Gpu,
     pipelines: Arc<Pipelines>,
@@ -30,7 +31,7 @@ pub struct SceneRenderer {
     overlay_renderer: Option<OverlayRenderer>,
     /// Made at the first frame, since a run that is never drawn needs none.
     particle_draws: Option<(Vec<ParticleDraw>, Vec<GridDraw>)>,
-    /// One for each of the pipelines' solids.
+    /// One bind group for each collider that is drawn.
     colliders: Vec<wgpu::BindGroup>,
     targets: Option<Targets>,
 }
@@ -114,7 +115,8 @@ impl SceneRenderer {
         overlay::is_active(&self.overlay, simulation.program())
     }
 
-    /// Measures the particles for the next frame. Without `wait`, the findings follow a frame or two behind.
+    /// Measures the particles for the next frame. Without `wait`, the measurements lag by a frame
+    /// or two.
     pub fn measure(&mut self, simulation: &Simulation, wait: bool) -> Result<(), String> {
         self.views.upload(
             simulation,
@@ -309,7 +311,8 @@ impl SceneRenderer {
         grids.iter().for_each(|grid| grid.shade(&mut pass));
     }
 
-    /// Volumes and soft edges read the depth buffer, so what is blended comes in passes that do not write it.
+    /// Volumes and soft edges read the depth buffer, so blended parts are drawn in passes that do
+    /// not write it.
     fn draw_parts(
         &self,
         encoder: &mut wgpu::CommandEncoder,

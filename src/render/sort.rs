@@ -1,4 +1,4 @@
-//! Puts a renderer's items in order of depth, with `shaders/sort/`.
+//! Sorts a renderer's items by depth, with `shaders/sort/`.
 
 use wgpu::BufferUsages as Usage;
 

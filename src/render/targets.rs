@@ -1,4 +1,4 @@
-//! The textures that a frame of one size is drawn with.
+//! The render targets for one frame size.
 
 use super::post_process::PostProcessTargets;
 use super::views::{Views, shadow_side};
@@ -12,11 +12,11 @@ pub struct Targets {
     pub shadow_map: Option<wgpu::TextureView>,
     /// `None` if nothing is opaque.
     pub depth: Option<wgpu::TextureView>,
-    /// For shaders that read the depth buffer, and in its place for the passes that write it.
+    /// For shaders that read the depth buffer, and a placeholder for passes that write it.
     pub depth_group: wgpu::BindGroup,
     pub no_depth: wgpu::BindGroup,
     pub multisampled: Option<wgpu::TextureView>,
-    /// `None` if the picture is drawn as it is shown.
+    /// `None` if there is no post-processing.
     pub post_targets: Option<PostProcessTargets>,
 }
 

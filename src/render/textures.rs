@@ -1,4 +1,4 @@
-//! Textures to draw into, and reading one back.
+//! Creates render textures, and reads them back.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::gpu::{Gpu, Readback};
 use crate::source::AtomicFile;
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
-/// The widest and tallest texture that every adapter has.
+/// The largest texture side that every adapter supports.
 pub const MAX_SIDE: u32 = 8192;
 
 pub(super) fn texture(
@@ -63,7 +63,8 @@ pub fn attachment(
     .create_view(&Default::default())
 }
 
-/// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the GPU.
+/// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the
+/// GPU.
 pub fn read_image(
     gpu: &Gpu,
     texture: &wgpu::Texture,
@@ -109,7 +110,8 @@ pub fn read_image(
     image.ok_or_else(|| "the picture came back short".into())
 }
 
-/// Undoes premultiplying. Files cannot hold light without coverage, so what is additive gets as much alpha as it needs.
+/// Converts premultiplied to straight alpha. Straight alpha cannot hold additive light, so alpha is
+/// raised as far as the colour needs.
 fn straightened(pixel: [u8; 4]) -> [u8; 4] {
     if pixel[3] == u8::MAX || pixel == [0; 4] {
         return pixel;

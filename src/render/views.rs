@@ -1,4 +1,4 @@
-//! What every draw shader is told: the camera, the sun's view, and the scenery.
+//! The uniforms of every draw shader: the camera, the sun's view and the scenery.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::BufferUsages as Usage;
@@ -11,11 +11,11 @@ use crate::program::Frame;
 use crate::scene::{Camera, Overlay, Scenery};
 use crate::sim::Simulation;
 
-/// How far the shadows reach from the camera's target, for each metre that it is away.
+/// The radius of the shadowed area around the camera's target, per metre of camera distance.
 const SHADOW_REACH: f32 = 0.8;
-/// The sun is a camera so many reaches away, where its rays are as good as parallel.
+/// The sun's camera is this many shadow radii away, so its rays are nearly parallel.
 const SUN_DISTANCE: f32 = 60.0;
-/// The GPU fills in what follows.
+/// The GPU writes the fields from this offset on.
 pub const EXTENT_OFFSET: usize = std::mem::offset_of!(View, extent);
 
 /// As in `shaders/render/view.wgsl`.
@@ -39,7 +39,7 @@ struct View {
 
 pub struct Views {
     pub camera: wgpu::Buffer,
-    /// For passes that have no use for shadows, and for the one that casts them.
+    /// For passes that do not sample the shadow map, including the shadow pass itself.
     pub without_shadows: wgpu::BindGroup,
     pub of_sun: wgpu::BindGroup,
     gpu: Gpu,
@@ -47,7 +47,7 @@ pub struct Views {
     frame: wgpu::Buffer,
 }
 
-/// The side of the shadow map for a picture of this height.
+/// The side of the shadow map for an image of this height.
 pub fn shadow_side(height: u32) -> u32 {
     (2 * height).next_multiple_of(128).clamp(512, 4096)
 }
@@ -165,7 +165,8 @@ impl Views {
 
 /// The view that casts shadows around the camera's target, and the size of its texels in metres.
 fn sun_camera(toward_sun: Vec3, camera: &Orbit, side: f32) -> (Orbit, f32) {
-    // The reach changes in steps and the middle by whole texels, or the edges of shadows would crawl as the camera moves.
+    // Quantise the radius, and snap the centre to whole texels, so shadow edges do not shimmer as
+    // the camera moves.
     let reach =
         ((4.0 * (SHADOW_REACH * camera.distance * camera.widening()).log2()).round() / 4.0).exp2();
     let (texel, fov) = (

@@ -1,4 +1,4 @@
-//! Text, boxes and lines in pixels, which a picture can have without a window.
+//! A 2D draw list of text, boxes and lines in pixels. It works without a window.
 
 use std::collections::HashMap;
 
@@ -18,7 +18,7 @@ struct Quad {
     corner: Vec2,
     across: Vec2,
     down: Vec2,
-    /// Where its glyph starts in the atlas, or negative if it is solid.
+    /// The glyph's origin in the atlas, or negative for a solid quad.
     glyph: Vec2,
     color: Vec4,
 }
@@ -34,7 +34,7 @@ pub struct DrawList {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
     font: Option<FontRef<'static>>,
-    /// Made when there is first something to draw.
+    /// Created on first use.
     surface: Option<Surface>,
     /// Each character's quad at the origin, and its advance.
     glyphs: HashMap<char, (Quad, f32)>,

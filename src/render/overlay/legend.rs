@@ -9,7 +9,8 @@ use crate::program::Program;
 use crate::render::{Component, Orbit};
 use crate::scene::{LINK_STRETCH, Overlay};
 
-/// In the order of `COLOR_MAPS`: from low to high, in linear RGB. They stay bright, to show on a dark background.
+/// In the order of `COLOR_MAPS`: from low to high, in linear RGB. They stay bright, to show on a
+/// dark background.
 pub const RAMPS: [[[f32; 3]; 6]; 4] = [
     [
         [0.07, 0.10, 0.75],
@@ -195,7 +196,7 @@ fn legend(
         .map(|note| draw_list.width(note))
         .fold(bars, f32::max);
     let card = Vec2::new(width, rows as f32 * row) + 2.0 * margin;
-    // A thumbnail has no room for it.
+    // Skip the legend if the image is too small for it.
     if rows == 0 || (1.5 * card).cmpgt(size).any() {
         return;
     }
@@ -236,7 +237,7 @@ fn legend(
         .for_each(|(note, line)| draw_list.text(pen + Vec2::Y * row * f32::from(line), TEXT, note));
 }
 
-/// Bars in the colours of their values, which stand on a strip of the colour map.
+/// Draws histogram bars, coloured by value, above a strip of the colour map.
 fn histogram(
     draw_list: &mut DrawList,
     counts: &[u32],

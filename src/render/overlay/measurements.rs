@@ -1,4 +1,4 @@
-//! What the overlay's jobs have found, as `shaders/overlay/measurements.wgsl` lays it out.
+//! The results of the overlay's compute jobs, in the layout of `shaders/overlay/measurements.wgsl`.
 
 use glam::Vec3;
 
@@ -35,7 +35,7 @@ pub struct Label {
     pub words: Vec<u32>,
 }
 
-/// The buffer before any job has run. It starts with the size of the lines' draw.
+/// The buffer's contents before any job runs. It starts with the lines' indirect draw arguments.
 pub fn blank(emitters: usize) -> Vec<u32> {
     let mut words = vec![0; BOUNDS + 6 * emitters];
     words[1] = 1;
@@ -86,7 +86,8 @@ impl Measurements {
             .chunks(LABEL_WORDS)
             .take(words[LABEL_COUNT] as usize)
             .collect();
-        // They arrive in any order, and the first has the right of way.
+        // Labels arrive in any order, and earlier ones win overlaps, so sort them for a stable
+        // result.
         labels.sort();
         let label = |words: &[u32]| Label {
             position: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[2..5])),

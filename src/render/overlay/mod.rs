@@ -1,4 +1,4 @@
-//! Measures a simulation, and draws what an `Overlay` asks for over its picture.
+//! Measures a simulation, and draws an `Overlay` on top of the rendered image.
 
 mod draw_list;
 mod legend;
@@ -20,7 +20,8 @@ use crate::scene::{EmitterId, Overlay};
 use crate::sim::Simulation;
 use crate::source::Diagnostic;
 
-/// For shaders that stride over all particles: enough to fill a GPU, and few enough that their atomics do not queue.
+/// The workgroups for shaders that stride over all particles: enough to fill a GPU, but few enough
+/// to limit atomic contention.
 pub const STRIDING_GROUPS: u32 = 64;
 /// As in `shaders/overlay/measurements.wgsl`.
 const PATH_BYTES: u64 = 256 * 64 * 16;
@@ -121,7 +122,7 @@ pub struct OverlayRenderer {
     gpu: Gpu,
     pipelines: OverlayPipelines,
     view: wgpu::BindGroup,
-    /// For each emitter, its fields and what the jobs write.
+    /// For each emitter, the bind groups of its attributes and of the jobs' output.
     emitters: Vec<[wgpu::BindGroup; 2]>,
     buffer: wgpu::Buffer,
     blank: wgpu::Buffer,
@@ -240,7 +241,8 @@ impl OverlayRenderer {
             .submit(|encoder| self.run(encoder, Job::RecordPaths, 0..self.emitters.len()));
     }
 
-    /// Runs the jobs. Without `wait`, `measurements` follows a frame or two behind. `view` takes the measured range.
+    /// Runs the jobs. Without `wait`, `measurements` lags by a frame or two. `view` receives the
+    /// measured range.
     pub fn measure(
         &mut self,
         simulation: &Simulation,
@@ -309,7 +311,7 @@ impl OverlayRenderer {
         Ok(())
     }
 
-    /// Gets ready what `draw` shows. `scale` is that of the text.
+    /// Prepares what `draw` shows. `scale` is the text scale.
     pub fn prepare(
         &mut self,
         simulation: &Simulation,
