@@ -1,4 +1,5 @@
-//! Scene files: `model` has their contents as plain types, `read` turns TOML into those, and `save` edits their text.
+//! Scene files: `model` has their contents as plain types, `read` turns TOML into those, and `save`
+//! edits their text.
 
 mod model;
 mod read;

@@ -1,15 +1,15 @@
-//! Puts new values into the text of a scene file, and leaves the rest of it as it is.
+//! Writes new values into the text of a scene file, and preserves the rest of the text.
 
 use toml_edit::{Document, DocumentMut, InlineTable, Item, Value};
 
 use super::model::Input;
 use crate::source::{Span, Spanned};
 
-/// Where an input's value stands in its file, or would.
+/// Where an input's value is in its file, or would be inserted.
 #[derive(Clone, Debug)]
 pub enum SaveLocation {
     At(Span),
-    /// It is not given. This is another value of the table that it would go into.
+    /// The value is not in the file. The span is another value in the table that would hold it.
     Beside(Span),
 }
 
@@ -27,7 +27,8 @@ impl SaveLocation {
 /// Each holds new TOML.
 pub enum Change {
     Replace(Span, String),
-    /// Sets a key, under some more, of the table that has the value at `beside`. Missing tables are made inline.
+    /// Sets a possibly nested key in the table that has the value at `beside`. Missing tables are
+    /// created inline.
     Set {
         beside: Span,
         keys: Vec<String>,
@@ -98,7 +99,7 @@ pub fn rewritten(text: &str, changes: &[Change]) -> Result<String, String> {
     Ok(new)
 }
 
-/// The steps to the table that has a value which starts at the offset.
+/// The path to the table that has a value starting at `offset`.
 fn way_to(item: &Item, offset: usize) -> Option<Vec<Step>> {
     let children: Vec<(Step, &Item)> = match item.as_table_like() {
         Some(table) => table

@@ -34,7 +34,7 @@ pub struct Emitter {
     pub start: f64,
     pub stop: Option<Spanned<f64>>,
     pub looping: Looping,
-    /// Those of `position`, `rotation` and `scale` that are given.
+    /// Whichever of `position`, `rotation` and `scale` the scene sets.
     pub transform: Inputs,
     pub emitter_spawn: Stack,
     pub emitter_update: Stack,
@@ -113,9 +113,9 @@ impl Emitter {
 
 #[derive(Clone, Copy)]
 pub struct Looping {
-    /// `None` is endless.
+    /// `None` means infinite.
     pub duration: Option<f64>,
-    /// `u32::MAX` is for ever.
+    /// `u32::MAX` means forever.
     pub loops: u32,
     /// The pause after each loop.
     pub delay: f64,

@@ -1,4 +1,5 @@
-//! The ids of a scene's parts. They hold within one version of the scene; across versions, parts are matched by name.
+//! The ids of a scene's parts. They are valid within one version of the scene. Across versions,
+//! parts are matched by name.
 
 index_vec::define_index_type! {
     /// In the order of the file.
@@ -11,7 +12,8 @@ index_vec::define_index_type! {
     pub struct ItemId = u32;
 }
 
-/// A stack of the system, or of one emitter. The numbers count that emitter's stages, handlers or renderers.
+/// A stack of the system, or of one emitter. The numbers count that emitter's stages, handlers or
+/// renderers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StackId {
     SystemSpawn,
@@ -28,6 +30,6 @@ pub enum StackId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GridId {
     pub emitter: EmitterId,
-    /// Among that emitter's grids.
+    /// The grid's index within that emitter.
     pub index: usize,
 }

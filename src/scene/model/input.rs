@@ -11,7 +11,7 @@ pub enum Input {
     Curve(CurveLiteral),
 }
 
-/// A value that has no type until it meets a declaration.
+/// A value that has no type until it is bound to a declaration.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Number(f64),

@@ -49,7 +49,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// What is left of a file that cannot be read.
+    /// The scene that stands in for a file that cannot be read.
     pub fn empty(file: Arc<SourceFile>) -> Self {
         Self {
             file,
@@ -70,7 +70,8 @@ impl Scene {
     }
 }
 
-/// An emitter is read again only when its own text changes, so its spans may be in an earlier version of the file.
+/// An emitter is read again only when its own text changes, so its spans may be in an earlier
+/// version of the file.
 pub struct PlacedEmitter {
     pub emitter: Arc<Emitter>,
     /// Brings those spans, and any that were derived from them, up to date.

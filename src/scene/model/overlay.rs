@@ -9,7 +9,7 @@ pub const COLOR_MAPS: [&str; 4] = ["rainbow", "heat", "diverging", "grey"];
 pub struct Overlay {
     /// What to colour by, such as `heat`, `velocity` or `velocity.y`.
     pub color: Option<String>,
-    /// The values at the ends of the colour map. Without them it follows the particles.
+    /// The value range of the colour map. Without it, the range adapts to the particles.
     pub range: Option<[f32; 2]>,
     /// An index of `COLOR_MAPS`.
     pub color_map: usize,
@@ -26,7 +26,7 @@ pub struct Overlay {
     pub distance: Option<DistanceSlice>,
 }
 
-/// A plane across an axis, `at` metres along it.
+/// A plane perpendicular to an axis, `at` metres along it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DistanceSlice {
     pub axis: u32,

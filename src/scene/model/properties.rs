@@ -5,9 +5,10 @@ use crate::module::Type;
 pub struct Property {
     pub name: &'static str,
     pub ty: Type,
-    /// Without a key it is this attribute, if the emitter has one of the right type.
+    /// If the scene does not set the property, it reads this attribute, if one exists with the
+    /// right type.
     pub attribute: &'static str,
-    /// Otherwise it is made from these arguments, in WGSL.
+    /// Otherwise, it is constructed from these WGSL arguments.
     pub otherwise: &'static str,
     /// The ends of its slider.
     pub range: [f32; 2],

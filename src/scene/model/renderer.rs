@@ -9,7 +9,8 @@ pub struct RendererKind {
     pub geometry: Geometry,
     /// Lists of the names in `PROPERTIES` that it takes.
     pub properties: &'static [&'static [&'static str]],
-    /// Chooses its file in `shaders/render/`. The flag says that it has no lighting, material or soft edges.
+    /// Chooses its file in `shaders/render/`. The flag says that it has no lighting, material or
+    /// soft edges.
     pub shader: fn(&Style, bool) -> &'static str,
 }
 
@@ -73,7 +74,7 @@ pub enum Facing {
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub kind: &'static RendererKind,
-    /// These two are `None` when they follow from the other keys.
+    /// These two are `None` when they are derived from the other keys.
     pub blend: Option<Blend>,
     pub lit: Option<bool>,
     pub sort: bool,
@@ -83,7 +84,7 @@ pub struct Style {
     pub facing: Facing,
     /// Whether a strand is a tube.
     pub is_round: bool,
-    /// The pieces of curve that each link is drawn as, and the faces around a tube.
+    /// The curve segments per link, and the sides of a tube.
     pub segments: u32,
     pub sides: u32,
     /// The columns and rows of a flipbook.

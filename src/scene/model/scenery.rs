@@ -68,11 +68,11 @@ pub struct Sky {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ground {
-    /// Without a colour it is not solid.
+    /// The ground is solid only if it has a colour.
     pub color: Option<Vec3>,
     pub height: f32,
     pub roughness: f32,
-    /// How far from the origin it has faded into the horizon.
+    /// The distance from the origin at which the ground has faded into the horizon.
     pub reach: f32,
     pub grid: bool,
 }

@@ -37,12 +37,13 @@ pub enum ItemCode {
     Engine(EngineModule),
 }
 
-/// The modules in `shaders/modules/` that carry out an emitter's `position`, `rotation` and `scale`.
+/// The modules in `shaders/modules/` that carry out an emitter's `position`, `rotation` and
+/// `scale`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EngineModule {
     /// Moves the emitter.
     Transform,
-    /// Takes new particles from the emitter's space into the world's.
+    /// Transforms new particles from emitter space to world space.
     ToWorld,
 }
 

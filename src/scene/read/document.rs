@@ -18,7 +18,7 @@ pub fn parse<'a>(
         .accept(DeTable::parse(&file.text).map_err(|error| syntax_error(file, &error)))?
         .into_inner();
     if document.is_empty() {
-        // Also what an editor leaves between truncating a file and writing it.
+        // An editor also leaves a file empty between truncating and writing it.
         sink.error(&file.span(0..0), if_empty);
     }
     Some(document).filter(|document| !document.is_empty())

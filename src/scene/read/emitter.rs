@@ -18,7 +18,8 @@ fn main_stack_names() -> [&'static str; 4] {
     MAIN_STACKS.map(|(_, name)| name)
 }
 
-/// `None` if what it inherits cannot be read. A `lone` emitter is a file of its own, and needs no name or capacity.
+/// `None` if what it inherits cannot be read. A `lone` emitter is a file of its own, and needs no
+/// name or capacity.
 pub fn read(
     mut table: Table<'_>,
     lone: bool,

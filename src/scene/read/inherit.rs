@@ -15,8 +15,8 @@ pub fn templates(vfs: &Vfs) -> Vec<PathBuf> {
         .to_vec()
 }
 
-/// Opens the file that `from` names, and has `read` make an emitter of its table.
-/// `heirs` are the files that have led here, the scene first.
+/// Opens the file that `from` names, and calls `read` on its table. `heirs` are the files that
+/// inherit from it, starting with the scene.
 pub fn parent(
     from: &Node<'_>,
     heirs: &[PathBuf],

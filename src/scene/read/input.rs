@@ -1,4 +1,4 @@
-//! Reads an input in any of its forms, of which a curve is the longest.
+//! Reads an input in any of its forms: a literal, an expression or a curve.
 
 use toml::de::DeValue;
 

@@ -1,4 +1,4 @@
-//! Turns TOML into the scene's model. Each reader reports a mistake and carries on.
+//! Turns TOML into the scene's model. Each reader reports errors and continues.
 
 mod collider;
 mod data;

@@ -1,4 +1,5 @@
-//! Records what the reader asks of each key while a schema is being made. At other times these functions do nothing.
+//! Records the types that the reader expects for each key, while a schema is being generated. At
+//! other times these functions do nothing.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ pub type Keys = Map<String, Value>;
 
 #[derive(Default)]
 struct Notes {
-    /// What the value that is being read has been asked to be.
+    /// The schemas that the current value has been read as.
     asked: Vec<Value>,
     /// By the key that holds them, and then by the `type` or `shape` if they have one.
     tables: BTreeMap<String, BTreeMap<String, Keys>>,
@@ -19,7 +20,7 @@ thread_local! {
     static NOTES: RefCell<Option<Notes>> = const { RefCell::new(None) };
 }
 
-/// Notes that a value may be this.
+/// Records one schema that the current value may have.
 pub fn note(schema: impl FnOnce() -> Value) {
     NOTES.with_borrow_mut(|notes| {
         notes
@@ -35,7 +36,7 @@ pub fn asked_by(read: impl FnOnce()) -> Option<Value> {
     read();
     let mut asked = NOTES
         .with_borrow_mut(|notes| notes.as_mut().map(|notes| std::mem::take(&mut notes.asked)))?;
-    // Later notes come from helpers of the first, as when `whole` calls `number`.
+    // Keep only the first note. Later ones come from its helpers, as when `whole` calls `number`.
     asked.truncate(1);
     Some(asked.pop().unwrap_or(json!({})))
 }

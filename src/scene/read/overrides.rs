@@ -52,7 +52,7 @@ fn find(emitter: &Emitter, name: &Spanned<String>) -> Result<Target, Diagnostic>
             } else {
                 item.name.clone()
             });
-            // A whole path is exact, so that it can name the first of two repeats.
+            // A full path must match exactly, so it can select the first of two repeated items.
             if within.map_or(item.answers_to(wanted), |_| path == name.value) {
                 found.push((Target::Item(stack_id, item_id), path));
             }

@@ -1,6 +1,6 @@
-//! A JSON Schema of the scene format, derived from the reader.
-//! The reader is given a scene with one of every table, and `notes` records the keys and types that it asks for.
-//! So the schema cannot differ from the reader.
+//! A JSON Schema of the scene format, derived from the reader. The reader is given a scene with one
+//! of every table, and `notes` records the keys and types that it asks for. So the schema cannot
+//! differ from the reader.
 
 use std::collections::BTreeMap;
 

@@ -8,7 +8,7 @@ use super::table::{Node, Table};
 use crate::scene::model::{Inputs, Item, ItemCode, ItemId, Stack};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned, closest};
 
-/// Where an item or a stage asks to stand.
+/// Where an item or a stage is placed, from its `before` or `after` key.
 pub struct Placement {
     pub neighbour: Spanned<String>,
     pub after: bool,
@@ -138,7 +138,7 @@ pub fn change(stack: &mut Stack, id: ItemId, mut table: Table<'_>, sink: &mut Di
     *stack = arrange(entries.collect(), sink);
 }
 
-/// Sets an input, in the place of any that it inherits.
+/// Sets an input, replacing any inherited value.
 pub fn set_input(
     inputs: &mut Inputs,
     key: Spanned<String>,
@@ -228,7 +228,7 @@ fn arrange(entries: Vec<Entry>, sink: &mut Diagnostics) -> Stack {
             None => order.push(index),
         }
     }
-    // Items that follow one neighbour keep their order in the file.
+    // Items that are placed after the same item keep their order in the file.
     let mut followers: Vec<(usize, usize)> = Vec::new();
     while let Some(ready) = waiting
         .iter()

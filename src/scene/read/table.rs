@@ -1,4 +1,4 @@
-//! Typed access to TOML values that reports each mistake and carries on.
+//! Typed access to TOML values. It reports each error and continues.
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::notes::{self, Keys, note, reference};
 use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, quoted_list};
 
-/// Of emitters, of items in a stack, and so on.
+/// The limit on the number of emitters, items in a stack, and so on.
 const MAX_ENTRIES: usize = 1024;
 
 /// A TOML value, with the key that holds it for messages.
@@ -104,7 +104,7 @@ impl<'a> Node<'a> {
         ))
     }
 
-    /// A name that can stand in a path such as `sparks/particle_update`.
+    /// A name that is valid in a path such as `sparks/particle_update`.
     pub fn name(&self) -> Read<Spanned<String>> {
         let name = self.string()?;
         if name.value.is_empty() || name.value.contains(['/', '\0']) {
@@ -181,7 +181,7 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// A string of WGSL, with the place in the file of each of its bytes.
+    /// A string of WGSL, with the file offset of each of its bytes.
     pub fn snippet(&self) -> Read<Arc<Snippet>> {
         let text = self.string()?.value;
         let offsets = string_offsets(self.span.text(), &text)
@@ -225,7 +225,7 @@ fn string_offsets(raw: &str, decoded: &str) -> Vec<usize> {
     offsets
 }
 
-/// A table whose keys are taken one by one. What is left over is unknown.
+/// A table whose keys are consumed one by one. Leftover keys are reported as unknown.
 pub struct Table<'a> {
     pub span: Span,
     entries: Vec<(Span, Node<'a>)>,
@@ -287,7 +287,7 @@ impl<'a> Table<'a> {
             .as_str()
     }
 
-    /// Reports the key as missing in the end, unless it is given.
+    /// Makes `finish` report the key if it is missing.
     pub fn require(&mut self, key: &'static str) {
         if !self.has(key) {
             self.missing.push(key);
@@ -361,7 +361,8 @@ impl<'a> Table<'a> {
         self.optional(key, sink, read)
     }
 
-    /// The key that decides which other keys the table has. Without it, they cannot be judged.
+    /// Reads the key that decides which other keys are valid. Without it, the others cannot be
+    /// checked.
     pub fn kind<T: Copy>(
         &mut self,
         key: &'static str,

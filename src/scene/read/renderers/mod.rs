@@ -1,4 +1,5 @@
-//! Reads an `[[emitter.renderer]]`. Each kind of renderer is one file here, and one row of `RENDERERS`.
+//! Reads an `[[emitter.renderer]]`. Each kind of renderer is one file here, and one row of
+//! `RENDERERS`.
 
 mod keys;
 mod mesh;
