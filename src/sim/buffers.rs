@@ -28,13 +28,13 @@ pub struct SharedBuffers {
     pub dispatch_args: wgpu::Buffer,
     /// A copy of the colliders' part of `state`, since a uniform is cheaper to read.
     pub scene: wgpu::Buffer,
-    /// The numbers from 0, one at each dynamic offset, which tell a pass its substep and iteration.
+    /// The integers from 0, one per dynamic offset. They tell a pass its substep and iteration.
     pub ordinals: wgpu::Buffer,
     params: wgpu::Buffer,
     /// Where each kernel's block starts in `params`, in bytes.
     pub params_offsets: IndexVec<KernelId, u32>,
     pub group: wgpu::BindGroup,
-    /// Takes the place of an emitter's columns for the kernels that size dispatches.
+    /// Bound instead of an emitter's columns for the kernels that size dispatches.
     pub dispatch_args_group: wgpu::BindGroup,
 }
 

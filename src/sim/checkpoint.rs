@@ -1,4 +1,4 @@
-//! A copy of a simulation between two steps, to go back to.
+//! A copy of a simulation's state between two steps, for rewinding.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::program::{Value, ValueId, fault_record};
 #[derive(Clone)]
 pub struct Checkpoint {
     pub step: u32,
-    /// The version that it is a state of.
+    /// The version of the scene that the state belongs to.
     pub executable: Arc<Executable>,
     pub values: IndexVec<ValueId, Value>,
     pub buffer: wgpu::Buffer,
@@ -23,7 +23,7 @@ pub struct Checkpoint {
 }
 
 impl Simulation {
-    /// All that lasts from one step to the next: each buffer, the first byte, and how many.
+    /// All state that persists between steps, as a buffer, a byte offset and a size.
     fn persistent_ranges(&self) -> impl Iterator<Item = (&wgpu::Buffer, u64, u64)> {
         let columns = self
             .emitters
@@ -51,7 +51,8 @@ impl Simulation {
         self.persistent_ranges().map(|(_, _, bytes)| bytes).sum()
     }
 
-    /// `None` if it does not fit one buffer. A `spare` one of the right size is used again.
+    /// `None` if the state does not fit in one buffer. A `spare` buffer of the right size is
+    /// reused.
     pub fn checkpoint(&self, spare: Option<wgpu::Buffer>) -> Option<Checkpoint> {
         let (gpu, bytes) = (&self.gpu, self.checkpoint_bytes());
         let create = || {
@@ -89,7 +90,7 @@ impl Simulation {
         })
     }
 
-    /// A simulation of its own, with its own memory.
+    /// Creates an independent simulation, with its own memory.
     pub fn from_checkpoint(gpu: &Gpu, checkpoint: &Checkpoint) -> Result<Self, String> {
         let (mut simulation, _) = Self::new(
             gpu,

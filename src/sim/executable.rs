@@ -17,7 +17,8 @@ pub struct Executable {
     pub(super) layouts: KernelLayouts,
 }
 
-/// Groups 0 and 1 of every kernel, as `shaders/kernel/bindings.wgsl` and `columns.wgsl` declare them.
+/// Groups 0 and 1 of every kernel, as `shaders/kernel/bindings.wgsl` and `columns.wgsl` declare
+/// them.
 #[derive(Clone)]
 pub struct KernelLayouts {
     pub shared: wgpu::BindGroupLayout,

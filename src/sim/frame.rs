@@ -36,7 +36,7 @@ impl From<Camera> for Viewpoint {
 }
 
 impl Simulation {
-    /// What the last step saw, but from another camera.
+    /// The last step's uniform, but with another camera.
     pub fn last_frame(&self, camera_position: Vec3, camera_forward: Vec3) -> Frame {
         Frame {
             camera_position,

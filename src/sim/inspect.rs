@@ -32,7 +32,7 @@ impl AttributeValue {
             .zip(self.words.iter().copied())
     }
 
-    /// A zero that changes its sign is no change.
+    /// Treats 0.0 and -0.0 as equal.
     fn differs_from(&self, other: &Self) -> bool {
         self.scalars()
             .zip(&other.words)
@@ -65,7 +65,7 @@ pub struct TraceEntry {
 #[derive(Default)]
 pub struct Trace {
     pub entries: Vec<TraceEntry>,
-    /// Whether there was more than fits.
+    /// Whether the trace overflowed its buffer.
     pub is_cut_short: bool,
 }
 
@@ -122,7 +122,8 @@ impl Trace {
         }
     }
 
-    /// The entries of each pass, under a title that numbers its substep and iteration if there are several.
+    /// The entries of each pass, under a title that numbers its substep and iteration if there are
+    /// several.
     pub fn passes(&self) -> impl Iterator<Item = (String, &[TraceEntry])> {
         let has_substeps = self.entries.iter().any(|entry| entry.substep > 0);
         self.entries
@@ -166,7 +167,8 @@ impl Trace {
     }
 }
 
-/// The steps in `Simulation::inspected` at which the selected particle was alive, each with its attributes.
+/// The steps in `Simulation::inspected` at which the selected particle was alive, each with its
+/// attributes.
 pub fn decode_inspected<'a>(
     program: &'a Program,
     selected: &Selected,
@@ -270,7 +272,8 @@ impl Simulation {
             .map(|(_, readings)| readings))
     }
 
-    /// Measures the distance to the colliders over a parallelogram: a corner, and two edges from it.
+    /// Measures the distance to the colliders over a parallelogram: a corner, and two edges from
+    /// it.
     pub fn sdf_slice(&self, plane: [glam::Vec3; 3]) {
         let Some(kernel) = self.program().debugging.sdf_slice_kernel else {
             return;

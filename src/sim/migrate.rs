@@ -1,4 +1,4 @@
-//! Creates a version of a scene beside the running one, and carries the state across by name.
+//! Creates a new version of a scene beside the running one, and migrates the state by name.
 
 use std::sync::Arc;
 
@@ -102,7 +102,7 @@ impl Simulation {
         }
         new.refresh(new.emitters.indices(), &mut encoder);
         new.refresh_colliders(&mut encoder);
-        // Outside a step, nothing is a fault yet.
+        // Faults that are raised outside a step do not count.
         encoder.clear_buffer(
             &new.buffers.atomics,
             0,
@@ -152,7 +152,8 @@ impl Simulation {
             encoder,
         );
         self.carry_record(old, &before.record, &emitter.record, encoder);
-        // With this flag cleared, `shaders/modules/transform.wgsl` treats the new position as a jump, not as motion.
+        // With this flag cleared, `shaders/modules/transform.wgsl` treats the new position as a
+        // jump, not as motion.
         let placed = emitter
             .record
             .variables
@@ -300,7 +301,8 @@ impl Simulation {
     }
 }
 
-/// An emitter that has not started. It shares the earlier version's columns if they need no change.
+/// Creates an emitter that has not started. It reuses the old version's columns if the layout is
+/// the same.
 fn fresh_emitter(
     gpu: &Gpu,
     executable: &Executable,

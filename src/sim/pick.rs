@@ -18,13 +18,14 @@ pub struct Grab {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pickable {
     All,
-    /// Those that are not pinned.
+    /// Only particles that are not pinned.
     Free,
     FreeInChains,
 }
 
 impl Simulation {
-    /// The particle nearest to a ray, within its own size or `slack` radians, among those that the filter shows. This waits for the GPU.
+    /// The particle nearest to a ray, within its own size or `slack` radians, among those that the
+    /// filter shows. This waits for the GPU.
     pub fn pick(
         &self,
         origin: Vec3,
@@ -75,7 +76,7 @@ impl Simulation {
             {
                 let depth = (position - origin).dot(direction);
                 let miss = position.distance(origin + direction * depth);
-                // Of those that are about as near to the ray, the front one wins.
+                // Among particles about equally close to the ray, prefer the one in front.
                 let score = depth + 10.0 * miss;
                 if depth > 0.0
                     && miss < (slack * depth).max(f32::from_bits(sizes[slot]) / 2.0)

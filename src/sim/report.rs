@@ -12,7 +12,7 @@ use crate::scene::EmitterId;
 
 type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 
-/// Serialises without building a tree first, which a million particles would not afford.
+/// Serialises without building a JSON tree, which would be too large for a million particles.
 pub struct Report<'a> {
     pub simulation: &'a Simulation,
     status: Status,
@@ -23,7 +23,8 @@ pub struct Report<'a> {
 }
 
 impl Simulation {
-    /// Reads the named attributes of particles and cells, or else all that are stored. This waits for the GPU.
+    /// Reads the named attributes of particles and cells, or else all that are stored. This waits
+    /// for the GPU.
     pub fn report(&self, attributes: Option<&[String]>) -> Result<Report<'_>, String> {
         let status = self.read_status()?;
         let mut particles = IndexVec::new();
@@ -86,7 +87,7 @@ impl Simulation {
         read.collect()
     }
 
-    /// An attribute of all the living of an emitter, page by page.
+    /// Reads an attribute of all living particles of an emitter, page by page.
     pub fn read_whole_column(
         &self,
         emitter: EmitterId,
@@ -102,7 +103,8 @@ impl Simulation {
             .concat())
     }
 
-    /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the GPU.
+    /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the
+    /// GPU.
     pub fn read_column(
         &self,
         emitter: EmitterId,
@@ -246,7 +248,7 @@ impl Serialize for Report<'_> {
 }
 
 pub fn to_json(ty: &Type, words: &[u32]) -> serde_json::Value {
-    // By way of text, so that an f32 keeps its short form.
+    // Convert through text, so an f32 keeps its shortest decimal form.
     serde_json::to_string(&Typed(ty, words))
         .and_then(|text| serde_json::from_str(&text))
         .unwrap_or_default()

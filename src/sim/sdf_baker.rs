@@ -51,7 +51,8 @@ impl<'a> SdfBaker<'a> {
             u64::from(grid.size.element_product()) * 4,
             Usage::STORAGE | Usage::COPY_SRC,
         );
-        // One slab at a time, so that the window can draw in between and no driver's watchdog fires.
+        // One slab at a time, so that the window can draw in between and no driver's watchdog
+        // fires.
         for first_layer in (0..grid.size.z).step_by(GROUP.z as usize) {
             let words = [
                 grid.origin.extend(grid.cell).to_array().map(f32::to_bits),

@@ -1,4 +1,4 @@
-//! One version of a scene, running.
+//! A running simulation of one version of a scene.
 
 use std::sync::Arc;
 
@@ -92,7 +92,8 @@ impl Simulation {
         &self.values
     }
 
-    /// Replaces a value. Returns the emitter that restarted because the change could not otherwise show.
+    /// Replaces a value. Returns the emitter that restarted because the change could not otherwise
+    /// show.
     pub fn set_value(&mut self, index: ValueId, value: Value) -> Option<EmitterId> {
         let restarts = value.restarts.filter(|emitter| {
             self.emitters[*emitter].started && value.words != self.values[index].words
@@ -137,7 +138,8 @@ impl Simulation {
         kernels.for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
     }
 
-    /// Puts the colliders where the last step would have left them. The next step moves them on from there.
+    /// Sets the colliders' poses to those of the last step, so the next step's motion starts from
+    /// there.
     pub(super) fn refresh_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.upload_inputs(self.step.saturating_sub(1));
         if let Some(kernel) = self.program().colliders.kernel {
@@ -265,7 +267,8 @@ impl Simulation {
             timestamp_writes,
         });
         if self.gpu.is_software {
-            // Once it has drawn, lavapipe holds a timestamp back until a barrier. This causes one.
+            // After any draw, lavapipe delays a timestamp until the next barrier. This forces a
+            // barrier.
             self.bind(&mut compute, pass.kernels[0], 0, 0);
             compute.dispatch_workgroups(0, 0, 0);
         }
@@ -298,7 +301,7 @@ impl Simulation {
         }
     }
 
-    /// Makes a kernel ready, and says where the size of its dispatch is, if only the GPU knows it.
+    /// Binds a kernel. For an indirect dispatch, returns the offset of its arguments.
     fn bind(
         &self,
         compute: &mut wgpu::ComputePass<'_>,

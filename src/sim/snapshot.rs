@@ -1,4 +1,4 @@
-//! One emitter's particles, copied to the CPU without holding up a frame.
+//! One emitter's particles, copied to the CPU without blocking a frame.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::gpu::{Gpu, Readback};
 use crate::program::{Column, Layout, record};
 use crate::scene::EmitterId;
 
-/// A copy that is on its way. Another thread can wait for it.
+/// A copy in progress. Another thread can wait for it.
 pub struct PendingSnapshot {
     gpu: Gpu,
     readbacks: [Readback; 3],

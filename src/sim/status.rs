@@ -1,4 +1,5 @@
-//! The small part of the state that is read often: counts, system and emitter attributes, and the first fault.
+//! The small part of the state that is read often: counts, system and emitter attributes, and the
+//! first fault.
 
 use std::fmt;
 
@@ -98,7 +99,7 @@ impl Status {
         }
     }
 
-    /// With those of its further pages.
+    /// Includes the counts of the emitter's extra pages.
     pub fn whole_counts(&self, program: &Program, emitter: EmitterId) -> Counts {
         Counts {
             alive: program
@@ -109,7 +110,7 @@ impl Status {
         }
     }
 
-    /// The numbers behind an emitter's `events` or `handlers`.
+    /// The counter values for an emitter's `events` or `handlers`.
     pub fn counters<'a>(
         &'a self,
         named: &'a [(String, u32)],
@@ -195,7 +196,7 @@ impl Simulation {
     }
 }
 
-/// Follows a simulation's status a frame or two behind, without waiting.
+/// Polls a simulation's status without waiting, so it lags by a frame or two.
 pub struct Monitor {
     readback: Readback,
     pub latest: Option<Status>,
@@ -214,7 +215,7 @@ impl Monitor {
         }
     }
 
-    /// Drops the status that is on its way.
+    /// Discards the pending readback.
     pub fn forget(&mut self, simulation: &Simulation) {
         self.readback = Self::new(simulation).readback;
     }
