@@ -1,4 +1,4 @@
-//! Writes a file all or nothing.
+//! Writes a file atomically: either all of it appears, or none.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-/// The hidden files that exist, since nothing is dropped when a signal ends the process.
+/// The temporary files that exist. They are tracked because no destructor runs when a signal ends
+/// the process.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -22,7 +23,8 @@ pub struct AtomicFile {
     hidden: PendingFile,
 }
 
-/// A hidden file beside its destination, with the same extension. Dropped before `publish`, it is removed.
+/// A hidden temporary file beside its destination, with the same extension. It is removed if
+/// dropped before `publish`.
 pub struct PendingFile {
     path: TempPath,
     destination: PathBuf,
@@ -73,7 +75,7 @@ impl AtomicFile {
         })
     }
 
-    /// Where it is meanwhile.
+    /// The temporary path.
     pub fn path(&self) -> &Path {
         &self.hidden.path
     }
@@ -82,7 +84,7 @@ impl AtomicFile {
         self.hidden.failure(cause)
     }
 
-    /// Leaves it whole but hidden.
+    /// Finishes writing, but does not publish the file yet.
     pub fn close(self) -> Result<PendingFile, String> {
         self.writer
             .into_inner()
@@ -94,7 +96,7 @@ impl AtomicFile {
         self.close()?.publish()
     }
 
-    /// Removes every draft and ends the process.
+    /// Removes every temporary file and ends the process.
     pub fn abandon_all(status: i32) -> ! {
         let unfinished = unfinished();
         unfinished

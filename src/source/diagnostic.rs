@@ -140,7 +140,7 @@ impl Diagnostic {
             chars: term::Chars::ascii(),
             ..Default::default()
         };
-        // A closed output has nowhere to report to.
+        // Ignore write errors: there is nowhere left to report them.
         let _ = term::emit_to_write_style(out, &config, &files, &report);
     }
 
@@ -162,7 +162,8 @@ impl Diagnostic {
     }
 }
 
-/// The diagnostics of one run. A message is kept once for a place, however many stacks reach it.
+/// The diagnostics of one run. Duplicates of a message at one span are dropped, however many stacks
+/// report it.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics(Vec<Diagnostic>);
 

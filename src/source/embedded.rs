@@ -14,7 +14,8 @@ static FOLDERS: [(&str, Dir<'_>); 3] = [
 /// The first part of a built-in file's path.
 const EMBEDDED: &str = "<plunge>";
 
-/// Where these folders are. A binary inside its checkout reads them from the disk, so that edits to them reload.
+/// Where these folders are. A binary inside its checkout reads them from the disk, so that edits to
+/// them reload.
 pub static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     let inside = std::env::current_exe().is_ok_and(|binary| binary.starts_with(checkout));

@@ -1,7 +1,7 @@
-//! The one cache of a build: parsed files, compiled emitters, GPU pipelines and so on.
+//! The build's only cache: parsed files, compiled emitters, GPU pipelines and so on.
 //!
-//! A result is stored under its type and a hash of its inputs. It keeps alive the results that were used to make it,
-//! so those are still there when it has to be made again.
+//! A result is stored under its type and a hash of its inputs. It keeps alive the results that it
+//! was made from, so they are still cached when it must be rebuilt.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -13,7 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use super::span::hash_of;
 use super::vfs::{Dependency, Vfs};
 
-/// Identifies one computed result, so that a later step can use it as a key instead of hashing the result.
+/// Identifies one computed result, so that a later step can use it as a key instead of hashing the
+/// result.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Version(u64);
 
@@ -34,7 +35,8 @@ struct Entry {
 #[derive(Default)]
 struct State {
     entries: HashMap<(TypeId, u64), Weak<Entry>>,
-    /// The entries used since the last `forget_unused`, and those used before it. Only these two own entries.
+    /// The entries used since the last `forget_unused`, and those used before it. Only these two
+    /// own entries.
     used: Vec<Arc<Entry>>,
     kept: Vec<Arc<Entry>>,
 }
@@ -44,7 +46,8 @@ struct State {
 pub struct Memo(Mutex<State>);
 
 impl Memo {
-    /// Calls `make` unless there is a result for the key. The key must cover all that `make` depends on.
+    /// Calls `make` unless there is a result for the key. The key must cover all that `make`
+    /// depends on.
     pub fn get<T: Any + Send + Sync>(&self, key: impl Hash, make: impl FnOnce() -> T) -> Arc<T> {
         let Ok(value) = self.try_get::<T, Infallible>(key, |_| Ok(make()));
         value
@@ -60,7 +63,8 @@ impl Memo {
         self.get_or_insert(hash, |_| true, || Ok((make(hash)?, Vec::new())))
     }
 
-    /// Like `get`, for a `make` that reads files. The result is made again when one of those has changed.
+    /// Like `get`, for a `make` that reads files. The result is made again when one of those has
+    /// changed.
     pub fn get_reading<T: Any + Send + Sync>(
         &self,
         vfs: &Vfs,
@@ -88,8 +92,9 @@ impl Memo {
         )
     }
 
-    /// Drops what no build has used since the last call. Call it after a successful build: a failed one stops early,
-    /// and the next save needs the rest again.
+    /// Drops the entries that no build has used since the last call. Call it only after a
+    /// successful build: a failed one stops early, and the next build needs the entries that it did
+    /// not reach.
     pub fn forget_unused(&self) {
         let mut state = self.state();
         state.kept = std::mem::take(&mut state.used);

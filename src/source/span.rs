@@ -123,7 +123,8 @@ impl fmt::Debug for Span {
     }
 }
 
-/// Moves spans from an earlier version of a file to the present one, for a range of text that has not changed.
+/// Moves spans from an earlier version of a file to the present one, for a range of text that has
+/// not changed.
 ///
 /// This lets a cached result, which holds spans, be used after an edit elsewhere in its file.
 #[derive(Clone)]

@@ -12,7 +12,8 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// A larger file is compared by its size and time, instead of being read again.
 const SMALL_BYTES: u64 = 256 << 10;
 
-/// Relative paths are joined to this, so they still work after the working folder has been replaced.
+/// Relative paths are joined to this, so they still work after the working folder has been
+/// replaced.
 static WORKING_FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
@@ -56,7 +57,8 @@ impl Storage {
         })
     }
 
-    /// `None` for a small file, and for one so new that another write could leave its time the same.
+    /// `None` for a small file, and for one so new that another write could leave its time the
+    /// same.
     pub fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = self
             .has_disk
@@ -111,7 +113,8 @@ impl Storage {
             Some((inside(rest.next()?), rest.next().is_some()))
         }));
         listing.retain(|(path, is_folder)| {
-            // Editors' lock and swap files are hidden or have other extensions. Cargo tags its build folder.
+            // Editors' lock and swap files are hidden or have other extensions. Cargo tags its
+            // build folder.
             let hidden = path
                 .file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -153,7 +156,8 @@ pub fn absolute(path: &Path) -> PathBuf {
     normalize(&WORKING_FOLDER.join(path), Path::is_symlink)
 }
 
-/// Removes `.` and `folder/..`. The second stays after a link, where it leads somewhere else.
+/// Removes `.` and `folder/..`. The latter is kept if `folder` is a symbolic link, because it then
+/// leads elsewhere.
 pub fn normalize(path: &Path, is_link: impl Fn(&Path) -> bool) -> PathBuf {
     let mut clean = PathBuf::new();
     for component in path.components() {

@@ -1,7 +1,7 @@
 //! The virtual file system, through which all scenes, modules, shaders and data are read.
 //!
-//! A `Vfs` is a snapshot: it answers a question once and then repeats that answer. So one build sees one version of each
-//! file, and can later be tested for being out of date.
+//! A `Vfs` is a snapshot: it caches the result of each query. So one build sees one version of each
+//! file, and can later be checked for staleness.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ enum Question {
     Find(&'static str),
 }
 
-/// A question about a path, with a hash of the answer.
+/// A query about a path, with a hash of its result.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Dependency(Question, Arc<Path>, u64);
 
@@ -51,7 +51,7 @@ struct Snapshot {
 pub struct Vfs {
     storage: Storage,
     snapshot: Mutex<Snapshot>,
-    /// The questions asked during `record`.
+    /// The queries made during `record`.
     log: Mutex<Option<Vec<Dependency>>>,
 }
 
@@ -183,7 +183,8 @@ impl Vfs {
             .or_insert_with(|| self.storage.metadata(path))
     }
 
-    /// The path without links, which identifies a file. A path that is not on the disk stays as it is.
+    /// The path without links, which identifies a file. A path that is not on the disk stays as it
+    /// is.
     pub fn real_path(&self, path: &Path) -> PathBuf {
         self.note(Question::RealPath, path);
         self.unlogged_real_path(path)
@@ -199,7 +200,8 @@ impl Vfs {
         real.unwrap_or_else(|| path.into())
     }
 
-    /// Every file with the extension at any depth below a folder, sorted. A missing folder has none.
+    /// Every file with the extension at any depth below a folder, sorted. A missing folder has
+    /// none.
     pub fn find(&self, folder: &Path, extension: &'static str) -> Arc<[PathBuf]> {
         self.note(Question::Find(extension), folder);
         self.unlogged_find(folder, extension).0
@@ -247,8 +249,8 @@ impl Vfs {
         storage::normalize(path, |path| self.metadata(path).is_link)
     }
 
-    /// Resolves a path relative to the file that names it. If that file is a link and nothing is found beside the link,
-    /// the folder of the link's target is tried.
+    /// Resolves a path relative to the file that names it. If that file is a link and nothing is
+    /// found beside the link, the folder of the link's target is tried.
     pub fn beside(&self, named_at: &Span, relative: &str) -> PathBuf {
         let within = |folder: &Path| self.normalize(&folder.join(relative));
         let near = within(named_at.file.path.parent().unwrap_or(Path::new("")));
@@ -270,7 +272,8 @@ impl Vfs {
         )
     }
 
-    /// A folder stands for its `scene.toml`, and a bare name that is not a file for a scene of the gallery.
+    /// Resolves a scene argument. A folder means its `scene.toml`, and a bare name that is not a
+    /// file means a gallery scene.
     pub fn find_scene(&self, given: &Path) -> PathBuf {
         if self.metadata(&given.join("scene.toml")).is_file {
             return given.join("scene.toml");
@@ -297,7 +300,7 @@ impl Vfs {
             .collect()
     }
 
-    /// Runs a job, and also returns what it asked about files.
+    /// Runs a job, and also returns the file queries that it made.
     pub(super) fn record<T>(&self, job: impl FnOnce() -> T) -> (T, Vec<Dependency>) {
         let outer = lock(&self.log).replace(Vec::new());
         let result = job();
@@ -310,9 +313,9 @@ impl Vfs {
         (result, asked)
     }
 
-    /// Whether this snapshot gives the same answers. If so, they count as asked.
+    /// Whether this snapshot gives the same results. If so, they are recorded as dependencies.
     pub(super) fn still_holds(&self, dependencies: &[Dependency]) -> bool {
-        // They are in the order of asking, so this reads no file that the job would not read now.
+        // Dependencies are in query order, so this reads no file that the job would not read now.
         let holds = dependencies
             .iter()
             .all(|Dependency(question, path, answer)| self.answer(*question, path) == *answer);
@@ -344,7 +347,7 @@ impl Vfs {
         }
     }
 
-    /// Whether a new snapshot would give another answer to anything that was asked.
+    /// Whether a new snapshot would give a different result for any query so far.
     pub fn is_stale(&self) -> bool {
         let (storage, snapshot) = (&self.storage, self.snapshot());
         let has_changed = |(path, file): (&PathBuf, &File)| {
