@@ -21,10 +21,11 @@ use crate::live::{
 
 const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on Debian: `sudo apt install \
     libxkbcommon-x11-0 libxcursor1 libxi6`). Without a display, use `--headless`, `render` or `sim`.";
-/// Panels and readbacks take a few frames to catch up with a change. After them a paused window idles.
+/// Panels and readbacks take a few frames to catch up with a change. After them a paused window
+/// idles.
 const SETTLING_FRAMES: u32 = 12;
 const FRAME_TIME: Duration = Duration::from_micros(4000);
-/// Frames would disturb the timing of modules.
+/// Drawing frames would disturb the timing of modules.
 const ESTIMATING_PAUSE: Duration = Duration::from_millis(400);
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
 
@@ -138,7 +139,8 @@ impl App {
 }
 
 impl App {
-    /// Does some work on the open window. If the device is lost meanwhile, this moves to a new one and returns `None`.
+    /// Does some work on the open window. If the device is lost meanwhile, this moves to a new one
+    /// and returns `None`.
     fn with_device<T>(&mut self, work: impl FnOnce(&mut Open) -> T) -> Option<T> {
         let open = self.open.as_mut()?;
         let (gpu, step) = (open.session.gpu.clone(), open.session.steps_taken());
@@ -165,7 +167,7 @@ impl Open {
     fn on_new_device(mut self, step: u32) -> Result<Self, String> {
         let window = self.canvas.window.clone();
         self.workbench.layout.exchange(&mut self.canvas.imgui, true);
-        // There can be only one imgui, and one swap chain for a window.
+        // Only one imgui context can exist, and only one swap chain per window.
         self.session.gpu.unless_lost(|| drop(self.canvas));
         self.canvas = Canvas::new(window)?;
         self.workbench.move_to(&self.canvas.gpu, Layout::load());
@@ -212,7 +214,7 @@ impl Open {
             ));
         }
         if !shown {
-            // With nothing presented, nothing else keeps the steps from piling up.
+            // When nothing is presented, only this wait stops steps from piling up in the queue.
             self.session.gpu.wait();
         }
         let profiler = &mut self.workbench.profiler;
@@ -281,14 +283,14 @@ impl ApplicationHandler<Wake> for App {
         let Some(open) = &mut self.open else { return };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            // Frames are drawn below, since a hidden window is not asked to redraw and must still simulate.
-            // But Windows and macOS send nothing else while the window is being resized.
+            // Frames are normally drawn below, because a hidden window gets no redraw requests and
+            // must still simulate. But during a resize, Windows and macOS send only this event.
             WindowEvent::RedrawRequested if !cfg!(target_os = "linux") => {
                 _ = self.with_device(Open::frame)
             }
             WindowEvent::RedrawRequested => open.frames_wanted = open.frames_wanted.max(1),
             event => {
-                // imgui takes one key a frame, so quick typing needs more of them.
+                // imgui handles one key per frame, so fast typing needs extra frames.
                 let queued = if matches!(event, WindowEvent::KeyboardInput { .. }) {
                     2
                 } else {
@@ -351,7 +353,7 @@ impl ApplicationHandler<Wake> for App {
         self.open
             .iter_mut()
             .for_each(|open| open.workbench.layout.exchange(&mut open.canvas.imgui, true));
-        // The surface must go before the connection to the display does.
+        // The surface must be dropped before the display connection.
         self.open = None;
     }
 }

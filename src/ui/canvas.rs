@@ -1,4 +1,4 @@
-//! Joins winit, imgui and wgpu: input goes in, and frames come out.
+//! Connects winit, imgui and wgpu: forwards input and presents frames.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +18,8 @@ pub struct Frame<'a> {
     pub ui: &'a imgui::Ui,
     pub fonts: Fonts,
     pub renderer: &'a mut imgui_wgpu::Renderer,
-    /// Whether imgui's colours are taken as sRGB and converted, which a texture that it shows must match.
+    /// Whether imgui's colours are converted from sRGB to linear. Textures that it shows must
+    /// match.
     pub is_linear: bool,
 }
 
@@ -47,7 +48,8 @@ impl Canvas {
     pub fn new(window: Arc<Window>) -> Result<Self, String> {
         use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
         let instance = Gpu::instance();
-        // Without a driver there is no surface either, and the adapter's error says what to install.
+        // Without a driver there is no surface either, and the adapter's error says what to
+        // install.
         let surface = instance.create_surface(window.clone());
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let surface = surface.map_err(|error| format!("cannot draw to the window: {error}"))?;
@@ -56,7 +58,7 @@ impl Canvas {
             .as_ref()
             .ok_or("the window needs an adapter of its own")?;
         let offered = surface.get_capabilities(adapter).formats;
-        // imgui's text is made to be blended without conversion.
+        // imgui's text is designed to be blended in sRGB space.
         let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
             .into_iter()
             .find(|format| offered.contains(format));
@@ -127,7 +129,7 @@ impl Canvas {
         );
     }
 
-    /// Draws a frame to the window, and says whether it could: a minimised window takes none.
+    /// Draws a frame to the window, and returns whether it could. A minimised window accepts none.
     pub fn present(&mut self, panels: impl FnOnce(&mut Frame<'_>)) -> bool {
         let size = self.window.inner_size();
         if size.width == 0 || size.height == 0 || self.is_occluded {
@@ -201,10 +203,12 @@ impl Canvas {
         }
         let io = self.imgui.io_mut();
         io.update_delta_time(std::mem::replace(&mut self.last_frame, Instant::now()).elapsed());
-        // imgui takes each press and release in a frame of its own, so slow frames stretch a double click.
+        // imgui handles each press and release in a separate frame, so slow frames lengthen a
+        // double click.
         io.mouse_double_click_time = 0.3 + 2.0 * io.delta_time.min(0.5);
         io.display_framebuffer_scale = [scale; 2];
-        // A hair less, or a fractional scale rounds a scissor rectangle to outside the texture.
+        // Slightly smaller, or a fractional scale could round a scissor rectangle to outside the
+        // texture.
         io.display_size =
             [target.width(), target.height()].map(|side| (side as f32 - 0.01) / scale);
         let ui = self.imgui.new_frame();
@@ -235,7 +239,8 @@ impl Canvas {
                 color_attachments,
                 ..Default::default()
             });
-            // Its one error is a texture that is not registered, and the viewport registers its own first.
+            // Its one error is a texture that is not registered, and the viewport registers its own
+            // first.
             _ = self
                 .renderer
                 .render(lists, &self.gpu.queue, &self.gpu.device, &mut pass);

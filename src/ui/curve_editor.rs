@@ -1,4 +1,4 @@
-//! A popup in which a curve's keys, or a gradient's stops, are dragged.
+//! A popup for dragging a curve's keys or a gradient's stops.
 
 use glam::{Vec2, Vec4};
 use imgui::{Drag, MouseButton, Ui};
@@ -14,11 +14,11 @@ const REACH: f32 = 9.0;
 #[derive(Default)]
 pub struct CurveEditor {
     key: usize,
-    /// While a key is dragged: its component, and the time and value at the corners, which stay still meanwhile.
+    /// During a drag: the key's component, and the plot's bounds, which stay fixed until it ends.
     drag: Option<(usize, [Vec2; 2])>,
 }
 
-/// The corners of a box around the keys, with some room.
+/// The bounding box of the keys, with a margin.
 fn frame(curve: &Curve) -> [Vec2; 2] {
     let [start, end] = curve.time_range();
     let values = curve
@@ -37,7 +37,7 @@ fn frame(curve: &Curve) -> [Vec2; 2] {
 }
 
 impl CurveEditor {
-    /// Says whether the track changed.
+    /// Returns whether the curve changed.
     pub fn show(&mut self, ui: &Ui, curve: &mut Curve, is_color: bool) -> bool {
         let before = curve.keys.clone();
         self.key = self.key.min(curve.keys.len() - 1);
@@ -67,7 +67,7 @@ impl CurveEditor {
             if is_color { 1 } else { curve.size },
         );
         let share = (mouse - corner) / size;
-        // Three digits of the span are enough, and keep the file tidy.
+        // Round to three digits of the visible range, which keeps the saved file tidy.
         let grain = (high - low).map(|span| 10.0_f32.powf(2.0 - span.log10().floor()));
         let pointed =
             ((low + (high - low) * Vec2::new(share.x, 1.0 - share.y)) * grain).round() / grain;

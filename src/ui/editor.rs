@@ -1,4 +1,4 @@
-//! Opens a place in a file in the user's editor.
+//! Opens a source location in the user's editor.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use crate::live::{Event, Session};
 use crate::source::Span;
 
-/// How editors take a line, and whether they need a terminal.
+/// Each editor's syntax for a line number, and whether it needs a terminal.
 const EDITORS: [(&[&str], &str, bool); 6] = [
     (
         &["code", "codium", "cursor"],

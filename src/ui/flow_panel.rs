@@ -1,4 +1,5 @@
-//! The data flow of an emitter: its modules from left to right, and a line for each attribute or event that they hand on.
+//! An emitter's data flow: its modules from left to right, and a line for each attribute or event
+//! that they pass on.
 
 use imgui::Ui;
 
@@ -93,7 +94,8 @@ impl FlowPanel {
         ui.dummy([x - left, row_y(resources.len()) - top]);
     }
 
-    /// The system's modules, the emitter's, and those of others that use what it has; and what they touch, in order of first use.
+    /// The modules of the system, of the emitter, and of other emitters that use it. Also returns
+    /// their resources, in order of first use.
     fn in_view<'a>(&self, flow: &'a Flow) -> (Vec<&'a FlowNode>, Vec<&'a Resource>) {
         let is_own = |emitter: Option<EmitterId>| emitter.is_none_or(|index| index == self.emitter);
         let touched = |node: &'a FlowNode| {

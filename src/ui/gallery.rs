@@ -24,7 +24,7 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    /// A `scene` of the user's own comes first, so that there is a way back to it.
+    /// The user's own `scene` is listed first, so they can return to it.
     pub fn new(scene: &Path) -> Self {
         let files = Vfs::on_disk();
         let mut paths = files.gallery();
@@ -104,7 +104,7 @@ impl Gallery {
                 };
             }
             ui.separator();
-            // Of one height, or the names would move from under the mouse.
+            // A fixed height, so the list does not move under the mouse.
             ui.child_window("about")
                 .size([0.0, 2.0 * ui.text_line_height() + 2.0])
                 .scroll_bar(false)

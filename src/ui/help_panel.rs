@@ -1,4 +1,4 @@
-//! The keys and the mouse.
+//! The help panel: keyboard and mouse controls.
 
 use imgui::Ui;
 

@@ -201,7 +201,8 @@ fn number(
     let changed = changed && (value as f32).is_finite();
     if changed {
         *word = match scalar {
-            // A dragged value is rounded as it is shown, so that it is tidy when saved. A typed one is kept.
+            // A dragged value is rounded as it is shown, so that it is tidy when saved. A typed one
+            // is kept.
             Scalar::F32 if ui.is_mouse_down(MouseButton::Left) && in_file.len() == 1 => {
                 brief(value as f32)
                     .parse()

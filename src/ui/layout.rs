@@ -43,7 +43,7 @@ pub struct Layout {
     /// Hides every panel for the moment.
     pub is_bare: bool,
     closed: Vec<Panel>,
-    /// Those that were on top when they were last shown.
+    /// The panels that were in front when last shown.
     visible: Vec<Panel>,
     /// Panels to bring to the front, one in each frame.
     raising: Vec<Panel>,
@@ -56,7 +56,8 @@ fn file() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("plunge").join("layout.ini"))
 }
 
-/// imgui trusts its settings, and aborts on a damaged tree of panels. FNV-1a, since it must be the same in every release.
+/// Detects a damaged layout, on which imgui would abort. It is FNV-1a, which must stay the same in
+/// every release.
 fn checksum(text: &str) -> String {
     let hash = text
         .bytes()
@@ -120,7 +121,7 @@ impl Layout {
             .collect();
         imgui.save_ini_settings(&mut text);
         if let Some(path) = file().filter(|_| text != self.saved) {
-            // A layout that cannot be kept is no reason to disturb the work.
+            // Failing to save the layout is not worth an error message.
             _ = path.parent().map(std::fs::create_dir_all);
             _ = std::fs::write(path, format!("{}\n{text}", checksum(&text)));
             self.saved = text;
@@ -166,7 +167,8 @@ impl Layout {
             .bring_to_front_on_focus(false)
             .no_nav()
             .build(|| {
-                // SAFETY: it is called inside a window of a frame, and a null class is allowed. imgui-rs has no wrapper for it.
+                // SAFETY: it is called inside a window of a frame, and a null class is allowed.
+                // imgui-rs has no wrapper for it.
                 unsafe { sys::igDockSpace(DOCK_SPACE, sys::ImVec2::zero(), 0, std::ptr::null()) }
             });
     }

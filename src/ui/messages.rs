@@ -170,7 +170,7 @@ fn source_line(ui: &Ui, fonts: Fonts, span: &Span, color: [f32; 4]) {
         text[line.start..span.range.start].trim_start(),
         &text[span.range.start..line.end],
     );
-    // A long line is cut at the front, to keep the place in view.
+    // Truncate a long line at the front, to keep the span visible.
     let surplus = if before.chars().count() + after.chars().count() > room {
         before.chars().count().saturating_sub(room / 2)
     } else {

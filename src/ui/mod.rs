@@ -1,4 +1,4 @@
-//! The window: a view of the scene among panels that dock, under a toolbar.
+//! The window: a viewport, dockable panels and a toolbar.
 
 mod app;
 mod canvas;

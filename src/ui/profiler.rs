@@ -8,9 +8,9 @@ use crate::gpu::{Gpu, Timers};
 use crate::live::{Event, Phases, Profile, Samples, Session, Share};
 
 pub const HISTORY: usize = 120;
-/// With no panel to show times, one step in this many is timed, for the clock to know what a step costs.
+/// When no panel shows timings, one step in this many is timed, so the clock knows a step's cost.
 const UNWATCHED_INTERVAL: u32 = 64;
-/// Timing each renderer takes a pass for each, so few frames are.
+/// Timing needs one pass per renderer, so only one frame in this many is timed.
 const DRAW_INTERVAL: u32 = 8;
 
 type Shares = Result<Vec<Share>, String>;

@@ -1,4 +1,4 @@
-//! Every stage's times in full, each module's share, and memory.
+//! The Profiler panel: detailed stage timings, each module's share, and memory use.
 
 use imgui::{TableFlags, Ui};
 

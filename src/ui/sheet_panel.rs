@@ -25,7 +25,7 @@ pub struct Sheet {
     shows_transients: bool,
     order: Order,
     rows: Option<Rows>,
-    /// The order that `rows` has, or will have.
+    /// The requested sort order of `rows`.
     asked_order: Order,
     worker: Option<(JoinHandle<Result<Rows, String>>, Instant)>,
     rests_until: Option<Instant>,
@@ -37,7 +37,7 @@ impl Sheet {
         self.worker.is_some() || self.is_stale
     }
 
-    /// Lets go of all that it costs.
+    /// Frees the panel's memory and its watched attributes.
     pub fn release(&mut self, session: &mut Session) {
         if self.rows.take().is_some() | self.worker.take().is_some() {
             session.probe(PROBE, None);

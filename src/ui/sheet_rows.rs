@@ -1,4 +1,5 @@
-//! The spreadsheet's rows. Another thread filters and sorts them, so that a million hold up no frame.
+//! The spreadsheet's rows. Another thread filters and sorts them, so a million rows do not block a
+//! frame.
 
 use crate::module::Scalar;
 use crate::program::{Column, is_hidden};
@@ -6,7 +7,7 @@ use crate::render::{Component, components_of};
 use crate::sim::Snapshot;
 
 pub const PROBE: &str = "pl_sheet";
-/// The most that imgui's tables have.
+/// imgui's limit on table columns.
 const MAX_COLUMNS: usize = 64;
 
 /// A column's title, and whether the highest comes first.
@@ -65,7 +66,7 @@ impl Rows {
     }
 }
 
-/// Bits that compare as the numbers do. A NaN is the highest of all, so that it can be found.
+/// Maps a number to bits that sort in the same order. NaN sorts highest, so it is easy to find.
 fn ordered(scalar: Scalar, word: u32) -> u32 {
     match scalar {
         Scalar::F32 if f32::from_bits(word).is_nan() => u32::MAX,

@@ -45,7 +45,8 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, curves: &mut CurveEdit
     }
 }
 
-/// How many inputs fit once every module is in view. Modules start open while these last.
+/// The rows left for inputs once every module is listed. Modules start expanded until these run
+/// out.
 fn spare_rows(ui: &Ui, program: &Program) -> usize {
     let stacks = program
         .outline

@@ -12,7 +12,7 @@ const ROW_HEIGHT: f32 = 19.0;
 /// More loops than this would be thinner than a pixel, and are drawn as one bar.
 const MAX_BARS: u32 = 400;
 
-/// The steps that are shown, and where.
+/// The visible range of steps, and its position on screen.
 struct Axis {
     left: f32,
     width: f32,
@@ -130,7 +130,8 @@ impl Timeline {
     }
 }
 
-/// One loop of the system, or else all that is timed, with room for the playhead.
+/// The visible length: one loop of the system, or else all timed events, with room for the
+/// playhead.
 fn span(program: &Program, now: u32, so_far: u32) -> u32 {
     if program.loops.count > 1 && now < program.loops.period {
         return program.loops.period;
@@ -187,7 +188,7 @@ fn ruler(ui: &Ui, fonts: Fonts, axis: &Axis, [top, bottom]: [f32; 2]) {
     }
 }
 
-/// When the emitter can spawn.
+/// Draws bars for the times when the emitter can spawn.
 fn bars(ui: &Ui, axis: &Axis, top: f32, Timing { start, stop, loops }: Timing, system: Loops) {
     let (list, end) = (
         ui.get_window_draw_list(),

@@ -1,4 +1,4 @@
-//! Playback, saving, the list of panels, and how the last save went.
+//! The toolbar: playback, saving, the list of panels, and the status of the last reload.
 
 use imgui::{Key, StyleColor, Ui};
 
@@ -21,7 +21,7 @@ const PANEL_KEYS: [Key; 10] = [
     Key::H,
 ];
 
-/// What the toolbar leaves to others.
+/// The actions that the toolbar's caller must carry out.
 #[derive(Default)]
 pub struct Actions {
     pub step: bool,

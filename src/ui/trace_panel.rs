@@ -14,7 +14,7 @@ use crate::sim::{Executable, Selected, Trace};
 /// A run this short is simulated again from its start without asking.
 const FEW_STEPS: u32 = 30;
 
-/// What a trace is of.
+/// Identifies what a trace was recorded for.
 #[derive(Clone)]
 struct Moment {
     executable: Arc<Executable>,
@@ -79,7 +79,7 @@ impl TracePanel {
         if !trace.entries.is_empty() {
             return table(ui, fonts, moment, trace, session);
         }
-        // The step was taken before anyone asked, so it is taken again.
+        // The step ran before tracing was on, so it is run again.
         if *moment == now
             && now.step > 0
             && self.replayed.as_ref() != Some(&now)

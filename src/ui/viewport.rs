@@ -28,7 +28,8 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each axis.
+    /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each
+    /// axis.
     pub fn card(self, ui: &Ui, name: &str, anchor: [f32; 2], widest: f32, contents: impl FnOnce()) {
         let room = (self.size - 2.0 * CARD_MARGIN).max(Vec2::ONE);
         let (position, width) = (
@@ -53,9 +54,9 @@ pub struct Viewport {
     pub camera: Option<Orbit>,
     /// What modules should see of the camera and the mouse.
     pub viewpoint: Option<Viewpoint>,
-    /// Whether the camera is still on its way to framing the particles.
+    /// Whether the camera is still moving to frame the particles.
     pub is_gliding: bool,
-    /// The scene's own camera when it was last looked at.
+    /// The scene's own camera when it was last checked.
     scene_camera: Option<Camera>,
     moved_by_hand: bool,
     has_framed: bool,
@@ -67,7 +68,7 @@ impl Viewport {
         (self.camera, self.moved_by_hand, self.has_framed) = (None, false, false);
     }
 
-    /// Saves what it shows to a new file in the working folder, and says so.
+    /// Saves the viewport's image to a new file in the working folder, and returns a notice.
     pub fn save_image(&self, session: &Session) -> Result<String, String> {
         let ((view, _), running) = self
             .picture
@@ -155,7 +156,7 @@ impl Viewport {
             .round()
             .clamp(Vec2::ONE, Vec2::splat(render::MAX_SIDE as f32));
         let (target, texture) = self.picture(frame, &gpu, pixels.as_uvec2().into());
-        // On whole pixels, so that the picture is not resampled.
+        // Align to whole pixels, so the image is not resampled.
         let corner = (rect.corner * scale).round() / scale;
         ui.get_window_draw_list()
             .add_image(
@@ -192,7 +193,8 @@ impl Viewport {
         }
     }
 
-    /// The camera before the mouse moves it: on the `followed` point, or else framing the particles if nothing else has placed it.
+    /// The camera before the mouse moves it: on the `followed` point, or else framing the particles
+    /// if nothing else has placed it.
     fn aim(
         &mut self,
         Running {
@@ -216,7 +218,7 @@ impl Viewport {
         let frames =
             scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
         if frames || scene_renderer.needs_measuring(simulation) {
-            // A GPU that cannot be read ends the window anyway.
+            // Ignore the error: a failed readback closes the window anyway.
             _ = scene_renderer.measure(simulation, exact);
         }
         let mut camera = self
@@ -257,7 +259,7 @@ impl Viewport {
         }
         self.moved_by_hand |= *camera != before;
 
-        // While the mouse is on a panel, modules see it where it left the view.
+        // While the mouse is over a panel, modules see its last position in the viewport.
         let pointing = (is_held || ui.is_item_hovered())
             .then(|| camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size));
         self.viewpoint = Some(Viewpoint {
@@ -271,7 +273,8 @@ impl Viewport {
         });
     }
 
-    /// The particle that the mouse holds. It moves across the view at the depth where it was taken.
+    /// The particle that the mouse holds. It moves parallel to the screen, at the depth where it
+    /// was grabbed.
     fn grab(&self, ui: &Ui, rect: Rect, camera: &Orbit, simulation: &Simulation) -> Option<Grab> {
         let io = ui.io();
         if !ui.is_item_active() || !ui.is_mouse_down(MouseButton::Left) {
@@ -279,7 +282,7 @@ impl Viewport {
         }
         let ray = camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size);
         let grab = if ui.is_item_activated() && !io.key_shift {
-            // In a cloud of particles every drag would hit one, and none would orbit.
+            // In a cloud of particles every drag would grab one, and the camera could never orbit.
             simulation
                 .pick(
                     camera.eye(),
@@ -306,7 +309,7 @@ impl Viewport {
         })
     }
 
-    /// A texture of the size to draw the scene into, and imgui's name for it.
+    /// The texture to draw the scene into, and its imgui id.
     fn picture(
         &mut self,
         frame: &mut Frame<'_>,
@@ -348,7 +351,7 @@ impl Viewport {
     }
 }
 
-/// A ring around the selected particle, and the way that it came.
+/// Draws a ring around the selected particle, and its recent path.
 fn mark(ui: &Ui, rect: Rect, camera: &Orbit, inspector: &Inspector) {
     let is_near = |point: &Vec2| point.abs().max_element() < 1e5;
     let project = |point: Vec3| {

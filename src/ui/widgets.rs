@@ -98,9 +98,10 @@ pub fn milliseconds(time: Option<f64>) -> String {
     time.map_or("unavailable".into(), |time| format!("{time:.2} ms"))
 }
 
-/// How a stage's time compares with that before the last save, if it differs by more than noise would.
+/// How a stage's time compares with that before the last save, if it differs by more than noise
+/// would.
 pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
-    // The first few after a save say little.
+    // The first few samples after a reload are unreliable.
     let now = stage
         .samples
         .median()
@@ -133,7 +134,7 @@ pub fn component_color(component: usize, components: usize) -> [f32; 4] {
     }
 }
 
-/// Whether a key went down by itself, and not to type something.
+/// Whether a key was pressed as a shortcut, and not to type text.
 pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
     ui.is_key_pressed_no_repeat(key)
         && !ui.io().want_text_input

@@ -1,4 +1,4 @@
-//! Ties the panels together, and keeps what they remember.
+//! Connects the panels, and holds their state.
 
 use imgui::Key;
 
@@ -110,7 +110,8 @@ impl Workbench {
         session.submit_step(self.profiler.step_timers());
     }
 
-    /// `exact` waits for the GPU, so that a screenshot shows the present and not a frame ago.
+    /// `exact` waits for the GPU, so a screenshot shows the current state and not the previous
+    /// frame's.
     pub fn show(&mut self, frame: &mut Frame<'_>, session: &mut Session, exact: bool) {
         let (ui, fonts) = (frame.ui, frame.fonts);
         if exact {
