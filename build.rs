@@ -10,6 +10,7 @@ fn main() {
     for (flag, programs) in [
         ("has_xvfb", &["Xvfb", "xdotool"][..]),
         ("has_ffmpeg", &["ffmpeg"]),
+        ("has_spirv_val", &["spirv-val"]),
     ] {
         println!("cargo::rustc-check-cfg=cfg({flag})");
         if programs.iter().all(is_installed) {

@@ -31,10 +31,11 @@ fn shipped_files_have_no_diagnostics() {
 
 /// Types and combinations of keys that the gallery lacks.
 const RARE: &str = "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
-var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' }]
+var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' },
+  { wgsl = 'debug_line(Data.field.at(Particle.position), Data.image.at(vec2f()).rgb, vec4f(1));' }]
 renderer = [{ type = 'sprite', blend = 'opaque', facing = 'velocity' }, { type = 'sprite', soft = 1, lit = true },
   { type = 'trail', shape = 'tube', blend = 'alpha' }, { type = 'mesh', blend = 'additive' }]
-[[collider]]\nshape = 'sphere'";
+[[collider]]\nshape = 'sphere'\n[data]\nfield = 'field.fga'\nimage = 'image.png'";
 
 /// What the driver is given, by file name.
 fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
@@ -55,13 +56,10 @@ fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
     scenes.for_each(|scene| run("sim --steps 0", scene));
     run("sim --steps 0", project.path("scene.toml"));
     run(
-        "render --steps 0 --size 16x16 --color age --distance y=0 -o a.png",
+        "render --steps 0 --size 16x16 --overlay age --distance y=0 -o a.png",
         project.path("scene.toml"),
     );
-    run(
-        "trace --steps 1 --emitter e --id 0",
-        project.path("scene.toml"),
-    );
+    run("trace --step 1 --particle e:0", project.path("scene.toml"));
     let files = std::fs::read_dir(dump).unwrap().map(|entry| entry.unwrap());
     files
         .map(|file| {
@@ -121,8 +119,16 @@ fn translate(name: &str, module: &Module, info: &ModuleInfo) -> Vec<u32> {
 }
 
 #[test]
+#[cfg_attr(
+    not(has_spirv_val),
+    ignore = "needs spirv-val, which scripts/test installs"
+)]
 fn every_shader_is_used_within_the_limits_and_translates() {
     let project = Project::new(&burst(1, RARE));
+    project.write("field.fga", "1,1,1, 0,0,0, 1,1,1, 0,1,0");
+    image::RgbImage::new(1, 1)
+        .save(project.path("image.png"))
+        .unwrap();
     let shaders = dumped_shaders(&project);
     for (name, code) in &shaders {
         let module = naga::front::wgsl::parse_str(code).expect(name);
@@ -150,7 +156,7 @@ fn every_shader_is_used_within_the_limits_and_translates() {
         .flat_map(|folder| files_in(&format!("shaders/{folder}")))
         .collect();
     unused.retain(|path| {
-        let text = std::fs::read_to_string(path).unwrap();
+        let text = format!("\n{}", std::fs::read_to_string(path).unwrap());
         let body = text
             .rsplit_once("\nimport ")
             .map_or(&text[..], |(_, rest)| rest.split_once(';').unwrap().1);
