@@ -124,8 +124,12 @@ impl Worker {
             while self.watcher.is_being_written() {
                 self.await_change(DEBOUNCE)?;
             }
-            self.watcher.follow(&self.builder.vfs);
-            if self.builder.vfs.is_stale() {
+            // After a report, a build from the cache is as quick as comparing the files.
+            let must_build = was_reported || {
+                self.watcher.follow(&self.builder.vfs);
+                self.builder.vfs.is_stale()
+            };
+            if must_build {
                 self.reload(saved_at, was_reported)?;
             }
         }

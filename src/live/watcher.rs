@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, CreateKind, EventKind, ModifyKind};
 use notify::{RecursiveMode, Watcher as _};
 
-use crate::source::Vfs;
+use crate::source::{Vfs, is_standard};
 
 /// Only Linux says when a writer closes its file.
 pub const SEES_CLOSES: bool = cfg!(target_os = "linux");
@@ -197,7 +197,7 @@ fn path_and_real_path(
     let real = match path
         .parent()
         .zip(path.file_name())
-        .filter(|_| !path.is_symlink())
+        .filter(|_| is_standard(&path) || !path.is_symlink())
     {
         Some((folder, name)) => {
             let real = real_folders

@@ -49,14 +49,6 @@ impl<'a> ModuleFinder<'a> {
         }
     }
 
-    pub(super) fn in_folder(vfs: &'a Vfs, memo: &'a Memo, folder: PathBuf) -> Self {
-        Self {
-            vfs,
-            memo,
-            folders: vec![folder],
-        }
-    }
-
     /// The modules in the user's folders.
     pub fn user_modules(&self) -> Vec<PathBuf> {
         self.folders[..self.folders.len() - 1]

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::find::ModuleFinder;
 use super::imports::Import;
 use super::lex::lex;
 use crate::source::{Diagnostic, Diagnostics, Memo, Snippet, SourceFile, Vfs, hash_of};
@@ -34,7 +33,6 @@ impl ShaderLibrary {
     pub fn load(vfs: &Vfs, memo: &Memo, sink: &mut Diagnostics) -> Arc<Self> {
         let load = || {
             let (folder, mut problems) = (Vfs::standard_path("shaders"), Diagnostics::default());
-            let finder = ModuleFinder::in_folder(vfs, memo, folder.clone());
             // Shaders in `modules` are stack items, and are linked like a user's modules.
             let paths = vfs.find(&folder, "wgsl");
             let paths = paths
@@ -43,9 +41,10 @@ impl ShaderLibrary {
             let files: Vec<_> = paths
                 .filter_map(|path| problems.accept(vfs.root(path)))
                 .collect();
+            let names: Vec<String> = files.iter().map(|file| file.stem()).collect();
             let shaders = files
                 .iter()
-                .map(|file| (file.stem(), Shader::parse(file, &finder, &mut problems)))
+                .map(|file| (file.stem(), Shader::parse(file, &names, &mut problems)))
                 .collect();
             let library = Self {
                 hash: hash_of(files.iter().map(|file| file.hash).collect::<Vec<_>>()),
@@ -83,17 +82,20 @@ impl ShaderLibrary {
 }
 
 impl Shader {
-    fn parse(file: &Arc<SourceFile>, finder: &ModuleFinder<'_>, sink: &mut Diagnostics) -> Self {
+    fn parse(file: &Arc<SourceFile>, names: &[String], sink: &mut Diagnostics) -> Self {
         let (whole, mut text, mut imports) = (Snippet::whole(file), file.text.clone(), Vec::new());
         let tokens = lex(&file.text);
         let statements = tokens.split_inclusive(|token| token.text == ";");
         for statement in statements.take_while(|statement| statement[0].text == "import") {
             let bytes = statement[0].start..statement[statement.len() - 1].end();
             text.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
-            let resolve = |import: Import| {
-                finder
-                    .library_path(&import.name, &whole.span(import.range))
-                    .map(|_| import.name)
+            let resolve = |Import { name, range, .. }| match names.contains(&name) {
+                true => Ok(name),
+                false => Err(Diagnostic::error(
+                    &whole.span(range),
+                    format!("unknown library `{name}`"),
+                )
+                .suggest(&name, names.iter().map(String::as_str))),
             };
             imports.extend(sink.accept(Import::parse(&whole, statement).and_then(resolve)));
         }

@@ -31,6 +31,12 @@ pub fn is_embedded(path: &Path) -> bool {
     path.starts_with(EMBEDDED)
 }
 
+/// Whether a file ships with Plunge as a module or a shader, in the binary or in its checkout.
+pub fn is_standard(path: &Path) -> bool {
+    let inner = path.strip_prefix(&*ROOT);
+    inner.is_ok_and(|inner| inner.starts_with("modules") || inner.starts_with("shaders"))
+}
+
 fn folder_of(path: &Path) -> Option<(&'static Dir<'static>, &Path)> {
     let path = path.strip_prefix(EMBEDDED).ok()?;
     FOLDERS

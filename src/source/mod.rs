@@ -11,7 +11,7 @@ mod vfs;
 
 pub use self::atomic_file::{AtomicFile, PendingFile};
 pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
-pub use self::embedded::standard_texts;
+pub use self::embedded::{is_standard, standard_texts};
 pub use self::memo::{Memo, Version};
 pub use self::span::{Relocation, Snippet, SourceFile, Span, Spanned, hash_of};
 pub use self::suggest::{closest, did_you_mean, quoted_list};

@@ -1,4 +1,4 @@
-//! Where a `Vfs` gets its files: memory first, then the files built into the binary, then the disk.
+//! Where a `Vfs` gets its files: the files built into the binary, then memory, then the disk.
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read};
@@ -40,13 +40,16 @@ pub struct Storage {
 }
 
 impl Storage {
+    fn may_be_on_disk(&self, path: &Path) -> bool {
+        self.has_disk && !embedded::is_embedded(path)
+    }
     pub fn read(&self, path: &Path) -> Contents {
         let read = || {
-            if let Some(bytes) = self.memory.get(&absolute(path)) {
-                return Ok(bytes.clone());
+            if embedded::is_embedded(path) {
+                return Ok(embedded::read(path).ok_or(ErrorKind::NotFound)?.into());
             }
-            match embedded::read(path) {
-                Some(bytes) => Ok(bytes.into()),
+            match self.memory.get(&absolute(path)) {
+                Some(bytes) => Ok(bytes.clone()),
                 None if self.has_disk => read_from_disk(&absolute(path)),
                 None => Err(ErrorKind::NotFound.into()),
             }
@@ -57,33 +60,35 @@ impl Storage {
         })
     }
 
-    /// `None` for a small file, and for one so new that another write could leave its time the
-    /// same.
+    /// `None` for a user's small file, and for one so new that another write could leave its time
+    /// the same.
     pub fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = self
-            .has_disk
+            .may_be_on_disk(path)
             .then(|| absolute(path).metadata())?
             .ok()
-            .filter(|metadata| metadata.len() > SMALL_BYTES)?;
+            .filter(|metadata| metadata.len() > SMALL_BYTES || embedded::is_standard(path))?;
         let is_settled =
             |time: &SystemTime| time.elapsed().is_ok_and(|age| age > Duration::from_secs(2));
         Some((metadata.len(), metadata.modified().ok().filter(is_settled)?))
     }
 
     pub fn metadata(&self, path: &Path) -> Metadata {
-        let path = absolute(path);
-        let on_disk = self.has_disk.then(|| path.metadata().ok()).flatten();
+        let (may_be_on_disk, path) = (self.may_be_on_disk(path), absolute(path));
+        let on_disk = may_be_on_disk.then(|| path.metadata().ok()).flatten();
         Metadata {
             is_file: self.memory.contains_key(&path)
                 || on_disk.as_ref().is_some_and(|metadata| metadata.is_file()),
             is_folder: on_disk.is_some_and(|metadata| metadata.is_dir()),
-            is_link: self.has_disk && path.is_symlink(),
+            is_link: may_be_on_disk && path.is_symlink(),
         }
     }
 
     /// The absolute path without links, if the disk has it.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        self.has_disk.then(|| absolute(path).canonicalize())?.ok()
+        self.may_be_on_disk(path)
+            .then(|| absolute(path).canonicalize())?
+            .ok()
     }
 
     pub fn list(&self, folder: &Path) -> Listing {
@@ -103,8 +108,13 @@ impl Storage {
                 .into_iter()
                 .flatten()
                 .flatten();
+            let is_folder = |entry: &std::fs::DirEntry| {
+                entry
+                    .file_type()
+                    .is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir())
+            };
             entries
-                .map(|entry| (inside(&entry.file_name()), entry.path().is_dir()))
+                .map(|entry| (inside(&entry.file_name()), is_folder(&entry)))
                 .collect()
         };
         let mut listing: Listing = embedded::list(folder).unwrap_or_else(from_disk);
@@ -136,10 +146,11 @@ impl Storage {
 
 fn read_from_disk(path: &Path) -> std::io::Result<Arc<[u8]>> {
     // Opening a pipe would block forever.
-    if !path.metadata()?.is_file() {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
         return Err(std::io::Error::other("it is not a file"));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(metadata.len().min(MAX_FILE_BYTES) as usize + 1);
     std::fs::File::open(path)?
         .take(MAX_FILE_BYTES + 1)
         .read_to_end(&mut bytes)?;

@@ -26,8 +26,14 @@ enum Question {
 }
 
 /// A query about a path, with a hash of its result.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Dependency(Question, Arc<Path>, u64);
+#[derive(Clone)]
+pub struct Dependency {
+    question: Question,
+    path: Arc<Path>,
+    answer: u64,
+    /// A hash of all three. Emitters share most of their dependencies, and paths are slow to compare.
+    key: u64,
+}
 
 #[derive(Clone)]
 struct File {
@@ -46,6 +52,8 @@ struct Snapshot {
     real_paths: HashMap<PathBuf, Option<PathBuf>>,
     /// The results of `find`, each with its hash.
     found: HashMap<(PathBuf, &'static str), (Arc<[PathBuf]>, u64)>,
+    /// The keys of the dependencies that are known to hold.
+    verified: HashSet<u64>,
 }
 
 pub struct Vfs {
@@ -131,10 +139,7 @@ impl Vfs {
     /// Reads a text file. The error is a sentence that names the file.
     pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
         let bytes = self.bytes(path)?;
-        let standard = ["modules", "shaders"]
-            .iter()
-            .any(|folder| path.starts_with(Self::standard_path(folder)))
-            || embedded::is_embedded(path);
+        let standard = embedded::is_standard(path) || embedded::is_embedded(path);
         if bytes.len() > MAX_TEXT_BYTES {
             return Err(format!(
                 "{} is over the limit of {} MiB for a scene or a module",
@@ -307,7 +312,7 @@ impl Vfs {
         let mut log = lock(&self.log);
         let mut asked = std::mem::replace(&mut *log, outer).unwrap_or_default();
         let mut distinct = HashSet::new();
-        asked.retain(|dependency| distinct.insert(dependency.clone()));
+        asked.retain(|dependency| distinct.insert(dependency.key));
         log.iter_mut()
             .for_each(|outer| outer.extend(asked.iter().cloned()));
         (result, asked)
@@ -316,9 +321,19 @@ impl Vfs {
     /// Whether this snapshot gives the same results. If so, they are recorded as dependencies.
     pub(super) fn still_holds(&self, dependencies: &[Dependency]) -> bool {
         // Dependencies are in query order, so this reads no file that the job would not read now.
-        let holds = dependencies
-            .iter()
-            .all(|Dependency(question, path, answer)| self.answer(*question, path) == *answer);
+        let holds = dependencies.iter().all(
+            |Dependency {
+                 question,
+                 path,
+                 answer,
+                 key,
+             }| {
+                let is_verified = self.snapshot().verified.contains(key);
+                is_verified
+                    || self.answer(*question, path) == *answer
+                        && self.snapshot().verified.insert(*key)
+            },
+        );
         lock(&self.log)
             .iter_mut()
             .filter(|_| holds)
@@ -327,12 +342,18 @@ impl Vfs {
     }
 
     fn note(&self, question: Question, path: &Path) {
-        if let Some(log) = &mut *lock(&self.log) {
-            log.push(Dependency(
+        // Built-in files never change, so nothing depends on them.
+        if let Some(log) = lock(&self.log)
+            .as_mut()
+            .filter(|_| !embedded::is_embedded(path))
+        {
+            let answer = self.answer(question, path);
+            log.push(Dependency {
                 question,
-                path.into(),
-                self.answer(question, path),
-            ));
+                path: path.into(),
+                answer,
+                key: hash_of((question, path, answer)),
+            });
         }
     }
 
@@ -355,11 +376,8 @@ impl Vfs {
                 .is_none_or(|stamp| storage.stamp(path) != Some(stamp))
                 && storage.read(path) != file.contents
         };
-        snapshot.files.iter().any(has_changed)
-            || snapshot
-                .listings
-                .iter()
-                .any(|(path, listing)| storage.list(path) != *listing)
+        changeable(&snapshot.files).any(has_changed)
+            || changeable(&snapshot.listings).any(|(path, listing)| storage.list(path) != *listing)
             || snapshot
                 .metadata
                 .iter()
@@ -380,9 +398,7 @@ impl Vfs {
     /// Whether both read the same files with the same results, whatever else the folders held.
     pub fn same_contents(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|vfs| {
-            vfs.snapshot()
-                .files
-                .iter()
+            changeable(&vfs.snapshot().files)
                 .map(|(path, file)| (path.clone(), file.contents.clone()))
                 .collect::<HashMap<_, _>>()
         });
@@ -391,17 +407,23 @@ impl Vfs {
 
     /// The absolute paths of the files that were read, without the built-in ones.
     pub fn files_on_disk(&self) -> Vec<PathBuf> {
-        on_disk(self.snapshot().files.keys())
+        absolute_paths(&self.snapshot().files)
     }
 
     pub fn folders_on_disk(&self) -> Vec<PathBuf> {
-        on_disk(self.snapshot().listings.keys())
+        absolute_paths(&self.snapshot().listings)
     }
 }
 
-fn on_disk<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
-    paths
-        .filter(|path| !embedded::is_embedded(path))
-        .map(|path| absolute(path))
+/// The answers about paths that are not built in.
+fn changeable<T>(answers: &HashMap<PathBuf, T>) -> impl Iterator<Item = (&PathBuf, &T)> {
+    answers
+        .iter()
+        .filter(|(path, _)| !embedded::is_embedded(path))
+}
+
+fn absolute_paths<T>(answers: &HashMap<PathBuf, T>) -> Vec<PathBuf> {
+    changeable(answers)
+        .map(|(path, _)| absolute(path))
         .collect()
 }

@@ -202,3 +202,31 @@ fn the_layout_is_remembered_and_a_damaged_one_is_ignored() {
     assert!(!has_stacks(&desktop.picture()));
     reopen(desktop, true).await_picture("the stacks again", has_stacks);
 }
+
+/// The first release wrote it, with wider Stacks, Stats and Profiler closed, and Help floating.
+#[test]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
+fn a_layout_of_the_first_release_opens_whole() {
+    let (project, path) = (Project::new(&burst(1, "")), "../config/plunge/layout.ini");
+    let stored = include_str!("../frozen_layouts/format_1.ini");
+    project.write(path, stored);
+    let mut desktop = Desktop::open(project, "run scene.toml --paused", "1");
+    // By default the view, or a tab bar, is at each of these points.
+    desktop.await_picture("Stacks, Help and a tall Overlay", |picture| {
+        [(380, 450), (820, 300), (1200, 340)]
+            .iter()
+            .all(|point| picture[*point].0 == [0x1c, 0x1f, 0x26])
+    });
+    desktop.live.ask(json!({"cmd": "quit"}));
+    desktop.live.process.0.wait().unwrap();
+    let saved = std::fs::read_to_string(desktop.project.path(path)).unwrap();
+    let places = stored.lines().filter(|line| {
+        ["; closed", "DockId=", "Size="]
+            .iter()
+            .any(|key| line.starts_with(key))
+    });
+    places.for_each(|line| assert!(saved.contains(line), "{line} is not in {saved}"));
+}
