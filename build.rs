@@ -8,7 +8,7 @@ fn main() {
     let is_installed =
         |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
     for (flag, programs) in [
-        ("has_xvfb", &["Xvfb", "xdotool"][..]),
+        ("has_xvfb", &["Xvfb", "xdotool", "xclip"][..]),
         ("has_ffmpeg", &["ffmpeg"]),
         ("has_spirv_val", &["spirv-val"]),
     ] {

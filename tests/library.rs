@@ -230,3 +230,31 @@ fn it_draws_into_the_hosts_texture_or_over_it() {
         );
     }
 }
+
+#[test]
+fn the_lanes_of_an_emitter_with_several_pages_hold_all_its_particles() {
+    let mut host = Host::new();
+    // With 4 kB a particle, a page holds about 32,000. Every third dies at once.
+    let scene = "[[emitter]]\nname = 'big'\ncapacity = 70000\nemitter_spawn = [{ module = 'spawn_burst', count = 70000 }]
+        particle_spawn = [{ wgsl = 'Particle.position.y = f32(Particle.id); Particle.alive = Particle.id % 3 != 0;' }]
+        renderer = [{ type = 'trail', points = 128, duration = 3 }, { type = 'trail', points = 128, duration = 3 }]";
+    assert!(matches!(host.save(scene), Event::Reloaded));
+    host.effect.step(1).unwrap();
+    let (lane, count) = (
+        host.effect.lanes("big", "position").unwrap().remove(1),
+        host.effect.count_lane("big").unwrap(),
+    );
+    let read = |lane: &plunge::Lane, bytes| {
+        host.read(bytes, |encoder, to| {
+            encoder.copy_buffer_to_buffer(&lane.buffer, lane.offset, to, 0, bytes)
+        })
+    };
+    let count = u32::from_le_bytes(read(&count, 4).try_into().unwrap());
+    let bytes = read(&lane, u64::from(count) * lane.stride);
+    let mut found: Vec<u32> = bytes
+        .chunks(lane.stride as usize)
+        .map(|word| f32::from_le_bytes(word[..4].try_into().unwrap()) as u32)
+        .collect();
+    found.sort_unstable();
+    assert!(found.into_iter().eq((0..70000).filter(|id| id % 3 != 0)));
+}

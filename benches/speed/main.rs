@@ -60,7 +60,7 @@ impl Row {
 
 type Group = fn() -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 10] = [
+const GROUPS: [(&str, Group); 11] = [
     ("kernel", rivals::kernel),
     ("peer burst", rivals::burst),
     ("peer churn", rivals::churn),
@@ -68,6 +68,7 @@ const GROUPS: [(&str, Group); 10] = [
     ("peer sprites", rivals::sprites),
     ("ropes", scaling::ropes),
     ("reloads", reloads::rows),
+    ("colliders", scaling::colliders),
     ("growth", scaling::growth),
     ("neighbours", scaling::neighbours),
     ("spare capacity", scaling::spare_capacity),

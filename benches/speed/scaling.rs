@@ -1,5 +1,7 @@
 //! Plunge against itself: another solver, or another size.
 
+use std::process::Command;
+
 use crate::scenes::{self, Scene, at_once, falling};
 use crate::support::*;
 use crate::{Row, Target};
@@ -92,5 +94,40 @@ pub fn spare_capacity() -> Result<Vec<Row>> {
         "1,000 alive: in a capacity of 1M / of 1,000",
         &pairs,
         Target::AtMost(1.2),
+    )])
+}
+
+/// From the command to the end of the first step, with the driver's cache off.
+pub fn colliders() -> Result<Vec<Row>> {
+    let [many, few] = [64, 3].map(|count| {
+        let spheres: String = (0..count)
+            .map(|at| format!("[[collider]]\nshape = 'sphere'\ncenter = [{at}, 0, 0]\n"))
+            .collect();
+        let falling = falling("e", 1000, &at_once(1000), "1e6", "");
+        Scene::new(
+            &(spheres
+                + &falling.replace(
+                    "'solve_forces' }",
+                    "'solve_forces' }, { module = 'sdf_collision' }",
+                )),
+        )
+    });
+    let (many, few) = (many?, few?);
+    let start = |scene: &Scene| {
+        let mut command = Command::new(PLUNGE);
+        command
+            .arg(scene.path())
+            .args(["--stdio", "--headless", "--paused"])
+            .env("MESA_SHADER_CACHE_DISABLE", "true");
+        milliseconds(|| Plunge::start(&mut command)?.time_step())
+    };
+    let pairs = (0..5)
+        .map(|_| Ok([start(&many)?, start(&few)?]))
+        .collect::<Result<Vec<_>>>()?;
+    many.require(2, 1000, "scene_distance(Particle.position) > -1e-3")?;
+    Ok(vec![Row::ratio(
+        "to the first step: 64 sphere colliders / 3",
+        &pairs,
+        Target::AtMost(2.0),
     )])
 }

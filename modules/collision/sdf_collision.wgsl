@@ -62,7 +62,7 @@ fn main() {
     var bounced = vec3f();
     for (var surfaces = 0u; surfaces < MOST_SURFACES; surfaces++) {
         let stop = sweep::until_hit(place, path, radius, 32u);
-        if !stop.has_hit || kill && Particle.collision_speed > 0.0 {
+        if !stop.has_hit || (kill && Particle.collision_speed > 0.0) {
             break;
         }
         let rest = path - stop.travelled;

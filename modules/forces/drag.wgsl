@@ -1,4 +1,7 @@
 //! Slows particles in proportion to their speed, whatever their mass. It is stable at any strength.
+//!
+//! Under a steady acceleration `a`, the terminal speed is `a × dt / (1 - exp(-drag × dt))`. That is above `a / drag` by
+//! about `a × dt / 2`, so it depends on the step rate.
 
 /// Speed decays as exp(-drag × seconds).
 @range(0.0, 10.0) @unit("1/s") var<input> drag: f32 = 1.0;

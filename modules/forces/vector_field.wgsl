@@ -12,10 +12,11 @@ var<input> field: Field;
 var<input> z_up: bool = false;
 
 fn main() {
-    let offset = (Particle.position - center) / max(scale, 1e-9);
+    let mirror = select(1.0, -1.0, scale < 0.0);
+    let offset = mirror * (Particle.position - center) / max(abs(scale), 1e-9);
     let place = select(offset, offset.xzy, z_up);
     if all(place >= field.low) && all(place <= field.high) {
-        let push = field.at(place);
+        let push = mirror * field.at(place);
         Particle.force += Particle.mass * strength * select(push, push.xzy, z_up);
     }
 }

@@ -22,7 +22,7 @@ fn main() {
     let freedom = 4.0 * along * (1.0 - along);
     Particle.position = mix(start, end, along) + bow * freedom;
     if given(jitter) {
-        let place = vec3f(along * kinks, 100.0 * chain_random(0x6265616du), 3.1 * (floor(Engine.time * flicker) % 1024.0));
+        let place = vec3f(along * kinks, 100.0 * chain_random(0x6265616du), 3.1 * (floor(Engine.wrapped_time * flicker) % 1024.0));
         Particle.position += jitter * sqrt(freedom) * noise::fractal(place, 3u);
     }
 }

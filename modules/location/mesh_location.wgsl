@@ -13,19 +13,19 @@ var<input> mesh: Mesh;
 var<input> inherit_color: bool = false;
 
 /// The surface normal at the point where the particle was born.
-var<particle> normal: vec3f;
+@direction var<particle> normal: vec3f;
 /// The texture coordinates at that point.
 var<particle> uv: vec2f;
 
 fn main() {
     let point = mesh.point(vec3f(chain_random(0x6d657378u), chain_random(0x6d657379u), chain_random(0x6d65737au)));
     Particle.position += center + point.position * scale;
-    Particle.normal = point.normal;
+    Particle.normal = select(point.normal, -point.normal, scale < 0.0);
     Particle.uv = point.uv;
     if given(inherit_color) {
         Particle.color = select(Particle.color, point.color, inherit_color);
     }
     if given(speed) {
-        Particle.velocity += point.normal * speed;
+        Particle.velocity += Particle.normal * speed;
     }
 }

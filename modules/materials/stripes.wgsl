@@ -14,7 +14,7 @@
 @range(0.0, 20.0) @unit("factor") var<input> glow: f32 = 0.0;
 
 fn main() {
-    let phase = count * Surface.uv.x + f32(slant) * Surface.uv.y - speed * Engine.time;
+    let phase = count * Surface.uv.x + f32(slant) * Surface.uv.y - speed * Engine.wrapped_time;
     let from_middle = abs(2.0 * fract(phase) - 1.0);
     let inside = color.a * saturate((cover - from_middle) / max(2.0 * fwidth(count * Surface.uv.x), 0.05) + 0.5);
     Surface.color = vec4f(mix(Surface.color.rgb, color.rgb, inside), Surface.color.a);

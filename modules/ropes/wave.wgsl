@@ -15,7 +15,7 @@ import sampling;
 fn main() {
     let ahead = select(Particle.position, Child.position, Child.exists);
     let along = ahead - select(Particle.position, Parent.position, Parent.exists);
-    let cycles = waves * Particle.link_order - frequency * Engine.time + variety * chain_random(0x77617665u);
+    let cycles = waves * Particle.link_order - frequency * Engine.wrapped_time + variety * chain_random(0x77617665u);
     // The direction varies on all three axes, so it always has a component perpendicular to the chain.
     let swing = sin(sampling::TAU * (cycles * vec3f(1.0, 0.83, 1.0) + vec3f(0.0, 0.6, 0.25)));
     let across = swing - along * dot(swing, along) / max(dot(along, along), 1e-20);

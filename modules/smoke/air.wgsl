@@ -3,7 +3,7 @@
 //! The velocity is staggered (a MAC grid): each component is stored at the cell's lower face along that axis, not at
 //! the cell's centre. So the flow through every face is known exactly, and the pressure can cancel the divergence.
 
-/// The velocity of the air, in m/s.
+/// The velocity of the air along the grid's axes, in m/s.
 var<cell> velocity: vec3f;
 /// How thick the smoke is.
 var<cell> density: f32;

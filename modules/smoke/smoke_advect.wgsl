@@ -13,7 +13,7 @@ var<input> grid: Grid;
 fn main() {
     let cell = Cell.coordinates;
     let above = vec3f(grid[cell + air::X].velocity.x, grid[cell + air::Y].velocity.y, grid[cell + air::Z].velocity.z);
-    let origin = Cell.position - 0.5 * (Cell.velocity + above) * Engine.dt;
+    let origin = Cell.position - grid.axes * (0.5 * (Cell.velocity + above) * Engine.dt);
     // Clean air comes in from outside.
     let is_inside = f32(all((cell > vec3i()) | (grid.resolution == vec3i(1))) && !air::is_outside(cell, grid.resolution));
     Cell.velocity = grid.at(origin).velocity;

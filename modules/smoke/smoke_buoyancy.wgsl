@@ -7,6 +7,10 @@ import air;
 /// The downward acceleration for each unit of density.
 @range(0.0, 20.0) @unit("m/s²") var<input> weight: f32 = 0.2;
 
+/// The smoke grid. By default, the grid that the stage runs over.
+var<input> grid: Grid;
+
 fn main() {
-    Cell.velocity.y += (lift * Cell.temperature - weight * Cell.density) * Engine.dt;
+    let up = vec3f(0.0, 1.0, 0.0) * grid.axes;
+    Cell.velocity += up * ((lift * Cell.temperature - weight * Cell.density) * Engine.dt);
 }

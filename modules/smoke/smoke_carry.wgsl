@@ -11,9 +11,9 @@ var<input> grid: Grid;
 fn main() {
     // Each component is stored half a cell lower along its own axis.
     let p = Particle.position;
-    let half = vec2f(0.5 * grid.cell_size, 0.0);
-    let wind = vec3f(grid.at(p + half.xyy).velocity.x, grid.at(p + half.yxy).velocity.y, grid.at(p + half.yyx).velocity.z);
-    let place = (p - grid.corner) / grid.cell_size;
+    let half = grid.axes * (0.5 * grid.cell_size);
+    let wind = grid.axes * vec3f(grid.at(p + half[0]).velocity.x, grid.at(p + half[1]).velocity.y, grid.at(p + half[2]).velocity.z);
+    let place = (p - grid.corner) * grid.axes / grid.cell_size;
     let is_inside = all(((place >= vec3f()) & (place <= vec3f(grid.resolution))) | (grid.resolution == vec3i(1)));
     Particle.force += Particle.mass * (wind * f32(is_inside) - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

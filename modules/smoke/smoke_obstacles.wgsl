@@ -14,10 +14,10 @@ fn main() {
     if gap < size {
         // A face is a wall if the cell on either side of it is inside a collider.
         for (var face = 0u; face < 6u; face++) {
-            let toward = vec3f(vec3u(face % 3u) == vec3u(0u, 1u, 2u)) * select(-size, size, face >= 3u);
+            let toward = grid.axes * vec3f(vec3u(face % 3u) == vec3u(0u, 1u, 2u)) * select(-size, size, face >= 3u);
             Cell.walls |= u32(min(gap, scene_distance(Cell.position + toward)) < 0.0) << face;
         }
-        Cell.velocity = mix(scene_velocity(Cell.position), Cell.velocity, air::open_below(Cell.walls, vec3i(2)));
+        Cell.velocity = mix(scene_velocity(Cell.position) * grid.axes, Cell.velocity, air::open_below(Cell.walls, vec3i(2)));
         Cell.density *= f32(gap >= 0.0);
         Cell.temperature *= f32(gap >= 0.0);
     }

@@ -30,7 +30,7 @@ struct Collider {
 struct Scene {
     // What WGSL colliders read from `Engine`, `User` and `System`, kept for drawing them.
     values: array<vec4u, 64>,
-    colliders: array<Collider, 64>,
+    colliders: array<Collider, COLLIDERS>,
 }
 
 fn rotate(q: vec4f, v: vec3f) -> vec3f {

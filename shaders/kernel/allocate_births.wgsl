@@ -3,7 +3,22 @@
 
 import dispatch_args;
 
+// Ids start again from 0 past this. It leaves room for the most births that one step can have, so
+// the ids of a step, and of a chain, stay consecutive.
+const ID_LIMIT = 0xff000000u;
+
+fn wrap_ids() {
+    let record = params.record;
+    let births = state[record + SPAWNED];
+    if births >= ID_LIMIT {
+        state[record + EARLIER_BIRTHS] += births;
+        state[record + EARLIER_BIRTHS + 1u] += u32(state[record + EARLIER_BIRTHS] < births);
+        state[record + SPAWNED] = 0u;
+    }
+}
+
 fn allocate_births(asked: u32) {
+    wrap_ids();
     let record = params.record;
     let count = particle_count();
     let wanted = select(0u, asked, state[record + IS_SPAWNING] != 0u);

@@ -4,7 +4,7 @@ import uniforms;
 
 const DATA_QUADS = 11;
 
-@group(0) @binding(1) var<uniform> all_params: array<Params, 256>;
+@group(0) @binding(1) var<uniform> all_params: array<Params, BATCH_SIZE>;
 var<private> params: Params;
 
 fn find_params(group: u32) {

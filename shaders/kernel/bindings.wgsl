@@ -28,6 +28,11 @@ const LOOP_SHARE = 9u;
 const IS_SPAWNING = 10u;
 // The number of chains requested in this step that have no slots yet.
 const UNPLACED = 11u;
+const LOOP_STEP = 12u;
+// The rate that LOOP_STEP was counted at.
+const STEP_RATE = 13u;
+// Two words, the low one first: the births before the ids last started again from 0.
+const EARLIER_BIRTHS = 14u;
 
 const GROUP_SIZE = 256u;
 // Chains are few and expensive, so small workgroups spread them over more of the GPU.

@@ -1,12 +1,11 @@
 // Advances the emitter's time, runs `emitter_update`, and allocates the particles that it
 // requested.
 //
-// The table holds: start, stop, whether the system loops, the number of grids; duration, period,
-// loops; each grid's cell count.
+// The table is that of emitter_clock.wgsl, followed by each grid's number of cells.
 
 import allocate_births;
+import emitter_clock;
 import faults;
-import runtime;
 
 @compute @workgroup_size(1)
 fn main(@builtin(workgroup_id) group: vec3u) {
@@ -32,20 +31,3 @@ fn main(@builtin(workgroup_id) group: vec3u) {
     allocate_births(state[record + SPAWN_COUNT]);
 }
 
-fn advance_clock() {
-    let record = params.record;
-    let placing = params.data[params.table];
-    let looping = params.data[params.table + 1u];
-    // A looping system restarts the emitter in each loop. Otherwise the emitter's time counts from
-    // its own first step.
-    let follows_system = placing.z != 0u;
-    let clock = select(state[record + STEPS], frame.timeline_step - placing.x, follows_system);
-    let is_in_a_loop = (!follows_system || frame.timeline_step >= placing.x) && clock / looping.y < looping.z;
-    let step_in_loop = clock % looping.y;
-    let age = advance_age(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, is_in_a_loop && step_in_loop == 0u));
-    state[record + LOOP_AGE] = bitcast<u32>(age);
-    state[record + LOOP_INDEX] = select(state[record + LOOP_INDEX], clock / looping.y, is_in_a_loop);
-    state[record + LOOP_SHARE] = bitcast<u32>(select(saturate(age * frame.step_rate / f32(looping.x)), 0.0, looping.x == MISSING));
-    let is_active = frame.is_active != 0u && frame.timeline_step < placing.y;
-    state[record + IS_SPAWNING] = u32(is_active && is_in_a_loop && step_in_loop < looping.x);
-}

@@ -1,4 +1,4 @@
-// Records the first fault, and halts the steps after it until the CPU has noticed.
+// Records the first fault, and halts the passes after it until the CPU has noticed.
 
 import bindings;
 
@@ -7,18 +7,43 @@ import bindings;
 // atomic maximum keeps the first.
 const FAULT_PASS = 0u;
 const LAST_STEP = 1u;
-const FIRST_SITE = 2u;
+// The lowest id that ran over the loop budget.
+const RUNAWAY = 2u;
+const FIRST_SITE = 3u;
 
 const NO_FAULT = 0xffffffffu;
 const LOOP_BUDGET = 60000u;
 
 var<private> loop_iterations: u32;
 
+fn this_pass() -> u32 {
+    return ~(((params.first_pass + substep * params.passes_per_substep) << 12u) | iteration);
+}
+
+// Whether an earlier pass of this step has faulted.
+fn has_earlier_fault() -> bool {
+    return atomicLoad(&atomics[FAULT_PASS]) > this_pass();
+}
+
+// Whether any earlier pass has faulted, in this step or before it.
 fn halted() -> bool {
     if atomicLoad(&atomics[FAULT_PASS]) == 0u {
         atomicStore(&atomics[LAST_STEP], frame.step + 1u);
     }
-    return atomicLoad(&atomics[LAST_STEP]) != frame.step + 1u;
+    return atomicLoad(&atomics[LAST_STEP]) != frame.step + 1u || has_earlier_fault();
+}
+
+// After a runaway loop, the rest of its pass is skipped too. Only lower ids still run, so that the
+// same particle is reported in every run.
+fn follows_runaway(id: u32) -> bool {
+    return atomicLoad(&atomics[RUNAWAY]) > ~id;
+}
+
+fn report_if_runaway(id: u32) -> bool {
+    if loop_iterations > LOOP_BUDGET {
+        atomicMax(&atomics[RUNAWAY], ~id);
+    }
+    return loop_iterations > LOOP_BUDGET;
 }
 
 // Tests the bits, because compilers may assume that floats are finite.
@@ -54,8 +79,7 @@ fn exceeded_loop_budget() -> bool {
 
 // Few memory accesses, because a software driver pays for them even in a branch that is not taken.
 fn report_fault(origin: u32, id: u32) {
-    let this_pass = ~(((params.first_pass + substep * params.passes_per_substep) << 12u) | iteration);
-    if atomicMax(&atomics[FAULT_PASS], this_pass) <= this_pass {
+    if atomicMax(&atomics[FAULT_PASS], this_pass()) <= this_pass() {
         atomicMax(&atomics[FIRST_SITE + (origin >> 16u)], ~id);
     }
 }

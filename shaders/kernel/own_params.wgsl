@@ -1,8 +1,8 @@
 // The `params` of a kernel that is not batched: one uniform block of up to 64 KiB.
+// The generated code defines DATA_QUADS.
 
 import uniforms;
 
-const DATA_QUADS = 4091;
 
 @group(0) @binding(1) var<uniform> params: Params;
 

@@ -48,3 +48,13 @@ fn quaternion(angles: vec3f) -> vec4f {
     let c = cos(radians(angles) / 2.0);
     return normalize(vec4f(s * c.yzx * c.zxy + vec3f(-1.0, 1.0, -1.0) * c * s.yzx * s.zxy, c.x * c.y * c.z + s.x * s.y * s.z));
 }
+
+// Literal keys are copied in a loop, so that the code does not grow with the colliders. Each pair
+// of words in the list is a word of `params.data`, and its place in `state`.
+fn copy_literals(list: u32, count: u32) {
+    for (var index = 0u; index < count; index++) {
+        let quad = params.data[list + index / 2u];
+        let pair = select(quad.xy, quad.zw, index % 2u == 1u);
+        state[pair.y] = params.data[pair.x / 4u][pair.x % 4u];
+    }
+}

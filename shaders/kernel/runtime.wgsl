@@ -14,11 +14,29 @@ fn pass_rate() -> f32 {
     return frame.step_rate * f32(params.substeps);
 }
 
-// Counts passes instead of adding `dt`, whose rounding errors would pile up.
+const SECONDS_PER_TICK = 0x1p-16f;
+
+// Counts passes instead of adding `dt`, whose rounding errors would accumulate.
 fn advance_age(age: f32) -> f32 {
     let passes = age * pass_rate();
     let whole = round(passes);
-    return (select(passes, whole, abs(passes - whole) <= passes * 1e-6) + 1.0) / pass_rate();
+    let counted = (select(passes, whole, abs(passes - whole) <= passes * 1e-6) + 1.0) / pass_rate();
+    return select(counted, advance_large_age(age), abs(passes) > 0x1p21f);
+}
+
+// One pass is too small to add to a large f32. So the age grows by its own precision, whenever the
+// scene's clock crosses a multiple of that.
+fn advance_large_age(age: f32) -> f32 {
+    let exponent = i32((bitcast<u32>(age) >> 23u) & 0xffu) - 127;
+    let below_precision = (1u << u32(clamp(exponent - 23 + 16, 0, 31))) - 1u;
+    let start = (frame.ticks + ticks_before(substep)) & ~below_precision;
+    let end = (frame.ticks + ticks_before(substep + 1u)) & ~below_precision;
+    return age + f32(end - start) * SECONDS_PER_TICK;
+}
+
+fn ticks_before(nth_substep: u32) -> u32 {
+    let ticks = u32(f32(frame.step_ticks) / f32(params.substeps) * f32(nth_substep));
+    return select(ticks, frame.step_ticks, nth_substep == params.substeps);
 }
 
 fn normalized_age(age: f32, lifetime: f32) -> f32 {
@@ -53,6 +71,9 @@ var<private> spawn_total: u32;
 var<private> spawn_origin: vec3f;
 // In a handler: the index of the current event within the step.
 var<private> event_number: u32;
+// In an emitter's stacks. emitter_clock.wgsl sets them.
+var<private> loop_step: u32;
+var<private> ends_spawning: bool;
 var<private> particle_id: u32;
 var<private> random_stream: u32;
 var<private> random_draws: u32;

@@ -1,7 +1,7 @@
 // The scene's signed distance field. Each shape returns its outward normal and distance in its
 // local frame. The generated `nearest` takes the union of the scene's colliders.
 
-import bindings;
+import faults;
 import poses;
 
 @group(0) @binding(7) var<uniform> scene: Scene;
@@ -55,7 +55,9 @@ fn pose_in_substep(collider: Collider) -> Pose {
 }
 
 fn closer(best: Nearest, collider: u32, pose: Pose, local: vec4f) -> Nearest {
-    let wins = local.w < best.surface.w;
+    // The first collider in the file wins a tie. NaN is tested by its bits, because of fast math.
+    let is_closer = local.w < best.surface.w || (local.w == best.surface.w && collider < best.collider);
+    let wins = is_closer && !is_non_finite(local.w);
     return Nearest(select(best.surface, vec4f(rotate(pose.rotation, local.xyz), local.w), wins), select(best.collider, collider, wins));
 }
 
@@ -110,9 +112,10 @@ fn sdf_cell_face(at: u32, size: vec3u) -> vec4f {
 }
 
 fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {
-    let scale = max(pose.length, 1e-9);
+    let mirror = select(1.0, -1.0, pose.length < 0.0);
+    let scale = max(abs(pose.length), 1e-9);
     let size = collider.grid_size;
-    let wanted = (p / scale - collider.grid_origin) / collider.grid_cell;
+    let wanted = (mirror * p / scale - collider.grid_origin) / collider.grid_cell;
     let place = clamp(wanted, vec3f(), vec3f(size - 1u));
     let cell = min(vec3u(place), size - 2u);
     let t = place - vec3f(cell);
@@ -130,7 +133,7 @@ fn mesh_shape(collider: Collider, pose: Pose, p: vec3f) -> vec4f {
         let away = (wanted - place) * collider.grid_cell + surface.xyz * surface.w;
         surface = vec4f(direction_or(away, UP), length(away));
     }
-    return vec4f(surface.xyz, surface.w * scale - pose.radius);
+    return vec4f(mirror * surface.xyz, surface.w * scale - pose.radius);
 }
 
 // A user's function gives no normal, so it is estimated from samples at the corners of a small

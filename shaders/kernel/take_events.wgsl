@@ -24,7 +24,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     for (var number = first; number < end; number++) {
         open_event(number);
         particle_id = event_id();
-        loop_iterations = 0u;
+        // Each event has its own budget, but after a runaway the rest get none.
+        loop_iterations *= u32(loop_iterations > LOOP_BUDGET);
         run();
         shared_data[handler.firsts + number] = births;
         births = saturating_add(births, exported);

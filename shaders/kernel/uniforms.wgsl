@@ -14,15 +14,21 @@ struct Frame {
     mouse_origin: vec3f,
     loop_index: u32,
     mouse_direction: vec3f,
-    // Whether the system is within its `duration`.
-    is_active: u32,
+    // The steps left in the system's `duration`, counting this one.
+    active_steps: u32,
     grab_target: vec3f,
     grabbed_id: u32,
     // The particle that is being inspected and traced, or MISSING.
     selected_id: u32,
+    wrapped_time: f32,
+    // The step's start and length, in ticks of 1/65536 s. The start wraps.
+    ticks: u32,
+    step_ticks: u32,
     // The plane of the distance slice: a corner, and its two edges.
     sdf_slice_corner: vec3f,
     sdf_slice_edges: mat2x3f,
+    // `timeline` without rounding: whole seconds, and ticks.
+    exact_timeline: vec2u,
 }
 
 // Per-kernel parameters. They are uniforms, so they can change without a compile.

@@ -24,6 +24,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         atomicAdd(&measurements.shown, shown);
         for (var axis = 0u; axis < 3u; axis++) {
             atomicMax(&measurements.extent[axis], extent[axis]);
+            }
+        for (var axis = 0u; axis < 3u && emitter.drawn_bounds == 0u; axis++) {
             atomicMax(&measurements.bounds[6u * offsets.emitter + axis], low[axis]);
             atomicMax(&measurements.bounds[6u * offsets.emitter + 3u + axis], high[axis]);
         }

@@ -1,6 +1,7 @@
 // The output of the overlay's compute jobs. Each job strides over one emitter's particles.
 
 import accessors;
+import ordered;
 import view;
 
 struct Label {
@@ -55,12 +56,6 @@ const PATH_POINTS = 63u;
 @group(2) @binding(3) var<storage> shared_data: array<u32>;
 @group(2) @binding(4) var<uniform> offsets: Offsets;
 
-// Maps floats to integers that sort in the same order. Non-finite values map to 0, meaning none.
-fn to_ordered(values: vec3f) -> vec3u {
-    let bits = bitcast<vec3u>(values);
-    let ordered = select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
-    return select(ordered, vec3u(), (bits & vec3u(0x7f800000u)) == vec3u(0x7f800000u));
-}
 
 fn rank_of(slot: u32) -> u32 {
     let bits = (words[slot] + 0x632be5abu * offsets.emitter) * 0x9e3779b9u;

@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let header = paths[at];
         let is_free = header.x == 0u || header.y + 1u < view.step || header.y > view.step;
         let is_own = !is_free && header.x == words[slot] + 1u;
-        if is_own || is_free && is_sampled(slot, paths_each, select(count, 0u, emitter.passes.size > 0u)) {
+        if is_own || (is_free && is_sampled(slot, paths_each, select(count, 0u, emitter.passes.size > 0u))) {
             let points = select(0u, header.z, is_own);
             // Two particles can race for one path. Each point stores its particle's id, so the draw
             // skips the points of the one that lost.

@@ -30,6 +30,8 @@ struct EmitterUniform {
     // 1 to colour particles by `shade`. 2 to colour them by link stretch, with `shade` as rest
     // length.
     shaded: u32,
+    // If bounds.wgsl measures the emitter: where its box is in the measurements. Otherwise 0.
+    drawn_bounds: u32,
     @align(16) style: Style,
 }
 

@@ -6,6 +6,9 @@ import non_uniform;
 import poses;
 import view;
 
+// One pipeline draws any collider of any scene.
+const COLLIDERS = 64;
+
 struct ColliderStyle {
     color: vec3f,
     // Its index in `scene.colliders`.

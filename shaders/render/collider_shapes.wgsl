@@ -77,7 +77,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
         point = Point(frame * place, normal);
     } else {
         let corner = mesh_vertex(VERTEX_WORDS * index);
-        point = Point(corner.position * pose.length, corner.normal);
+        point = Point(corner.position * pose.length, select(corner.normal, -corner.normal, pose.length < 0.0));
     }
     let position = to_world(pose, point.position);
     return Varyings(to_clip(position), position, rotate(pose.rotation, point.normal), place);

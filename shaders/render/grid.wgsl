@@ -17,10 +17,26 @@ struct GridStyle {
     range: vec2f,
     at: f32,
     axis: u32,
+    // The emitter's transform, if the grid follows it. `corner` and `cell_size` are in that space.
+    position: vec3f,
+    scale: f32,
+    orientation: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> grid: GridStyle;
 
 fn grid_size() -> vec3f {
     return vec3f(grid.resolution) * grid.cell_size;
+}
+
+fn turned_by(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn grid_to_world(point: vec3f) -> vec3f {
+    return grid.position + turned_by(grid.orientation, point * grid.scale);
+}
+
+fn vector_to_grid(vector: vec3f) -> vec3f {
+    return turned_by(grid.orientation * vec4f(-1.0, -1.0, -1.0, 1.0), vector) / select(grid.scale, 1e-9, grid.scale == 0.0);
 }

@@ -42,6 +42,21 @@ fn display_color_of(slot: u32) -> vec4f {
     return vec4f(select(ramp_at(ramp_fraction(shade_of(slot))), vec3f(0.08, 0.08, 0.09), emitter.shade.size == 0u), 1.0);
 }
 
+// The velocity, or at rest the direction that it last had.
+fn heading_of(slot: u32) -> vec3f {
+    let velocity = velocity_of(slot);
+    if !HAS_HEADING {
+        return velocity;
+    }
+    return select(bitcast<vec3f>(quads[emitter.style.heading_start + slot].xyz), velocity, dot(velocity, velocity) > 1e-12);
+}
+
+// The part of a motion at a point that shows on the screen. Off the view's axis, that includes
+// some of the motion toward the camera.
+fn across_view(motion: vec3f, point: vec3f) -> vec3f {
+    return motion - (point - view.eye) * dot(motion, view.forward) / max(depth_of(point), 1e-6);
+}
+
 fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, normalize(vector), dot(vector, vector) > 1e-24);
 }

@@ -27,16 +27,17 @@ fn value_at(place: vec4u, cell: vec3u) -> f32 {
 // soft shadows.
 fn sunlight(cell: vec3u) -> f32 {
     var place = vec3f(cell) + 0.5;
+    let toward_sun = normalize(vector_to_grid(view.scenery.sun));
     var stopped = 0.0;
     for (var taken = 0u; taken < SHADOW_STEPS; taken++) {
         let stride = 1.0 + 0.25 * f32(taken);
-        place += view.scenery.sun * stride;
+        place += toward_sun * stride;
         if any(place >= vec3f(grid.resolution)) || any(place < vec3f()) {
             break;
         }
         stopped += max(value_at(grid.shown, vec3u(place)), 0.0) * stride;
     }
-    return exp(-stopped * grid.density * grid.cell_size);
+    return exp(-stopped * grid.density * grid.cell_size * abs(grid.scale));
 }
 
 @compute @workgroup_size(256)
@@ -52,7 +53,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let stops = max(value, 0.0) * grid.density;
         var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
         if stops > 1e-3 {
-            let position = grid.corner + (vec3f(cell) + 0.5) * grid.cell_size;
+            let position = grid_to_world(grid.corner + (vec3f(cell) + 0.5) * grid.cell_size);
             // Smoke scatters light mostly forward, so it is brightest when lit from behind.
             let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
             light += view.scenery.sunlight * sunlight(cell) * sun_visibility(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);

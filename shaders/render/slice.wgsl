@@ -17,7 +17,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let normal = vec3f(vec3u(grid.axis) == vec3u(0u, 1u, 2u));
     let corner = quad_corner(index) * 0.5 + 0.5;
     let place = normal * grid.at + normal.yzx * corner.x + normal.zxy * corner.y;
-    return Varyings(to_clip(grid.corner + place * grid_size()), place);
+    return Varyings(to_clip(grid_to_world(grid.corner + place * grid_size())), place);
 }
 
 @fragment

@@ -19,4 +19,6 @@ struct Style {
     trail_every: u32,
     trail_entries: u32,
     trail_spacing: f32,
+    // As in kernel/heading.wgsl.
+    heading_start: u32,
 }

@@ -16,6 +16,7 @@ struct Varyings {
     @location(0) @interpolate(perspective, centroid) color: vec4f,
     // xy: texture coordinates. z: the distance in links from `slot`, or a sprite's frame. w: the
     // radius of flat geometry.
+    // The radius is negative for a mirrored sprite.
     @location(1) place: vec4f,
     @location(2) position: vec3f,
     @location(3) @interpolate(perspective, centroid) normal: vec3f,
@@ -82,7 +83,7 @@ fn pixel_of(corner: Varyings) -> vec4f {
     if IS_LIT {
         // Flat geometry faces the sun in the shadow pass. Offset the lookup, or it would shadow
         // itself.
-        let sun = sun_visibility(surface.position + view.scenery.sun * corner.place.w, surface.normal);
+        let sun = sun_visibility(surface.position + view.scenery.sun * abs(corner.place.w), surface.normal);
         light = lit(surface, sun, TRANSLUCENCY);
     }
     light = clamp(light, vec3f(), vec3f(MAX_RADIANCE));

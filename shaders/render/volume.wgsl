@@ -16,8 +16,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let side = f32(index / 6u % 2u) * 2.0 - 1.0;
     let normal = vec3f(vec3u(index / 12u) == vec3u(0u, 1u, 2u));
     let corner = quad_corner(index % 6u);
-    let place = 0.5 + 0.5 * (normal * side + corner.x * side * normal.yzx + corner.y * normal.zxy);
-    let clip = to_clip(grid.corner + place * grid_size());
+    // A mirror would turn the back faces into front faces.
+    let winding = select(side, -side, grid.scale < 0.0);
+    let place = 0.5 + 0.5 * (normal * side + corner.x * winding * normal.yzx + corner.y * normal.zxy);
+    let clip = to_clip(grid_to_world(grid.corner + place * grid_size()));
     // Place the vertex at the near plane, so it always passes the depth test.
     return vec4f(clip.xy, 0.9999 * clip.w, clip.w);
 }
@@ -32,9 +34,10 @@ fn detail_offset(in_cells: vec3f) -> vec3f {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let ray = ray_through(pixel.xy);
-    let to_low = (grid.corner - view.eye) / ray;
-    let to_high = (grid.corner + grid_size() - view.eye) / ray;
+    let ray = vector_to_grid(ray_through(pixel.xy));
+    let eye = vector_to_grid(view.eye - grid.position);
+    let to_low = (grid.corner - eye) / ray;
+    let to_high = (grid.corner + grid_size() - eye) / ray;
     let entries = min(to_low, to_high);
     let exits = max(to_low, to_high);
     let near = max(max(entries.x, entries.y), max(entries.z, 0.0));
@@ -46,9 +49,9 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var light = vec3f();
     var through = 1.0;
     for (var taken = 0; taken < steps && through > 0.01; taken++) {
-        let in_cells = (view.eye + ray * (near + (f32(taken) + offset) * stride) - grid.corner) / grid.cell_size;
+        let in_cells = (eye + ray * (near + (f32(taken) + offset) * stride) - grid.corner) / grid.cell_size;
         let place = (in_cells + grid.detail * detail_offset(in_cells)) / vec3f(grid.resolution);
-        let cell = textureSampleLevel(shaded, linear_sampler, place, 0.0) * stride * length(ray);
+        let cell = textureSampleLevel(shaded, linear_sampler, place, 0.0) * stride * length(ray) * abs(grid.scale);
         let passes = exp(-cell.a);
         light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);
         through *= passes;

@@ -13,6 +13,7 @@ mod reference;
 mod render;
 mod run;
 mod schema;
+mod signals;
 mod sim;
 mod trace;
 mod video;
@@ -68,9 +69,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The exit status that shells report after Ctrl-C.
-const INTERRUPTED: i32 = 130;
-
 /// Why a command failed. An empty message means that the error is already printed.
 enum Failure {
     /// An error in the user's files, or a fault.
@@ -101,7 +99,7 @@ impl From<std::io::Error> for Failure {
 /// Runs the `plunge` command with the process's arguments.
 pub fn run_command_line() -> ExitCode {
     let arguments = CommandLine::parse();
-    _ = ctrlc::set_handler(|| AtomicFile::abandon_all(INTERRUPTED));
+    signals::handle();
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if Gpu::newest_loss().is_none() {
@@ -121,6 +119,10 @@ pub fn run_command_line() -> ExitCode {
     };
     if !message.is_empty() {
         say(&format!("error: {message}"));
+    }
+    if Gpu::has_hung() {
+        // An orderly exit would wait for the driver.
+        AtomicFile::abandon_all(status.into());
     }
     ExitCode::from(status)
 }

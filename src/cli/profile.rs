@@ -51,6 +51,9 @@ struct Measured {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let mut session = arguments.setup.open(Options::default())?;
+    if let Some(Some(path)) = &arguments.trace {
+        session.inputs()?.check_output(path)?;
+    }
     Progress::new(arguments.warmup).advance(&mut session, arguments.warmup)?;
     let measured = measure(&mut session, arguments)?;
     refuse_fault(&session)?;

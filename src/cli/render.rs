@@ -6,7 +6,7 @@ use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
 use super::overlay::OverlayFlags;
 use super::video::{Container, Video};
-use crate::export::Numbered;
+use crate::export::Sequence;
 use crate::live::{Session, say};
 use crate::render::{MAX_SIDE, Orbit, save_png};
 
@@ -72,20 +72,23 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         output,
         ..
     } = arguments;
-    let medium = Container::of(output, *alpha)?;
-    let is_film = medium != Container::Png
+    let container = Container::of(output, *alpha)?;
+    let is_video = container != Container::Png
         || arguments.every.is_some()
         || arguments.from > 0
-        || Numbered::is_pattern(output);
-    if is_film && arguments.from >= *steps {
+        || Sequence::is_pattern(output);
+    if is_video && arguments.from >= *steps {
         return Err(Failure::Usage(
-            "a film needs more `--steps` than `--from`".into(),
+            "a video needs more `--steps` than `--from`".into(),
         ));
     }
     let mut session = arguments.setup.open(arguments.overlay.options())?;
     arguments.overlay.apply(&mut session)?;
-    if is_film {
-        video(&mut session, medium, arguments)?;
+    if container != Container::Png || !is_video {
+        session.inputs()?.check_output(output)?;
+    }
+    if is_video {
+        video(&mut session, container, arguments)?;
     } else {
         Progress::new(*steps).advance(&mut session, *steps)?;
         let camera = turned(session.framing(*size)?, arguments, 1.0);
@@ -109,7 +112,11 @@ fn turned(mut camera: Orbit, arguments: &Arguments, share: f32) -> Orbit {
     camera
 }
 
-fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Result<(), Failure> {
+fn video(
+    session: &mut Session,
+    container: Container,
+    arguments: &Arguments,
+) -> Result<(), Failure> {
     let Arguments {
         size,
         steps,
@@ -118,12 +125,12 @@ fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Res
         ..
     } = *arguments;
     let step_rate = session.require_running()?.simulation.program().step_rate;
-    let usual = if medium == Container::Gif {
+    let usual = if container == Container::Gif {
         (step_rate / GIF_RATE).ceil() as u32
     } else {
         1
     };
-    let least = if medium == Container::Gif {
+    let least = if container == Container::Gif {
         (step_rate / FASTEST_GIF).ceil() as u32
     } else {
         1
@@ -135,10 +142,11 @@ fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Res
         .min(steps - from);
     let frames = (steps - from) / every;
     let mut video = Video::start(
-        medium,
+        container,
         &arguments.output,
         size,
         step_rate / f64::from(every),
+        session.inputs()?,
     )?;
     let camera = session.framing_of_run(size, from..=steps)?;
     let progress = Progress::new(steps);
@@ -154,5 +162,6 @@ fn video(session: &mut Session, medium: Container, arguments: &Arguments) -> Res
     }
     progress.advance(session, (steps - from) % every)?;
     refuse_fault(session)?;
-    Ok(video.finish()?)
+    video.finish()?.iter().for_each(|message| say(message));
+    Ok(())
 }

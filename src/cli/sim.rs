@@ -8,6 +8,7 @@ use super::batch::{Progress, Setup, refuse_fault};
 use super::expect::Expectations;
 use crate::compile::Options;
 use crate::export::{Export, Format};
+use crate::live::say;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,8 +55,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
     expectations.require_sense(&session.require_running()?.simulation)?;
+    let inputs = session.inputs()?;
     let mut export = output
-        .map(|(path, format)| Export::start(path, format, arguments.every.is_some()))
+        .map(|(path, format)| Export::start(path, format, arguments.every.is_some(), inputs))
         .transpose()?;
     let (progress, mut out) = (
         Progress::new(arguments.steps),
@@ -90,7 +92,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         refuse_fault(&session)?;
         printed?;
         if left == 0 {
-            return Ok(export.map_or(Ok(()), Export::finish)?);
+            let messages = export.map(Export::finish).transpose()?;
+            messages.iter().flatten().for_each(|message| say(message));
+            return Ok(());
         }
     }
 }

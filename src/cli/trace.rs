@@ -62,7 +62,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             .read_status()?
             .counts(simulation.program(), index)
             .spawned;
-        let why = if *id < spawned {
+        let why = if u64::from(*id) < spawned {
             "it has died".into()
         } else {
             format!("`{emitter}` has spawned only {spawned}")

@@ -2,15 +2,16 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use image::DynamicImage;
 use image::codecs::gif::{GifEncoder, Repeat};
 
 use super::Failure;
-use crate::export::Numbered;
-use crate::render::save_png;
-use crate::source::AtomicFile;
+use crate::export::Sequence;
+use crate::render::write_png;
+use crate::source::{AtomicFile, Vfs};
 
 /// The speed of colour quantisation, from 1 (slowest, best quality) to 30.
 const GIF_SPEED: i32 = 8;
@@ -53,7 +54,7 @@ impl Container {
 }
 
 pub enum Video {
-    Sequence(Numbered),
+    Sequence(Sequence),
     /// Holds the elapsed time and the time per frame, in hundredths of a second.
     Gif {
         encoder: GifEncoder<std::fs::File>,
@@ -67,25 +68,39 @@ pub enum Video {
     },
 }
 
-/// An ffmpeg process that is killed if the run fails.
-pub struct Encoder(Child);
+/// Where a signal's handler can reach it. Left running, it could create its file again.
+static FFMPEG: Mutex<Option<Child>> = Mutex::new(None);
+
+fn ffmpeg_process() -> MutexGuard<'static, Option<Child>> {
+    FFMPEG.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn stop_ffmpeg() {
+    if let Some(mut child) = ffmpeg_process().take() {
+        _ = child.kill();
+        _ = child.wait();
+    }
+}
+
+/// The input of an ffmpeg that does not outlive a failed run.
+pub struct Encoder(Option<ChildStdin>);
 
 impl Drop for Encoder {
     fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
+        stop_ffmpeg();
     }
 }
 
 impl Video {
     pub fn start(
-        medium: Container,
+        container: Container,
         path: &Path,
         [width, height]: [u32; 2],
         frame_rate: f64,
+        inputs: Arc<Vfs>,
     ) -> Result<Self, Failure> {
-        let codec = match medium {
-            Container::Png => return Ok(Self::Sequence(Numbered::new(path)?)),
+        let codec = match container {
+            Container::Png => return Ok(Self::Sequence(Sequence::new(path, inputs)?)),
             Container::Gif => {
                 let output = AtomicFile::new(path)?;
                 let mut encoder =
@@ -107,24 +122,27 @@ impl Video {
             "-y -loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {frame_rate} -i -"
         );
         // Codecs need an even width and height, and players need colour space tags.
-        let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709 \
+        let picture = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709,\
+            setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         let mut command = Command::new("ffmpeg");
         command
             .args([&input, picture, codec].join(" ").split(' '))
             .arg(std::path::absolute(output.path())?);
-        let ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {
+        let mut ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().map_err(|error| {
             Failure::Machine(format!("a video needs ffmpeg, which did not start ({error}). Install it, or write a .gif or numbered .png files."))
         })?;
+        let input = Encoder(ffmpeg.stdin.take());
+        *ffmpeg_process() = Some(ffmpeg);
         Ok(Self::Video {
-            ffmpeg: Encoder(ffmpeg),
+            ffmpeg: input,
             output,
         })
     }
 
     pub fn add(&mut self, picture: DynamicImage) -> Result<(), String> {
         match self {
-            Self::Sequence(paths) => save_png(&picture, &paths.next()),
+            Self::Sequence(sequence) => sequence.add(|output| write_png(&picture, output)),
             Self::Gif {
                 encoder,
                 output,
@@ -143,7 +161,6 @@ impl Video {
             Self::Video { ffmpeg, output } => {
                 let sent = ffmpeg
                     .0
-                    .stdin
                     .as_mut()
                     .is_some_and(|input| input.write_all(&picture.into_rgba8()).is_ok());
                 if sent {
@@ -155,19 +172,26 @@ impl Video {
         }
     }
 
-    pub fn finish(self) -> Result<(), String> {
-        match self {
-            Self::Sequence(_) => Ok(()),
+    /// Returns what to tell the user.
+    pub fn finish(self) -> Result<Vec<String>, String> {
+        let output = match self {
+            Self::Sequence(sequence) => return sequence.finish(),
             Self::Gif {
                 encoder, output, ..
             } => {
                 drop(encoder);
-                output.finish()
+                output
             }
-            Self::Video { mut ffmpeg, output } => match ffmpeg.0.wait() {
-                Ok(status) if status.success() => output.finish(),
-                _ => Err(output.failure("ffmpeg failed")),
-            },
-        }
+            Self::Video { mut ffmpeg, output } => {
+                ffmpeg.0 = None;
+                let child = ffmpeg_process().take();
+                if !child.is_some_and(|mut child| child.wait().is_ok_and(|status| status.success()))
+                {
+                    return Err(output.failure("ffmpeg failed"));
+                }
+                output
+            }
+        };
+        output.finish().map(|()| Vec::new())
     }
 }

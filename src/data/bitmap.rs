@@ -4,11 +4,10 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::Vec4;
-use image::{ImageError, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageError, RgbaImage};
+use moxcms::{ColorProfile, DataColorSpace, Layout};
 
 use super::kind::{DataKind, Format, Member};
-use crate::color::{srgb_to_linear, to_srgb_bytes};
 use crate::source::{Memo, Vfs};
 
 const MAX_SIDE: u32 = 4096;
@@ -43,6 +42,27 @@ impl std::fmt::Debug for Bitmap {
     }
 }
 
+/// Converts from an ICC profile, such as a phone's Display P3. `None` if it is sRGB, or not RGB.
+fn to_srgb(pixels: &RgbaImage, profile: &[u8]) -> Option<RgbaImage> {
+    let profile = ColorProfile::new_from_slice(profile)
+        .ok()
+        .filter(|profile| profile.color_space == DataColorSpace::Rgb)?;
+    let transform = profile.create_transform_8bit(
+        Layout::Rgba,
+        &ColorProfile::new_srgb(),
+        Layout::Rgba,
+        Default::default(),
+    );
+    let mut converted = pixels.clone();
+    transform.ok()?.transform(pixels, &mut converted).ok()?;
+    // There are many profiles of sRGB, which differ by rounding.
+    pixels
+        .iter()
+        .zip(converted.iter())
+        .any(|(old, new)| old.abs_diff(*new) > 2)
+        .then_some(converted)
+}
+
 impl Bitmap {
     /// The error is a sentence that names the file.
     pub fn load(path: &Path, vfs: &Vfs, memo: &Memo) -> Result<Arc<Self>, String> {
@@ -52,18 +72,26 @@ impl Bitmap {
             let mut limits = image::Limits::default();
             (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
             reader.limits(limits);
+            let mut decoder = reader.into_decoder()?;
+            let (orientation, profile) = (decoder.orientation()?, decoder.icc_profile()?);
+            let mut image = DynamicImage::from_decoder(decoder)?;
+            image.apply_orientation(orientation);
+            let pixels = image.into_rgba8();
+            let converted = profile.and_then(|profile| to_srgb(&pixels, &profile));
             Ok(Self {
                 key,
-                pixels: reader.decode()?.into_rgba8(),
+                pixels: converted.unwrap_or(pixels),
             })
         };
         memo.try_get(&bytes, decode).map_err(|error| {
             let why = match error {
                 _ if bytes.is_empty() => "it is empty".into(),
                 ImageError::Limits(_) => {
-                    format!("it is over the limit of {MAX_SIDE} pixels a side")
+                    format!("it is over the limit of {MAX_SIDE} pixels a side; scale it down")
                 }
-                ImageError::Unsupported(_) => "it is not a PNG or JPEG image".into(),
+                ImageError::Unsupported(_) => {
+                    "it is not a PNG or JPEG image that Plunge reads; save it as PNG".into()
+                }
                 error => format!(
                     "it is damaged, or cut short at byte {} ({error})",
                     bytes.len()
@@ -100,43 +128,5 @@ impl Bitmap {
             .chain(texels)
             .chain(sums)
             .collect()
-    }
-
-    /// The mip levels down to one pixel, in sRGB. They are premultiplied, so the colour of
-    /// transparent pixels does not bleed.
-    pub fn levels(&self) -> Vec<RgbaImage> {
-        let linear: Vec<f32> = (0..=255)
-            .map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32)
-            .collect();
-        let mut level =
-            image::Rgba32FImage::from_fn(self.pixels.width(), self.pixels.height(), |x, y| {
-                let [red, green, blue, alpha] = self.pixels[(x, y)].0.map(usize::from);
-                (Vec4::new(linear[red], linear[green], linear[blue], 1.0) * alpha as f32 / 255.0)
-                    .to_array()
-                    .into()
-            });
-        let mut levels = Vec::new();
-        loop {
-            let (width, height) = level.dimensions();
-            levels.push(RgbaImage::from_fn(width, height, |x, y| {
-                to_srgb_bytes(level[(x, y)].0).into()
-            }));
-            if (width, height) == (1, 1) {
-                return levels;
-            }
-            level =
-                image::Rgba32FImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-                    let corner = |at: u32| {
-                        level[(
-                            (2 * x + at % 2).min(width - 1),
-                            (2 * y + at / 2).min(height - 1),
-                        )]
-                            .0
-                    };
-                    ((0..4).map(corner).map(Vec4::from).sum::<Vec4>() / 4.0)
-                        .to_array()
-                        .into()
-                });
-        }
     }
 }

@@ -2,7 +2,8 @@
 //! with x varying fastest.
 
 use super::kind::{DataKind, Format, Member};
-use super::{MAX_WORDS, decode, excerpt, too_large};
+use super::{MAX_WORDS, excerpt, too_large};
+use crate::source::decode;
 
 const HEADER: usize = 9;
 

@@ -107,6 +107,8 @@ pub struct Contents {
     pub parts: Parts,
     /// Why the members cannot be used, although the parts can.
     pub members_error: Option<&'static str>,
+    /// What was left out of the file. Each is a clause, such as "row 2 is skipped".
+    pub warnings: Vec<String>,
 }
 
 impl From<Vec<u32>> for Contents {

@@ -35,6 +35,7 @@ fn read(file: &DataFile<'_>) -> Result<Contents, String> {
         members_error: (words[0] == 0).then_some("it has no triangles"),
         words: words.into(),
         parts: node_parts(nodes),
+        warnings: Vec::new(),
     })
 }
 

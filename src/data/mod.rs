@@ -1,5 +1,6 @@
 //! Data files that modules read. Each kind of data is one file here, and one row of `KINDS`.
 
+mod audio;
 mod bitmap;
 mod csv;
 mod field;
@@ -18,8 +19,8 @@ use self::kind::too_large;
 pub use self::kind::{
     Contents, DataFile, DataKind, Format, MAX_WORDS, PartKind, Parts, ReadOptions,
 };
+use self::text::excerpt;
 pub use self::text::identifier;
-use self::text::{decode, excerpt};
 use crate::mesh::Mesh;
 use crate::source::{Memo, Vfs, hash_of};
 

@@ -1,5 +1,6 @@
 //! Reads the vertices of a text or binary PLY file.
 
+use super::kind::ReadOptions;
 use super::table::Column;
 use super::{MAX_WORDS, excerpt, too_large};
 
@@ -176,7 +177,12 @@ impl Reader<'_> {
     }
 }
 
-pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
+pub fn columns(
+    bytes: &[u8],
+    options: &ReadOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Column>, String> {
+    let (missing, mut skipped) = (options.missing.map(f32::from_bits), 0);
     let (mut reader, mut vertices) = (
         Reader {
             bytes,
@@ -202,18 +208,42 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
             if is_wanted && row.saturating_mul(columns.len()) > MAX_WORDS {
                 return Err(too_large());
             }
-            for (property, column) in properties.iter().zip(&mut columns) {
-                let number = reader.property(property).map_err(in_row)? as f32;
-                match column.values.as_mut().ok().filter(|_| is_wanted) {
-                    Some(values) if number.is_finite() => values.push(number),
-                    Some(_) => {
-                        column.values =
-                            Err(format!("`{}` of vertex {row} is not finite", property.name))
+            let numbers = properties
+                .iter()
+                .map(|property| Ok(reader.property(property)? as f32));
+            let numbers = numbers
+                .collect::<Result<Vec<f32>, String>>()
+                .map_err(in_row)?;
+            reader.next_row().map_err(in_row)?;
+            // A scanner marks a ray that hit nothing in this way.
+            let is_lost = |(property, number): (&Property, &f32)| {
+                matches!(&*property.name, "x" | "y" | "z") && !number.is_finite()
+            };
+            if !is_wanted || missing.is_none() && properties.iter().zip(&numbers).any(is_lost) {
+                skipped += usize::from(is_wanted);
+                continue;
+            }
+            for (column, number) in columns.iter_mut().zip(numbers) {
+                // A splat that is fully opaque has an infinite logit.
+                let number = if column.name == "opacity" {
+                    number.clamp(f32::MIN, f32::MAX)
+                } else {
+                    number
+                };
+                match (
+                    &mut column.values,
+                    Some(number).filter(|number| number.is_finite()).or(missing),
+                ) {
+                    (Ok(values), Some(number)) => values.push(number),
+                    (Ok(_), None) => {
+                        let name = &column.name;
+                        column.values = Err(format!(
+                            "`{name}` of vertex {row} is not finite; `missing = 0` in the source fills such values"
+                        ));
                     }
-                    None => {}
+                    (Err(_), _) => {}
                 }
             }
-            reader.next_row().map_err(in_row)?;
         }
         vertices = vertices.or(is_wanted.then_some(columns));
     }
@@ -223,7 +253,42 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>, String> {
             reader.at
         ));
     }
-    vertices.ok_or_else(|| "it has no `vertex` element".into())
+    warnings
+        .extend((skipped > 0).then(|| {
+            format!("{skipped} point(s) with a position that is not finite are left out")
+        }));
+    let mut columns = vertices.ok_or("it has no `vertex` element")?;
+    columns.extend(splat_colors(&columns).unwrap_or_default());
+    Ok(columns)
+}
+
+/// A Gaussian splat stores its colour as the constant term of spherical harmonics, and its opacity
+/// as a logit.
+fn splat_colors(columns: &[Column]) -> Option<Vec<Column>> {
+    const CONSTANT_HARMONIC: f32 = 0.282_094_8;
+    let find = |name: &str| columns.iter().find(|column| column.name == name);
+    let convert = |from: &str, to: &str, convert: fn(f32) -> f32| {
+        let values = find(from)?
+            .values
+            .clone()
+            .map(|values| values.into_iter().map(convert).collect());
+        Some(Column {
+            white: Some(1.0),
+            ..Column::new(to.into(), values)
+        })
+        .filter(|_| find(to).is_none())
+    };
+    let channel = |(from, to)| {
+        convert(from, to, |term| {
+            (0.5 + CONSTANT_HARMONIC * term).clamp(0.0, 1.0)
+        })
+    };
+    let channels = [("f_dc_0", "red"), ("f_dc_1", "green"), ("f_dc_2", "blue")].map(channel);
+    let mut channels: Vec<Column> = channels.into_iter().collect::<Option<_>>()?;
+    channels.extend(convert("opacity", "alpha", |logit| {
+        1.0 / (1.0 + (-logit).exp())
+    }));
+    Some(channels)
 }
 
 fn empty_column(Property { name, ty, length }: &Property) -> Column {

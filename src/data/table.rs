@@ -1,7 +1,7 @@
 //! Tables: columns of numbers. The layout is the number of rows, the length of a row, and then the
 //! rows.
 
-use super::kind::{Contents, DataKind, Format, Member, PartKind};
+use super::kind::{Contents, DataFile, DataKind, Format, Member, PartKind, ReadOptions};
 use super::{MAX_WORDS, Parts, identifier, too_large};
 use crate::color::srgb_to_linear;
 
@@ -17,23 +17,27 @@ pub static KIND: DataKind = DataKind {
         Format {
             extensions: &["csv", "tsv", "txt"],
             keys: &["decimal", "missing"],
-            read: |file| {
-                super::csv::columns(file.bytes, file.options)
-                    .and_then(pack)
-                    .map_err(|why| file.error(why))
-            },
+            read: |file| read(file, super::csv::columns),
         },
         Format {
             extensions: &["ply"],
-            keys: &[],
-            read: |file| {
-                super::ply::columns(file.bytes)
-                    .and_then(pack)
-                    .map_err(|why| file.error(why))
-            },
+            keys: &["missing"],
+            read: |file| read(file, super::ply::columns),
         },
     ],
 };
+
+/// Reads a file's columns, and adds warnings to the list.
+type Reader = fn(&[u8], &ReadOptions, &mut Vec<String>) -> Result<Vec<Column>, String>;
+
+fn read(file: &DataFile<'_>, columns: Reader) -> Result<Contents, String> {
+    let mut warnings = Vec::new();
+    let contents = columns(file.bytes, file.options, &mut warnings).and_then(pack);
+    Ok(Contents {
+        warnings,
+        ..contents.map_err(|why| file.error(why))?
+    })
+}
 
 pub struct Column {
     pub name: String,
@@ -110,7 +114,7 @@ fn pack(mut columns: Vec<Column>) -> Result<Contents, String> {
     Ok(Contents {
         words,
         parts,
-        members_error: None,
+        ..Contents::default()
     })
 }
 
@@ -118,8 +122,17 @@ fn pack(mut columns: Vec<Column>) -> Result<Contents, String> {
 /// already.
 fn color(columns: &[Column]) -> Vec<Column> {
     let find = |name: &str| columns.iter().find(|column| column.name == name);
-    let spellings =
-        [["red", "green", "blue", "alpha"], ["r", "g", "b", "a"]].map(|names| names.map(find));
+    let spellings = [
+        ["red", "green", "blue", "alpha"],
+        ["r", "g", "b", "a"],
+        [
+            "diffuse_red",
+            "diffuse_green",
+            "diffuse_blue",
+            "diffuse_alpha",
+        ],
+    ]
+    .map(|names| names.map(find));
     let channels = spellings
         .into_iter()
         .find(|channels| channels[..3].iter().all(Option::is_some));

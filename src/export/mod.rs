@@ -1,18 +1,19 @@
 //! Streams states to files, so memory use does not grow with the number of steps.
 
 mod npz;
-mod numbered;
 mod ply;
 mod rows;
+mod sequence;
 mod text;
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
-pub use self::numbered::Numbered;
 use self::rows::Rows;
+pub use self::sequence::Sequence;
 use crate::sim::Report;
-use crate::source::{AtomicFile, PendingFile};
+use crate::source::{AtomicFile, PendingFile, Vfs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -58,7 +59,7 @@ pub struct Export {
 enum Target {
     One(Box<File>),
     /// One file per state. All are published together, so files from two runs are never mixed.
-    Sequence(Numbered, Vec<PendingFile>),
+    Sequence(Sequence),
 }
 
 struct File {
@@ -72,10 +73,18 @@ struct File {
 }
 
 impl Export {
-    pub fn start(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
-        let target = match Numbered::is_pattern(path) {
-            true => Target::Sequence(Numbered::new(path)?, Vec::new()),
-            false => Target::One(File::new(path, format, has_steps)?.into()),
+    /// It replaces none of the `inputs`.
+    pub fn start(
+        path: &Path,
+        format: Format,
+        has_steps: bool,
+        inputs: Arc<Vfs>,
+    ) -> Result<Self, String> {
+        let target = if Sequence::is_pattern(path) {
+            Target::Sequence(Sequence::new(path, inputs)?)
+        } else {
+            inputs.check_output(path)?;
+            Target::One(File::new(AtomicFile::new(path)?, format, has_steps)?.into())
         };
         Ok(Self { format, target })
     }
@@ -83,25 +92,25 @@ impl Export {
     pub fn add(&mut self, report: &Report<'_>) -> Result<(), String> {
         match &mut self.target {
             Target::One(file) => file.add(report, self.format),
-            Target::Sequence(paths, written) => {
-                let mut file = File::new(&paths.next(), self.format, false)?;
+            Target::Sequence(sequence) => sequence.add(|output| {
+                let mut file = File::new(output, self.format, false)?;
                 file.add(report, self.format)?;
-                file.close().map(|file| written.push(file))
-            }
+                file.close()
+            }),
         }
     }
 
-    pub fn finish(self) -> Result<(), String> {
+    /// Returns what to tell the user.
+    pub fn finish(self) -> Result<Vec<String>, String> {
         match self.target {
-            Target::One(file) => file.close()?.publish(),
-            Target::Sequence(_, written) => written.into_iter().try_for_each(PendingFile::publish),
+            Target::One(file) => file.close()?.publish().map(|()| Vec::new()),
+            Target::Sequence(sequence) => sequence.finish(),
         }
     }
 }
 
 impl File {
-    fn new(path: &Path, format: Format, has_steps: bool) -> Result<Self, String> {
-        let output = AtomicFile::new(path)?;
+    fn new(output: AtomicFile, format: Format, has_steps: bool) -> Result<Self, String> {
         let archive = (format == Format::Npz)
             .then(|| npz::Archive::new(output.writer.get_ref()))
             .transpose();

@@ -26,6 +26,22 @@ fn shape_of(ty: &Type) -> Option<(Vec<usize>, Scalar)> {
     }
 }
 
+/// Percent-encodes a name that would lead out of its folder when the archive is unpacked. A name
+/// that looks encoded already is encoded again, so that two names never become one.
+fn as_folder(name: &str) -> String {
+    let is_path = name.trim_end_matches(['.', ' ']).is_empty()
+        || name.contains(['\\', '\0'])
+        || name.get(1..2) == Some(":");
+    if !is_path
+        && !["%2E", "%5C", "%3A", "%00", "%20", "%25"]
+            .iter()
+            .any(|code| name.contains(code))
+    {
+        return name.into();
+    }
+    urlencoding::encode(name).replace('.', "%2E")
+}
+
 impl Archive {
     pub fn new(file: &File) -> Result<Self> {
         Ok(Self {
@@ -38,7 +54,7 @@ impl Archive {
     /// With `has_steps`, each name starts with the step.
     pub fn add(&mut self, report: &Report<'_>, has_steps: bool) -> Result<()> {
         let simulation = report.simulation;
-        self.steps.push(simulation.step);
+        self.steps.push(simulation.step as u32);
         self.times.push(simulation.time());
         let prefix = if has_steps {
             format!("{}/", simulation.step)
@@ -48,7 +64,7 @@ impl Archive {
         for (index, emitter) in simulation.program().whole_emitters().iter_enumerated() {
             for (column, words) in &report.particles[index] {
                 self.attribute(
-                    &format!("{prefix}{}/{}", emitter.name, column.name),
+                    &format!("{prefix}{}/{}", as_folder(&emitter.name), column.name),
                     &column.ty,
                     &[report.alive(index)],
                     words,
@@ -58,7 +74,12 @@ impl Archive {
                 let sides = [2, 1, 0].map(|axis| grid.shape.resolution[axis] as usize);
                 for (column, words) in columns {
                     self.attribute(
-                        &format!("{prefix}{}/{}/{}", emitter.name, grid.name, column.name),
+                        &format!(
+                            "{prefix}{}/{}/{}",
+                            as_folder(&emitter.name),
+                            as_folder(&grid.name),
+                            column.name
+                        ),
                         &column.ty,
                         &sides,
                         words,

@@ -121,7 +121,7 @@ impl Points {
                     [0, 1, 2, 3].map(|channel| words[color[channel]].map_or(1.0, f32::from_bits)),
                 ))?;
             }
-            let values = [emitter.raw(), report.simulation.step]
+            let values = [emitter.raw(), report.simulation.step as u32]
                 .into_iter()
                 .zip(extras);
             values

@@ -7,6 +7,13 @@ use super::rows::Rows;
 use crate::module::Scalar;
 use crate::sim::Report;
 
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn as_text(name: &str) -> String {
+    let is_formula =
+        name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
+    format!("{}{name}", if is_formula { "'" } else { "" })
+}
+
 pub fn add(
     out: impl Write,
     delimiter: u8,
@@ -30,8 +37,14 @@ pub fn add(
     }
     let (simulation, mut cell) = (report.simulation, String::new());
     let [step, time] = [simulation.step.to_string(), simulation.time().to_string()];
+    let names: Vec<String> = simulation
+        .program()
+        .emitters
+        .iter()
+        .map(|emitter| as_text(&emitter.name))
+        .collect();
     rows.for_each(report, |emitter, words| {
-        [&step, &time, &simulation.program().emitters[emitter].name]
+        [&step, &time, &names[emitter.index()]]
             .iter()
             .try_for_each(|field| out.write_field(field))?;
         for (word, (_, scalar)) in words.iter().zip(&rows.columns) {

@@ -2,10 +2,13 @@
 
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use wgpu::util::DeviceExt;
 
+use super::Encoder;
 use crate::source::hash_of;
 
 const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
@@ -15,6 +18,11 @@ const INSTALL_HINT: &str = "Install your GPU's Vulkan driver, or a software one:
 type Loss = Arc<OnceLock<String>>;
 
 static NEWEST: Mutex<Option<Loss>> = Mutex::new(None);
+static HAS_HUNG: AtomicBool = AtomicBool::new(false);
+
+/// How long a wait may take. A software driver also compiles its shaders during the wait.
+const TIMEOUT: Duration = Duration::from_secs(120);
+const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(1800);
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -309,10 +317,10 @@ impl Gpu {
     }
 
     /// Records some commands and submits them.
-    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+    pub fn submit(&self, record: impl FnOnce(&mut Encoder)) {
+        let mut encoder = Encoder::new(self);
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        encoder.submit();
     }
 
     /// Runs the callbacks of work that has finished.
@@ -320,8 +328,41 @@ impl Gpu {
         self.note(self.device.poll(wgpu::PollType::Poll));
     }
 
+    /// A GPU that does not finish in time counts as lost. Metal can stay silent after an error.
     pub fn wait(&self) {
-        self.note(self.device.poll(wgpu::PollType::wait_indefinitely()));
+        if self.loss().is_some() {
+            return;
+        }
+        let timeout = self.timeout();
+        match self.device.poll(wgpu::PollType::Wait {
+            submission_index: None,
+            timeout: Some(timeout),
+        }) {
+            Err(wgpu::PollError::Timeout) => {
+                self.loss
+                    .get_or_init(|| format!("it did not finish its work within {timeout:?}"));
+                HAS_HUNG.store(true, Ordering::Relaxed);
+                // Dropping the device would wait for it again.
+                std::mem::forget(self.clone());
+            }
+            result => self.note(result),
+        }
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        let given = std::env::var("PLUNGE_GPU_TIMEOUT")
+            .ok()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok());
+        given.unwrap_or(if self.is_software {
+            SOFTWARE_TIMEOUT
+        } else {
+            TIMEOUT
+        })
+    }
+
+    /// Whether any device may still be busy with work that was given up on.
+    pub fn has_hung() -> bool {
+        HAS_HUNG.load(Ordering::Relaxed)
     }
 
     fn note(&self, result: Result<wgpu::PollStatus, wgpu::PollError>) {

@@ -2,11 +2,13 @@
 //! through this one.
 
 mod device;
+mod encoder;
 mod pipelines;
 mod readback;
 mod timers;
 
 pub use self::device::Gpu;
+pub use self::encoder::Encoder;
 pub use self::pipelines::{DEPTH_FORMAT, Output, PipelineCache, SAMPLES};
 pub use self::readback::{BufferRange, Readback};
 pub use self::timers::{PassTiming, Timers};

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
+use super::Encoder;
 use super::device::Gpu;
 
 /// A buffer, a first word, and a number of words.
@@ -45,11 +46,7 @@ impl Readback {
         });
     }
 
-    pub fn request_with(
-        &mut self,
-        gpu: &Gpu,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) {
+    pub fn request_with(&mut self, gpu: &Gpu, copy: impl FnOnce(&mut Encoder, &wgpu::Buffer)) {
         if self.pending.is_none() {
             gpu.submit(|encoder| copy(encoder, &self.staging));
             let (sender, receiver) = channel();
@@ -73,7 +70,7 @@ impl Readback {
         let mapped = self
             .pending
             .as_ref()
-            .is_some_and(|pending| pending.recv() == Ok(true));
+            .is_some_and(|pending| pending.recv_timeout(gpu.timeout()) == Ok(true));
         self.read(mapped)
             .ok_or_else(|| "the GPU's memory could not be read".into())
     }

@@ -1,5 +1,6 @@
 //! Loading, stepping and reading an effect.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::drawing::BlitCache;
@@ -9,6 +10,7 @@ use crate::gpu::Gpu;
 use crate::live::{self, OnReload, Running, Session, Settings};
 use crate::program::{Column, record};
 use crate::scene::{EmitterId, Literal};
+use crate::sim::GATHERED_OFFSET;
 use crate::source::{Vfs, did_you_mean};
 
 /// A scene that runs on the host's device, and reloads when its files change.
@@ -19,6 +21,8 @@ pub struct Effect {
     pub(super) supplied: Vec<Supplied>,
     pub(super) blit_cache: BlitCache,
     raised: Vec<Raised>,
+    /// The joined pages of large emitters.
+    gathered: HashMap<GatherKey, wgpu::Buffer>,
 }
 
 /// The location of one 32-bit component for every particle. Particle `n` is at
@@ -36,6 +40,9 @@ pub struct Lane {
     /// In bytes.
     pub stride: u64,
 }
+
+/// An emitter, with an attribute's component or `None` for its count.
+type GatherKey = (String, Option<(String, usize)>);
 
 fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
     let scalars: Vec<_> = column
@@ -82,6 +89,7 @@ impl Effect {
             supplied: Vec::new(),
             blit_cache: BlitCache::default(),
             raised: Vec::new(),
+            gathered: HashMap::new(),
         })
     }
 
@@ -97,9 +105,9 @@ impl Effect {
             .map_or(0.0, |running| running.simulation.program().step_rate)
     }
 
-    /// The steps taken since the start.
+    /// The steps taken since the start, up to `u32::MAX`.
     pub fn steps(&self) -> u32 {
-        self.session.steps_taken()
+        self.session.steps_taken().try_into().unwrap_or(u32::MAX)
     }
 
     /// Submits steps. It waits for the GPU only while events are [listened to](Self::listen).
@@ -125,7 +133,7 @@ impl Effect {
                     self.raised.push(Raised {
                         emitter: emitter.clone(),
                         name: name.clone(),
-                        step: simulation.step,
+                        step: simulation.step.try_into().unwrap_or(u32::MAX),
                         attributes,
                     });
                 }
@@ -200,6 +208,18 @@ impl Effect {
             .collect()
     }
 
+    fn gather(
+        &mut self,
+        emitter: EmitterId,
+        key: GatherKey,
+        lane: Option<crate::program::Lane>,
+    ) -> Result<wgpu::Buffer, Error> {
+        let spare = self.gathered.remove(&key);
+        let buffer = self.running()?.simulation.gather(emitter, lane, spare);
+        self.gathered.insert(key, buffer.clone());
+        Ok(buffer)
+    }
+
     fn column(&mut self, emitter: &str, attribute: &str) -> Result<(EmitterId, Column), Error> {
         let program = self.running()?.simulation.program();
         let names = program.emitters.iter().map(|emitter| emitter.name.as_str());
@@ -255,6 +275,9 @@ impl Effect {
 
     /// The GPU location of each component of an attribute. Call it every frame: a reload or a
     /// restart may move them.
+    ///
+    /// An emitter that is too large for one buffer is copied on the GPU at each call, so call this
+    /// after the frame's steps.
     pub fn lanes(&mut self, emitter: &str, attribute: &str) -> Result<Vec<Lane>, Error> {
         let (index, column) = self.stored(emitter, attribute)?;
         if column.lanes.is_empty() {
@@ -263,9 +286,25 @@ impl Effect {
             )));
         }
         if self.running()?.simulation.program().is_paged(index) {
-            return Err(Error(format!(
-                "`{emitter}` is too large for one buffer, so it has no lanes"
-            )));
+            let gather = |(word, lane)| {
+                let buffer = self.gather(
+                    index,
+                    (emitter.into(), Some((attribute.into(), word))),
+                    Some(lane),
+                )?;
+                Ok(Lane {
+                    buffer,
+                    offset: GATHERED_OFFSET,
+                    stride: 4,
+                })
+            };
+            return column
+                .lanes
+                .iter()
+                .copied()
+                .enumerate()
+                .map(gather)
+                .collect();
         }
         let columns = &self.running()?.simulation.emitters[index].columns;
         let lane = |lane: &crate::program::Lane| {
@@ -286,6 +325,13 @@ impl Effect {
     /// The GPU location of an emitter's count of living particles, as one `u32`.
     pub fn count_lane(&mut self, emitter: &str) -> Result<Lane, Error> {
         let (index, _) = self.column(emitter, "id")?;
+        if self.running()?.simulation.program().is_paged(index) {
+            return Ok(Lane {
+                buffer: self.gather(index, (emitter.into(), None), None)?,
+                offset: 0,
+                stride: 0,
+            });
+        }
         let simulation = &self.running()?.simulation;
         let word = simulation.program().emitters[index].record.words.start + record::COUNT;
         Ok(Lane {

@@ -2,6 +2,9 @@
 
 use std::io::BufRead;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -14,7 +17,10 @@ use crate::source::did_you_mean;
 
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
 
-#[derive(Deserialize)]
+/// A `seek` that takes longer gives way to a `quit` right after it. A script's short one finishes.
+const SEEK_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Deserialize, Serialize)]
 #[serde(tag = "cmd", rename_all = "snake_case")]
 pub enum Command {
     Step {
@@ -24,7 +30,7 @@ pub enum Command {
         attributes: Option<Vec<String>>,
     },
     Seek {
-        step: u32,
+        step: u64,
     },
     Set {
         name: String,
@@ -52,34 +58,70 @@ pub struct Request {
     /// Echoed in the reply.
     name: Value,
     pub command: Result<Command, String>,
+    warning: Option<String>,
+    /// Set once the next request has been read, if that is `quit`.
+    precedes_quit: Arc<AtomicBool>,
 }
 
 /// Reads standard input on its own thread. Delivers each line, and then `None`.
 pub fn read_requests(deliver: impl Fn(Option<Request>) + Send + 'static) {
     std::thread::spawn(move || {
         let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
-        lines
+        let mut last = Arc::new(AtomicBool::new(false));
+        for request in lines
             .filter(|line| !line.trim_ascii().is_empty())
-            .for_each(|line| deliver(Some(Request::parse(&line))));
+            .map(|line| Request::parse(&line))
+        {
+            last.store(
+                matches!(request.command, Ok(Command::Quit)),
+                Ordering::Relaxed,
+            );
+            last = request.precedes_quit.clone();
+            deliver(Some(request));
+        }
         deliver(None);
     });
 }
 
+/// A warning about the keys of a request that are not in the command as it was understood.
+fn unknown_keys(request: &Value, understood: &Value) -> Option<String> {
+    let (given, known) = (request.as_object()?, understood.as_object()?);
+    let warn = |key: &String| {
+        format!(
+            "the unknown key `{key}` is ignored{}",
+            did_you_mean(key, known.keys().map(String::as_str))
+        )
+    };
+    let warnings: Vec<String> = given
+        .keys()
+        .filter(|key| !known.contains_key(*key))
+        .map(warn)
+        .collect();
+    (!warnings.is_empty()).then(|| warnings.join("\n"))
+}
+
 impl Request {
     fn parse(line: &[u8]) -> Self {
-        match serde_json::from_slice::<Value>(line) {
-            Ok(request) if request["cmd"].is_string() => Self {
-                name: request["cmd"].clone(),
-                command: Command::deserialize(&request).map_err(|error| error.to_string()),
-            },
-            Ok(_) => Self {
-                name: Value::Null,
-                command: Err("a request is an object with a `cmd`".into()),
-            },
-            Err(error) => Self {
-                name: Value::Null,
-                command: Err(format!("this line is not JSON: {error}")),
-            },
+        let (request, command) = match serde_json::from_slice::<Value>(line) {
+            Ok(request) if request["cmd"].is_string() => {
+                let command = Command::deserialize(&request).map_err(|error| error.to_string());
+                (request, command)
+            }
+            Ok(_) => (
+                Value::Null,
+                Err("a request is an object with a `cmd`".into()),
+            ),
+            Err(error) => (Value::Null, Err(format!("this line is not JSON: {error}"))),
+        };
+        let warning = command
+            .as_ref()
+            .ok()
+            .and_then(|command| unknown_keys(&request, &json!(command)));
+        Self {
+            name: request["cmd"].clone(),
+            command,
+            warning,
+            precedes_quit: Arc::default(),
         }
     }
 
@@ -95,15 +137,26 @@ impl Request {
             reply: &'a Value,
             #[serde(flatten)]
             body: T,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            warning: Option<&'a str>,
         }
+        let (reply, warning) = (&self.name, self.warning.as_deref());
         let line = result.and_then(|body| {
             serde_json::to_string(&Reply {
-                reply: &self.name,
+                reply,
                 body,
+                warning,
             })
             .map_err(|error| error.to_string())
         });
-        line.unwrap_or_else(|error| json!({"reply": self.name, "error": error}).to_string())
+        line.unwrap_or_else(|error| {
+            json!(Reply {
+                reply,
+                body: json!({"error": error}),
+                warning
+            })
+            .to_string()
+        })
     }
 }
 
@@ -111,6 +164,7 @@ impl Session {
     /// Carries out a request and returns its reply. Quitting is up to the caller.
     pub fn serve(&mut self, request: &Request) -> String {
         self.poll();
+        self.await_options();
         let result = match &request.command {
             Ok(Command::State { attributes }) => {
                 let ready = self.prepare_report(attributes.as_deref());
@@ -123,7 +177,13 @@ impl Session {
                 return request.reply(state.map(|state| State { state, osc }));
             }
             Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
-            Ok(Command::Seek { step }) => self.seek(*step),
+            Ok(Command::Seek { step }) => {
+                let started = Instant::now();
+                self.seek_unless(*step, || {
+                    request.precedes_quit.load(Ordering::Relaxed)
+                        && started.elapsed() > SEEK_PATIENCE
+                })
+            }
             Ok(Command::Set { name, value }) => Literal::from_json(value)
                 .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
                 .and_then(|literal| self.set(name, &literal)),

@@ -1,12 +1,15 @@
 //! Records every input to a run that does not come from its files, so the run can be replayed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use index_vec::IndexVec;
 
+use super::renames::{Dropped, Renames};
 use crate::program::{Program, Value, ValueId};
 use crate::scene::EmitterId;
 use crate::sim::{Simulation, Viewpoint};
+
+const MAX_CHANGES: usize = 200_000;
 
 #[derive(Clone)]
 pub enum Change {
@@ -16,6 +19,13 @@ pub enum Change {
 }
 
 impl Change {
+    fn path(&self) -> Option<&str> {
+        if let Self::Value(path, _) = self {
+            Some(path)
+        } else {
+            None
+        }
+    }
     fn apply_to(&self, overrides: &mut BTreeMap<String, Vec<u32>>) {
         match self {
             Self::Value(path, Some(words)) => drop(overrides.insert(path.clone(), words.clone())),
@@ -28,7 +38,7 @@ impl Change {
 #[derive(Clone, Default)]
 pub struct History {
     /// Each change, with the number of steps that had been taken before it.
-    changes: Vec<(u32, Change)>,
+    changes: Vec<(u64, Change)>,
     /// The number of changes that are applied. After a seek backwards, the rest are in the future.
     applied: usize,
     /// The values that are set by hand now.
@@ -36,15 +46,37 @@ pub struct History {
 }
 
 impl History {
-    /// Adds a change at the current step, and discards all later changes.
-    pub fn record(&mut self, step: u32, change: Change) {
-        self.changes.truncate(self.applied);
+    /// Adds a change at the present. It replaces later changes of the same value, and later camera
+    /// moves. Other values keep the steps at which they were set.
+    pub fn record(&mut self, step: u64, change: Change) {
+        let ahead = self.changes.split_off(self.applied);
+        let kept: Vec<_> = ahead
+            .into_iter()
+            .filter(|(_, later)| later.path().is_some() && later.path() != change.path())
+            .collect();
         self.changes.push((step, change));
+        self.changes.extend(kept);
+    }
+
+    /// Bounds the memory of a long run: of the older half, only each value's last change is kept.
+    /// Returns whether it removed any, which makes earlier positions invalid.
+    pub fn trim(&mut self) -> bool {
+        if self.applied < MAX_CHANGES {
+            return false;
+        }
+        let (mut seen, old) = (BTreeSet::new(), self.changes.drain(..MAX_CHANGES / 2));
+        let kept: Vec<_> = old
+            .rev()
+            .filter(|(_, change)| seen.insert(change.path().map(String::from)))
+            .collect();
+        self.applied = self.applied + kept.len() - MAX_CHANGES / 2;
+        self.changes.splice(..0, kept.into_iter().rev());
+        true
     }
 
     /// Adds a viewpoint at the current step. Values that were set at later steps are the user's
     /// latest choice, so they apply from now.
-    pub fn record_viewpoint(&mut self, step: u32, viewpoint: Viewpoint) {
+    pub fn record_viewpoint(&mut self, step: u64, viewpoint: Viewpoint) {
         let ahead = self
             .changes
             .split_off(self.applied)
@@ -134,23 +166,39 @@ impl History {
         self.applied = self.changes.len();
     }
 
-    /// Drops the override of each value that a save changed, so the file wins.
-    pub fn yield_to_files(&mut self, old: &Program, new: &Program) {
-        let stands = |path: &str| match (
-            old.value_at(path).map(|index| &old.values[index]),
-            new.value_at(path).map(|index| &new.values[index]),
-        ) {
-            (Some(old), Some(new)) => {
-                (&old.ty, &old.words, &old.curve) == (&new.ty, &new.words, &new.curve)
-            }
-            _ => false,
+    /// Follows a save. A value moves with its item, but if the save changed it too, the file wins.
+    /// Returns the values that are lost.
+    pub fn carry_over(&mut self, old: &Program, new: &Program, renames: &Renames) -> Vec<Dropped> {
+        let in_new = |path: &str| Some(&new.values[new.value_at(&renames.apply(path)?)?]);
+        let new_path = |path: &str| {
+            let (old, new) = (&old.values[old.value_at(path)?], in_new(path)?);
+            ((&old.ty, &old.words, &old.curve) == (&new.ty, &new.words, &new.curve))
+                .then(|| new.path.clone())
         };
-        let keep = |(_, change): &(u32, Change)| !matches!(change, Change::Value(path, _) if !stands(path));
-        self.applied = self.changes[..self.applied]
-            .iter()
-            .filter(|change| keep(change))
-            .count();
-        self.changes.retain(keep);
-        self.overrides.retain(|path, _| stands(path));
+        let lost = self
+            .latest()
+            .into_iter()
+            .filter(|(path, _)| new_path(path).is_none());
+        let dropped = lost.filter_map(|(path, words)| match in_new(&path) {
+            Some(saved) if saved.curve.is_none() && saved.words == words => None,
+            found => Some(Dropped {
+                path,
+                is_in_file: found.is_some(),
+            }),
+        });
+        let dropped = dropped.collect();
+
+        let carry = |(step, change): (u64, Change)| match change {
+            Change::Value(path, words) => Some((step, Change::Value(new_path(&path)?, words))),
+            viewpoint => Some((step, viewpoint)),
+        };
+        let ahead = self.changes.split_off(self.applied);
+        self.changes = std::mem::take(&mut self.changes)
+            .into_iter()
+            .filter_map(carry)
+            .collect();
+        self.go_to(self.changes.len());
+        self.changes.extend(ahead.into_iter().filter_map(carry));
+        dropped
     }
 }

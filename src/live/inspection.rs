@@ -167,8 +167,8 @@ impl Session {
         let (mut orbit, mut whole) = (Orbit::from(Camera::default()), None::<[glam::Vec3; 2]>);
         for sample in 1..=FRAMING_SAMPLES {
             self.seek(
-                steps.start()
-                    + (u64::from(steps.end() - steps.start()) * sample / FRAMING_SAMPLES) as u32,
+                u64::from(*steps.start())
+                    + u64::from(steps.end() - steps.start()) * sample / FRAMING_SAMPLES,
             )?;
             if self.fault().is_some() {
                 break;
@@ -237,6 +237,7 @@ impl Session {
         size: [u32; 2],
         camera: Option<Orbit>,
     ) -> Result<(), String> {
+        self.inputs()?.check_output(path)?;
         render::save_png(&self.picture(size, camera, false)?, path)
     }
 }

@@ -14,9 +14,12 @@ mod playback;
 mod profile;
 mod recover;
 mod reload;
+mod renames;
 mod rewind;
 mod save;
 mod session;
+#[cfg(test)]
+mod tests;
 mod toml_values;
 mod watcher;
 

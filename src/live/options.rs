@@ -1,5 +1,6 @@
 //! Sends the session's options to the builder when they change.
 
+use super::renames::{Dropped, Renames};
 use super::session::Session;
 use crate::compile::Options;
 use crate::program::{Control, Program};
@@ -46,9 +47,14 @@ impl Session {
         }
     }
 
-    /// Where a save changes something that was changed by hand, the file wins.
-    pub(super) fn yield_options(&mut self, old: &Program, new: &Program) {
-        let overrides = self.history.overrides.clone();
+    /// Like `History::carry_over`, for the switches and curves.
+    pub(super) fn carry_options_over(
+        &mut self,
+        old: &Program,
+        new: &Program,
+        renames: &Renames,
+    ) -> Vec<Dropped> {
+        let (values, mut dropped) = (self.history.latest(), Vec::new());
         let curve_in = |program: &Program, path: &str| {
             program.inputs().find_map(|input| match &input.control {
                 Control::Curve(curve) if input.path == path => Some(curve.clone()),
@@ -57,16 +63,37 @@ impl Session {
         };
         self.edit(|options| {
             let items = || new.outline.iter().flat_map(|stack| &stack.items);
-            options.switches.retain(|path, on| {
-                items().any(|item| item.path == *path && item.enabled_in_file != *on)
-            });
-            options.given.retain(|path| overrides.contains_key(path));
-            options.curves.retain(|path, _| {
-                curve_in(new, path).is_some_and(|curve| curve_in(old, path) == Some(curve))
-            });
+            let carry_switch = |(path, is_on): (String, bool)| {
+                let path = renames.apply(&path)?;
+                items()
+                    .any(|item| item.path == path && item.enabled_in_file != is_on)
+                    .then_some((path, is_on))
+            };
+            options.switches = std::mem::take(&mut options.switches)
+                .into_iter()
+                .filter_map(carry_switch)
+                .collect();
+            let given = options.given.iter().filter_map(|path| renames.apply(path));
+            options.given = given.filter(|path| values.contains_key(path)).collect();
+            for (path, edited) in std::mem::take(&mut options.curves) {
+                match renames
+                    .apply(&path)
+                    .and_then(|moved| Some((curve_in(new, &moved)?, moved)))
+                {
+                    Some((in_file, moved)) if curve_in(old, &path).as_ref() == Some(&in_file) => {
+                        drop(options.curves.insert(moved, edited))
+                    }
+                    Some((in_file, _)) if in_file == edited => {}
+                    found => dropped.push(Dropped {
+                        path,
+                        is_in_file: found.is_some(),
+                    }),
+                }
+            }
         });
         if old.overlay != new.overlay {
             self.set_overlay(new.overlay.clone());
         }
+        dropped
     }
 }

@@ -21,7 +21,7 @@ pub struct Clock {
     steps_owed: f64,
     pub stopped_by_fault: bool,
     /// The step that the playhead has been dragged to, until it is reached.
-    pub goal: Option<u32>,
+    pub goal: Option<u64>,
 }
 
 impl Session {
@@ -56,6 +56,9 @@ impl Session {
             .filter(|running| running.simulation.fault.is_none())
         {
             self.history.catch_up(simulation);
+            if self.history.trim() {
+                self.rewind.forget_from(0);
+            }
             self.rewind.offer(simulation, self.history.position());
             simulation.submit_step(timers);
             scene_renderer.follow(simulation);
@@ -93,15 +96,36 @@ impl Session {
     }
 
     /// Seeks to a step. The state is bit-identical to that of an uninterrupted run.
-    pub fn seek(&mut self, step: u32) -> Result<(), String> {
-        match self.jump_toward(step)? {
-            0 => Ok(()),
-            steps => self.step(steps),
+    pub fn seek(&mut self, step: u64) -> Result<(), String> {
+        self.seek_unless(step, || false)
+    }
+
+    /// Like `seek`, but stops on the way once it is cancelled.
+    pub fn seek_unless(
+        &mut self,
+        step: u64,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<(), String> {
+        let (mut left, mut batch) = (self.jump_toward(step)?, 1);
+        while left > 0 {
+            if is_cancelled() {
+                return Err(format!("interrupted at step {}", self.steps_taken()));
+            }
+            let (steps, started) = (left.min(batch.into()), Instant::now());
+            self.step(steps as u32)?;
+            left = if self.fault().is_some() {
+                0
+            } else {
+                left - steps
+            };
+            batch = ((LONGEST_FRAME.div_duration_f64(started.elapsed()) * steps as f64) as u32)
+                .clamp(1, STEPS_IN_FLIGHT);
         }
+        Ok(())
     }
 
     /// Jumps to the latest known state at or before `step`, and returns the number of steps left.
-    fn jump_toward(&mut self, step: u32) -> Result<u32, String> {
+    fn jump_toward(&mut self, step: u64) -> Result<u64, String> {
         let running = self.require_running()?;
         let (now, build) = (running.simulation.step, running.build.clone());
         match self
@@ -161,11 +185,11 @@ impl Session {
     }
 
     /// Pauses, and sets a step as the goal. `approach_goal` moves toward it.
-    pub fn scrub(&mut self, step: u32) {
+    pub fn scrub(&mut self, step: u64) {
         (self.playing, self.clock.goal) = (false, Some(step));
     }
 
-    pub fn goal(&self) -> Option<u32> {
+    pub fn goal(&self) -> Option<u64> {
         self.clock.goal
     }
 
@@ -175,15 +199,18 @@ impl Session {
             return Ok(());
         };
         let left = self.jump_toward(goal)?;
-        let steps = left
-            .min(((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32).clamp(1, STEPS_IN_FLIGHT));
+        let steps = left.min(
+            ((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32)
+                .clamp(1, STEPS_IN_FLIGHT)
+                .into(),
+        );
         self.clock.goal = (steps < left && self.fault().is_none()).then_some(goal);
         (0..steps).for_each(|_| self.submit_step(None));
         Ok(())
     }
 
     /// Rewinds to just before an earlier step, and sets the current step as the goal.
-    pub fn replay_from(&mut self, step: u32) -> Result<(), String> {
+    pub fn replay_from(&mut self, step: u64) -> Result<(), String> {
         let now = self.require_running()?.simulation.step;
         self.jump_toward(step.min(now))?;
         // Drop later checkpoints, or the replay would jump straight to them.

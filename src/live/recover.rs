@@ -9,17 +9,17 @@ use crate::gpu::Gpu;
 const REPEAT_WINDOW: Duration = Duration::from_secs(20);
 /// The time limit for a playing scene to catch up to its step. A paused scene has no limit.
 const CATCH_UP_TIME: Duration = Duration::from_secs(3);
-const STEPS_AT_ONCE: u32 = 8;
+const STEPS_AT_ONCE: u64 = 8;
 
 impl Session {
-    pub fn steps_taken(&self) -> u32 {
+    pub fn steps_taken(&self) -> u64 {
         self.running
             .as_ref()
             .map_or(0, |running| running.simulation.step)
     }
 
     /// Builds the last good files on the new device, and simulates up to the step again.
-    pub fn move_to(&mut self, gpu: &Gpu, step: u32) {
+    pub fn move_to(&mut self, gpu: &Gpu, step: u64) {
         let lost = format!("the GPU was lost ({})", self.gpu.loss().unwrap_or_default());
         let is_repeated = self
             .last_loss
@@ -42,7 +42,7 @@ impl Session {
         self.events.push(Event::Recovered(notice));
     }
 
-    fn resume(&mut self, step: u32) -> Result<u32, String> {
+    fn resume(&mut self, step: u64) -> Result<u64, String> {
         let (started, gpu) = (Instant::now(), self.gpu.clone());
         let (outcome, missed) = self
             .background
@@ -63,7 +63,7 @@ impl Session {
             && self.fault().is_none()
             && (!self.playing || started.elapsed() < CATCH_UP_TIME)
         {
-            self.step((step - self.steps_taken()).min(STEPS_AT_ONCE))?;
+            self.step((step - self.steps_taken()).min(STEPS_AT_ONCE) as u32)?;
         }
         Ok(self.steps_taken())
     }

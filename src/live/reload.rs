@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::builder::{Build, Outcome};
 use super::history::History;
+use super::renames::{Dropped, Renames};
 use super::{Event, OnReload, Running, Session};
 use crate::program::Program;
 use crate::render::SceneRenderer;
@@ -115,7 +116,8 @@ impl Session {
             self.seek(step)?;
         }
         let mut history = self.history.clone();
-        history.yield_to_files(&old.program, &new.program);
+        let renames = Renames::new(&old.program, &new.program);
+        let mut dropped = history.carry_over(&old.program, &new.program, &renames);
         match mode {
             OnReload::Keep => {}
             OnReload::Restart => history.start_over(),
@@ -135,12 +137,15 @@ impl Session {
         }
 
         self.playing |= fault.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
-        self.yield_options(&old.program, &new.program);
+        dropped.extend(self.carry_options_over(&old.program, &new.program, &renames));
+        dropped.retain(|dropped| !self.saved.remove(&dropped.path));
+        self.saved.retain(|_| !is_save);
+        notices.extend(dropped.iter().map(Dropped::notice));
         Ok(notices)
     }
 
     /// Runs from the start up to a step, and returns a notice of that.
-    fn simulate_again(&mut self, build: Build, step: u32) -> Result<String, String> {
+    fn simulate_again(&mut self, build: Build, step: u64) -> Result<String, String> {
         let mut history = self.history.clone();
         history.go_to(0);
         self.start(build, history, false)?;
@@ -154,7 +159,7 @@ impl Session {
     fn replay_if_state_is_broken(
         &mut self,
         build: Build,
-        step: u32,
+        step: u64,
     ) -> Result<Option<String>, String> {
         let Some(kept) = self.state_that_faults_next()? else {
             return Ok(None);

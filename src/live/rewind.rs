@@ -3,7 +3,7 @@
 use crate::sim::{Checkpoint, Simulation};
 
 const MAX_CHECKPOINTS: usize = 32;
-const SHORTEST_INTERVAL: u32 = 15;
+const SHORTEST_INTERVAL: u64 = 15;
 
 pub struct Rewind {
     /// In bytes.
@@ -24,7 +24,7 @@ impl Rewind {
         }
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = u32> {
+    pub fn steps(&self) -> impl Iterator<Item = u64> {
         self.checkpoints
             .iter()
             .map(|(checkpoint, _)| checkpoint.step)
@@ -38,13 +38,13 @@ impl Rewind {
     }
 
     /// The last at or before a step.
-    pub fn before(&self, step: u32) -> Option<&(Checkpoint, usize)> {
+    pub fn before(&self, step: u64) -> Option<&(Checkpoint, usize)> {
         self.checkpoints
             .iter()
             .rfind(|(checkpoint, _)| checkpoint.step <= step)
     }
 
-    pub fn forget_from(&mut self, step: u32) {
+    pub fn forget_from(&mut self, step: u64) {
         self.checkpoints
             .retain(|(checkpoint, _)| checkpoint.step < step);
     }
@@ -53,7 +53,7 @@ impl Rewind {
     pub fn offer(&mut self, simulation: &Simulation, history_position: usize) {
         let (step, bytes) = (simulation.step, simulation.checkpoint_bytes());
         // A large state is copied less often, so the copies take only a small part of the time.
-        let interval = SHORTEST_INTERVAL.max((bytes >> 20) as u32);
+        let interval = SHORTEST_INTERVAL.max(bytes >> 20);
         if step == 0
             || bytes > self.budget
             || self
@@ -77,14 +77,14 @@ impl Rewind {
 
     /// The checkpoint whose removal leaves the smallest gap relative to its distance from now. The
     /// first one is removed last, because a reload may have made it.
-    fn least_useful(&self, now: u32) -> usize {
-        let steps: Vec<u32> = self.steps().collect();
+    fn least_useful(&self, now: u64) -> usize {
+        let steps: Vec<u64> = self.steps().collect();
         let loss = |index: &usize| {
             let gap = steps
                 .get(index + 1)
                 .unwrap_or(&now)
                 .abs_diff(steps[index - 1]);
-            f64::from(gap) / f64::from(steps[*index].abs_diff(now).max(1))
+            gap as f64 / steps[*index].abs_diff(now).max(1) as f64
         };
         (1..steps.len())
             .min_by(|a, b| loss(a).total_cmp(&loss(b)))

@@ -35,6 +35,7 @@ impl Session {
         if !changes.is_empty() {
             write(&program.file, &rewritten(&program.file.text, &changes)?)?;
         }
+        self.saved.extend(paths);
         Ok(changes.len())
     }
 
@@ -78,8 +79,11 @@ impl Session {
 fn inherited(program: &Program, input: &InputOutline, value: String) -> Change {
     let parts: Vec<&str> = input.path.split('/').collect();
     let emitter = program.emitter_named(parts[0]).unwrap_or(EmitterId::new(0));
+    let mut items = program.outline.iter().flat_map(|stack| &stack.items);
+    let is_transform =
+        items.any(|item| item.is_transform && item.inputs.iter().any(|own| own.path == input.path));
     let keys = match parts[1..] {
-        ["emitter_update", "transform", name] => vec![name.into()],
+        [_, _, name] if is_transform => vec![name.into()],
         [stack, item, name] => {
             let stacks = program
                 .outline
@@ -186,17 +190,25 @@ fn write(file: &SourceFile, text: &str) -> Result<(), String> {
     let body = on_disk.trim_start_matches('\u{feff}');
     let usual_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
     let mut saved = on_disk[..on_disk.len() - body.len()].to_owned();
-    let mut old_lines = body.split_inclusive('\n');
-    let is_aligned = body.lines().count() == text.lines().count();
+    // A save replaces and inserts lines. Unchanged lines are found in order, and keep their endings.
+    let mut old_lines: Vec<&str> = body.split_inclusive('\n').rev().collect();
+    let mut inserted = text.lines().count().saturating_sub(old_lines.len());
     for line in text.split_inclusive('\n') {
-        let end = old_lines
-            .next()
-            .filter(|_| is_aligned)
-            .map_or(
+        let is_new = inserted > 0
+            && old_lines
+                .last()
+                .is_none_or(|old| old.trim_end() != line.trim_end());
+        inserted -= usize::from(is_new);
+        let old = old_lines
+            .pop_if(|_| !is_new)
+            .filter(|old| old.ends_with('\n'));
+        saved += &line.replace(
+            '\n',
+            old.map_or(
                 usual_end,
                 |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" },
-            );
-        saved += &line.replace('\n', end);
+            ),
+        );
     }
     let mut output = AtomicFile::new(path)?;
     output

@@ -1,7 +1,8 @@
 //! An open scene: the running version, the files' diagnostics, and the events not yet collected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::background::Background;
@@ -16,7 +17,7 @@ use crate::program::{Curve, ItemOutline};
 use crate::render::SceneRenderer;
 use crate::scene::{Literal, Overlay};
 use crate::sim::{Fault, Monitor, Simulation};
-use crate::source::{Diagnostics, did_you_mean};
+use crate::source::{Diagnostics, Vfs, did_you_mean};
 
 /// What happens to the running state when a save is applied.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -74,6 +75,8 @@ pub struct Session {
     pub(super) has_unsent_options: bool,
     pub(super) options: Options,
     pub(super) history: History,
+    /// The values that have been written to the file, which has not reloaded yet.
+    pub(super) saved: BTreeSet<String>,
     pub(super) clock: Clock,
     pub(super) background: Option<Background>,
     pub(super) last_loss: Option<Instant>,
@@ -99,6 +102,7 @@ impl Session {
             options,
             history,
             clock,
+            saved: BTreeSet::new(),
             background: None,
             last_loss: None,
         }
@@ -146,6 +150,11 @@ impl Session {
         self.running
             .as_mut()
             .ok_or_else(|| "nothing is running, because the scene has errors".into())
+    }
+
+    /// The files that the running version was built from.
+    pub fn inputs(&mut self) -> Result<Arc<Vfs>, String> {
+        Ok(self.require_running()?.build.vfs.clone())
     }
 
     pub fn fault(&self) -> Option<&Fault> {

@@ -1,62 +1,158 @@
-//! Wavefront OBJ.
+//! Wavefront OBJ. The crates for it reject or misread common forms, such as continued lines and
+//! colours with alpha.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Face, Vertex};
+use crate::color::srgb_to_linear;
+use crate::source::decode;
 
-fn load(text: &str) -> Result<Vec<tobj::Model>, tobj::LoadError> {
-    let options = tobj::LoadOptions {
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let no_materials = |_: &std::path::Path| Err(tobj::LoadError::OpenFileFailed);
-    Ok(tobj::load_obj_buf(&mut text.as_bytes(), &options, no_materials)?.0)
+/// A face's corner: its vertex, and perhaps its texture coordinates and its normal, from 0.
+type Corner = (usize, Option<usize>, Option<usize>);
+
+#[derive(Default)]
+struct Model {
+    positions: Vec<Vec3>,
+    /// In sRGB. Each is empty, or has three or four channels.
+    colors: Vec<Vec<f32>>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+    /// Each with its line.
+    polygons: Vec<(usize, Vec<Corner>)>,
 }
 
-/// The parser gives no line number, so find the shortest prefix that fails with the same error.
-fn line_of(error: tobj::LoadError, text: &str) -> usize {
-    let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    1 + ends.partition_point(|end| load(&text[..*end]).err() != Some(error))
+impl Model {
+    fn add(&mut self, statement: &str, line: usize) -> Result<(), &'static str> {
+        let mut words = statement.split_whitespace();
+        let keyword = words.next().unwrap_or("");
+        let numbers = || {
+            words
+                .clone()
+                .map(str::parse)
+                .collect::<Result<Vec<f32>, _>>()
+                .map_err(|_| "it has a word for a number")
+        };
+        match keyword {
+            "v" => {
+                let numbers = numbers()?;
+                self.positions.push(Vec3::from(
+                    *numbers.first_chunk().ok_or("a vertex has three numbers")?,
+                ));
+                // A fourth number alone is a weight, which only curves use.
+                self.colors.push(if numbers.len() >= 6 {
+                    numbers[3..].to_vec()
+                } else {
+                    Vec::new()
+                });
+            }
+            // OBJ counts from the bottom of an image.
+            "vt" => self.uvs.push(match numbers()?[..] {
+                [u] => Vec2::new(u, 1.0),
+                [u, v, ..] => Vec2::new(u, 1.0 - v),
+                [] => return Err("texture coordinates have at least one number"),
+            }),
+            "vn" => self.normals.push(Vec3::from(
+                *numbers()?
+                    .first_chunk()
+                    .ok_or("a normal has three numbers")?,
+            )),
+            "f" => {
+                let corners = words
+                    .map(|word| self.corner(word))
+                    .collect::<Option<Vec<_>>>();
+                self.polygons
+                    .push((line, corners.ok_or("a corner is not written as `v/vt/vn`")?));
+            }
+            "surf" => return Err("Plunge reads no NURBS surfaces; export the model as polygons"),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn corner(&self, word: &str) -> Option<Corner> {
+        let mut parts = word.split('/');
+        // A negative index counts back from the last entry so far.
+        let mut index = |count: usize| match parts
+            .next()
+            .filter(|part| !part.is_empty())
+            .map(str::parse::<isize>)
+        {
+            None => Some(None),
+            Some(Ok(number)) => Some(Some(if number < 0 {
+                count.wrapping_add_signed(number)
+            } else {
+                (number as usize).wrapping_sub(1)
+            })),
+            Some(Err(_)) => None,
+        };
+        Some((
+            index(self.positions.len())??,
+            index(self.uvs.len())?,
+            index(self.normals.len())?,
+        ))
+    }
+
+    /// `white` is the value of a full channel. Some exporters name lists that they leave out.
+    fn vertex(&self, (position, uv, normal): Corner, white: f32) -> Option<Vertex> {
+        let channels = self.colors.get(position)?;
+        let channel = |at: usize| channels.get(at).map_or(1.0, |value| value / white);
+        Some(Vertex {
+            position: self.positions[position],
+            uv: uv
+                .filter(|_| !self.uvs.is_empty())
+                .map_or(Some(Vec2::ZERO), |index| self.uvs.get(index).copied())?,
+            normal: normal
+                .filter(|_| !self.normals.is_empty())
+                .map_or(Some(Vec3::ZERO), |index| self.normals.get(index).copied())?,
+            color: Vec4::from([0, 1, 2, 3].map(|at| {
+                if at < 3 {
+                    srgb_to_linear(channel(at).into()) as f32
+                } else {
+                    channel(at)
+                }
+            })),
+        })
+    }
 }
 
 pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
     // Comments and names are often in some old encoding, and are not needed.
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
-    let models = load(text)
-        .map_err(|error| format!("line {} is not valid OBJ ({error})", line_of(error, text)))?;
-    let last_words: Vec<&str> = text
-        .trim_end()
-        .lines()
-        .last()
-        .unwrap_or_default()
-        .split_whitespace()
-        .collect();
-    if last_words.first() == Some(&"f") && last_words.len() < 4 {
-        return Err(format!(
-            "it is cut short in line {}",
-            text.trim_end().lines().count()
-        ));
-    }
-    let has_bytes = models
-        .iter()
-        .flat_map(|model| &model.mesh.vertex_color)
-        .any(|channel| *channel > 1.5);
-    let (white, mut faces) = (if has_bytes { 255.0 } else { 1.0 }, Vec::new());
-    for tobj::Model { mesh, .. } in &models {
-        // The list is empty if all faces are triangles.
-        let mut sides = mesh.face_arities.iter().map(|sides| *sides as usize);
-        let mut corners = (0..mesh.indices.len()).map(|corner| vertex(mesh, corner, white));
-        while corners.len() > 0 {
-            triangulate(
-                &corners
-                    .by_ref()
-                    .take(sides.next().unwrap_or(3))
-                    .collect::<Vec<_>>(),
-                &mut faces,
-            );
+    let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace('\0', " "));
+    let (mut model, mut statement) = (Model::default(), String::new());
+    let invalid = |line: usize, why: &str| format!("line {line} is not valid OBJ: {why}");
+    let mut last_line = 0;
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.split('#').next().unwrap_or("").trim_end();
+        last_line = if line.is_empty() { last_line } else { number };
+        // A name, such as a folder's, may end in a backslash too.
+        let is_geometry = !statement.is_empty() || line.trim_start().starts_with(['v', 'f']);
+        statement.extend([line.trim_end_matches('\\'), " "]);
+        if !(is_geometry && line.ends_with('\\')) {
+            model
+                .add(&std::mem::take(&mut statement), number)
+                .map_err(|why| invalid(number, why))?;
         }
+    }
+    if !statement.is_empty()
+        || model
+            .polygons
+            .last()
+            .is_some_and(|(line, corners)| *line == last_line && corners.len() < 3)
+    {
+        return Err(format!("it is cut short in line {last_line}"));
+    }
+
+    let has_bytes = model.colors.iter().flatten().any(|channel| *channel > 1.5);
+    let (white, mut faces) = (if has_bytes { 255.0 } else { 1.0 }, Vec::new());
+    for (line, corners) in &model.polygons {
+        let polygon = corners
+            .iter()
+            .map(|corner| model.vertex(*corner, white))
+            .collect::<Option<Vec<_>>>();
+        triangulate(
+            &polygon.ok_or_else(|| invalid(*line, "a face names a vertex that does not exist"))?,
+            &mut faces,
+        );
     }
     Ok(faces)
 }
@@ -89,24 +185,4 @@ fn triangulate(polygon: &[Vertex], faces: &mut Vec<Face>) {
             face
         }
     }));
-}
-
-fn vertex(mesh: &tobj::Mesh, corner: usize, white: f32) -> Vertex {
-    fn entry<const N: usize>(values: &[f32], indices: &[u32], corner: usize) -> Option<[f32; N]> {
-        values
-            .as_chunks()
-            .0
-            .get(*indices.get(corner)? as usize)
-            .copied()
-    }
-    let color = entry(&mesh.vertex_color, &mesh.indices, corner).unwrap_or([white; 3]);
-    let linear = |channel: f32| crate::color::srgb_to_linear((channel / white).into()) as f32;
-    Vertex {
-        position: entry(&mesh.positions, &mesh.indices, corner).map_or(Vec3::NAN, Vec3::from),
-        normal: entry(&mesh.normals, &mesh.normal_indices, corner).map_or(Vec3::ZERO, Vec3::from),
-        // OBJ's texture coordinates start at the bottom of the image.
-        uv: entry(&mesh.texcoords, &mesh.texcoord_indices, corner)
-            .map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
-        color: Vec3::from(color.map(linear)).extend(1.0),
-    }
 }

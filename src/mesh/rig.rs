@@ -8,7 +8,7 @@ use ::gltf::animation::{Channel, Interpolation};
 use glam::{Mat4, Quat, Vec4};
 
 use super::{Mesh, gltf, obj};
-use crate::source::{Vfs, did_you_mean};
+use crate::source::{Vfs, did_you_mean, quoted_list};
 
 /// Poses are sampled this many times per second, and interpolated.
 const POSE_RATE: f32 = 120.0;
@@ -168,9 +168,14 @@ fn add_poses(
     let animations = || scene.document.animations();
     let animation = animations().find(|animation| name.is_none() || animation.name() == name);
     if let (Some(name), None) = (name, &animation) {
+        let names = || animations().filter_map(|animation| animation.name());
+        let known = match names().next() {
+            Some(_) => format!("only {}", quoted_list(names())),
+            None => "nor any other with a name".into(),
+        };
         return Err(format!(
-            "it has no animation `{name}`{}",
-            did_you_mean(name, animations().filter_map(|animation| animation.name()))
+            "it has no animation `{name}`, {known}{}",
+            did_you_mean(name, names())
         ));
     }
     let channels = animation

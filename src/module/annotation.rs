@@ -1,6 +1,7 @@
 //! Doc comments, and the `@` annotations that Plunge adds to WGSL.
 
 use super::Kind;
+use super::Namespace;
 use super::lex::{Token, TokenKind};
 use crate::source::{Diagnostic, Snippet};
 
@@ -11,6 +12,10 @@ pub struct Hints {
     pub range: Option<[f32; 2]>,
     pub unit: Option<String>,
     pub transient: bool,
+    /// An attribute that `particle_spawn` writes in the emitter's space.
+    pub is_direction: bool,
+    /// An input that is a time in the emitter's loop.
+    pub is_loop_time: bool,
     /// In `emitter_spawn`, the module also runs at the start of every later `emitter_update`.
     pub continues: bool,
     pub order: Vec<OrderRule>,
@@ -24,7 +29,16 @@ pub struct OrderRule {
     pub reason: String,
 }
 
-pub const NAMES: [&str; 6] = ["range", "unit", "transient", "continues", "after", "before"];
+pub const NAMES: [&str; 8] = [
+    "range",
+    "unit",
+    "transient",
+    "direction",
+    "loop_time",
+    "continues",
+    "after",
+    "before",
+];
 
 impl Hints {
     /// Applies `@name(arguments)`, one of `NAMES`, to a declaration.
@@ -65,6 +79,18 @@ impl Hints {
                     Some(unit.ok_or_else(|| error("takes a text, as in `@unit(\"m/s\")`"))?);
             }
             "transient" if matches!(on.0, Kind::Attribute { .. }) => self.transient = true,
+            "direction"
+                if matches!(
+                    on.0,
+                    Kind::Attribute {
+                        namespace: Namespace::Particle,
+                        ..
+                    }
+                ) =>
+            {
+                self.is_direction = true
+            }
+            "loop_time" if matches!(on.0, Kind::Input { .. }) => self.is_loop_time = true,
             "continues" if is_main => self.continues = true,
             "after" | "before" if is_main => {
                 let rule = order_rule(name.text == "after", &arguments);
@@ -73,6 +99,8 @@ impl Hints {
                 );
             }
             "range" | "unit" => return Err(error("belongs on an input or an attribute")),
+            "direction" => return Err(error("belongs on a particle attribute")),
+            "loop_time" => return Err(error("belongs on an input")),
             "transient" => return Err(error("belongs on an attribute")),
             _ => return Err(error("belongs on `fn main`")),
         }

@@ -90,11 +90,13 @@ const fn value(
 }
 
 #[rustfmt::skip]
-pub static ENGINE: [BuiltinValue; 18] = [
+pub static ENGINE: [BuiltinValue; 21] = [
     value("dt", Type::F32, "1.0 / pass_rate()",
         "The length of this step or substep."),
     value("time", Type::F32, "frame.time + f32(substep) / pass_rate()",
         "The time at which this step or substep starts."),
+    value("wrapped_time", Type::F32, "frame.wrapped_time + f32(substep) / pass_rate()",
+        "Like `time`, but it starts again from 0 every hour, so it stays precise in a [long run](limits.md#long-runs)."),
     value("step", Type::U32, "frame.step",
         "The step, from 0."),
     value("step_rate", Type::F32, "frame.step_rate",
@@ -111,6 +113,10 @@ pub static ENGINE: [BuiltinValue; 18] = [
         "The system's time on its timeline, in seconds."),
     value("loop_index", Type::U32, "frame.loop_index",
         "The system's current loop, from 0."),
+    value("loop_step", Type::U32, "loop_step",
+        "In an emitter's stacks: the step in the emitter's loop, from 0."),
+    value("ends_spawning", Type::BOOL, "ends_spawning",
+        "In an emitter's stacks: whether this is the last step of its loop in which it can spawn."),
     value("spawn_index", Type::U32, "spawn_index",
         "In `particle_spawn`: the index of this particle or chain among those born together."),
     value("spawn_total", Type::U32, "spawn_total",

@@ -77,6 +77,7 @@ pub enum GridQuery {
     Resolution,
     CellSize,
     Corner,
+    Axes,
     /// Reads an attribute of one cell, or interpolates between cells.
     Read(String),
     Sample(String),

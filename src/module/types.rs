@@ -70,6 +70,10 @@ impl Scalar {
 
     fn literal(self, word: u32) -> String {
         match self {
+            // The shortest decimal for the largest f32 is above it, which WGSL does not allow.
+            Self::F32 if f32::from_bits(word).abs() == f32::MAX => {
+                format!("{}0x1.fffffep+127f", if word >> 31 == 1 { "-" } else { "" })
+            }
             Self::F32 => format!("{:?}f", f32::from_bits(word)),
             Self::I32 => format!("i32({})", word as i32),
             Self::U32 => format!("{word}u"),

@@ -79,6 +79,7 @@ impl Emitter {
                       name,
                       shape,
                       columns,
+                      ..
                   }| {
                 columns
                     .iter()
@@ -150,4 +151,6 @@ pub struct Channel {
     /// If handlers raise the event, payloads are double-buffered and this is the capacity.
     /// Otherwise 0.
     pub second_half: u32,
+    /// In the state buffer: the count of dropped events of each handler that takes it.
+    pub dropped_counters: Vec<u32>,
 }

@@ -11,6 +11,9 @@ use crate::scene::GridShape;
 pub struct Grid {
     pub name: String,
     pub shape: GridShape,
+    /// If it follows its emitter: the offsets in the state buffer of that one's position, orientation
+    /// and scale. Each is `None` if nothing writes it.
+    pub transform: Option<[Option<u32>; 3]>,
     pub columns: IndexVec<AttributeId, CellColumn>,
 }
 
@@ -35,11 +38,17 @@ impl Grid {
     /// The words of `Cells` in `shaders/kernel/cells.wgsl`.
     pub fn words(&self) -> Vec<u32> {
         let place = self.shape.corner().extend(self.shape.cell_size);
-        [
+        let words = [
             self.shape.resolution.extend(0).to_array(),
             place.to_array().map(f32::to_bits),
         ]
-        .concat()
+        .concat();
+        let transform = self
+            .transform
+            .iter()
+            .flatten()
+            .map(|offset| offset.unwrap_or(u32::MAX));
+        words.into_iter().chain(transform).collect()
     }
 
     pub fn persistent(&self) -> impl Iterator<Item = PersistentRange> {

@@ -78,6 +78,8 @@ pub struct Pass {
 pub enum When {
     Always,
     SystemStarts,
+    /// The step before an emitter starts.
+    EmitterIsNext(EmitterId),
     EmitterStarts(EmitterId),
     EmitterRuns(EmitterId),
     /// Runs only while the mouse holds one of the emitter's particles.

@@ -114,6 +114,17 @@ impl Program {
             .nth(page)
     }
 
+    /// Whether the automatic camera must ask an emitter's renderers where they draw.
+    pub fn frames_renderers(&self, emitter: &Emitter) -> bool {
+        let mut renderers = emitter
+            .renderers
+            .iter()
+            .filter(|renderer| renderer.cells.is_none())
+            .peekable();
+        self.camera.is_none()
+            && (renderers.peek().is_none() || !renderers.all(Renderer::shows_plain_attributes))
+    }
+
     pub fn is_filtered(&self) -> bool {
         self.emitters
             .iter()

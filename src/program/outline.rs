@@ -20,6 +20,12 @@ pub struct StackOutline {
 pub struct ItemOutline {
     pub name: String,
     pub path: String,
+    /// Its name before repeats were numbered.
+    pub base_name: String,
+    /// A hash of its module's name or code, and of its keys as they are written.
+    pub written: u64,
+    /// Whether it stands for the emitter's own keys, such as `position`.
+    pub is_transform: bool,
     pub doc: String,
     pub enabled_in_file: bool,
     /// The span of its `main`, or of its scene entry if it has no `main`.

@@ -30,6 +30,8 @@ pub struct Renderer {
     pub texture: Option<Arc<Bitmap>>,
     pub mesh: Option<Arc<Mesh>>,
     pub trail: Option<Trail>,
+    /// The first quad of the hidden attribute that keeps the last direction of motion.
+    pub heading: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +44,21 @@ pub struct ShownCells {
 }
 
 impl Renderer {
+    pub fn heading_attribute(renderer: &str) -> String {
+        format!("{PREFIX}{renderer}_heading")
+    }
+
+    /// Whether it draws each particle at its `position`, with its `size`.
+    pub fn shows_plain_attributes(&self) -> bool {
+        let moves = |key: &String| {
+            matches!(
+                &**key,
+                "position" | "size" | "width" | "scale" | "stretch" | "visible"
+            )
+        };
+        matches!(self.style.kind.geometry, Geometry::Quads | Geometry::Chains)
+            && !self.given.iter().any(moves)
+    }
     /// The sizes of its two sort buffers, and of the buffer for its strands' frames.
     pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 3] {
         let is_strand = self.style.kind.geometry == Geometry::Chains;

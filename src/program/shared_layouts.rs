@@ -47,14 +47,15 @@ pub mod record {
     pub const LOOP_AGE: u32 = 7;
     pub const LOOP_INDEX: u32 = 8;
     pub const LOOP_SHARE: u32 = 9;
-    pub const HEADER_WORDS: u32 = 12;
+    pub const EARLIER_BIRTHS: u32 = 14;
+    pub const HEADER_WORDS: u32 = 16;
 }
 
 /// The start of the atomics buffer, as in `shaders/kernel/faults.wgsl`.
 pub mod fault_record {
     pub const PASS: usize = 0;
     pub const STEP: usize = 1;
-    pub const FIRST_SITE: usize = 2;
+    pub const FIRST_SITE: usize = 3;
     pub const MAX_SITES: usize = 4094;
     pub const WORDS: usize = FIRST_SITE + MAX_SITES;
     /// The inverse of the word `PASS` has the iteration or the site in this many low bits, and the
@@ -113,10 +114,14 @@ pub struct Frame {
     pub mouse_origin: Vec3,
     pub loop_index: u32,
     pub mouse_direction: Vec3,
-    pub is_active: u32,
+    pub active_steps: u32,
     pub grab_target: Vec3,
     pub grabbed_id: u32,
     pub selected_id: u32,
-    pub padding: [u32; 3],
+    pub wrapped_time: f32,
+    pub ticks: u32,
+    pub step_ticks: u32,
     pub sdf_slice: [Vec4; 3],
+    pub exact_timeline: [u32; 2],
+    pub padding: [u32; 2],
 }

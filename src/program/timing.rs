@@ -35,9 +35,14 @@ impl Loops {
     }
 
     /// The loop that a step lies in, and the steps since that began. The last loop never ends.
-    pub fn place(self, step: u32) -> (u32, u32) {
-        let index = (step / self.period).min(self.count - 1);
-        (index, step - index * self.period)
+    pub fn place(self, step: u64) -> (u32, u32) {
+        let index = match self.count {
+            u32::MAX => step / u64::from(self.period),
+            count => (step / u64::from(self.period)).min(u64::from(count) - 1),
+        };
+        // As `MAX_STEPS` in `shaders/kernel/emitter_clock.wgsl`.
+        let since = (step - index * u64::from(self.period)).min(u64::from(u32::MAX - 2));
+        (index as u32, since as u32)
     }
 }
 

@@ -65,7 +65,8 @@ pub struct StyleUniform {
     pub unit: f32,
     pub trail: [u32; 3],
     pub trail_spacing: f32,
-    pub padding: [u32; 3],
+    pub heading_start: u32,
+    pub padding: [u32; 2],
 }
 
 /// As in `shaders/render/accessors.wgsl`.
@@ -85,7 +86,7 @@ pub struct EmitterUniform {
     links: u32,
 
     shaded: u32,
-    padding: u32,
+    pub drawn_bounds: u32,
     pub style: StyleUniform,
 }
 
@@ -117,7 +118,7 @@ impl EmitterUniform {
             links: emitter.links.unwrap_or(1),
 
             shaded: u32::from(overlay.color.is_some()) + u32::from(by_stretch),
-            padding: 0,
+            drawn_bounds: 0,
             style: StyleUniform::default(),
         }
     }

@@ -5,6 +5,7 @@ use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
 
 use super::layouts::Layouts;
+use super::mipmaps;
 use super::textures::FORMAT;
 use crate::data::Bitmap;
 use crate::gpu::{Output, PipelineCache};
@@ -71,32 +72,36 @@ impl<'a> PipelineBuilder<'a> {
     pub fn texture(
         &self,
         bitmap: Option<&Bitmap>,
+        frames: [u32; 2],
         site: &Span,
     ) -> Result<wgpu::TextureView, Diagnostic> {
         let gpu = self.cache.gpu;
-        self.cache.get(bitmap.map(|bitmap| bitmap.key), site, || {
-            let levels = bitmap.map_or(vec![image::RgbaImage::new(1, 1)], Bitmap::levels);
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some("texture"),
-                size: wgpu::Extent3d {
-                    width: levels[0].width(),
-                    height: levels[0].height(),
-                    depth_or_array_layers: 1,
-                },
-                mip_level_count: levels.len() as u32,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: FORMAT,
-                usage: wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            };
-            let bytes: Vec<u8> = levels
-                .into_iter()
-                .flat_map(image::RgbaImage::into_raw)
-                .collect();
-            gpu.device
-                .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &bytes)
-                .create_view(&Default::default())
-        })
+        self.cache
+            .get(bitmap.map(|bitmap| (bitmap.key, frames)), site, || {
+                let levels = bitmap.map_or(vec![image::RgbaImage::new(1, 1)], |bitmap| {
+                    mipmaps::levels(&bitmap.pixels, frames)
+                });
+                let descriptor = wgpu::TextureDescriptor {
+                    label: Some("texture"),
+                    size: wgpu::Extent3d {
+                        width: levels[0].width(),
+                        height: levels[0].height(),
+                        depth_or_array_layers: 1,
+                    },
+                    mip_level_count: levels.len() as u32,
+                    sample_count: 1,
+                    dimension: wgpu::TextureDimension::D2,
+                    format: FORMAT,
+                    usage: wgpu::TextureUsages::TEXTURE_BINDING,
+                    view_formats: &[],
+                };
+                let bytes: Vec<u8> = levels
+                    .into_iter()
+                    .flat_map(image::RgbaImage::into_raw)
+                    .collect();
+                gpu.device
+                    .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &bytes)
+                    .create_view(&Default::default())
+            })
     }
 }

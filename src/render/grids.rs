@@ -3,9 +3,11 @@
 use glam::{UVec3, Vec3};
 
 use super::layouts::Layouts;
+use crate::gpu::Encoder;
 use crate::gpu::Gpu;
 use crate::program::{AttributeId, Emitter, Renderer, ShownCells};
 use crate::scene::Geometry;
+use crate::sim::Simulation;
 
 pub const CELL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -26,6 +28,35 @@ struct GridUniform {
     range: [f32; 2],
     at: f32,
     axis: u32,
+    transform: [f32; 8],
+}
+
+/// A position, a scale and an orientation that change nothing.
+pub const IDENTITY: [f32; 8] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
+
+/// Copies the emitter attributes of a `Grid::transform` over an `IDENTITY` at a word of a buffer.
+pub fn copy_transform(
+    encoder: &mut Encoder,
+    simulation: &Simulation,
+    transform: Option<[Option<u32>; 3]>,
+    buffer: &wgpu::Buffer,
+    at: u64,
+) {
+    for (from, (to, words)) in transform
+        .into_iter()
+        .flatten()
+        .zip([(0, 3), (4, 4), (3, 1)])
+    {
+        if let Some(from) = from {
+            encoder.copy_buffer_to_buffer(
+                simulation.state_buffer(),
+                u64::from(from) * 4,
+                buffer,
+                (at + to) * 4,
+                words * 4,
+            );
+        }
+    }
 }
 
 pub struct GridDraw {
@@ -33,6 +64,8 @@ pub struct GridDraw {
     pub name: String,
     pipeline: wgpu::RenderPipeline,
     cells: u32,
+    uniform: wgpu::Buffer,
+    transform: Option<[Option<u32>; 3]>,
     shading: wgpu::BindGroup,
     drawing: wgpu::BindGroup,
 }
@@ -73,11 +106,12 @@ impl GridDraw {
             range: shown.range,
             at: shown.at,
             axis: shown.axis,
+            transform: IDENTITY,
         };
         let uniform = gpu.buffer_of(
             "grid",
             bytemuck::cast_slice(&[grid_uniform]),
-            wgpu::BufferUsages::UNIFORM,
+            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
         );
         let [width, height, depth_or_array_layers] = shape.resolution.into();
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -110,7 +144,14 @@ impl GridDraw {
                 ],
             ),
             drawing: gpu.bind_group(&layouts.grid, [uniform.as_entire_binding(), view, smooth]),
+            transform: grid.transform,
+            uniform,
         })
+    }
+
+    pub fn follow_emitter(&self, encoder: &mut Encoder, simulation: &Simulation) {
+        let at = std::mem::offset_of!(GridUniform, transform) as u64 / 4;
+        copy_transform(encoder, simulation, self.transform, &self.uniform, at);
     }
 
     /// Fills the grid's texture. The pipeline of `shade_cells.wgsl` must already be set.

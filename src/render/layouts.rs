@@ -19,6 +19,8 @@ pub struct Layouts {
     /// A renderer's own bind group: for the prepare pass, and for the draw.
     pub preparing: wgpu::BindGroupLayout,
     pub drawing: wgpu::BindGroupLayout,
+    /// The same, while its bounds are measured.
+    pub bounding: wgpu::BindGroupLayout,
     pub sort: wgpu::BindGroupLayout,
     pub collider: wgpu::BindGroupLayout,
     /// What `shade_cells.wgsl` binds, and what draws its result.
@@ -82,6 +84,7 @@ impl Layouts {
             emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
             preparing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write, write]),
             drawing: gpu.mixed_layout(graphics, [uniform, read, read, read, read, flat, sampler]),
+            bounding: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write]),
             sort: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, read, write, write]),
             collider: gpu.mixed_layout(graphics, [uniform, uniform, read]),
             shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, cells]),

@@ -136,7 +136,7 @@ impl ParticleDraw {
     }
 }
 
-fn style(renderer: &Renderer, links: u32) -> StyleUniform {
+pub fn style(renderer: &Renderer, links: u32) -> StyleUniform {
     let geometry = renderer.style.kind.geometry;
     StyleUniform {
         batch: if geometry == Geometry::Quads {
@@ -157,6 +157,7 @@ fn style(renderer: &Renderer, links: u32) -> StyleUniform {
         trail: renderer
             .trail
             .map_or([0; 3], |trail| [trail.start, trail.every, trail.entries()]),
+        heading_start: renderer.heading.unwrap_or(0),
         trail_spacing: renderer.trail.map_or(0.0, |trail| trail.spacing),
         ..StyleUniform::default()
     }

@@ -1,5 +1,6 @@
 //! Begins a render pass.
 
+use crate::gpu::Encoder;
 use crate::gpu::Timers;
 
 /// What a render pass draws into.
@@ -32,7 +33,7 @@ impl<'a> Pass<'a> {
 
     pub fn begin<'e>(
         &self,
-        encoder: &'e mut wgpu::CommandEncoder,
+        encoder: &'e mut Encoder,
         name: &str,
         timers: Option<&mut Timers>,
     ) -> wgpu::RenderPass<'e> {

@@ -80,10 +80,11 @@ impl Pipelines {
         let layouts = &*memo.get((), || Layouts::new(gpu));
         let builder = PipelineBuilder::new(cache, layouts, program, output, has_shadows);
         let renderers = program.emitters.iter().map(|emitter| {
+            let is_framed = program.frames_renderers(emitter);
             emitter
                 .renderers
                 .iter()
-                .map(|renderer| builder.renderer(renderer))
+                .map(|renderer| builder.renderer(renderer, is_framed))
                 .collect()
         });
         let colliders = visible().map(|(index, collider)| builder.collider(index, collider));

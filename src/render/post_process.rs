@@ -3,6 +3,7 @@
 use super::layouts::Layouts;
 use super::pass::Pass;
 use super::{FORMAT, textures};
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Output, PipelineCache, Timers};
 use crate::scene::PostProcessing;
 use crate::source::Diagnostic;
@@ -91,7 +92,7 @@ impl PostProcessTargets {
 
     pub fn post_process(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         pipelines: &PostProcessPipelines,
         view: &wgpu::BindGroup,
         target: &wgpu::TextureView,

@@ -2,6 +2,7 @@
 
 use super::builder::{MeshBuffers, PipelineBuilder};
 use crate::gpu::Output;
+use crate::module::Type;
 use crate::program::Renderer;
 use crate::scene::{Facing, Geometry};
 use crate::source::Diagnostic;
@@ -11,12 +12,18 @@ pub struct RendererPipelines {
     pub draw: wgpu::RenderPipeline,
     pub shadow: Option<wgpu::RenderPipeline>,
     pub prepare: Option<wgpu::ComputePipeline>,
+    pub bounds: Option<wgpu::ComputePipeline>,
     pub mesh: MeshBuffers,
     pub texture: wgpu::TextureView,
 }
 
 impl PipelineBuilder<'_> {
-    pub fn renderer(&self, renderer: &Renderer) -> Result<RendererPipelines, Diagnostic> {
+    /// `is_framed` says that the automatic camera measures it.
+    pub fn renderer(
+        &self,
+        renderer: &Renderer,
+        is_framed: bool,
+    ) -> Result<RendererPipelines, Diagnostic> {
         let (style, layouts, geometry) =
             (&renderer.style, self.layouts, renderer.style.kind.geometry);
         let depths = &layouts.depths[usize::from(self.output.samples > 1)];
@@ -74,7 +81,16 @@ impl PipelineBuilder<'_> {
                     &[&layouts.view, &layouts.emitter_group, &layouts.preparing],
                 )
             });
+        let bounds = (is_framed && !geometry.shows_grid()).then(|| {
+            let (mesh, groups) = (
+                mesh_constants(renderer),
+                [&layouts.view, &layouts.emitter_group, &layouts.bounding],
+            );
+            self.cache
+                .compute("bounds", &[&shadow_code[..], &[&mesh]].concat(), &groups)
+        });
         Ok(RendererPipelines {
+            bounds: bounds.transpose().map_err(at_renderer)?,
             draw: self
                 .cache
                 .render(shader, &code, groups, output)
@@ -82,7 +98,7 @@ impl PipelineBuilder<'_> {
             shadow: shadow.transpose().map_err(at_renderer)?,
             prepare: prepare.transpose().map_err(at_renderer)?,
             mesh: self.mesh(renderer.mesh.as_deref(), &renderer.span)?,
-            texture: self.texture(renderer.texture.as_deref(), &renderer.span)?,
+            texture: self.texture(renderer.texture.as_deref(), style.frames, &renderer.span)?,
         })
     }
 
@@ -107,6 +123,7 @@ impl PipelineBuilder<'_> {
             ("HAS_MATERIAL", renderer.has_material && !is_overlaid),
             ("HAS_SIZE", is_given("size")),
             ("HAS_STRETCH", is_given("stretch")),
+            ("HAS_HEADING", renderer.heading.is_some()),
             ("HAS_FRAMES", style.needs_frames()),
             ("IS_ALPHA_TESTED", is_alpha_tested),
         ];
@@ -132,4 +149,19 @@ impl PipelineBuilder<'_> {
             .collect();
         flags + &numbers
     }
+}
+
+/// The constants that `shaders/render/bounds.wgsl` expects.
+fn mesh_constants(renderer: &Renderer) -> String {
+    let corners = renderer
+        .mesh
+        .as_ref()
+        .map(|mesh| mesh.bounds)
+        .unwrap_or_default();
+    let [low, high] =
+        corners.map(|corner| Type::VEC3.literal(&corner.to_array().map(f32::to_bits)));
+    format!(
+        "const IS_MESH = {};\nconst MESH_LOW = {low};\nconst MESH_HIGH = {high};\n",
+        renderer.mesh.is_some()
+    )
 }

@@ -12,6 +12,7 @@ use super::pass::Pass;
 use super::targets::Targets;
 use super::views::{EXTENT_OFFSET, Views};
 use super::{Orbit, Pipelines};
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Timers};
 use crate::scene::{Camera, Overlay};
 use crate::sim::Simulation;
@@ -92,18 +93,12 @@ impl SceneRenderer {
 
     /// The caller puts it back.
     fn take_overlay_renderer(&mut self, simulation: &Simulation) -> OverlayRenderer {
-        let Pipelines {
-            overlay: pipelines,
-            layouts,
-            ..
-        } = &*self.pipelines;
         let new = || {
             OverlayRenderer::new(
                 &self.gpu,
                 simulation,
                 &self.overlay,
-                pipelines,
-                layouts,
+                &self.pipelines,
                 &self.views.without_shadows,
             )
         };
@@ -234,6 +229,9 @@ impl SceneRenderer {
                 sorter.record(encoder, &self.pipelines.sort, name, timers.as_deref_mut())
             });
             self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
+            grids
+                .iter()
+                .for_each(|grid| grid.follow_emitter(encoder, simulation));
             self.shade_cells(encoder, &targets, &grids, timers.as_deref_mut());
             let phases = [
                 self.opaque_parts(&targets, &particle_draws, &grids),
@@ -263,7 +261,7 @@ impl SceneRenderer {
 
     fn cast_shadows(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         targets: &Targets,
         particle_draws: &[ParticleDraw],
         timers: Option<&mut Timers>,
@@ -292,7 +290,7 @@ impl SceneRenderer {
 
     fn shade_cells(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         targets: &Targets,
         grids: &[GridDraw],
         timers: Option<&mut Timers>,
@@ -315,7 +313,7 @@ impl SceneRenderer {
     /// not write it.
     fn draw_parts(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         targets: &Targets,
         target: &wgpu::TextureView,
         phases: &[Vec<Part<'_>>; 2],

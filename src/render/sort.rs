@@ -3,6 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, PipelineCache, Timers};
 use crate::source::Diagnostic;
 
@@ -52,7 +53,7 @@ impl Sorter {
 
     pub fn record(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         pipelines: &SortPipelines,
         name: &str,
         timers: Option<&mut Timers>,

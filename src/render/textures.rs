@@ -6,7 +6,7 @@ use image::DynamicImage;
 
 use crate::color::{srgb_to_linear, to_srgb_bytes};
 use crate::gpu::{Gpu, Readback};
-use crate::source::AtomicFile;
+use crate::source::{AtomicFile, PendingFile};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 /// The largest texture side that every adapter supports.
@@ -125,11 +125,12 @@ fn straightened(pixel: [u8; 4]) -> [u8; 4] {
     to_srgb_bytes([red / alpha, green / alpha, blue / alpha, alpha])
 }
 
-/// A failure leaves any earlier file as it was.
+pub fn write_png(image: &DynamicImage, mut output: AtomicFile) -> Result<PendingFile, String> {
+    let written = image.write_to(&mut output.writer, image::ImageFormat::Png);
+    written.map_err(|error| output.failure(error))?;
+    output.close()
+}
+
 pub fn save_png(image: &DynamicImage, path: &Path) -> Result<(), String> {
-    let mut output = AtomicFile::new(path)?;
-    image
-        .write_to(&mut output.writer, image::ImageFormat::Png)
-        .map_err(|error| output.failure(error))?;
-    output.finish()
+    write_png(image, AtomicFile::new(path)?)?.publish()
 }

@@ -1,6 +1,8 @@
 //! Writes new values into the text of a scene file, and preserves the rest of the text.
 
-use toml_edit::{Document, DocumentMut, InlineTable, Item, Value};
+use std::ops::Range;
+
+use toml_edit::{Document, Item, Key, Table, TableLike};
 
 use super::model::Input;
 use crate::source::{Span, Spanned};
@@ -60,47 +62,34 @@ pub fn rewritten(text: &str, changes: &[Change]) -> Result<String, String> {
         .into_iter()
         .for_each(|(span, value)| new.replace_range(span.range.clone(), value));
     for change in changes {
-        let Change::Set {
+        if let Change::Set {
             beside,
             keys,
             value,
         } = change
-        else {
-            continue;
-        };
-        let mut document: DocumentMut = new
-            .parse()
-            .map_err(|error: toml_edit::TomlError| error.to_string())?;
-        let mut table = document.as_item_mut();
-        for step in way_to(original.as_item(), beside.range.start)
-            .ok_or("the place for it is not in this file")?
         {
-            table = match step {
-                Step::Key(key) => &mut table[&key],
-                Step::Index(index) => &mut table[index],
-            };
+            let table = path_to(original.as_item(), beside.range.start)
+                .ok_or("the place for it is not in this file")?;
+            let path: Vec<Step> = table
+                .into_iter()
+                .chain(keys.iter().cloned().map(Step::Key))
+                .collect();
+            let document = Document::parse(new.clone()).map_err(|error| error.to_string())?;
+            let (range, text) = edit(&document, &path, value).ok_or("its table is not a table")?;
+            new.replace_range(range, &text);
         }
-        set(
-            table,
-            keys,
-            value
-                .parse()
-                .map_err(|error: toml_edit::TomlError| error.to_string())?,
-        )
-        .ok_or("its table is not a table")?;
-        let ends_bare = !new.ends_with('\n');
-        new = document.to_string();
-        new.truncate(if ends_bare {
-            new.trim_end_matches('\n').len()
-        } else {
-            new.len()
-        });
     }
+    Document::parse(&new).map_err(|error| {
+        format!(
+            "the value cannot be added to this table: {}",
+            error.message()
+        )
+    })?;
     Ok(new)
 }
 
 /// The path to the table that has a value starting at `offset`.
-fn way_to(item: &Item, offset: usize) -> Option<Vec<Step>> {
+fn path_to(item: &Item, offset: usize) -> Option<Vec<Step>> {
     let children: Vec<(Step, &Item)> = match item.as_table_like() {
         Some(table) => table
             .iter()
@@ -116,40 +105,119 @@ fn way_to(item: &Item, offset: usize) -> Option<Vec<Step>> {
     }
     children
         .into_iter()
-        .find_map(|(step, child)| Some([vec![step], way_to(child, offset)?].concat()))
+        .find_map(|(step, child)| Some([vec![step], path_to(child, offset)?].concat()))
 }
 
-fn set(item: &mut Item, keys: &[String], mut value: Value) -> Option<()> {
-    let (key, deeper) = keys.split_first()?;
-    match item.as_table_like_mut()?.get_mut(key) {
-        Some(child) if !deeper.is_empty() => return set(child, deeper, value),
-        Some(child) => {
-            *value.decor_mut() = child
-                .as_value()
-                .map(|old| old.decor().clone())
-                .unwrap_or_default();
-            *child = Item::Value(value);
-            return Some(());
+/// The one replacement in the text that sets the value at a path. Writing the whole document anew
+/// would reorder dotted keys.
+fn edit(document: &Document<String>, path: &[Step], value: &str) -> Option<(Range<usize>, String)> {
+    // The last table on the way that has a header or braces, and the keys from there on.
+    let (mut item, mut host, mut keys) = (document.as_item(), document.as_item(), Vec::new());
+    for (depth, step) in path.iter().enumerate() {
+        let child = match step {
+            Step::Index(index) => Some(item.get(index)?),
+            Step::Key(key) => {
+                keys.push(Key::new(key).to_string());
+                item.as_table_like()?.get(key)
+            }
+        };
+        let Some(child) = child else {
+            let nest = |value: String, step: &Step| match step {
+                Step::Key(key) => format!("{{ {} = {value} }}", Key::new(key)),
+                Step::Index(_) => value,
+            };
+            let value = path[depth + 1..].iter().rev().fold(value.into(), nest);
+            return insertion(
+                document.raw(),
+                host,
+                &format!("{} = {value}", keys.join(".")),
+            );
+        };
+        item = child;
+        if !item.as_table_like().is_some_and(TableLike::is_dotted)
+            && !item.as_table().is_some_and(Table::is_implicit)
+        {
+            (host, keys) = (item, Vec::new());
         }
-        None => {}
     }
-    let mut value = deeper.iter().rev().fold(value, |value, key| {
-        InlineTable::from_iter([(key, value)]).into()
-    });
-    // The space before an inline table's brace belongs to its last value.
-    if let Some((_, last)) = item
-        .as_inline_table_mut()
-        .and_then(|table| table.iter_mut().last())
-    {
-        let suffix = last
-            .decor()
-            .suffix()
-            .and_then(|suffix| suffix.as_str())
-            .unwrap_or(" ")
-            .to_owned();
-        last.decor_mut().set_suffix("");
-        value.decor_mut().set_suffix(suffix);
+    Some((item.as_value()?.span()?, value.into()))
+}
+
+/// Adds an entry after the last of a table's own.
+fn insertion(text: &str, table: &Item, entry: &str) -> Option<(Range<usize>, String)> {
+    let values = table.as_table_like()?.get_values();
+    let last = values
+        .iter()
+        .filter_map(|(_, value)| value.span())
+        .max_by_key(|span| span.end);
+    let (at, entry) = match (table.is_inline_table(), last) {
+        (true, Some(last)) => (last.end, format!(", {entry}")),
+        (true, None) => (table.span()?.start + 1, format!(" {entry} ")),
+        (false, last) => {
+            let last = last.or(table.span())?;
+            let line = text[..last.start].rsplit('\n').next().unwrap_or("");
+            let indent = &line[..line.len() - line.trim_start().len()];
+            (
+                text[last.end..]
+                    .find('\n')
+                    .map_or(text.len(), |end| last.end + end),
+                format!("\n{indent}{entry}"),
+            )
+        }
+    };
+    Some((at..at, entry))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::SourceFile;
+
+    #[test]
+    fn a_new_key_moves_no_other_line() {
+        for (text, expected) in [
+            (
+                "[[e]]\nfrom = 'x'\noverride.a.b = 1\nname = 'e' # mine\noverride.c.d = 2\n",
+                "override.c.d = 2\noverride.a.new = 5\n",
+            ),
+            (
+                "[[e]]\n  from = 'x' # mine\n[user]\n[e.override.c]\nd = 2",
+                "# mine\n  override.a = { new = 5 }\n[user]",
+            ),
+            (
+                "[[e]]\nfrom = 'x'\n[e.override.a]\n[user]",
+                "[e.override.a]\nnew = 5\n",
+            ),
+            (
+                "e = [{ from = 'x', override = {}, b = 1 }]",
+                "override = { a = { new = 5 } }, b",
+            ),
+            (
+                "e = [{ from = 'x', override.a.b = 1 }]",
+                "b = 1, override.a.new = 5 }",
+            ),
+        ] {
+            let at = text.find("'x'").unwrap();
+            let beside = SourceFile::new("a.toml".into(), text, false).span(at..at + 3);
+            let keys = ["override", "a", "new"].map(String::from).into();
+            let saved = rewritten(
+                text,
+                &[Change::Set {
+                    beside,
+                    keys,
+                    value: "5".into(),
+                }],
+            )
+            .unwrap();
+            let shared = text
+                .bytes()
+                .zip(saved.bytes())
+                .take_while(|(old, new)| old == new)
+                .count();
+            assert!(
+                saved.contains(expected) && saved.ends_with(&text[shared..]),
+                "{saved}"
+            );
+        }
     }
-    item.as_table_like_mut()?.insert(key, Item::Value(value));
-    Some(())
 }

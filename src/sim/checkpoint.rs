@@ -11,12 +11,12 @@ use crate::program::{Value, ValueId, fault_record};
 
 #[derive(Clone)]
 pub struct Checkpoint {
-    pub step: u32,
+    pub step: u64,
     /// The version of the scene that the state belongs to.
     pub executable: Arc<Executable>,
     pub values: IndexVec<ValueId, Value>,
     pub buffer: wgpu::Buffer,
-    epoch: (u32, f64),
+    epoch: (u64, f64),
     viewpoint: Option<Viewpoint>,
     /// For each emitter, whether it has started and whether it is sorted.
     emitters: Vec<(bool, bool)>,

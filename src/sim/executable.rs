@@ -12,6 +12,7 @@ pub struct Executable {
     pub program: Program,
     pub(super) pipelines: IndexVec<KernelId, wgpu::ComputePipeline>,
     pub(super) migrate: wgpu::ComputePipeline,
+    pub(super) gather: wgpu::ComputePipeline,
     /// Data from files, and the meshes' distance grids.
     pub(super) assets: wgpu::Buffer,
     pub(super) layouts: KernelLayouts,
@@ -84,6 +85,7 @@ impl Executable {
         Ok(Self {
             pipelines: pipelines.collect::<Result<_, _>>()?,
             migrate: cache.compute("migrate", &[], &[])?,
+            gather: cache.compute("gather", &[], &[])?,
             assets: assets::buffer(&program, cache)?,
             layouts,
             program,

@@ -6,6 +6,11 @@ use super::{Grab, Simulation};
 use crate::program::{Frame, Program};
 use crate::scene::Camera;
 
+/// As in `shaders/kernel/runtime.wgsl`.
+const TICKS_PER_SECOND: f64 = 65536.0;
+/// The period of `Engine.wrapped_time`.
+const WRAPPING_SECONDS: f64 = 3600.0;
+
 /// What modules see of the camera and the mouse.
 #[derive(Clone, PartialEq)]
 pub struct Viewpoint {
@@ -45,7 +50,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn frame(&self, step: u32) -> Frame {
+    pub(super) fn frame(&self, step: u64) -> Frame {
         let Program {
             loops, step_rate, ..
         } = *self.program();
@@ -53,14 +58,20 @@ impl Simulation {
             .viewpoint
             .clone()
             .unwrap_or_else(|| self.program().camera.unwrap_or_default().into());
-        let (time, (loop_index, timeline_step)) = (self.time_at(step), loops.place(step));
+        let (time, (loop_index, timeline_step)) =
+            (self.time_at(step), loops.place(self.timeline_step(step)));
         let timeline = if loops.is_endless() {
             time
         } else {
             f64::from(timeline_step.min(loops.duration)) / step_rate
         };
+        let ticks = |seconds: f64| (seconds * TICKS_PER_SECOND).round() as u64;
         Frame {
-            step,
+            step: step as u32,
+            wrapped_time: (time % WRAPPING_SECONDS) as f32,
+            ticks: ticks(time) as u32,
+            step_ticks: (ticks(self.time_at(step + 1)) - ticks(time)) as u32,
+            exact_timeline: [timeline as u32, ticks(timeline.fract()) as u32],
             time: time as f32,
             step_rate: step_rate as f32,
             mouse_down: view.mouse_down.into(),
@@ -71,13 +82,13 @@ impl Simulation {
             mouse_origin: view.camera_position,
             loop_index,
             mouse_direction: view.mouse_direction,
-            is_active: (timeline_step < loops.duration).into(),
+            active_steps: loops.duration.saturating_sub(timeline_step),
             grab_target: view.grab.as_ref().map_or(Vec3::ZERO, |grab| grab.target),
             selected_id: self
                 .selected
                 .as_ref()
                 .map_or(u32::MAX, |selected| selected.id),
-            padding: [0; 3],
+            padding: [0; 2],
             sdf_slice: Default::default(),
             grabbed_id: view.grab.map_or(0, |grab| grab.id),
         }

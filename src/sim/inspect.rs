@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::Simulation;
 use super::report::to_json;
+use crate::gpu::Encoder;
 use crate::gpu::{BufferRange, Readback};
 use crate::module::{Scalar, Type};
 use crate::program::{INSPECTED_STEPS, INSPECTED_WORDS, Program, TRACE_WORDS, is_hidden};
@@ -217,7 +218,7 @@ impl Simulation {
         });
     }
 
-    pub(super) fn inspect(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn inspect(&self, encoder: &mut Encoder) {
         if let Some(emitter) = self
             .selected
             .as_ref()
@@ -233,7 +234,7 @@ impl Simulation {
     }
 
     /// Empties the trace and the debug lines.
-    pub(super) fn clear_debugging(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn clear_debugging(&self, encoder: &mut Encoder) {
         let debugging = &self.program().debugging;
         debugging.trace.inspect(|start| {
             encoder.clear_buffer(&self.buffers.shared, u64::from(*start) * 4, Some(4))
@@ -268,7 +269,7 @@ impl Simulation {
             .iter()
             .flat_map(|selected| decode_inspected(self.program(), selected, &words));
         Ok(rows
-            .find(|(step, _)| *step == self.step)
+            .find(|(step, _)| *step == self.step as u32)
             .map(|(_, readings)| readings))
     }
 

@@ -9,8 +9,9 @@ use super::buffers::{Columns, SharedBuffers};
 use super::executable::Executable;
 use super::simulation::EmitterState;
 use super::{Simulation, restart};
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Readback};
-use crate::program::{Layout, Record, Value, ValueId, fault_record, record};
+use crate::program::{Layout, RangeKey, Record, Value, ValueId, fault_record, record};
 use crate::scene::EmitterId;
 
 /// What a new version takes from the running one.
@@ -71,7 +72,7 @@ impl Simulation {
             .filter(|persistent| persistent.initial.iter().any(|word| *word != 0))
             .for_each(|persistent| new.buffers.reset(gpu, persistent));
         let mut notices = Vec::new();
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = Encoder::new(gpu);
         if let Some(old) = running {
             if old.step > 0
                 && old.program().system_spawn_fingerprint
@@ -108,7 +109,10 @@ impl Simulation {
             0,
             Some(fault_record::WORDS as u64 * 4),
         );
-        gpu.with_error_scope(|| gpu.queue.submit([encoder.finish()]))?;
+        gpu.with_error_scope(|| encoder.submit())?;
+        running
+            .map(|old| new.drop_events_past_capacity(old))
+            .transpose()?;
         if let Some(selected) = earlier.and_then(|earlier| earlier.selected.clone()) {
             new.select(Some(selected));
         }
@@ -120,7 +124,7 @@ impl Simulation {
         &mut self,
         index: EmitterId,
         old: &Self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) -> Result<Option<String>, String> {
         let executable = self.executable.clone();
         let emitter = &executable.program.emitters[index];
@@ -167,12 +171,15 @@ impl Simulation {
         }
         for persistent in &emitter.persistent {
             if let Some(from) = before.persistent.iter().find(|from| {
-                from.key == persistent.key && from.words.len() <= persistent.words.len()
+                from.key == persistent.key
+                    && (from.words.len() <= persistent.words.len()
+                        || persistent.key != RangeKey::Deaths
+                        || emitter.can_die)
             }) {
                 let [start, to, bytes] = [
                     from.words.start,
                     persistent.words.start,
-                    from.words.len() as u32,
+                    from.words.len().min(persistent.words.len()) as u32,
                 ]
                 .map(|words| u64::from(words) * 4);
                 encoder.copy_buffer_to_buffer(
@@ -212,13 +219,7 @@ impl Simulation {
         }))
     }
 
-    fn carry_record(
-        &self,
-        old: &Self,
-        before: &Record,
-        after: &Record,
-        encoder: &mut wgpu::CommandEncoder,
-    ) {
+    fn carry_record(&self, old: &Self, before: &Record, after: &Record, encoder: &mut Encoder) {
         for variable in &after.variables {
             let same = before
                 .variables
@@ -230,14 +231,7 @@ impl Simulation {
         }
     }
 
-    fn copy_state(
-        &self,
-        old: &Self,
-        from: u32,
-        to: u32,
-        words: u32,
-        encoder: &mut wgpu::CommandEncoder,
-    ) {
+    fn copy_state(&self, old: &Self, from: u32, to: u32, words: u32, encoder: &mut Encoder) {
         let [from, to, bytes] = [from, to, words].map(|words| u64::from(words) * 4);
         encoder.copy_buffer_to_buffer(&old.buffers.state, from, &self.buffers.state, to, bytes);
     }
@@ -248,7 +242,7 @@ impl Simulation {
         before: &Layout,
         old: &Columns,
         order: &[u32],
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) {
         let (layout, new) = (
             &self.program().emitters[index].layout,
@@ -286,17 +280,17 @@ impl Simulation {
 
     /// The slots of an emitter's particles in order of id, at least one. This waits for the GPU.
     fn slots_by_id(&self, emitter: EmitterId) -> Result<Vec<u32>, String> {
-        let count = self
-            .read_status()?
-            .counts(self.program(), emitter)
-            .alive
-            .max(1);
+        let status = self.read_status()?;
+        let (count, next_id) = (
+            status.counts(self.program(), emitter).alive.max(1),
+            status.next_id(self.program(), emitter),
+        );
         let ids = Readback::now(
             &self.gpu,
             &[(&self.emitters[emitter].columns.words, 0, count)],
         )?;
         let mut slots: Vec<u32> = (0..count).collect();
-        slots.sort_unstable_by_key(|slot| ids[*slot as usize]);
+        slots.sort_unstable_by_key(|slot| ids[*slot as usize].wrapping_sub(next_id));
         Ok(slots)
     }
 }

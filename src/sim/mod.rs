@@ -7,12 +7,14 @@ mod executable;
 mod frame;
 mod sdf_baker;
 
+mod gather;
 mod inspect;
 mod migrate;
 mod pick;
 
 mod report;
 mod restart;
+mod shrink;
 mod simulation;
 mod snapshot;
 mod status;
@@ -21,6 +23,7 @@ mod subscriptions;
 pub use self::checkpoint::Checkpoint;
 pub use self::executable::Executable;
 pub use self::frame::Viewpoint;
+pub use self::gather::GATHERED_OFFSET;
 pub use self::inspect::{AttributeValue, Selected, Trace, TraceEntry, decode_inspected};
 pub use self::migrate::Carry;
 pub use self::pick::{Grab, Pickable};

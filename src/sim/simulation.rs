@@ -7,6 +7,7 @@ use index_vec::IndexVec;
 use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers, initial_state};
 use super::executable::Executable;
 use super::{Fault, Selected, Viewpoint};
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Timers};
 use crate::program::{
     Dispatch, Emitter, Iterations, KernelId, Pass, Program, Value, ValueId, When,
@@ -25,7 +26,7 @@ pub struct Simulation {
     pub executable: Arc<Executable>,
     pub emitters: IndexVec<EmitterId, EmitterState>,
     /// The steps taken.
-    pub step: u32,
+    pub step: u64,
     pub fault: Option<Fault>,
     /// `None` for the scene's own camera.
     pub viewpoint: Option<Viewpoint>,
@@ -35,7 +36,7 @@ pub struct Simulation {
     pub(super) values: IndexVec<ValueId, Value>,
     pub(super) values_changed: bool,
     /// The step and the time at which the step rate last changed.
-    pub(super) epoch: (u32, f64),
+    pub(super) epoch: (u64, f64),
 }
 
 impl Simulation {
@@ -83,8 +84,19 @@ impl Simulation {
         self.time_at(self.step)
     }
 
-    pub(super) fn time_at(&self, step: u32) -> f64 {
-        self.epoch.1 + (f64::from(step) - f64::from(self.epoch.0)) / self.program().step_rate
+    pub(super) fn time_at(&self, step: u64) -> f64 {
+        self.epoch.1 + (step as f64 - self.epoch.0 as f64) / self.program().step_rate
+    }
+
+    /// The number that a step would have, had the present step rate held from the start.
+    pub fn timeline_step(&self, step: u64) -> u64 {
+        (self.time_at(step) * self.program().step_rate).round() as u64
+    }
+
+    /// The steps until an emitter's `start`.
+    fn steps_to_start(&self, emitter: EmitterId) -> u64 {
+        u64::from(self.program().emitters[emitter].timing.start)
+            .saturating_sub(self.timeline_step(self.step))
     }
 
     /// The program's values as they are now.
@@ -129,7 +141,7 @@ impl Simulation {
     pub(super) fn refresh(
         &self,
         emitters: impl IntoIterator<Item = EmitterId>,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         let kernels = emitters
@@ -140,7 +152,7 @@ impl Simulation {
 
     /// Sets the colliders' poses to those of the last step, so the next step's motion starts from
     /// there.
-    pub(super) fn refresh_colliders(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn refresh_colliders(&mut self, encoder: &mut Encoder) {
         self.upload_inputs(self.step.saturating_sub(1));
         if let Some(kernel) = self.program().colliders.kernel {
             self.dispatch(
@@ -153,7 +165,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn copy_scene(&self, encoder: &mut Encoder) {
         let words = &self.program().colliders.words;
         encoder.copy_buffer_to_buffer(
             &self.buffers.state,
@@ -209,10 +221,10 @@ impl Simulation {
         for index in self.emitters.indices() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
         }
-        self.step = self.step.saturating_add(1);
+        self.step += 1;
     }
 
-    pub(super) fn upload_inputs(&mut self, step: u32) {
+    pub(super) fn upload_inputs(&mut self, step: u64) {
         let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(curve) = &value.curve {
@@ -238,13 +250,15 @@ impl Simulation {
                 let grab = self.viewpoint.as_ref().and_then(|view| view.grab.as_ref());
                 grab.is_some_and(|grab| grab.emitter == self.program().emitters[index].name)
             }
+            When::EmitterIsNext(index) => {
+                !self.emitters[index].started && self.steps_to_start(index) == 1
+            }
             When::SystemStarts => self.step == 0,
             When::EmitterStarts(index) => {
                 !self.emitters[index].started && self.is_due(When::EmitterRuns(index))
             }
             When::EmitterRuns(index) => {
-                self.emitters[index].started
-                    || self.step >= self.program().emitters[index].timing.start
+                self.emitters[index].started || self.steps_to_start(index) == 0
             }
         }
     }
@@ -257,7 +271,7 @@ impl Simulation {
         }
     }
 
-    fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut wgpu::CommandEncoder) {
+    fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut Encoder) {
         let timestamp_writes = timers.compute(
             &pass.name,
             self.iterations(pass) * pass.kernels.len() as u32,

@@ -14,13 +14,13 @@ pub struct PendingSnapshot {
     readbacks: [Readback; 3],
     executable: Arc<Executable>,
     emitter: EmitterId,
-    step: u32,
+    step: u64,
 }
 
 pub struct Snapshot {
     pub executable: Arc<Executable>,
     pub emitter: EmitterId,
-    pub step: u32,
+    pub step: u64,
     pub count: u32,
     quads: Vec<u32>,
     words: Vec<u32>,

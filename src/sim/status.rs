@@ -13,7 +13,7 @@ use crate::scene::EmitterId;
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub alive: u32,
-    pub spawned: u32,
+    pub spawned: u64,
     pub dropped: u32,
 }
 
@@ -30,7 +30,7 @@ pub struct Fault {
     pub cell: Option<[u32; 3]>,
     pub attribute: Option<String>,
     /// Counted from 1.
-    pub step: u32,
+    pub step: u64,
     /// The module's `main`, or the `assert` that failed.
     #[serde(skip)]
     pub span: Option<crate::source::Span>,
@@ -90,13 +90,18 @@ impl Status {
 
     pub fn counts(&self, program: &Program, emitter: EmitterId) -> Counts {
         let words = self.state(program.emitters[emitter].record.words.start);
-        let [alive, spawned, dropped] =
-            [record::COUNT, record::SPAWNED, record::DROPPED].map(|word| words[word as usize]);
+        let word = |at: u32| words[at as usize];
+        let earlier = u64::from(word(record::EARLIER_BIRTHS))
+            | u64::from(word(record::EARLIER_BIRTHS + 1)) << 32;
         Counts {
-            alive,
-            spawned,
-            dropped,
+            alive: word(record::COUNT),
+            spawned: earlier + u64::from(word(record::SPAWNED)),
+            dropped: word(record::DROPPED),
         }
+    }
+
+    pub(super) fn next_id(&self, program: &Program, emitter: EmitterId) -> u32 {
+        self.state(program.emitters[emitter].record.words.start + record::SPAWNED)[0]
     }
 
     /// Includes the counts of the emitter's extra pages.
@@ -127,7 +132,7 @@ impl Status {
     }
 
     /// The fault of the particle with the lowest id.
-    fn fault(&self, program: &Program) -> Option<Fault> {
+    fn fault(&self, program: &Program, steps_submitted: u64) -> Option<Fault> {
         let place = !self.0[fault_record::PASS] as usize;
         let pass = program
             .schedule
@@ -165,7 +170,12 @@ impl Status {
             cell,
             attribute: site.attribute.clone(),
             span: site.span.clone(),
-            step: self.0[fault_record::STEP],
+            // The GPU has only the low half of the number.
+            step: steps_submitted.saturating_sub(
+                (steps_submitted as u32)
+                    .wrapping_sub(self.0[fault_record::STEP])
+                    .into(),
+            ),
         })
     }
 }
@@ -191,7 +201,10 @@ impl Simulation {
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
     fn notice_fault(&mut self, status: &Status) {
-        self.fault = self.fault.take().or_else(|| status.fault(self.program()));
+        self.fault = self
+            .fault
+            .take()
+            .or_else(|| status.fault(self.program(), self.step));
         self.step = self.fault.as_ref().map_or(self.step, |fault| fault.step);
     }
 }

@@ -115,9 +115,23 @@ impl PendingFile {
         format!("cannot write {}: {cause}", self.destination.display())
     }
 
-    pub fn publish(mut self) -> Result<(), String> {
-        std::fs::rename(&self.path, &self.destination).map_err(|error| self.failure(error))?;
-        self.path.disable_cleanup(true);
+    pub fn publish(self) -> Result<(), String> {
+        Self::publish_all(&mut [self])
+    }
+
+    /// A signal waits until all are in place.
+    pub fn publish_all(files: &mut [Self]) -> Result<(), String> {
+        let _signals_wait = unfinished();
+        for (done, file) in files.iter_mut().enumerate() {
+            let earlier = if done > 0 {
+                format!("; the {done} before it are new, and the rest are not")
+            } else {
+                String::new()
+            };
+            std::fs::rename(&file.path, &file.destination)
+                .map_err(|error| file.failure(error) + &earlier)?;
+            file.path.disable_cleanup(true);
+        }
         Ok(())
     }
 }

@@ -168,7 +168,10 @@ impl Diagnostic {
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    pub fn push(&mut self, new: Diagnostic) {
+    pub fn push(&mut self, mut new: Diagnostic) {
+        if new.severity == Severity::Error {
+            new.explain_pasting();
+        }
         let alike = || {
             self.0.iter().filter(|old| {
                 old.severity == new.severity && old.span.file.path == new.span.file.path

@@ -3,7 +3,9 @@
 mod atomic_file;
 mod diagnostic;
 mod embedded;
+mod encoding;
 mod memo;
+mod pasted;
 mod span;
 mod storage;
 mod suggest;
@@ -12,6 +14,7 @@ mod vfs;
 pub use self::atomic_file::{AtomicFile, PendingFile};
 pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
 pub use self::embedded::{is_standard, standard_texts};
+pub use self::encoding::decode;
 pub use self::memo::{Memo, Version};
 pub use self::span::{Relocation, Snippet, SourceFile, Span, Spanned, hash_of};
 pub use self::suggest::{closest, did_you_mean, quoted_list};

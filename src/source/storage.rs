@@ -91,6 +91,14 @@ impl Storage {
             .ok()
     }
 
+    /// Equal for two names of one file on the disk.
+    pub fn identity(&self, path: &Path) -> Option<same_file::Handle> {
+        self.metadata(path)
+            .is_file
+            .then(|| same_file::Handle::from_path(absolute(path)))?
+            .ok()
+    }
+
     pub fn list(&self, folder: &Path) -> Listing {
         let whole = absolute(folder);
         let inside = |name: &std::ffi::OsStr| {

@@ -388,6 +388,25 @@ impl Vfs {
                 .any(|(path, real)| storage.real_path(path) != *real)
     }
 
+    /// Fails if writing to the path would replace a file that was read, under any name.
+    pub fn check_output(&self, output: &Path) -> Result<(), String> {
+        let Some(existing) = self.storage.identity(output) else {
+            return Ok(());
+        };
+        let inputs = self.files_on_disk();
+        match inputs
+            .iter()
+            .find(|input| self.storage.identity(input).as_ref() == Some(&existing))
+        {
+            Some(input) => Err(format!(
+                "cannot write {}: the scene reads that file ({}); choose another name",
+                output.display(),
+                input.display()
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub fn has_empty_file(&self) -> bool {
         self.snapshot()
             .files

@@ -24,7 +24,6 @@ const DISPLAY_HINT: &str = "Plunge needs X11 or Wayland with libxkbcommon (on De
 /// Panels and readbacks take a few frames to catch up with a change. After them a paused window
 /// idles.
 const SETTLING_FRAMES: u32 = 12;
-const FRAME_TIME: Duration = Duration::from_micros(4000);
 /// Drawing frames would disturb the timing of modules.
 const ESTIMATING_PAUSE: Duration = Duration::from_millis(400);
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(16);
@@ -164,7 +163,7 @@ impl App {
 }
 
 impl Open {
-    fn on_new_device(mut self, step: u32) -> Result<Self, String> {
+    fn on_new_device(mut self, step: u64) -> Result<Self, String> {
         let window = self.canvas.window.clone();
         self.workbench.layout.exchange(&mut self.canvas.imgui, true);
         // Only one imgui context can exist, and only one swap chain per window.
@@ -194,9 +193,13 @@ impl Open {
         let (session, workbench) = (&mut self.session, &mut self.workbench);
         let saved = match size {
             Some(size) => session.save_image(file, *size, workbench.viewport.camera),
-            None => self
-                .canvas
-                .screenshot(file, |frame| workbench.show(frame, session, true)),
+            None => session
+                .inputs()
+                .map_or(Ok(()), |inputs| inputs.check_output(file))
+                .and_then(|()| {
+                    self.canvas
+                        .screenshot(file, |frame| workbench.show(frame, session, true))
+                }),
         };
         request.reply(saved.map(|()| self.session.position()))
     }
@@ -233,8 +236,13 @@ impl Open {
             .layout
             .exchange(&mut self.canvas.imgui, false);
         self.frames_wanted = self.frames_wanted.saturating_sub(1);
-        self.next_frame = (self.next_frame + if shown { FRAME_TIME } else { HIDDEN_FRAME_TIME })
-            .max(Instant::now());
+        self.next_frame = (self.next_frame
+            + if shown {
+                self.canvas.frame_time()
+            } else {
+                HIDDEN_FRAME_TIME
+            })
+        .max(Instant::now());
         if self.workbench.profiler.is_estimating() {
             self.next_frame += ESTIMATING_PAUSE;
         }

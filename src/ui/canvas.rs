@@ -2,16 +2,21 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
 use imgui_winit_support::{HiDpiMode, WinitPlatform};
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::event::{Event, WindowEvent};
 use winit::window::Window;
 
+use super::input;
 use super::theme::{self, Fonts};
 use crate::gpu::Gpu;
 use crate::render;
+
+/// A limit for displays that accept frames at any rate.
+const VSYNC_FRAME_TIME: Duration = Duration::from_millis(4);
 
 /// What a frame's panels are drawn with.
 pub struct Frame<'a> {
@@ -57,7 +62,19 @@ impl Canvas {
             .adapter
             .as_ref()
             .ok_or("the window needs an adapter of its own")?;
-        let offered = surface.get_capabilities(adapter).formats;
+        let wgpu::SurfaceCapabilities {
+            formats: offered,
+            present_modes,
+            ..
+        } = surface.get_capabilities(adapter);
+        // With vsync, Wayland blocks while the window is hidden, and saves and requests would wait too.
+        let is_wayland = window
+            .window_handle()
+            .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)));
+        let present_mode = match is_wayland && present_modes.contains(&wgpu::PresentMode::Mailbox) {
+            true => wgpu::PresentMode::Mailbox,
+            false => wgpu::PresentMode::AutoVsync,
+        };
         // imgui's text is designed to be blended in sRGB space.
         let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
             .into_iter()
@@ -67,12 +84,15 @@ impl Canvas {
             .ok_or("the adapter cannot draw to this display")?;
         let configuration = wgpu::SurfaceConfiguration {
             format,
-            present_mode: wgpu::PresentMode::AutoVsync,
+            present_mode,
             ..default
         };
 
         let mut imgui = imgui::Context::create();
         imgui.set_ini_filename(None);
+        if let Ok(clipboard) = arboard::Clipboard::new() {
+            imgui.set_clipboard_backend(input::Clipboard(clipboard));
+        }
         imgui.io_mut().config_flags |= imgui::ConfigFlags::DOCKING_ENABLE;
         imgui.io_mut().ini_saving_rate = 0.5;
         imgui.io_mut().config_drag_click_to_input_text = true;
@@ -115,6 +135,18 @@ impl Canvas {
         })
     }
 
+    /// The least time between frames. Without vsync, nothing else keeps them to the display's rate.
+    pub fn frame_time(&self) -> Duration {
+        if self.configuration.present_mode != wgpu::PresentMode::Mailbox {
+            return VSYNC_FRAME_TIME;
+        }
+        let millihertz = self
+            .window
+            .current_monitor()
+            .and_then(|monitor| monitor.refresh_rate_millihertz());
+        Duration::from_secs(1000) / millihertz.filter(|rate| *rate > 0).unwrap_or(60_000)
+    }
+
     pub fn handle(&mut self, event: WindowEvent) {
         if let WindowEvent::Occluded(is_occluded) = event {
             self.is_occluded = is_occluded;
@@ -124,7 +156,7 @@ impl Canvas {
             &self.window,
             &Event::WindowEvent {
                 window_id: self.window.id(),
-                event,
+                event: input::as_wheel(event, self.window.scale_factor()),
             },
         );
     }

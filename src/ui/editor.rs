@@ -1,7 +1,7 @@
 //! Opens a source location in the user's editor.
 
+use super::terminal;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::live::{Event, Session};
 use crate::source::Span;
@@ -50,13 +50,15 @@ fn launch(span: &Span) -> Result<(), String> {
             .replace("{column}", &span.column().to_string())
             .replace("{file}", &file.to_string_lossy())
     };
-    let words: Vec<String> = template().split_whitespace().map(fill).collect();
-    let start = |program: &str| {
-        Command::new(program)
-            .args(&words[1..])
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .spawn()
+    let (template, needs_terminal) = template();
+    let words: Vec<String> = template.split_whitespace().map(fill).collect();
+    let start = |program: &str| match needs_terminal {
+        true => terminal::start(&words),
+        false => terminal::start_detached(
+            [program]
+                .into_iter()
+                .chain(words[1..].iter().map(String::as_str)),
+        ),
     };
     // On Windows `code` is a script, which is not found without its extension.
     let started = start(&words[0]).or_else(|error| {
@@ -76,7 +78,8 @@ fn launch(span: &Span) -> Result<(), String> {
     Ok(())
 }
 
-fn template() -> String {
+/// The editor's command, and whether it needs a terminal.
+fn template() -> (String, bool) {
     let variable = |name: &str| {
         std::env::var(name)
             .ok()
@@ -101,14 +104,8 @@ fn template() -> String {
         .iter()
         .find(|(names, ..)| names.contains(&&*program))
     {
-        _ if editor.contains("{file}") => editor.clone(),
-        Some((_, arguments, true)) => {
-            format!(
-                "{} -e {editor} {arguments}",
-                variable("TERMINAL").unwrap_or("x-terminal-emulator".into())
-            )
-        }
-        Some((_, arguments, false)) => format!("{editor} {arguments}"),
-        None => format!("{editor} {{file}}"),
+        _ if editor.contains("{file}") => (editor.clone(), false),
+        Some((_, arguments, needs_terminal)) => (format!("{editor} {arguments}"), *needs_terminal),
+        None => (format!("{editor} {{file}}"), false),
     }
 }

@@ -25,7 +25,8 @@ pub struct Inspector {
     readback: Option<Readback>,
     /// The version and the step of the copy that is on its way.
     awaited: Option<(Arc<Executable>, u32)>,
-    /// The step of the last copy, and the particle at the steps up to it.
+    /// The step of the last copy, and the particle at the steps up to it. The GPU keeps only
+    /// the low half of a step's number.
     step: u32,
     history: BTreeMap<u32, Vec<AttributeValue>>,
     plotted: BTreeSet<String>,
@@ -55,10 +56,10 @@ impl Inspector {
         let (Some(selected), Some(running)) = (&self.selected, &session.running) else {
             return;
         };
-        let (simulation, stretch) = (&running.simulation, running.simulation.inspected());
+        let (simulation, range) = (&running.simulation, running.simulation.inspected());
         let readback = self
             .readback
-            .get_or_insert_with(|| Readback::new(&session.gpu, stretch.2));
+            .get_or_insert_with(|| Readback::new(&session.gpu, range.2));
         if let Some((words, (executable, step))) = readback
             .take()
             .and_then(|words| Some((words, self.awaited.take()?)))
@@ -71,8 +72,8 @@ impl Inspector {
             self.step = step;
         }
         if self.awaited.is_none() {
-            readback.request(&session.gpu, &[stretch]);
-            self.awaited = Some((simulation.executable.clone(), simulation.step));
+            readback.request(&session.gpu, &[range]);
+            self.awaited = Some((simulation.executable.clone(), simulation.step as u32));
         }
     }
 
@@ -112,7 +113,8 @@ impl Inspector {
             let lived = named(readings, "age").map_or(MAX_STEPS, |age| {
                 (f32::from_bits(age.words[0]) * rate).ceil() as u32 + 1
             });
-            let replayed = session.replay_from(last_step.saturating_sub(lived.min(MAX_STEPS)));
+            let back = self.step.saturating_sub(*last_step) + lived.min(MAX_STEPS);
+            let replayed = session.replay_from(session.steps_taken().saturating_sub(back.into()));
             session.events.extend(replayed.err().map(Event::Notice));
         }
         widgets::tooltip(ui, "Simulate its life again, to fill in the plots.");

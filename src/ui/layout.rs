@@ -190,6 +190,8 @@ impl Layout {
                     .focused(raised == Some(panel))
                     .no_nav()
                     .collapsible(false);
+                // Otherwise each dock would open on its last tab, not on the stored one.
+                let window = window.focus_on_appearing(false);
                 let window = window
                     .size([420.0, 320.0], imgui::Condition::FirstUseEver)
                     .horizontal_scrollbar(panel == Panel::Flow);

@@ -1,17 +1,21 @@
 //! The window's measurements, which the Stats and Profiler panels show.
 
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::compile::STACK_BYTES;
 use crate::gpu::{Gpu, Timers};
 use crate::live::{Event, Phases, Profile, Samples, Session, Share};
 
 pub const HISTORY: usize = 120;
+/// The cost of a step until one has been measured.
+const FIRST_GUESS_MS: f64 = 5.0;
 /// When no panel shows timings, one step in this many is timed, so the clock knows a step's cost.
-const UNWATCHED_INTERVAL: u32 = 64;
+const UNWATCHED_INTERVAL: u64 = 64;
 /// Timing needs one pass per renderer, so only one frame in this many is timed.
-const DRAW_INTERVAL: u32 = 8;
+const DRAW_INTERVAL: u64 = 8;
+/// Waiting for a step stalls the GPU, so it is done only this often.
+const WAITING_INTERVAL: Duration = Duration::from_millis(500);
 
 type Shares = Result<Vec<Share>, String>;
 
@@ -27,8 +31,10 @@ pub struct Profiler {
     estimate: Option<JoinHandle<Shares>>,
     step_timers: Timers,
     draw_timers: Timers,
-    step_count: u32,
-    frame_count: u32,
+    /// Without timestamps: when a step was last timed by waiting for it, and what it took.
+    waited_step: Option<(Instant, Duration)>,
+    step_count: u64,
+    frame_count: u64,
 }
 
 impl Profiler {
@@ -47,6 +53,7 @@ impl Profiler {
             estimate,
             step_timers,
             draw_timers,
+            waited_step: None,
             step_count: 0,
             frame_count: 0,
         }
@@ -61,7 +68,7 @@ impl Profiler {
     }
 
     /// The timers, if the next step is to be measured.
-    pub fn step_timers(&mut self) -> Option<&mut Timers> {
+    fn step_timers(&mut self) -> Option<&mut Timers> {
         self.step_count += 1;
         // The first step may wait for the driver's compiler.
         let is_due = self.is_watched || self.step_count % UNWATCHED_INTERVAL == 2;
@@ -97,7 +104,23 @@ impl Profiler {
             .take(3)
             .copied()
             .reduce(f64::min);
-        Duration::from_secs_f64(recent.unwrap_or(0.0).clamp(1e-3, 1e6) / 1e3)
+        let recent = recent.or(self.waited_step.map(|(_, cost)| cost.as_secs_f64() * 1e3));
+        Duration::from_secs_f64(recent.unwrap_or(FIRST_GUESS_MS).clamp(1e-3, 1e6) / 1e3)
+    }
+
+    /// Submits a step. Without timestamps, it sometimes waits for one to learn what a step costs.
+    pub fn submit_step(&mut self, session: &mut Session) {
+        let is_due = self
+            .waited_step
+            .is_none_or(|(at, _)| at.elapsed() > WAITING_INTERVAL);
+        if session.gpu.has_timestamps() || !is_due {
+            return session.submit_step(self.step_timers());
+        }
+        session.gpu.wait();
+        let started = Instant::now();
+        session.submit_step(self.step_timers());
+        session.gpu.wait();
+        self.waited_step = Some((Instant::now(), started.elapsed()));
     }
 
     pub fn is_estimating(&self) -> bool {

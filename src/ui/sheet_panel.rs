@@ -106,8 +106,8 @@ impl Sheet {
         if let Some(rows) = &self.rows {
             ui.same_line();
             let [shown, all, step] = [
-                rows.slots.len() as u32,
-                rows.snapshot.count,
+                rows.slots.len() as u64,
+                rows.snapshot.count.into(),
                 rows.snapshot.step,
             ]
             .map(widgets::thousands);

@@ -130,14 +130,14 @@ fn counts(ui: &Ui, running: &Running) {
                 emitter.name
             ),
         );
-        let short = |count: u32| {
+        let short = |count: u64| {
             if count < 1_000_000 {
                 widgets::thousands(count)
             } else {
                 format!("{}M", brief(count as f32 / 1e6))
             }
         };
-        cell(theme::TEXT, &short(counts.alive));
+        cell(theme::TEXT, &short(counts.alive.into()));
         cell(theme::TEXT, &short(counts.spawned));
         cell(
             if counts.dropped > 0 {
@@ -145,7 +145,7 @@ fn counts(ui: &Ui, running: &Running) {
             } else {
                 theme::DIM
             },
-            &short(counts.dropped),
+            &short(counts.dropped.into()),
         );
     }
 }

@@ -38,7 +38,7 @@ impl Timeline {
             return;
         };
         let (program, step) = (running.simulation.program(), running.simulation.step);
-        let (loop_index, now) = program.loops.place(step);
+        let (loop_index, now) = program.loops.place(running.simulation.timeline_step(step));
         self.steps = span(program, now, if step == 0 { 0 } else { self.steps });
         let [left, top] = ui.cursor_screen_pos();
         let width = (ui.content_region_avail()[0] - LABEL_WIDTH).max(1.0);
@@ -79,12 +79,13 @@ impl Timeline {
             );
         }
         let (list, x) = (ui.get_window_draw_list(), axis.x(now as f32));
-        let loop_start = step - now;
+        // It is before step 0 after a save that raised the step rate.
+        let loop_start = step as i64 - i64::from(now);
         for kept in session
             .rewind
             .steps()
-            .filter_map(|kept| kept.checked_sub(loop_start))
-            .filter(|kept| *kept <= axis.steps)
+            .map(|kept| kept as i64 - loop_start)
+            .filter(|kept| (0..=axis.steps.into()).contains(kept))
         {
             list.add_circle(
                 [axis.x(kept as f32), top + ROW_HEIGHT - 2.0],
@@ -117,7 +118,7 @@ impl Timeline {
             } else {
                 u32::MAX
             };
-            session.scrub(loop_start + pointed.min(last_of_loop));
+            session.scrub((loop_start + i64::from(pointed.min(last_of_loop))).max(0) as u64);
         } else {
             widgets::tooltip(
                 ui,

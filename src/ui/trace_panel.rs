@@ -12,17 +12,17 @@ use crate::program::TRACE_WORDS;
 use crate::sim::{Executable, Selected, Trace};
 
 /// A run this short is simulated again from its start without asking.
-const FEW_STEPS: u32 = 30;
+const FEW_STEPS: u64 = 30;
 
 /// Identifies what a trace was recorded for.
 #[derive(Clone)]
-struct Moment {
+struct TraceKey {
     executable: Arc<Executable>,
     selected: Selected,
-    step: u32,
+    step: u64,
 }
 
-impl PartialEq for Moment {
+impl PartialEq for TraceKey {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.executable, &other.executable)
             && (&self.selected, self.step) == (&other.selected, other.step)
@@ -32,9 +32,9 @@ impl PartialEq for Moment {
 #[derive(Default)]
 pub struct TracePanel {
     readback: Option<Readback>,
-    awaited: Option<Moment>,
-    shown: Option<(Moment, Trace)>,
-    replayed: Option<Moment>,
+    awaited: Option<TraceKey>,
+    shown: Option<(TraceKey, Trace)>,
+    replayed: Option<TraceKey>,
 }
 
 impl TracePanel {
@@ -47,7 +47,7 @@ impl TracePanel {
             );
         };
         let simulation = &running.simulation;
-        let now = Moment {
+        let now = TraceKey {
             executable: simulation.executable.clone(),
             selected: selected.clone(),
             step: simulation.step,
@@ -98,7 +98,7 @@ impl TracePanel {
     }
 }
 
-fn table(ui: &Ui, fonts: Fonts, moment: &Moment, trace: &Trace, session: &mut Session) {
+fn table(ui: &Ui, fonts: Fonts, moment: &TraceKey, trace: &Trace, session: &mut Session) {
     let flags = TableFlags::ROW_BG
         | TableFlags::SCROLL_Y
         | TableFlags::RESIZABLE

@@ -86,7 +86,8 @@ pub fn fit(ui: &Ui, text: &str, room: f32) -> String {
 }
 
 /// Such as `1,048,576`.
-pub fn thousands(number: u32) -> String {
+pub fn thousands(number: impl Into<u64>) -> String {
+    let number: u64 = number.into();
     if number < 1000 {
         number.to_string()
     } else {

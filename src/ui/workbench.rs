@@ -107,7 +107,7 @@ impl Workbench {
 
     fn step(&mut self, session: &mut Session) {
         session.set_viewpoint(self.viewport.viewpoint.as_ref());
-        session.submit_step(self.profiler.step_timers());
+        self.profiler.submit_step(session);
     }
 
     /// `exact` waits for the GPU, so a screenshot shows the current state and not the previous
@@ -186,13 +186,13 @@ impl Workbench {
         }
         view.inspect(|view| self.gallery.show(ui, *view, session));
         if view.is_some_and(|view| self.messages.show(ui, fonts, view, session)) {
-            let culprit = session.fault().and_then(|fault| {
+            let at_fault = session.fault().and_then(|fault| {
                 Some(Selected {
                     emitter: fault.emitter.clone()?,
                     id: fault.particle?,
                 })
             });
-            session.select(culprit);
+            session.select(at_fault);
             [Panel::Trace, Panel::Inspector]
                 .into_iter()
                 .for_each(|panel| self.layout.raise(panel));

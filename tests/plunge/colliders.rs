@@ -282,3 +282,31 @@ fn a_collider_that_only_passes_by_moves_nothing() {
             .all(|[position, _]| position.x == 0.0 && position.z == 0.0)
     );
 }
+
+#[test]
+fn many_colliders_of_one_shape_give_the_nearest() {
+    let spheres: String = (0..61)
+        .map(|at| {
+            format!(
+                "[[collider]]\nshape = 'sphere'\ncenter = [{at}, 0, 0]\nradius = {}\n",
+                0.1 + 0.001 * f64::from(at)
+            )
+        })
+        .collect();
+    let query = "particle_update = [{ wgsl = 'Particle.size = scene_distance(vec3f(f32(Particle.id), 0.3, 0));' }]";
+    let scene = format!(
+        "[[collider]]\nshape = 'box'\ncenter = [61, 0, 0]\n{spheres}{}",
+        burst(62, query)
+    );
+    for (at, distance) in (0..).zip(numbers(column(&Project::new(&scene).sim(1), "size"))) {
+        assert_near(
+            distance,
+            if at == 61 {
+                -0.2
+            } else {
+                0.2 - 0.001 * f64::from(at)
+            },
+            1e-5,
+        );
+    }
+}

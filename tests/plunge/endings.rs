@@ -85,10 +85,28 @@ fn a_write_that_fails_keeps_the_earlier_file() {
 }
 
 #[test]
-fn ctrl_c_removes_what_is_unfinished() {
-    for arguments in [
-        "sim scene.toml --steps 100000000 --every 50 -o out.csv",
-        "render scene.toml --steps 100000 --size 64x64 -o out.gif",
+fn a_signal_removes_what_is_unfinished() {
+    for (signal, status, arguments) in [
+        (
+            "INT",
+            130,
+            "sim scene.toml --steps 100000000 --every 50 -o out.csv",
+        ),
+        (
+            "INT",
+            130,
+            "render scene.toml --steps 100000 --size 64x64 -o out.gif",
+        ),
+        (
+            "TERM",
+            143,
+            "render scene.toml --steps 100000 --size 64x64 -o f##.png",
+        ),
+        (
+            "HUP",
+            129,
+            "sim scene.toml --steps 100000000 --every 50 -o out.csv",
+        ),
     ] {
         let project = project();
         project.edit("scene.toml", "[[emitter]]", "camera.fov = 40\n[[emitter]]");
@@ -102,12 +120,12 @@ fn ctrl_c_removes_what_is_unfinished() {
         eventually("a draft", || file_count(&project) > 3);
         assert!(
             Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", running.0.id())])
+                .args(["-c", &format!("kill -{signal} {}", running.0.id())])
                 .status()
                 .unwrap()
                 .success()
         );
-        assert_eq!(running.0.wait().unwrap().code(), Some(130));
+        assert_eq!(running.0.wait().unwrap().code(), Some(status));
         assert_untouched(&project);
     }
 }

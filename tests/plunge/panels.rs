@@ -230,3 +230,41 @@ fn a_layout_of_the_first_release_opens_whole() {
     });
     places.for_each(|line| assert!(saved.contains(line), "{line} is not in {saved}"));
 }
+
+#[test]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
+fn a_restored_layout_opens_each_dock_on_its_selected_tab() {
+    let tabs = |picture: &RgbImage| {
+        [(0, 520), (1000, 40)]
+            .map(|(x, y)| image::imageops::crop_imm(picture, x, y, 990, 19).to_image())
+    };
+    let mut desktop = open();
+    let usual = tabs(&desktop.picture());
+    desktop.xdotool("key 7 sleep 1 key 3 sleep 1");
+    desktop.click(150, 600);
+    let chosen = tabs(&desktop.picture());
+    assert!(chosen[0] != usual[0] && chosen[1] != usual[1]);
+    desktop.live.ask(json!({"cmd": "quit"}));
+    desktop.live.process.0.wait().unwrap();
+    let desktop = Desktop::open(desktop.close(), "run scene.toml --paused", "1");
+    desktop.click(150, 600);
+    desktop.await_picture("the same tabs", |picture| tabs(picture) == chosen);
+}
+
+#[test]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
+fn a_text_field_pastes_from_the_systems_clipboard() {
+    let desktop = open();
+    let _owner = desktop.copy("Particle.id==1");
+    desktop.click(1180, 153);
+    desktop.xdotool("keydown ctrl sleep 0.5 key v sleep 0.5 keyup ctrl sleep 0.5 key Return");
+    desktop.await_picture("one particle", |picture| {
+        picture[(521, 270)][1] < 60 && picture[(783, 270)][1] > 100
+    });
+}

@@ -148,3 +148,16 @@ fn the_phases_of_a_reload_add_up() {
         0.1,
     );
 }
+
+#[test]
+fn a_step_of_more_passes_than_one_submission_holds_is_timed_whole() {
+    let stages = "substeps = 200\nstage = [{ name = 'a', modules = [{ module = 'gravity' }] }, { name = 'b', modules = [{ module = 'spin' }] }]";
+    let report = Project::new(&burst(1, stages))
+        .lines("profile scene.toml --steps 2 --json")
+        .remove(0);
+    let last = report["stages"].as_array().unwrap().last().unwrap();
+    assert!(
+        last["name"] == "e/b" && last["dispatches"] == 200 && last["gpu_ms"].is_number(),
+        "{last}"
+    );
+}

@@ -145,7 +145,6 @@ fn a_fast_emitter_spreads_its_births_along_its_path() {
         .into_iter()
         .zip(vectors(column(&state, "velocity")))
         .enumerate()
-        .skip(4)
     {
         assert_close(position, [(index + 1) as f64 / 4.0, 0.0, 0.0], 1e-4);
         assert_close(velocity, [30.0, 0.0, 0.0], 1e-2);
@@ -158,11 +157,11 @@ fn spawn_distance_keeps_its_spacing_across_steps() {
         &flying("{ module = 'spawn_distance', spacing = 0.3 }", ""),
         "position",
     ));
-    assert_eq!(positions.len(), 13);
+    assert_eq!(positions.len(), 16);
     positions
         .iter()
         .zip(1..)
-        .for_each(|(position, nth)| assert_near(position.x, 1.0 + 0.3 * f64::from(nth), 1e-4));
+        .for_each(|(position, nth)| assert_near(position.x, 0.3 * f64::from(nth), 1e-4));
 }
 
 #[test]

@@ -94,6 +94,22 @@ impl Desktop {
         );
     }
 
+    /// The text is on the clipboard while the result lives.
+    pub fn copy(&self, text: &str) -> Process {
+        self.project.write("../clipboard", text);
+        let mut xclip = Command::new("xclip");
+        xclip
+            .args(["-quiet", "-selection", "clipboard"])
+            .arg(self.project.path("../clipboard"));
+        Process(
+            xclip
+                .env("DISPLAY", &self.display)
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
+    }
+
     pub fn click(&self, x: u32, y: u32) {
         self.xdotool(&format!(
             "mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1 sleep 0.3"

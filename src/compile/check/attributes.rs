@@ -89,6 +89,8 @@ pub struct Attribute {
     pub ty: Type,
     pub default: Vec<u32>,
     pub transient: bool,
+    /// Whether any of its declarations says `@direction`.
+    pub is_direction: bool,
     pub role: Option<Role>,
     /// Where a module declares it, unless it is only built in.
     pub declared_at: Option<Span>,
@@ -111,6 +113,7 @@ impl Attribute {
             ty,
             default,
             transient: false,
+            is_direction: false,
             role: None,
             declared_at: None,
             default_at: None,
@@ -126,6 +129,7 @@ impl Hash for Attribute {
             &self.ty,
             &self.default,
             self.transient,
+            self.is_direction,
             self.role,
             self.declared_at.is_some(),
         )
@@ -215,6 +219,13 @@ impl AttributeTable {
                 .map(|(_, name)| name.clone()),
         );
         for attribute in declared(linked, namespace, &locate) {
+            if let Some(span) = attribute
+                .declared_at
+                .as_ref()
+                .filter(|_| attribute.is_direction && attribute.ty != Type::VEC3)
+            {
+                sink.error(span, "a `@direction` is a `vec3f`");
+            }
             if let Err(problem) = self.merge(attribute, namespace) {
                 sink.push(move_to_user_code(problem, &locate(item)));
             }
@@ -259,6 +270,7 @@ impl AttributeTable {
             );
             return Err(error.related(first, "the other declaration"));
         }
+        old.is_direction |= new.is_direction;
         if old.transient != new.transient && old.role.is_none() {
             old.transient = false;
             let warning = Diagnostic::warning(
@@ -304,6 +316,7 @@ fn declared(
             Some(Attribute {
                 default: default.clone(),
                 transient: declaration.hints.transient,
+                is_direction: declaration.hints.is_direction,
                 default_at: has_default.then(|| span.clone()),
                 declared_at: Some(span),
                 ..Attribute::plain(&declaration.name, ty.clone())

@@ -66,6 +66,7 @@ impl Binder<'_> {
             .filter_map(|(linked_item, written)| {
                 let mut item = Item {
                     name: written.name.clone(),
+                    base_name: written.base_name.clone(),
                     path: format!("{}/{}", linked.path, written.name),
                     span: written.span.clone(),
                     enabled: linked_item.enabled,
@@ -229,6 +230,9 @@ impl Binder<'_> {
                     ),
                 )?;
                 let data = data_input(kind, wanted, &input.span, self.scope.symbols, self.linker)?;
+                // A source of `[data]` has been reported there.
+                let files = data.iter().filter(|data| data.span == input.span);
+                self.sink.extend(files.flat_map(|data| data.warnings()));
                 call.data
                     .extend(data.map(|data| (DataName::Input(name.into()), data)));
             }

@@ -14,6 +14,7 @@ use crate::source::{Diagnostic, Snippet, Span};
 
 pub struct BoundCollider {
     pub name: String,
+    pub base_name: String,
     /// Such as `system/colliders/sphere`.
     pub path: String,
     pub shape: Shape,
@@ -75,6 +76,7 @@ impl Binder<'_> {
             });
         let collider = BoundCollider {
             name: written.name.clone(),
+            base_name: written.base_name.clone(),
             path,
             shape: written.shape,
             span: written.span.clone(),

@@ -30,6 +30,31 @@ pub struct Condition {
     written_at: Option<Span>,
 }
 
+/// Splits `sparks: condition`. A name may have colons itself, so the longest that fits is taken.
+fn split_emitter<'a>(text: &'a str, scene: &Scene) -> Option<(&'a str, &'a str)> {
+    let splits = || {
+        text.match_indices(':')
+            .map(|(at, _)| (&text[..at], &text[at + 1..]))
+    };
+    let is_known = |name: &str| {
+        scene
+            .emitters
+            .iter()
+            .any(|emitter| emitter.name.value == name)
+    };
+    let is_import = |(name, rest): &(&str, &str)| {
+        rest.starts_with(':') && !rest.starts_with(": ")
+            || name.ends_with(':') && !is_known(name.trim())
+    };
+    let candidates = || splits().filter(|split| !is_import(split));
+    let known = candidates()
+        .flat_map(|(name, rest)| [(name.trim(), rest), (name, rest)])
+        .filter(|(name, _)| is_known(name));
+    known
+        .last()
+        .or_else(|| candidates().next().map(|(name, rest)| (name.trim(), rest)))
+}
+
 pub fn wanted(scene: &Scene, options: &Options) -> Vec<Condition> {
     let in_file = scene
         .overlay
@@ -44,9 +69,7 @@ pub fn wanted(scene: &Scene, options: &Options) -> Vec<Condition> {
     let conditions =
         all.filter(|(_, text, _)| !text.trim().is_empty())
             .map(|(name, text, written_at)| {
-                let only = text
-                    .split_once(':')
-                    .filter(|(name, rest)| !rest.starts_with(':') && !name.ends_with(':'));
+                let only = split_emitter(text, scene);
                 let code = SourceFile::new(
                     scene.file.path.with_file_name("filter"),
                     only.map_or(text, |(_, rest)| rest),
@@ -54,7 +77,7 @@ pub fn wanted(scene: &Scene, options: &Options) -> Vec<Condition> {
                 );
                 Condition {
                     name: name.into(),
-                    emitter: only.map(|(emitter, _)| emitter.trim().into()),
+                    emitter: only.map(|(emitter, _)| emitter.into()),
                     code,
                     written_at,
                 }

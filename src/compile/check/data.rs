@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::call::Call;
 use super::symbols::Symbols;
 use crate::compile::link::Linker;
-use crate::data::{Data, DataKind, PartKind, ReadOptions, identifier};
+use crate::data::{Data, DataKind, PartKind, ReadOptions, formats, identifier};
 use crate::mesh::Mesh;
 use crate::module::{DataName, DataQuery, Handle, Kind};
 use crate::scene::DataSource;
@@ -47,6 +47,12 @@ impl Symbols {
 }
 
 impl BoundData {
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let file = self.span.text().trim_matches(['"', '\'']);
+        let warnings = self.data.contents.warnings.iter();
+        warnings
+            .map(move |warning| Diagnostic::warning(&self.span, format!("in {file}, {warning}")))
+    }
     /// An error in a file is reported at the line that names the file.
     fn error(&self, why: &str, asked_at: &Span) -> Diagnostic {
         Diagnostic::error(
@@ -95,11 +101,13 @@ pub fn load_source(
         None => Data::blank_table(&source.name.value, &source.columns, source.capacity, memo),
     };
     let data = sink.accept(data.map_err(|why| Diagnostic::error(&source.span, why)))?;
-    Some(BoundData {
+    let bound = BoundData {
         data,
         name: source.name.value.clone(),
         span: source.span.clone(),
-    })
+    };
+    sink.extend(bound.warnings());
+    Some(bound)
 }
 
 /// What an input names: an entry of `[data]`, a built-in shape, or a file. `None` if that entry has
@@ -112,8 +120,18 @@ pub fn data_input(
     linker: &Linker<'_>,
 ) -> Result<Option<BoundData>, Diagnostic> {
     let Linker { vfs, memo, .. } = *linker;
-    let is_file = name.contains(['.', '/', '\\']) && !name.starts_with("Data.");
-    let name = name.trim_start_matches("Data.");
+    // `Data.csv` is the source `csv` if there is one, and otherwise a file.
+    let is_extension = |rest: &str| {
+        formats().any(|(_, format)| format.extensions.contains(&&*rest.to_lowercase()))
+    };
+    let is_source = |rest: &&str| {
+        symbols.data.contains_key(*rest) || !rest.contains(['.', '/', '\\']) && !is_extension(rest)
+    };
+    let source = name.strip_prefix("Data.").filter(is_source);
+    let (is_file, name) = (
+        source.is_none() && name.contains(['.', '/', '\\']),
+        source.unwrap_or(name),
+    );
     let data = match symbols.data.get(name).filter(|_| !is_file) {
         Some(None) => return Ok(None),
         Some(Some(source)) if source.data.kind == kind => return Ok(Some(source.clone())),

@@ -16,6 +16,7 @@ use super::symbols::{EmitterSymbols, Symbols};
 use crate::compile::link::{LinkedEmitter, Linker};
 use crate::compile::options::{Options, is_under};
 use crate::module::Type;
+use crate::program::Renderer;
 use crate::scene::{self, Apply, EmitterId, MAX_ITERATIONS, SaveLocation, Scene, StackId, Stage};
 use crate::source::{Diagnostic, Diagnostics, Version};
 
@@ -207,6 +208,11 @@ impl<'a> EmitterChecker<'a> {
             let ring = Type::Array(Type::VEC4.into(), trail.entries() as usize);
             own.particle
                 .add_hidden(&trail.attribute(&renderer.material.name), ring, Role::Trail);
+        }
+        for renderer in renderers.iter().filter(|renderer| renderer.has_heading) {
+            let name = Renderer::heading_attribute(&renderer.material.name);
+            own.particle
+                .add_hidden(&name, Type::Array(Type::VEC4.into(), 1), Role::Trail);
         }
         lint::stacks(symbols, &stacks, &mut problems);
         CheckedEmitter {

@@ -19,6 +19,7 @@ mod stack;
 mod standalone;
 mod stubs;
 mod symbols;
+mod timeline;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -125,6 +126,9 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
         checked
     });
     let emitters: IndexVec<EmitterId, _> = emitters.collect();
+    emitters
+        .iter()
+        .for_each(|emitter| timeline::check(&scene, emitter, sink));
     let probe_errors = conditions::report(&scene, &conditions, &emitters, sink);
     symbols.emitters = emitters
         .iter()

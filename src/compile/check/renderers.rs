@@ -24,6 +24,7 @@ pub struct BoundRenderer {
     pub texture: Option<Arc<Bitmap>>,
     pub mesh: Option<Arc<Mesh>>,
     pub trail: Option<Trail>,
+    pub has_heading: bool,
 }
 
 impl BoundRenderer {
@@ -51,15 +52,18 @@ impl Binder<'_> {
         self.scope.domain = Domain::Property;
         let geometry = written.style.kind.geometry;
         let trail = (geometry == Geometry::Trails).then(|| Trail::new(&written.style, step_rate));
-        let mut properties = Vec::new();
+        let has_velocity = self.scope.type_of(Namespace::Particle, "velocity") == Some(Type::VEC3);
+        let (has_heading, mut properties) = (written.needs_heading() && has_velocity, Vec::new());
         for property in &PROPERTIES {
             let given = written
                 .properties
                 .iter()
                 .find(|(key, _)| key.value == property.name);
-            // The kernel that records a trail needs something to call.
-            let is_recorded = property.name == "position" && trail.is_some();
-            let recorded = is_recorded.then(|| implied("Particle.position", &written.span));
+            // The kernel that records a trail or a heading needs something to call.
+            let is_recorded = property.name == "position" && trail.is_some()
+                || property.name == "velocity" && has_heading;
+            let recorded =
+                is_recorded.then(|| implied(&format!("Particle.{}", property.name), &written.span));
             let Some(input) = given.map_or(recorded.as_ref(), |(_, input)| input.as_ref()) else {
                 continue;
             };
@@ -98,6 +102,7 @@ impl Binder<'_> {
             texture,
             mesh: mesh.flatten(),
             trail,
+            has_heading,
         }
     }
 

@@ -51,6 +51,8 @@ impl BoundInput {
 #[derive(Clone)]
 pub struct Item {
     pub name: String,
+    /// Its name before repeats were numbered.
+    pub base_name: String,
     pub path: String,
     pub span: Span,
     pub enabled: bool,

@@ -109,6 +109,7 @@ pub fn grid_signature<'a>(
     Some(match query {
         GridQuery::Resolution => (String::new(), Some("vec3i")),
         GridQuery::CellSize => (String::new(), Some("f32")),
+        GridQuery::Axes => (String::new(), Some("mat3x3f")),
         GridQuery::Corner => (String::new(), Some("vec3f")),
         GridQuery::Read(_) => ("cell: vec3i".into(), Some(ty?)),
         GridQuery::Sample(_) => ("position: vec3f".into(), Some(ty?)),

@@ -4,12 +4,15 @@ use super::fingerprint::fingerprint;
 use super::generator::{FusedKernel, Generator};
 use super::renderers::RendererCode;
 use super::spec::{Destination, Entry, Export, KernelSpec};
+use super::writer::needs_earlier_step;
 use crate::compile::check::{BIRTH, CheckedEmitter, DEATH, Domain, Item, Stack};
 use crate::compile::plan::{IterationPlan, Published, published_for};
 use crate::program::{Fingerprints, Timing, TraceSite};
 use crate::scene::{MAIN_STACKS, StackId};
 
 pub struct EmitterCode {
+    /// Runs the transform in the step before the first.
+    pub before_start: Option<FusedKernel>,
     pub emitter_spawn: Option<FusedKernel>,
     pub emitter_update: FusedKernel,
     pub particle_spawn: FusedKernel,
@@ -22,6 +25,7 @@ pub struct EmitterCode {
     pub raise_deaths: Option<FusedKernel>,
     /// For each handler that is switched on, its kernels in running order.
     pub handlers: Vec<Vec<FusedKernel>>,
+    /// Record trails and headings for the renderers.
     pub trails: Vec<FusedKernel>,
     /// Stores the computed attributes that are watched or published, and the probes.
     pub watch: Option<FusedKernel>,
@@ -56,8 +60,29 @@ impl<'a> Generator<'a> {
             .enabled()
             .filter(|item| item.engine_module.is_some());
         EmitterCode {
+            before_start: transform
+                .clone()
+                .find(|item| own.timing.start > 0 && needs_earlier_step(item))
+                .map(|item| {
+                    let spec = self.spec(Entry::Once, Domain::Emitter);
+                    self.kernel(
+                        "transform",
+                        &KernelSpec {
+                            items: vec![item],
+                            ignores_faults: true,
+                            ..spec
+                        },
+                    )
+                }),
             emitter_spawn: emitter_spawn.enabled().next().map(|_| {
-                self.stack_kernel(emitter_spawn, &self.stack_spec(Entry::Once, emitter_spawn))
+                let spec = self.stack_spec(Entry::EmitterSpawn, emitter_spawn);
+                self.stack_kernel(
+                    emitter_spawn,
+                    &KernelSpec {
+                        table: self.clock_table(emitter),
+                        ..spec
+                    },
+                )
             }),
             emitter_update: self.emitter_update(emitter),
             particle_spawn: self.stack_kernel(
@@ -97,7 +122,10 @@ impl<'a> Generator<'a> {
             trails: emitter
                 .renderers
                 .iter()
-                .filter_map(|renderer| self.trail_kernel(emitter.id, renderer))
+                .filter_map(|renderer| {
+                    self.trail_kernel(emitter.id, renderer)
+                        .or_else(|| self.heading_kernel(emitter.id, renderer))
+                })
                 .collect(),
             watch: self.watch(emitter),
             renderers: emitter
@@ -112,6 +140,19 @@ impl<'a> Generator<'a> {
                 transform: fingerprint(transform, true),
             },
         }
+    }
+
+    /// As `shaders/kernel/emitter_clock.wgsl` reads it, followed by each grid's number of cells.
+    fn clock_table(&self, emitter: &CheckedEmitter) -> Vec<u32> {
+        let (Timing { start, stop, loops }, grids) = (
+            self.plan.emitters[emitter.id].timing,
+            &self.plan.grids[emitter.id],
+        );
+        let system_repeats = u32::from(self.plan.checked.scene.looping.loops > 1);
+        let mut table = vec![start, stop, system_repeats, grids.len() as u32];
+        table.extend([loops.duration, loops.period, loops.count, 0]);
+        table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
+        table
     }
 
     fn emitter_update(&mut self, emitter: &'a CheckedEmitter) -> FusedKernel {
@@ -137,20 +178,7 @@ impl<'a> Generator<'a> {
                 }),
                 _ => None,
             });
-        // As `shaders/kernel/emitter.wgsl` reads it.
-        let (Timing { start, stop, loops }, grids) = (own.timing, &self.plan.grids[emitter.id]);
-        let system_repeats = u32::from(self.plan.checked.scene.looping.loops > 1);
-        let mut table = vec![
-            start,
-            stop,
-            system_repeats,
-            grids.len() as u32,
-            loops.duration,
-            loops.period,
-            loops.count,
-            0,
-        ];
-        table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
+        let table = self.clock_table(emitter);
         let continuing = emitter
             .stack(StackId::EmitterSpawn)
             .enabled()

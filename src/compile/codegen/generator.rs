@@ -116,10 +116,11 @@ impl<'a> Generator<'a> {
             }
             _ => params.set_table(&spec.table),
         }
+        let params = self.finish_params(params, &name, &site);
         let shader = KernelShader::new(
             code,
             &imports(spec),
-            ParamsBinding::Own,
+            ParamsBinding::own(&params.words),
             shaders,
             &site,
             self.memo,
@@ -156,7 +157,7 @@ impl<'a> Generator<'a> {
             )
         };
         FusedKernel {
-            params: self.finish_params(params, &name, &site),
+            params,
             name,
             is_stack: false,
             emitter: self.owner,

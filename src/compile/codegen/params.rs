@@ -52,10 +52,16 @@ impl Params {
 
     /// WGSL that gives one of the program's values.
     pub fn value(&mut self, value: ValueRef, ty: &Type) -> String {
+        let first = self.reserve(value, ty.words());
+        ty.decode(|word| Self::slot_expression(first + word) + self.value_suffix)
+    }
+
+    /// Makes room for a value, and returns its first word in `params.data`.
+    pub fn reserve(&mut self, value: ValueRef, words: usize) -> usize {
         let first = self.slots.len();
         self.value_slots.push((Header::WORDS + first, value));
-        self.slots.resize(first + ty.words(), 0);
-        ty.decode(|word| Self::slot_expression(first + word) + self.value_suffix)
+        self.slots.resize(first + words, 0);
+        first
     }
 
     /// WGSL that gives the index in `params.data` at which the words start.

@@ -59,6 +59,46 @@ impl<'a> Generator<'a> {
         ))
     }
 
+    fn placed_heading(&self, emitter: EmitterId, renderer: &BoundRenderer) -> Option<u32> {
+        let name = Renderer::heading_attribute(&renderer.material.name);
+        Some(
+            self.plan.emitters[emitter]
+                .layout
+                .column(&name)?
+                .lanes
+                .first()?
+                .start
+                / 4,
+        )
+    }
+
+    pub fn heading_kernel(
+        &mut self,
+        emitter: EmitterId,
+        renderer: &'a BoundRenderer,
+    ) -> Option<FusedKernel> {
+        let (start, input) = self
+            .placed_heading(emitter, renderer)
+            .zip(renderer.property("velocity"))?;
+        let exports = vec![Export {
+            input,
+            to: Destination::Entry,
+            owner: &renderer.material.name,
+            most: None,
+        }];
+        let spec = self.spec(Entry::Heading, Domain::Particle);
+        Some(self.kernel(
+            "headings",
+            &KernelSpec {
+                exports,
+                table: vec![start],
+                computes: true,
+                ignores_faults: true,
+                ..spec
+            },
+        ))
+    }
+
     pub fn renderer(&mut self, emitter: &CheckedEmitter, bound: &'a BoundRenderer) -> RendererCode {
         let written = &emitter.written.renderers[bound.index];
         let (mut code, mut params, mut cells) = (
@@ -108,6 +148,7 @@ impl<'a> Generator<'a> {
             texture: bound.texture.clone(),
             mesh: bound.mesh.clone(),
             trail: self.placed_trail(emitter.id, bound),
+            heading: self.placed_heading(emitter.id, bound),
         };
         RendererCode {
             renderer,

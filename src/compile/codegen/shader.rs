@@ -4,14 +4,29 @@ use std::sync::Arc;
 
 use crate::compile::wgsl::{Code, analyse};
 use crate::module::ShaderLibrary;
+use crate::program::{Header, PARAMS_BYTES};
 use crate::source::{Diagnostic, Memo, Span};
 
-/// How a kernel finds its uniform block.
+/// How a kernel finds its uniform block. Direct3D's compilers slow down with an array's size.
 #[derive(Clone, Copy, Hash)]
 pub enum ParamsBinding {
-    Own,
-    /// Each workgroup has a different emitter's block.
-    Batch,
+    /// With this many `vec4u` after the header.
+    Own(usize),
+    /// Each of up to this many workgroups has a different emitter's block.
+    Batch(usize),
+}
+
+impl ParamsBinding {
+    /// The size grows in steps, so that another key in a curve seldom needs a compile.
+    pub fn own(words: &[u32]) -> Self {
+        let most = (PARAMS_BYTES as usize / 4 - Header::WORDS) / 4;
+        Self::Own(
+            (words.len() - Header::WORDS)
+                .div_ceil(4)
+                .next_power_of_two()
+                .clamp(64, most),
+        )
+    }
 }
 
 #[derive(Default)]
@@ -36,10 +51,13 @@ impl KernelShader {
     ) -> Result<Arc<Self>, Diagnostic> {
         let generated = code.text.clone();
         memo.try_get((&generated, imports, binding, shaders.hash), |_| {
-            let params = match binding {
-                ParamsBinding::Own => "own_params",
-                ParamsBinding::Batch => "batch_params",
+            let (params, size) = match binding {
+                ParamsBinding::Own(quads) => ("own_params", format!("const DATA_QUADS = {quads};")),
+                ParamsBinding::Batch(size) => {
+                    ("batch_params", format!("const BATCH_SIZE = {size};"))
+                }
             };
+            code.line(size);
             code.include(shaders, &[imports, &[params]].concat())?;
             let analysis = analyse(&code.text, memo);
             match analysis.problems.first() {

@@ -14,6 +14,7 @@ pub enum Entry {
     Once,
     PlaceColliders,
     SampleSdfSlice,
+    EmitterSpawn,
     Emitter,
     TakeEvents,
     Spawn,
@@ -23,6 +24,7 @@ pub enum Entry {
     Particles,
     ParticlesByCell,
     Trail,
+    Heading,
     Chains,
     Cells,
 }
@@ -33,7 +35,9 @@ impl Entry {
             Self::Once => "once",
             Self::PlaceColliders => "place_colliders",
             Self::SampleSdfSlice => "sample_sdf_slice",
+            Self::EmitterSpawn => "emitter_spawn",
             Self::Emitter => "emitter",
+            Self::Heading => "heading",
             Self::TakeEvents => "take_events",
             Self::Spawn => "spawn",
             Self::SpawnAtEvent => "spawn_at_event",
@@ -72,6 +76,8 @@ pub struct KernelSpec<'a> {
     pub expires: bool,
     /// Whether it stores the computed attributes that are being watched.
     pub computes: bool,
+    /// For code that the user did not ask to run at this point.
+    pub ignores_faults: bool,
 }
 
 pub struct Export<'a> {
@@ -96,7 +102,13 @@ pub enum Destination {
 impl<'a> KernelSpec<'a> {
     pub fn new(entry: Entry, domain: Domain, emitter: Option<EmitterId>, header: Header) -> Self {
         let (table, continuing, items, exports, handler, raises) = Default::default();
-        let [skips_deferred_kills, ages, expires, computes] = [false; 4];
+        let [
+            skips_deferred_kills,
+            ages,
+            expires,
+            computes,
+            ignores_faults,
+        ] = [false; 5];
         Self {
             entry,
             domain,
@@ -112,6 +124,7 @@ impl<'a> KernelSpec<'a> {
             ages,
             expires,
             computes,
+            ignores_faults,
         }
     }
 

@@ -4,8 +4,8 @@ use crate::compile::check::{BoundInput, Checked, InputValue, Item, Stack};
 use crate::compile::plan::Plan;
 use crate::module::{DataName, Hints};
 use crate::program::{Control, Curve, InputOutline, ItemOutline, StackOutline, ValueId};
-use crate::scene::{EmitterId, SaveLocation};
-use crate::source::Span;
+use crate::scene::{EmitterId, EngineModule, SaveLocation};
+use crate::source::{Span, hash_of};
 
 pub fn user_values(Checked { scene, symbols, .. }: &Checked) -> Vec<InputOutline> {
     let inputs =
@@ -60,6 +60,17 @@ pub fn stacks(plan: &Plan<'_>) -> Vec<StackOutline> {
     all
 }
 
+fn written_hash<'a>(code: &str, inputs: impl IntoIterator<Item = &'a BoundInput>) -> u64 {
+    let text = |input: &'a BoundInput| match &input.save_location {
+        Some(SaveLocation::At(span)) => Some((&input.name, span.text())),
+        _ => None,
+    };
+    hash_of((
+        code,
+        inputs.into_iter().filter_map(text).collect::<Vec<_>>(),
+    ))
+}
+
 struct Outliner<'a> {
     plan: &'a Plan<'a>,
     /// `None` for the system.
@@ -89,6 +100,12 @@ impl Outliner<'_> {
             .map(|collider| ItemOutline {
                 name: collider.name.clone(),
                 path: collider.path.clone(),
+                base_name: collider.base_name.clone(),
+                written: written_hash(
+                    collider.shape.name(),
+                    collider.fields.iter().map(|(field, _)| field),
+                ),
+                is_transform: false,
                 doc: format!("A {} collider.", collider.shape.name()),
                 enabled_in_file: collider.enabled_in_file,
                 code_at: collider.span.clone(),
@@ -141,6 +158,9 @@ impl Outliner<'_> {
         ItemOutline {
             name: item.name.clone(),
             path: item.path.clone(),
+            base_name: item.base_name.clone(),
+            written: written_hash(item.span.text(), &item.inputs),
+            is_transform: item.engine_module == Some(EngineModule::Transform),
             doc: if is_scratch {
                 module.snippet.text.trim().into()
             } else {

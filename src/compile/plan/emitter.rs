@@ -14,8 +14,8 @@ use crate::compile::check::{
 };
 use crate::module::Namespace;
 use crate::program::{
-    AttributeId, BufferKind, BufferWords, DEATH_HEADER_WORDS, Dispatch, Header, Layout, Loops,
-    PersistentRange, RangeKey, Record, Timing, allocate, first_step_from, record,
+    AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Dispatch, Header, Layout,
+    Loops, PersistentRange, RangeKey, Record, Timing, allocate, first_step_from, record,
 };
 use crate::scene::{MAX_ITERATIONS, StackId};
 use crate::source::Version;
@@ -75,6 +75,8 @@ pub struct Demands {
     /// Written by items that are switched off, and stored by the running version.
     still_stored: BTreeSet<AttributeId>,
     watched: BTreeSet<AttributeId>,
+    /// For each stage, the highest key of its `iterations` curve if that was edited by hand.
+    edited_iterations: Vec<Option<u32>>,
     seed: u32,
     timing: Timing,
     buffers: BufferWords,
@@ -132,6 +134,15 @@ impl Demands {
                 .cloned()
                 .chain(overlaid)
                 .filter_map(|name| particle.find(&name))
+                .collect(),
+            edited_iterations: emitter
+                .stages()
+                .map(|(_, stage)| {
+                    options
+                        .curves
+                        .get(&stage.count.as_ref()?.path)
+                        .map(most_iterations)
+                })
                 .collect(),
             seed: plan.seed(name),
             timing: Timing {
@@ -341,15 +352,20 @@ impl EmitterPlan {
         }
 
         let values = Values::of_emitter(emitter, has_lifetime);
-        let iterations = emitter.stages().map(|(index, stage)| {
-            iterations(
-                stage,
-                written.stages[index].max_iterations,
-                &values,
-                user,
-                &mut buffers.state,
-            )
-        });
+        let iterations =
+            emitter
+                .stages()
+                .zip(&demands.edited_iterations)
+                .map(|((index, stage), edited)| {
+                    iterations(
+                        stage,
+                        written.stages[index].max_iterations,
+                        *edited,
+                        &values,
+                        user,
+                        &mut buffers.state,
+                    )
+                });
         Self {
             iterations: iterations.collect(),
             version: Version::unique(),
@@ -376,9 +392,15 @@ impl EmitterPlan {
     }
 }
 
+fn most_iterations(curve: &Curve) -> u32 {
+    let keys = curve.keys.iter().map(|key| key.value.x.round() as u32);
+    keys.max().unwrap_or(0).min(MAX_ITERATIONS)
+}
+
 fn iterations(
     stage: &Stack,
     max_iterations: u32,
+    edited: Option<u32>,
     values: &Values,
     user: &AttributeTable,
     state_words: &mut u32,
@@ -393,13 +415,7 @@ fn iterations(
             Some(value) => return IterationPlan::Value(ValueRef::User(value)),
             None => max_iterations,
         },
-        InputValue::Curve { curve, .. } => curve
-            .keys
-            .iter()
-            .map(|key| key.value.x.round() as u32)
-            .max()
-            .unwrap_or(0)
-            .min(MAX_ITERATIONS),
+        InputValue::Curve { curve, .. } => edited.unwrap_or(most_iterations(curve)),
     };
     IterationPlan::Computed {
         offset: allocate(state_words, 1),

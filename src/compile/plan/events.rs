@@ -175,7 +175,13 @@ impl<'a> EventPlan<'a> {
             allocate(&mut buffers.shared, capacity),
             if is_late { capacity } else { 0 },
         );
+        let takers = self
+            .handlers
+            .iter()
+            .filter(|handler| handler.channel == self.channels.len());
+        let dropped_counters = takers.map(|handler| handler.counter + 1).collect();
         self.channels.push(Channel {
+            dropped_counters,
             emitter,
             event: event.into(),
             bits,

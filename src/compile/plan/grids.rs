@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::compile::check::{Checked, Stack, indices};
 use crate::module::Namespace;
-use crate::program::{BufferWords, CellColumn, Grid, allocate};
+use crate::module::Type;
+use crate::program::{BufferWords, CellColumn, Grid, Record, allocate};
 use crate::scene::GridId;
 
 pub fn place(id: GridId, checked: &Checked, buffers: &mut BufferWords) -> Grid {
@@ -47,6 +48,23 @@ pub fn place(id: GridId, checked: &Checked, buffers: &mut BufferWords) -> Grid {
     Grid {
         name: symbols.grid(id).name.clone(),
         shape,
+        transform: None,
         columns: columns.collect(),
     }
+}
+
+/// The offsets for `Grid::transform`.
+pub fn transform_in(record: &Record) -> [Option<u32>; 3] {
+    [
+        ("position", Type::VEC3),
+        ("orientation", Type::VEC4),
+        ("scale", Type::F32),
+    ]
+    .map(|(name, ty)| {
+        record
+            .variables
+            .iter()
+            .find(|variable| variable.name == name && variable.ty == ty)?
+            .offset
+    })
 }

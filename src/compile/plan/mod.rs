@@ -126,6 +126,9 @@ impl<'a> Plan<'a> {
                 EmitterPlan::new(emitter, &checked.symbols.user, &demands)
             });
             self.buffers = plan.buffers_after;
+            for (grid, written) in self.grids[id].iter_mut().zip(&emitter.written.grids) {
+                grid.transform = written.is_local.then(|| grids::transform_in(&plan.record));
+            }
             check_size(&checked.scene.emitters[id], &plan.layout, &self.buffers, 0)?;
             self.first_values.push(next_value);
             next_value += plan.values.list.len();

@@ -56,7 +56,7 @@ impl Scheduler<'_> {
         let shader = self.shader(
             code,
             &first.imports,
-            ParamsBinding::Batch,
+            ParamsBinding::Batch(members.len().next_power_of_two()),
             &self.plan.checked.scene.file.span(0..0),
         );
         let mut params = ParamsBlock {

@@ -8,7 +8,13 @@ use crate::program::{Dispatch, GROUP_SIZE, Header, KernelId, allocate};
 impl Scheduler<'_> {
     /// Adds a kernel, followed by the kernels that commit its writes to the grid cells.
     pub fn add_with_grid_kernels(&mut self, fused: &FusedKernel) -> Vec<KernelId> {
-        let (plan, header) = (self.plan, fused.header);
+        let (plan, header) = (
+            self.plan,
+            Header {
+                first_pass: self.passes.len() as u32,
+                ..fused.header
+            },
+        );
         let mut kernels = vec![self.add(fused)];
         if let (Some(emitter), Dispatch::Cells(index)) = (fused.emitter, fused.dispatch)
             && !fused.staged.is_empty()

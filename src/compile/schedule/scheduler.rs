@@ -152,7 +152,12 @@ impl<'a> Scheduler<'a> {
         let site = self.plan.checked.locate(Some(emitter), &name.span);
         let (name, words) = (format!("{}/{stage}", name.value), params.finish().words);
         self.sink.accept(check_params(&words, &name, &site));
-        let shader = self.shader(Code::default(), &[shader], ParamsBinding::Own, &site);
+        let shader = self.shader(
+            Code::default(),
+            &[shader],
+            ParamsBinding::own(&words),
+            &site,
+        );
         self.push(
             name,
             shader,

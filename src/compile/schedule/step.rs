@@ -67,6 +67,9 @@ impl Scheduler<'_> {
     /// Returns the kernel of `emitter_update`.
     fn births(&mut self, emitter: EmitterId) -> KernelId {
         let code = &self.code.emitters[emitter];
+        if let Some(kernel) = &code.before_start {
+            self.single_pass(kernel, When::EmitterIsNext(emitter));
+        }
         code.emitter_spawn
             .iter()
             .for_each(|kernel| _ = self.single_pass(kernel, When::EmitterStarts(emitter)));
@@ -125,9 +128,11 @@ impl Scheduler<'_> {
             });
 
             let own = self.add_with_grid_kernels(fused);
-            let header = Header::of(&mut self.kernels[own[0]].params.words);
-            (header.first_pass, header.passes_per_substep) =
-                (header.first_pass + substep.len() as u32, passes_per_substep);
+            for kernel in &own {
+                let header = Header::of(&mut self.kernels[*kernel].params.words);
+                header.first_pass += substep.len() as u32;
+                header.passes_per_substep = passes_per_substep;
+            }
             kernels.extend(own);
             let iterations = match iterations {
                 IterationPlan::Once => Iterations::Fixed(1),

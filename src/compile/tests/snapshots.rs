@@ -16,6 +16,9 @@ fn schedule(program: &Program, passes: &[Pass]) -> String {
         let when = match pass.when {
             When::Always => "always".into(),
             When::SystemStarts => "in the first step".into(),
+            When::EmitterIsNext(emitter) => {
+                format!("before {} starts", program.emitters[emitter].name)
+            }
             When::EmitterStarts(emitter) => {
                 format!("when {} starts", program.emitters[emitter].name)
             }

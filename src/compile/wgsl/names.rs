@@ -51,6 +51,7 @@ pub fn grid(unit: usize, input: &str, query: &GridQuery) -> String {
     let verb = match query {
         GridQuery::Resolution => "resolution",
         GridQuery::CellSize => "cellsize",
+        GridQuery::Axes => "axes",
         GridQuery::Corner => "corner",
         GridQuery::Read(_) => "read",
         GridQuery::Sample(_) => "sample",

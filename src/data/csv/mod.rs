@@ -6,9 +6,9 @@ mod shape;
 
 use self::cells::{Growing, Notation};
 use self::shape::{Shape, width};
-use super::decode;
 use super::kind::ReadOptions;
 use super::table::Column;
+use crate::source::decode;
 
 const MAX_COLUMNS: usize = 4096;
 
@@ -19,8 +19,37 @@ fn unquoted(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
-pub fn columns(bytes: &[u8], read_options: &ReadOptions) -> Result<Vec<Column>, String> {
-    let mut text = decode(bytes)?;
+/// Blanks the lines that a table has when it is pasted from Markdown, so that rows keep their numbers.
+fn without_markdown(text: &str, warnings: &mut Vec<String>) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let is_rule = line.contains("---")
+            && line
+                .chars()
+                .all(|c| c.is_whitespace() || "-|:+,;".contains(c));
+        let cause = match line.trim_start().starts_with("```") {
+            true => Some("a Markdown code fence"),
+            false => is_rule.then_some("a row of dashes, as in a Markdown table"),
+        };
+        warnings.extend(
+            cause
+                .filter(|_| warnings.len() < 3)
+                .map(|cause| format!("row {number} is {cause}, and is skipped")),
+        );
+        kept += if cause.is_some() { "\n" } else { line };
+    }
+    kept
+}
+
+pub fn columns(
+    bytes: &[u8],
+    read_options: &ReadOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Column>, String> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err("it is a workbook or an archive; save it as CSV".into());
+    }
+    let mut text = without_markdown(&decode(bytes)?, warnings);
     let declared = text
         .lines()
         .next()

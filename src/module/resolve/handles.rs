@@ -22,6 +22,7 @@ impl Resolver<'_> {
         match member {
             "resolution" => return self.refer(at..at + 3, reference(GridQuery::Resolution)),
             "cell_size" => return self.refer(at..at + 3, reference(GridQuery::CellSize)),
+            "axes" => return self.refer(at..at + 3, reference(GridQuery::Axes)),
             "corner" => return self.refer(at..at + 3, reference(GridQuery::Corner)),
             _ => {}
         }
@@ -35,7 +36,7 @@ impl Resolver<'_> {
             return self.fail(
                 at,
                 format!(
-                    "a grid is used as {forms}, or with `.resolution`, `.cell_size` or `.corner`"
+                    "a grid is used as {forms}, or with `.resolution`, `.cell_size`, `.corner` or `.axes`"
                 ),
             );
         };

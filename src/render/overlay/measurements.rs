@@ -1,9 +1,11 @@
 //! The results of the overlay's compute jobs, in the layout of `shaders/overlay/measurements.wgsl`.
 
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 
 use crate::module::Scalar;
-use crate::program::Program;
+use crate::program::{Grid, Program};
+use crate::render::grids::IDENTITY;
+use crate::scene::EmitterId;
 
 pub const EXTENT: u64 = 4;
 const SHOWN: usize = 7;
@@ -39,7 +41,32 @@ pub struct Label {
 pub fn blank(emitters: usize) -> Vec<u32> {
     let mut words = vec![0; BOUNDS + 6 * emitters];
     words[1] = 1;
+    words.extend((0..emitters).flat_map(|_| IDENTITY.map(f32::to_bits)));
     words
+}
+
+/// In words, as is the next.
+pub fn box_offset(emitter: EmitterId) -> u32 {
+    BOUNDS as u32 + 6 * emitter.raw()
+}
+
+/// The boxes are followed by each emitter's transform, for the grids that follow it.
+pub fn transform_offset(emitters: usize, emitter: EmitterId) -> u32 {
+    (BOUNDS + 6 * emitters + IDENTITY.len() * emitter.index()) as u32
+}
+
+fn grid_box(grid: &Grid, transform: &[u32]) -> [Vec3; 2] {
+    let transform: &[f32] = if grid.transform.is_some() {
+        bytemuck::cast_slice(transform)
+    } else {
+        &IDENTITY
+    };
+    let axes = Mat3::from_quat(Quat::from_slice(&transform[4..]).normalize()) * transform[3];
+    let (center, extent) = (
+        Vec3::from_slice(transform) + axes * grid.shape.center,
+        axes.abs() * grid.shape.size() / 2.0,
+    );
+    [center - extent, center + extent]
 }
 
 fn joined(boxes: impl Iterator<Item = [Vec3; 2]>) -> Option<[Vec3; 2]> {
@@ -63,25 +90,21 @@ impl Measurements {
                 number(first + 2)?,
             ))
         };
-        let boxes = program
-            .emitters
-            .iter()
-            .zip((BOUNDS..).step_by(6))
-            .map(|(emitter, first)| {
-                let shown = emitter
-                    .renderers
-                    .iter()
-                    .filter_map(|renderer| renderer.cells);
-                let grids = shown.map(|cells| emitter.grids[cells.grid].shape);
-                let particles = vector(first)
-                    .zip(vector(first + 3))
-                    .map(|(low, high)| [-low, high]);
-                joined(
-                    grids
-                        .map(|grid| [grid.corner(), grid.corner() + grid.size()])
-                        .chain(particles),
-                )
-            });
+        let boxes = program.emitters.iter_enumerated().map(|(id, emitter)| {
+            let (first, transform) = (
+                box_offset(id) as usize,
+                &words[transform_offset(program.emitters.len(), id) as usize..],
+            );
+            let shown = emitter
+                .renderers
+                .iter()
+                .filter_map(|renderer| renderer.cells);
+            let grids = shown.map(|cells| grid_box(&emitter.grids[cells.grid], transform));
+            let particles = vector(first)
+                .zip(vector(first + 3))
+                .map(|(low, high)| [-low, high]);
+            joined(grids.chain(particles))
+        });
         let mut labels: Vec<&[u32]> = words[LABELS..BOUNDS]
             .chunks(LABEL_WORDS)
             .take(words[LABEL_COUNT] as usize)

@@ -1,6 +1,7 @@
 //! Measures a simulation, and draws an `Overlay` on top of the rendered image.
 
 mod draw_list;
+mod drawn_bounds;
 mod legend;
 mod measurements;
 
@@ -9,11 +10,15 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 use wgpu::{BufferUsages as Usage, ShaderStages as Stages};
 
 use self::draw_list::DrawList;
+use self::drawn_bounds::DrawnBounds;
 pub use self::legend::{RAMPS, brief, brief_words};
 pub use self::measurements::Measurements;
+use super::Pipelines;
 use super::accessors::EmitterUniform;
+use super::grids::copy_transform;
 use super::layouts::Layouts;
 use super::{FORMAT, Orbit};
+use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Output, PipelineCache, Readback};
 use crate::program::{LINE_WORDS, MAX_LINES, Program};
 use crate::scene::{EmitterId, Overlay};
@@ -124,6 +129,7 @@ pub struct OverlayRenderer {
     view: wgpu::BindGroup,
     /// For each emitter, the bind groups of its attributes and of the jobs' output.
     emitters: Vec<[wgpu::BindGroup; 2]>,
+    drawn_bounds: Vec<DrawnBounds>,
     buffer: wgpu::Buffer,
     blank: wgpu::Buffer,
     readback: Readback,
@@ -156,10 +162,10 @@ impl OverlayRenderer {
         gpu: &Gpu,
         simulation: &Simulation,
         overlay: &Overlay,
-        pipelines: &OverlayPipelines,
-        layouts: &Layouts,
+        pipelines: &Pipelines,
         view: &wgpu::BindGroup,
     ) -> Self {
+        let layouts = &pipelines.layouts;
         let (program, own) = (simulation.program(), &layouts.overlay);
         let blank = measurements::blank(program.emitters.len());
         let buffer = gpu.buffer_of(
@@ -188,13 +194,10 @@ impl OverlayRenderer {
                 &own.measurements,
                 &[&buffer, &lines, &paths, simulation.shared_buffer(), &places],
             );
+            let mut uniform = EmitterUniform::new(emitter, overlay, program.is_filtered());
+            uniform.drawn_bounds = program.frames_renderers(emitter).into();
             [
-                EmitterUniform::new(emitter, overlay, program.is_filtered()).bind(
-                    gpu,
-                    &layouts.emitter_group,
-                    simulation,
-                    index,
-                ),
+                uniform.bind(gpu, &layouts.emitter_group, simulation, index),
                 written,
             ]
         });
@@ -202,7 +205,8 @@ impl OverlayRenderer {
         Self {
             measurements: Measurements::default(),
             gpu: gpu.clone(),
-            pipelines: pipelines.clone(),
+            pipelines: pipelines.overlay.clone(),
+            drawn_bounds: DrawnBounds::all(gpu, simulation, pipelines, &buffer),
             view: view.clone(),
             emitters: emitters.collect(),
             readback: Readback::new(gpu, blank.len() as u32),
@@ -215,12 +219,7 @@ impl OverlayRenderer {
         }
     }
 
-    fn run(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        job: Job,
-        emitters: impl IntoIterator<Item = usize>,
-    ) {
+    fn run(&self, encoder: &mut Encoder, job: Job, emitters: impl IntoIterator<Item = usize>) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipelines.jobs[job as usize]);
         pass.set_bind_group(0, &self.view, &[]);
@@ -254,6 +253,19 @@ impl OverlayRenderer {
         self.gpu.submit(|encoder| {
             encoder.copy_buffer_to_buffer(&self.blank, 0, &self.buffer, 0, None);
             self.run(encoder, Job::Measure, all.clone());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_bind_group(0, &self.view, &[]);
+            self.drawn_bounds
+                .iter()
+                .for_each(|bounds| bounds.measure(&self.gpu, simulation, &mut pass));
+            drop(pass);
+            for (id, emitter) in program.emitters.iter_enumerated() {
+                let (transform, to) = (
+                    emitter.grids.iter().find_map(|grid| grid.transform),
+                    measurements::transform_offset(program.emitters.len(), id),
+                );
+                copy_transform(encoder, simulation, transform, &self.buffer, to.into());
+            }
             encoder.copy_buffer_to_buffer(
                 &self.buffer,
                 measurements::EXTENT * 4,

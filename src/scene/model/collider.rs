@@ -98,6 +98,8 @@ pub struct ColliderMaterial {
 
 pub struct Collider {
     pub name: String,
+    /// Its name before repeats were numbered.
+    pub base_name: String,
     pub shape: Shape,
     pub span: Span,
     /// The value of `shape`.

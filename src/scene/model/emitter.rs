@@ -178,6 +178,8 @@ pub enum Apply {
 pub struct Grid {
     pub name: Spanned<String>,
     pub shape: GridShape,
+    /// Whether the shape is in the emitter's space, and so follows its transform.
+    pub is_local: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -30,7 +30,7 @@ const fn property(
     }
 }
 
-pub static PROPERTIES: [Property; 18] = [
+pub static PROPERTIES: [Property; 19] = [
     property("position", Type::VEC3, "position", "0.0", 10.0),
     property("color", Type::VEC4, "color", "1.0", 1.0),
     property("visible", Type::BOOL, "", "true", 1.0),
@@ -54,6 +54,7 @@ pub static PROPERTIES: [Property; 18] = [
     property("velocity", Type::VEC3, "velocity", "0.0", 10.0),
     property("stretch", Type::F32, "", "0.0", 0.2),
     property("frame", Type::F32, "frame", "0.0", 64.0),
+    property("frame_count", Type::F32, "flipbook_frames", "0.0", 64.0),
     property("taper", Type::F32, "", "f32(IS_TRAIL)", 1.0),
     property("fade", Type::F32, "", "f32(IS_TRAIL)", 1.0),
     property("tiling", Type::VEC2, "", "1.0", 32.0),

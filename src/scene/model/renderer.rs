@@ -205,6 +205,16 @@ impl Renderer {
         }
     }
 
+    /// Whether it points along the velocity, in a way that still shows when the particle stops.
+    pub fn needs_heading(&self) -> bool {
+        let is_given = |name: &str| self.properties.iter().any(|(key, _)| key.value == name);
+        let is_disc = self.style.kind.geometry == Geometry::Quads
+            && self.texture.is_none()
+            && self.material.is_empty()
+            && !is_given("scale");
+        (self.style.facing == Facing::Velocity || is_given("stretch")) && !is_disc
+    }
+
     pub fn needs_chains(&self) -> bool {
         self.style.kind.geometry == Geometry::Chains || self.style.facing == Facing::Chain
     }

@@ -41,11 +41,14 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
                 .and_then(|node| input::read(&node, sink)),
         )
     });
+    let fields = fields.collect();
+    let name = table
+        .optional("name", sink, Node::name)
+        .map_or(shape.name().into(), |name| name.value);
     let mut collider = Collider {
-        fields: fields.collect(),
-        name: table
-            .optional("name", sink, Node::name)
-            .map_or(shape.name().into(), |name| name.value),
+        fields,
+        base_name: name.clone(),
+        name,
         shape,
         span: table.span.clone(),
         shape_at,

@@ -213,7 +213,7 @@ fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics
         ))
     });
     timing::read(&mut emitter.looping, table, sink);
-    for key in ["position", "rotation", "scale"] {
+    for key in ["position", "rotation", "scale", "jump_distance"] {
         table.take(key).inspect(|node| {
             stack::set_input(
                 &mut emitter.transform,

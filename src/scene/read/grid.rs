@@ -49,6 +49,7 @@ pub fn read(
     change(
         grids.push_mut(Grid {
             name,
+            is_local: false,
             shape: GridShape {
                 resolution: UVec3::ONE,
                 cell_size: 0.1,
@@ -67,6 +68,9 @@ pub fn change(grid: &mut Grid, mut table: Table<'_>, sink: &mut Diagnostics) {
     });
     table.update("center", &mut grid.shape.center, sink, |node| {
         node.numbers().map(Vec3::from)
+    });
+    table.update("space", &mut grid.is_local, sink, |node| {
+        node.choice(&[("world", false), ("local", true)])
     });
     table.finish("a grid", sink);
 }

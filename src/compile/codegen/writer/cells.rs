@@ -6,6 +6,11 @@ use crate::compile::wgsl::names;
 use crate::module::{GridQuery, Scalar};
 use crate::program::{CellColumn, Grid, allocate};
 
+/// The variable that records whether something non-finite was added to an attribute.
+pub(super) fn added_flag(attribute: &str) -> String {
+    format!("added_non_finite_{attribute}")
+}
+
 impl KernelWriter<'_> {
     /// WGSL that gives an attribute of the cell with an index.
     fn cell_value(&mut self, column: &CellColumn, index: &str) -> String {
@@ -21,7 +26,12 @@ impl KernelWriter<'_> {
     }
 
     fn cells(&mut self, grid: &Grid) -> String {
-        format!("cells_at({})", self.params.list(&grid.words()))
+        let function = if grid.transform.is_some() {
+            "local_cells_at"
+        } else {
+            "cells_at"
+        };
+        format!("{function}({})", self.params.list(&grid.words()))
     }
 
     pub(super) fn load_cell(&mut self) {
@@ -85,6 +95,7 @@ impl KernelWriter<'_> {
             match (query, column) {
                 (GridQuery::Resolution, _) => body.push("return cells.resolution;".into()),
                 (GridQuery::CellSize, _) => body.push("return cells.size;".into()),
+                (GridQuery::Axes, _) => body.push("return cells.axes;".into()),
                 (_, None) => body.push("return cells.corner;".into()),
                 (_, Some(column)) => body.extend(self.access(query, column, grid)),
             }
@@ -139,6 +150,10 @@ impl KernelWriter<'_> {
             self.params.word(column.sums.unwrap_or(0)),
             column.ty.words(),
         );
+        let flag = added_flag(&column.name);
+        if self.declared.insert(flag.clone()) {
+            self.code.line(format!("var<private> {flag}: bool;"));
+        }
         let adds = column
             .ty
             .leaves(value)
@@ -147,7 +162,7 @@ impl KernelWriter<'_> {
             .map(|(word, (leaf, scalar))| {
                 let at = format!("{sums} + 2u * ({index} * {words}u + {word}u)");
                 if scalar == Scalar::F32 {
-                    format!("add_float({at}, {leaf});")
+                    format!("add_float({at}, {leaf}); {flag} |= is_non_finite({leaf});")
                 } else {
                     format!("atomicAdd(&atomics[{at}], {});", scalar.encode(&leaf))
                 }

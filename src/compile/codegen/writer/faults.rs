@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 
 use super::KernelWriter;
 use crate::compile::check::{Call, Domain};
+use crate::compile::codegen::spec::Entry;
 use crate::compile::wgsl::names;
+use crate::module::Feature;
 use crate::module::{Reference, Scalar};
 use crate::program::{AttributeId, FaultKind, Site};
 
@@ -14,6 +16,38 @@ use crate::program::{AttributeId, FaultKind, Site};
 const FATAL: &str = "fatal_fault";
 
 impl KernelWriter<'_> {
+    pub(super) fn has_loops(&self, call: &Call) -> bool {
+        let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
+        loops(call) || call.needs(Feature::Colliders) && self.plan.colliders.functions().any(loops)
+    }
+
+    /// WGSL for the id of the particle or cell, if the modules have loops that could run away.
+    fn runaway_id(&self) -> Option<&'static str> {
+        let id = match self.spec.domain {
+            Domain::Cell(_) => "slot",
+            domain if domain.has_particles() => "words[slot]",
+            _ => return None,
+        };
+        (!self.spec.items.is_empty() && self.spec.calls().any(|call| self.has_loops(call)))
+            .then_some(id)
+    }
+
+    /// Ends the kernel at once if the step has faulted. The entry points of the system and the
+    /// emitters do so themselves.
+    pub(super) fn skip_after_faults(&mut self) {
+        let is_main_stack =
+            self.spec.entry == Entry::Spawn || self.spec.ages && self.spec.header.substeps == 1;
+        if let Some(id) = self.runaway_id() {
+            self.statement(format!(
+                "if has_earlier_fault() || follows_runaway({id}) {{ return; }}"
+            ));
+        } else if self.spec.entry == Entry::TakeEvents
+            // A main stack without loops is brief, and most sensitive to the cost of the test.
+            || !is_main_stack && !self.spec.items.is_empty() && !matches!(self.spec.domain, Domain::System | Domain::Emitter)
+        {
+            self.statement("if has_earlier_fault() { return; }");
+        }
+    }
     fn site(&mut self, kind: FaultKind, module: &str, attribute: Option<&str>) -> String {
         let (module, attribute) = (module.into(), attribute.map(String::from));
         self.sites.push(Site {
@@ -156,13 +190,16 @@ impl KernelWriter<'_> {
             .iter()
             .filter(|(_, is_fault)| **is_fault)
             .map(|(origin, _)| origin.clone());
-        if let Some(fault) = earliest(faults) {
+        if let Some(fault) = earliest(faults).filter(|_| !self.spec.ignores_faults) {
             let report = match self.spec.domain {
                 Domain::System | Domain::Emitter => format!("report_single_fault({fault})"),
                 Domain::Cell(_) => format!("report_fault({fault}, slot)"),
                 _ => format!("report_particle_fault({fault}, slot)"),
             };
             self.statement(format!("if {fault} != NO_FAULT {{ {report}; }}"));
+        }
+        if let Some(id) = self.runaway_id() {
+            self.statement(format!("if report_if_runaway({id}) {{ return; }}"));
         }
     }
 }

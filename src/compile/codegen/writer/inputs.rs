@@ -1,11 +1,23 @@
 //! Generates the code that sets an input before its module runs.
 
 use super::KernelWriter;
-use crate::compile::check::{BoundInput, Call, InputValue};
+use crate::compile::check::{BoundInput, Call, InputValue, Item};
 use crate::compile::wgsl::names;
+use crate::module::Reference;
 use crate::module::{Scalar, Type};
 
 impl KernelWriter<'_> {
+    /// Sets the inputs that the item's code mentions.
+    pub(super) fn set_inputs(&mut self, item: &Item, unit: usize) {
+        let is_used = |input: &&BoundInput| {
+            item.call
+                .mentions
+                .contains_key(&Reference::Input(input.name.clone()))
+        };
+        for input in item.inputs.iter().filter(is_used) {
+            self.set_input(input, &names::input(unit, &input.name), &item.name);
+        }
+    }
     /// Declares the variable and assigns it. A fault in its expression is reported under `module`.
     pub(super) fn set_input(&mut self, input: &BoundInput, variable: &str, module: &str) {
         self.code.variable(variable, &input.ty);

@@ -13,17 +13,22 @@ mod scene;
 
 mod storage;
 mod trace;
+mod transform;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::renderer::write_renderer;
+pub use self::transform::needs_earlier_step;
 use super::params::Params;
 use super::spec::{Destination, Entry, Export, KernelSpec};
-use crate::compile::check::{Attribute, AttributeTable, Call, Domain, Item, Role, Scope, indices};
+use crate::compile::check::{
+    Attribute, AttributeTable, Call, Domain, InputValue, Item, Role, Scope, indices,
+};
 use crate::compile::plan::{Plan, ValueRef};
 use crate::compile::wgsl::{Code, names};
 use crate::module::{ENGINE, Feature, Namespace, Reference, Scalar};
 use crate::program::{AttributeId, FaultKind, Site, TraceSite};
+use crate::scene::EngineModule;
 use crate::source::Span;
 
 /// Writes one kernel. Each file in this folder implements one part.
@@ -151,6 +156,7 @@ impl<'a> KernelWriter<'a> {
         if self.params.header.iteration_limit != 0 {
             self.statement("if iteration >= state[params.iteration_limit] { return; }");
         }
+        self.skip_after_faults();
         if self.spec.skips_deferred_kills {
             self.statement("if has_deferred_kill(slot / LINKS) { return; }");
         }
@@ -178,10 +184,7 @@ impl<'a> KernelWriter<'a> {
         self.define_raising();
         self.open_event();
         self.spec.items.iter().for_each(|item| self.item(item));
-        self.spec
-            .exports
-            .iter()
-            .for_each(|export| self.export(export));
+        self.exports();
         self.close_event();
         self.raise_built_in();
         if self.spec.computes {
@@ -350,11 +353,14 @@ impl<'a> KernelWriter<'a> {
         self.statement("");
         self.statement(format!("// {}", item.name.escape_default()));
         let unit = self.next_unit();
-        let written = indices(
+        let mut written = indices(
             item.calls().flat_map(|call| &call.writes),
             &[self.spec.domain.own()],
             self.table,
         );
+        if item.engine_module == Some(EngineModule::ToWorld) {
+            written.extend(self.local_directions());
+        }
         self.trace_before(item, &written);
         self.fault_span = Some(item.call.code_at());
         let sent = self.sent_by(&item.call);
@@ -375,14 +381,14 @@ impl<'a> KernelWriter<'a> {
     }
 
     fn call_item(&mut self, item: &Item, unit: usize) {
-        for input in item.inputs.iter().filter(|input| {
-            item.call
-                .mentions
-                .contains_key(&Reference::Input(input.name.clone()))
-        }) {
-            self.set_input(input, &names::input(unit, &input.name), &item.name);
+        match item.engine_module {
+            Some(EngineModule::Transform) => self.sample_transform(item, unit),
+            _ => self.set_inputs(item, unit),
         }
         self.call(&item.call, unit, "", &item.path, &item.name);
+        if item.engine_module == Some(EngineModule::ToWorld) {
+            self.turn_directions(unit);
+        }
     }
 
     fn next_unit(&mut self) -> usize {
@@ -426,23 +432,49 @@ impl<'a> KernelWriter<'a> {
         }
         self.statement(format!("{}();", names::own(unit, 0, "main")));
         self.check_assertions(call, unit, module);
-        if call.grid_queries().any(|(_, _, query)| query.adds()) {
-            let attribute = call
-                .grid_queries()
-                .find(|(_, _, query)| query.adds())
-                .and_then(|(_, _, query)| query.attribute());
-            self.check(FaultKind::NonFinite, module, attribute, "added_non_finite");
+        let added = call.grid_queries().filter(|(_, _, query)| query.adds());
+        for attribute in BTreeSet::from_iter(added.filter_map(|(_, _, query)| query.attribute())) {
+            self.check(
+                FaultKind::NonFinite,
+                module,
+                Some(attribute),
+                &cells::added_flag(attribute),
+            );
         }
-        let loops = |call: &Call| call.mentions.contains_key(&Reference::LoopGuard);
-        if loops(call) && !is_drawn
-            || call.needs(Feature::Colliders) && self.plan.colliders.functions().any(loops)
-        {
+        if self.has_loops(call) && !is_drawn {
             self.check(
                 FaultKind::LoopBudget,
                 module,
                 None,
                 "exceeded_loop_budget()",
             );
+        }
+    }
+
+    fn exports(&mut self) {
+        let mut literals = Vec::new();
+        for export in &self.spec.exports {
+            match (&export.input.value, export.to) {
+                (InputValue::Literal(words), Destination::State(offset))
+                    if self.spec.entry == Entry::PlaceColliders =>
+                {
+                    let first = self
+                        .params
+                        .reserve(self.plan.values_of(None).find(export.input), words.len())
+                        as u32;
+                    literals.extend(
+                        (0..words.len() as u32).flat_map(|word| [first + word, offset + word]),
+                    );
+                }
+                _ => self.export(export),
+            }
+        }
+        if !literals.is_empty() {
+            let (list, count) = (
+                self.params.list(&literals),
+                self.params.word(literals.len() as u32 / 2),
+            );
+            self.statement(format!("copy_literals({list}, {count});"));
         }
     }
 

@@ -4,40 +4,76 @@ use super::KernelWriter;
 use crate::compile::wgsl::names;
 use crate::scene::Shape;
 
+use crate::compile::check::BoundCollider;
+
+/// One `vec4u` of indices. Fewer rounds also count less against a software driver's loop limit.
+const SHAPES_PER_ROUND: usize = 4;
+
 impl KernelWriter<'_> {
     pub(super) fn define_scene(&mut self) {
-        let mut joins = Vec::new();
-        for (index, collider) in self.plan.colliders.active.iter().enumerate() {
-            let pose = format!("pose{index}");
-            self.code.line(format!("var<private> {pose}: Pose;"));
-            self.statement(format!(
-                "{pose} = pose_in_substep(scene.colliders[{index}]);"
-            ));
-            let shape = match (&collider.function, collider.shape) {
-                (Some(function), _) => {
-                    let unit = self.next_unit();
-                    function.linked.unit.emit(
-                        &function.linked.unit.live(),
-                        &function.instance(unit, 1, "", true),
-                        self.code,
-                    );
-                    let distance = names::own(unit, 0, "main");
-                    let corners = [0, 1, 2, 3]
-                        .map(|corner| format!("{distance}(probe_point(local, {corner}u))"))
-                        .join(", ");
-                    format!("sampled_shape({distance}(local), vec4f({corners}))")
-                }
-                (None, Shape::Mesh) => {
-                    format!("mesh_shape(scene.colliders[{index}], {pose}, local)")
-                }
-                (None, shape) => format!("{}_shape({pose}, local)", shape.name()),
-            };
-            joins.push(format!(
-                "    local = to_local({pose}, p);\n    best = closer(best, {index}u, {pose}, {shape});\n"
-            ));
+        let (colliders, mut body) = (&self.plan.colliders.active, String::new());
+        self.code
+            .line(format!("const COLLIDERS = {};", colliders.len().max(1)));
+        for (index, collider) in colliders.iter().enumerate() {
+            let alike = (0..)
+                .zip(colliders)
+                .filter(|(_, other)| other.shape == collider.shape);
+            let alike: Vec<u32> = alike.map(|(index, _)| index).collect();
+            if collider.function.is_some() || alike.len() <= SHAPES_PER_ROUND {
+                let pose = format!("pose{index}");
+                self.code.line(format!("var<private> {pose}: Pose;"));
+                self.statement(format!(
+                    "{pose} = pose_in_substep(scene.colliders[{index}]);"
+                ));
+                body += &self.join(collider, &format!("{index}u"), &pose);
+            } else if alike[0] as usize == index {
+                body += &self.join_all(collider, alike);
+            }
         }
-        let joins = joins.concat();
-        self.code.line(format!("fn nearest(p: vec3f) -> Nearest {{\n    var best = NOTHING_NEAR;\n    var local = p;\n{joins}    return best;\n}}"));
+        self.code.line(format!("fn nearest(p: vec3f) -> Nearest {{\n    var best = NOTHING_NEAR;\n    var local = p;\n{body}    return best;\n}}"));
+    }
+
+    /// Statements that take one collider into `best`.
+    fn join(&mut self, collider: &BoundCollider, index: &str, pose: &str) -> String {
+        let shape = match (&collider.function, collider.shape) {
+            (Some(function), _) => {
+                let unit = self.next_unit();
+                function.linked.unit.emit(
+                    &function.linked.unit.live(),
+                    &function.instance(unit, 1, "", true),
+                    self.code,
+                );
+                let distance = names::own(unit, 0, "main");
+                let corners = [0, 1, 2, 3]
+                    .map(|corner| format!("{distance}(probe_point(local, {corner}u))"))
+                    .join(", ");
+                format!("sampled_shape({distance}(local), vec4f({corners}))")
+            }
+            (None, Shape::Mesh) => format!("mesh_shape(scene.colliders[{index}], {pose}, local)"),
+            (None, shape) => format!("{}_shape({pose}, local)", shape.name()),
+        };
+        format!(
+            "    local = to_local({pose}, p);\n    best = closer(best, {index}, {pose}, {shape});\n"
+        )
+    }
+
+    /// A loop over the colliders of one shape, so that the code does not grow with their number.
+    fn join_all(&mut self, first: &BoundCollider, mut indices: Vec<u32>) -> String {
+        indices.resize(indices.len().next_multiple_of(SHAPES_PER_ROUND), indices[0]);
+        let (list, rounds) = (
+            self.params.list(&indices),
+            self.params.word((indices.len() / SHAPES_PER_ROUND) as u32),
+        );
+        let mut code = format!(
+            "    for (var quad = 0u; quad < {rounds}; quad++) {{\n    let indices = params.data[{list} + quad];\n"
+        );
+        for part in ["x", "y", "z", "w"] {
+            code += &format!(
+                "    let pose_{part} = pose_in_substep(scene.colliders[indices.{part}]);\n"
+            );
+            code += &self.join(first, &format!("indices.{part}"), &format!("pose_{part}"));
+        }
+        code + "    }\n"
     }
 
     /// Stores the values that collider functions read, because draw shaders cannot get them

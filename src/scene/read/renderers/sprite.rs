@@ -19,6 +19,7 @@ pub static DEFINITION: Definition = Definition {
                 "velocity",
                 "stretch",
                 "frame",
+                "frame_count",
             ],
         ],
         shader: |_, is_plain| if is_plain { "plain_sprites" } else { "sprites" },

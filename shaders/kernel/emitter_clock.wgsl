@@ -1,0 +1,66 @@
+// Where an emitter is in its loops.
+//
+// The table holds: start, stop, whether the system loops, the number of grids; then duration,
+// period, the number of loops. Times are in steps, and MISSING is endless.
+
+import bindings;
+import runtime;
+
+// Counts of steps stop here, so that what is endless never reaches its last step.
+const MAX_STEPS = MISSING - 2u;
+
+struct Clock {
+    loop_index: u32,
+    starts_loop: bool,
+    // The steps since the loop began, or since the emitter restarted.
+    loop_step: u32,
+    // The steps in which it can still spawn in this loop, counting this one.
+    spawning_steps: u32,
+}
+
+fn steps_until(end: u32, now: u32) -> u32 {
+    return end - min(now, end);
+}
+
+fn read_clock() -> Clock {
+    let span = params.data[params.table];
+    let loops = params.data[params.table + 1u];
+    let is_endless = loops.z == MISSING;
+    var index = state[params.record + LOOP_INDEX];
+    var own_step = state[params.record + LOOP_STEP];
+    // A save may have changed the length of a step.
+    let earlier_rate = bitcast<f32>(state[params.record + STEP_RATE]);
+    if own_step > 0u && earlier_rate != frame.step_rate {
+        own_step = u32(clamp(round(f32(own_step) * frame.step_rate / earlier_rate), 1.0, 4e9));
+    }
+
+    var step_in_loop = own_step;
+    if span.z != 0u {
+        // A system that loops starts the emitter again each time.
+        let since_start = frame.timeline_step - span.x;
+        let is_in_a_loop = frame.timeline_step >= span.x && since_start / loops.y < loops.z;
+        index = select(index, since_start / loops.y, is_in_a_loop);
+        step_in_loop = select(MISSING, since_start % loops.y, is_in_a_loop);
+    } else if own_step >= loops.y && (is_endless || index + 1u < loops.z) {
+        index++;
+        step_in_loop = 0u;
+    }
+    let in_loop = select(0u, steps_until(loops.x, step_in_loop), is_endless || index < loops.z);
+    let spawning_steps = min(in_loop, min(frame.active_steps, steps_until(span.y, frame.timeline_step)));
+    return Clock(index, step_in_loop == 0u, select(own_step, 0u, step_in_loop == 0u), spawning_steps);
+}
+
+fn advance_clock() {
+    let record = params.record;
+    let clock = read_clock();
+    let duration = params.data[params.table + 1u].x;
+    let age = advance_age(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, clock.starts_loop));
+    state[record + LOOP_AGE] = bitcast<u32>(age);
+    state[record + LOOP_INDEX] = clock.loop_index;
+    state[record + LOOP_SHARE] = bitcast<u32>(select(saturate(age * frame.step_rate / f32(duration)), 0.0, duration == MISSING));
+    state[record + LOOP_STEP] = min(clock.loop_step + 1u, MAX_STEPS);
+    state[record + STEP_RATE] = bitcast<u32>(frame.step_rate);
+    state[record + IS_SPAWNING] = u32(clock.spawning_steps > 0u);
+    loop_step = clock.loop_step;
+    ends_spawning = clock.spawning_steps == 1u;
+}

@@ -1,0 +1,12 @@
+// Runs `emitter_spawn`.
+
+import emitter_clock;
+import faults;
+
+@compute @workgroup_size(1)
+fn main() {
+    if !halted() {
+        ends_spawning = read_clock().spawning_steps == 1u;
+        run();
+    }
+}

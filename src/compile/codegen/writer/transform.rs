@@ -1,0 +1,120 @@
+//! The generated code around the modules `transform` and `to_world` in `shaders/modules/`.
+
+use std::collections::BTreeSet;
+
+use super::KernelWriter;
+use crate::compile::check::{BoundInput, Call, Item, Role, indices};
+use crate::compile::wgsl::names;
+use crate::module::{Feature, Namespace, Reference, Type};
+use crate::program::AttributeId;
+
+/// The intervals into which a step is divided to find a jump.
+const SAMPLES: u32 = 16;
+
+const CLOCKS: [(Namespace, &str); 7] = [
+    (Namespace::System, "age"),
+    (Namespace::Emitter, "age"),
+    (Namespace::Emitter, "loop_age"),
+    (Namespace::Emitter, "loop_share"),
+    (Namespace::Engine, "time"),
+    (Namespace::Engine, "wrapped_time"),
+    (Namespace::Engine, "timeline"),
+];
+
+fn has_effects(call: &Call) -> bool {
+    let is_effect = |reference: &Reference| matches!(reference, Reference::Assert(_));
+    !call.writes.is_empty()
+        || call.needs(Feature::DebugLines)
+        || call.mentions.keys().any(is_effect)
+}
+
+/// Whether `transform` should also run in the step before its emitter starts. Values that modules
+/// or the CPU compute cannot be sampled at other times, so only that tells how they are changing.
+pub fn needs_earlier_step(transform: &Item) -> bool {
+    let calls = || transform.inputs.iter().filter_map(BoundInput::call);
+    let reads = || calls().flat_map(|call| &call.reads);
+    let is_computed = |(namespace, name): &(Namespace, String)| {
+        matches!(namespace, Namespace::System | Namespace::User)
+            && !CLOCKS.contains(&(*namespace, name))
+    };
+    reads().any(is_computed) && !calls().any(has_effects)
+}
+
+impl KernelWriter<'_> {
+    /// Sets the inputs of `transform` at several times across the step, and last at its end.
+    pub(super) fn sample_transform(&mut self, item: &Item, unit: usize) {
+        let calls = || item.inputs.iter().filter_map(BoundInput::call);
+        let is_read = |(namespace, name): &(Namespace, &str)| {
+            calls().any(|call| call.reads.contains(&(*namespace, (*name).into())))
+                && self.scope.type_of(*namespace, name) == Some(Type::F32)
+        };
+        let clocks: Vec<_> = CLOCKS.into_iter().filter(is_read).collect();
+        if clocks.is_empty() || calls().any(has_effects) {
+            return self.set_inputs(item, unit);
+        }
+        let variables = clocks
+            .iter()
+            .map(|(namespace, name)| (names::attribute(*namespace, name), *name));
+        variables
+            .clone()
+            .for_each(|(clock, _)| self.statement(format!("let now_{clock} = {clock};")));
+        self.statement(format!("for (var back = {SAMPLES}; back >= 0; back--) {{"));
+        self.statement(format!(
+            "let ago = f32(back) / ({SAMPLES}.0 * frame.step_rate);"
+        ));
+        for (clock, name) in variables {
+            let rate = if name == "loop_share" {
+                format!(" * now_{clock} * frame.step_rate / f32(loop_step + 1u)")
+            } else {
+                String::new()
+            };
+            self.statement(format!("{clock} = now_{clock} - ago{rate};"));
+        }
+        self.set_inputs(item, unit);
+        self.statement(format!(
+            "if back > 0 {{ {}(); loop_iterations = 0u; }}",
+            names::own(unit, 0, "sample")
+        ));
+        self.statement("}");
+    }
+
+    /// The directions that the spawn stack writes in the emitter's space. An item that reads
+    /// `Emitter.orientation` is taken to have turned its own.
+    pub(super) fn local_directions(&self) -> BTreeSet<AttributeId> {
+        let orientation = (Namespace::Emitter, "orientation".to_owned());
+        let is_local = |item: &&&Item| item.calls().all(|call| !call.reads.contains(&orientation));
+        let writes = self
+            .spec
+            .items
+            .iter()
+            .filter(is_local)
+            .flat_map(|item| item.calls())
+            .flat_map(|call| &call.writes);
+        let mut written = indices(writes, &[Namespace::Particle], self.table);
+        written.retain(|id| {
+            let attribute = self.attribute(*id);
+            attribute.is_direction && attribute.role != Some(Role::Velocity)
+                || attribute.name == "orientation" && attribute.ty == Type::VEC4
+        });
+        written
+    }
+
+    /// Follows the call of `to_world`.
+    pub(super) fn turn_directions(&mut self, unit: usize) {
+        let (turn, scale) = (
+            names::own(unit, 0, "turn"),
+            names::attribute(Namespace::Emitter, "scale"),
+        );
+        for id in self.local_directions() {
+            let function = if self.attribute(id).is_direction {
+                "direction_to_world"
+            } else {
+                "orientation_to_world"
+            };
+            let variable = self.own(id);
+            self.statement(format!(
+                "{variable} = {function}({turn}, {scale}, {variable});"
+            ));
+        }
+    }
+}

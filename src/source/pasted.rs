@@ -1,0 +1,84 @@
+//! Names the cause of an error that comes from pasting text out of a web page or a chat.
+
+use super::Diagnostic;
+
+fn invisible(character: char) -> Option<&'static str> {
+    Some(match character {
+        '\u{a0}' | '\u{202f}' | '\u{2007}' => "a no-break space",
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => "a zero-width space",
+        '\u{2000}'..='\u{200a}' | '\u{205f}' | '\u{3000}' => "a typographic space",
+        '\u{ad}' => "a soft hyphen",
+        _ => return None,
+    })
+}
+
+/// What a character is, and the plain one that it resembles.
+fn lookalike(character: char) -> Option<(&'static str, char)> {
+    Some(match character {
+        '\u{201c}'..='\u{201f}' => ("a curly quote", '"'),
+        '\u{2018}'..='\u{201b}' => ("a curly quote", '\''),
+        '\u{2010}'..='\u{2014}' | '\u{2212}' => ("a typographic dash", '-'),
+        '\u{d7}' => ("a multiplication sign", '*'),
+        _ => return None,
+    })
+}
+
+impl Diagnostic {
+    /// If pasting caused this error, the message says so, and the parser's words become a note.
+    pub(super) fn explain_pasting(&mut self) {
+        let (text, at) = (&self.span.file.text, self.span.range.start);
+        let (Some(before), Some(after)) = (text.get(..at), text.get(at..)) else {
+            return;
+        };
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        let line = &text[start..at + after.find('\n').unwrap_or(after.len())];
+        let comment = ["//", " # "]
+            .into_iter()
+            .filter_map(|marker| line.find(marker))
+            .min();
+        let mut code = line[..comment.unwrap_or(line.len())]
+            .char_indices()
+            .filter(|_| !line.starts_with("# "));
+        let number = |character: char| format!("U+{:04X}", u32::from(character));
+
+        let (range, cause) = if ["```", "~~~"]
+            .iter()
+            .any(|fence| line.trim_start().starts_with(fence))
+        {
+            (
+                start..start + line.len(),
+                "this line is a Markdown code fence; delete it".into(),
+            )
+        } else if let Some((offset, found, name)) =
+            code.find_map(|(offset, found)| Some((offset, found, invisible(found)?)))
+        {
+            let remedy = if found.is_whitespace() {
+                "type an ordinary space instead"
+            } else {
+                "delete it"
+            };
+            (
+                start + offset..start + offset + found.len_utf8(),
+                format!("this is {name} ({}); {remedy}", number(found)),
+            )
+        } else if let Some((found, (name, plain))) = after
+            .chars()
+            .next()
+            .and_then(|found| Some((found, lookalike(found)?)))
+        {
+            (
+                at..at + found.len_utf8(),
+                format!(
+                    "`{found}` is {name} ({}); type `{plain}` instead",
+                    number(found)
+                ),
+            )
+        } else {
+            return;
+        };
+        if self.message != cause {
+            self.span = self.span.file.span(range);
+            self.notes = vec![std::mem::replace(&mut self.message, cause)];
+        }
+    }
+}
