@@ -22,7 +22,8 @@ var<event> collision;
 @transient var<particle> contact: vec3f;
 
 /// In m/s². A particle that is already on a surface, and accelerates into it less than this, rests and does not bounce.
-const RESTING_PRESS = 30.0;
+/// It is not a round number, because with a gravity of exactly that value each driver's rounding would decide.
+const RESTING_PRESS = 29.99;
 /// The most surfaces handled in one pass. In a corner, a particle slides along one surface into the next.
 const MOST_SURFACES = 3u;
 

@@ -10,6 +10,6 @@ import noise;
 @range(-5.0, 5.0) @unit("m/s") var<input> pan: vec3f = vec3f(0.0, 0.3, 0.0);
 
 fn main() {
-    let place = (Particle.position - pan * Engine.wrapped_time) * frequency;
+    let place = (Particle.position - pan * noise::clock()) * frequency;
     Particle.force += Particle.mass * strength * noise::curl(place);
 }

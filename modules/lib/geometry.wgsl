@@ -25,3 +25,21 @@ fn nearest_on_segment(p: vec3f, start: vec3f, end: vec3f) -> vec3f {
 fn falloff(away: f32, radius: f32) -> f32 {
     return saturate(1.0 - away / max(radius, 1e-15));
 }
+
+/// The cosine and the sine of an angle in radians. WGSL lets `cos` and `sin` be off by 5e-4, which is 5 cm at 100 m.
+/// These are within 1e-6 on every driver, for angles of a few turns.
+fn cos_sin(angle: f32) -> vec2f {
+    // Taylor series, around the nearest quarter turn.
+    let quarters = round(angle / radians(90.0));
+    let x = angle - quarters * radians(90.0);
+    let s = x * x;
+    let cosine = 1.0 + s * (-1.0 / 2.0 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s * (1.0 / 40320.0))));
+    let sine = x + x * s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s * (1.0 / 362880.0))));
+    let turned = select(vec2f(cosine, sine), vec2f(-sine, cosine), (i32(quarters) & 1) != 0);
+    return select(turned, -turned, (i32(quarters) & 2) != 0);
+}
+
+/// The angle from the x axis to `v`, in radians. Unlike `atan2` on some drivers, it is right for a y of -0.
+fn angle_of(v: vec2f) -> f32 {
+    return atan2(abs(v.y), v.x) * select(1.0, -1.0, v.y < 0.0);
+}

@@ -76,3 +76,9 @@ fn cellular(p: vec3f) -> f32 {
     }
     return nearest;
 }
+
+/// Seconds to move noise by. They run up for an hour and then down again, so they stay precise and never jump.
+fn clock() -> f32 {
+    let hour = u32(round((Engine.time - Engine.wrapped_time) / 3600.0));
+    return select(Engine.wrapped_time, 3600.0 - Engine.wrapped_time, hour % 2u == 1u);
+}

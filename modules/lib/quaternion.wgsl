@@ -8,14 +8,16 @@ const IDENTITY = vec4f(0.0, 0.0, 0.0, 1.0);
 
 /// A rotation about an axis. The axis need not be normalised.
 fn from_axis_angle(axis: vec3f, angle: f32) -> vec4f {
-    return vec4f(geometry::direction_or(axis, vec3f(0.0, 1.0, 0.0)) * sin(0.5 * angle), cos(0.5 * angle));
+    let half = geometry::cos_sin(0.5 * angle);
+    return vec4f(geometry::direction_or(axis, vec3f(0.0, 1.0, 0.0)) * half.y, half.x);
 }
 
 /// A rotation about x, then y, then z.
 fn from_euler(angles: vec3f) -> vec4f {
-    let s = sin(0.5 * angles);
-    let c = cos(0.5 * angles);
-    return multiply(vec4f(0.0, 0.0, s.z, c.z), multiply(vec4f(0.0, s.y, 0.0, c.y), vec4f(s.x, 0.0, 0.0, c.x)));
+    let x = geometry::cos_sin(0.5 * angles.x);
+    let y = geometry::cos_sin(0.5 * angles.y);
+    let z = geometry::cos_sin(0.5 * angles.z);
+    return multiply(vec4f(0.0, 0.0, z.y, z.x), multiply(vec4f(0.0, y.y, 0.0, y.x), vec4f(x.y, 0.0, 0.0, x.x)));
 }
 
 /// The shortest rotation that takes one direction to another.
@@ -32,7 +34,7 @@ fn between(start: vec3f, end: vec3f) -> vec4f {
 fn looking(forward: vec3f, up: vec3f) -> vec4f {
     let aim = between(vec3f(0.0, 0.0, 1.0), forward);
     let local_up = rotate(inverse(aim), up);
-    let roll = select(0.0, atan2(-local_up.x, local_up.y), dot(local_up.xy, local_up.xy) > 1e-12);
+    let roll = select(0.0, geometry::angle_of(vec2f(local_up.y, -local_up.x)), dot(local_up.xy, local_up.xy) > 1e-12);
     return multiply(aim, from_axis_angle(vec3f(0.0, 0.0, 1.0), roll));
 }
 

@@ -1,5 +1,7 @@
 //! Uniformly distributed random points and directions.
 
+import geometry;
+
 const TAU = 6.28318530718;
 
 /// A rotation that takes the z axis to `axis`, or to straight up if `axis` is zero.
@@ -11,8 +13,7 @@ fn basis(axis: vec3f) -> mat3x3f {
 
 /// A point on the unit circle.
 fn on_circle() -> vec2f {
-    let angle = TAU * random();
-    return vec2f(cos(angle), sin(angle));
+    return geometry::cos_sin(TAU * random());
 }
 
 /// A point in the unit circle.
@@ -23,7 +24,7 @@ fn in_disc() -> vec2f {
 /// A unit vector within `half_angle` radians of the z axis.
 fn in_cone(half_angle: f32) -> vec3f {
     // Slices of a sphere that are equally thick have equal areas.
-    let z = mix(1.0, cos(half_angle), random());
+    let z = mix(1.0, geometry::cos_sin(half_angle).x, random());
     return vec3f(on_circle() * sqrt(max(1.0 - z * z, 0.0)), z);
 }
 

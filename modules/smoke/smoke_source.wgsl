@@ -21,7 +21,7 @@ var<input> grid: Grid;
 fn main() {
     let away = length((Cell.position - center) * grid.axes * vec3f(grid.resolution > vec3i(1)));
     if away < radius {
-        let wander = noise::vector(Cell.position * (2.0 / radius) + vec3f(0.0, -3.0, 1.0) * Engine.wrapped_time);
+        let wander = noise::vector(Cell.position * (2.0 / radius) + vec3f(0.0, -3.0, 1.0) * noise::clock());
         let dose = smoothstep(0.0, 0.6, 1.0 - away / radius) * max(1.0 + 2.0 * flicker * wander.x, 0.0) * Engine.dt;
         Cell.density += density * dose;
         Cell.temperature += temperature * dose;

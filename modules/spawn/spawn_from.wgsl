@@ -10,7 +10,8 @@ var<input> source: Reader;
 var<emitter> source_owed: f32;
 
 fn main() {
-    Emitter.source_owed += max(rate, 0.0) * f32(source.count);
+    // Less than one birth is carried over, even after a save that lowers the step rate.
+    Emitter.source_owed = min(Emitter.source_owed, Engine.step_rate) + max(rate, 0.0) * f32(source.count);
     let births = floor(Emitter.source_owed / Engine.step_rate + 1e-4);
     Emitter.source_owed -= births * Engine.step_rate;
     Emitter.spawn_count += u32(births);

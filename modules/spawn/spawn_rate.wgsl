@@ -7,7 +7,8 @@
 var<emitter> spawn_owed: f32;
 
 fn main() {
-    Emitter.spawn_owed += max(rate, 0.0);
+    // Less than one birth is carried over, even after a save that lowers the step rate.
+    Emitter.spawn_owed = min(Emitter.spawn_owed, Engine.step_rate) + max(rate, 0.0);
     // The small offset keeps a rounding error from delaying a birth by one step.
     let births = floor(Emitter.spawn_owed / Engine.step_rate + 1e-4);
     Emitter.spawn_owed -= births * Engine.step_rate;

@@ -1,5 +1,6 @@
 //! Adds the emitter's own velocity, for an emitter whose `position` moves.
 
+import birth;
 import geometry;
 import quaternion;
 
@@ -10,6 +11,6 @@ import quaternion;
 
 fn main() {
     // New particles are still in the emitter's local space.
-    let local = quaternion::rotate(quaternion::inverse(Emitter.orientation), Emitter.velocity * amount);
+    let local = quaternion::rotate(quaternion::inverse(birth::orientation()), Emitter.velocity * amount);
     Particle.velocity += geometry::limited(local, limit) / select(Emitter.scale, 1.0, Emitter.scale == 0.0);
 }

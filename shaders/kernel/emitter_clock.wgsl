@@ -64,3 +64,22 @@ fn advance_clock() {
     loop_step = clock.loop_step;
     ends_spawning = clock.spawning_steps == 1u;
 }
+
+// These give a clock's value some seconds ago, for sampling the emitter's transform.
+fn earlier_loop_share(now: f32, ago: f32) -> f32 {
+    let duration = params.data[params.table + 1u].x;
+    let earlier = min((f32(loop_step + 1u) - ago * frame.step_rate) / f32(duration), 1.0);
+    return select(earlier, now, ago == 0.0 || duration == MISSING);
+}
+
+// The timeline stands still once the system's `duration` is over.
+fn earlier_timeline(ago: f32) -> f32 {
+    return frame.timeline - ago * f32(frame.active_steps > 0u);
+}
+
+// How much a user curve differed then. Before 0 it is mirrored, so that it starts at its first speed.
+fn user_curve_change(curve: u32, ago: f32) -> vec4f {
+    let time = earlier_timeline(ago);
+    let value = sample_curve(curve, abs(time));
+    return select(value, 2.0 * sample_curve(curve, 0.0) - value, time < 0.0) - sample_curve(curve, frame.timeline);
+}

@@ -1,4 +1,4 @@
-// Runs `emitter_spawn`.
+// Runs `emitter_spawn`, or the emitter's transform before the emitter starts.
 
 import emitter_clock;
 import faults;

@@ -1,4 +1,4 @@
-// Runs a system stack, or an emitter's transform before the emitter starts.
+// Runs a system stack.
 
 import faults;
 

@@ -50,7 +50,9 @@ fn to_node(index: u32, node: Node, p: vec3f) -> f32 {
 fn solid_angle(a: vec3f, b: vec3f, c: vec3f) -> f32 {
     let sizes = vec3f(length(a), length(b), length(c));
     let across = sizes.x * sizes.y * sizes.z + dot(sizes, vec3f(dot(b, c), dot(c, a), dot(a, b)));
-    return 2.0 * atan2(dot(a, cross(b, c)), select(across, 1e-30, across == 0.0));
+    // SwiftShader's `atan2` takes the wrong half plane for -0.
+    let volume = dot(a, cross(b, c));
+    return select(2.0, -2.0, volume < 0.0) * atan2(abs(volume), select(across, 1e-30, across == 0.0));
 }
 
 fn index_of(point: vec3u) -> u32 {

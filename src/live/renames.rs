@@ -56,16 +56,6 @@ fn counterparts<'a>(old: &[ItemOutline], new: &'a [ItemOutline]) -> Vec<Option<&
         |a, b| a.base_name == b.base_name && a.doc == b.doc,
         |a, b| a.base_name == b.base_name || a.name == b.name,
     ];
-    // With the same names as before, nothing was inserted, so an item's text may well have changed.
-    let is_there = |item: &ItemOutline| new.iter().any(|other| rules[0](item, other));
-    if old
-        .iter()
-        .map(|item| &item.name)
-        .eq(new.iter().map(|item| &item.name))
-        && !old.iter().all(is_there)
-    {
-        return new.iter().map(Some).collect();
-    }
     let mut found: Vec<Option<&ItemOutline>> = vec![None; old.len()];
     let [old_keys, new_keys] = [old, new].map(|items| {
         Vec::from_iter(

@@ -77,11 +77,12 @@ impl Model {
             .filter(|part| !part.is_empty())
             .map(str::parse::<isize>)
         {
-            None => Some(None),
+            // Some exporters write 0 for what is absent.
+            None | Some(Ok(0)) => Some(None),
             Some(Ok(number)) => Some(Some(if number < 0 {
                 count.wrapping_add_signed(number)
             } else {
-                (number as usize).wrapping_sub(1)
+                number as usize - 1
             })),
             Some(Err(_)) => None,
         };
@@ -92,10 +93,10 @@ impl Model {
         ))
     }
 
-    /// `white` is the value of a full channel. Some exporters name lists that they leave out.
-    fn vertex(&self, (position, uv, normal): Corner, white: f32) -> Option<Vertex> {
+    /// `white` is the value of a full channel, and of a full alpha. Some exporters name lists that they leave out.
+    fn vertex(&self, (position, uv, normal): Corner, white: [f32; 2]) -> Option<Vertex> {
         let channels = self.colors.get(position)?;
-        let channel = |at: usize| channels.get(at).map_or(1.0, |value| value / white);
+        let channel = |at: usize| channels.get(at).map_or(1.0, |value| value / white[at / 3]);
         Some(Vertex {
             position: self.positions[position],
             uv: uv
@@ -142,8 +143,18 @@ pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
         return Err(format!("it is cut short in line {last_line}"));
     }
 
-    let has_bytes = model.colors.iter().flatten().any(|channel| *channel > 1.5);
-    let (white, mut faces) = (if has_bytes { 255.0 } else { 1.0 }, Vec::new());
+    let white = [(0, 3), (3, 1)].map(|(first, count)| {
+        let mut channels = model
+            .colors
+            .iter()
+            .flat_map(|color| color.iter().skip(first).take(count));
+        if channels.any(|channel| *channel > 1.5) {
+            255.0
+        } else {
+            1.0
+        }
+    });
+    let mut faces = Vec::new();
     for (line, corners) in &model.polygons {
         let polygon = corners
             .iter()

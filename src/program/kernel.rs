@@ -78,7 +78,7 @@ pub struct Pass {
 pub enum When {
     Always,
     SystemStarts,
-    /// The step before an emitter starts.
+    /// The two steps before an emitter starts.
     EmitterIsNext(EmitterId),
     EmitterStarts(EmitterId),
     EmitterRuns(EmitterId),

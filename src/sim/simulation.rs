@@ -251,7 +251,7 @@ impl Simulation {
                 grab.is_some_and(|grab| grab.emitter == self.program().emitters[index].name)
             }
             When::EmitterIsNext(index) => {
-                !self.emitters[index].started && self.steps_to_start(index) == 1
+                !self.emitters[index].started && (1..=2).contains(&self.steps_to_start(index))
             }
             When::SystemStarts => self.step == 0,
             When::EmitterStarts(index) => {

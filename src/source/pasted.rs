@@ -23,6 +23,20 @@ fn lookalike(character: char) -> Option<(&'static str, char)> {
     })
 }
 
+/// The offsets in a line of TOML or WGSL that are in neither a string nor a comment.
+fn unquoted_offsets(line: &str) -> Vec<usize> {
+    let (mut offsets, mut quote) = (Vec::new(), None);
+    for (offset, character) in line.char_indices() {
+        match (quote, character) {
+            (Some(open), _) => quote = Some(open).filter(|open| *open != character),
+            (None, '"' | '\'') => quote = Some(character),
+            (None, _) if character == '#' || line[offset..].starts_with("//") => break,
+            (None, _) => offsets.push(offset),
+        }
+    }
+    offsets
+}
+
 impl Diagnostic {
     /// If pasting caused this error, the message says so, and the parser's words become a note.
     pub(super) fn explain_pasting(&mut self) {
@@ -32,22 +46,27 @@ impl Diagnostic {
         };
         let start = before.rfind('\n').map_or(0, |end| end + 1);
         let line = &text[start..at + after.find('\n').unwrap_or(after.len())];
-        let comment = ["//", " # "]
-            .into_iter()
-            .filter_map(|marker| line.find(marker))
-            .min();
-        let mut code = line[..comment.unwrap_or(line.len())]
+        // Elsewhere in a string or a comment, such a character does no harm.
+        let (plain, near) = (
+            unquoted_offsets(line),
+            at - start..=self.span.range.end - start,
+        );
+        let mut code = line
             .char_indices()
-            .filter(|_| !line.starts_with("# "));
+            .filter(|(offset, _)| near.contains(offset) || plain.binary_search(offset).is_ok());
+        // A chat's sentence may come before the fence, and fail first.
+        let mut offsets = text[start..]
+            .split_inclusive('\n')
+            .scan(start, |next, line| {
+                Some((std::mem::replace(next, *next + line.len()), line))
+            });
+        let fence = offsets.find(|(_, line)| line.starts_with("```") || line.starts_with("~~~"));
         let number = |character: char| format!("U+{:04X}", u32::from(character));
 
-        let (range, cause) = if ["```", "~~~"]
-            .iter()
-            .any(|fence| line.trim_start().starts_with(fence))
-        {
+        let (range, cause) = if let Some((first, fence)) = fence {
             (
-                start..start + line.len(),
-                "this line is a Markdown code fence; delete it".into(),
+                first..first + fence.trim_end().len(),
+                "this line is a Markdown code fence; keep only the code between the fences".into(),
             )
         } else if let Some((offset, found, name)) =
             code.find_map(|(offset, found)| Some((offset, found, invisible(found)?)))

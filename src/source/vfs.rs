@@ -388,12 +388,13 @@ impl Vfs {
                 .any(|(path, real)| storage.real_path(path) != *real)
     }
 
-    /// Fails if writing to the path would replace a file that was read, under any name.
+    /// Fails if writing to the path would replace a file that was read or asked about, under any name.
     pub fn check_output(&self, output: &Path) -> Result<(), String> {
         let Some(existing) = self.storage.identity(output) else {
             return Ok(());
         };
-        let inputs = self.files_on_disk();
+        let mut inputs = self.files_on_disk();
+        inputs.extend(absolute_paths(&self.snapshot().metadata));
         match inputs
             .iter()
             .find(|input| self.storage.identity(input).as_ref() == Some(&existing))

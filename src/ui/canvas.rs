@@ -10,8 +10,8 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::event::{Event, WindowEvent};
 use winit::window::Window;
 
-use super::input;
 use super::theme::{self, Fonts};
+use super::{input, surface};
 use crate::gpu::Gpu;
 use crate::render;
 
@@ -55,7 +55,7 @@ impl Canvas {
         let instance = Gpu::instance();
         // Without a driver there is no surface either, and the adapter's error says what to
         // install.
-        let surface = instance.create_surface(window.clone());
+        let surface = surface::create(&instance, &window);
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let surface = surface.map_err(|error| format!("cannot draw to the window: {error}"))?;
         let adapter = gpu
@@ -195,7 +195,7 @@ impl Canvas {
             Some(Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded)
         );
         if let Some(Acquired::Lost) = acquired
-            && let Ok(surface) = self.instance.create_surface(self.window.clone())
+            && let Ok(surface) = surface::create(&self.instance, &self.window)
         {
             (self.surface, self.has_new_surface) = (surface, true);
         }

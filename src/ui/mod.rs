@@ -19,6 +19,7 @@ mod sheet_panel;
 mod sheet_rows;
 mod stack_panel;
 mod stats_panel;
+mod surface;
 mod terminal;
 mod theme;
 mod timeline_panel;

@@ -58,12 +58,10 @@ fn the_first_step_and_each_new_loop_move_like_any_other() {
             0.0,
             24,
         ),
-        (
-            "",
-            format!("{looping}position = 'vec3f(30.0 * System.age, 0, 0)'"),
-            0.0,
-            99,
-        ),
+        ("", format!("{looping}position = 'vec3f(30.0 * System.age, 0, 0)'"), 0.0, 99),
+        ("", format!("{looping}loop_delay = 0.05\nposition = 'vec3f(3.0 * Emitter.loop_share, 0, 0)'"), 0.0, 24),
+        ("user.x.curve = [[0, 0], [1, 30]]", "position = 'vec3f(User.x, 0, 0)'".into(), -0.5, 99),
+        ("", "position = 'vec3f(30.0 * Emitter.age, 0, 0)'\nrotation = 'vec3f(0, 720 * Emitter.age, 0)'".into(), 0.0, 99),
     ] {
         let found = births(&moving(top, &keys).sim(20));
         assert!(found.len() >= 56);
@@ -107,14 +105,34 @@ fn a_jump_flings_and_smears_nothing() {
 }
 
 #[test]
+fn jumps_between_two_steps_are_jumps_however_the_clock_rounds() {
+    for (top, x) in [
+        ("", "0.5 * floor(10.0 * Emitter.age)"),
+        ("", "0.5 * floor(20.0 * Engine.time)"),
+        (
+            "user.x = { interpolation = 'stepped', curve = [[0, 0], [0.1, 0.5], [0.3, 1], [0.7, 0], [1.1, 2]] }",
+            "User.x",
+        ),
+    ] {
+        let found = births(&moving(top, &format!("position = 'vec3f({x}, 0, 0)'")).sim(240));
+        assert!(
+            found
+                .iter()
+                .all(|(x, speed)| x % 0.5 == 0.0 && *speed == 0.0),
+            "{x}: {found:?}"
+        );
+    }
+}
+
+#[test]
 fn a_small_change_by_hand_is_motion_and_a_large_one_a_jump() {
     let project = moving(
         "user.at = [0, 0, 0]",
         "position = 'User.at'\njump_distance = 2",
     );
     let mut live = project.live();
-    for (x, speed) in [(1.5, 90.0), (4.0, 0.0)] {
-        live.step(3);
+    for (pause, x, speed) in [(1, 10.0, 0.0), (0, 0.0, 0.0), (3, 1.5, 90.0), (3, 4.0, 0.0)] {
+        live.step(pause);
         live.ask(json!({"cmd": "set", "name": "User.at", "value": [x, 0, 0]}));
         assert_near(births(&live.step(1)).last().unwrap().1, speed, 1e-3);
     }

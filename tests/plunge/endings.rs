@@ -68,8 +68,9 @@ fn a_write_that_fails_keeps_the_earlier_file() {
         "sim scene.toml --steps 3000 --every 1 -o out.csv",
         "render scene.toml --steps 1 --size 2000x2000 -o out.png",
     ] {
-        // A limit on the size of files fails a write as a full disk does.
-        let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {arguments}");
+        // A limit on the size of files fails a write as a full disk does. SwiftShader keeps its
+        // compiled code in files, which need room below it.
+        let script = format!("trap '' XFSZ; ulimit -f 1024; exec \"$0\" {arguments}");
         let mut shell = Command::new("sh");
         shell
             .args(["-c", &script, env!("CARGO_BIN_EXE_plunge")])

@@ -86,6 +86,31 @@ fn wrapped_time_starts_again_each_hour() {
 }
 
 #[test]
+fn noise_does_not_jump_at_the_hour() {
+    let code = "particle_update = [{ wgsl = 'Particle.size = noise::clock();' }]";
+    let states = Project::new(&format!("step_rate = 0.001\n{}", burst(1, code))).every_step(9);
+    let clocks = states
+        .iter()
+        .map(|state| numbers(column(state, "size"))[0].round());
+    assert_eq!(
+        Vec::from_iter(clocks),
+        [0., 1000., 2000., 3000., 3200., 2200., 1200., 200., 800.]
+    );
+}
+
+#[test]
+fn a_lower_step_rate_brings_no_surge_of_births() {
+    let project = Project::new(
+        "step_rate = 240\n[[emitter]]\nname = 'e'\ncapacity = 99\nemitter_update = [{ module = 'spawn_rate', rate = 1 }]",
+    );
+    let mut live = project.live();
+    live.step(216);
+    project.edit("scene.toml", "240", "30");
+    live.expect("reloaded");
+    assert_eq!(live.step(3)["emitters"]["e"]["spawned"], 1);
+}
+
+#[test]
 fn a_saved_step_rate_keeps_the_timeline_where_it_is() {
     let emitter = |name: &str, keys: &str| {
         format!(

@@ -53,6 +53,9 @@ fn every_layout_of_wav_gives_the_tone() {
         pcm_guid,
     ]
     .concat();
+    let many_channels = [1_u16, 36, 8000, 0, 0, 0, 72, 16]
+        .map(u16::to_le_bytes)
+        .concat();
     let project = reading("'d.wav'", TONE);
     for (is_rf64, format, samples) in [
         (false, extensible, high_bytes(4)),
@@ -63,6 +66,14 @@ fn every_layout_of_wav_gives_the_tone() {
             tone().flat_map(f64::to_le_bytes).collect(),
         ),
         (true, format(1, 2, 16), high_bytes(2)),
+        (
+            false,
+            many_channels,
+            high_bytes(2)
+                .chunks(2)
+                .flat_map(|sample| sample.repeat(36))
+                .collect(),
+        ),
     ] {
         let mut chunks = [
             chunk(b"note", b"odd"),
@@ -114,6 +125,35 @@ fn compressed_sounds_give_the_tone_and_opus_is_refused_with_a_remedy() {
             "libopus" => project.assert_refused("scene.toml:2:", "save it as"),
             _ => assert_close(read(&project), HEARD, 0.04),
         }
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_ffmpeg), ignore = "needs ffmpeg, which scripts/test installs")]
+fn a_sound_that_does_not_state_its_length_is_read_whole() {
+    let encode = |signal: &str, format: &str| {
+        let arguments = format!("-v error -f lavfi -i aevalsrc={signal}:d=4 {format} -");
+        Command::new("ffmpeg")
+            .args(arguments.split(' '))
+            .output()
+            .unwrap()
+            .stdout
+    };
+    let varying = "-q:a 2 -write_xing 0 -f mp3";
+    let chain = ["1", "2"].map(|serial| {
+        encode(
+            "sin(900*t)",
+            &format!("-c:a libvorbis -serial_offset {serial} -f ogg"),
+        )
+    });
+    for (name, bytes, seconds) in [
+        ("d.mp3", encode("random(0)*floor(1/(t+0.5))", varying), 4.0),
+        ("d.mp3", encode("random(0)*floor(t)/4", varying), 4.0),
+        ("d.ogg", chain.concat(), 8.0),
+    ] {
+        let project = reading(&format!("'{name}'"), TONE);
+        std::fs::write(project.path(name), bytes).unwrap();
+        assert_near(read(&project).z, seconds, 0.1);
     }
 }
 
@@ -247,6 +287,18 @@ fn pasted_code_gets_a_message_that_names_the_cause() {
             code.into(),
             "scene.toml:1:1",
             "code fence",
+        ),
+        (
+            format!("Here it is:\n```toml\n{scene}```"),
+            code.into(),
+            "scene.toml:2:1",
+            "code fence",
+        ),
+        (
+            scene.replace("capacity = 1", "capacity = 0 #\u{a0}none"),
+            code.into(),
+            "scene.toml:3:12",
+            "from 1",
         ),
         (
             scene.replace("'e'", "“e”"),

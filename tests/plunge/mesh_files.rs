@@ -122,7 +122,8 @@ fn extensions_of_materials_and_an_empty_scene_do_not_refuse_a_file() {
         let transform = json!({"offset": [0.25, 0.5], "scale": [0.5, 1], "rotation": std::f64::consts::FRAC_PI_2});
         let texture = json!({"index": 0, "extensions": {"KHR_texture_transform": transform}});
         file["materials"] = json!([{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1], "baseColorTexture": texture}}]);
-        file["meshes"][0]["primitives"][0] = json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 7}, "material": 0});
+        file["meshes"][0]["primitives"][0] = json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 7, "_OWN": 0}, "material": 0});
+        file["meshes"][0]["primitives"].as_array_mut().unwrap().push(json!({"attributes": {"NORMAL": 0}}));
     })
     .sim(1);
     assert_close(vectors(column(&state, "color"))[0], [1.0, 0.0, 0.0], 1e-4);

@@ -47,11 +47,17 @@ fn a_click_picks_a_particle_and_so_does_a_row_of_the_sorted_spreadsheet() {
     desktop.await_picture("a trace of the rotation", |picture| {
         count(picture, [306, 545, 690, 170], [0xc9, 0xa8, 0xf5]) > 0
     });
-    desktop.xdotool("key 6 sleep 1");
+    desktop.xdotool("key 6");
+    desktop.await_picture("the table's header", |picture| {
+        count(picture, [330, 578, 300, 2], [0x2a, 0x2e, 0x38]) > 500
+            && picture[(340, 579)].0 == [0x2a, 0x2e, 0x38]
+    });
     desktop.click(340, 585);
-    desktop.click(340, 603);
-    desktop.await_picture("a ring on the right", |picture| {
-        is_marked(picture, 783) && !is_marked(picture, 521)
+    // Another thread sorts the rows.
+    eventually("a ring on the right", || {
+        desktop.click(340, 603);
+        let picture = desktop.picture();
+        is_marked(&picture, 783) && !is_marked(&picture, 521)
     });
 }
 

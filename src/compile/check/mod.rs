@@ -82,6 +82,7 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
     let mut diagnostics = Diagnostics::default();
     let sink = &mut diagnostics;
     let scene = scene::read(path, vfs, memo, sink);
+    note_unread_files(&scene, vfs);
     let linker = &Linker::new(ModuleFinder::for_scene(vfs, memo, path), sink);
     let system = linker.system(&scene, options, sink);
     let linked: IndexVec<EmitterId, _> = scene
@@ -147,6 +148,22 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
         emitters,
         probe_errors,
         diagnostics,
+    }
+}
+
+/// The files of disabled renderers and colliders are not read, but no output may replace them either.
+fn note_unread_files(scene: &Scene, vfs: &Vfs) {
+    let renderers = scene
+        .emitters
+        .iter()
+        .flat_map(|emitter| &emitter.renderers)
+        .filter(|renderer| !renderer.enabled);
+    let drawn = renderers.flat_map(|renderer| [&renderer.texture, &renderer.mesh]);
+    for file in drawn
+        .chain(scene.colliders.iter().map(|collider| &collider.file))
+        .flatten()
+    {
+        vfs.metadata(&vfs.beside(&file.span, &file.value));
     }
 }
 

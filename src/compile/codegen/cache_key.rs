@@ -60,8 +60,23 @@ pub fn emitter(plan: &Plan<'_>, emitter: &CheckedEmitter) -> u64 {
             plan.events.of(id).collect::<Vec<_>>(),
         )
     });
+    // A transform samples the user curves that it reads.
+    let has_transform = emitter
+        .stacks
+        .iter()
+        .flat_map(|stack| &stack.items)
+        .any(|item| item.engine_module.is_some());
+    let user_values = plan
+        .checked
+        .symbols
+        .user_values
+        .iter()
+        .filter(|_| has_transform);
+    let user_curves =
+        user_values.map(|value| Some(plan.curve(&value.path, value.curve.as_ref()?).words()));
     hash_of((
         emitter.version,
+        user_curves.collect::<Vec<_>>(),
         options.traced.as_ref() == Some(name),
         curves.collect::<Vec<_>>(),
         handlers.collect::<Vec<_>>(),

@@ -11,7 +11,7 @@ use crate::program::{Fingerprints, Timing, TraceSite};
 use crate::scene::{MAIN_STACKS, StackId};
 
 pub struct EmitterCode {
-    /// Runs the transform in the step before the first.
+    /// Runs the transform in the two steps before the first.
     pub before_start: Option<FusedKernel>,
     pub emitter_spawn: Option<FusedKernel>,
     pub emitter_update: FusedKernel,
@@ -64,11 +64,12 @@ impl<'a> Generator<'a> {
                 .clone()
                 .find(|item| own.timing.start > 0 && needs_earlier_step(item))
                 .map(|item| {
-                    let spec = self.spec(Entry::Once, Domain::Emitter);
+                    let spec = self.spec(Entry::EmitterSpawn, Domain::Emitter);
                     self.kernel(
                         "transform",
                         &KernelSpec {
                             items: vec![item],
+                            table: self.clock_table(emitter),
                             ignores_faults: true,
                             ..spec
                         },

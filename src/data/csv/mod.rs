@@ -20,14 +20,20 @@ fn unquoted(cell: &str) -> &str {
 }
 
 /// Blanks the lines that a table has when it is pasted from Markdown, so that rows keep their numbers.
-fn without_markdown(text: &str, warnings: &mut Vec<String>) -> String {
+fn without_markdown(text: &str, options: &ReadOptions, warnings: &mut Vec<String>) -> String {
     let mut kept = String::with_capacity(text.len());
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-        let is_rule = line.contains("---")
-            && line
-                .chars()
-                .all(|c| c.is_whitespace() || "-|:+,;".contains(c));
-        let cause = match line.trim_start().starts_with("```") {
+        let has_only_dashes = line
+            .chars()
+            .all(|c| c.is_whitespace() || "-–—|:+,;".contains(c));
+        // One or two dashes can also stand for a missing value.
+        let is_long = line.contains("---") || line.contains(['–', '—']);
+        let is_rule = has_only_dashes
+            && (is_long || number == 2 && options.missing.is_none() && line.contains('-'));
+        let cause = match ["```", "~~~"]
+            .iter()
+            .any(|fence| line.trim_start().starts_with(fence))
+        {
             true => Some("a Markdown code fence"),
             false => is_rule.then_some("a row of dashes, as in a Markdown table"),
         };
@@ -49,7 +55,7 @@ pub fn columns(
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("it is a workbook or an archive; save it as CSV".into());
     }
-    let mut text = without_markdown(&decode(bytes)?, warnings);
+    let mut text = without_markdown(&decode(bytes)?, read_options, warnings);
     let declared = text
         .lines()
         .next()

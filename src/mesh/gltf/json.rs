@@ -67,6 +67,16 @@ pub fn simplified(mut json: Value) -> Value {
     for scene in entries(&mut json, "scenes").filter(|scene| scene["nodes"].is_null()) {
         scene["nodes"] = json!([]);
     }
+    for mesh in entries(&mut json, "meshes") {
+        for attributes in entries(mesh, "primitives")
+            .filter_map(|primitive| primitive["attributes"].as_object_mut())
+        {
+            attributes.retain(|name, _| !name.starts_with('_') && !name.contains(':'));
+        }
+        if let Some(primitives) = mesh["primitives"].as_array_mut() {
+            primitives.retain(|primitive| !primitive["attributes"]["POSITION"].is_null());
+        }
+    }
     for animation in entries(&mut json, "animations") {
         if let Some(channels) = animation["channels"].as_array_mut() {
             channels.retain_mut(|channel| channel.get_mut("target").is_none_or(targets_a_node));

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::KernelWriter;
-use crate::compile::check::{BoundInput, Call, Item, Role, indices};
+use crate::compile::check::{BoundInput, Call, Item, Name, Role, indices};
 use crate::compile::wgsl::names;
 use crate::module::{Feature, Namespace, Reference, Type};
 use crate::program::AttributeId;
 
-/// The intervals into which a step is divided to find a jump.
+/// The intervals into which a step is divided to find a jump, and how many of them back the one
+/// sample before the step is. `transform.wgsl` repeats both.
 const SAMPLES: u32 = 16;
+const EARLIEST: u32 = 20;
 
 const CLOCKS: [(Namespace, &str); 7] = [
     (Namespace::System, "age"),
@@ -28,8 +30,8 @@ fn has_effects(call: &Call) -> bool {
         || call.mentions.keys().any(is_effect)
 }
 
-/// Whether `transform` should also run in the step before its emitter starts. Values that modules
-/// or the CPU compute cannot be sampled at other times, so only that tells how they are changing.
+/// Whether `transform` should also run in the steps before its emitter starts. Values that modules
+/// or the user set cannot be sampled at other times, so only that tells how they are changing.
 pub fn needs_earlier_step(transform: &Item) -> bool {
     let calls = || transform.inputs.iter().filter_map(BoundInput::call);
     let reads = || calls().flat_map(|call| &call.reads);
@@ -44,38 +46,56 @@ impl KernelWriter<'_> {
     /// Sets the inputs of `transform` at several times across the step, and last at its end.
     pub(super) fn sample_transform(&mut self, item: &Item, unit: usize) {
         let calls = || item.inputs.iter().filter_map(BoundInput::call);
-        let is_read = |(namespace, name): &(Namespace, &str)| {
-            calls().any(|call| call.reads.contains(&(*namespace, (*name).into())))
-                && self.scope.type_of(*namespace, name) == Some(Type::F32)
-        };
-        let clocks: Vec<_> = CLOCKS.into_iter().filter(is_read).collect();
+        let reads: BTreeSet<&Name> = calls().flat_map(|call| &call.reads).collect();
+        let clocks: Vec<(String, String)> = reads
+            .into_iter()
+            .filter_map(|name| self.earlier_value(name))
+            .collect();
         if clocks.is_empty() || calls().any(has_effects) {
             return self.set_inputs(item, unit);
         }
-        let variables = clocks
+        clocks
             .iter()
-            .map(|(namespace, name)| (names::attribute(*namespace, name), *name));
-        variables
-            .clone()
             .for_each(|(clock, _)| self.statement(format!("let now_{clock} = {clock};")));
-        self.statement(format!("for (var back = {SAMPLES}; back >= 0; back--) {{"));
+        self.statement(format!(
+            "for (var back = {EARLIEST}; back >= 0; back = min(back - 1, {SAMPLES})) {{"
+        ));
         self.statement(format!(
             "let ago = f32(back) / ({SAMPLES}.0 * frame.step_rate);"
         ));
-        for (clock, name) in variables {
-            let rate = if name == "loop_share" {
-                format!(" * now_{clock} * frame.step_rate / f32(loop_step + 1u)")
-            } else {
-                String::new()
-            };
-            self.statement(format!("{clock} = now_{clock} - ago{rate};"));
-        }
+        clocks
+            .iter()
+            .for_each(|(clock, earlier)| self.statement(format!("{clock} = {earlier};")));
         self.set_inputs(item, unit);
         self.statement(format!(
-            "if back > 0 {{ {}(); loop_iterations = 0u; }}",
+            "if back > 0 {{ {}(back); loop_iterations = 0u; }}",
             names::own(unit, 0, "sample")
         ));
         self.statement("}");
+    }
+
+    /// For a clock or a user curve: its variable, and WGSL for its value `ago` seconds earlier.
+    fn earlier_value(&mut self, (namespace, name): &Name) -> Option<(String, String)> {
+        let variable = names::attribute(*namespace, name);
+        let is_clock = CLOCKS.contains(&(*namespace, name))
+            && self.scope.type_of(*namespace, name) == Some(Type::F32);
+        let earlier = match (namespace, name.as_str()) {
+            (Namespace::User, _) => {
+                let value =
+                    &self.scope.symbols.user_values[self.scope.symbols.user.find(name)?.index()];
+                let curve = self.plan.curve(&value.path, value.curve.as_ref()?);
+                format!(
+                    "now_{variable} + user_curve_change({}, ago).{}",
+                    self.params.list(&curve.words()),
+                    &"xyzw"[..curve.size]
+                )
+            }
+            _ if !is_clock => return None,
+            (_, "loop_share") => format!("earlier_loop_share(now_{variable}, ago)"),
+            (_, "timeline") => "earlier_timeline(ago)".into(),
+            _ => format!("now_{variable} - ago"),
+        };
+        Some((variable, earlier))
     }
 
     /// The directions that the spawn stack writes in the emitter's space. An item that reads
