@@ -1,7 +1,10 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
-// Some of `live` is used only by the window's panels.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+// Some items are used only by the window's panels, or by the language server.
+#![cfg_attr(
+    not(all(feature = "window", feature = "lsp")),
+    allow(dead_code, unused_imports)
+)]
 
 // docs/architecture.md gives the order of these modules. Each imports only earlier ones.
 mod cli;
@@ -12,6 +15,8 @@ mod export;
 mod gpu;
 mod host;
 mod live;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod mesh;
 mod module;
 mod program;

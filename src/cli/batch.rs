@@ -67,6 +67,7 @@ impl Setup {
             .iter()
             .try_for_each(|(name, literal)| session.set(name, literal))
             .map_err(Failure::Usage)?;
+        session.catch_up()?;
         Ok(session)
     }
 }
@@ -89,7 +90,7 @@ impl Progress {
             steps -= batch;
             if self.0.elapsed().as_secs() >= 1 {
                 self.0
-                    .set_position(session.require_running()?.simulation.step.into());
+                    .set_position(session.require_running()?.simulation.step);
             }
         }
         Ok(())

@@ -6,18 +6,8 @@ use std::path::{Path, PathBuf};
 use super::{Failure, print};
 use crate::compile::{self, Options};
 use crate::live::{say, show_diagnostics};
+use crate::scene::may_be_scene;
 use crate::source::{Diagnostics, Memo, Severity, Vfs};
-
-/// Other tools' TOML files that are common in a project.
-const NOT_SCENES: [&str; 7] = [
-    "Cargo",
-    "rustfmt",
-    "clippy",
-    "deny",
-    "rust-toolchain",
-    "pyproject",
-    "taplo",
-];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,12 +23,12 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (vfs, mut scenes, mut modules) = (Vfs::on_disk(), Vec::new(), Vec::new());
     for path in &arguments.paths {
         if vfs.metadata(path).is_folder {
-            let is_scene = |path: &PathBuf| {
-                !NOT_SCENES
+            scenes.extend(
+                vfs.find(path, "toml")
                     .iter()
-                    .any(|name| path.file_stem().is_some_and(|stem| stem == *name))
-            };
-            scenes.extend(vfs.find(path, "toml").iter().cloned().filter(is_scene));
+                    .filter(|path| may_be_scene(path))
+                    .cloned(),
+            );
             modules.extend_from_slice(&vfs.find(path, "wgsl"));
         } else if path
             .extension()

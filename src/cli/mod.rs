@@ -65,6 +65,13 @@ enum Command {
     Eject(eject::Arguments),
     /// Print a JSON Schema of the scene format, for editors.
     Schema(schema::Arguments),
+    /// Run the language server for modules and scenes on standard input and output. Needs no GPU.
+    #[cfg(feature = "lsp")]
+    Lsp {
+        /// Changes nothing. Some editors always pass it.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a shell completion script.
     Completions { shell: clap_complete::Shell },
 }
@@ -143,6 +150,8 @@ fn execute(arguments: CommandLine) -> Result<(), Failure> {
         Some(Command::Schema(arguments)) => {
             print(schema::text(arguments.emitter)).map_err(Into::into)
         }
+        #[cfg(feature = "lsp")]
+        Some(Command::Lsp { .. }) => Ok(crate::compile::with_deep_stack(crate::lsp::serve)??),
         Some(Command::Completions { shell }) => completions(shell),
     }
 }

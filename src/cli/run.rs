@@ -133,7 +133,10 @@ fn headless(
             .drain(..)
             .for_each(|event| console.announce(&event));
         reply.inspect(|reply| console.print(reply));
-        match request.take().map(|request| request.command) {
+        match request
+            .take()
+            .map(|request| request.command.map(|command| *command))
+        {
             _ if console.failure.is_some() => break,
             Some(Ok(Command::Quit)) => break,
             Some(_) => continue,
@@ -155,6 +158,7 @@ fn headless(
 /// Applies saves, and takes the steps that are due.
 fn play(session: &mut Session, step_cost: &mut Duration) -> Result<(), String> {
     session.poll();
+    session.approach_goal()?;
     let (steps, started) = (session.steps_due(*step_cost), Instant::now());
     if steps > 0 {
         session.step(steps)?;

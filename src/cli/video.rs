@@ -62,7 +62,7 @@ pub enum Video {
         time: f64,
         frame_time: f64,
     },
-    Video {
+    Ffmpeg {
         ffmpeg: Encoder,
         output: AtomicFile,
     },
@@ -134,7 +134,7 @@ impl Video {
         })?;
         let input = Encoder(ffmpeg.stdin.take());
         *ffmpeg_process() = Some(ffmpeg);
-        Ok(Self::Video {
+        Ok(Self::Ffmpeg {
             ffmpeg: input,
             output,
         })
@@ -158,7 +158,7 @@ impl Video {
                     .encode_frame(image::Frame::from_parts(picture.into_rgba8(), 0, 0, delay))
                     .map_err(|error| output.failure(error))
             }
-            Self::Video { ffmpeg, output } => {
+            Self::Ffmpeg { ffmpeg, output } => {
                 let sent = ffmpeg
                     .0
                     .as_mut()
@@ -182,7 +182,7 @@ impl Video {
                 drop(encoder);
                 output
             }
-            Self::Video { mut ffmpeg, output } => {
+            Self::Ffmpeg { mut ffmpeg, output } => {
                 ffmpeg.0 = None;
                 let child = ffmpeg_process().take();
                 if !child.is_some_and(|mut child| child.wait().is_ok_and(|status| status.success()))

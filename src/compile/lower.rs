@@ -1,5 +1,6 @@
 //! Runs the phases after `check`, and puts their results together as a program.
 
+use super::plan::ValueRef;
 use crate::compile::check::Checked;
 use crate::compile::codegen::{self, EmitterCode, Generated, RendererCode, drawing_code};
 use crate::compile::describe;
@@ -7,7 +8,7 @@ use crate::compile::plan::Plan;
 use crate::compile::schedule::{self, EmitterKernels, Schedule, add_pages, check_program};
 use crate::program::{
     BufferWords, Collider, Colliders, Debugging, Emitter, Grid, KernelId, Loops, OpenTable,
-    Program, Renderer, TraceSite,
+    Program, Renderer, TraceSite, first_step_from,
 };
 use crate::scene::EmitterId;
 use crate::source::{Diagnostic, Diagnostics, Memo};
@@ -48,6 +49,7 @@ fn assemble(plan: Plan<'_>, code: &Generated, schedule: Schedule) -> Result<Prog
         shaders: checked.shaders.clone(),
         step_rate: scene.step_rate,
         loops: Loops::new(scene.looping, scene.step_rate),
+        warmup: first_step_from(scene.warmup, scene.step_rate),
         camera: scene.camera,
         scenery: scene.scenery,
         is_overlaid: options.overlaid.unwrap_or(overlay.color.is_some()),
@@ -75,6 +77,7 @@ fn assemble(plan: Plan<'_>, code: &Generated, schedule: Schedule) -> Result<Prog
         },
         user_outline: describe::user_values(checked),
         outline: describe::stacks(&plan),
+        emitter_outlines: describe::emitters(scene),
         flow: describe::flow(checked),
         system: plan.system,
         debugging: Debugging {
@@ -124,7 +127,21 @@ fn emitter(
         name: written.name.value.clone(),
         links: written.links(),
         page_of: None,
-        timing: own.timing,
+        enabled: written.enabled,
+        timeline: written.timeline,
+        user_times: written
+            .user_times
+            .iter()
+            .filter_map(|(key, name)| {
+                Some((
+                    *key,
+                    plan.value_id(
+                        None,
+                        ValueRef::User(plan.checked.symbols.user.find(&name.value)?),
+                    ),
+                ))
+            })
+            .collect(),
         record: own.record.clone(),
         layout: own.layout.clone(),
         grids: plan.grids[id].clone(),

@@ -27,7 +27,9 @@ mod wgsl;
 
 use std::path::Path;
 
-pub use self::check::{check, check_module, to_words};
+pub use self::check::{
+    AttributeTable, Checked, Domain, Events, Scope, Stack, check, check_module, to_words,
+};
 pub use self::describe::{Description, Part, describe};
 pub use self::lower::lower;
 pub use self::options::Options;

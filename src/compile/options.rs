@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::program::Curve;
+use std::sync::Arc;
+
+use crate::source::SourceFile;
 
 /// What the window and the commands change about a scene without touching its files.
 #[derive(Clone, Default, PartialEq)]
 pub struct Options {
-    /// Stack items that are switched on or off, by path.
+    /// The scene's text with unsaved edits, in place of its file's.
+    pub text: Option<Arc<SourceFile>>,
+    /// Stack items that are switched on or off, by path, to measure their cost.
     pub switches: BTreeMap<String, bool>,
     /// Inputs, by path, that count as given because they were set by hand.
     pub given: BTreeSet<String>,
@@ -19,8 +23,6 @@ pub struct Options {
     /// The events that a host program takes, by emitter and name, with the attributes that it wants
     /// of each.
     pub subscriptions: BTreeMap<(String, String), BTreeSet<String>>,
-    /// Curves that were changed by hand, by path.
-    pub curves: BTreeMap<String, Curve>,
     /// The emitter whose kernels can record what each module does.
     pub traced: Option<String>,
     /// Whether to include the kernel that samples a slice of the colliders' distance field.
@@ -40,8 +42,7 @@ pub struct Options {
 impl Options {
     /// Whether the two differ only in what can be inspected.
     pub fn simulates_like(&self, other: &Self) -> bool {
-        (&self.switches, &self.given, &self.curves)
-            == (&other.switches, &other.given, &other.curves)
+        (&self.switches, &self.given) == (&other.switches, &other.given)
     }
 }
 

@@ -72,7 +72,7 @@ impl Effect {
                 "a camera needs a position apart from its target, and a field of view from 1 to 170 degrees".into(),
             ));
         }
-        self.supply_again()?;
+        self.warm_up()?;
         let orbit =
             match camera
                 .map(|camera| camera.0)

@@ -97,6 +97,12 @@ impl Effect {
         self.session.require_running().map_err(Error)
     }
 
+    /// The warm-up waits for the first use, so that it sees the values and tables that are set before.
+    pub(super) fn warm_up(&mut self) -> Result<(), Error> {
+        self.supply_again()?;
+        self.session.catch_up().map_err(Error)
+    }
+
     /// The number of steps per second.
     pub fn step_rate(&self) -> f64 {
         self.session
@@ -112,7 +118,7 @@ impl Effect {
 
     /// Submits steps. It waits for the GPU only while events are [listened to](Self::listen).
     pub fn step(&mut self, steps: u32) -> Result<(), Error> {
-        self.supply_again()?;
+        self.warm_up()?;
         if self.session.fault().is_some() {
             return self.session.step(steps).map_err(Error);
         }
@@ -251,6 +257,7 @@ impl Effect {
         self.session
             .store_on_demand(&[attribute.into()])
             .map_err(Error)?;
+        self.warm_up()?;
         self.column(emitter, attribute)
     }
 
@@ -324,7 +331,7 @@ impl Effect {
 
     /// The GPU location of an emitter's count of living particles, as one `u32`.
     pub fn count_lane(&mut self, emitter: &str) -> Result<Lane, Error> {
-        let (index, _) = self.column(emitter, "id")?;
+        let (index, _) = self.stored(emitter, "id")?;
         if self.running()?.simulation.program().is_paged(index) {
             return Ok(Lane {
                 buffer: self.gather(index, (emitter.into(), None), None)?,

@@ -81,13 +81,7 @@ impl Ablation {
             let enabled: Vec<_> = stack
                 .items
                 .iter()
-                .filter(|item| {
-                    *self
-                        .options
-                        .switches
-                        .get(&item.path)
-                        .unwrap_or(&item.enabled_in_file)
-                })
+                .filter(|item| item.enabled_in_file)
                 .collect();
             if enabled.len() < 2
                 || !program

@@ -3,7 +3,8 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use super::builder::{Builder, Outcome};
+use super::builder::{Builder, Outcome, Trigger};
+use super::draft::Draft;
 use super::watcher::{SEES_CLOSES, Watcher};
 use crate::compile::{Options, STACK_BYTES};
 use crate::gpu::Gpu;
@@ -21,7 +22,7 @@ const POLL: Duration = Duration::from_millis(500);
 
 enum Message {
     File(notify::Event),
-    Options(Options),
+    Build(Options, Option<Draft>, Trigger),
     Device(Gpu),
     Quit,
 }
@@ -29,7 +30,7 @@ enum Message {
 pub struct Background {
     messages: Sender<Message>,
     outcomes: Receiver<Outcome>,
-    /// The number of option changes that were sent and not yet answered.
+    /// The number of requests that were sent and not yet answered.
     pending_options: usize,
     thread: Option<std::thread::JoinHandle<()>>,
 }
@@ -63,10 +64,9 @@ impl Background {
         })
     }
 
-    /// Requests a build with new options.
-    pub fn edit(&mut self, options: Options) {
+    pub fn request(&mut self, options: Options, draft: Option<Draft>, trigger: Trigger) {
         self.pending_options += 1;
-        _ = self.messages.send(Message::Options(options));
+        _ = self.messages.send(Message::Build(options, draft, trigger));
     }
 
     /// Rebuilds on another device and waits. Also returns the outcomes that were still pending.
@@ -87,7 +87,7 @@ impl Background {
         } else {
             self.outcomes.try_recv().ok()
         }?;
-        self.pending_options -= usize::from(outcome.saved_at.is_none());
+        self.pending_options -= usize::from(outcome.trigger != Trigger::Watcher);
         Some(outcome)
     }
 
@@ -139,7 +139,11 @@ impl Worker {
         for attempt in 1.. {
             let started = Instant::now();
             let (outcome, vfs) = self.builder.attempt(saved_at);
-            let (options, moves) = (self.builder.options.clone(), self.builder.moves);
+            let (options, draft, moves) = (
+                self.builder.options.clone(),
+                self.builder.draft.clone(),
+                self.builder.moves,
+            );
             self.watcher.follow(&vfs);
             let loses_something = outcome
                 .build
@@ -161,7 +165,11 @@ impl Worker {
             // A save that lost the device must not be tried on the next one.
             let suits_device = moves == self.builder.moves || outcome.build.is_none();
             let is_current = !vfs.is_stale() || attempt > 2 && self.watcher.has_endless_writer();
-            if is_current && options == self.builder.options && suits_device {
+            if is_current
+                && options == self.builder.options
+                && draft == self.builder.draft
+                && suits_device
+            {
                 let is_news = !vfs.same_contents(&self.builder.vfs);
                 self.builder.accept(&outcome, vfs);
                 if is_news {
@@ -183,8 +191,11 @@ impl Worker {
             {
                 Ok(Message::File(event)) if self.watcher.note(&event) => return Some(true),
                 Ok(Message::File(_)) => {}
-                Ok(Message::Options(options)) => {
-                    let outcome = self.builder.apply(options);
+                Ok(Message::Build(options, draft, trigger)) => {
+                    let outcome = self.builder.apply(options, draft, trigger);
+                    if trigger != Trigger::Options {
+                        self.watcher.follow(&self.builder.vfs);
+                    }
                     (self.deliver)(outcome);
                 }
                 Ok(Message::Device(gpu)) => {

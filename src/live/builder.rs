@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Phases;
+use super::draft::Draft;
 use crate::compile::{self, Options};
 use crate::gpu::Gpu;
 use crate::render::Pipelines;
@@ -21,6 +22,8 @@ pub struct Build {
     pub phases: Phases,
     /// The files that it was built from.
     pub vfs: Arc<Vfs>,
+    /// The unsaved edits that it has. `None` also if they clashed with a change on the disk.
+    pub draft: Option<Draft>,
 }
 
 impl Build {
@@ -38,17 +41,29 @@ impl Build {
     }
 }
 
+/// Why a version was built.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trigger {
+    /// The watcher noticed a change. The others are the session's requests.
+    Watcher,
+    Options,
+    Edit,
+    /// The session knows that the files have changed.
+    Refresh,
+}
+
 pub struct Outcome {
     pub build: Option<Build>,
     pub diagnostics: Diagnostics,
-    /// When the save that caused it was noticed. `None` if the files did not change, only the
-    /// options.
-    pub saved_at: Option<Instant>,
+    pub trigger: Trigger,
+    /// When the change was noticed.
+    pub started: Instant,
 }
 
 pub struct Builder {
     pub scene: PathBuf,
     pub options: Options,
+    pub draft: Option<Draft>,
     /// The files of the last accepted attempt, and of the last attempt without errors.
     pub vfs: Arc<Vfs>,
     good_vfs: Option<Arc<Vfs>>,
@@ -64,6 +79,7 @@ impl Builder {
             scene,
             options,
             vfs: Arc::new(Vfs::on_disk()),
+            draft: None,
             good_vfs: None,
             gpu: gpu.clone(),
             memo: Memo::default(),
@@ -73,11 +89,12 @@ impl Builder {
 
     /// Builds from the disk as it is now. The files are not remembered until the attempt is
     /// accepted.
-    pub fn attempt(&self, saved_at: Instant) -> (Outcome, Arc<Vfs>) {
+    pub fn attempt(&self, started: Instant) -> (Outcome, Arc<Vfs>) {
         let vfs = Arc::new(Vfs::on_disk());
         (
             Outcome {
-                saved_at: Some(saved_at),
+                trigger: Trigger::Watcher,
+                started,
                 ..self.build(&vfs)
             },
             vfs,
@@ -87,22 +104,43 @@ impl Builder {
     pub fn accept(&mut self, outcome: &Outcome, vfs: Arc<Vfs>) {
         if let Some(build) = &outcome.build {
             self.options.stored = build.stored();
+            self.draft.clone_from(&build.draft);
             self.good_vfs = Some(vfs.clone());
         }
         self.vfs = vfs;
     }
 
-    /// Builds the same files with other options. If those files have errors, it also builds the
-    /// last good ones.
-    pub fn apply(&mut self, options: Options) -> Outcome {
+    /// Builds what the session asks for. If the files have errors, it also builds the last good
+    /// ones. An edit that does not build with those either is forgotten.
+    pub fn apply(&mut self, options: Options, draft: Option<Draft>, trigger: Trigger) -> Outcome {
         self.options = Options {
             stored: std::mem::take(&mut self.options.stored),
             ..options
         };
-        let mut outcome = self.build(&self.vfs);
-        self.accept(&outcome, self.vfs.clone());
-        if let Some(good_vfs) = self.good_vfs.as_ref().filter(|_| outcome.build.is_none()) {
-            outcome.build = self.build(good_vfs).build;
+        let earlier_draft = std::mem::replace(&mut self.draft, draft);
+        let vfs = if trigger == Trigger::Refresh {
+            Arc::new(Vfs::on_disk())
+        } else {
+            self.vfs.clone()
+        };
+        let mut outcome = Outcome {
+            trigger,
+            ..self.build(&vfs)
+        };
+        self.accept(&outcome, vfs);
+        if let Some(good_vfs) = self
+            .good_vfs
+            .as_ref()
+            .filter(|_| outcome.build.is_none() && trigger != Trigger::Refresh)
+        {
+            let fallback = self.build(good_vfs);
+            if fallback.build.is_none() {
+                outcome.diagnostics = fallback.diagnostics;
+            }
+            outcome.build = fallback.build;
+        }
+        if outcome.build.is_none() && trigger == Trigger::Edit {
+            self.draft = earlier_draft;
         }
         outcome
     }
@@ -114,26 +152,54 @@ impl Builder {
         self.build(self.good_vfs.as_ref().unwrap_or(&self.vfs))
     }
 
-    /// A panic in the compiler, or in naga, becomes an error, so that the session goes on.
+    /// The unsaved edits are merged into the scene's file. If that breaks a file which has changed
+    /// meanwhile, the file is built alone.
     pub fn build(&self, vfs: &Arc<Vfs>) -> Outcome {
-        std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(vfs))).unwrap_or_else(|_| {
-            let mut diagnostics = Diagnostics::default();
-            diagnostics.error(
-                &SourceFile::empty(&self.scene).span(0..0),
-                "the compiler failed on these files, which is a bug in Plunge",
-            );
-            Outcome {
-                build: None,
-                diagnostics,
-                saved_at: None,
+        if let Some(draft) = self.draft.as_ref().filter(|draft| draft.is_changed())
+            && let Some(merged) = vfs
+                .text(&self.scene)
+                .ok()
+                .and_then(|disk| draft.rebased(&disk))
+        {
+            let is_same_file = merged.base == draft.base;
+            let outcome = self.build_draft(vfs, Some(merged));
+            if outcome.build.is_some() || is_same_file {
+                return outcome;
             }
-        })
+        }
+        self.build_draft(vfs, None)
     }
 
-    fn try_build(&self, vfs: &Arc<Vfs>) -> Outcome {
+    /// A panic in the compiler, or in naga, becomes an error, so that the session goes on.
+    fn build_draft(&self, vfs: &Arc<Vfs>, draft: Option<Draft>) -> Outcome {
+        std::panic::catch_unwind(AssertUnwindSafe(|| self.try_build(vfs, draft))).unwrap_or_else(
+            |_| {
+                let mut diagnostics = Diagnostics::default();
+                diagnostics.error(
+                    &SourceFile::empty(&self.scene).span(0..0),
+                    "the compiler failed on these files, which is a bug in Plunge",
+                );
+                Outcome {
+                    build: None,
+                    diagnostics,
+                    trigger: Trigger::Options,
+                    started: Instant::now(),
+                }
+            },
+        )
+    }
+
+    fn try_build(&self, vfs: &Arc<Vfs>, draft: Option<Draft>) -> Outcome {
+        let text = draft
+            .as_ref()
+            .map(|draft| draft.text.clone())
+            .or(self.options.text.clone());
+        let options = Options {
+            text,
+            ..self.options.clone()
+        };
         let started = Instant::now();
-        let (program, mut diagnostics) =
-            compile::compile(&self.scene, &self.options, vfs, &self.memo);
+        let (program, mut diagnostics) = compile::compile(&self.scene, &options, vfs, &self.memo);
         let compiling = started.elapsed().as_secs_f64() * 1e3;
         let build = program.and_then(|program| {
             let pipelines =
@@ -149,15 +215,17 @@ impl Builder {
             Some(Build {
                 executable,
                 pipelines,
-                options: self.options.clone(),
+                options,
                 phases,
                 vfs: vfs.clone(),
+                draft,
             })
         });
         Outcome {
             build,
             diagnostics,
-            saved_at: None,
+            trigger: Trigger::Options,
+            started,
         }
     }
 }

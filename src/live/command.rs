@@ -1,17 +1,17 @@
-//! The requests of `--stdio`, one JSON line each.
+//! The commands of `--stdio`.
 
-use std::io::BufRead;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::Request;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::osc::OscCounts;
+use super::toml_values::from_json;
 use super::{Osc, Session};
-use crate::scene::Literal;
+use crate::scene::{Edit, Literal, Place};
 use crate::sim::Report;
 use crate::source::did_you_mean;
 
@@ -35,6 +35,57 @@ pub enum Command {
     Set {
         name: String,
         value: Value,
+        #[serde(default)]
+        replay: bool,
+    },
+    Add {
+        stack: String,
+        module: Option<String>,
+        wgsl: Option<String>,
+        name: Option<String>,
+        before: Option<String>,
+        after: Option<String>,
+        inputs: Option<Map<String, Value>>,
+    },
+    Move {
+        item: String,
+        before: Option<String>,
+        after: Option<String>,
+    },
+    Remove {
+        item: String,
+    },
+    Duplicate {
+        item: String,
+    },
+    Edit {
+        item: String,
+        keys: Map<String, Value>,
+    },
+    AddEmitter {
+        name: String,
+        template: Option<String>,
+    },
+    AddRenderer {
+        emitter: String,
+        r#type: String,
+    },
+    AddCollider {
+        shape: String,
+    },
+    Undo,
+    Redo,
+    Save,
+    Solo {
+        item: String,
+        on: Option<bool>,
+    },
+    Mute {
+        item: String,
+        on: Option<bool>,
+    },
+    Preview {
+        steps: Option<[u64; 2]>,
     },
     Screenshot {
         file: PathBuf,
@@ -46,6 +97,95 @@ pub enum Command {
     Quit,
 }
 
+/// `before` or `after` names an item of `stack`, alone or by its path.
+fn place(stack: &str, before: Option<&str>, after: Option<&str>) -> Result<Option<Place>, String> {
+    let name = |item: &str| {
+        item.strip_prefix(&format!("{stack}/"))
+            .unwrap_or(item)
+            .to_owned()
+    };
+    match (before, after) {
+        (Some(_), Some(_)) => Err("give `before` or `after`, not both".into()),
+        _ => Ok(before
+            .map(name)
+            .map(Place::Before)
+            .or(after.map(name).map(Place::After))),
+    }
+}
+
+fn toml(key: &str, value: &Value) -> Result<String, String> {
+    from_json(value).ok_or_else(|| format!("`{key}` has a value that TOML cannot hold"))
+}
+
+impl Command {
+    /// The edits of the scene's text that it stands for.
+    fn edits(&self) -> Result<Vec<Edit>, String> {
+        Ok(vec![match self {
+            Self::Add {
+                stack,
+                module,
+                wgsl,
+                name,
+                before,
+                after,
+                inputs,
+            } => {
+                let own = [("name", name), ("module", module), ("wgsl", wgsl)];
+                let own = own
+                    .into_iter()
+                    .filter_map(|(key, text)| Some((key.to_owned(), json!(text.as_ref()?))));
+                let keys = own
+                    .chain(inputs.clone().unwrap_or_default())
+                    .map(|(key, value)| Ok((key.clone(), toml(&key, &value)?)));
+                Edit::AddItem {
+                    stack: stack.clone(),
+                    keys: keys.collect::<Result<_, String>>()?,
+                    place: place(stack, before.as_deref(), after.as_deref())?,
+                }
+            }
+            Self::Move {
+                item,
+                before,
+                after,
+            } => {
+                let stack = item.rsplit_once('/').map_or("", |(stack, _)| stack);
+                let place = place(stack, before.as_deref(), after.as_deref())?;
+                Edit::Move {
+                    item: item.clone(),
+                    place: place.ok_or("`move` needs `before` or `after`")?,
+                }
+            }
+            Self::Remove { item } => Edit::Remove { part: item.clone() },
+            Self::Duplicate { item } => Edit::Duplicate { part: item.clone() },
+            Self::AddEmitter { name, template } => Edit::AddEmitter {
+                name: name.clone(),
+                template: template.clone(),
+            },
+            Self::AddRenderer { emitter, r#type } => Edit::AddRenderer {
+                emitter: emitter.clone(),
+                kind: r#type.clone(),
+            },
+            Self::AddCollider { shape } => Edit::AddCollider {
+                shape: shape.clone(),
+            },
+            Self::Edit { item, keys } => {
+                let set = |(key, value): (&String, &Value)| {
+                    Ok(Edit::set(
+                        item,
+                        key,
+                        (!value.is_null()).then(|| toml(key, value)).transpose()?,
+                    ))
+                };
+                // The item is found by its name, so that changes last.
+                let (name, others): (Vec<_>, Vec<_>) =
+                    keys.iter().partition(|(key, _)| *key == "name");
+                return others.into_iter().chain(name).map(set).collect();
+            }
+            _ => return Ok(Vec::new()),
+        }])
+    }
+}
+
 #[derive(Serialize)]
 struct State<'a> {
     #[serde(flatten)]
@@ -54,118 +194,25 @@ struct State<'a> {
     osc: Option<OscCounts>,
 }
 
-pub struct Request {
-    /// Echoed in the reply.
-    name: Value,
-    pub command: Result<Command, String>,
-    warning: Option<String>,
-    /// Set once the next request has been read, if that is `quit`.
-    precedes_quit: Arc<AtomicBool>,
-}
-
-/// Reads standard input on its own thread. Delivers each line, and then `None`.
-pub fn read_requests(deliver: impl Fn(Option<Request>) + Send + 'static) {
-    std::thread::spawn(move || {
-        let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
-        let mut last = Arc::new(AtomicBool::new(false));
-        for request in lines
-            .filter(|line| !line.trim_ascii().is_empty())
-            .map(|line| Request::parse(&line))
-        {
-            last.store(
-                matches!(request.command, Ok(Command::Quit)),
-                Ordering::Relaxed,
-            );
-            last = request.precedes_quit.clone();
-            deliver(Some(request));
-        }
-        deliver(None);
-    });
-}
-
-/// A warning about the keys of a request that are not in the command as it was understood.
-fn unknown_keys(request: &Value, understood: &Value) -> Option<String> {
-    let (given, known) = (request.as_object()?, understood.as_object()?);
-    let warn = |key: &String| {
-        format!(
-            "the unknown key `{key}` is ignored{}",
-            did_you_mean(key, known.keys().map(String::as_str))
-        )
-    };
-    let warnings: Vec<String> = given
-        .keys()
-        .filter(|key| !known.contains_key(*key))
-        .map(warn)
-        .collect();
-    (!warnings.is_empty()).then(|| warnings.join("\n"))
-}
-
-impl Request {
-    fn parse(line: &[u8]) -> Self {
-        let (request, command) = match serde_json::from_slice::<Value>(line) {
-            Ok(request) if request["cmd"].is_string() => {
-                let command = Command::deserialize(&request).map_err(|error| error.to_string());
-                (request, command)
-            }
-            Ok(_) => (
-                Value::Null,
-                Err("a request is an object with a `cmd`".into()),
-            ),
-            Err(error) => (Value::Null, Err(format!("this line is not JSON: {error}"))),
-        };
-        let warning = command
-            .as_ref()
-            .ok()
-            .and_then(|command| unknown_keys(&request, &json!(command)));
-        Self {
-            name: request["cmd"].clone(),
-            command,
-            warning,
-            precedes_quit: Arc::default(),
-        }
-    }
-
-    /// The reply if the device was lost during the request.
-    pub fn lost(&self) -> String {
-        self.reply(Err::<(), _>("the GPU was lost meanwhile; ask again".into()))
-    }
-
-    /// The reply line for this request.
-    pub fn reply(&self, result: Result<impl Serialize, String>) -> String {
-        #[derive(Serialize)]
-        struct Reply<'a, T> {
-            reply: &'a Value,
-            #[serde(flatten)]
-            body: T,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            warning: Option<&'a str>,
-        }
-        let (reply, warning) = (&self.name, self.warning.as_deref());
-        let line = result.and_then(|body| {
-            serde_json::to_string(&Reply {
-                reply,
-                body,
-                warning,
-            })
-            .map_err(|error| error.to_string())
-        });
-        line.unwrap_or_else(|error| {
-            json!(Reply {
-                reply,
-                body: json!({"error": error}),
-                warning
-            })
-            .to_string()
-        })
-    }
-}
-
 impl Session {
     /// Carries out a request and returns its reply. Quitting is up to the caller.
     pub fn serve(&mut self, request: &Request) -> String {
         self.poll();
         self.await_options();
-        let result = match &request.command {
+        self.announce_refusal();
+        self.editing.end_gesture();
+        let started = Instant::now();
+        let is_cancelled =
+            || request.precedes_quit.load(Ordering::Relaxed) && started.elapsed() > SEEK_PATIENCE;
+        // A request that starts the run again need not wait for a replay.
+        if !matches!(
+            request.command.as_deref(),
+            Ok(Command::Quit | Command::Restart | Command::Set { replay: true, .. })
+        ) && let Err(why) = self.catch_up_unless(is_cancelled)
+        {
+            return request.reply(Err::<(), _>(why));
+        }
+        let result = match request.command.as_deref() {
             Ok(Command::State { attributes }) => {
                 let ready = self.prepare_report(attributes.as_deref());
                 let osc = self.osc.as_ref().map(Osc::counts);
@@ -177,16 +224,32 @@ impl Session {
                 return request.reply(state.map(|state| State { state, osc }));
             }
             Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
-            Ok(Command::Seek { step }) => {
-                let started = Instant::now();
-                self.seek_unless(*step, || {
-                    request.precedes_quit.load(Ordering::Relaxed)
-                        && started.elapsed() > SEEK_PATIENCE
-                })
-            }
-            Ok(Command::Set { name, value }) => Literal::from_json(value)
+            Ok(Command::Seek { step }) => self.seek_unless(*step, is_cancelled),
+            Ok(Command::Set {
+                name,
+                value,
+                replay,
+            }) => Literal::from_json(value)
                 .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
-                .and_then(|literal| self.set(name, &literal)),
+                .and_then(|literal| self.change(name, &literal, *replay)),
+            Ok(Command::Undo) => {
+                self.undo();
+                self.await_edits()
+            }
+            Ok(Command::Redo) => {
+                self.redo();
+                self.await_edits()
+            }
+            Ok(Command::Save) => self.save(None),
+            Ok(Command::Solo { item, on }) => self.solo(item, on.unwrap_or(true)),
+            Ok(Command::Mute { item, on }) => self.mute(item, on.unwrap_or(true)),
+            Ok(Command::Preview {
+                steps: Some([start, end]),
+            }) if start >= end => Err("`steps` is `[first, last]`, the lower first".into()),
+            Ok(Command::Preview { steps }) => {
+                self.preview = steps.map(|[start, end]| start..end);
+                Ok(())
+            }
             Ok(Command::Screenshot { file, size }) => {
                 self.save_image(file, size.unwrap_or(PICTURE_SIZE), None)
             }
@@ -195,9 +258,14 @@ impl Session {
                 Ok(())
             }
             Ok(Command::Restart) => self.restart(),
-            Ok(Command::Quit) => Ok(()),
+            Ok(Command::Quit) => return request.reply(Ok(self.position())),
+            Ok(edit) => edit.edits().and_then(|edits| {
+                self.edit(edits);
+                self.await_edits()
+            }),
             Err(error) => Err(error.clone()),
         };
+        let result = result.and_then(|()| self.catch_up_unless(is_cancelled));
         request.reply(result.map(|()| self.position()))
     }
 

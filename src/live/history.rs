@@ -11,6 +11,9 @@ use crate::sim::{Simulation, Viewpoint};
 
 const MAX_CHANGES: usize = 200_000;
 
+/// The words of the values that are set by hand, by path.
+pub type Overrides = BTreeMap<String, Vec<u32>>;
+
 #[derive(Clone)]
 pub enum Change {
     /// Sets a value by its path. `None` restores the value in the file.
@@ -26,7 +29,7 @@ impl Change {
             None
         }
     }
-    fn apply_to(&self, overrides: &mut BTreeMap<String, Vec<u32>>) {
+    fn apply_to(&self, overrides: &mut Overrides) {
         match self {
             Self::Value(path, Some(words)) => drop(overrides.insert(path.clone(), words.clone())),
             Self::Value(path, None) => drop(overrides.remove(path)),
@@ -42,7 +45,7 @@ pub struct History {
     /// The number of changes that are applied. After a seek backwards, the rest are in the future.
     applied: usize,
     /// The values that are set by hand now.
-    pub overrides: BTreeMap<String, Vec<u32>>,
+    pub overrides: Overrides,
 }
 
 impl History {
@@ -56,6 +59,22 @@ impl History {
             .collect();
         self.changes.push((step, change));
         self.changes.extend(kept);
+    }
+
+    /// Replaces every change of a value by one before the first step. The run must start again.
+    pub fn hold_from_start(&mut self, path: &str, words: Option<Vec<u32>>) {
+        self.changes
+            .retain(|(_, change)| change.path() != Some(path));
+        self.changes
+            .insert(0, (0, Change::Value(path.into(), words)));
+        self.go_to(0);
+    }
+
+    /// Whether a value was set after the start.
+    pub fn has_later_values(&self) -> bool {
+        self.changes
+            .iter()
+            .any(|(step, change)| *step > 0 && change.path().is_some())
     }
 
     /// Bounds the memory of a long run: of the older half, only each value's last change is kept.
@@ -91,7 +110,7 @@ impl History {
     }
 
     /// The values that are set by hand, also those that were set at a later step.
-    pub fn latest(&self) -> BTreeMap<String, Vec<u32>> {
+    pub fn latest(&self) -> Overrides {
         let mut latest = self.overrides.clone();
         self.changes[self.applied..]
             .iter()
@@ -107,6 +126,10 @@ impl History {
             .get(self.applied)
             .filter(|(step, _)| *step <= simulation.step)
         {
+            // The camera has no part in the warm-up, which is over before the first frame.
+            if change.path().is_none() && simulation.warmup_left() > 0 {
+                break;
+            }
             self.applied += 1;
             match change {
                 Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(viewpoint.clone()),

@@ -21,7 +21,7 @@ impl Session {
     pub fn watch(&mut self, who: &'static str, attributes: impl IntoIterator<Item = String>) {
         self.watchers.insert(who, attributes.into_iter().collect());
         let watched = self.watchers.values().flatten().cloned().collect();
-        self.edit(|options| options.watched = watched);
+        self.change_options(|options| options.watched = watched);
     }
 
     /// Starts storing those of the attributes that are stored only on demand, and waits for that.
@@ -55,7 +55,7 @@ impl Session {
     /// for the rebuild.
     pub fn subscribe(&mut self, emitter: &str, event: &str, attributes: Option<&[&str]>) {
         let key = (emitter.to_owned(), event.to_owned());
-        self.edit(|options| match attributes {
+        self.change_options(|options| match attributes {
             Some(attributes) => drop(
                 options
                     .subscriptions
@@ -72,7 +72,7 @@ impl Session {
 
     /// Evaluates a condition for every particle, as the attribute `name`.
     pub fn probe(&mut self, name: &str, condition: Option<&str>) {
-        self.edit(|options| match condition {
+        self.change_options(|options| match condition {
             Some(condition) => drop(options.probes.insert(name.into(), condition.into())),
             None => drop(options.probes.remove(name)),
         });
@@ -98,11 +98,11 @@ impl Session {
             FILTER,
             (overlay.filter != in_file.filter).then_some(&overlay.filter),
         );
-        self.edit(|options| {
+        self.change_options(|options| {
             options.has_sdf_slice = overlay.distance.is_some() && in_file.distance.is_none()
         });
         let is_colored = overlay.color.is_some();
-        self.edit(|options| {
+        self.change_options(|options| {
             options.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored)
         });
         self.overlay = overlay;
@@ -124,7 +124,7 @@ impl Session {
             .selected()
             .filter(|_| is_tracing)
             .map(|selected| selected.emitter.clone());
-        self.edit(|options| options.traced = traced);
+        self.change_options(|options| options.traced = traced);
     }
 
     /// What the last step did to the selected particle. This waits for the GPU.
@@ -139,6 +139,7 @@ impl Session {
 
     /// The scene's camera, or else one that frames the particles. This waits for the GPU.
     pub fn framing(&mut self, size: [u32; 2]) -> Result<Orbit, String> {
+        self.catch_up()?;
         let running = self.require_running()?;
         let camera = running.simulation.program().camera;
         let mut orbit = Orbit::from(camera.unwrap_or_default());

@@ -20,13 +20,29 @@ pub struct Clock {
     last_tick: Option<Instant>,
     steps_owed: f64,
     pub stopped_by_fault: bool,
-    /// The step that the playhead has been dragged to, until it is reached.
+    /// The step that a scrub or a replay is on its way to.
     pub goal: Option<u64>,
+    pub is_replaying: bool,
+}
+
+impl Clock {
+    pub fn replay_to(&mut self, step: u64) {
+        (self.goal, self.is_replaying) = (Some(step), true);
+    }
+
+    pub fn forget_goal(&mut self) {
+        (self.goal, self.is_replaying) = (None, false);
+    }
 }
 
 impl Session {
-    /// Takes steps and waits for them. A fault ends them early.
+    /// Takes steps, after what is left of the warm-up, and waits for them. A fault ends them early.
     pub fn step(&mut self, steps: u32) -> Result<(), String> {
+        let warmup = self.require_running()?.simulation.warmup_left();
+        self.submit_and_wait(warmup + u64::from(steps))
+    }
+
+    fn submit_and_wait(&mut self, steps: u64) -> Result<(), String> {
         if let Some(fault) = &self.require_running()?.simulation.fault {
             return Err(format!(
                 "the run has stopped: {fault}. Mend the file, or restart"
@@ -34,7 +50,7 @@ impl Session {
         }
         let mut left = steps;
         loop {
-            let batch = left.min(STEPS_IN_FLIGHT);
+            let batch = left.min(STEPS_IN_FLIGHT.into());
             (0..batch).for_each(|_| self.submit_step(None));
             left -= batch;
             self.require_running()?.simulation.sync()?;
@@ -72,7 +88,7 @@ impl Session {
             return false;
         };
         self.clock.stopped_by_fault |= std::mem::take(&mut self.playing);
-        self.clock.goal = None;
+        self.clock.forget_goal();
         self.rewind.forget_from(fault.step);
         self.events.push(Event::Fault(fault));
         true
@@ -106,26 +122,40 @@ impl Session {
         step: u64,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<(), String> {
+        match self.advance_toward(step, LONGEST_FRAME, is_cancelled)? {
+            true => Ok(()),
+            false => Err(format!("interrupted at step {}", self.steps_taken())),
+        }
+    }
+
+    /// Returns whether it got to the step, or to a fault. `must_stop` is asked about once in each
+    /// `interval`.
+    pub(super) fn advance_toward(
+        &mut self,
+        step: u64,
+        interval: Duration,
+        must_stop: impl Fn() -> bool,
+    ) -> Result<bool, String> {
         let (mut left, mut batch) = (self.jump_toward(step)?, 1);
         while left > 0 {
-            if is_cancelled() {
-                return Err(format!("interrupted at step {}", self.steps_taken()));
-            }
             let (steps, started) = (left.min(batch.into()), Instant::now());
-            self.step(steps as u32)?;
+            self.submit_and_wait(steps)?;
             left = if self.fault().is_some() {
                 0
             } else {
                 left - steps
             };
-            batch = ((LONGEST_FRAME.div_duration_f64(started.elapsed()) * steps as f64) as u32)
+            batch = ((interval.div_duration_f64(started.elapsed()) * steps as f64) as u32)
                 .clamp(1, STEPS_IN_FLIGHT);
+            if must_stop() {
+                break;
+            }
         }
-        Ok(())
+        Ok(left == 0)
     }
 
     /// Jumps to the latest known state at or before `step`, and returns the number of steps left.
-    fn jump_toward(&mut self, step: u64) -> Result<u64, String> {
+    pub(super) fn jump_toward(&mut self, step: u64) -> Result<u64, String> {
         let running = self.require_running()?;
         let (now, build) = (running.simulation.step, running.build.clone());
         match self
@@ -181,42 +211,7 @@ impl Session {
             return Ok(0);
         };
         self.history.catch_up(simulation);
-        Ok(step - simulation.step)
-    }
-
-    /// Pauses, and sets a step as the goal. `approach_goal` moves toward it.
-    pub fn scrub(&mut self, step: u64) {
-        (self.playing, self.clock.goal) = (false, Some(step));
-    }
-
-    pub fn goal(&self) -> Option<u64> {
-        self.clock.goal
-    }
-
-    /// Takes as many steps toward the goal as fit in a frame, given the cost of one step.
-    pub fn approach_goal(&mut self, step_cost: Duration) -> Result<(), String> {
-        let Some(goal) = self.clock.goal.take().filter(|_| !self.playing) else {
-            return Ok(());
-        };
-        let left = self.jump_toward(goal)?;
-        let steps = left.min(
-            ((3 * FRAME_BUDGET).div_duration_f64(step_cost) as u32)
-                .clamp(1, STEPS_IN_FLIGHT)
-                .into(),
-        );
-        self.clock.goal = (steps < left && self.fault().is_none()).then_some(goal);
-        (0..steps).for_each(|_| self.submit_step(None));
-        Ok(())
-    }
-
-    /// Rewinds to just before an earlier step, and sets the current step as the goal.
-    pub fn replay_from(&mut self, step: u64) -> Result<(), String> {
-        let now = self.require_running()?.simulation.step;
-        self.jump_toward(step.min(now))?;
-        // Drop later checkpoints, or the replay would jump straight to them.
-        self.rewind.forget_from(step + 1);
-        self.scrub(now);
-        Ok(())
+        Ok((step - simulation.step).saturating_add(simulation.warmup_left()))
     }
 
     /// Starts again. Values that were set by hand stay.
@@ -224,7 +219,8 @@ impl Session {
         let (build, mut history) = (self.require_running()?.build.clone(), self.history.clone());
         history.start_over();
         self.rewind.forget_from(0);
-        self.clock.goal = None;
+        self.rewind.is_spliced = false;
+        self.clock.forget_goal();
         self.playing |= std::mem::take(&mut self.clock.stopped_by_fault);
         self.start(build, history, false).map(drop)
     }
@@ -243,11 +239,9 @@ impl Session {
 
     /// The number of steps needed to keep up with real time, limited by the cost of one step.
     pub fn steps_due(&mut self, step_cost: Duration) -> u32 {
-        let Some(running) = self
-            .running
-            .as_ref()
-            .filter(|running| self.playing && running.simulation.fault.is_none())
-        else {
+        let Some(running) = self.running.as_ref().filter(|running| {
+            self.playing && running.simulation.fault.is_none() && !self.is_catching_up()
+        }) else {
             self.clock.last_tick = None;
             return 0;
         };
@@ -259,6 +253,14 @@ impl Session {
         let owed =
             self.clock.steps_owed + elapsed.as_secs_f64() * running.simulation.program().step_rate;
         self.clock.steps_owed = owed.fract();
-        (owed as u32).min((FRAME_BUDGET.div_duration_f64(step_cost) as u32).max(1))
+        let in_preview = self.preview.as_ref().map_or(u64::MAX, |range| {
+            range.end.saturating_sub(running.simulation.step)
+        });
+        if self.clock.is_replaying {
+            return 0;
+        }
+        (owed as u64)
+            .min(in_preview)
+            .min((FRAME_BUDGET.div_duration_f64(step_cost) as u64).max(1)) as u32
     }
 }

@@ -27,6 +27,9 @@ impl Session {
             .is_some_and(|last| last.elapsed() < REPEAT_WINDOW);
         (self.gpu, self.running) = (gpu.clone(), None);
         self.rewind.forget_from(0);
+        if self.editing.is_busy() {
+            self.refuse_edit(lost.clone());
+        }
         self.history.go_to(0);
         self.playing &= !is_repeated;
         let notice = match gpu.unless_lost(|| self.resume(if is_repeated { 0 } else { step })) {

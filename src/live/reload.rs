@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use super::builder::{Build, Outcome};
+use super::builder::{Build, Outcome, Trigger};
 use super::history::History;
 use super::renames::{Dropped, Renames};
 use super::{Event, OnReload, Running, Session};
 use crate::program::Program;
 use crate::render::SceneRenderer;
 use crate::sim::{Carry, Checkpoint, Monitor, Simulation};
-use crate::source::Diagnostic;
 
 impl Session {
     /// Applies finished background builds, and returns whether there were any.
@@ -31,31 +30,37 @@ impl Session {
         let Outcome {
             build,
             mut diagnostics,
-            saved_at,
+            trigger,
+            started,
         } = outcome;
+        if trigger == Trigger::Edit && !self.accepts_edit(build.as_ref(), &diagnostics) {
+            return;
+        }
         let (had_errors, swap_started) = (self.diagnostics.has_errors(), Instant::now());
-        let is_reload = saved_at.is_some() || had_errors;
         let event = build.and_then(|build| {
             let old = self
                 .running
                 .as_ref()
                 .map(|running| running.simulation.executable.clone());
             let (new, mut phases) = (build.executable.clone(), build.phases);
-            let failure = |why: String| {
-                Diagnostic::error(
-                    &new.program.file.span(0..0),
-                    format!("the scene cannot start: {why}"),
-                )
+            let mut notices = match self.install(build.clone(), trigger) {
+                Ok(notices) => notices,
+                Err(why) => {
+                    let why = format!("the scene cannot start: {why}");
+                    match trigger {
+                        Trigger::Edit => self.refuse_edit(why),
+                        _ => diagnostics.error(&new.program.file.span(0..0), why),
+                    }
+                    return None;
+                }
             };
-            let notices =
-                diagnostics.accept(self.install(build, saved_at.is_some()).map_err(failure))?;
+            notices.extend(self.adopt_text(&build, trigger));
             match old {
                 _ if diagnostics.has_errors() => None,
                 None => Some(Event::Loaded(diagnostics.clone())),
-                Some(old) if is_reload => {
+                Some(old) if trigger != Trigger::Options || had_errors => {
                     let compiled = changed_stacks(&old.program, &new.program);
-                    let milliseconds =
-                        saved_at.map_or(0.0, |saved_at| saved_at.elapsed().as_secs_f64() * 1e3);
+                    let milliseconds = started.elapsed().as_secs_f64() * 1e3;
                     phases.swapping = swap_started.elapsed().as_secs_f64() * 1e3;
                     phases.waiting =
                         (milliseconds - phases.compiling - phases.driver - phases.swapping)
@@ -74,16 +79,16 @@ impl Session {
                 }
             }
         });
-        // A change of options does not repeat the errors of the files.
-        let is_new_error = diagnostics.has_errors() && (saved_at.is_some() || !had_errors);
+        // A change of options, or an edit, does not repeat the errors of the files.
+        let is_new_error = diagnostics.has_errors() && (trigger == Trigger::Watcher || !had_errors);
         self.events
             .extend(event.or(is_new_error.then(|| Event::Error(diagnostics.clone()))));
         self.diagnostics = diagnostics;
     }
 
     /// Returns notices about what could not be kept.
-    fn install(&mut self, build: Build, is_save: bool) -> Result<Vec<String>, String> {
-        let new = build.executable.clone();
+    fn install(&mut self, build: Build, trigger: Trigger) -> Result<Vec<String>, String> {
+        let (new, is_save) = (build.executable.clone(), trigger != Trigger::Options);
         let Some(Running {
             simulation,
             build: running,
@@ -105,11 +110,24 @@ impl Session {
         // The state after a fault is unusable, so the run resumes from the step before it.
         let step = fault
             .as_ref()
-            .map_or(simulation.step, |fault| fault.step - 1);
-        let mode = if is_save {
+            .map_or(simulation.step, |fault| fault.step.saturating_sub(1));
+        let step = self
+            .clock
+            .goal
+            .filter(|_| self.clock.is_replaying)
+            .unwrap_or(step);
+        let is_at_start = step == 0 && simulation.warmed.steps > 0;
+        let mode = match if is_save {
             self.on_reload
         } else {
             OnReload::Keep
+        } {
+            OnReload::Keep
+                if is_at_start || self.clock.is_replaying || self.editing.must_replay() =>
+            {
+                OnReload::Replay
+            }
+            mode => mode,
         };
         let recovers = mode == OnReload::Keep && fault.is_some();
         if recovers {
@@ -117,7 +135,7 @@ impl Session {
         }
         let mut history = self.history.clone();
         let renames = Renames::new(&old.program, &new.program);
-        let mut dropped = history.carry_over(&old.program, &new.program, &renames);
+        let dropped = history.carry_over(&old.program, &new.program, &renames);
         match mode {
             OnReload::Keep => {}
             OnReload::Restart => history.start_over(),
@@ -127,7 +145,11 @@ impl Session {
         let mut notices = self.start(build.clone(), history, mode == OnReload::Keep)?;
         self.rewind.forget_from(0);
         self.rewind.is_spliced = mode == OnReload::Keep;
-        if mode == OnReload::Replay {
+        if mode == OnReload::Restart {
+            self.clock.forget_goal();
+        } else if mode == OnReload::Replay && self.has_frames {
+            self.clock.replay_to(step);
+        } else if mode == OnReload::Replay {
             notices = vec![self.simulate_again(build, step)?];
         } else if recovers {
             notices.push(format!("went back to step {step}"));
@@ -137,10 +159,17 @@ impl Session {
         }
 
         self.playing |= fault.is_some() && std::mem::take(&mut self.clock.stopped_by_fault);
-        dropped.extend(self.carry_options_over(&old.program, &new.program, &renames));
-        dropped.retain(|dropped| !self.saved.remove(&dropped.path));
-        self.saved.retain(|_| !is_save);
-        notices.extend(dropped.iter().map(Dropped::notice));
+        let values = self.history.latest();
+        self.change_options(|options| {
+            let given = options.given.iter().filter_map(|path| renames.apply(path));
+            options.given = given.filter(|path| values.contains_key(path)).collect();
+        });
+        if old.program.overlay != new.program.overlay {
+            self.set_overlay(new.program.overlay.clone());
+        }
+        // What the user's own edit or save replaces needs no notice.
+        let is_own = trigger == Trigger::Edit || self.editing.is_saving;
+        notices.extend(dropped.iter().filter(|_| !is_own).map(Dropped::notice));
         Ok(notices)
     }
 
@@ -223,6 +252,7 @@ impl Session {
             scene_renderer,
             build,
         });
+        self.apply_visibility();
     }
 }
 

@@ -54,7 +54,8 @@ impl Rewind {
         let (step, bytes) = (simulation.step, simulation.checkpoint_bytes());
         // A large state is copied less often, so the copies take only a small part of the time.
         let interval = SHORTEST_INTERVAL.max(bytes >> 20);
-        if step == 0
+        if simulation.steps_with_warmup() == 0
+            || simulation.warmup_left() > 0
             || bytes > self.budget
             || self
                 .before(step)

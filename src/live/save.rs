@@ -1,221 +1,208 @@
-//! Saves what was changed by hand into the scene file.
+//! Writes the unsaved edits and values into the scene's file.
 
 use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use toml_edit::Value;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Session;
-use super::toml_values::{curve_keys, literal};
-use crate::module::{Scalar, Type};
-use crate::program::{Control, Curve, InputOutline, Program};
-use crate::scene::{Change, EmitterId, INTERPOLATIONS, Interpolation, SaveLocation, rewritten};
+use super::builder::Trigger;
+use super::draft::Draft;
+use super::toml_values::{literal, range_ends};
+use crate::program::{Control, InputOutline, Program};
+use crate::scene::{self, Edit};
 use crate::source::{AtomicFile, SourceFile, Vfs};
 
 impl Session {
-    /// The paths of the values and curves that differ from the file's.
-    pub fn unsaved(&self) -> impl Iterator<Item = String> {
-        self.history
-            .latest()
-            .into_keys()
-            .chain(self.options.curves.keys().cloned())
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.editing.is_busy() || self.editing.draft.as_ref().is_some_and(Draft::is_changed)
     }
 
-    /// Saves one changed value, or all of them, and returns how many.
-    pub fn save(&mut self, only: Option<&str>) -> Result<usize, String> {
-        let executable = self.require_running()?.simulation.executable.clone();
-        let program = &executable.program;
-        let paths: Vec<String> = self
-            .unsaved()
-            .filter(|path| only.is_none_or(|only| only == path))
-            .collect();
-        let inputs = program.inputs().filter(|input| paths.contains(&input.path));
-        let changes = inputs
-            .map(|input| self.change(program, input))
-            .collect::<Result<Vec<_>, _>>()?;
-        if !changes.is_empty() {
-            write(&program.file, &rewritten(&program.file.text, &changes)?)?;
-        }
-        self.saved.extend(paths);
-        Ok(changes.len())
+    pub fn has_unsaved_changes(&self) -> bool {
+        self.has_unsaved_edits() || !self.unsaved_values().is_empty()
     }
 
-    fn change(&self, program: &Program, input: &InputOutline) -> Result<Change, String> {
-        let save_location = input
-            .save_location
+    /// The edits that write the values which were set by hand, or only those of one input.
+    pub(super) fn edits_of_values(&self, only: Option<&str>) -> Vec<Edit> {
+        let Some(simulation) = self.running.as_ref().map(|running| &running.simulation) else {
+            return Vec::new();
+        };
+        let (program, unsaved) = (simulation.program(), self.unsaved_values());
+        let inputs = program
+            .inputs()
+            .filter(|input| only.is_none_or(|only| only == input.path));
+        let edit = |input: &InputOutline| {
+            let (ty, old) = (
+                input.ty.as_ref()?,
+                input.written_at.as_ref().map_or("", |span| span.text()),
+            );
+            let Control::Random { ends, independent } = input.control else {
+                return Some(Edit::set_input(
+                    &input.path,
+                    None,
+                    Some(literal(ty, unsaved.get(&input.path)?, input.spelling())),
+                ));
+            };
+            let ends = ends.map(|end| &program.values[end]);
+            let set = ends.map(|end| unsaved.get(&end.path));
+            let words = [0, 1].map(|end| &set[end].unwrap_or(&ends[end].words)[..]);
+            let rest = if independent {
+                ", independent = true"
+            } else {
+                ""
+            };
+            (set != [None; 2])
+                .then(|| part_of_table(program, input, "random", range_ends(ty, words, old), rest))
+        };
+        inputs.filter_map(edit).collect()
+    }
+
+    /// Saves all edits, and all changed values or only those of one input.
+    pub fn save(&mut self, only: Option<&str>) -> Result<(), String> {
+        self.await_edits()?;
+        let vfs = Vfs::on_disk();
+        let on_disk = vfs.text(&self.scene).ok();
+        // The watcher may not have seen another program's save yet.
+        if self
+            .editing
+            .draft
             .as_ref()
-            .ok_or_else(|| format!("`{}` has no place in the file", input.path))?;
-        let old = if let SaveLocation::At(span) = save_location {
-            span.text()
-        } else {
-            ""
-        };
-        let value = match (
-            self.history.latest().get(&input.path),
-            program.value_at(&input.path),
-        ) {
-            (Some(words), Some(index)) => literal(&program.values[index].ty, words, old),
-            _ => {
-                return curve_change(
-                    program,
-                    input,
-                    save_location,
-                    &self.options.curves[&input.path],
-                );
+            .is_some_and(|draft| Some(&draft.base) != on_disk.as_ref())
+        {
+            let had_edits = self.has_unsaved_edits();
+            self.refresh();
+            if had_edits
+                && self
+                    .running
+                    .as_ref()
+                    .is_some_and(|running| running.build.draft.is_none())
+            {
+                return Err("the file has changed at the same place as the unsaved edits, so nothing was saved".into());
             }
-        };
-        Ok(match save_location {
-            _ if save_location.span().file != program.file => inherited(program, input, value),
-            SaveLocation::At(span) => Change::Replace(span.clone(), value),
-            SaveLocation::Beside(span) => Change::Set {
-                beside: span.clone(),
-                keys: vec![input.name.clone()],
-                value,
-            },
-        })
-    }
-}
-
-/// A parent's file is shared, so the scene gets an `override` instead.
-fn inherited(program: &Program, input: &InputOutline, value: String) -> Change {
-    let parts: Vec<&str> = input.path.split('/').collect();
-    let emitter = program.emitter_named(parts[0]).unwrap_or(EmitterId::new(0));
-    let mut items = program.outline.iter().flat_map(|stack| &stack.items);
-    let is_transform =
-        items.any(|item| item.is_transform && item.inputs.iter().any(|own| own.path == input.path));
-    let keys = match parts[1..] {
-        [_, _, name] if is_transform => vec![name.into()],
-        [stack, item, name] => {
-            let stacks = program
-                .outline
-                .iter()
-                .filter(|outline| outline.emitter == Some(emitter));
-            let names = stacks.flat_map(|outline| {
-                outline
-                    .items
-                    .iter()
-                    .map(|item| &item.name)
-                    .chain([&outline.name])
-            });
-            let is_unique = names
-                .filter(|other| {
-                    *other == item || other.strip_prefix(item).is_some_and(|rest| rest == "_2")
-                })
-                .count()
-                == 1;
-            vec![
-                "override".into(),
-                if is_unique {
-                    item.into()
-                } else {
-                    format!("{stack}/{item}")
-                },
-                name.into(),
-            ]
         }
-        _ => ["override"]
+        let Some(draft) = self.editing.draft.clone() else {
+            return Ok(());
+        };
+        let text = self
+            .edits_of_values(only)
             .iter()
-            .chain(&parts[1..])
-            .map(|key| (*key).into())
-            .collect(),
-    };
-    Change::Set {
-        beside: program.emitters[emitter].written_at.clone(),
-        keys,
-        value,
+            .try_fold(draft.text, |text, edit| scene::edited(&text, edit, &vfs))?;
+        if text != draft.base {
+            write(&draft.base, &text.text)?;
+            self.options
+                .given
+                .retain(|path| only.is_some_and(|only| only != path));
+            (self.editing.draft, self.editing.is_saving) = (Some(Draft::of(&text)), true);
+            self.refresh();
+            self.editing.is_saving = false;
+        }
+        Ok(())
+    }
+
+    /// Loads the files as they are now, and waits for that.
+    fn refresh(&mut self) {
+        self.request_build(self.editing.draft.clone(), Trigger::Refresh);
+        self.await_options();
+    }
+
+    /// Keeps a version of the scene in a file beside it, and returns a notice that says where.
+    pub(super) fn set_aside(&self, text: &Arc<SourceFile>) -> String {
+        let name = |number: u32| {
+            let suffix = if number == 1 {
+                "unsaved".into()
+            } else {
+                format!("unsaved-{number}")
+            };
+            self.scene.with_added_extension(suffix)
+        };
+        let path: PathBuf = (1..)
+            .map(name)
+            .find(|path| !path.exists())
+            .unwrap_or_default();
+        let place = match std::fs::write(&path, &text.text) {
+            Ok(()) => format!("in {}", path.display()),
+            Err(error) => format!(
+                "below, since {} cannot be written ({error}):\n{}",
+                path.display(),
+                text.text
+            ),
+        };
+        format!(
+            "the file changed at the same place as the unsaved edits, and now runs as it is; the edited version is {place}"
+        )
     }
 }
 
-fn curve_change(
+/// Sets one key of an input's table. An inherited table is written anew, with `rest` after the key.
+pub fn part_of_table(
     program: &Program,
     input: &InputOutline,
-    save_location: &SaveLocation,
-    curve: &Curve,
-) -> Result<Change, String> {
-    let (span, ty) = (
-        save_location.span(),
-        if curve.size == 1 {
-            Type::F32
-        } else {
-            Type::Vector(curve.size, Scalar::F32)
-        },
-    );
-    let old_keys = if let Control::Curve(old) = &input.control {
-        &old.keys[..]
-    } else {
-        &[]
-    };
-    let keys =
-        curve_keys(&ty, curve, old_keys).ok_or("the curve is not written as an array of keys")?;
-    if span.file == program.file {
-        return Ok(Change::Replace(curve.keys_at.clone(), keys));
-    }
-    let default_interpolation = INTERPOLATIONS.iter().find(|(_, default_interpolation)| {
-        *default_interpolation == curve.default_interpolation
-            && curve.default_interpolation != Interpolation::Linear
-    });
-    let default_interpolation = default_interpolation
-        .map(|(name, _)| format!("interpolation = \"{name}\", "))
-        .unwrap_or_default();
-    let at = curve
-        .at
+    key: &'static str,
+    value: String,
+    rest: &str,
+) -> Edit {
+    match input
+        .written_at
         .as_ref()
-        .map(|at| format!("at = {}, ", Value::from(at)))
-        .unwrap_or_default();
-    Ok(inherited(
-        program,
-        input,
-        format!("{{ {at}{default_interpolation}curve = {keys} }}"),
-    ))
+        .is_some_and(|span| span.file == program.file)
+    {
+        true => Edit::set_input(&input.path, Some(key), Some(value)),
+        false => Edit::set_input(
+            &input.path,
+            None,
+            Some(format!("{{ {key} = {value}{rest} }}")),
+        ),
+    }
 }
 
-/// The file keeps its byte-order mark and its line ends.
-fn write(file: &SourceFile, text: &str) -> Result<(), String> {
-    let path = &file.path;
-    let failed = |error: std::io::Error| format!("cannot save {}: {error}", path.display());
-    if file.is_built_in() {
-        return Err(
-            "this scene is built into Plunge, so it cannot be saved; start one of your own with `plunge new`".into()
-        );
+fn write(base: &SourceFile, text: &str) -> Result<(), String> {
+    let path = &base.path;
+    if base.is_built_in() {
+        return Err("this scene is built into Plunge, so it cannot be saved; start one of your own with `plunge new`".into());
     }
     let bytes = Vfs::on_disk()
         .bytes(path)
         .map_err(|why| format!("cannot save {}: {why}", path.display()))?;
     let on_disk = String::from_utf8_lossy(&bytes);
-    if SourceFile::new(path.clone(), &on_disk, false).text != file.text {
+    if base.with_text(&on_disk).text != base.text {
         return Err(format!(
             "{} has changed since it last loaded, so nothing was saved",
             path.display()
         ));
     }
-    let body = on_disk.trim_start_matches('\u{feff}');
-    let usual_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut saved = on_disk[..on_disk.len() - body.len()].to_owned();
-    // A save replaces and inserts lines. Unchanged lines are found in order, and keep their endings.
-    let mut old_lines: Vec<&str> = body.split_inclusive('\n').rev().collect();
-    let mut inserted = text.lines().count().saturating_sub(old_lines.len());
-    for line in text.split_inclusive('\n') {
-        let is_new = inserted > 0
-            && old_lines
-                .last()
-                .is_none_or(|old| old.trim_end() != line.trim_end());
-        inserted -= usize::from(is_new);
-        let old = old_lines
-            .pop_if(|_| !is_new)
-            .filter(|old| old.ends_with('\n'));
-        saved += &line.replace(
-            '\n',
-            old.map_or(
-                usual_end,
-                |old| if old.ends_with("\r\n") { "\r\n" } else { "\n" },
-            ),
-        );
-    }
     let mut output = AtomicFile::new(path)?;
-    output
+    let written = output
         .writer
-        .write_all(saved.as_bytes())
+        .write_all(in_form_of(&on_disk, &base.text, text).as_bytes());
+    let synced = written
         .and_then(|()| output.writer.flush())
-        .and_then(|()| output.writer.get_ref().sync_all())
-        .map_err(failed)?;
+        .and_then(|()| output.writer.get_ref().sync_all());
+    synced.map_err(|error| output.failure(error))?;
     output.finish()
+}
+
+/// New text with the byte-order mark and the line ends of a file, whose plain text is `old`.
+fn in_form_of(file: &str, old: &str, new: &str) -> String {
+    let body = file.strip_prefix('\u{feff}').unwrap_or(file);
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (
+        body.split_inclusive('\n').collect(),
+        new.split_inclusive('\n').collect(),
+    );
+    let mut saved = file[..file.len() - body.len()].to_owned();
+    let operations = capture_diff_slices(
+        Algorithm::Myers,
+        &Vec::from_iter(old.split_inclusive('\n')),
+        &new_lines,
+    );
+    for (tag, from, to) in operations.iter().map(|operation| operation.as_tag_tuple()) {
+        for (nth, line) in new_lines[to].iter().enumerate() {
+            let counterpart = old_lines[from.clone()]
+                .get(nth)
+                .filter(|old| tag != DiffTag::Insert && old.ends_with('\n'));
+            let has_return = counterpart.map_or(body.contains("\r\n"), |old| old.ends_with("\r\n"));
+            saved += &line.replace('\n', if has_return { "\r\n" } else { "\n" });
+        }
+    }
+    saved
 }

@@ -1,23 +1,25 @@
 //! An open scene: the running version, the files' diagnostics, and the events not yet collected.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::background::Background;
 use super::builder::{Build, Builder};
-use super::history::{Change, History};
+use super::editing::Editing;
+use super::history::History;
 use super::playback::Clock;
 use super::rewind::Rewind;
+use super::visibility::Visibility;
 use super::{Event, Osc};
 use crate::compile::{self, Options};
 use crate::gpu::Gpu;
-use crate::program::{Curve, ItemOutline};
 use crate::render::SceneRenderer;
-use crate::scene::{Literal, Overlay};
+use crate::scene::Overlay;
 use crate::sim::{Fault, Monitor, Simulation};
-use crate::source::{Diagnostics, Vfs, did_you_mean};
+use crate::source::{Diagnostics, Vfs};
 
 /// What happens to the running state when a save is applied.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -69,14 +71,19 @@ pub struct Session {
     pub events: Vec<Event>,
     pub rewind: Rewind,
     pub osc: Option<Osc>,
+    pub editing: Editing,
+    pub visibility: Visibility,
+    /// The steps that playback loops over.
+    pub preview: Option<Range<u64>>,
+    /// Whether the owner calls `approach_goal` in every frame. Otherwise a reload finishes its own
+    /// replay.
+    pub has_frames: bool,
     pub(super) overlay: Overlay,
     pub(super) watchers: BTreeMap<&'static str, Vec<String>>,
     /// Whether the options have changed since they were last sent to the builder.
     pub(super) has_unsent_options: bool,
     pub(super) options: Options,
     pub(super) history: History,
-    /// The values that have been written to the file, which has not reloaded yet.
-    pub(super) saved: BTreeSet<String>,
     pub(super) clock: Clock,
     pub(super) background: Option<Background>,
     pub(super) last_loss: Option<Instant>,
@@ -102,7 +109,10 @@ impl Session {
             options,
             history,
             clock,
-            saved: BTreeSet::new(),
+            editing: Editing::default(),
+            visibility: Visibility::default(),
+            preview: None,
+            has_frames: false,
             background: None,
             last_loss: None,
         }
@@ -159,82 +169,5 @@ impl Session {
 
     pub fn fault(&self) -> Option<&Fault> {
         self.running.as_ref()?.simulation.fault.as_ref()
-    }
-
-    /// Sets a user value or an input by its path.
-    pub fn set(&mut self, path: &str, literal: &Literal) -> Result<(), String> {
-        let executable = self.require_running()?.simulation.executable.clone();
-        let program = &executable.program;
-        let Some(index) = program.value_at(path) else {
-            let hint = did_you_mean(path, program.values.iter().map(|value| value.path.as_str()));
-            return Err(format!("the scene has no value `{path}`{hint}"));
-        };
-        let ty = &program.values[index].ty;
-        let words = compile::to_words(literal, ty)
-            .map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))?;
-        self.set_words(path, Some(words));
-        self.await_options();
-        Ok(())
-    }
-
-    /// Overrides a value. `None` restores the value in the file.
-    pub fn set_words(&mut self, path: &str, words: Option<Vec<u32>>) {
-        let Some(Running { simulation, .. }) = &mut self.running else {
-            return;
-        };
-        let awaits_given = simulation
-            .program()
-            .value_at(path)
-            .is_some_and(|index| simulation.values()[index].awaits_given);
-        let is_set = words.is_some();
-        self.rewind.forget_from(simulation.step + 1);
-        self.history
-            .record(simulation.step, Change::Value(path.into(), words));
-        for emitter in self.history.catch_up(simulation) {
-            let name = &simulation.program().emitters[emitter].name;
-            self.events.push(Event::Notice(format!(
-                "`{name}` restarted, so that the change shows"
-            )));
-        }
-        self.edit(|options| match is_set {
-            true => options.given.extend(awaits_given.then(|| path.into())),
-            false => drop(options.given.remove(path)),
-        });
-    }
-
-    /// Keeps only the values as they are now, for a run that will not be played again.
-    pub fn forget_history(&mut self) {
-        self.history.start_over();
-    }
-
-    pub fn is_set_by_hand(&self, path: &str) -> bool {
-        self.unsaved().any(|unsaved| unsaved == path)
-    }
-
-    pub fn is_enabled(&self, item: &ItemOutline) -> bool {
-        *self
-            .options
-            .switches
-            .get(&item.path)
-            .unwrap_or(&item.enabled_in_file)
-    }
-
-    pub fn switch(&mut self, item: &ItemOutline, enabled: bool) {
-        self.edit(|options| match enabled == item.enabled_in_file {
-            true => drop(options.switches.remove(&item.path)),
-            false => drop(options.switches.insert(item.path.clone(), enabled)),
-        });
-    }
-
-    /// Overrides a curve. `None` restores the curve in the file.
-    pub fn set_curve(&mut self, path: &str, curve: Option<Curve>) {
-        self.edit(|options| match curve {
-            Some(curve) => drop(options.curves.insert(path.into(), curve)),
-            None => drop(options.curves.remove(path)),
-        });
-    }
-
-    pub fn edited_curve(&self, path: &str) -> Option<&Curve> {
-        self.options.curves.get(path)
     }
 }

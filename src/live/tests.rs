@@ -112,7 +112,12 @@ fn an_edited_curve_may_ask_for_more_iterations() {
     };
     let mut curve = curve.clone();
     curve.keys[0].value.x = 9.0;
-    session.set_curve(&input.path, Some(curve));
+    let Control::Curve(old) = &input.control else {
+        panic!("it is a curve")
+    };
+    session.edit(vec![
+        super::curve_edit(&executable.program, input, &curve, old).unwrap(),
+    ]);
     session.await_options();
     assert_eq!(
         state_after(&mut session, 1)["emitters"]["e"]["particles"]["mass"],

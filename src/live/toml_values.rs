@@ -2,13 +2,15 @@
 
 use toml_edit::Value;
 
+use super::save::part_of_table;
 use crate::color::linear_to_srgb;
 use crate::module::{Scalar, Type};
-use crate::program::{Curve, Key};
+use crate::program::{Curve, InputOutline, Key, Program};
 use crate::scene::INTERPOLATIONS;
+use crate::scene::{Edit, Interpolation};
 
 /// The array of a curve's keys. What did not change keeps its spelling and its comments.
-pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
+fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
     let (text, new) = (curve.keys_at.text(), &curve.keys);
     let mut array = text.parse::<Value>().ok()?.as_array()?.clone();
     let same = |(old, new): &(&Key, &Key)| old == new;
@@ -53,6 +55,60 @@ pub fn curve_keys(ty: &Type, curve: &Curve, old: &[Key]) -> Option<String> {
         }
     }
     Some(array.to_string())
+}
+
+/// The edit that gives an input's curve new keys. `old` is the curve as the scene has it.
+pub fn curve_edit(
+    program: &Program,
+    input: &InputOutline,
+    curve: &Curve,
+    old: &Curve,
+) -> Option<Edit> {
+    let ty = if curve.size == 1 {
+        Type::F32
+    } else {
+        Type::Vector(curve.size, Scalar::F32)
+    };
+    let keys = curve_keys(
+        &ty,
+        &Curve {
+            keys: curve.keys.clone(),
+            ..old.clone()
+        },
+        &old.keys,
+    )?;
+    let interpolation = INTERPOLATIONS[old.default_interpolation as usize].0;
+    let mut rest = old
+        .at
+        .as_ref()
+        .map(|at| format!(", at = {}", Value::from(at)))
+        .unwrap_or_default();
+    if old.default_interpolation != Interpolation::Linear {
+        rest += &format!(", interpolation = \"{interpolation}\"");
+    }
+    Some(part_of_table(program, input, "curve", keys, &rest))
+}
+
+/// The array of a range's ends. `old` is its whole table.
+pub fn range_ends(ty: &Type, ends: [&[u32]; 2], old: &str) -> String {
+    let table = old.parse::<Value>().ok();
+    let array = table
+        .as_ref()
+        .and_then(|table| table.as_inline_table()?.get("random")?.as_array());
+    let old = |end: usize| {
+        array
+            .and_then(|array| array.get(end))
+            .map(Value::to_string)
+            .unwrap_or_default()
+    };
+    let [low, high] = [0, 1].map(|end| literal(ty, ends[end], old(end).trim()));
+    format!("[{low}, {high}]")
+}
+
+/// A value of a request. `None` if it has a `null`.
+pub fn from_json(json: &serde_json::Value) -> Option<String> {
+    let value = serde::Serialize::serialize(json, toml_edit::ser::ValueSerializer::new()).ok()?;
+    Some(value.to_string())
 }
 
 fn number(value: f32) -> String {
@@ -140,7 +196,6 @@ pub fn literal(ty: &Type, words: &[u32], old: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Interpolation;
     use crate::source::SourceFile;
 
     #[test]

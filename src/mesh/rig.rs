@@ -8,7 +8,7 @@ use ::gltf::animation::{Channel, Interpolation};
 use glam::{Mat4, Quat, Vec4};
 
 use super::{Mesh, gltf, obj};
-use crate::source::{Vfs, did_you_mean, quoted_list};
+use crate::source::{Vfs, quoted_list};
 
 /// Poses are sampled this many times per second, and interpolated.
 const POSE_RATE: f32 = 120.0;
@@ -123,6 +123,14 @@ impl Rig {
         Ok(Self { bytes, scene })
     }
 
+    pub fn animation_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let animations = self
+            .scene
+            .iter()
+            .flat_map(|scene| scene.document.animations());
+        animations.filter_map(|animation| animation.name())
+    }
+
     /// The bytes of every file that it was read from.
     pub fn buffers(&self) -> Vec<&[u8]> {
         [&self.bytes]
@@ -173,10 +181,7 @@ fn add_poses(
             Some(_) => format!("only {}", quoted_list(names())),
             None => "nor any other with a name".into(),
         };
-        return Err(format!(
-            "it has no animation `{name}`, {known}{}",
-            did_you_mean(name, names())
-        ));
+        return Err(format!("it has no animation `{name}`, {known}"));
     }
     let channels = animation
         .iter()

@@ -29,19 +29,21 @@ pub struct OrderRule {
     pub reason: String,
 }
 
-pub const NAMES: [&str; 8] = [
-    "range",
-    "unit",
-    "transient",
-    "direction",
-    "loop_time",
-    "continues",
-    "after",
-    "before",
+/// Each name, with what it means.
+#[rustfmt::skip]
+pub const ANNOTATIONS: [(&str, &str); 8] = [
+    ("range", "`@range(low, high)` gives the ends of an input's slider."),
+    ("unit", "`@unit(\"m/s\")` is shown in an input's tooltip."),
+    ("transient", "The attribute is reset to its default in each pass, and is not stored."),
+    ("direction", "What `particle_spawn` writes to this `vec3f` is turned with the emitter."),
+    ("loop_time", "The input is a time in the emitter's loop."),
+    ("continues", "In `emitter_spawn`, the module also runs before each later `emitter_update`."),
+    ("after", "`@after(a, b, \"reason\")` warns if this module stands before one of those."),
+    ("before", "`@before(a, b, \"reason\")` warns if this module stands after one of those."),
 ];
 
 impl Hints {
-    /// Applies `@name(arguments)`, one of `NAMES`, to a declaration.
+    /// Applies `@name(arguments)`, one of `ANNOTATIONS`, to a declaration.
     pub fn apply(
         &mut self,
         name: &Token<'_>,

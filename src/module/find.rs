@@ -1,6 +1,6 @@
 //! Finds modules and libraries by name.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -54,6 +54,27 @@ impl<'a> ModuleFinder<'a> {
         self.folders[..self.folders.len() - 1]
             .iter()
             .flat_map(|folder| self.vfs.find(folder, "wgsl").to_vec())
+            .collect()
+    }
+
+    /// Every module and library that a name can mean, by that name.
+    pub fn all(&self) -> BTreeMap<String, Arc<Module>> {
+        // An earlier folder hides a later one.
+        let paths = self
+            .folders
+            .iter()
+            .rev()
+            .flat_map(|folder| self.vfs.find(folder, "wgsl").to_vec());
+        let load = |path: PathBuf| {
+            self.load(
+                &path,
+                &SourceFile::empty(&path).span(0..0),
+                &mut Diagnostics::default(),
+            )
+        };
+        paths
+            .filter_map(load)
+            .map(|module| (module.snippet.file.stem(), module))
             .collect()
     }
 

@@ -17,13 +17,13 @@ mod types;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use self::annotation::Hints;
+pub use self::annotation::{ANNOTATIONS, Hints, doc_comment};
 pub use self::builtins::{BuiltinFunction, BuiltinValue, ENGINE, FUNCTIONS, Feature, SURFACE};
 pub use self::find::{ModuleFinder, has_standard_code};
 pub use self::imports::Import;
 pub use self::lex::{Token, TokenKind, closing, fingerprint, lex, text_at};
 pub use self::namespace::Namespace;
-pub use self::parse::{Form, has_main, parse};
+pub use self::parse::{Form, SPACES, has_main, parse};
 pub use self::reference::{DataName, DataQuery, GridQuery, Query, Reference, Subscript};
 pub use self::shaders::ShaderLibrary;
 pub use self::types::{MAX_WORDS, Scalar, Struct, Type};
@@ -114,7 +114,7 @@ pub enum Handle {
 }
 
 impl Handle {
-    fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         [Self::Reader, Self::Grid]
             .into_iter()
             .chain(crate::data::KINDS.map(Self::Data))

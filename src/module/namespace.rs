@@ -37,6 +37,22 @@ impl Namespace {
         ][self as usize]
     }
 
+    pub fn doc(self) -> &'static str {
+        match self {
+            Self::Engine => "The time, the step, the camera and the mouse. Read-only.",
+            Self::User => "The values in the scene's `[user]` table. Read-only.",
+            Self::System => "The attributes of the whole scene.",
+            Self::Emitter => "The attributes of this emitter.",
+            Self::Particle => "The attributes of this particle.",
+            Self::Parent => "The particle next to this one in its chain, toward the root.",
+            Self::Child => "The particle next to this one in its chain, toward the tip.",
+            Self::Chain => "In a stage over chains: the particles of this chain, as `Chain[i]`.",
+            Self::Cell => "In a stage over a grid: the attributes of this cell.",
+            Self::Event => "In a handler: the particle that raised the event.",
+            Self::Surface => "In a material: the point that is being shaded.",
+        }
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL
             .into_iter()

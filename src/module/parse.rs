@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::annotation::{self, Hints, doc_comment};
+use super::annotation::{ANNOTATIONS, Hints, doc_comment};
 use super::imports::Import;
 use super::lex::{Token, TokenKind, closing, lex, text_at};
 use super::namespace::Namespace;
@@ -23,18 +23,30 @@ const KEYWORDS: [&str; 8] = [
     "import",
     "const_assert",
 ];
-const SPACES: [&str; 10] = [
-    "input",
-    "particle",
-    "emitter",
-    "system",
-    "cell",
-    "event",
-    "private",
-    "uniform",
-    "storage",
-    "workgroup",
+/// What `var<…>` declares.
+pub const SPACES: [(&str, &str); 7] = [
+    ("input", "A read-only value that the scene sets."),
+    (
+        "particle",
+        "An attribute of each particle, used as `Particle.name`.",
+    ),
+    (
+        "emitter",
+        "An attribute of the emitter, used as `Emitter.name`.",
+    ),
+    (
+        "system",
+        "An attribute of the whole scene, used as `System.name`.",
+    ),
+    (
+        "cell",
+        "An attribute of each cell of a grid, used as `Cell.name`.",
+    ),
+    ("event", "An event, which `emit(name)` raises."),
+    ("private", "A variable that lasts for one invocation."),
 ];
+/// A pasted shader may declare these.
+const RESOURCE_SPACES: [&str; 3] = ["uniform", "storage", "workgroup"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -468,11 +480,17 @@ impl Parser<'_> {
             }
             ("input", _) => Kind::Input { has_default },
             ("private", _) => Kind::Value,
-            _ if SPACES.contains(&space) => Kind::Resource,
+            _ if RESOURCE_SPACES.contains(&space) => Kind::Resource,
             _ => {
                 return Err(self
                     .error(keyword + 2, format!("unknown kind of variable `{space}`"))
-                    .suggest(space, SPACES));
+                    .suggest(
+                        space,
+                        SPACES
+                            .map(|(name, _)| name)
+                            .into_iter()
+                            .chain(RESOURCE_SPACES),
+                    ));
             }
         })
     }
@@ -495,14 +513,15 @@ impl Parser<'_> {
             } else {
                 at + 2
             };
-            if annotation::NAMES.contains(&name.text) {
+            let known = ANNOTATIONS.map(|(name, _)| name);
+            if known.contains(&name.text) {
                 let arguments = self.tokens.get(at + 3..end - 1).unwrap_or_default();
                 self.sink
                     .accept(outline.hints.apply(name, arguments, on, self.snippet));
                 outline.dropped.push(at..end);
             } else if !outline.kind.is_plain() {
                 let error = self.error(at + 1, format!("unknown annotation `@{}`", name.text));
-                self.sink.push(error.suggest(name.text, annotation::NAMES));
+                self.sink.push(error.suggest(name.text, known));
             } else if name.text == "id"
                 || on == (Kind::Function, "main")
                     && matches!(name.text, "compute" | "workgroup_size")

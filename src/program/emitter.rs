@@ -8,9 +8,9 @@ use super::grid::Grid;
 use super::ids::{AttributeId, KernelId, ValueId};
 use super::layout::{Layout, Record};
 use super::renderer::Renderer;
-use super::timing::Timing;
 use crate::module::Type;
 use crate::scene::EmitterId;
+use crate::scene::{Timeline, TimelineKey};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -20,7 +20,11 @@ pub struct Emitter {
     pub links: Option<u32>,
     /// For an extra page, the emitter that it belongs to.
     pub page_of: Option<EmitterId>,
-    pub timing: Timing,
+    /// A disabled emitter has no passes.
+    pub enabled: bool,
+    pub timeline: Timeline,
+    /// The user values that replace times of `timeline`.
+    pub user_times: Vec<(TimelineKey, ValueId)>,
     pub record: Arc<Record>,
     pub layout: Arc<Layout>,
     pub grids: Vec<Grid>,

@@ -13,6 +13,8 @@ pub struct Kernel {
     pub name: String,
     /// Whether it runs a stack, not just bookkeeping.
     pub is_stack: bool,
+    /// Whether its table starts with its emitter's timing.
+    pub reads_clock: bool,
     pub code: Arc<str>,
     /// Equal for kernels whose code differs only in comments and spacing.
     pub key: u64,

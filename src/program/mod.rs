@@ -29,7 +29,9 @@ pub use self::grid::{CellColumn, Grid};
 pub use self::ids::{AttributeId, KernelId, ValueId};
 pub use self::kernel::{Dispatch, FaultKind, Iterations, Kernel, Pass, Site, When};
 pub use self::layout::{Bundle, Column, Lane, Layout, Record, Variable, allocate};
-pub use self::outline::{Control, InputOutline, ItemOutline, StackOutline};
+pub use self::outline::{
+    Control, EmitterOutline, InputOutline, ItemOutline, RendererOutline, StackOutline,
+};
 pub use self::renderer::{Renderer, ShownCells, Trail};
 pub use self::shared_layouts::{
     BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS, Frame, GROUP_SIZE,
@@ -38,9 +40,9 @@ pub use self::shared_layouts::{
     fault_record, record,
 };
 pub use self::timing::{Loops, Timing, first_step_from};
-pub use self::value::{ParamsBlock, Value, ValueRole};
+pub use self::value::{ParamsBlock, RANGE_ENDS, Value, ValueRole};
 use crate::module::ShaderLibrary;
-use crate::scene::{Camera, EmitterId, Overlay, Scenery};
+use crate::scene::{Camera, EmitterId, Overlay, Scenery, Timeline};
 use crate::source::SourceFile;
 
 #[derive(Debug)]
@@ -49,6 +51,8 @@ pub struct Program {
     pub file: Arc<SourceFile>,
     pub step_rate: f64,
     pub loops: Loops,
+    /// The steps that are taken before step 0.
+    pub warmup: u32,
     pub camera: Option<Camera>,
     pub scenery: Scenery,
     /// Whether the overlay colours the particles. Post-processing is then skipped.
@@ -74,6 +78,7 @@ pub struct Program {
     /// The user values and the stacks as the window shows them.
     pub user_outline: Vec<InputOutline>,
     pub outline: Vec<StackOutline>,
+    pub emitter_outlines: IndexVec<EmitterId, EmitterOutline>,
     pub flow: Flow,
     pub overlay: Overlay,
     pub debugging: Debugging,
@@ -141,6 +146,22 @@ impl Program {
                 .chain(&stack.inputs)
         });
         self.user_outline.iter().chain(stacks)
+    }
+
+    /// When an emitter is active, given the values as they are now.
+    pub fn timing(&self, emitter: EmitterId, values: &IndexSlice<ValueId, [Value]>) -> Timing {
+        Timing::new(self.timeline(emitter, values), self.step_rate)
+    }
+
+    pub fn timeline(&self, emitter: EmitterId, values: &IndexSlice<ValueId, [Value]>) -> Timeline {
+        let Emitter {
+            timeline,
+            user_times,
+            ..
+        } = &self.emitters[emitter];
+        user_times.iter().fold(*timeline, |timeline, (key, value)| {
+            timeline.with_user_value(*key, values[*value].words[0])
+        })
     }
 
     pub fn value_at(&self, path: &str) -> Option<ValueId> {

@@ -1,6 +1,6 @@
 //! When the system and its emitters are active, in whole steps.
 
-use crate::scene::Looping;
+use crate::scene::{Looping, Timeline};
 
 /// The first step that starts at or after a time.
 pub fn first_step_from(seconds: f64, step_rate: f64) -> u32 {
@@ -51,4 +51,22 @@ pub struct Timing {
     pub start: u32,
     pub stop: u32,
     pub loops: Loops,
+}
+
+impl Timing {
+    pub fn new(timeline: Timeline, step_rate: f64) -> Self {
+        Self {
+            start: first_step_from(timeline.start, step_rate),
+            stop: timeline
+                .stop
+                .map_or(u32::MAX, |stop| first_step_from(stop, step_rate)),
+            loops: Loops::new(timeline.looping, step_rate),
+        }
+    }
+
+    /// Fills in its part of the table that `shaders/kernel/emitter_clock.wgsl` reads.
+    pub fn write(self, table: &mut [u32]) {
+        table[..2].copy_from_slice(&[self.start, self.stop]);
+        table[4..7].copy_from_slice(&[self.loops.duration, self.loops.period, self.loops.count]);
+    }
 }

@@ -7,6 +7,9 @@ use super::ids::ValueId;
 use crate::module::Type;
 use crate::scene::EmitterId;
 
+/// Each end of a random input is a value, whose path is the input's with one of these.
+pub const RANGE_ENDS: [&str; 2] = [".low", ".high"];
+
 #[derive(Clone, Debug)]
 pub struct Value {
     /// `User.wind`, or a path such as `sparks/particle_update/drag/drag`.

@@ -57,6 +57,15 @@ impl Orbit {
         self.target - self.forward() * self.distance
     }
 
+    /// The view matrix, and a projection in OpenGL's convention.
+    pub fn view_and_projection(&self, size: Vec2) -> [Mat4; 2] {
+        let (near, far) = (self.distance * 0.005, self.distance * 500.0);
+        [
+            glam::camera::rh::view::look_to_mat4(self.eye(), self.forward(), self.up()),
+            glam::camera::rh::proj::opengl::perspective(self.fov, size.x / size.y, near, far),
+        ]
+    }
+
     /// The size of a pixel at a depth of one metre.
     pub fn pixel(&self, size: Vec2) -> f32 {
         2.0 * (self.fov / 2.0).tan() / size.y

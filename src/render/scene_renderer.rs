@@ -1,6 +1,9 @@
 //! Records a frame: preparation and sorting, shadows, opaque and then blended draws,
 //! post-processing, and the overlay.
 
+use std::collections::BTreeSet;
+
+use crate::program::Emitter;
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
@@ -28,6 +31,8 @@ pub struct SceneRenderer {
     pipelines: Arc<Pipelines>,
     views: Views,
     overlay: Overlay,
+    /// The names of the renderers that are left out.
+    hidden: BTreeSet<String>,
     /// Made when an overlay first needs it.
     overlay_renderer: Option<OverlayRenderer>,
     /// Made at the first frame, since a run that is never drawn needs none.
@@ -49,6 +54,7 @@ impl SceneRenderer {
         Self {
             is_transparent: false,
             gpu: gpu.clone(),
+            hidden: BTreeSet::new(),
             overlay_renderer: None,
             views,
             overlay: overlay.clone(),
@@ -84,6 +90,21 @@ impl SceneRenderer {
         self.overlay.clone_from(overlay);
     }
 
+    pub fn hide(&mut self, renderers: BTreeSet<String>) {
+        if renderers != self.hidden {
+            (self.hidden, self.overlay_renderer, self.particle_draws) = (renderers, None, None);
+        }
+    }
+
+    /// Whether an emitter has renderers and all are left out. It then has no overlay either.
+    pub fn hides(&self, emitter: &Emitter) -> bool {
+        !emitter.renderers.is_empty()
+            && emitter
+                .renderers
+                .iter()
+                .all(|renderer| self.hidden.contains(&renderer.name))
+    }
+
     pub fn measurements(&self) -> &Measurements {
         static NOTHING: LazyLock<Measurements> = LazyLock::new(Measurements::default);
         self.overlay_renderer
@@ -93,6 +114,7 @@ impl SceneRenderer {
 
     /// The caller puts it back.
     fn take_overlay_renderer(&mut self, simulation: &Simulation) -> OverlayRenderer {
+        let earlier = self.overlay_renderer.take();
         let new = || {
             OverlayRenderer::new(
                 &self.gpu,
@@ -100,9 +122,10 @@ impl SceneRenderer {
                 &self.overlay,
                 &self.pipelines,
                 &self.views.without_shadows,
+                |emitter| self.hides(emitter),
             )
         };
-        self.overlay_renderer.take().unwrap_or_else(new)
+        earlier.unwrap_or_else(new)
     }
 
     /// Whether the overlay needs a measurement before each frame.
@@ -152,6 +175,9 @@ impl SceneRenderer {
             .zip(&self.pipelines.renderers)
         {
             for (place, (renderer, pipelines)) in emitter.renderers.iter().zip(own).enumerate() {
+                if self.hidden.contains(&renderer.name) {
+                    continue;
+                }
                 if renderer.cells.is_some() {
                     grids.extend(GridDraw::new(
                         gpu,

@@ -144,7 +144,7 @@ impl Views {
                     .up()
                     .extend(0.06 * camera.distance * overlay.arrow_scale),
                 forward: camera.forward(),
-                step: simulation.step as u32,
+                step: simulation.steps_with_warmup() as u32,
                 ramp: RAMPS[overlay.color_map].map(|color| Vec3::from(color).extend(1.0)),
                 size,
                 shade_range: overlay.range.unwrap_or_default(),

@@ -6,8 +6,8 @@ use wgpu::BufferUsages as Usage;
 use super::executable::Executable;
 use crate::gpu::Gpu;
 use crate::program::{
-    BufferKind, Dispatch, Frame, Kernel, KernelId, Layout, PARAMS_BYTES, PersistentRange, Program,
-    Record, SCENE_WORDS, Value, ValueId, allocate,
+    BufferKind, Dispatch, Frame, Header, Kernel, KernelId, Layout, PARAMS_BYTES, PersistentRange,
+    Program, Record, SCENE_WORDS, Value, ValueId, allocate,
 };
 use crate::scene::{EmitterId, MAX_ITERATIONS};
 
@@ -148,7 +148,13 @@ impl SharedBuffers {
         let mut words = Vec::new();
         for (kernel, offset) in program.kernels.iter().zip(&self.params_offsets) {
             words.resize(*offset as usize / 4, 0);
-            words.extend(kernel.params.filled(values));
+            let mut block = kernel.params.filled(values);
+            // A user value may have moved the emitter on the timeline.
+            if let Some(emitter) = kernel.emitter.filter(|_| kernel.reads_clock) {
+                let table = Header::WORDS + 4 * Header::of(&mut block).table as usize;
+                program.timing(emitter, values).write(&mut block[table..]);
+            }
+            words.extend(block);
         }
         gpu.queue
             .write_buffer(&self.params, 0, bytemuck::cast_slice(&words));

@@ -17,6 +17,7 @@ pub struct Checkpoint {
     pub values: IndexVec<ValueId, Value>,
     pub buffer: wgpu::Buffer,
     epoch: (u64, f64),
+    warmed: super::simulation::Warmed,
     viewpoint: Option<Viewpoint>,
     /// For each emitter, whether it has started and whether it is sorted.
     emitters: Vec<(bool, bool)>,
@@ -81,6 +82,7 @@ impl Simulation {
             values: self.values.clone(),
             buffer,
             epoch: self.epoch,
+            warmed: self.warmed,
             viewpoint: self.viewpoint.clone(),
             emitters: self
                 .emitters
@@ -106,13 +108,14 @@ impl Simulation {
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         (self.step, self.epoch, self.fault, self.values_changed) =
             (checkpoint.step, checkpoint.epoch, None, true);
+        self.warmed = checkpoint.warmed;
         self.values.clone_from(&checkpoint.values);
         self.viewpoint.clone_from(&checkpoint.viewpoint);
         self.emitters
             .iter_mut()
             .zip(&checkpoint.emitters)
             .for_each(|(emitter, flags)| (emitter.started, emitter.sorted) = *flags);
-        self.upload_inputs(self.step.saturating_sub(1));
+        self.upload_inputs(self.last_step());
         self.gpu.submit(|encoder| {
             self.persistent_ranges()
                 .fold(0, |at, (target, start, bytes)| {

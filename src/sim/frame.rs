@@ -46,11 +46,11 @@ impl Simulation {
         Frame {
             camera_position,
             camera_forward,
-            ..self.frame(self.step.saturating_sub(1))
+            ..self.frame(self.last_step())
         }
     }
 
-    pub(super) fn frame(&self, step: u64) -> Frame {
+    pub(super) fn frame(&self, step: i64) -> Frame {
         let Program {
             loops, step_rate, ..
         } = *self.program();
@@ -58,8 +58,9 @@ impl Simulation {
             .viewpoint
             .clone()
             .unwrap_or_else(|| self.program().camera.unwrap_or_default().into());
+        let time_at = |step: i64| self.time_at(step) + self.warmed.seconds;
         let (time, (loop_index, timeline_step)) =
-            (self.time_at(step), loops.place(self.timeline_step(step)));
+            (time_at(step), loops.place(self.timeline_step(step)));
         let timeline = if loops.is_endless() {
             time
         } else {
@@ -67,10 +68,10 @@ impl Simulation {
         };
         let ticks = |seconds: f64| (seconds * TICKS_PER_SECOND).round() as u64;
         Frame {
-            step: step as u32,
+            step: (step + self.warmed.steps as i64) as u32,
             wrapped_time: (time % WRAPPING_SECONDS) as f32,
             ticks: ticks(time) as u32,
-            step_ticks: (ticks(self.time_at(step + 1)) - ticks(time)) as u32,
+            step_ticks: (ticks(time_at(step + 1)) - ticks(time)) as u32,
             exact_timeline: [timeline as u32, ticks(timeline.fract()) as u32],
             time: time as f32,
             step_rate: step_rate as f32,

@@ -206,7 +206,7 @@ impl Simulation {
 
     pub fn select(&mut self, selected: Option<Selected>) {
         self.selected = selected;
-        self.upload_inputs(self.step.saturating_sub(1));
+        self.upload_inputs(self.last_step());
         self.gpu.submit(|encoder| {
             let (buffer, start, words) = self.inspected();
             encoder.clear_buffer(buffer, u64::from(start) * 4, Some(u64::from(words) * 4));
@@ -269,7 +269,7 @@ impl Simulation {
             .iter()
             .flat_map(|selected| decode_inspected(self.program(), selected, &words));
         Ok(rows
-            .find(|(step, _)| *step == self.step as u32)
+            .find(|(step, _)| *step == self.steps_with_warmup() as u32)
             .map(|(_, readings)| readings))
     }
 
@@ -279,7 +279,7 @@ impl Simulation {
         let Some(kernel) = self.program().debugging.sdf_slice_kernel else {
             return;
         };
-        let mut frame = self.frame(self.step.saturating_sub(1));
+        let mut frame = self.frame(self.last_step());
         frame.sdf_slice = plane.map(|vector| vector.extend(0.0));
         self.gpu
             .queue

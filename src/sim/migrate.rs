@@ -11,7 +11,7 @@ use super::simulation::EmitterState;
 use super::{Simulation, restart};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Readback};
-use crate::program::{Layout, RangeKey, Record, Value, ValueId, fault_record, record};
+use crate::program::{Layout, Program, RangeKey, Record, Value, ValueId, fault_record, record};
 use crate::scene::EmitterId;
 
 /// What a new version takes from the running one.
@@ -56,6 +56,7 @@ impl Simulation {
                     (old.step, old.time())
                 }
             }),
+            warmed: running.map(|old| old.warmed).unwrap_or_default(),
             fault: None,
             selected: None,
             viewpoint: running.and_then(|old| old.viewpoint.clone()),
@@ -79,6 +80,14 @@ impl Simulation {
                     != executable.program.system_spawn_fingerprint
             {
                 notices.push("the system's `spawn` changed; restart to run it".into());
+            }
+            let seconds = |program: &Program| f64::from(program.warmup) / program.step_rate;
+            if old.step > 0
+                && (seconds(old.program()) - seconds(&executable.program)).abs()
+                    * old.program().step_rate.min(executable.program.step_rate)
+                    > 0.999
+            {
+                notices.push("the `warmup` changed; restart to run it".into());
             }
             let gone = old
                 .program()
@@ -131,7 +140,7 @@ impl Simulation {
         let Some(old_index) = old
             .program()
             .counterpart(&executable.program, index)
-            .filter(|index| old.emitters[*index].started)
+            .filter(|index| emitter.enabled && old.emitters[*index].started)
         else {
             return Ok(None);
         };

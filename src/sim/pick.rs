@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Simulation;
 use crate::module::Type;
-use crate::program::{Column, FILTER};
+use crate::program::{Column, Emitter, FILTER};
 
 /// A particle that the mouse holds.
 #[derive(Clone, PartialEq)]
@@ -32,13 +32,16 @@ impl Simulation {
         direction: Vec3,
         slack: f32,
         among: Pickable,
+        is_hidden: impl Fn(&Emitter) -> bool,
     ) -> Result<Option<Grab>, String> {
         let mut best: Option<(f32, Grab)> = None;
         for (index, emitter) in self
             .program()
             .emitters
             .iter_enumerated()
-            .filter(|(_, emitter)| emitter.links.is_some() || among != Pickable::FreeInChains)
+            .filter(|(_, emitter)| {
+                !is_hidden(emitter) && (emitter.links.is_some() || among != Pickable::FreeInChains)
+            })
         {
             let layout = &emitter.layout;
             let of_type =

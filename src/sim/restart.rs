@@ -38,8 +38,8 @@ pub fn reason(
     };
     let (is_paged, was_paged) = (new.program().is_paged(id), old.program().is_paged(old_id));
     let (capacity, old_capacity) = (emitter.layout.capacity, before.layout.capacity);
-    let [start, old_start] = [(emitter, new), (before, old)]
-        .map(|(emitter, version)| f64::from(emitter.timing.start) / version.program().step_rate);
+    let [start, old_start] = [(id, new), (old_id, old)]
+        .map(|(id, version)| f64::from(version.timing(id).start) / version.program().step_rate);
     let is_start_moved =
         (start - old_start).abs() * new.program().step_rate.min(old.program().step_rate) > 0.999;
     let (code, old_code) = (emitter.fingerprints, before.fingerprints);
@@ -60,7 +60,7 @@ pub fn reason(
         } else {
             "its `emitter_spawn` changed"
         })
-    } else if new.timeline_step(new.step) <= emitter.timing.start.into() && is_start_moved {
+    } else if new.timeline_step(new.step as i64) <= new.timing(id).start.into() && is_start_moved {
         Some("its `start` has yet to come")
     } else if !emitter.has_lifetime
         && (code.particle_spawn != old_code.particle_spawn || changed(ValueRole::ParticleSpawn))

@@ -9,9 +9,8 @@ use super::executable::Executable;
 use super::{Fault, Selected, Viewpoint};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Timers};
-use crate::program::{
-    Dispatch, Emitter, Iterations, KernelId, Pass, Program, Value, ValueId, When,
-};
+use crate::program::{Dispatch, Iterations, KernelId, Pass, Program, Timing, Value, ValueId, When};
+use crate::scene::TimelineKey;
 use crate::scene::{EmitterId, MAX_ITERATIONS};
 
 pub struct EmitterState {
@@ -22,11 +21,19 @@ pub struct EmitterState {
     pub(super) sorted: bool,
 }
 
+/// How much of the warm-up has been simulated. Modules count it as time, and reports do not.
+#[derive(Clone, Copy, Default)]
+pub struct Warmed {
+    pub steps: u64,
+    pub(super) seconds: f64,
+}
+
 pub struct Simulation {
     pub executable: Arc<Executable>,
     pub emitters: IndexVec<EmitterId, EmitterState>,
     /// The steps taken.
     pub step: u64,
+    pub warmed: Warmed,
     pub fault: Option<Fault>,
     /// `None` for the scene's own camera.
     pub viewpoint: Option<Viewpoint>,
@@ -81,22 +88,48 @@ impl Simulation {
     }
 
     pub fn time(&self) -> f64 {
-        self.time_at(self.step)
+        self.time_at(self.step as i64)
     }
 
-    pub(super) fn time_at(&self, step: u64) -> f64 {
+    pub(super) fn time_at(&self, step: i64) -> f64 {
         self.epoch.1 + (step as f64 - self.epoch.0 as f64) / self.program().step_rate
     }
 
-    /// The number that a step would have, had the present step rate held from the start.
-    pub fn timeline_step(&self, step: u64) -> u64 {
-        (self.time_at(step) * self.program().step_rate).round() as u64
+    /// The number that a step would have without a warm-up, had the present step rate held from the
+    /// start.
+    pub fn timeline_step(&self, step: i64) -> u64 {
+        ((self.time_at(step) + self.warmed.seconds) * self.program().step_rate).round() as u64
+    }
+
+    /// The steps of the warm-up that are still to be taken.
+    pub fn warmup_left(&self) -> u64 {
+        match self.step {
+            0 => u64::from(self.program().warmup).saturating_sub(self.warmed.steps),
+            _ => 0,
+        }
+    }
+
+    /// The steps taken, as the GPU counts them.
+    pub fn steps_with_warmup(&self) -> u64 {
+        self.step + self.warmed.steps
+    }
+
+    /// The step that made the present state, or else the first. The warm-up's last is -1.
+    pub(super) fn last_step(&self) -> i64 {
+        self.step as i64 - i64::from(self.steps_with_warmup() > 0)
+    }
+
+    pub fn timing(&self, emitter: EmitterId) -> Timing {
+        self.program().timing(emitter, &self.values)
     }
 
     /// The steps until an emitter's `start`.
     fn steps_to_start(&self, emitter: EmitterId) -> u64 {
-        u64::from(self.program().emitters[emitter].timing.start)
-            .saturating_sub(self.timeline_step(self.step))
+        match self.program().emitters[emitter].enabled {
+            true => u64::from(self.timing(emitter).start)
+                .saturating_sub(self.timeline_step(self.step as i64)),
+            false => u64::MAX,
+        }
     }
 
     /// The program's values as they are now.
@@ -104,21 +137,34 @@ impl Simulation {
         &self.values
     }
 
-    /// Replaces a value. Returns the emitter that restarted because the change could not otherwise
+    /// Replaces a value. Returns the emitters that restarted because the change could not otherwise
     /// show.
-    pub fn set_value(&mut self, index: ValueId, value: Value) -> Option<EmitterId> {
-        let restarts = value.restarts.filter(|emitter| {
-            self.emitters[*emitter].started && value.words != self.values[index].words
-        });
+    pub fn set_value(&mut self, index: ValueId, value: Value) -> Vec<EmitterId> {
+        let (is_changed, restarts) = (value.words != self.values[index].words, value.restarts);
         self.values[index] = value;
         self.values_changed = true;
         let executable = self.executable.clone();
-        restarts.inspect(|emitter| {
-            executable
-                .program
-                .pages(*emitter)
-                .for_each(|page| self.restart_emitter(page))
-        })
+        let must_restart = |emitter: &EmitterId| {
+            let is_start = executable.program.emitters[*emitter]
+                .user_times
+                .contains(&(TimelineKey::Start, index));
+            let is_ahead = is_start
+                && self.timeline_step(self.step as i64) <= self.timing(*emitter).start.into();
+            is_changed
+                && self.emitters[*emitter].started
+                && (is_ahead || restarts == Some(*emitter))
+        };
+        let restarted: Vec<EmitterId> = executable
+            .program
+            .whole_emitters()
+            .indices()
+            .filter(must_restart)
+            .collect();
+        let pages = restarted
+            .iter()
+            .flat_map(|emitter| executable.program.pages(*emitter));
+        pages.for_each(|page| self.restart_emitter(page));
+        restarted
     }
 
     fn restart_emitter(&mut self, emitter: EmitterId) {
@@ -153,7 +199,7 @@ impl Simulation {
     /// Sets the colliders' poses to those of the last step, so the next step's motion starts from
     /// there.
     pub(super) fn refresh_colliders(&mut self, encoder: &mut Encoder) {
-        self.upload_inputs(self.step.saturating_sub(1));
+        self.upload_inputs(self.last_step());
         if let Some(kernel) = self.program().colliders.kernel {
             self.dispatch(
                 &mut encoder.begin_compute_pass(&Default::default()),
@@ -178,16 +224,15 @@ impl Simulation {
 
     /// Submits one step, without waiting for it. With timers, each pass is measured.
     pub fn submit_step(&mut self, mut timers: Option<&mut Timers>) {
-        self.upload_inputs(self.step);
-        let is_steady =
-            |(emitter, state): (&Emitter, &EmitterState)| state.started || emitter.timing.start > 0;
-        let may_batch = timers.is_none()
-            && self
-                .program()
-                .emitters
-                .iter()
-                .zip(&self.emitters)
-                .all(is_steady);
+        self.upload_inputs(self.step as i64);
+        let is_steady = |(id, state): (EmitterId, &EmitterState)| {
+            let emitter = &self.program().emitters[id];
+            state.started
+                || !emitter.enabled
+                || !emitter.user_times.is_empty()
+                || self.timing(id).start > 0
+        };
+        let may_batch = timers.is_none() && self.emitters.iter_enumerated().all(is_steady);
         let batched = self
             .program()
             .batched_schedule
@@ -221,10 +266,15 @@ impl Simulation {
         for index in self.emitters.indices() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
         }
-        self.step += 1;
+        if self.warmup_left() > 0 {
+            self.warmed.steps += 1;
+            self.warmed.seconds = self.warmed.steps as f64 / self.program().step_rate;
+        } else {
+            self.step += 1;
+        }
     }
 
-    pub(super) fn upload_inputs(&mut self, step: u64) {
+    pub(super) fn upload_inputs(&mut self, step: i64) {
         let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(curve) = &value.curve {
@@ -253,7 +303,7 @@ impl Simulation {
             When::EmitterIsNext(index) => {
                 !self.emitters[index].started && (1..=2).contains(&self.steps_to_start(index))
             }
-            When::SystemStarts => self.step == 0,
+            When::SystemStarts => self.steps_with_warmup() == 0,
             When::EmitterStarts(index) => {
                 !self.emitters[index].started && self.is_due(When::EmitterRuns(index))
             }

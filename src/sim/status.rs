@@ -29,7 +29,7 @@ pub struct Fault {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<[u32; 3]>,
     pub attribute: Option<String>,
-    /// Counted from 1.
+    /// Counted from 1, and 0 in the warm-up.
     pub step: u64,
     /// The module's `main`, or the `assert` that failed.
     #[serde(skip)]
@@ -38,10 +38,13 @@ pub struct Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.step {
+            0 => write!(f, "in the warm-up, "),
+            step => write!(f, "in step {step}, "),
+        }?;
         write!(
             f,
-            "in step {}, `{}` in {}/{} ",
-            self.step,
+            "`{}` in {}/{} ",
             self.module,
             self.emitter.as_deref().unwrap_or("system"),
             self.stage
@@ -201,10 +204,13 @@ impl Simulation {
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
     fn notice_fault(&mut self, status: &Status) {
-        self.fault = self
-            .fault
-            .take()
-            .or_else(|| status.fault(self.program(), self.step));
+        self.fault = self.fault.take().or_else(|| {
+            let fault = status.fault(self.program(), self.steps_with_warmup())?;
+            Some(Fault {
+                step: fault.step.saturating_sub(self.warmed.steps),
+                ..fault
+            })
+        });
         self.step = self.fault.as_ref().map_or(self.step, |fault| fault.step);
     }
 }

@@ -5,7 +5,7 @@ use codespan_reporting::{diagnostic as report, term};
 use serde_json::{Value, json};
 
 use super::span::{Relocation, Span};
-use super::suggest::{did_you_mean, quoted_list};
+use super::suggest::{closest, quoted_list};
 
 /// The most errors that are kept for one file, and the most warnings.
 const MAX_FOR_A_FILE: usize = 100;
@@ -25,6 +25,14 @@ pub struct Diagnostic {
     pub related: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub cause: Option<Cause>,
+    pub suggestion: Option<Box<Suggestion>>,
+}
+
+/// The two names of a "did you mean", for an editor's quick fix.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Suggestion {
+    pub typed: String,
+    pub meant: String,
 }
 
 /// Marks the kinds of diagnostic that other code acts on, so that it never has to match a message.
@@ -45,6 +53,7 @@ impl Diagnostic {
             related,
             notes,
             cause: None,
+            suggestion: None,
         }
     }
 
@@ -85,17 +94,28 @@ impl Diagnostic {
         }
     }
 
+    /// Ends the message with "did you mean", if there is a `meant`.
+    pub fn did_you_mean(mut self, typed: &str, meant: Option<&str>) -> Self {
+        if let Some(meant) = meant {
+            self.message += &format!("; did you mean `{meant}`?");
+            self.suggestion = Some(Box::new(Suggestion {
+                typed: typed.into(),
+                meant: meant.into(),
+            }));
+        }
+        self
+    }
+
     /// Adds "did you mean" when one of `known` is spelled like `name`, and otherwise lists them.
     pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LONGEST_USEFUL_LIST: usize = 24;
         let known: Vec<&str> = known.into_iter().collect();
-        let hint = did_you_mean(name, known.iter().copied());
-        self.message += &hint;
-        if hint.is_empty() && (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
+        let meant = closest(name, known.iter().copied());
+        if meant.is_none() && (1..=LONGEST_USEFUL_LIST).contains(&known.len()) {
             self.notes
                 .push(format!("known here: {}", quoted_list(known)));
         }
-        self
+        self.did_you_mean(name, meant)
     }
 
     /// Renders it in the style of rustc.

@@ -12,7 +12,7 @@ mod suggest;
 mod vfs;
 
 pub use self::atomic_file::{AtomicFile, PendingFile};
-pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
+pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Suggestion};
 pub use self::embedded::{is_standard, standard_texts};
 pub use self::encoding::decode;
 pub use self::memo::{Memo, Version};

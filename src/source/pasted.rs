@@ -97,6 +97,7 @@ impl Diagnostic {
         };
         if self.message != cause {
             self.span = self.span.file.span(range);
+            self.suggestion = None;
             self.notes = vec![std::mem::replace(&mut self.message, cause)];
         }
     }

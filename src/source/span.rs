@@ -43,6 +43,11 @@ impl SourceFile {
         Self::new(path.into(), "", false)
     }
 
+    /// Another version of this file.
+    pub fn with_text(&self, text: &str) -> Arc<Self> {
+        Self::new(self.path.clone(), text, self.standard)
+    }
+
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
         let end = self.text.ceil_char_boundary(range.end.max(start));

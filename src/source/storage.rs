@@ -48,7 +48,11 @@ impl Storage {
             if embedded::is_embedded(path) {
                 return Ok(embedded::read(path).ok_or(ErrorKind::NotFound)?.into());
             }
-            match self.memory.get(&absolute(path)) {
+            // Unsaved text also replaces a file that is reached through a link.
+            let linked = || self.memory.get(&self.real_path(path)?);
+            let in_memory =
+                (!self.memory.is_empty()).then(|| self.memory.get(&absolute(path)).or_else(linked));
+            match in_memory.flatten() {
                 Some(bytes) => Ok(bytes.clone()),
                 None if self.has_disk => read_from_disk(&absolute(path)),
                 None => Err(ErrorKind::NotFound.into()),

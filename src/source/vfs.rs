@@ -44,14 +44,16 @@ struct File {
     stamp: Option<Stamp>,
 }
 
+/// A result of `find`, with its hash.
+type Found = (Arc<[PathBuf]>, u64);
+
 #[derive(Clone, Default)]
 struct Snapshot {
     files: HashMap<PathBuf, File>,
     listings: HashMap<PathBuf, Listing>,
     metadata: HashMap<PathBuf, Metadata>,
     real_paths: HashMap<PathBuf, Option<PathBuf>>,
-    /// The results of `find`, each with its hash.
-    found: HashMap<(PathBuf, &'static str), (Arc<[PathBuf]>, u64)>,
+    found: HashMap<(PathBuf, &'static str), Found>,
     /// The keys of the dependencies that are known to hold.
     verified: HashSet<u64>,
 }
@@ -212,7 +214,7 @@ impl Vfs {
         self.unlogged_find(folder, extension).0
     }
 
-    fn unlogged_find(&self, folder: &Path, extension: &'static str) -> (Arc<[PathBuf]>, u64) {
+    fn unlogged_find(&self, folder: &Path, extension: &'static str) -> Found {
         let key = (folder.to_path_buf(), extension);
         if let Some(known) = self.snapshot().found.get(&key) {
             return known.clone();

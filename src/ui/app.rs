@@ -12,6 +12,7 @@ use winit::window::{Window, WindowId};
 use super::canvas::Canvas;
 use super::gallery::Gallery;
 use super::layout::Layout;
+use super::leaving::Destination;
 use super::profiler::HISTORY;
 use super::workbench::Workbench;
 use crate::gpu::Gpu;
@@ -89,9 +90,11 @@ fn watch(
     proxy: &EventLoopProxy<Wake>,
 ) -> Result<Session, String> {
     let proxy = proxy.clone();
-    Session::live(gpu, scene, settings, move || {
+    let mut session = Session::live(gpu, scene, settings, move || {
         _ = proxy.send_event(Wake::Built)
-    })
+    })?;
+    session.has_frames = true;
+    Ok(session)
 }
 
 impl App {
@@ -186,7 +189,7 @@ impl Open {
     }
 
     fn serve(&mut self, request: &Request) -> String {
-        let Ok(Command::Screenshot { file, size }) = &request.command else {
+        let Ok(Command::Screenshot { file, size }) = request.command.as_deref() else {
             return self.session.serve(request);
         };
         self.session.poll();
@@ -280,7 +283,7 @@ impl ApplicationHandler<Wake> for App {
                     .unwrap_or_else(|| request.lost());
                 self.announce();
                 self.options.console.print(&reply);
-                if matches!(request.command, Ok(Command::Quit)) {
+                if request.is_quit() {
                     event_loop.exit();
                 }
             }
@@ -290,7 +293,11 @@ impl ApplicationHandler<Wake> for App {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => {
+                open.workbench.leaving.ask_for(Destination::Exit);
+                open.frames_wanted = SETTLING_FRAMES;
+            }
             // Frames are normally drawn below, because a hidden window gets no redraw requests and
             // must still simulate. But during a resize, Windows and macOS send only this event.
             WindowEvent::RedrawRequested if !cfg!(target_os = "linux") => {
@@ -325,7 +332,10 @@ impl ApplicationHandler<Wake> for App {
         let Some(open) = &mut self.open else {
             return event_loop.exit();
         };
-        if let Some(scene) = open.workbench.gallery.picked.take() {
+        let destination = open.workbench.leaving.take(&open.session);
+        if let Some(Destination::Exit) = destination {
+            event_loop.exit();
+        } else if let Some(Destination::Scene(scene)) = destination {
             let settings = Settings {
                 paused: false,
                 on_reload: open.session.on_reload,

@@ -63,12 +63,8 @@ impl Gallery {
             .iter()
             .position(|entry| entry.path == session.scene)
             .unwrap_or(0);
-        let unsaved = session.unsaved().count();
         for (key, step) in [(Key::PageDown, 1), (Key::PageUp, self.entries.len() - 1)] {
-            // The list says what would be lost.
-            if widgets::is_pressed(ui, key)
-                && (unsaved == 0 || std::mem::replace(&mut self.is_open, true))
-            {
+            if widgets::is_pressed(ui, key) {
                 self.picked = Some(
                     self.entries[(current + step) % self.entries.len()]
                         .path
@@ -108,14 +104,7 @@ impl Gallery {
             ui.child_window("about")
                 .size([0.0, 2.0 * ui.text_line_height() + 2.0])
                 .scroll_bar(false)
-                .build(|| match unsaved {
-                    0 => widgets::wrapped(ui, theme::DIM, &self.entries[described].about),
-                    _ => widgets::wrapped(
-                        ui,
-                        theme::WARNING,
-                        "Opening another scene drops the values that you have not saved.",
-                    ),
-                });
+                .build(|| widgets::wrapped(ui, theme::DIM, &self.entries[described].about));
         });
     }
 }

@@ -28,6 +28,8 @@ pub struct Inspector {
     /// The step of the last copy, and the particle at the steps up to it. The GPU keeps only
     /// the low half of a step's number.
     step: u32,
+    /// The GPU's step numbers count the warm-up, and those that are shown do not.
+    warmup: u32,
     history: BTreeMap<u32, Vec<AttributeValue>>,
     plotted: BTreeSet<String>,
 }
@@ -73,7 +75,11 @@ impl Inspector {
         }
         if self.awaited.is_none() {
             readback.request(&session.gpu, &[range]);
-            self.awaited = Some((simulation.executable.clone(), simulation.step as u32));
+            self.awaited = Some((
+                simulation.executable.clone(),
+                simulation.steps_with_warmup() as u32,
+            ));
+            self.warmup = simulation.warmed.steps as u32;
         }
     }
 
@@ -121,7 +127,10 @@ impl Inspector {
         if *last_step < self.step {
             ui.text_colored(
                 theme::WARNING,
-                format!("It died in step {}.", last_step + 1),
+                format!(
+                    "It died in step {}.",
+                    (last_step + 1).saturating_sub(self.warmup)
+                ),
             );
         }
         for reading in readings.iter().filter(|reading| reading.name != "id") {
@@ -202,7 +211,12 @@ impl Inspector {
         list.add_text(
             [x + 4.0, y + PLOT_HEIGHT - 14.0],
             theme::DIM,
-            format!("{}   steps {first} to {}", brief(low), self.step),
+            format!(
+                "{}   steps {} to {}",
+                brief(low),
+                first.saturating_sub(self.warmup),
+                self.step.saturating_sub(self.warmup)
+            ),
         );
     }
 }

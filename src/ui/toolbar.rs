@@ -74,6 +74,7 @@ pub fn show(
         let frame = button(ui, "Frame", Key::F, "Reset the camera (F)");
         panels(ui, layout);
         on_reload(ui, session);
+        undo_and_redo(ui, session);
         save(ui, session, messages);
         let bold = ui.push_font(fonts.bold);
         let name = widgets::fit(
@@ -90,19 +91,37 @@ pub fn show(
         widgets::tooltip(ui, "Pick a scene of the gallery (L)");
         if let Some(simulation) = session.running.as_ref().map(|running| &running.simulation) {
             ui.same_line_with_spacing(0.0, 16.0);
-            ui.text_disabled(format!(
-                "{:.2} s   step {}",
-                simulation.time(),
-                widgets::thousands(simulation.step)
-            ));
+            ui.text_disabled(match session.goal().filter(|_| session.is_catching_up()) {
+                _ if simulation.warmup_left() > 0 => format!(
+                    "warming up, {} steps left",
+                    widgets::thousands(simulation.warmup_left())
+                ),
+                Some(goal) => format!(
+                    "replaying to step {}, {}%",
+                    widgets::thousands(goal),
+                    100 * simulation.step / goal.max(1)
+                ),
+                None => format!(
+                    "{:.2} s   step {}",
+                    simulation.time(),
+                    widgets::thousands(simulation.step)
+                ),
+            });
         }
         let (color, status) = messages.status(session);
         ui.same_line_with_spacing(0.0, 24.0);
+        // What follows a `;` is left to the tooltip if there is no room.
+        let room = ui.content_region_avail()[0];
+        let short = status
+            .split(';')
+            .next()
+            .filter(|_| ui.calc_text_size(format!("● {status}"))[0] > room);
         widgets::right_aligned(
             ui,
             color,
-            &widgets::fit(ui, &format!("● {status}"), ui.content_region_avail()[0]),
+            &widgets::fit(ui, &format!("● {}", short.unwrap_or(&status)), room),
         );
+        widgets::tooltip(ui, &status);
         Actions {
             step,
             frame,
@@ -154,38 +173,76 @@ fn panels(ui: &Ui, layout: &mut Layout) {
 
 fn on_reload(ui: &Ui, session: &mut Session) {
     let mut mode = session.on_reload as usize;
-    ui.set_next_item_width(142.0);
+    ui.set_next_item_width(152.0);
     if ui.combo_simple_string(
         "##on_reload",
         &mut mode,
-        &["On save: keep", "On save: restart", "On save: replay"],
+        &["Changes: keep", "Changes: restart", "Changes: replay"],
     ) {
         session.on_reload = [OnReload::Keep, OnReload::Restart, OnReload::Replay][mode];
     }
     widgets::tooltip(
         ui,
-        "What saving a file does: keep the particles, start afresh, or simulate again up to this step.",
+        "What an edit or a save does: keep the particles, start afresh, or simulate again up to this step. \
+         While paused, a changed value replays too.",
     );
     ui.same_line_with_spacing(0.0, 5.0);
 }
 
-fn save(ui: &Ui, session: &mut Session, messages: &mut Messages) {
-    let unsaved = session.unsaved().count();
-    let disabled = ui.begin_disabled(unsaved == 0);
-    let clicked = ui.button_with_size(
-        if unsaved == 0 {
-            "Save###save".into()
-        } else {
-            format!("Save {unsaved}###save")
-        },
-        [62.0, 0.0],
-    );
+/// A button that can be disabled. Each shortcut is a key with Ctrl, and whether it takes Shift.
+fn command(ui: &Ui, label: &str, is_possible: bool, hint: &str, shortcuts: &[(Key, bool)]) -> bool {
+    let disabled = ui.begin_disabled(!is_possible);
+    let clicked = ui.button_with_size(label, [50.0, 0.0]);
     disabled.end();
-    widgets::tooltip(
+    widgets::tooltip(ui, hint);
+    ui.same_line_with_spacing(0.0, 5.0);
+    clicked
+        || is_possible
+            && shortcuts
+                .iter()
+                .any(|(key, with_shift)| widgets::is_shortcut(ui, *key, *with_shift))
+}
+
+fn undo_and_redo(ui: &Ui, session: &mut Session) {
+    // A text field has an undo of its own.
+    let is_free = !ui.io().want_text_input;
+    if command(
         ui,
-        "Write the values that you changed into the scene file (Ctrl+S)",
+        "Undo",
+        is_free && session.editing.can_undo(),
+        "Ctrl+Z",
+        &[(Key::Z, false)],
+    ) {
+        session.undo();
+    }
+    if command(
+        ui,
+        "Redo",
+        is_free && session.editing.can_redo(),
+        "Ctrl+Shift+Z, or Ctrl+Y",
+        &[(Key::Z, true), (Key::Y, false)],
+    ) {
+        session.redo();
+    }
+}
+
+fn save(ui: &Ui, session: &mut Session, messages: &mut Messages) {
+    let is_unsaved = session.has_unsaved_changes();
+    let _color = ui.push_style_color(
+        StyleColor::Button,
+        if is_unsaved {
+            theme::FILL
+        } else {
+            theme::FIELD
+        },
     );
-    if clicked || (ui.io().key_ctrl || ui.io().key_super) && ui.is_key_pressed_no_repeat(Key::S) {
+    if command(
+        ui,
+        "Save",
+        is_unsaved,
+        "Write your changes into the scene file (Ctrl+S)",
+        &[(Key::S, false)],
+    ) {
         messages.notify_of(session.save(None));
     }
     ui.same_line_with_spacing(0.0, 16.0);

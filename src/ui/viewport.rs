@@ -6,13 +6,16 @@ use glam::{Vec2, Vec3};
 use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
 
 use super::canvas::Frame;
+use super::gizmo::Gizmo;
 use super::inspector_panel::Inspector;
+use super::placement::Placement;
+use super::spawn_shapes;
 use super::{theme, widgets};
 use crate::gpu::{Gpu, Timers};
 use crate::live::{Running, Session};
 use crate::render::{self, Orbit};
 use crate::scene::Camera;
-use crate::sim::{Grab, Pickable, Selected, Simulation, Viewpoint};
+use crate::sim::{Grab, Pickable, Selected, Viewpoint};
 
 const RADIANS_PER_POINT: f32 = 0.007;
 /// How quickly the camera follows the particles, in 1/s.
@@ -28,6 +31,13 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Where a point is on the screen, unless it is behind the camera or far outside the view.
+    pub fn project(self, camera: &Orbit, point: Vec3) -> Option<[f32; 2]> {
+        let near = camera
+            .project(point, self.size)
+            .filter(|point| point.abs().max_element() < 1e5);
+        near.map(|point| (self.corner + point).to_array())
+    }
     /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each
     /// axis.
     pub fn card(self, ui: &Ui, name: &str, anchor: [f32; 2], widest: f32, contents: impl FnOnce()) {
@@ -61,6 +71,9 @@ pub struct Viewport {
     moved_by_hand: bool,
     has_framed: bool,
     pub picture: Option<(wgpu::TextureView, TextureId)>,
+    /// The selected emitter or collider.
+    pub placement: Option<Placement>,
+    pub gizmo: Gizmo,
 }
 
 impl Viewport {
@@ -141,16 +154,15 @@ impl Viewport {
         exact: bool,
     ) {
         let (ui, gpu) = (frame.ui, session.gpu.clone());
+        // While a replay is on its way, the last picture stays, so that a drag does not flicker.
+        let held = self.camera.filter(|_| session.is_catching_up());
         let Some(running) = &mut session.running else {
             return;
         };
-        let mut camera = self.aim(
-            running,
-            rect,
-            inspector.position().filter(|_| inspector.follows),
-            ui.io().delta_time.min(0.1),
-            exact,
-        );
+        let followed = inspector.position().filter(|_| inspector.follows);
+        let mut camera = held.unwrap_or_else(|| {
+            self.aim(running, rect, followed, ui.io().delta_time.min(0.1), exact)
+        });
         let scale = ui.io().display_framebuffer_scale[0];
         let pixels = (rect.size * scale)
             .round()
@@ -167,18 +179,36 @@ impl Viewport {
             .build();
         let is_released =
             ui.invisible_button_flags("view", rect.size.to_array(), imgui::ButtonFlags::all());
-        self.steer(ui, rect, &mut camera, &running.simulation);
+        self.placement
+            .iter()
+            .for_each(|placement| spawn_shapes::draw(ui, rect, &camera, running, placement));
+        let has_mouse = self
+            .placement
+            .as_ref()
+            .is_some_and(|placement| self.gizmo.show(ui, rect, &camera, placement, session));
+        // A drag of the gizmo may just have started a replay.
+        let is_held = held.is_some() || self.camera.is_some() && session.is_catching_up();
+        let Some(running) = &mut session.running else {
+            return;
+        };
+        self.moved_by_hand |= has_mouse;
+        if !has_mouse {
+            self.steer(ui, rect, &mut camera, running);
+        }
         mark(ui, rect, &camera, inspector);
-        running
-            .scene_renderer
-            .draw(&running.simulation, &camera, &target, scale, timers);
+        if !is_held {
+            running
+                .scene_renderer
+                .draw(&running.simulation, &camera, &target, scale, timers);
+        }
         self.camera = Some(camera);
         if is_released
+            && !has_mouse
             && ui.is_mouse_released(MouseButton::Left)
             && ui.mouse_drag_delta() == [0.0; 2]
         {
             let ray = camera.ray(Vec2::from(ui.io().mouse_pos) - rect.corner, rect.size);
-            let picked = running.simulation.pick(
+            let picked = running.pick(
                 camera.eye(),
                 ray,
                 GRAB_POINTS * camera.pixel(rect.size),
@@ -244,10 +274,10 @@ impl Viewport {
         camera
     }
 
-    fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit, simulation: &Simulation) {
+    fn steer(&mut self, ui: &Ui, rect: Rect, camera: &mut Orbit, running: &Running) {
         let (before, io) = (*camera, ui.io());
         let is_held = ui.is_item_active();
-        let grab = self.grab(ui, rect, camera, simulation);
+        let grab = self.grab(ui, rect, camera, running);
         if is_held && grab.is_none() && !ui.is_item_activated() && ui.is_current_mouse_pos_valid() {
             match ui.is_mouse_down(MouseButton::Left) && !io.key_shift {
                 true => camera.turn(Vec2::from(io.mouse_delta) * RADIANS_PER_POINT),
@@ -275,7 +305,7 @@ impl Viewport {
 
     /// The particle that the mouse holds. It moves parallel to the screen, at the depth where it
     /// was grabbed.
-    fn grab(&self, ui: &Ui, rect: Rect, camera: &Orbit, simulation: &Simulation) -> Option<Grab> {
+    fn grab(&self, ui: &Ui, rect: Rect, camera: &Orbit, running: &Running) -> Option<Grab> {
         let io = ui.io();
         if !ui.is_item_active() || !ui.is_mouse_down(MouseButton::Left) {
             return None;
@@ -283,7 +313,7 @@ impl Viewport {
         let ray = camera.ray(Vec2::from(io.mouse_pos) - rect.corner, rect.size);
         let grab = if ui.is_item_activated() && !io.key_shift {
             // In a cloud of particles every drag would grab one, and the camera could never orbit.
-            simulation
+            running
                 .pick(
                     camera.eye(),
                     ray,
@@ -353,13 +383,7 @@ impl Viewport {
 
 /// Draws a ring around the selected particle, and its recent path.
 fn mark(ui: &Ui, rect: Rect, camera: &Orbit, inspector: &Inspector) {
-    let is_near = |point: &Vec2| point.abs().max_element() < 1e5;
-    let project = |point: Vec3| {
-        camera
-            .project(point, rect.size)
-            .filter(is_near)
-            .map(|point| (rect.corner + point).to_array())
-    };
+    let project = |point: Vec3| rect.project(camera, point);
     let list = ui.get_window_draw_list();
     list.add_polyline(
         inspector.path().filter_map(project).collect(),

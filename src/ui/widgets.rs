@@ -144,6 +144,132 @@ pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
         && !ui.io().key_super
 }
 
+/// Whether a key was pressed with Ctrl, or with Command on a Mac.
+pub fn is_shortcut(ui: &Ui, key: imgui::Key, with_shift: bool) -> bool {
+    (ui.io().key_ctrl || ui.io().key_super)
+        && ui.io().key_shift == with_shift
+        && ui.is_key_pressed_no_repeat(key)
+}
+
+/// A dialog in the middle of the window, which blocks the rest. It is open while `contents` returns
+/// true.
+pub fn dialog(ui: &Ui, name: &str, width: f32, contents: impl FnOnce() -> bool) -> bool {
+    let [x, y] = ui.io().display_size;
+    // SAFETY: these only set values for the next window. imgui-rs has no wrappers for a popup's.
+    unsafe {
+        imgui::sys::igSetNextWindowPos([x / 2.0, y / 3.0].into(), 0, [0.5; 2].into());
+        imgui::sys::igSetNextWindowSize([width.min(x), 0.0].into(), 0);
+    }
+    ui.open_popup(name);
+    let popup = ui
+        .modal_popup_config(name)
+        .title_bar(false)
+        .resizable(false)
+        .save_settings(false);
+    popup
+        .build(|| {
+            let is_open = contents();
+            if !is_open {
+                ui.close_current_popup();
+            }
+            is_open
+        })
+        .unwrap_or(true)
+}
+
+pub fn menu_button(ui: &Ui, label: &str, entries: impl FnOnce()) {
+    if ui.button(label) {
+        ui.open_popup(label);
+    }
+    ui.popup(label, entries);
+}
+
+/// Opens a popup when the last item is right-clicked.
+pub fn context_menu(ui: &Ui, popup: &str) {
+    if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
+        ui.open_popup(popup);
+    }
+}
+
+pub const END_BUTTON_WIDTH: f32 = 21.0;
+
+/// A small button at the end of the last row. `place` counts from the right.
+pub fn end_button(ui: &Ui, place: u8, label: &str, is_on: bool, hint: &str) -> bool {
+    ui.same_line_with_pos(
+        ui.content_region_max()[0] - f32::from(place + 1) * END_BUTTON_WIDTH + 2.0,
+    );
+    let _padding = ui.push_style_var(imgui::StyleVar::FramePadding([
+        0.0,
+        ui.clone_style().frame_padding[1],
+    ]));
+    let colors = if is_on {
+        [WARNING, WARNING, BAR]
+    } else {
+        [[0.0; 4], FILL, DIM]
+    };
+    let style = [
+        StyleColor::Button,
+        StyleColor::ButtonHovered,
+        StyleColor::Text,
+    ]
+    .into_iter()
+    .zip(colors);
+    let style: Vec<_> = style
+        .map(|(part, color)| ui.push_style_color(part, color))
+        .collect();
+    let is_clicked = ui.button_with_size(label, [END_BUTTON_WIDTH - 2.0, 0.0]);
+    drop(style);
+    tooltip(ui, hint);
+    is_clicked
+}
+
+/// The popup that a click on a `label` opens.
+pub const LABEL_MENU: &str = "label menu";
+/// Where controls start, from the panel's left edge.
+const CONTROL_X: f32 = 122.0;
+
+/// The name in front of a control, and the width that is left for it. The control goes on the next
+/// line if less than `needed` would be.
+pub fn label(ui: &Ui, name: &str, color: [f32; 4], hint: &str, needed: f32) -> f32 {
+    ui.align_text_to_frame_padding();
+    let end = ui.cursor_pos()[0] + ui.calc_text_size(name)[0];
+    wrapped(ui, color, name);
+    tooltip(ui, hint);
+    context_menu(ui, LABEL_MENU);
+    if ui.is_item_hovered() {
+        ui.set_mouse_cursor(Some(imgui::MouseCursor::Hand));
+    }
+    if ui.is_item_clicked() {
+        ui.open_popup(LABEL_MENU);
+    }
+    let start = CONTROL_X.max(end + 6.0);
+    if ui.content_region_max()[0] - start >= needed {
+        ui.same_line_with_pos(start);
+    }
+    ui.content_region_avail()[0].max(1.0)
+}
+
+/// Code, wrapped. Returns whether it was clicked.
+pub fn code(ui: &Ui, text: &str) -> bool {
+    wrapped(ui, CODE, text);
+    if ui.is_item_hovered() {
+        ui.set_mouse_cursor(Some(imgui::MouseCursor::TextInput));
+        tooltip(ui, "Click to edit it.");
+    }
+    ui.is_item_clicked()
+}
+
+/// A choice that is made when the last item is pressed, and that holds until it is released.
+pub fn held_for_drag(ui: &Ui, choose: impl FnOnce() -> usize) -> usize {
+    thread_local! {
+        static HELD: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+    }
+    if ui.is_item_activated() {
+        HELD.set(choose());
+    }
+    HELD.get()
+}
+
 /// Text that can be clicked.
 pub fn link(ui: &Ui, color: [f32; 4], text: &str) -> bool {
     ui.text_colored(color, text);
@@ -213,12 +339,6 @@ pub fn gradient(ui: &Ui, corner: [f32; 2], size: [f32; 2], color_at: impl Fn(f32
             from,
         );
     }
-}
-
-pub fn is_color(name: &str) -> bool {
-    ["color", "colour", "tint"]
-        .iter()
-        .any(|word| name.contains(word))
 }
 
 /// Draws a curve between two times, as a gradient or as a line for each component.

@@ -3,20 +3,20 @@
 use imgui::Key;
 
 use super::canvas::Frame;
-use super::curve_editor::CurveEditor;
 use super::flow_panel::FlowPanel;
 use super::gallery::Gallery;
 use super::inspector_panel::Inspector;
 use super::layout::{Layout, Panel};
+use super::leaving::{Destination, Leaving};
 use super::messages::Messages;
+use super::placement::Placement;
 use super::profiler::Profiler;
 use super::sheet_panel::Sheet;
-use super::timeline_panel::Timeline;
+use super::stacks::StacksPanel;
+use super::timeline::Timeline;
 use super::trace_panel::TracePanel;
 use super::viewport::Viewport;
-use super::{
-    help_panel, overlay_panel, profiler_panel, stack_panel, stats_panel, theme, toolbar, widgets,
-};
+use super::{help_panel, overlay_panel, profiler_panel, stats_panel, theme, toolbar, widgets};
 use crate::gpu::Gpu;
 use crate::live::{Event, Session};
 use crate::sim::Selected;
@@ -28,20 +28,22 @@ pub struct Workbench {
     pub layout: Layout,
     pub profiler: Profiler,
     pub gallery: Gallery,
+    pub leaving: Leaving,
     messages: Messages,
     timeline: Timeline,
     inspector: Inspector,
     trace: TracePanel,
     sheet: Sheet,
     flow: FlowPanel,
-    curves: CurveEditor,
+    stacks: StacksPanel,
 }
 
 impl Workbench {
     pub fn new(gpu: &Gpu, layout: Layout, gallery: Gallery) -> Self {
-        let (viewport, messages, timeline, inspector, trace, sheet, flow, curves) =
+        let (viewport, messages, timeline, inspector, trace, sheet, flow, stacks) =
             Default::default();
         Self {
+            leaving: Leaving::default(),
             viewport,
             layout,
             gallery,
@@ -52,7 +54,7 @@ impl Workbench {
             trace,
             sheet,
             flow,
-            curves,
+            stacks,
         }
     }
 
@@ -67,7 +69,7 @@ impl Workbench {
             self.trace,
             self.sheet,
             self.flow,
-            self.curves,
+            self.stacks,
         ) = Default::default();
     }
 
@@ -87,7 +89,12 @@ impl Workbench {
     pub fn is_animating(&self, session: &Session) -> bool {
         let waits = self.sheet.is_busy() && self.layout.is_visible(Panel::Spreadsheet)
             || self.profiler.is_estimating();
-        self.viewport.is_gliding || self.messages.has_notices() || waits || session.goal().is_some()
+        self.viewport.is_gliding
+            || self.messages.has_notices()
+            || waits
+            || session.goal().is_some()
+            || session.is_catching_up()
+            || session.editing.is_busy()
     }
 
     /// Takes the steps that are due.
@@ -99,10 +106,24 @@ impl Workbench {
         for _ in 0..session.steps_due(self.profiler.step_cost()) {
             self.step(session);
         }
-        let approached = session.approach_goal(self.profiler.step_cost());
-        self.messages.notify_of(approached);
+        self.messages.notify_of(session.approach_goal());
         session.monitor();
         self.profiler.collect();
+    }
+
+    fn dialogs(&mut self, ui: &imgui::Ui, fonts: theme::Fonts, session: &mut Session) {
+        self.gallery
+            .picked
+            .take()
+            .into_iter()
+            .for_each(|scene| self.leaving.ask_for(Destination::Scene(scene)));
+        self.stacks
+            .prompt
+            .take_if(|prompt| !prompt.show(ui, fonts, session));
+        if self.stacks.prompt.is_none() {
+            session.announce_refusal();
+            self.leaving.show(ui, session);
+        }
     }
 
     fn step(&mut self, session: &mut Session) {
@@ -117,6 +138,15 @@ impl Workbench {
         if exact {
             session.gpu.wait();
             session.monitor();
+        }
+        if !ui.is_any_item_active()
+            && !ui.is_any_mouse_down()
+            && !ui.is_mouse_released(imgui::MouseButton::Left)
+        {
+            session.editing.end_gesture();
+        }
+        if widgets::is_shortcut(ui, Key::Q, false) {
+            self.leaving.ask_for(Destination::Exit);
         }
         let [width, height] = ui.io().display_size.map(f32::ceil);
         let actions = toolbar::show(
@@ -140,7 +170,7 @@ impl Workbench {
                 .notify(self.viewport.save_image(session).unwrap_or_else(|why| why));
         }
         if widgets::is_pressed(ui, Key::Escape) {
-            self.gallery.is_open = false;
+            (self.gallery.is_open, self.stacks.selected) = (false, None);
             session.select(None);
         }
         self.inspector.follows ^= widgets::is_pressed(ui, Key::G);
@@ -150,6 +180,8 @@ impl Workbench {
             [0.0, TOOLBAR_HEIGHT],
             [width, (height - TOOLBAR_HEIGHT).max(1.0)],
         );
+        let part = self.stacks.selected.as_ref().zip(session.running.as_ref());
+        self.viewport.placement = part.and_then(|(part, running)| Placement::of(running, part));
         let selected = session.selected().cloned();
         let view = self.viewport.show(
             frame,
@@ -168,14 +200,16 @@ impl Workbench {
         }
         self.layout.show(ui, |panel| match panel {
             Panel::Help => help_panel::show(ui, fonts),
+            Panel::Stacks => self.stacks.show(ui, fonts, session),
             _ if session.running.is_none() => {
                 widgets::wrapped(ui, theme::DIM, "Waiting for the scene to compile.")
             }
-            Panel::Stacks => stack_panel::show(ui, fonts, session, &mut self.curves),
             Panel::Overlay => overlay_panel::show(ui, session),
             Panel::Inspector => self.inspector.show(ui, fonts, session),
             Panel::Stats => stats_panel::show(ui, fonts, session, &self.profiler),
-            Panel::Timeline => self.timeline.show(ui, fonts, session),
+            Panel::Timeline => self
+                .timeline
+                .show(ui, fonts, session, &mut self.stacks.selected),
             Panel::Spreadsheet => self.sheet.show(ui, fonts, session),
             Panel::Trace => self.trace.show(ui, fonts, session),
             Panel::Flow => self.flow.show(ui, fonts, session),
@@ -185,6 +219,13 @@ impl Workbench {
             self.sheet.release(session);
         }
         view.inspect(|view| self.gallery.show(ui, *view, session));
+        if let Some((view, placement)) = view
+            .zip(self.viewport.placement.as_ref())
+            .filter(|_| !self.gallery.is_open)
+        {
+            self.viewport.gizmo.buttons(ui, view, placement);
+        }
+        self.dialogs(ui, fonts, session);
         if view.is_some_and(|view| self.messages.show(ui, fonts, view, session)) {
             let at_fault = session.fault().and_then(|fault| {
                 Some(Selected {

@@ -140,5 +140,5 @@ fn a_phase_of_the_compiler_imports_only_earlier_phases() {
 
 #[test]
 fn the_model_of_a_scene_does_not_import_its_reader() {
-    assert_one_way(&["scene"], &["model", "read", "save"].map(String::from));
+    assert_one_way(&["scene"], &["model", "read", "edit"].map(String::from));
 }

@@ -11,7 +11,7 @@ use super::stack::{BoundInput, InputValue, Item, Stack};
 use crate::compile::link::{LinkedModule, LinkedStack, Linker, move_to_user_code};
 use crate::module::{DataName, Form, Handle, Hints, Kind, Reference, Scalar, Type};
 use crate::program::Curve;
-use crate::scene::{self, GridId, Input, ItemCode, SaveLocation};
+use crate::scene::{self, GridId, Input, ItemCode, Literal, RandomLiteral};
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, closest};
 
 /// Reports keys that are not inputs of the module, and returns the inputs that they probably mean.
@@ -70,7 +70,7 @@ impl Binder<'_> {
                     path: format!("{}/{}", linked.path, written.name),
                     span: written.span.clone(),
                     enabled: linked_item.enabled,
-                    enabled_in_file: linked_item.enabled_in_file,
+                    enabled_in_file: written.enabled,
                     engine_module: if let ItemCode::Engine(module) = written.code {
                         Some(module)
                     } else {
@@ -173,10 +173,7 @@ impl Binder<'_> {
                     ty: ty.clone(),
                     hints: declaration.hints.clone(),
                     value: value.unwrap_or_else(|| InputValue::Literal(default.clone())),
-                    save_location: Some(entry.flatten().map_or_else(
-                        || SaveLocation::Beside(written.span.clone()),
-                        SaveLocation::of,
-                    )),
+                    written_at: entry.flatten().map(|input| input.span.clone()),
                 });
             }
         }
@@ -256,20 +253,16 @@ impl Binder<'_> {
             ty,
             hints: Hints::default(),
             value,
-            save_location: Some(SaveLocation::of(input)),
+            written_at: Some(input.span.clone()),
         })
     }
 
     fn value(&mut self, name: &str, ty: &Type, input: &Spanned<Input>) -> Option<InputValue> {
         match &input.value {
-            Input::Literal(literal) => {
-                let error = |why| {
-                    Diagnostic::error(&input.span, format!("`{name}` is `{ty}`, so it {why}"))
-                };
-                self.sink
-                    .accept(to_words(literal, ty).map_err(error))
-                    .map(InputValue::Literal)
-            }
+            Input::Literal(literal) => self
+                .literal(name, ty, literal, &input.span)
+                .map(InputValue::Literal),
+            Input::Random(random) => self.random(name, ty, random, &input.span),
             Input::Expression(snippet) => self
                 .expression(&format!("`{name}`"), ty, snippet)
                 .map(InputValue::Expression),
@@ -298,6 +291,56 @@ impl Binder<'_> {
                 Some(InputValue::Curve { curve: curve?, at })
             }
         }
+    }
+
+    fn literal(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        literal: &Literal,
+        span: &Span,
+    ) -> Option<Vec<u32>> {
+        let error = |why| Diagnostic::error(span, format!("`{name}` is `{ty}`, so it {why}"));
+        self.sink.accept(to_words(literal, ty).map_err(error))
+    }
+
+    fn random(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        random: &RandomLiteral,
+        span: &Span,
+    ) -> Option<InputValue> {
+        if let (Type::Struct(_), Some(literal)) = (ty, &random.as_struct) {
+            return self
+                .literal(name, ty, literal, span)
+                .map(InputValue::Literal);
+        }
+        self.sink.extend(random.problems.iter().cloned());
+        let Some((size, _)) = ty.shape().filter(|(_, scalar)| *scalar != Scalar::Bool) else {
+            self.sink.error(
+                span,
+                format!("`{name}` is `{ty}`, and a random range gives only numbers and vectors"),
+            );
+            return None;
+        };
+        let [low, high] = random
+            .ends
+            .as_ref()?
+            .each_ref()
+            .map(|end| self.literal(name, ty, &end.value, &end.span));
+        let (code, drawn) = match random.independent && size > 1 {
+            true => (
+                format!("vec{size}f({})", vec!["random()"; size].join(", ")),
+                Type::Vector(size, Scalar::F32),
+            ),
+            false => ("random()".into(), Type::F32),
+        };
+        let draw = self.expression("`random`", &drawn, &Snippet::implied(&code, span))?;
+        Some(InputValue::Random {
+            ends: [low?, high?],
+            draw,
+        })
     }
 
     /// `subject` names the expression in error messages.

@@ -24,6 +24,10 @@ pub struct Call {
     pub mentions: BTreeMap<Reference, Span>,
     pub reads: BTreeSet<Name>,
     pub writes: BTreeSet<Name>,
+    /// The attributes whose earlier value it always replaces without reading it.
+    pub overwrites: BTreeSet<Name>,
+    /// The attributes that it may read after it has written them.
+    pub rereads: BTreeSet<Name>,
     /// For an expression, its type.
     pub result: Option<Type>,
 }
@@ -40,6 +44,8 @@ impl Call {
             mentions,
             reads,
             writes,
+            overwrites: BTreeSet::new(),
+            rereads: BTreeSet::new(),
             result: None,
         }
     }

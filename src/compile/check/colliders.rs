@@ -6,10 +6,9 @@ use super::binder::Binder;
 use super::call::Call;
 use super::stack::BoundInput;
 use crate::compile::link::Linker;
-use crate::compile::options::Options;
 use crate::mesh::Mesh;
 use crate::module::{BuiltinFunction, Feature, Form, Hints, Reference, Type};
-use crate::scene::{self, SaveLocation, Shape};
+use crate::scene::{self, Shape};
 use crate::source::{Diagnostic, Snippet, Span};
 
 pub struct BoundCollider {
@@ -20,7 +19,6 @@ pub struct BoundCollider {
     pub shape: Shape,
     pub span: Span,
     pub enabled: bool,
-    pub enabled_in_file: bool,
     /// Each field with its word offset in the pose.
     pub fields: Vec<(BoundInput, u32)>,
     pub function: Option<Call>,
@@ -30,9 +28,9 @@ pub struct BoundCollider {
 }
 
 impl Binder<'_> {
-    pub fn collider(&mut self, written: &scene::Collider, options: &Options) -> BoundCollider {
+    pub fn collider(&mut self, written: &scene::Collider) -> BoundCollider {
         let path = format!("system/colliders/{}", written.name);
-        let enabled = *options.switches.get(&path).unwrap_or(&written.enabled);
+        let enabled = written.enabled;
         let mut fields = Vec::new();
         for (field, input) in &written.fields {
             let ty = if field.default.len() == 1 {
@@ -43,9 +41,8 @@ impl Binder<'_> {
             let bound = input
                 .as_ref()
                 .and_then(|input| self.field(&path, field.name, ty.clone(), input))
-                .unwrap_or_else(|| BoundInput {
-                    save_location: Some(SaveLocation::Beside(written.shape_at.clone())),
-                    ..BoundInput::literal(
+                .unwrap_or_else(|| {
+                    BoundInput::literal(
                         &path,
                         field.name,
                         ty,
@@ -81,7 +78,6 @@ impl Binder<'_> {
             shape: written.shape,
             span: written.span.clone(),
             enabled,
-            enabled_in_file: written.enabled,
             fields,
             function: (enabled && written.shape == Shape::Wgsl)
                 .then(|| self.distance_function(written))

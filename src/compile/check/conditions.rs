@@ -17,7 +17,7 @@ use crate::module::{Feature, Namespace, Reference, Type};
 use crate::program::FILTER;
 use crate::scene::{EmitterId, LINK_STRETCH, Overlay, Scene};
 use crate::source::{
-    Cause, Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, did_you_mean,
+    Cause, Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, Suggestion, did_you_mean,
 };
 
 pub struct Condition {
@@ -47,11 +47,11 @@ fn split_emitter<'a>(text: &'a str, scene: &Scene) -> Option<(&'a str, &'a str)>
             || name.ends_with(':') && !is_known(name.trim())
     };
     let candidates = || splits().filter(|split| !is_import(split));
-    let known = candidates()
+    let mut known = candidates()
         .flat_map(|(name, rest)| [(name.trim(), rest), (name, rest)])
         .filter(|(name, _)| is_known(name));
     known
-        .last()
+        .next_back()
         .or_else(|| candidates().next().map(|(name, rest)| (name.trim(), rest)))
 }
 
@@ -132,14 +132,12 @@ pub fn report(
         .iter()
         .for_each(|overlay| check_attributes(overlay, emitters, sink));
     let errors = conditions.iter().filter_map(|condition| {
-        let error = error_of(condition, emitters)?;
-        sink.extend(
-            condition
-                .written_at
-                .iter()
-                .map(|span| Diagnostic::error(span, &error)),
-        );
-        Some((condition.name.clone(), error))
+        let (message, suggestion) = error_of(condition, emitters)?;
+        sink.extend(condition.written_at.iter().map(|span| Diagnostic {
+            suggestion: suggestion.clone(),
+            ..Diagnostic::error(span, &message)
+        }));
+        Some((condition.name.clone(), message))
     });
     errors.collect()
 }
@@ -147,17 +145,15 @@ pub fn report(
 fn error_of(
     condition: &Condition,
     emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
-) -> Option<String> {
+) -> Option<(String, Option<Box<Suggestion>>)> {
     let names = || emitters.iter().map(|emitter| emitter.symbols.name.as_str());
     if let Some(name) = condition
         .emitter
         .as_ref()
         .filter(|name| names().all(|known| known != *name))
     {
-        return Some(format!(
-            "there is no emitter `{name}`{}",
-            did_you_mean(name, names())
-        ));
+        let hint = did_you_mean(name, names());
+        return Some((format!("there is no emitter `{name}`{hint}"), None));
     }
     let failures = emitters
         .iter()
@@ -178,7 +174,7 @@ fn error_of(
         .clone()
         .find(is_mistake)
         .or(errors.next().filter(|_| suits_none))
-        .map(|error| error.message.clone())
+        .map(|error| (error.message.clone(), error.suggestion.clone()))
 }
 
 fn check_attributes(

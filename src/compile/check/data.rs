@@ -6,10 +6,10 @@ use super::call::Call;
 use super::symbols::Symbols;
 use crate::compile::link::Linker;
 use crate::data::{Data, DataKind, PartKind, ReadOptions, formats, identifier};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, Rig};
 use crate::module::{DataName, DataQuery, Handle, Kind};
 use crate::scene::DataSource;
-use crate::source::{Diagnostic, Diagnostics, Span, quoted_list};
+use crate::source::{Diagnostic, Diagnostics, Span, Vfs, closest, quoted_list};
 
 #[derive(Clone)]
 pub struct BoundData {
@@ -100,7 +100,9 @@ pub fn load_source(
         None if source.capacity == 0 => return None,
         None => Data::blank_table(&source.name.value, &source.columns, source.capacity, memo),
     };
-    let data = sink.accept(data.map_err(|why| Diagnostic::error(&source.span, why)))?;
+    let data = sink.accept(
+        data.map_err(|why| suggest_animation(Diagnostic::error(&source.span, why), source, vfs)),
+    )?;
     let bound = BoundData {
         data,
         name: source.name.value.clone(),
@@ -108,6 +110,16 @@ pub fn load_source(
     };
     sink.extend(bound.warnings());
     Some(bound)
+}
+
+fn suggest_animation(error: Diagnostic, source: &DataSource, vfs: &Vfs) -> Diagnostic {
+    if let (Some(file), Some(typed)) = (&source.file, &source.read_options.animation)
+        && let Ok(rig) = Rig::open(&vfs.beside(&source.span, file), vfs)
+        && rig.animation_names().all(|name| name != typed)
+    {
+        return error.did_you_mean(typed, closest(typed, rig.animation_names()));
+    }
+    error
 }
 
 /// What an input names: an entry of `[data]`, a built-in shape, or a file. `None` if that entry has

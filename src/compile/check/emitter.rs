@@ -17,7 +17,7 @@ use crate::compile::link::{LinkedEmitter, Linker};
 use crate::compile::options::{Options, is_under};
 use crate::module::Type;
 use crate::program::Renderer;
-use crate::scene::{self, Apply, EmitterId, MAX_ITERATIONS, SaveLocation, Scene, StackId, Stage};
+use crate::scene::{self, Apply, EmitterId, MAX_ITERATIONS, Scene, StackId, Stage};
 use crate::source::{Diagnostic, Diagnostics, Version};
 
 /// The events that the engine raises, unless a module declares one of these names.
@@ -250,10 +250,7 @@ impl Binder<'_> {
                 .spawn
                 .as_ref()
                 .and_then(|input| self.field(path, "spawn", Type::U32, input));
-            given.unwrap_or_else(|| BoundInput {
-                save_location: Some(SaveLocation::Beside(handler.event.span.clone())),
-                ..BoundInput::literal(path, "spawn", Type::U32, vec![1])
-            })
+            given.unwrap_or_else(|| BoundInput::literal(path, "spawn", Type::U32, vec![1]))
         })
     }
 

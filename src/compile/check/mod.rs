@@ -12,6 +12,7 @@ mod declare;
 mod emitter;
 mod lint;
 mod literal;
+mod mistakes;
 mod probe;
 mod renderers;
 mod scope;
@@ -56,6 +57,8 @@ pub struct Checked {
     pub system: [Stack; 2],
     pub colliders: Vec<BoundCollider>,
     pub emitters: IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    /// Each emitter's timeline, with the user values as the file has them.
+    pub timelines: IndexVec<EmitterId, scene::Timeline>,
     /// The error of each probe in the options that cannot be used.
     pub probe_errors: BTreeMap<String, String>,
     pub diagnostics: Diagnostics,
@@ -81,7 +84,11 @@ impl Checked {
 pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked {
     let mut diagnostics = Diagnostics::default();
     let sink = &mut diagnostics;
-    let scene = scene::read(path, vfs, memo, sink);
+    let scene = match &options.text {
+        Some(text) => scene::read_text(text.clone(), vfs, memo, sink),
+        None => scene::read(path, vfs, memo, sink),
+    };
+    let syntax_errors = scene.has_syntax_error.then(|| sink.clone());
     note_unread_files(&scene, vfs);
     let linker = &Linker::new(ModuleFinder::for_scene(vfs, memo, path), sink);
     let system = linker.system(&scene, options, sink);
@@ -103,7 +110,7 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
     let colliders = scene
         .colliders
         .iter()
-        .map(|collider| binder.collider(collider, options))
+        .map(|collider| binder.collider(collider))
         .collect();
     let system = system
         .each_ref()
@@ -127,18 +134,18 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
         checked
     });
     let emitters: IndexVec<EmitterId, _> = emitters.collect();
-    emitters
+    let timelines = emitters
         .iter()
-        .for_each(|emitter| timeline::check(&scene, emitter, sink));
+        .map(|emitter| timeline::check(&scene, emitter, &symbols, sink))
+        .collect();
     let probe_errors = conditions::report(&scene, &conditions, &emitters, sink);
     symbols.emitters = emitters
         .iter()
         .map(|emitter| emitter.symbols.clone())
         .collect();
 
-    diagnostics.sort();
     let (options, shaders) = (options.clone(), linker.shaders.clone());
-    Checked {
+    let mut checked = Checked {
         scene,
         options,
         shaders,
@@ -146,9 +153,17 @@ pub fn check(path: &Path, options: &Options, vfs: &Vfs, memo: &Memo) -> Checked 
         system,
         colliders,
         emitters,
+        timelines,
         probe_errors,
-        diagnostics,
+        diagnostics: syntax_errors.unwrap_or(diagnostics),
+    };
+    // After an error some items are missing, and the others would seem to lack them.
+    if !checked.diagnostics.has_errors() {
+        let warnings = mistakes::find(&checked);
+        checked.diagnostics.extend(warnings);
     }
+    checked.diagnostics.sort();
+    checked
 }
 
 /// The files of disabled renderers and colliders are not read, but no output may replace them either.

@@ -297,18 +297,16 @@ impl Scope<'_> {
             let (variable, refusal) = match reference {
                 Reference::Attribute(namespace, name) => {
                     let variable = names::attribute(*namespace, name);
-                    call.reads.extend(
-                        effects
-                            .reads
-                            .contains(&variable)
-                            .then(|| (*namespace, name.clone())),
-                    );
-                    call.writes.extend(
-                        effects
-                            .writes
-                            .contains_key(&variable)
-                            .then(|| (*namespace, name.clone())),
-                    );
+                    let overwrites = effects.replaces.contains(&variable)
+                        && !effects.reads_before.contains(&variable);
+                    for (names, holds) in [
+                        (&mut call.reads, effects.reads.contains(&variable)),
+                        (&mut call.writes, effects.writes.contains_key(&variable)),
+                        (&mut call.overwrites, overwrites),
+                        (&mut call.rereads, effects.reads_after.contains(&variable)),
+                    ] {
+                        names.extend(holds.then(|| (*namespace, name.clone())));
+                    }
                     (variable, self.write_refusal(*namespace, name))
                 }
                 Reference::Input(name) => (

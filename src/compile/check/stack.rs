@@ -1,18 +1,29 @@
 //! A checked stack: every item has its module, and every input its value.
 
-use super::call::Call;
+use std::collections::BTreeSet;
+
+use super::call::{Call, Name};
 use super::scope::{Domain, Events, Scope};
 use super::symbols::Symbols;
 use crate::module::{Hints, Type};
+use crate::module::{Namespace, has_standard_code};
 use crate::program::Curve;
-use crate::scene::{EmitterId, EngineModule, SaveLocation, StackId};
+use crate::scene::{EmitterId, EngineModule, StackId};
 use crate::source::Span;
 
 #[derive(Clone)]
 pub enum InputValue {
     Literal(Vec<u32>),
     Expression(Call),
-    Curve { curve: Curve, at: Call },
+    Curve {
+        curve: Curve,
+        at: Call,
+    },
+    /// `draw` gives a number from 0 to 1, or one for each component.
+    Random {
+        ends: [Vec<u32>; 2],
+        draw: Call,
+    },
 }
 
 #[derive(Clone)]
@@ -23,8 +34,8 @@ pub struct BoundInput {
     pub ty: Type,
     pub hints: Hints,
     pub value: InputValue,
-    /// Where a new value for the input can be saved.
-    pub save_location: Option<SaveLocation>,
+    /// `None` if the scene leaves it at its default.
+    pub written_at: Option<Span>,
 }
 
 impl BoundInput {
@@ -36,14 +47,16 @@ impl BoundInput {
             ty,
             hints: Hints::default(),
             value: InputValue::Literal(words),
-            save_location: None,
+            written_at: None,
         }
     }
 
     pub fn call(&self) -> Option<&Call> {
         match &self.value {
             InputValue::Literal(_) => None,
-            InputValue::Expression(call) | InputValue::Curve { at: call, .. } => Some(call),
+            InputValue::Expression(call)
+            | InputValue::Curve { at: call, .. }
+            | InputValue::Random { draw: call, .. } => Some(call),
         }
     }
 }
@@ -64,6 +77,31 @@ pub struct Item {
 }
 
 impl Item {
+    /// The name of its module, if that is a standard one or an unchanged copy.
+    pub fn standard_name(&self) -> Option<String> {
+        let file = &self.call.linked.unit.root().snippet.file;
+        let is_module = file
+            .path
+            .extension()
+            .is_some_and(|extension| extension == "wgsl");
+        (is_module && has_standard_code(file)).then(|| file.stem())
+    }
+
+    /// Whether it, or an expression of its inputs, reads an attribute of its own particle or chain.
+    pub fn reads(&self, attribute: &str) -> bool {
+        self.calls()
+            .any(|call| has_particle_attribute(&call.reads, attribute))
+    }
+
+    pub fn writes(&self, attribute: &str) -> bool {
+        has_particle_attribute(&self.call.writes, attribute)
+    }
+
+    /// Whether it uses the force, and does not only add to it.
+    pub fn solves_forces(&self) -> bool {
+        self.reads("force")
+            && (!self.writes("force") || self.writes("velocity") || self.writes("position"))
+    }
     /// The module, and the expressions of its inputs.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.inputs
@@ -105,4 +143,10 @@ impl Stack {
             .flat_map(Item::calls)
             .chain(self.count.as_ref().and_then(BoundInput::call))
     }
+}
+
+fn has_particle_attribute(names: &BTreeSet<Name>, attribute: &str) -> bool {
+    names.iter().any(|(namespace, name)| {
+        name == attribute && matches!(namespace, Namespace::Particle | Namespace::Chain)
+    })
 }

@@ -208,7 +208,7 @@ fn user_value(name: &str, input: &Spanned<Input>) -> Result<Value, Diagnostic> {
     let first: &Literal = match &input.value {
         Input::Literal(literal) => literal,
         Input::Curve(curve) => &curve.keys[0].value.value,
-        Input::Expression(_) => {
+        Input::Expression(_) | Input::Random(_) => {
             return Err(Diagnostic::error(
                 &input.span,
                 "a user value cannot be an expression",

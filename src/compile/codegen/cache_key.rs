@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 
 use crate::compile::check::{Checked, CheckedEmitter, Events};
-use crate::compile::options::is_under;
 use crate::compile::plan::Plan;
 use crate::scene::EmitterId;
 use crate::source::hash_of;
@@ -40,11 +39,6 @@ pub fn scene(plan: &Plan<'_>) -> u64 {
 
 pub fn emitter(plan: &Plan<'_>, emitter: &CheckedEmitter) -> u64 {
     let (options, name) = (&plan.checked.options, &emitter.symbols.name);
-    let curves = options
-        .curves
-        .iter()
-        .filter(|(path, _)| is_under(path, name))
-        .map(|(path, curve)| (path, curve.size, curve.words()));
     let handlers = plan
         .events
         .handlers_of(emitter.id)
@@ -72,13 +66,11 @@ pub fn emitter(plan: &Plan<'_>, emitter: &CheckedEmitter) -> u64 {
         .user_values
         .iter()
         .filter(|_| has_transform);
-    let user_curves =
-        user_values.map(|value| Some(plan.curve(&value.path, value.curve.as_ref()?).words()));
+    let user_curves = user_values.map(|value| Some(value.curve.as_ref()?.words()));
     hash_of((
         emitter.version,
         user_curves.collect::<Vec<_>>(),
         options.traced.as_ref() == Some(name),
-        curves.collect::<Vec<_>>(),
         handlers.collect::<Vec<_>>(),
         placed.collect::<Vec<_>>(),
     ))

@@ -7,8 +7,8 @@ use super::spec::{Destination, Entry, Export, KernelSpec};
 use super::writer::needs_earlier_step;
 use crate::compile::check::{BIRTH, CheckedEmitter, DEATH, Domain, Item, Stack};
 use crate::compile::plan::{IterationPlan, Published, published_for};
-use crate::program::{Fingerprints, Timing, TraceSite};
-use crate::scene::{MAIN_STACKS, StackId};
+use crate::program::{Fingerprints, TraceSite};
+use crate::scene::{MAIN_STACKS, StackId, TimelineKey};
 
 pub struct EmitterCode {
     /// Runs the transform in the two steps before the first.
@@ -59,10 +59,12 @@ impl<'a> Generator<'a> {
             .stack(StackId::EmitterUpdate)
             .enabled()
             .filter(|item| item.engine_module.is_some());
+        let starts_late =
+            own.timing.start > 0 || emitter.written.user_times.contains_key(&TimelineKey::Start);
         EmitterCode {
             before_start: transform
                 .clone()
-                .find(|item| own.timing.start > 0 && needs_earlier_step(item))
+                .find(|item| starts_late && needs_earlier_step(item))
                 .map(|item| {
                     let spec = self.spec(Entry::EmitterSpawn, Domain::Emitter);
                     self.kernel(
@@ -145,13 +147,10 @@ impl<'a> Generator<'a> {
 
     /// As `shaders/kernel/emitter_clock.wgsl` reads it, followed by each grid's number of cells.
     fn clock_table(&self, emitter: &CheckedEmitter) -> Vec<u32> {
-        let (Timing { start, stop, loops }, grids) = (
-            self.plan.emitters[emitter.id].timing,
-            &self.plan.grids[emitter.id],
-        );
+        let grids = &self.plan.grids[emitter.id];
         let system_repeats = u32::from(self.plan.checked.scene.looping.loops > 1);
-        let mut table = vec![start, stop, system_repeats, grids.len() as u32];
-        table.extend([loops.duration, loops.period, loops.count, 0]);
+        let mut table = vec![0, 0, system_repeats, grids.len() as u32, 0, 0, 0, 0];
+        self.plan.emitters[emitter.id].timing.write(&mut table);
         table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
         table
     }

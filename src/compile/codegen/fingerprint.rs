@@ -28,6 +28,9 @@ pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: boo
                     .iter()
                     .filter(|_| with_literals)
                     .for_each(|word| word.hash(&mut hasher)),
+                InputValue::Random { ends, .. } => {
+                    (&input.name, with_literals.then_some(ends)).hash(&mut hasher)
+                }
                 InputValue::Expression(_) => input.name.hash(&mut hasher),
                 InputValue::Curve { curve, .. } => (&input.name, curve.words()).hash(&mut hasher),
             }

@@ -7,4 +7,4 @@ mod outline;
 
 pub use self::catalog::{Description, Part, describe};
 pub use self::flow::flow;
-pub use self::outline::{stacks, user_values};
+pub use self::outline::{emitters, stacks, user_values};

@@ -2,10 +2,13 @@
 
 use crate::compile::check::{BoundInput, Checked, InputValue, Item, Stack};
 use crate::compile::plan::Plan;
-use crate::module::{DataName, Hints};
+use crate::module::{DataName, Hints, Namespace, Type};
 use crate::program::{Control, Curve, InputOutline, ItemOutline, StackOutline, ValueId};
-use crate::scene::{EmitterId, EngineModule, SaveLocation};
+use crate::program::{EmitterOutline, RendererOutline};
+use crate::scene::EmitterId;
+use crate::scene::{PlacedEmitter, Scene, WrittenKeys};
 use crate::source::{Span, hash_of};
+use index_vec::IndexVec;
 
 pub fn user_values(Checked { scene, symbols, .. }: &Checked) -> Vec<InputOutline> {
     let inputs =
@@ -24,8 +27,10 @@ pub fn user_values(Checked { scene, symbols, .. }: &Checked) -> Vec<InputOutline
                     .curve
                     .clone()
                     .map_or(Control::Value(ValueId::new(index)), Control::Curve),
+                ty: Some(value.ty.clone()),
+                default: value.words.clone(),
                 path: value.path.clone(),
-                save_location: user.value.as_ref().map(SaveLocation::of),
+                written_at: user.value.as_ref().map(|value| value.span.clone()),
             });
     inputs.collect()
 }
@@ -60,11 +65,30 @@ pub fn stacks(plan: &Plan<'_>) -> Vec<StackOutline> {
     all
 }
 
-fn written_hash<'a>(code: &str, inputs: impl IntoIterator<Item = &'a BoundInput>) -> u64 {
-    let text = |input: &'a BoundInput| match &input.save_location {
-        Some(SaveLocation::At(span)) => Some((&input.name, span.text())),
-        _ => None,
+pub fn emitters(scene: &Scene) -> IndexVec<EmitterId, EmitterOutline> {
+    let outline = |emitter: &PlacedEmitter| {
+        let located = |keys: &WrittenKeys| {
+            keys.iter()
+                .map(|(key, span)| (key.clone(), emitter.relocation.apply(span)))
+                .collect()
+        };
+        let renderers = emitter.renderers.iter().map(|renderer| RendererOutline {
+            name: renderer.name.clone(),
+            kind: renderer.style.kind.name,
+            enabled: renderer.enabled,
+            written_at: emitter.relocation.apply(&renderer.span),
+            keys: located(&renderer.keys),
+        });
+        EmitterOutline {
+            keys: located(&emitter.keys),
+            renderers: renderers.collect(),
+        }
     };
+    scene.emitters.iter().map(outline).collect()
+}
+
+fn written_hash<'a>(code: &str, inputs: impl IntoIterator<Item = &'a BoundInput>) -> u64 {
+    let text = |input: &'a BoundInput| Some((&input.name, input.written_at.as_ref()?.text()));
     hash_of((
         code,
         inputs.into_iter().filter_map(text).collect::<Vec<_>>(),
@@ -84,6 +108,8 @@ impl Outliner<'_> {
 
     fn stack(&self, stack: &Stack) -> StackOutline {
         StackOutline {
+            id: Some(stack.id),
+            writes: stack.domain.own(),
             emitter: self.owner,
             name: stack.name.clone(),
             inputs: stack.count.iter().map(|count| self.input(count)).collect(),
@@ -105,9 +131,12 @@ impl Outliner<'_> {
                     collider.shape.name(),
                     collider.fields.iter().map(|(field, _)| field),
                 ),
-                is_transform: false,
+                engine_module: None,
+                kind: Some(collider.shape.name().into()),
+                solves_forces: false,
+                written_at: collider.span.clone(),
                 doc: format!("A {} collider.", collider.shape.name()),
-                enabled_in_file: collider.enabled_in_file,
+                enabled_in_file: collider.enabled,
                 code_at: collider.span.clone(),
                 inputs: collider
                     .fields
@@ -116,6 +145,8 @@ impl Outliner<'_> {
                     .collect(),
             });
         StackOutline {
+            id: None,
+            writes: Namespace::System,
             emitter: None,
             name: "colliders".into(),
             inputs: Vec::new(),
@@ -150,17 +181,34 @@ impl Outliner<'_> {
                 name: name.clone(),
                 hints: Hints::default(),
                 control: Control::Expression(target.clone()),
+                ty: None,
+                default: Vec::new(),
                 path: format!("{}/{name}", item.path),
-                save_location: None,
+                written_at: None,
             });
         let module = item.call.linked.unit.root();
+        let linked = &item.call.linked;
+        let with_default = |input: &BoundInput| {
+            let place = linked
+                .inputs
+                .iter()
+                .find(|place| linked.unit.at(**place).name == input.name);
+            let default = place.and_then(|place| linked.interface.values.get(place));
+            InputOutline {
+                default: default.map(|(_, words)| words.clone()).unwrap_or_default(),
+                ..self.input(input)
+            }
+        };
         let is_scratch = module.snippet.file == item.span.file;
         ItemOutline {
             name: item.name.clone(),
             path: item.path.clone(),
             base_name: item.base_name.clone(),
             written: written_hash(item.span.text(), &item.inputs),
-            is_transform: item.engine_module == Some(EngineModule::Transform),
+            engine_module: item.engine_module,
+            kind: item.standard_name(),
+            solves_forces: item.solves_forces(),
+            written_at: self.locate(&item.span),
             doc: if is_scratch {
                 module.snippet.text.trim().into()
             } else {
@@ -169,7 +217,7 @@ impl Outliner<'_> {
             enabled_in_file: item.enabled_in_file,
             code_at: self.locate(&item.call.code_at()),
             inputs: handles
-                .chain(item.inputs.iter().map(|input| self.input(input)))
+                .chain(item.inputs.iter().map(with_default))
                 .collect(),
         }
     }
@@ -180,6 +228,14 @@ impl Outliner<'_> {
                 self.plan
                     .value_id(self.owner, self.plan.values_of(self.owner).find(input)),
             ),
+            InputValue::Random { draw, .. } => Control::Random {
+                ends: self
+                    .plan
+                    .values_of(self.owner)
+                    .find_ends(input)
+                    .map(|end| self.plan.value_id(self.owner, end)),
+                independent: draw.result != Some(Type::F32),
+            },
             InputValue::Expression(call) => {
                 Control::Expression(call.linked.unit.root().snippet.text.trim().into())
             }
@@ -188,16 +244,15 @@ impl Outliner<'_> {
                 ..curve.clone()
             }),
         };
-        let save_location = input.save_location.as_ref().map(|location| match location {
-            SaveLocation::At(span) => SaveLocation::At(self.locate(span)),
-            SaveLocation::Beside(span) => SaveLocation::Beside(self.locate(span)),
-        });
+        let written_at = input.written_at.as_ref().map(|span| self.locate(span));
         InputOutline {
             name: input.name.clone(),
             hints: input.hints.clone(),
             control,
+            ty: Some(input.ty.clone()),
+            default: vec![0; input.ty.words()],
             path: input.path.clone(),
-            save_location,
+            written_at,
         }
     }
 }

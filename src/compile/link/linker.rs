@@ -148,6 +148,8 @@ pub fn move_to_user_code(mut diagnostic: Diagnostic, item: &Span) -> Diagnostic 
         diagnostic
             .related
             .push((inside, "in this standard module".into()));
+        // The misspelt name is not in the user's code.
+        diagnostic.suggestion = None;
     }
     diagnostic
 }

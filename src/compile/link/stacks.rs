@@ -13,7 +13,6 @@ use crate::source::{Diagnostics, Spanned, Version};
 pub struct LinkedItem {
     /// Whether it is enabled, after the options are applied.
     pub enabled: bool,
-    pub enabled_in_file: bool,
     /// `None` if it could not be found.
     pub module: Option<Arc<LinkedModule>>,
 }
@@ -87,12 +86,20 @@ impl Linker<'_> {
                             stage => stage.enabled,
                         },
                         StackId::Handler(index) => written.handlers[index].enabled,
-                        StackId::Material(index) if !written.renderers[index].enabled => {
+                        StackId::Material(index)
+                            if !(written.enabled && written.renderers[index].enabled) =>
+                        {
                             return None;
                         }
                         _ => true,
                     };
-                    Some(self.stack(name, stack, enabled, &switches, &mut problems))
+                    Some(self.stack(
+                        name,
+                        stack,
+                        enabled && written.enabled,
+                        &switches,
+                        &mut problems,
+                    ))
                 });
                 LinkedEmitter {
                     stacks: stacks.collect(),
@@ -115,13 +122,10 @@ impl Linker<'_> {
     ) -> LinkedStack {
         let path = format!("{owner}/{name}");
         let items = written.iter().map(|item| {
-            let enabled_in_file = item.enabled && enabled;
-            let enabled = *switches
-                .get(&format!("{path}/{}", item.name))
-                .unwrap_or(&enabled_in_file);
+            let switch = switches.get(&format!("{path}/{}", item.name));
+            let enabled = enabled && *switch.unwrap_or(&item.enabled);
             LinkedItem {
                 enabled,
-                enabled_in_file,
                 module: self.item(item, enabled, sink),
             }
         });

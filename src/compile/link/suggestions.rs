@@ -3,7 +3,7 @@
 use super::unit::Unit;
 use crate::compile::wgsl::{Code, Problem};
 use crate::module::{FUNCTIONS, Namespace, lex};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span, closest};
 
 impl Problem {
     /// For an unknown name, it suggests what `qualify` returns, or else a similar name.
@@ -14,7 +14,7 @@ impl Problem {
         fallback: &Span,
         qualify: impl Fn(&str) -> Option<String>,
     ) -> Diagnostic {
-        let mut diagnostic = self.diagnostic(code, fallback);
+        let diagnostic = self.diagnostic(code, fallback);
         let Some(name) = &self.undefined else {
             return diagnostic;
         };
@@ -39,10 +39,10 @@ impl Problem {
         let candidates = declared
             .chain(supplied)
             .chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied());
-        diagnostic.message += &match qualify(name) {
-            Some(meant) => format!("; did you mean `{meant}`?"),
-            None => did_you_mean(name, candidates),
-        };
-        diagnostic
+        let qualified = qualify(name);
+        diagnostic.did_you_mean(
+            name,
+            qualified.as_deref().or_else(|| closest(name, candidates)),
+        )
     }
 }

@@ -15,7 +15,7 @@ use crate::compile::check::{
 use crate::module::Namespace;
 use crate::program::{
     AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Dispatch, Header, Layout,
-    Loops, PersistentRange, RangeKey, Record, Timing, allocate, first_step_from, record,
+    PersistentRange, RangeKey, Record, Timing, allocate, record,
 };
 use crate::scene::{MAX_ITERATIONS, StackId};
 use crate::source::Version;
@@ -75,8 +75,6 @@ pub struct Demands {
     /// Written by items that are switched off, and stored by the running version.
     still_stored: BTreeSet<AttributeId>,
     watched: BTreeSet<AttributeId>,
-    /// For each stage, the highest key of its `iterations` curve if that was edited by hand.
-    edited_iterations: Vec<Option<u32>>,
     seed: u32,
     timing: Timing,
     buffers: BufferWords,
@@ -98,8 +96,7 @@ impl Demands {
             },
             events,
         ) = (plan.checked, &plan.events);
-        let (id, written, EmitterSymbols { name, particle, .. }) =
-            (emitter.id, &emitter.written, &*emitter.symbols);
+        let (id, EmitterSymbols { name, particle, .. }) = (emitter.id, &*emitter.symbols);
         let switched_off = emitter
             .stacks
             .iter()
@@ -135,23 +132,8 @@ impl Demands {
                 .chain(overlaid)
                 .filter_map(|name| particle.find(&name))
                 .collect(),
-            edited_iterations: emitter
-                .stages()
-                .map(|(_, stage)| {
-                    options
-                        .curves
-                        .get(&stage.count.as_ref()?.path)
-                        .map(most_iterations)
-                })
-                .collect(),
             seed: plan.seed(name),
-            timing: Timing {
-                start: first_step_from(written.start, scene.step_rate),
-                stop: written.stop.as_ref().map_or(u32::MAX, |stop| {
-                    first_step_from(stop.value, scene.step_rate)
-                }),
-                loops: Loops::new(written.looping, scene.step_rate),
-            },
+            timing: Timing::new(plan.checked.timelines[id], scene.step_rate),
             buffers: plan.buffers,
         }
     }
@@ -352,20 +334,15 @@ impl EmitterPlan {
         }
 
         let values = Values::of_emitter(emitter, has_lifetime);
-        let iterations =
-            emitter
-                .stages()
-                .zip(&demands.edited_iterations)
-                .map(|((index, stage), edited)| {
-                    iterations(
-                        stage,
-                        written.stages[index].max_iterations,
-                        *edited,
-                        &values,
-                        user,
-                        &mut buffers.state,
-                    )
-                });
+        let iterations = emitter.stages().map(|(index, stage)| {
+            iterations(
+                stage,
+                written.stages[index].max_iterations,
+                &values,
+                user,
+                &mut buffers.state,
+            )
+        });
         Self {
             iterations: iterations.collect(),
             version: Version::unique(),
@@ -400,7 +377,6 @@ fn most_iterations(curve: &Curve) -> u32 {
 fn iterations(
     stage: &Stack,
     max_iterations: u32,
-    edited: Option<u32>,
     values: &Values,
     user: &AttributeTable,
     state_words: &mut u32,
@@ -415,7 +391,8 @@ fn iterations(
             Some(value) => return IterationPlan::Value(ValueRef::User(value)),
             None => max_iterations,
         },
-        InputValue::Curve { curve, .. } => edited.unwrap_or(most_iterations(curve)),
+        InputValue::Curve { curve, .. } => most_iterations(curve),
+        InputValue::Random { .. } => max_iterations,
     };
     IterationPlan::Computed {
         offset: allocate(state_words, 1),

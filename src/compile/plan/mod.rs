@@ -27,8 +27,8 @@ use crate::compile::check::{Call, Checked, Scope, Stack, indices};
 use crate::data::Data;
 use crate::module::{Feature, Namespace};
 use crate::program::{
-    BufferWords, Curve, Debugging, Grid, Header, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS,
-    MAX_LINES, Record, SDF_SLICE_SIDE, TRACE_WORDS, Value, ValueId, allocate, fault_record,
+    BufferWords, Debugging, Grid, Header, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MAX_LINES,
+    Record, SDF_SLICE_SIDE, TRACE_WORDS, Value, ValueId, allocate, fault_record,
 };
 use crate::scene::{EmitterId, GridId};
 use crate::source::{Diagnostic, Memo};
@@ -201,19 +201,13 @@ impl<'a> Plan<'a> {
 
     /// All the program's values, in the order of their ids.
     pub fn all_values(&self) -> IndexVec<ValueId, Value> {
-        let user = self.checked.symbols.user_values.iter().map(|value| Value {
-            curve: value
-                .curve
-                .as_ref()
-                .map(|curve| self.curve(&value.path, curve).clone()),
-            ..value.clone()
-        });
+        let user = self.checked.symbols.user_values.iter();
         let literals = self.system_values.list.iter().chain(
             self.emitters
                 .iter()
                 .flat_map(|emitter| &emitter.values.list),
         );
-        user.chain(literals.cloned()).collect()
+        user.chain(literals).cloned().collect()
     }
 
     /// The header that the uniform blocks of an emitter's kernels, or the system's, start from.
@@ -225,16 +219,6 @@ impl<'a> Plan<'a> {
             },
             |emitter| self.emitters[emitter].header,
         )
-    }
-
-    /// The curve as it was edited by hand, or else as the file has it.
-    pub fn curve<'b>(&'b self, path: &str, in_file: &'b Curve) -> &'b Curve {
-        self.checked
-            .options
-            .curves
-            .get(path)
-            .filter(|edited| edited.size == in_file.size)
-            .unwrap_or(in_file)
     }
 
     pub fn data_start(&self, data: &Data) -> u32 {

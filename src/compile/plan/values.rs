@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::compile::check::{BoundInput, Call, Checked, CheckedEmitter, InputValue, Item, Stack};
 use crate::module::{Namespace, Reference};
-use crate::program::{AttributeId, Value, ValueRole};
+use crate::program::{AttributeId, RANGE_ENDS, Value, ValueRole};
 use crate::scene::{EmitterId, EngineModule, StackId};
 
 /// A value as an emitter's cached code refers to it. Unlike a `ValueId`, it stays the same when
@@ -92,6 +92,11 @@ impl Values {
         values
     }
 
+    /// The low and the high end of a random input.
+    pub fn find_ends(&self, input: &BoundInput) -> [ValueRef; 2] {
+        [0, 1].map(|end| ValueRef::Own(self.by_path[&input.path] + end))
+    }
+
     /// The input must be one of these literals.
     pub fn find(&self, input: &BoundInput) -> ValueRef {
         ValueRef::Own(self.by_path[&input.path])
@@ -112,8 +117,10 @@ impl Values {
         role: ValueRole,
         restarts: Option<EmitterId>,
     ) {
-        let InputValue::Literal(words) = &input.value else {
-            return;
+        let literals = match &input.value {
+            InputValue::Literal(words) => vec![("", words)],
+            InputValue::Random { ends, .. } => RANGE_ENDS.into_iter().zip(ends).collect(),
+            _ => return,
         };
         let asks = |call: &Call| {
             call.mentions
@@ -122,14 +129,15 @@ impl Values {
         let awaits_given =
             item.is_some_and(|item| asks(&item.call) && !item.call.given.contains(&input.name));
         self.by_path.insert(input.path.clone(), self.list.len());
-        self.list.push(Value {
-            path: input.path.clone(),
-            ty: input.ty.clone(),
-            words: words.clone(),
-            curve: None,
-            awaits_given,
-            role,
-            restarts,
-        });
+        self.list
+            .extend(literals.into_iter().map(|(suffix, words)| Value {
+                path: format!("{}{suffix}", input.path),
+                ty: input.ty.clone(),
+                words: words.clone(),
+                curve: None,
+                awaits_given,
+                role,
+                restarts,
+            }));
     }
 }

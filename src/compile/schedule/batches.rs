@@ -22,7 +22,14 @@ impl Scheduler<'_> {
             .words
             .len()
             <= BATCH_BLOCK_WORDS;
-        if fits && self.plan.emitters[emitter].timing.start == 0 && !self.is_paged(emitter) {
+        let is_fixed = self.plan.checked.scene.emitters[emitter]
+            .user_times
+            .is_empty();
+        if fits
+            && is_fixed
+            && self.plan.emitters[emitter].timing.start == 0
+            && !self.is_paged(emitter)
+        {
             self.batchable.push(pass);
         }
     }

@@ -61,8 +61,10 @@ pub fn is_changed_by(kernel: &FusedKernel, published: Published, table: &Attribu
 
 impl Scheduler<'_> {
     pub fn publish_pass(&mut self, emitter: EmitterId, wanted: &BTreeSet<Published>) {
-        let kernels = self.publish(emitter, wanted);
-        self.pass(kernels, When::Always);
+        if self.plan.checked.scene.emitters[emitter].enabled {
+            let kernels = self.publish(emitter, wanted);
+            self.pass(kernels, When::Always);
+        }
     }
 
     pub fn publish(&mut self, emitter: EmitterId, wanted: &BTreeSet<Published>) -> Vec<KernelId> {

@@ -202,6 +202,7 @@ impl<'a> Scheduler<'a> {
         self.kernels.push(Kernel {
             name,
             is_stack: false,
+            reads_clock: false,
             code,
             key,
             emitter,

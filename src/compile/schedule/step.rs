@@ -33,16 +33,20 @@ impl Scheduler<'_> {
             .map(|kernel| self.single_pass(kernel, When::Always));
 
         let mut emitter_updates = IndexVec::new();
+        let is_enabled = |emitter: &EmitterId| plan.checked.scene.emitters[*emitter].enabled;
+        let enabled = || plan.emitters.indices().filter(is_enabled);
         for emitter in plan.emitters.indices() {
+            if !is_enabled(&emitter) {
+                emitter_updates.push(self.add(&code.emitters[emitter].emitter_update));
+                continue;
+            }
             emitter_updates.push(self.births(emitter));
             self.substeps(emitter);
             after
                 .get(&emitter)
                 .inspect(|wanted| self.publish_pass(emitter, wanted));
         }
-        plan.emitters
-            .indices()
-            .for_each(|emitter| self.events_and_deaths(emitter));
+        enabled().for_each(|emitter| self.events_and_deaths(emitter));
         plan.emitters
             .indices()
             .for_each(|emitter| self.handlers(emitter));
@@ -51,7 +55,7 @@ impl Scheduler<'_> {
                 .iter()
                 .for_each(|kernel| _ = self.single_pass(kernel, When::EmitterRuns(emitter)));
         }
-        for emitter in plan.emitters.indices() {
+        for emitter in enabled() {
             if let Some(kernel) = self.watch_kernels[emitter] {
                 self.pass(vec![kernel], When::EmitterRuns(emitter));
             }
@@ -64,16 +68,22 @@ impl Scheduler<'_> {
         self.pass(kernels, when).kernels[0]
     }
 
+    fn clock_pass(&mut self, fused: &FusedKernel, when: When) -> KernelId {
+        let kernel = self.single_pass(fused, when);
+        self.kernels[kernel].reads_clock = true;
+        kernel
+    }
+
     /// Returns the kernel of `emitter_update`.
     fn births(&mut self, emitter: EmitterId) -> KernelId {
         let code = &self.code.emitters[emitter];
         if let Some(kernel) = &code.before_start {
-            self.single_pass(kernel, When::EmitterIsNext(emitter));
+            self.clock_pass(kernel, When::EmitterIsNext(emitter));
         }
         code.emitter_spawn
             .iter()
-            .for_each(|kernel| _ = self.single_pass(kernel, When::EmitterStarts(emitter)));
-        let update = self.single_pass(&code.emitter_update, When::EmitterRuns(emitter));
+            .for_each(|kernel| _ = self.clock_pass(kernel, When::EmitterStarts(emitter)));
+        let update = self.clock_pass(&code.emitter_update, When::EmitterRuns(emitter));
         if code.emitter_update.is_independent {
             self.offer_for_batch(emitter);
         }

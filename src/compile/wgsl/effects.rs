@@ -11,6 +11,11 @@ use naga::{Block, Expression, Function, Handle, Literal, Module, Statement};
 #[derive(Clone, Default)]
 pub struct Effects {
     pub reads: BTreeSet<String>,
+    /// The variables that it may read before it has replaced them, and after it has written them.
+    pub reads_before: BTreeSet<String>,
+    pub reads_after: BTreeSet<String>,
+    /// The variables that it replaces as a whole, on every path.
+    pub replaces: BTreeSet<String>,
     /// Each variable, with every statement that writes it.
     pub writes: BTreeMap<String, Vec<Range<usize>>>,
     /// Operations that no module may use, with their ranges.
@@ -29,6 +34,7 @@ pub fn effects_of(module: &Module, name: &str) -> Effects {
             function,
             known: &known,
             effects: Effects::default(),
+            may_have_returned: false,
         };
         walk.block(&function.body);
         let effects = walk.effects;
@@ -45,6 +51,7 @@ struct Walk<'a> {
     function: &'a Function,
     known: &'a HashMap<Handle<Function>, Effects>,
     effects: Effects,
+    may_have_returned: bool,
 }
 
 impl Walk<'_> {
@@ -64,19 +71,41 @@ impl Walk<'_> {
                     Expression::Literal(Literal::Bool(taken)) => {
                         self.block(if taken { accept } else { reject })
                     }
-                    _ => [accept, reject]
-                        .into_iter()
-                        .for_each(|branch| self.block(branch)),
+                    _ => self.branches([accept, reject]),
                 },
-                Statement::Switch { cases, .. } => {
-                    cases.iter().for_each(|case| self.block(&case.body))
-                }
+                Statement::Switch { cases, .. } => cases
+                    .iter()
+                    .for_each(|case| self.branches([&case.body, &Block::new()])),
                 Statement::Loop {
                     body, continuing, ..
-                } => [body, continuing]
-                    .into_iter()
-                    .for_each(|part| self.block(part)),
-                Statement::Store { pointer, .. } => self.write(*pointer, range),
+                } => {
+                    let earlier_reads = std::mem::take(&mut self.effects.reads);
+                    [body, continuing]
+                        .into_iter()
+                        .for_each(|part| self.branches([part, &Block::new()]));
+                    // The next round reads what this one wrote.
+                    let Effects {
+                        reads,
+                        reads_after,
+                        writes,
+                        ..
+                    } = &mut self.effects;
+                    reads_after.extend(
+                        reads
+                            .iter()
+                            .filter(|name| writes.contains_key(*name))
+                            .cloned(),
+                    );
+                    reads.extend(earlier_reads);
+                }
+                Statement::Return { .. } => self.may_have_returned = true,
+                Statement::Store { pointer, .. } => {
+                    self.write(*pointer, range);
+                    if let Expression::GlobalVariable(global) = self.function.expressions[*pointer]
+                    {
+                        self.replace(self.module.global_variables[global].name.clone());
+                    }
+                }
                 Statement::Call {
                     function,
                     arguments,
@@ -95,6 +124,37 @@ impl Walk<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Walks two blocks of which one runs.
+    fn branches(&mut self, [first, second]: [&Block; 2]) {
+        let before = self.effects.replaces.clone();
+        self.block(first);
+        let after_first = std::mem::replace(&mut self.effects.replaces, before);
+        self.block(second);
+        self.effects
+            .replaces
+            .retain(|name| after_first.contains(name));
+    }
+
+    fn replace(&mut self, names: impl IntoIterator<Item = String>) {
+        if !self.may_have_returned {
+            self.effects.replaces.extend(names);
+        }
+    }
+
+    fn read_variable(&mut self, name: &String) {
+        let Effects {
+            reads,
+            reads_before,
+            reads_after,
+            replaces,
+            writes,
+            ..
+        } = &mut self.effects;
+        reads.insert(name.clone());
+        reads_before.extend((!replaces.contains(name)).then(|| name.clone()));
+        reads_after.extend(writes.contains_key(name).then(|| name.clone()));
     }
 
     fn expression(&mut self, handle: Handle<Expression>) {
@@ -124,7 +184,15 @@ impl Walk<'_> {
         let Some(callee) = self.known.get(&callee) else {
             return;
         };
+        callee
+            .reads_before
+            .iter()
+            .for_each(|name| self.read_variable(name));
         self.effects.reads.extend(callee.reads.iter().cloned());
+        self.effects
+            .reads_after
+            .extend(callee.reads_after.iter().cloned());
+        self.replace(callee.replaces.iter().cloned());
         for (name, places) in &callee.writes {
             extend_distinct(self.effects.writes.entry(name.clone()).or_default(), places);
         }
@@ -150,9 +218,10 @@ impl Walk<'_> {
 
     fn read(&mut self, pointer: Handle<Expression>) {
         if let Expression::GlobalVariable(global) = *self.root(pointer) {
-            self.effects
-                .reads
-                .extend(self.module.global_variables[global].name.clone());
+            self.module.global_variables[global]
+                .name
+                .iter()
+                .for_each(|name| self.read_variable(name));
         }
     }
 

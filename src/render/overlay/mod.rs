@@ -20,7 +20,7 @@ use super::layouts::Layouts;
 use super::{FORMAT, Orbit};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Output, PipelineCache, Readback};
-use crate::program::{LINE_WORDS, MAX_LINES, Program};
+use crate::program::{Emitter, LINE_WORDS, MAX_LINES, Program};
 use crate::scene::{EmitterId, Overlay};
 use crate::sim::Simulation;
 use crate::source::Diagnostic;
@@ -129,6 +129,7 @@ pub struct OverlayRenderer {
     view: wgpu::BindGroup,
     /// For each emitter, the bind groups of its attributes and of the jobs' output.
     emitters: Vec<[wgpu::BindGroup; 2]>,
+    is_hidden: Vec<bool>,
     drawn_bounds: Vec<DrawnBounds>,
     buffer: wgpu::Buffer,
     blank: wgpu::Buffer,
@@ -164,6 +165,7 @@ impl OverlayRenderer {
         overlay: &Overlay,
         pipelines: &Pipelines,
         view: &wgpu::BindGroup,
+        is_hidden: impl Fn(&Emitter) -> bool,
     ) -> Self {
         let layouts = &pipelines.layouts;
         let (program, own) = (simulation.program(), &layouts.overlay);
@@ -205,6 +207,7 @@ impl OverlayRenderer {
         Self {
             measurements: Measurements::default(),
             gpu: gpu.clone(),
+            is_hidden: program.emitters.iter().map(is_hidden).collect(),
             pipelines: pipelines.overlay.clone(),
             drawn_bounds: DrawnBounds::all(gpu, simulation, pipelines, &buffer),
             view: view.clone(),
@@ -223,8 +226,10 @@ impl OverlayRenderer {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipelines.jobs[job as usize]);
         pass.set_bind_group(0, &self.view, &[]);
+        let is_skipped = |index: &usize| !matches!(job, Job::DebugLines) && self.is_hidden[*index];
         for groups in emitters
             .into_iter()
+            .filter(|index| !is_skipped(index))
             .filter_map(|index| self.emitters.get(index))
         {
             (1..)

@@ -102,8 +102,6 @@ pub struct Collider {
     pub base_name: String,
     pub shape: Shape,
     pub span: Span,
-    /// The value of `shape`.
-    pub shape_at: Span,
     pub enabled: bool,
     pub fields: Vec<(Field, Option<Spanned<Input>>)>,
     /// A mesh, or a WGSL function.

@@ -1,5 +1,9 @@
 //! An emitter, with its stages, event handlers and grids.
 
+use std::collections::BTreeMap;
+
+use super::WrittenKeys;
+use super::timeline::{Timeline, TimelineKey};
 use glam::{UVec3, Vec3};
 
 use super::ids::StackId;
@@ -31,9 +35,12 @@ pub struct Emitter {
     pub substeps: u32,
     /// The side of a cell of its neighbour grid.
     pub cell_size: f32,
-    pub start: f64,
-    pub stop: Option<Spanned<f64>>,
-    pub looping: Looping,
+    pub enabled: bool,
+    pub timeline: Timeline,
+    /// The name of the user value that replaces a time of `timeline`.
+    pub user_times: BTreeMap<TimelineKey, Spanned<String>>,
+    /// Inherited keys included.
+    pub keys: WrittenKeys,
     /// Whichever of `position`, `rotation` and `scale` the scene sets.
     pub transform: Inputs,
     pub emitter_spawn: Stack,
@@ -107,26 +114,6 @@ impl Emitter {
         match stack {
             StackId::Stage(index) => self.stages[index].once,
             _ => stack == StackId::EmitterSpawn,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Looping {
-    /// `None` means infinite.
-    pub duration: Option<f64>,
-    /// `u32::MAX` means forever.
-    pub loops: u32,
-    /// The pause after each loop.
-    pub delay: f64,
-}
-
-impl Default for Looping {
-    fn default() -> Self {
-        Self {
-            duration: None,
-            loops: 1,
-            delay: 0.0,
         }
     }
 }

@@ -3,12 +3,22 @@
 use std::sync::Arc;
 
 use crate::color;
-use crate::source::{Snippet, Span, Spanned};
+use crate::source::{Diagnostics, Snippet, Span, Spanned};
 
 pub enum Input {
     Literal(Literal),
     Expression(Arc<Snippet>),
     Curve(CurveLiteral),
+    Random(RandomLiteral),
+}
+
+/// A table with the key `random`. Only its input's type tells whether it is a range or a struct.
+pub struct RandomLiteral {
+    /// `None` if `problems` has an error.
+    pub ends: Option<[Spanned<Literal>; 2]>,
+    pub independent: bool,
+    pub problems: Diagnostics,
+    pub as_struct: Option<Literal>,
 }
 
 /// A value that has no type until it is bound to a declaration.

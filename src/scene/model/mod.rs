@@ -9,6 +9,7 @@ mod properties;
 mod renderer;
 mod scenery;
 mod stack;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -16,10 +17,12 @@ use index_vec::IndexVec;
 
 pub use self::collider::{Collider, ColliderMaterial, MAX_COLLIDERS, SHAPES, Shape};
 pub use self::emitter::{
-    Apply, Emitter, Grid, GridShape, Handler, Looping, MAIN_STACKS, MAX_ITERATIONS, Over, Stage,
+    Apply, Emitter, Grid, GridShape, Handler, MAIN_STACKS, MAX_ITERATIONS, Over, Stage,
 };
 pub use self::ids::{EmitterId, GridId, ItemId, StackId};
-pub use self::input::{CurveLiteral, INTERPOLATIONS, Input, Interpolation, KeyLiteral, Literal};
+pub use self::input::{
+    CurveLiteral, INTERPOLATIONS, Input, Interpolation, KeyLiteral, Literal, RandomLiteral,
+};
 pub use self::overlay::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 pub use self::properties::{PROPERTIES, Property};
 pub use self::renderer::{
@@ -27,16 +30,24 @@ pub use self::renderer::{
 };
 pub use self::scenery::{Camera, PostProcessing, Scenery, Sky};
 pub use self::stack::{EngineModule, ITEM_KEYS, Inputs, Item, ItemCode, Stack};
+pub use self::timeline::{Looping, Timeline, TimelineKey};
 use crate::data::ReadOptions;
 use crate::source::{Relocation, SourceFile, Span, Spanned};
+
+/// A table's keys with their values as they are written, for the window to show and edit.
+pub type WrittenKeys = Vec<(String, Span)>;
 
 pub struct Scene {
     pub file: Arc<SourceFile>,
     /// Whether the file holds one emitter's keys, for others to inherit.
     pub is_lone_emitter: bool,
+    /// If so, the rest is a guess at what was meant, which only an editor should use.
+    pub has_syntax_error: bool,
     pub seed: u64,
     pub step_rate: f64,
     pub looping: Looping,
+    /// The seconds that are simulated before step 0.
+    pub warmup: f64,
     pub user: Vec<UserValue>,
     pub data: Vec<DataSource>,
     pub system_spawn: Stack,
@@ -57,6 +68,8 @@ impl Scene {
             seed: 0,
             step_rate: 60.0,
             looping: Looping::default(),
+            warmup: 0.0,
+            has_syntax_error: false,
             user: Vec::new(),
             data: Vec::new(),
             system_spawn: Stack::new(),

@@ -161,6 +161,8 @@ pub struct Renderer {
     /// A built-in shape, or a file.
     pub mesh: Option<Spanned<String>>,
     pub grid_view: GridView,
+    /// Inherited keys included. Empty for the renderer of an emitter that gives none.
+    pub keys: super::WrittenKeys,
 }
 
 impl Renderer {
@@ -184,6 +186,7 @@ impl Renderer {
                 points: 16,
             },
             properties: Vec::new(),
+            keys: Vec::new(),
             material: Stack::new(),
             texture: None,
             mesh: None,

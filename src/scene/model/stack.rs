@@ -39,7 +39,7 @@ pub enum ItemCode {
 
 /// The modules in `shaders/modules/` that carry out an emitter's `position`, `rotation` and
 /// `scale`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EngineModule {
     /// Moves the emitter.
     Transform,

@@ -31,7 +31,6 @@ pub fn read(parent: &mut Table<'_>, sink: &mut Diagnostics) -> Vec<Collider> {
 }
 
 fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
-    let shape_at = table.span_of("shape");
     let shape = table.kind("shape", "a collider", &SHAPES, sink)?;
     let fields = shape.fields().into_iter().map(|field| {
         (
@@ -51,7 +50,6 @@ fn collider(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Collider> {
         name,
         shape,
         span: table.span.clone(),
-        shape_at,
         enabled: table
             .optional("enabled", sink, Node::boolean)
             .unwrap_or(true),

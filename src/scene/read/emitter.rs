@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::table::{Node, Table};
-use super::timing::{self, MAX_SECONDS};
+use super::timing;
 use super::{grid, handler, inherit, overrides, renderers, stack, stage};
 use crate::scene::model::{
     Emitter, EngineModule, Input, Item, ItemCode, ItemId, MAIN_STACKS, Over, Renderer, Stack,
+    TimelineKey,
 };
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, Version, Vfs};
 
@@ -48,6 +49,10 @@ pub fn read(
     }
     check(&emitter, sink);
     add_transform(&mut emitter);
+    emitter
+        .handlers
+        .iter_mut()
+        .for_each(|handler| handler.enabled &= emitter.enabled);
     if emitter.renderers.is_empty() {
         emitter
             .renderers
@@ -67,9 +72,10 @@ fn blank(span: &Span) -> Emitter {
         links: None,
         substeps: 1,
         cell_size: 0.1,
-        start: 0.0,
-        stop: None,
-        looping: Default::default(),
+        enabled: true,
+        timeline: Default::default(),
+        user_times: Default::default(),
+        keys: Vec::new(),
         transform: Vec::new(),
         emitter_spawn: Stack::new(),
         emitter_update: Stack::new(),
@@ -185,7 +191,9 @@ fn name_renderers(
 }
 
 fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    table.note_keys(&mut emitter.keys);
     table.update("name", &mut emitter.name, sink, Node::name);
+    table.update("enabled", &mut emitter.enabled, sink, Node::boolean);
     table.update("capacity", &mut emitter.capacity, sink, |node| {
         Ok(node.span.holding(node.whole(1..=MAX_CAPACITY)?))
     });
@@ -203,16 +211,7 @@ fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics
     table.update("cell_size", &mut emitter.cell_size, sink, |node| {
         Ok(node.number_in(1e-6..=1e6)? as f32)
     });
-    table.update("start", &mut emitter.start, sink, |node| {
-        node.number_in(0.0..=MAX_SECONDS)
-    });
-    let start = emitter.start;
-    table.update("stop", &mut emitter.stop, sink, |node| {
-        Ok(Some(
-            node.span.holding(node.number_in(start..=MAX_SECONDS)?),
-        ))
-    });
-    timing::read(&mut emitter.looping, table, sink);
+    timing::emitter(emitter, table, sink);
     for key in ["position", "rotation", "scale", "jump_distance"] {
         table.take(key).inspect(|node| {
             stack::set_input(
@@ -252,13 +251,18 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
             .note(hint),
         );
     }
-    if let Some(stop) = emitter
+    let stops_early = emitter
+        .timeline
         .stop
-        .as_ref()
-        .filter(|stop| stop.value < emitter.start)
+        .is_some_and(|stop| stop < emitter.timeline.start)
+        && !emitter.user_times.contains_key(&TimelineKey::Stop);
+    if let Some((_, stop)) = emitter
+        .keys
+        .iter()
+        .find(|(key, _)| stops_early && key == "stop")
     {
         sink.error(
-            &stop.span,
+            stop,
             format!(
                 "`{}` inherits this `stop`, which is before its `start`",
                 emitter.name.value

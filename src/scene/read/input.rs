@@ -4,7 +4,9 @@ use toml::de::DeValue;
 
 use super::table::{Node, Table};
 use super::value::literal;
-use crate::scene::model::{CurveLiteral, INTERPOLATIONS, Input, Interpolation, KeyLiteral};
+use crate::scene::model::{
+    CurveLiteral, INTERPOLATIONS, Input, Interpolation, KeyLiteral, Literal, RandomLiteral,
+};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
 /// Reads a curve, except for its `at`.
@@ -70,6 +72,25 @@ fn key(
     })
 }
 
+fn random(mut table: Table<'_>, as_struct: Option<Literal>) -> RandomLiteral {
+    let mut problems = Diagnostics::default();
+    let ends = table.required("random", &mut problems, |node| match &node.array()?[..] {
+        [low, high] => Ok([
+            low.span.holding(literal(low)?),
+            high.span.holding(literal(high)?),
+        ]),
+        _ => Err(Diagnostic::error(&node.span, "`random` is `[low, high]`")),
+    });
+    let independent = table.optional("independent", &mut problems, Node::boolean);
+    table.finish("a random range", &mut problems);
+    RandomLiteral {
+        ends,
+        independent: independent.unwrap_or(false),
+        problems,
+        as_struct,
+    }
+}
+
 pub fn read(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> {
     let input = match node.value {
         DeValue::String(text) if !text.starts_with('#') => {
@@ -81,6 +102,9 @@ pub fn read(node: &Node<'_>, sink: &mut Diagnostics) -> Option<Spanned<Input>> {
             let curve = curve(&mut table, sink);
             table.finish("a curve", sink);
             Input::Curve(CurveLiteral { at, ..curve? })
+        }
+        DeValue::Table(_) if sink.accept(node.table())?.has("random") => {
+            Input::Random(random(sink.accept(node.table())?, literal(node).ok()))
         }
         _ => Input::Literal(sink.accept(literal(node))?),
     };

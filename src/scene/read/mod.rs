@@ -22,5 +22,6 @@ mod timing;
 mod value;
 
 pub use self::inherit::templates;
-pub use self::scene::read;
-pub use self::schema::schema;
+pub use self::scene::{is_lone_emitter, may_be_scene, read, read_text};
+pub use self::schema::{keys_of_table, schema};
+pub use self::stack::numbered;

@@ -12,12 +12,39 @@ use super::{collider, data, document, emitter, input, overlay, scenery, stack, t
 use crate::scene::model::{Input, MAIN_STACKS, PlacedEmitter, Scene, UserValue};
 use crate::source::{Diagnostic, Diagnostics, Memo, Relocation, SourceFile, Spanned, Vfs};
 
+/// In seconds.
+const MAX_WARMUP: f64 = 3600.0;
+
+/// Whether a file is TOML, and not one of the other tools' files that are common in a project.
+pub fn may_be_scene(path: &Path) -> bool {
+    const OTHERS: [&str; 7] = [
+        "Cargo",
+        "rustfmt",
+        "clippy",
+        "deny",
+        "rust-toolchain",
+        "pyproject",
+        "taplo",
+    ];
+    path.extension()
+        .is_some_and(|extension| extension == "toml")
+        && !OTHERS
+            .iter()
+            .any(|name| path.file_stem().is_some_and(|stem| stem == *name))
+}
+
 /// Reads as much of a scene as it can, so that later phases can report their errors too.
 pub fn read(path: &Path, vfs: &Vfs, memo: &Memo, sink: &mut Diagnostics) -> Scene {
-    let Some(file) = sink.accept(vfs.root(path)) else {
-        return Scene::empty(SourceFile::empty(path));
-    };
-    if path
+    match sink.accept(vfs.root(path)) {
+        Some(file) => read_text(file, vfs, memo, sink),
+        None => Scene::empty(SourceFile::empty(path)),
+    }
+}
+
+/// Like `read`, for text that need not be in the file.
+pub fn read_text(file: Arc<SourceFile>, vfs: &Vfs, memo: &Memo, sink: &mut Diagnostics) -> Scene {
+    if file
+        .path
         .extension()
         .is_some_and(|extension| extension == "wgsl")
     {
@@ -27,23 +54,40 @@ pub fn read(path: &Path, vfs: &Vfs, memo: &Memo, sink: &mut Diagnostics) -> Scen
         );
         return Scene::empty(file);
     }
-    read_file(&file, vfs, memo, sink).unwrap_or_else(|| Scene::empty(file))
+    let scene = match document::parse(
+        &file,
+        "the scene is empty; start with an `[[emitter]]`",
+        sink,
+    ) {
+        Some(document) => read_document(&document, &file, vfs, memo, sink),
+        None => {
+            let (document, _) = DeTable::parse_recoverable(&file.text);
+            let guess = read_document(
+                document.get_ref(),
+                &file,
+                vfs,
+                memo,
+                &mut Diagnostics::default(),
+            );
+            guess.map(|scene| Scene {
+                has_syntax_error: true,
+                ..scene
+            })
+        }
+    };
+    scene.unwrap_or_else(|| Scene::empty(file))
 }
 
-fn read_file(
+fn read_document(
+    document: &DeTable<'_>,
     file: &Arc<SourceFile>,
     vfs: &Vfs,
     memo: &Memo,
     sink: &mut Diagnostics,
 ) -> Option<Scene> {
-    let document = document::parse(
-        file,
-        "the scene is empty; start with an `[[emitter]]`",
-        sink,
-    )?;
-    let (mut table, nothing) = (document::top_table(&document, file, sink)?, DeTable::new());
+    let (mut table, nothing) = (document::top_table(document, file, sink)?, DeTable::new());
     let mut scene = Scene {
-        is_lone_emitter: is_lone_emitter(&table),
+        is_lone_emitter: is_lone_emitter(|key| table.has(key)),
         ..Scene::empty(file.clone())
     };
     let emitters = match scene.is_lone_emitter {
@@ -80,7 +124,10 @@ fn read_file(
     if let Some(mut system) = table.optional("system", sink, Node::table) {
         stack::extend(&mut scene.system_spawn, &mut system, "spawn", sink);
         stack::extend(&mut scene.system_update, &mut system, "update", sink);
-        timing::read(&mut scene.looping, &mut system, sink);
+        timing::system(&mut scene.looping, &mut system, sink);
+        system.update("warmup", &mut scene.warmup, sink, |node| {
+            node.number_in(0.0..=MAX_WARMUP)
+        });
         system.finish("`[system]`", sink);
     }
     scene.data = data::read(&mut table, sink);
@@ -129,14 +176,15 @@ fn cached_emitter(
     })
 }
 
-fn is_lone_emitter(table: &Table<'_>) -> bool {
+/// Whether a file holds one emitter's keys, going by the keys that it has at its top level.
+pub fn is_lone_emitter(has: impl Fn(&str) -> bool) -> bool {
     let mut telling = MAIN_STACKS.map(|(_, name)| name).into_iter().chain([
         "from", "capacity", "links", "stage", "on_event", "renderer", "grid",
     ]);
-    telling.any(|key| table.has(key))
+    telling.any(&has)
         && !["emitter", "system", "user", "collider", "camera"]
-            .iter()
-            .any(|key| table.has(key))
+            .into_iter()
+            .any(&has)
 }
 
 fn seed(node: &Node<'_>) -> Result<u64, Diagnostic> {

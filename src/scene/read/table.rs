@@ -7,6 +7,7 @@ use serde_json::json;
 use toml::de::{DeTable, DeValue};
 
 use super::notes::{self, Keys, note, reference};
+use crate::scene::model::WrittenKeys;
 use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, quoted_list};
 
 /// The limit on the number of emitters, items in a stack, and so on.
@@ -275,6 +276,16 @@ impl<'a> Table<'a> {
             .iter()
             .for_each(|(_, node)| widen(&mut extent, node.span.range.clone(), node.value));
         self.span.file.span(extent)
+    }
+
+    /// Lays the keys that are not yet taken over earlier ones.
+    pub fn note_keys(&self, keys: &mut WrittenKeys) {
+        keys.retain(|(key, _)| !self.has(key));
+        keys.extend(
+            self.entries
+                .iter()
+                .map(|(_, node)| (node.key.into(), node.span.clone())),
+        );
     }
 
     /// A string that is given, without taking it.

@@ -32,6 +32,18 @@ impl KernelWriter<'_> {
             InputValue::Expression(call) => {
                 self.evaluate(call, variable, &input.ty, &input.path, module)
             }
+            InputValue::Random { draw, .. } => {
+                let (share, share_type) = (
+                    names::input(self.next_unit(), "share"),
+                    draw.result.clone().unwrap_or(Type::F32),
+                );
+                self.code.variable(&share, &share_type);
+                self.evaluate(draw, &share, &share_type, &input.path, module);
+                let ends = self.plan.values_of(self.spec.emitter).find_ends(input);
+                let [low, high] = ends.map(|end| self.params.value(end, &input.ty));
+                let value = between(&format!("({low})"), &format!("({high})"), &share, &input.ty);
+                self.statement(format!("{variable} = {value};"));
+            }
             InputValue::Curve { curve, at } => {
                 let time = names::input(self.next_unit(), "at");
                 self.code.variable(&time, &Type::F32);
@@ -39,8 +51,7 @@ impl KernelWriter<'_> {
                 let (size, scalar) = input.ty.shape().unwrap_or((1, Scalar::F32));
                 let sample = format!(
                     "sample_curve({}, {time}).{}",
-                    self.params
-                        .list(&self.plan.curve(&input.path, curve).words()),
+                    self.params.list(&curve.words()),
                     &"xyzw"[..size]
                 );
                 let value = if scalar == Scalar::F32 {
@@ -68,4 +79,19 @@ impl KernelWriter<'_> {
             module,
         );
     }
+}
+
+/// WGSL for the value at a share of a range. Whole numbers include both ends.
+fn between(low: &str, high: &str, share: &str, ty: &Type) -> String {
+    let floats = match ty.shape() {
+        None | Some((_, Scalar::F32)) => return format!("{low} + ({high} - {low}) * {share}"),
+        Some((1, _)) => Type::F32,
+        Some((size, _)) => Type::Vector(size, Scalar::F32),
+    };
+    let (least, most) = (format!("min({low}, {high})"), format!("max({low}, {high})"));
+    format!(
+        "min({least} + {}(({}({most} - {least}) + 1.0) * {share}), {most})",
+        ty.wgsl(),
+        floats.wgsl()
+    )
 }

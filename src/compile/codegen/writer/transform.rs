@@ -83,7 +83,7 @@ impl KernelWriter<'_> {
             (Namespace::User, _) => {
                 let value =
                     &self.scope.symbols.user_values[self.scope.symbols.user.find(name)?.index()];
-                let curve = self.plan.curve(&value.path, value.curve.as_ref()?);
+                let curve = value.curve.as_ref()?;
                 format!(
                     "now_{variable} + user_curve_change({}, ago).{}",
                     self.params.list(&curve.words()),

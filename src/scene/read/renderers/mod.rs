@@ -38,9 +38,12 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Renderer> {
         table.span_of("type"),
         RENDERERS.map(|definition| (definition.kind.name, definition)),
     );
+    let mut keys = Vec::new();
+    table.note_keys(&mut keys);
     let mut renderer = table
         .kind("type", "a renderer", &choices, sink)?
         .new_renderer(span);
+    renderer.keys = keys;
     table.update("name", &mut renderer.name, sink, |node| {
         Ok(node.name()?.value)
     });
@@ -51,6 +54,7 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Option<Renderer> {
 /// Reads the keys that an `override` can set too.
 pub fn change(renderer: &mut Renderer, mut table: Table<'_>, sink: &mut Diagnostics) {
     let kind = renderer.style.kind;
+    table.note_keys(&mut renderer.keys);
     table.update("enabled", &mut renderer.enabled, sink, Node::boolean);
     for key in kind.properties() {
         if let Some(node) = table.take(key) {

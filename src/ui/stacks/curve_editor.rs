@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec4};
 use imgui::{Drag, MouseButton, Ui};
 
-use super::{input_row, theme, widgets};
+use super::value_controls;
 use crate::program::{Curve, Key};
 use crate::scene::INTERPOLATIONS;
+use crate::ui::{theme, widgets};
 
 const SIZE: Vec2 = Vec2::new(380.0, 150.0);
 const GRADIENT_HEIGHT: f32 = 44.0;
@@ -13,6 +14,8 @@ const REACH: f32 = 9.0;
 
 #[derive(Default)]
 pub struct CurveEditor {
+    /// The curve as it was in the last frame.
+    pub edited: Option<Curve>,
     key: usize,
     /// During a drag: the key's component, and the plot's bounds, which stay fixed until it ends.
     drag: Option<(usize, [Vec2; 2])>,
@@ -176,7 +179,7 @@ impl CurveEditor {
         ui.same_line();
         let mut words = value.to_array().map(f32::to_bits);
         if is_color {
-            input_row::color(ui, &mut words[..curve.size]);
+            value_controls::color(ui, &mut words[..curve.size]);
         } else {
             ui.set_next_item_width(140.0);
             Drag::new("##value")
