@@ -1,6 +1,7 @@
 //! Every speed target, each as a ratio of times that are taken in turns. `cargo bench --bench speed -- WORD` runs the groups with that word.
 
 mod hand_written;
+mod language_server;
 mod peer;
 mod reloads;
 mod rivals;
@@ -60,7 +61,7 @@ impl Row {
 
 type Group = fn() -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 11] = [
+const GROUPS: [(&str, Group); 12] = [
     ("kernel", rivals::kernel),
     ("peer burst", rivals::burst),
     ("peer churn", rivals::churn),
@@ -68,6 +69,7 @@ const GROUPS: [(&str, Group); 11] = [
     ("peer sprites", rivals::sprites),
     ("ropes", scaling::ropes),
     ("reloads", reloads::rows),
+    ("language server", language_server::rows),
     ("colliders", scaling::colliders),
     ("growth", scaling::growth),
     ("neighbours", scaling::neighbours),

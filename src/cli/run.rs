@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Start paused.
     #[arg(long)]
     paused: bool,
-    /// What a save does to the running state.
+    /// What a save or an edit does to the running state.
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     on_reload: OnReload,
     /// The GPU memory for checkpoints, which make rewinding fast.

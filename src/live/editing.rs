@@ -217,11 +217,12 @@ impl Session {
         };
         let text = match (&operation, self.editing.target(&operation)) {
             (Operation::Edit(edits), _) => {
-                // A copy gets the values that were set by hand.
-                let is_copy = edits
-                    .iter()
-                    .any(|edit| matches!(edit, Edit::Duplicate { .. }));
-                let values = if is_copy {
+                // A copy, or a part with a new name, keeps the values that were set by hand.
+                let changes_path = |edit: &Edit| {
+                    matches!(edit, Edit::Duplicate { .. })
+                        || changed_key(edit).is_some_and(|(_, key, _)| key == "name")
+                };
+                let values = if edits.iter().any(changes_path) {
                     self.edits_of_values(None)
                 } else {
                     Vec::new()

@@ -71,6 +71,11 @@ impl Orbit {
         2.0 * (self.fov / 2.0).tan() / size.y
     }
 
+    /// A power of ten whose steps are about as fine as pixels are at the target.
+    pub fn steps_per_metre(&self) -> f32 {
+        10_f32.powf(3.0 - self.distance.max(1e-3).log10().ceil())
+    }
+
     /// How much wider its view is than with the default field of view.
     pub fn widening(&self) -> f32 {
         (self.fov / 2.0).tan() / (Camera::default().fov.to_radians() / 2.0).tan()

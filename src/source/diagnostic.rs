@@ -189,16 +189,19 @@ pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
     pub fn push(&mut self, mut new: Diagnostic) {
+        let is_alike = |old: &&Diagnostic| {
+            old.severity == new.severity && old.span.file.path == new.span.file.path
+        };
+        let alike: Vec<&Diagnostic> = self.0.iter().filter(is_alike).collect();
+        if alike.len() == MAX_FOR_A_FILE {
+            return;
+        }
         if new.severity == Severity::Error {
             new.explain_pasting();
         }
-        let alike = || {
-            self.0.iter().filter(|old| {
-                old.severity == new.severity && old.span.file.path == new.span.file.path
-            })
-        };
-        if alike().count() < MAX_FOR_A_FILE
-            && !alike().any(|old| old.message == new.message && old.span == new.span)
+        if !alike
+            .iter()
+            .any(|old| old.message == new.message && old.span == new.span)
         {
             self.0.push(new);
         }

@@ -163,10 +163,7 @@ impl Gizmo {
         let vector = |vector: transform_gizmo::mint::Vector3<f64>| {
             glam::DVec3::from(<[f64; 3]>::from(vector)).as_vec3()
         };
-        // Rounded to about a pixel, which keeps the saved file tidy.
-        let per_metre = 10_f32.powf(3.0 - camera.distance.max(1e-3).log10().ceil());
-        let rounded =
-            |numbers: Vec3, grain: f32| ((numbers * grain).round() / grain + 0.0).to_array();
+        let per_metre = camera.steps_per_metre();
         for setting in before {
             let old = setting.numbers.clone().unwrap_or_default();
             let numbers = match self.mode {
@@ -229,4 +226,10 @@ fn set(session: &mut Session, placement: &Placement, setting: &Setting, numbers:
             )]);
         }
     }
+}
+
+/// Rounding keeps the saved file tidy.
+pub fn rounded(numbers: Vec3, steps_per_unit: f32) -> [f32; 3] {
+    // Adding zero turns -0 into 0.
+    ((numbers * steps_per_unit).round() / steps_per_unit + 0.0).to_array()
 }

@@ -144,11 +144,11 @@ impl Inspector {
                 self.plotted.insert(reading.name.clone());
             }
             widgets::tooltip(ui, &format!("{}\nClick to plot it.", reading.to_json()));
-            ui.same_line();
-            widgets::right_aligned(
+            widgets::value_after(
                 ui,
+                &reading.name,
                 widgets::color_of(reading),
-                &widgets::fit(ui, &widgets::text_of(reading), ui.content_region_avail()[0]),
+                &widgets::text_of(reading),
             );
             if is_plotted {
                 self.plot(ui, fonts, &reading.name);

@@ -25,6 +25,9 @@ pub enum Panel {
     Help,
 }
 
+/// They start closed, so that the effect has most of a small window.
+const DEBUGGING: [Panel; 3] = [Panel::Inspector, Panel::Overlay, Panel::Stats];
+
 /// Stored layouts know panels by these titles.
 pub const PANELS: [(Panel, &str); 10] = [
     (Panel::Stacks, "Stacks"),
@@ -95,10 +98,10 @@ impl Layout {
     }
 
     pub fn initial() -> Self {
-        let raising = vec![Panel::Overlay, Panel::Timeline];
+        let raising = vec![Panel::Timeline];
         Self {
             is_bare: false,
-            closed: vec![Panel::Help],
+            closed: [&DEBUGGING[..], &[Panel::Help]].concat(),
             visible: Vec::new(),
             raising,
             pending: Some(DEFAULT.into()),
@@ -153,6 +156,18 @@ impl Layout {
         } else {
             self.raise(panel)
         }
+    }
+
+    pub fn is_debugging(&self) -> bool {
+        !self.is_bare && DEBUGGING.iter().any(|panel| self.is_open(*panel))
+    }
+
+    pub fn toggle_debugging(&mut self) {
+        if self.is_debugging() {
+            return DEBUGGING.into_iter().for_each(|panel| self.close(panel));
+        }
+        self.closed.retain(|closed| !DEBUGGING.contains(closed));
+        self.raise(Panel::Overlay);
     }
 
     /// The area that panels dock into.

@@ -51,7 +51,7 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
         TableFlags::ROW_BG | TableFlags::SIZING_STRETCH_PROP,
     ) {
         let titles = [
-            ("stage", 2.6),
+            ("stage", 0.0),
             ("history", 1.6),
             ("median ms", 1.1),
             ("95th", 0.8),

@@ -231,7 +231,7 @@ fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: EmitterId) {
                 ui,
                 &reading.name,
                 widgets::color_of(&reading),
-                &widgets::fit(ui, &widgets::text_of(&reading), 0.6 * VALUES_WIDTH),
+                &widgets::text_of(&reading),
             );
         }
     }

@@ -84,7 +84,7 @@ fn section(ui: &Ui, fonts: Fonts, name: &str) {
 }
 
 fn counts(ui: &Ui, running: &Running) {
-    let Some(_table) = ui.begin_table("counts", 4) else {
+    let Some(_table) = ui.begin_table_with_flags("counts", 4, imgui::TableFlags::NO_CLIP) else {
         return;
     };
     ui.table_setup_column_with(TableColumnSetup {
@@ -114,11 +114,8 @@ fn counts(ui: &Ui, running: &Running) {
             .map(|status| status.whole_counts(program, index))
             .unwrap_or_default();
         ui.table_next_column();
-        ui.text(widgets::fit(
-            ui,
-            &emitter.name,
-            ui.content_region_avail()[0],
-        ));
+        let needs_own_row = ui.calc_text_size(&emitter.name)[0] > ui.content_region_avail()[0];
+        ui.text(&emitter.name);
         let (capacity, bytes) = (
             widgets::thousands(emitter.layout.capacity),
             emitter.layout.bytes_per_particle(),
@@ -130,6 +127,10 @@ fn counts(ui: &Ui, running: &Running) {
                 emitter.name
             ),
         );
+        if needs_own_row {
+            ui.table_next_row();
+            ui.table_next_column();
+        }
         let short = |count: u64| {
             if count < 1_000_000 {
                 widgets::thousands(count)

@@ -82,8 +82,9 @@ pub fn apply(style: &mut imgui::Style) {
     ) = (10.0, 6.0, [3.0, 2.0]);
     (style.window_menu_button_position, style.tab_rounding) = (imgui::Direction::None, 3.0);
     use StyleColor::*;
-    let groups: [(&[StyleColor], [f32; 4]); 9] = [
+    let groups: [(&[StyleColor], [f32; 4]); 10] = [
         (&[Text], TEXT),
+        (&[ModalWindowDimBg], [0.0, 0.0, 0.0, 0.5]),
         (&[TextDisabled], DIM),
         (&[WindowBg, ScrollbarBg], PANEL),
         (

@@ -26,11 +26,12 @@ const PANEL_KEYS: [Key; 10] = [
 pub struct Actions {
     pub step: bool,
     pub frame: bool,
+    pub keep_camera: bool,
     pub gallery: bool,
 }
 
 fn button(ui: &Ui, label: &str, key: Key, hint: &str) -> bool {
-    let clicked = ui.button_with_size(label, [62.0, 0.0]);
+    let clicked = ui.button_with_size(label, [57.0, 0.0]);
     widgets::tooltip(ui, hint);
     ui.same_line_with_spacing(0.0, 5.0);
     // Only stepping repeats while its key is held.
@@ -71,7 +72,21 @@ pub fn show(
         if button(ui, "Restart", Key::R, "Start again from step 0 (R)") {
             messages.notify_of(session.restart());
         }
-        let frame = button(ui, "Frame", Key::F, "Reset the camera (F)");
+        let frame = button(
+            ui,
+            "Frame",
+            Key::F,
+            "Reset the camera (F). Right-click to make this view the scene's.",
+        );
+        widgets::context_menu(ui, "camera");
+        let mut keep_camera = widgets::is_pressed(ui, Key::C);
+        ui.popup("camera", || {
+            keep_camera |= ui
+                .menu_item_config("Make this view the scene's camera")
+                .shortcut("C")
+                .build()
+        });
+        debugging(ui, layout);
         panels(ui, layout);
         on_reload(ui, session);
         undo_and_redo(ui, session);
@@ -125,6 +140,7 @@ pub fn show(
         Actions {
             step,
             frame,
+            keep_camera,
             gallery,
         }
     };
@@ -133,6 +149,25 @@ pub fn show(
         .scrollable(false)
         .build(contents)
         .unwrap_or_default()
+}
+
+fn debugging(ui: &Ui, layout: &mut Layout) {
+    let _color = ui.push_style_color(
+        StyleColor::Button,
+        if layout.is_debugging() {
+            theme::FILL
+        } else {
+            theme::FIELD
+        },
+    );
+    if button(
+        ui,
+        "Debug",
+        Key::D,
+        "Show or close Overlay, Inspector and Stats (D)",
+    ) {
+        layout.toggle_debugging();
+    }
 }
 
 fn panels(ui: &Ui, layout: &mut Layout) {

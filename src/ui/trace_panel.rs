@@ -99,10 +99,7 @@ impl TracePanel {
 }
 
 fn table(ui: &Ui, fonts: Fonts, moment: &TraceKey, trace: &Trace, session: &mut Session) {
-    let flags = TableFlags::ROW_BG
-        | TableFlags::SCROLL_Y
-        | TableFlags::RESIZABLE
-        | TableFlags::SIZING_STRETCH_PROP;
+    let flags = TableFlags::ROW_BG | TableFlags::SCROLL_Y | TableFlags::SIZING_STRETCH_PROP;
     let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else {
         return;
     };
@@ -113,8 +110,8 @@ fn table(ui: &Ui, fonts: Fonts, moment: &TraceKey, trace: &Trace, session: &mut 
     widgets::columns(
         ui,
         &[
-            (&title, 1.3),
-            ("attribute", 0.9),
+            (&title, 0.0),
+            ("attribute", 0.0),
             ("before", 1.4),
             ("after", 1.4),
         ],
@@ -176,7 +173,7 @@ fn table(ui: &Ui, fonts: Fonts, moment: &TraceKey, trace: &Trace, session: &mut 
                 ui.text_colored(theme::CODE, &change[0].name);
                 for reading in change {
                     ui.table_next_column();
-                    ui.text_colored(widgets::color_of(reading), widgets::text_of(reading));
+                    widgets::wrapped(ui, widgets::color_of(reading), &widgets::text_of(reading));
                     if ui.is_item_hovered() {
                         widgets::tooltip(ui, &reading.to_json().to_string());
                     }

@@ -6,15 +6,16 @@ use glam::{Vec2, Vec3};
 use imgui::{MouseButton, StyleColor, StyleVar, TextureId, Ui};
 
 use super::canvas::Frame;
-use super::gizmo::Gizmo;
+use super::gizmo::{Gizmo, rounded};
 use super::inspector_panel::Inspector;
 use super::placement::Placement;
 use super::spawn_shapes;
 use super::{theme, widgets};
 use crate::gpu::{Gpu, Timers};
-use crate::live::{Running, Session};
+use crate::live::{Running, Session, literal};
+use crate::module::Type;
 use crate::render::{self, Orbit};
-use crate::scene::Camera;
+use crate::scene::{Camera, Edit};
 use crate::sim::{Grab, Pickable, Selected, Viewpoint};
 
 const RADIANS_PER_POINT: f32 = 0.007;
@@ -70,6 +71,8 @@ pub struct Viewport {
     scene_camera: Option<Camera>,
     moved_by_hand: bool,
     has_framed: bool,
+    /// While an effect is tuned, the camera frames it only on request, so that changes can be compared.
+    pub is_still: bool,
     pub picture: Option<(wgpu::TextureView, TextureId)>,
     /// The selected emitter or collider.
     pub placement: Option<Placement>,
@@ -79,6 +82,17 @@ pub struct Viewport {
 impl Viewport {
     pub fn reset_camera(&mut self) {
         (self.camera, self.moved_by_hand, self.has_framed) = (None, false, false);
+    }
+
+    /// The edits that make the present view the scene's camera.
+    pub fn camera_edits(&self) -> Vec<Edit> {
+        let points = self.camera.iter().flat_map(|camera| {
+            [("position", camera.eye()), ("target", camera.target)].map(|(key, point)| {
+                let words = rounded(point, camera.steps_per_metre()).map(f32::to_bits);
+                Edit::set("system/camera", key, Some(literal(&Type::VEC3, &words, "")))
+            })
+        });
+        points.collect()
     }
 
     /// Saves the viewport's image to a new file in the working folder, and returns a notice.
@@ -245,18 +259,21 @@ impl Viewport {
             .viewpoint
             .as_ref()
             .is_some_and(|view| view.grab.is_some());
-        let frames =
-            scene_camera.is_none() && !self.moved_by_hand && !is_grabbing && followed.is_none();
+        let frames = scene_camera.is_none()
+            && !(self.is_still && self.has_framed)
+            && !self.moved_by_hand
+            && !is_grabbing
+            && followed.is_none();
         if frames || scene_renderer.needs_measuring(simulation) {
             // Ignore the error: a failed readback closes the window anyway.
-            _ = scene_renderer.measure(simulation, exact);
+            _ = scene_renderer.measure(simulation, exact || frames && self.is_still);
         }
         let mut camera = self
             .camera
             .unwrap_or_else(|| scene_camera.unwrap_or_default().into());
         let before = camera;
         if let Some(bounds) = scene_renderer.measurements().bounds().filter(|_| frames) {
-            let jumps = exact || !std::mem::replace(&mut self.has_framed, true);
+            let jumps = self.is_still || exact || !std::mem::replace(&mut self.has_framed, true);
             camera.frame(
                 bounds,
                 rect.size.x / rect.size.y,
@@ -267,6 +284,7 @@ impl Viewport {
                 },
             );
         }
+        self.has_framed |= self.is_still;
         camera.target = followed.map_or(camera.target, |point| {
             camera.target.lerp(point, 3.0 * FOLLOWING_RATE * delta_time)
         });

@@ -40,6 +40,16 @@ pub fn wrapped(ui: &Ui, color: [f32; 4], text: &str) {
     ui.text_wrapped(text);
 }
 
+/// Greys the controls while the result lives. A lower alpha would also show through their popups.
+pub fn faded(ui: &Ui) -> [imgui::ColorStackToken<'_>; 3] {
+    [
+        (StyleColor::Text, DIM),
+        (StyleColor::CheckMark, DIM),
+        (StyleColor::SliderGrab, BAR),
+    ]
+    .map(|(part, color)| ui.push_style_color(part, color))
+}
+
 pub fn tooltip(ui: &Ui, text: &str) {
     if ui.is_item_hovered() && !text.is_empty() {
         ui.tooltip(|| {
@@ -60,12 +70,19 @@ pub fn right_aligned(ui: &Ui, color: [f32; 4], text: &str) {
 
 /// A name on the left, and its value on the right.
 pub fn row(ui: &Ui, name: &str, color: [f32; 4], value: &str) {
-    ui.text(fit(
-        ui,
-        name,
-        ui.content_region_avail()[0] - ui.calc_text_size(value)[0] - 8.0,
-    ));
-    ui.same_line();
+    ui.text_wrapped(name);
+    value_after(ui, name, color, value);
+}
+
+/// The value for the name that was just shown. If both do not fit, it goes on the next lines.
+pub fn value_after(ui: &Ui, name: &str, color: [f32; 4], value: &str) {
+    let spare = ui.content_region_avail()[0] - ui.calc_text_size(value)[0];
+    if spare < 0.0 {
+        return wrapped(ui, color, value);
+    }
+    if ui.calc_text_size(name)[0] + 8.0 <= spare {
+        ui.same_line();
+    }
     right_aligned(ui, color, value);
 }
 
@@ -305,10 +322,15 @@ pub fn choose_emitter<'a>(
     program.emitters.get(*chosen)
 }
 
-/// Sets up a table's columns by their titles and shares of the width, and shows the titles.
+/// Sets up a table's columns by their titles and shares of the width, and shows the titles. With a
+/// share of 0, a column is as wide as its contents.
 pub fn columns(ui: &Ui, columns: &[(&str, f32)]) {
     for &(title, init_width_or_weight) in columns {
-        let flags = imgui::TableColumnFlags::WIDTH_STRETCH;
+        let flags = if init_width_or_weight == 0.0 {
+            imgui::TableColumnFlags::WIDTH_FIXED
+        } else {
+            imgui::TableColumnFlags::WIDTH_STRETCH
+        };
         ui.table_setup_column_with(imgui::TableColumnSetup {
             flags,
             init_width_or_weight,

@@ -164,6 +164,10 @@ impl Workbench {
         if actions.frame {
             self.viewport.reset_camera();
         }
+        if actions.keep_camera {
+            session.edit(self.viewport.camera_edits());
+        }
+        self.viewport.is_still = session.preview.is_some() || session.editing.can_undo();
         self.gallery.is_open ^= actions.gallery;
         if widgets::is_pressed(ui, Key::P) {
             self.messages
@@ -193,7 +197,6 @@ impl Workbench {
         if session
             .selected()
             .is_some_and(|now| selected.as_ref() != Some(now))
-            && self.layout.is_open(Panel::Inspector)
             && !self.layout.is_bare
         {
             self.layout.raise(Panel::Inspector);

@@ -223,3 +223,19 @@ particle_update = [{ module = 'gravity' }, { module = 'solve_forces' }]\n";
         text(&project)
     );
 }
+
+#[test]
+fn a_renamed_emitter_and_a_copy_keep_the_values_that_were_set_by_hand() {
+    let project = Project::new(SCENE);
+    let mut live = project.live();
+    live.ask(json!({"cmd": "set", "name": "e/emitter_spawn/spawn_burst/count", "value": 3}));
+    live.ask(json!({"cmd": "edit", "item": "e", "keys": {"name": "f"}}));
+    live.ask(json!({"cmd": "set", "name": "f/emitter_spawn/spawn_burst/time", "value": 0.5}));
+    live.ask(json!({"cmd": "duplicate", "item": "f"}));
+    assert_eq!(
+        saved(&mut live, &project)
+            .matches("count = 3, time = 0.5 }")
+            .count(),
+        2
+    );
+}

@@ -1,4 +1,4 @@
-//! What users stored with format 1 keeps its meaning. `state.json` is what the first release made of it.
+//! What users stored with format 1 keeps its meaning. `state.json` is what its release made of it.
 
 use serde_json::Value;
 
@@ -30,8 +30,14 @@ fn assert_holds(expected: &Value, found: &Value, path: &str) {
 }
 
 #[test]
-fn the_project_of_format_1_gives_its_state_and_can_be_drawn() {
-    let (project, folder) = (Project::new(""), format!("{ROOT}/tests/frozen"));
+fn the_projects_of_format_1_give_their_states_and_can_be_drawn() {
+    ["frozen", "frozen_tuning"]
+        .into_iter()
+        .for_each(assert_unchanged);
+}
+
+fn assert_unchanged(name: &str) {
+    let (project, folder) = (Project::new(""), format!("{ROOT}/tests/{name}"));
     let output = project
         .command("sim scene.toml --steps 30")
         .current_dir(&folder)

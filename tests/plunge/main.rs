@@ -61,3 +61,4 @@ mod trace;
 mod tuning;
 mod videos;
 mod window;
+mod window_editing;

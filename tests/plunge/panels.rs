@@ -18,7 +18,7 @@ const MARK: [u8; 3] = [0xf2, 0xc1, 0x5c];
 fn open() -> Desktop {
     let project = Project::new(SCENE);
     project.write("parent.toml", PARENT);
-    let mut desktop = Desktop::open(project, "run scene.toml --paused", "1");
+    let mut desktop = Desktop::open(project, "run scene.toml --paused", "1").with_debugging();
     desktop.live.step(40);
     desktop
 }

@@ -65,6 +65,15 @@ impl Desktop {
         desktop
     }
 
+    /// Opens the panels on the right, which leaves the middle of the view at (652, 279).
+    pub fn with_debugging(self) -> Self {
+        self.xdotool("key d");
+        self.await_picture("the Overlay panel", |picture| {
+            picture[(1200, 300)].0 == [0x1c, 0x1f, 0x26]
+        });
+        self
+    }
+
     pub fn close(self) -> Project {
         self.project
     }
@@ -252,7 +261,8 @@ fn the_mouse_drags_a_rope_and_lets_it_go() {
         rest,
         ..ROPE
     };
-    let mut desktop = Desktop::open(Project::new(&rope.scene()), "run scene.toml", "1");
+    let mut desktop =
+        Desktop::open(Project::new(&rope.scene()), "run scene.toml", "1").with_debugging();
     let tip = |desktop: &mut Desktop| vectors(column(&desktop.live.state(), "position"))[15];
     desktop.await_steps();
     // The tip hangs in the middle of the view, where a metre is 131 pixels.

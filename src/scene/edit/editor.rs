@@ -26,6 +26,7 @@ pub struct StackRef<'a> {
 pub enum Part<'a> {
     User,
     System,
+    Camera,
     Collider(usize),
     Emitter(EmitterId),
     /// Also stands for the stage, the handler or the renderer that has the stack.
@@ -88,6 +89,7 @@ impl<'a> Editor<'a> {
         let (emitter, stacks) = match names[..] {
             ["User"] => return Ok(Part::User),
             ["system"] => return Ok(Part::System),
+            ["system", "camera"] => return Ok(Part::Camera),
             ["system", "colliders", name] => {
                 return position(
                     "collider",
@@ -222,6 +224,20 @@ impl<'a> Editor<'a> {
         let table = match self.find(path)? {
             Part::User => Route::default().key("user"),
             Part::System => self.owner_route(None),
+            Part::Camera if self.scene.is_lone_emitter => {
+                return Err("this file is one emitter, not a scene, so it has no camera".into());
+            }
+            Part::Camera if !self.has(&Route::default().key("camera")) => {
+                let gap = if self.text().ends_with('\n') {
+                    "\n"
+                } else {
+                    "\n\n"
+                };
+                return self
+                    .then(&format!("{}{gap}[camera]\n", self.text()))?
+                    .set(path, key, inner, value);
+            }
+            Part::Camera => Route::default().key("camera"),
             Part::Collider(index) => Route::default().key("collider").index(index),
             Part::Emitter(id) => self.owner_route(Some(id)),
             Part::Stack(stack) => match self.with_default_renderer_written(stack)? {

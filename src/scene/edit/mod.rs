@@ -1,8 +1,8 @@
 //! Edits of a scene's text. Each changes only the bytes that it concerns.
 //!
 //! Parts are named by paths such as `sparks`, `sparks/sprite`, `sparks/particle_update/drag`,
-//! `system/colliders/floor` and `User`. An inherited file is shared, so it is never changed: the
-//! scene gets an `override` instead.
+//! `system/colliders/floor`, `system/camera` and `User`. An inherited file is shared, so it is never
+//! changed: the scene gets an `override` instead.
 
 mod document;
 mod editor;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Edit, Place, edited};
-use crate::scene::{read_text, templates};
+use crate::scene::read::{read_text, templates};
 use crate::source::{Diagnostics, Memo, SourceFile, Vfs};
 
 const PARENT: &str = "capacity = 1\nparticle_update = [{ module = 'a' }, { module = 'b' }]

@@ -73,7 +73,7 @@ impl Rows<'_> {
         if !is_open {
             return;
         }
-        let _faded = (!emitter.enabled).then(|| ui.push_style_var(StyleVar::Alpha(0.5)));
+        let _faded = (!emitter.enabled).then(|| widgets::faded(ui));
         self.keys(name, "emitter", None, &outline.keys);
         let (materials, stacks): (Vec<_>, Vec<_>) = stacks
             .iter()

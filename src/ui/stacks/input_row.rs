@@ -89,7 +89,7 @@ impl Rows<'_> {
         ui.popup(widgets::LABEL_MENU, || {
             self.input_menu(input, stack, is_set_by_hand)
         });
-        let _faded = is_unset.then(|| ui.push_style_var(imgui::StyleVar::Alpha(0.5)));
+        let _faded = is_unset.then(|| widgets::faded(ui));
         match &input.control {
             Control::Expression(text) => {
                 if widgets::code(ui, text) {

@@ -56,6 +56,17 @@ fn place_for(module: &Module, stack: &StackOutline) -> Option<Place> {
     Some(Place::Before(solver.name.clone()))
 }
 
+/// The name of its folder, such as `forces`.
+fn category(module: &Module) -> &str {
+    let folder = module
+        .snippet
+        .file
+        .path
+        .parent()
+        .and_then(|folder| folder.file_name()?.to_str());
+    folder.filter(|name| *name != "modules").unwrap_or("")
+}
+
 fn inputs(module: &Module) -> impl Iterator<Item = &Declaration> {
     module
         .declarations
@@ -64,7 +75,7 @@ fn inputs(module: &Module) -> impl Iterator<Item = &Declaration> {
 }
 
 impl ModulePicker {
-    /// Names that start with the query come first, then those that have it, then descriptions.
+    /// Names that start with the query come first, then those that have it, then folders and descriptions.
     fn matches(&self) -> Vec<(String, Arc<Module>)> {
         let query = self.query.trim().to_lowercase();
         let in_name = query.replace(' ', "_");
@@ -72,6 +83,7 @@ impl ModulePicker {
             [
                 name.starts_with(&in_name),
                 name.contains(&in_name),
+                category(module).contains(&in_name),
                 module.doc.to_lowercase().contains(&query),
             ]
             .iter()
@@ -126,6 +138,7 @@ impl ModulePicker {
         ui.child_window("about").size([340.0, HEIGHT]).build(|| {
             match matches.get(self.highlighted) {
                 Some((_, module)) => {
+                    ui.text_colored(theme::ACCENT, category(module));
                     widgets::wrapped(ui, theme::TEXT, &module.doc);
                     for input in inputs(module) {
                         ui.spacing();
