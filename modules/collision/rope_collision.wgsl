@@ -1,10 +1,11 @@
-//! Keeps ropes from passing through themselves and each other. Put it in its own stage, before the solver's stage.
+//! Keeps ropes and rods from passing through themselves and each other. Put it in its own stage, before the solver's.
 //!
 //! Links are capsules. When two links are about to overlap, a spring pushes each link out by half of the overlap. The
-//! spring gets stiffer as the overlap grows. Its stiffness is stored in `contact_mass`, so that `rope_solver` or
-//! `rope_two_sided` cannot simply undo the push. Set the emitter's `cell_size` to about twice a link's length plus
-//! `radius`.
+//! spring gets stiffer as the overlap and the links' tension grow. Its stiffness is stored in `contact_mass`, so that the
+//! solver cannot simply undo the push. Set the emitter's `cell_size` to about twice a link's length plus `radius`.
 
+import added_mass;
+import geometry;
 import symmetric;
 
 /// The ropes to collide with. To collide two emitters, add this module to both, each with the other emitter's name.
@@ -14,12 +15,10 @@ var<input> others: Reader;
 /// The Coulomb friction coefficient between ropes.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.3;
 
-var<particle> contact_mass: symmetric::Matrix;
-/// The pass in which `contact_mass` was last reset. This lets several `rope_collision` items accumulate their contacts.
-var<particle> contact_pass: u32;
-
 /// The mass that a contact adds for each `radius` of overlap, in particle masses.
 const STIFFNESS = 100.0;
+/// In m/s, as in the solvers.
+const SPEED_LIMIT = 50.0;
 
 /// A link: the previous positions of its ends, and how far each end is about to move.
 struct Link {
@@ -27,13 +26,15 @@ struct Link {
     end: vec3f,
     start_motion: vec3f,
     end_motion: vec3f,
+    tension: f32,
 }
 
-var<private> added_mass: mat3x3f;
+var<private> stiffness_sum: mat3x3f;
 var<private> push: vec3f;
 
-fn link_between(was: vec3f, is: vec3f, other_was: vec3f, other_is: vec3f) -> Link {
-    return Link(was, other_was, is - was, other_is - other_was);
+fn link_between(was: vec3f, is: vec3f, other_was: vec3f, other_is: vec3f, tension: f32) -> Link {
+    let limit = SPEED_LIMIT * Engine.dt;
+    return Link(was, other_was, geometry::limited(is - was, limit), geometry::limited(other_is - other_was, limit), abs(tension));
 }
 
 /// The closest points of two links, as a fraction along each link.
@@ -59,37 +60,61 @@ fn collide(own: Link, other: Link, mass: f32) {
     if overlap <= 0.0 {
         return;
     }
-    let stiffness = (1.0 - shares.x) * mass * (1.0 + STIFFNESS * overlap / radius);
+    // A link that is bent around another presses on it with about its tension, however light it is.
+    let loaded_mass = mass + max(own.tension, other.tension) * Engine.dt * Engine.dt / radius;
+    let stiffness = (1.0 - shares.x) * loaded_mass * (1.0 + STIFFNESS * overlap / radius);
     let sliding = motion - normal * dot(motion, normal);
     let grip = stiffness * min(1.0, friction * overlap / max(length(sliding), 1e-20));
     // Ropes that already overlap are separated gradually.
     let parting = min(overlap, max(-dot(motion, normal), 0.0) + 0.25 * radius);
-    added_mass += symmetric::identity(grip) + symmetric::outer(normal, stiffness - grip);
+    stiffness_sum += symmetric::identity(grip) + symmetric::outer(normal, stiffness - grip);
     push += 0.5 * (normal * stiffness * parting - sliding * grip);
 }
 
+/// Whether at most `most` links lead from this particle to either end of another link of its chain. That link ends at
+/// the index `end`.
+fn is_near_along_rope(end: u32, most: u32) -> bool {
+    var own = Particle.link_index;
+    if !Chain.is_tree {
+        return select(own - end, end - 1u - own, end > own) <= most;
+    }
+    // A parent has a lower index than its children, so the higher of the two climbs until they meet.
+    let root = Particle.id - own;
+    var other = end;
+    var links = 0u;
+    while own != other && links <= most {
+        let higher = max(own, other);
+        links += u32(higher != end);
+        other = min(own, other);
+        own = others[root + higher].parent_index;
+    }
+    return links <= most;
+}
+
 @after(solve_forces, pin_ends, "it needs the positions that the forces predict")
-@before(rope_solver, rope_two_sided, "the solver has to know of the contacts, or it pulls the ropes through each other")
+@before(rope_solver, rod_solver, rope_two_sided, "the solver has to know of the contacts, or it pulls the ropes through each other")
 fn main() {
-    let to_parent = link_between(Particle.previous_position, Particle.position, Parent.previous_position, Parent.position);
-    let to_child = link_between(Particle.previous_position, Particle.position, Child.previous_position, Child.position);
-    let longest = max(distance(to_parent.start, to_parent.end) * f32(Parent.exists), distance(to_child.start, to_child.end) * f32(Child.exists));
+    let was = Particle.previous_position;
+    let to_parent = link_between(was, Particle.position, Parent.previous_position, Parent.position, Particle.link_tension);
+    let to_child = link_between(was, Particle.position, Child.previous_position, Child.position, Child.link_tension);
+    let longest = max(distance(was, to_parent.end) * f32(Parent.exists), distance(was, to_child.end) * f32(Child.exists));
     // Nearby links of the same rope always overlap, so skip as many links as the rope needs to make a U-turn.
     let too_near = 2u + u32(min(3.2 * radius / max(longest, 1e-6), 1024.0));
     let reach = 2.0 * (radius + longest + length(to_child.start_motion));
 
-    added_mass = mat3x3f();
+    stiffness_sum = mat3x3f();
     push = vec3f();
-    var near = others.near(Particle.position, reach);
+    var near = others.near(was + to_child.start_motion, reach);
     while others.next(&near) && radius > 0.0 {
         let id = near.id;
-        let is_same_rope = others.is_own && id / Chain.count == Particle.id / Chain.count;
-        let gap = select(Particle.id - id - 1u, id - Particle.id, id >= Particle.id);
-        if (is_same_rope && gap <= too_near) || others[id].link_order == 1.0 {
+        let index = others[id].link_index;
+        let is_same_rope = others.is_own && id - index == Particle.id - Particle.link_index;
+        if index == 0u || others[id].link_broken || (is_same_rope && is_near_along_rope(index, too_near)) {
             continue;
         }
-        let other = link_between(others[id].previous_position, near.position, others[id + 1u].previous_position, others[id + 1u].position);
-        let mass = min(Particle.mass, others[id].mass);
+        let parent = id - index + others[id].parent_index;
+        let other = link_between(others[parent].previous_position, others[parent].position, others[id].previous_position, near.position, others[id].link_tension);
+        let mass = min(Particle.mass, others[parent].mass);
         if Parent.exists {
             collide(to_parent, other, mass);
         }
@@ -97,12 +122,5 @@ fn main() {
             collide(to_child, other, mass);
         }
     }
-
-    let this_pass = Engine.step * Engine.substeps + Engine.substep;
-    let earlier = symmetric::unpack(Particle.contact_mass) * f32(Particle.contact_pass == this_pass);
-    Particle.contact_mass = symmetric::pack(earlier + added_mass);
-    Particle.contact_pass = this_pass;
-    if !Particle.pinned {
-        Particle.position += symmetric::inverse(symmetric::identity(Particle.mass) + earlier + added_mass) * push;
-    }
+    added_mass::add_spring(stiffness_sum, push);
 }

@@ -46,7 +46,8 @@ fn hit(place: vec3f, normal: vec3f, speed: f32) {
     }
 }
 
-@after(solve_forces, rope_one_sided, rope_two_sided, rope_follow, rope_solver, "whatever moves a particle last can push it into a collider")
+@after(solve_forces, rope_one_sided, rope_two_sided, rope_follow, rope_solver, rod_solver, cloth_solver,
+       "whatever moves a particle last can push it into a collider")
 fn main() {
     if Particle.pinned {
         return;

@@ -13,8 +13,7 @@ import noise;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {
-    let gust = noise::vector((Particle.position - velocity * noise::clock()) / max(gust_size, 1e-6));
-    let air = velocity + gusts * (velocity * gust.x + 0.5 * length(velocity) * vec3f(gust.y, 0.3 * gust.x, gust.z));
+    let air = noise::gusty(Particle.position, velocity, gusts, gust_size);
     // The divisor keeps the particle from overshooting the wind's velocity in one step.
     Particle.force += Particle.mass * (air - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

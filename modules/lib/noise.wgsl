@@ -82,3 +82,10 @@ fn clock() -> f32 {
     let hour = u32(round((Engine.time - Engine.wrapped_time) / 3600.0));
     return select(Engine.wrapped_time, 3600.0 - Engine.wrapped_time, hour % 2u == 1u);
 }
+
+/// The velocity of a wind at a point. Gusts are `gust_size` wide, travel with the wind, and reach the fraction `gusts`
+/// of its speed.
+fn gusty(position: vec3f, wind: vec3f, gusts: f32, gust_size: f32) -> vec3f {
+    let gust = vector((position - wind * clock()) / max(gust_size, 1e-6));
+    return wind + gusts * (wind * gust.x + 0.5 * length(wind) * vec3f(gust.y, 0.3 * gust.x, gust.z));
+}

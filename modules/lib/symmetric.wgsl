@@ -18,6 +18,9 @@ fn unpack(m: Matrix) -> mat3x3f {
     return mat3x3f(d.x, o.z, o.y, o.z, d.y, o.x, o.y, o.x, d.z);
 }
 
+fn sum(a: Matrix, b: Matrix) -> Matrix {
+    return Matrix(a.diagonal + b.diagonal, a.off_diagonal + b.off_diagonal);
+}
 /// scale × I.
 fn identity(scale: f32) -> mat3x3f {
     return mat3x3f(scale, 0.0, 0.0, 0.0, scale, 0.0, 0.0, 0.0, scale);

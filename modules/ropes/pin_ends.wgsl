@@ -15,7 +15,7 @@ const MOVES_EACH_SUBSTEP = 2.0;
 var<particle> pin_goal: vec4f;
 
 @after(solve_forces, "a pin is a constraint, and has to undo what the forces did")
-@before(rope_one_sided, rope_two_sided, rope_follow, rope_solver, "the solver has to know where the ends are held")
+@before(rope_one_sided, rope_two_sided, rope_follow, rope_solver, rod_solver, "the solver has to know where the ends are held")
 fn main() {
     let is_root = Particle.link_order == 0.0;
     if is_root || (Particle.link_order == 1.0 && (given(end) || hold_tip)) {

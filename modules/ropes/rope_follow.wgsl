@@ -14,18 +14,19 @@
 fn main() {
     let link = length / f32(max(Chain.count - 1u, 1u));
     for (var i = 1u; i < Chain.count; i++) {
-        if Chain[i].pinned {
+        let parent = Chain[i].parent_index;
+        if Chain[i].pinned || Chain[i].link_broken {
             continue;
         }
-        let away = Chain[i].position - Chain[i - 1u].position;
+        let away = Chain[i].position - Chain[parent].position;
         let direction = select(vec3f(0.0, -1.0, 0.0), normalize(away), dot(away, away) > 1e-20);
         let correction = direction * link - away;
         Chain[i].position += correction;
         Chain[i].velocity += correction / Engine.dt;
-        if !Chain[i - 1u].pinned {
+        if !Chain[parent].pinned {
             // The recoil goes into `previous_position` too, so that `accurate_velocity` keeps it.
-            Chain[i - 1u].velocity -= damping * correction / Engine.dt;
-            Chain[i - 1u].previous_position += damping * correction;
+            Chain[parent].velocity -= damping * correction / Engine.dt;
+            Chain[parent].previous_position += damping * correction;
         }
     }
     Chain[0].rest_length = link;

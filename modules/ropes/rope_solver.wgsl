@@ -3,13 +3,17 @@
 //!
 //! The solver takes a backward Euler step by Newton's method. It solves for all links at once, so the rope holds a
 //! heavy weight as well as a light one. It respects `mass`, and `pinned` on any particle. `rope_links` has the
-//! equations, `rope_contacts` the collisions, and `rope_system` the linear algebra.
+//! equations, `rope_contacts` the collisions, and `rope_system` the linear algebra. A tree is solved as a straight rod.
 
+import rod_links;
+import rod_shape;
+import rod_step;
+import rope_breaking;
 import rope_contacts;
 import rope_links;
 import rope_state;
 
-/// The length of the whole chain.
+/// The length of the whole chain. In a tree, the sum of all links.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 1.0;
 /// The bending stiffness EI. A horizontal rod that weighs w per metre sags by wL⁴/8EI.
 @range(0.0, 10000.0) @unit("N·m²") var<input> bending: f32 = 0.0;
@@ -21,9 +25,8 @@ import rope_state;
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.0;
 /// The Coulomb friction coefficient against the colliders.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.0;
-
-// The limit on Newton iterations; one is usually enough. Long chains get a lower limit, to stay within the loop budget.
-const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
+/// If above 0, a link under more tension breaks, and its particle raises `snap`.
+@range(0.0, 10000.0) @unit("N") var<input> break_force: f32 = 0.0;
 
 /// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
@@ -34,32 +37,68 @@ fn main() {
     let collides = given(radius) && radius > 0.0;
     let has_clamp = given(root_direction) && dot(root_direction, root_direction) > 0.0;
     let rod = rope_links::Rod(max(bending, 0.0), taper, select(vec3f(), normalize(root_direction), has_clamp));
+    let link = length / f32(max(Chain.count - 1u, 1u));
 
-    rope_state::predict();
+    predict(rod, link);
     if given(radius) {
-        rope_contacts::begin(collides, radius, friction, length / f32(max(Chain.count - 1u, 1u)));
+        rope_contacts::begin(collides, radius, friction, link);
     }
-    let is_in_shape = rope_links::prepare(length);
-    for (var round = 0u; round < MOST_ROUNDS; round++) {
-        if given(bending) {
-            rope_links::solve_rod(rod);
-        } else {
-            rope_links::solve_rope();
-        }
-        var is_settled = rope_links::apply_impulses();
-        if !is_settled && round >= MOST_ROUNDS / 2u {
-            rope_state::start_mending();
-        }
+    if Chain.is_tree {
+        rod_links::prepare(bending, bending, has_clamp);
+    } else {
+        rope_links::prepare(length);
+    }
+    var is_done = false;
+    while !is_done {
+        var is_settled = solve_links(rod);
+        rope_state::count_round(is_settled);
         if given(radius) {
             is_settled &= rope_contacts::update(collides);
         }
-        if is_settled {
-            break;
+        is_done = is_settled || rope_state::rounds == rope_state::MOST_ROUNDS;
+        if given(break_force) {
+            if is_done {
+                is_done = !rope_breaking::break_one(break_force);
+            }
         }
     }
     if given(radius) {
         rope_contacts::end(collides);
     }
-    rope_state::commit(is_in_shape);
-    Chain[0].rest_length = length / f32(max(Chain.count - 1u, 1u));
+    if Chain.is_tree {
+        rod_step::commit();
+    } else {
+        rope_links::commit();
+    }
+    Chain[0].rest_length = link;
+}
+
+fn predict(rod: rope_links::Rod, link: f32) {
+    if Chain.is_tree {
+        rod_shape::straighten(link, rod.taper, rod.root_direction);
+        rod_step::predict();
+    } else {
+        for (var i = 0u; i < Chain.count; i++) {
+            rope_state::predict(i);
+            rope_state::set_free(i);
+        }
+    }
+}
+
+/// One Newton iteration. Returns whether every link has its length.
+fn solve_links(rod: rope_links::Rod) -> bool {
+    if Chain.is_tree {
+        let is_settled = rod_links::solve();
+        if given(radius) {
+            rod_links::sum_impulses();
+        }
+        return is_settled;
+    } else {
+        if given(bending) {
+            rope_links::solve_rod(rod);
+        } else {
+            rope_links::solve_rope();
+        }
+        return rope_links::apply_impulses();
+    }
 }

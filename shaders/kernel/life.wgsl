@@ -17,6 +17,24 @@ fn child_of(slot: u32) -> u32 {
     return slot + u32(slot % LINKS < LINKS - 1u);
 }
 
+// `parents` is the column of `parent_index`. It never changes after birth, so reading it is no race.
+fn parent_in_tree(parents: u32, slot: u32) -> u32 {
+    return slot - slot % LINKS + words[parents + slot];
+}
+
+// The column `cache` holds one more than the first child's index, or 0 before the first search.
+fn child_in_tree(parents: u32, cache: u32, slot: u32) -> u32 {
+    let own = slot % LINKS;
+    let root = slot - own;
+    if words[cache + slot] == 0u {
+        var child = own + 1u;
+        while child < LINKS && words[parents + root + child] != own {
+            child++;
+        }
+        words[cache + slot] = select(own, child, child < LINKS) + 1u;
+    }
+    return root + words[cache + slot] - 1u;
+}
 // Only the root of a chain decides whether it lives.
 fn is_alive(slot: u32) -> bool {
     return slot % LINKS != 0u || !is_marked(slot / LINKS);

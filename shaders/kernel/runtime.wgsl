@@ -43,6 +43,9 @@ fn normalized_age(age: f32, lifetime: f32) -> f32 {
     return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
 }
 
+fn previous_link(slot: u32) -> u32 {
+    return max(slot % LINKS, 1u) - 1u;
+}
 fn link_order(link: u32) -> f32 {
     return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
 }

@@ -65,3 +65,10 @@ var<particle> ribbon_id: u32;
 var<particle> link_index: u32;
 /// 0 at the root and 1 at the tip.
 var<particle> link_order: f32;
+/// The `link_index` of the particle that this one hangs from; 0 at the root. With `branching`,
+/// `particle_spawn` may set it to any index below `link_index`.
+var<particle> parent_index: u32;
+/// Set it to cut the link to the parent.
+var<particle> link_broken: bool;
+/// The force in the link to the parent, in newtons. `rope_solver` and `rod_solver` write it.
+var<particle> link_tension: f32;

@@ -22,6 +22,11 @@ struct EmitterUniform {
     arrow: Accessor,
     label: Accessor,
     contact: Accessor,
+    orientation: Accessor,
+    tie: Accessor,
+    // For a chain that forks or breaks.
+    parent: Accessor,
+    broken: Accessor,
     // Whether the particle passes the filter.
     passes: Accessor,
     // Where the emitter's count of particles is in `state`.
@@ -87,8 +92,13 @@ fn shade_of(slot: u32) -> f32 {
     if non_uniform(emitter.shaded == 2u, slot) {
         let root = slot - slot % emitter.links;
         let child = min(max(slot, root + 1u), root + emitter.links - 1u);
-        let link = distance(load_vec3(emitter.position, child), load_vec3(emitter.position, max(child, root + 1u) - 1u));
-        return 100.0 * (link / load_f32(emitter.shade, root) - 1.0);
+        let in_tree = root + load_word(emitter.parent.lanes.x, 0u, child);
+        let parent = select(max(child, root + 1u) - 1u, in_tree, emitter.parent.size > 0u);
+        let link = distance(load_vec3(emitter.position, child), load_vec3(emitter.position, parent));
+        // A solver whose links are all equal writes only the root's rest length.
+        let own = load_f32(emitter.shade, child);
+        let stretch = link / select(load_f32(emitter.shade, root), own, own > 0.0) - 1.0;
+        return select(100.0 * stretch, 0.0, load_word(emitter.broken.lanes.x, 0u, child) != 0u);
     }
     let numbers = load_numbers(emitter.shade, slot);
     return select(length(numbers), numbers.x, emitter.shade.size == 1u);

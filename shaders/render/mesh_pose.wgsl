@@ -18,7 +18,12 @@ fn look_axes(forward: vec3f, up: vec3f) -> mat3x3f {
 
 // A chain has one link fewer than it has particles.
 fn has_mesh(slot: u32) -> bool {
-    return FACING != FACING_CHAIN || slot % LINKS != LINKS - 1u;
+    return FACING != FACING_CHAIN || select(slot % LINKS != LINKS - 1u, has_link(slot), IS_PIECEWISE);
+}
+
+// The ends of the link that a particle's mesh is on. In a tree, only the link to the parent is unique.
+fn link_slots(slot: u32) -> vec2u {
+    return select(vec2u(slot, slot + 1u), vec2u(parent_slot_of(slot), slot), IS_PIECEWISE);
 }
 
 // `side` is the direction across a link, for meshes on a chain.
@@ -31,11 +36,12 @@ fn mesh_pose(slot: u32, side: vec3f) -> MeshPose {
     } else if FACING == FACING_VELOCITY {
         axes = look_axes(heading_of(slot), vec3f(0.0, 1.0, 0.0));
     } else if FACING == FACING_CHAIN {
-        let link = position_of(slot + 1u) - center;
-        center += 0.5 * link;
+        let ends = link_slots(slot);
+        let link = position_of(ends.y) - position_of(ends.x);
+        center = position_of(ends.x) + 0.5 * link;
         size = select(length(link), size, HAS_SIZE);
         // Every second link is turned by a right angle, so that they interlock.
-        axes = rolled(look_axes(link, side), radians(90.0) * f32(slot % LINKS % 2u));
+        axes = rolled(look_axes(link, side), radians(90.0) * f32(ends.x % LINKS % 2u));
     }
     return MeshPose(center, rolled(axes, rotation_of(slot)), scale_of(slot) * size / emitter.style.unit);
 }

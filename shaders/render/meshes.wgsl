@@ -19,7 +19,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
     }
     var side = vec3f();
     if FACING == FACING_CHAIN {
-        side = sides[slot].xyz + sides[slot + 1u].xyz;
+        let entries = link_slots(slot) * select(1u, 2u, IS_PIECEWISE);
+        side = sides[entries.x].xyz + sides[entries.y].xyz;
     }
     let pose = mesh_pose(slot, side);
     let axes = pose.axes;

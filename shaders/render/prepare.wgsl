@@ -14,24 +14,78 @@ fn key_of(position: vec3f) -> u32 {
 }
 
 // Parallel transport of a direction along a strand, so the geometry around it does not twist.
-fn transport_frame(strand: u32) {
-    var side = vec3f(0.6, 0.0, 0.8);
+fn transported(side: vec3f, tangent: vec3f, onward: vec3f) -> vec3f {
+    // The minimal rotation from one tangent to the next, computed as a reflection.
+    let turned = side - (tangent + onward) * dot(side, onward) / max(1.0 + dot(tangent, onward), 1e-3);
+    let flattened = turned - onward * dot(turned, onward);
+    return normalize(select(side.yzx - side.zxy, flattened, dot(flattened, flattened) > 1e-6) + vec3f(1e-9, 0.0, 0.0));
+}
+
+// `side`, or on a rod the x axis of the link that ends at `slot`.
+fn twisted(side: vec3f, slot: u32, tangent: vec3f) -> vec3f {
+    if !twists_of(slot) {
+        return side;
+    }
+    let axes = axes_of(orientation_of(slot));
+    return transported(axes[0], axes[2], tangent);
+}
+
+const FIRST_SIDE = vec3f(0.6, 0.0, 0.8);
+
+fn frame_strand(strand: u32) {
+    let last = emitter.style.joints - 1u;
+    var side = FIRST_SIDE;
     var before = joint_at(strand, 0u);
     var here = before;
     var tangent = vec3f();
-    for (var joint = 0u; joint < emitter.style.joints; joint++) {
-        let after = joint_at(strand, min(joint + 1u, emitter.style.joints - 1u));
+    for (var joint = 0u; joint <= last; joint++) {
+        let after = joint_at(strand, min(joint + 1u, last));
         let onward = unit_or(after - before, tangent);
-        // The minimal rotation from one tangent to the next, computed as a reflection.
-        let turned = side - (tangent + onward) * dot(side, onward) / max(1.0 + dot(tangent, onward), 1e-3);
-        let flattened = turned - onward * dot(turned, onward);
+        side = twisted(transported(side, tangent, onward), slot_of_joint(strand, min(max(joint, 1u), last)), onward);
         tangent = onward;
-        side = select(side.yzx - side.zxy, flattened, dot(flattened, flattened) > 1e-6);
-        side = normalize(side + vec3f(1e-9, 0.0, 0.0));
         sides[strand * emitter.style.joints + joint] = vec4f(side, 0.0);
         before = here;
         here = after;
     }
+}
+
+fn link_direction(slot: u32) -> vec3f {
+    return unit_or(position_of(slot) - position_of(parent_slot_of(slot)), vec3f()) * f32(has_link(slot));
+}
+
+// For a chain that forks or breaks, each particle has two entries in `sides`: its side and how far
+// it is from root to tip; and its tangent and the number of children that it is linked to.
+fn frame_pieces(root: u32) {
+    for (var slot = root; slot < root + LINKS; slot++) {
+        sides[2u * slot] = vec4f();
+        sides[2u * slot + 1u] = vec4f();
+    }
+    // From the tips: the links to the furthest tip, and the directions of the children.
+    for (var slot = root + LINKS - 1u; slot > root; slot--) {
+        let parent = parent_slot_of(slot);
+        sides[2u * parent].w = max(sides[2u * parent].w, sides[2u * slot].w + 1.0);
+        let own = link_direction(slot);
+        sides[2u * parent].x = f32(slot - root);
+        sides[2u * parent + 1u] += vec4f(own * onward_weight(own, link_direction(parent), parent), f32(has_link(slot)));
+    }
+    // From the root. Each branch spreads what is left of the way from 0 to 1 over its own links.
+    for (var slot = root; slot < root + LINKS; slot++) {
+        let parent = parent_slot_of(slot);
+        let parent_side = sides[2u * parent];
+        let parent_tangent = sides[2u * parent + 1u].xyz;
+        let along = select(mix(parent_side.w, 1.0, 1.0 / (sides[2u * slot].w + 1.0)), 0.0, slot == root);
+        let first_child = root + u32(sides[2u * slot].x);
+        let tangent = unit_or(link_direction(slot) + sides[2u * slot + 1u].xyz, select(parent_tangent, vec3f(0.0, 1.0, 0.0), slot == root));
+        let side = select(transported(parent_side.xyz, parent_tangent, tangent), transported(FIRST_SIDE, vec3f(), tangent), slot == root);
+        sides[2u * slot] = vec4f(twisted(side, select(first_child, slot, slot > root), tangent), along);
+        sides[2u * slot + 1u] = vec4f(tangent, sides[2u * slot + 1u].w);
+    }
+}
+
+// How much a child bends the curve at its parent. At a fork, a side branch leaves the trunk straight.
+fn onward_weight(own: vec3f, incoming: vec3f, parent: u32) -> f32 {
+    let straightness = max(dot(own, incoming), 0.0);
+    return select(1.0, straightness * straightness, IS_TREE && has_link(parent));
 }
 
 @compute @workgroup_size(64)
@@ -41,6 +95,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         keyed[item] = vec2u(key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u)), item);
     }
     for (var strand = invocation.x; HAS_FRAMES && strand < count / select(LINKS, 1u, IS_TRAIL); strand += groups.x * 64u) {
-        transport_frame(strand);
+        if IS_PIECEWISE {
+            frame_pieces(strand * LINKS);
+        } else {
+            frame_strand(strand);
+        }
     }
 }

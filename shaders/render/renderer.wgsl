@@ -75,6 +75,14 @@ fn rolled(axes: mat3x3f, angle: f32) -> mat3x3f {
     return mat3x3f(cos(angle) * axes[0] + sin(angle) * axes[1], cos(angle) * axes[1] - sin(angle) * axes[0], axes[2]);
 }
 
+// The slot that a particle hangs from, even across a broken link. For the root, its own.
+fn parent_slot_of(slot: u32) -> u32 {
+    return slot - slot % LINKS + parent_index_of(slot);
+}
+
+fn has_link(slot: u32) -> bool {
+    return slot % LINKS > 0u && !is_broken(slot);
+}
 // A strand is a chain, or the trail of one particle.
 fn slot_of_joint(strand: u32, joint: u32) -> u32 {
     return select(strand * LINKS + joint, strand, IS_TRAIL);

@@ -4,7 +4,13 @@ import strand;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
-    let point = curve_point(item_at(nth), index / 2u);
+    var point: CurvePoint;
+    if IS_PIECEWISE {
+        let rings = emitter.style.segments + 1u;
+        point = piece_point(item_at(nth) * LINKS + index / 2u / rings, index / 2u % rings);
+    } else {
+        point = curve_point(item_at(nth), index / 2u);
+    }
     var corner = point.corner;
     let side = normalize(cross(corner.tangent, view.eye - corner.position) + 1e-9);
     let outward = side * (2.0 * f32(index % 2u) - 1.0);

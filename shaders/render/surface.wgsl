@@ -62,8 +62,13 @@ fn surface_at(corner: Varyings) -> Surface {
     surface = finish_surface(corner, surface);
     surface.emission = surface.color.rgb * corner.material_params.z;
     if HAS_MATERIAL {
-        let link = select(0u, min(u32(corner.place.z), LINKS - 1u), IS_ALONG_CHAIN);
-        surface = material(surface, corner.slot + link, corner.slot + min(link + 1u, LINKS - 1u), corner.place.z - f32(link));
+        if IS_ALONG_CHAIN && IS_PIECEWISE {
+            let parent = select(corner.slot, parent_slot_of(corner.slot), has_link(corner.slot));
+            surface = material(surface, parent, corner.slot, corner.place.z);
+        } else {
+            let link = select(0u, min(u32(corner.place.z), LINKS - 1u), IS_ALONG_CHAIN);
+            surface = material(surface, corner.slot + link, corner.slot + min(link + 1u, LINKS - 1u), corner.place.z - f32(link));
+        }
         surface.normal = unit_or(surface.normal, surface.view);
     }
     return surface;

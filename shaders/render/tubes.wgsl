@@ -5,22 +5,49 @@ import strand;
 // The rings in each end cap. The last one is the pole.
 const CAP_RINGS = 3;
 
+struct Ring {
+    point: CurvePoint,
+    // From -1 at the pole of the first cap, over 0 along the tube, to 1 at the other pole.
+    into_cap: f32,
+}
+
+fn strand_ring(strand: u32, nth: u32) -> Ring {
+    let ring = i32(nth) - CAP_RINGS;
+    let on_curve = clamp(ring, 0, i32(last_ring()));
+    return Ring(curve_point(strand, u32(on_curve)), f32(ring - on_curve) / f32(CAP_RINGS));
+}
+
+// Each particle has rings for its link, and then for a cap. One without a link uses the first of
+// them for the cap behind it.
+fn piece_ring(strand: u32, nth: u32) -> Ring {
+    let rings = emitter.style.segments + u32(CAP_RINGS) + 1u;
+    let slot = strand * LINKS + nth / rings;
+    let on_curve = min(nth % rings, emitter.style.segments);
+    let point = piece_point(slot, on_curve);
+    let children = sides[2u * slot + 1u].w;
+    let is_closed = select(children != 1.0, children == 0.0, has_link(slot));
+    let ahead = f32(nth % rings - on_curve) / f32(CAP_RINGS) * f32(is_closed);
+    return Ring(point, ahead - (1.0 - point.fraction) * f32(!has_link(slot)));
+}
+
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
     // A ring ends with a duplicate of its first vertex, which has a different `v`.
-    let ring = i32(index / (emitter.style.sides + 1u)) - CAP_RINGS;
     let side = index % (emitter.style.sides + 1u);
-    let on_curve = clamp(ring, 0, i32(last_ring()));
-    let strand = item_at(nth);
-    let point = curve_point(strand, u32(on_curve));
+    var ring: Ring;
+    if IS_PIECEWISE {
+        ring = piece_ring(item_at(nth), index / (emitter.style.sides + 1u));
+    } else {
+        ring = strand_ring(item_at(nth), index / (emitter.style.sides + 1u));
+    }
+    let point = ring.point;
     var corner = point.corner;
-    let at = strand * emitter.style.joints + point.joint;
-    let carried = mix(sides[at].xyz, sides[at + u32(emitter.style.joints > 1u)].xyz, point.fraction);
+    let carried = mix(sides[point.frames.x].xyz, sides[point.frames.y].xyz, point.fraction);
     let second = normalize(cross(corner.tangent, carried) + 1e-9);
     let first = cross(second, corner.tangent);
 
     let around = radians(360.0) * f32(side % emitter.style.sides) / f32(emitter.style.sides);
-    let into_cap = radians(90.0) * f32(ring - on_curve) / f32(CAP_RINGS);
+    let into_cap = radians(90.0) * ring.into_cap;
     corner.normal = (cos(around) * first + sin(around) * second) * cos(into_cap) + corner.tangent * sin(into_cap);
     corner.position += corner.normal * point.radius;
     corner.clip = to_clip(corner.position);

@@ -29,7 +29,7 @@ pub struct OverlayFlags {
     #[arg(long, value_name = "EXPR")]
     filter: Option<String>,
     /// Extra overlays to draw, separated by commas.
-    #[arg(long, value_delimiter = ',', value_parser = ["paths", "contacts", "neighbours", "bounds"])]
+    #[arg(long, value_delimiter = ',', value_parser = ["paths", "contacts", "frames", "ties", "neighbours", "bounds"])]
     show: Vec<String>,
     /// Draw the distance to the colliders on a plane, such as `z=0`.
     #[arg(long, value_name = "AXIS=AT", value_parser = slice)]
@@ -70,6 +70,8 @@ impl OverlayFlags {
             filter: self.filter.clone().unwrap_or(base.filter),
             paths: base.paths || shows("paths"),
             contacts: base.contacts || shows("contacts"),
+            frames: base.frames || shows("frames"),
+            ties: base.ties || shows("ties"),
             neighbours: base.neighbours || shows("neighbours"),
             bounds: base.bounds || shows("bounds"),
             distance: self.distance.or(base.distance),

@@ -1,7 +1,7 @@
 //! Runs the phases after `check`, and puts their results together as a program.
 
 use super::plan::ValueRef;
-use crate::compile::check::Checked;
+use crate::compile::check::{Checked, Role};
 use crate::compile::codegen::{self, EmitterCode, Generated, RendererCode, drawing_code};
 use crate::compile::describe;
 use crate::compile::plan::Plan;
@@ -122,10 +122,19 @@ fn emitter(
             renderer
         },
     );
+    let table = &plan.checked.symbols.emitters[id].particle;
+    let name_of = |role: Role| {
+        table
+            .with_role(role)
+            .map(|id| table.attributes[id].name.clone())
+    };
     let persistent = events.persistent[id].iter().chain([&own.deaths]).cloned();
     Emitter {
         name: written.name.value.clone(),
         links: written.links(),
+        chain_shape: written.chain_shape().unwrap_or_default(),
+        parent_attribute: name_of(Role::ParentIndex),
+        broken_attribute: name_of(Role::LinkBroken),
         page_of: None,
         enabled: written.enabled,
         timeline: written.timeline,

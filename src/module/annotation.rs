@@ -12,6 +12,8 @@ pub struct Hints {
     pub range: Option<[f32; 2]>,
     pub unit: Option<String>,
     pub transient: bool,
+    /// `@transient(substep)`.
+    pub lasts_a_substep: bool,
     /// An attribute that `particle_spawn` writes in the emitter's space.
     pub is_direction: bool,
     /// An input that is a time in the emitter's loop.
@@ -34,7 +36,7 @@ pub struct OrderRule {
 pub const ANNOTATIONS: [(&str, &str); 8] = [
     ("range", "`@range(low, high)` gives the ends of an input's slider."),
     ("unit", "`@unit(\"m/s\")` is shown in an input's tooltip."),
-    ("transient", "The attribute is reset to its default in each pass, and is not stored."),
+    ("transient", "The attribute is reset to its default in each pass, and is not stored. `@transient(substep)` lasts through a substep's stages."),
     ("direction", "What `particle_spawn` writes to this `vec3f` is turned with the emitter."),
     ("loop_time", "The input is a time in the emitter's loop."),
     ("continues", "In `emitter_spawn`, the module also runs before each later `emitter_update`."),
@@ -79,6 +81,21 @@ impl Hints {
                     .and_then(|argument| text(argument));
                 self.unit =
                     Some(unit.ok_or_else(|| error("takes a text, as in `@unit(\"m/s\")`"))?);
+            }
+            "transient" if !arguments.is_empty() => {
+                let is_particle = matches!(
+                    on.0,
+                    Kind::Attribute {
+                        namespace: Namespace::Particle,
+                        ..
+                    }
+                );
+                if !is_particle || !matches!(arguments[..], [[word]] if word.text == "substep") {
+                    return Err(error(
+                        "takes no argument, or on a particle attribute `substep`",
+                    ));
+                }
+                self.lasts_a_substep = true;
             }
             "transient" if matches!(on.0, Kind::Attribute { .. }) => self.transient = true,
             "direction"

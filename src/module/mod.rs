@@ -24,7 +24,9 @@ pub use self::imports::Import;
 pub use self::lex::{Token, TokenKind, closing, fingerprint, lex, text_at};
 pub use self::namespace::Namespace;
 pub use self::parse::{Form, SPACES, has_main, parse};
-pub use self::reference::{DataName, DataQuery, GridQuery, Query, Reference, Subscript};
+pub use self::reference::{
+    DataName, DataQuery, GridQuery, Query, Reference, SHADOWED, Shadowed, Subscript,
+};
 pub use self::shaders::ShaderLibrary;
 pub use self::types::{MAX_WORDS, Scalar, Struct, Type};
 use crate::data::DataKind;

@@ -3,6 +3,12 @@
 use super::builtins::{BuiltinFunction, Feature};
 use super::namespace::Namespace;
 
+/// The prefix that a built-in attribute gets when a module's declaration takes its name.
+pub const SHADOWED: &str = "builtin_";
+
+/// Such attributes, each with the reader input that reaches it, or `None` for the own emitter's.
+pub type Shadowed = std::collections::BTreeSet<(Option<String>, String)>;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reference {
     /// A declaration of this file.
@@ -30,6 +36,8 @@ pub enum Reference {
     Assert(usize),
     /// `emit(name)`.
     Emit(String),
+    /// The comma in `emit(name, i)`.
+    EmitAt,
     /// A function that the engine supplies.
     Builtin(&'static BuiltinFunction),
     /// A variable that holds a zero of the named function's return type.
@@ -39,12 +47,32 @@ pub enum Reference {
     /// The start of a loop's body.
     LoopGuard,
     ChainCount,
+    ChainColumns,
+    ChainIsTree,
     /// The syntax around the index in `Chain[i].name`. In a kernel, the whole expression becomes
     /// calls.
     Subscript(Subscript, String),
 }
 
 impl Reference {
+    /// The same reference, to the built-in attribute, if it names one of `shadowed`.
+    pub fn to_builtin(&self, shadowed: &Shadowed) -> Option<Self> {
+        use Namespace::{Chain, Child, Parent, Particle};
+        let mut renamed = self.clone();
+        let (reader, name) = match &mut renamed {
+            Self::Attribute(Particle | Parent | Child | Chain, name) | Self::Subscript(_, name) => {
+                (None, name)
+            }
+            Self::Reader {
+                input,
+                query: Query::Attribute(name),
+            } => (Some(input.clone()), name),
+            _ => return None,
+        };
+        let is_shadowed = shadowed.contains(&(reader, name.clone()));
+        name.insert_str(0, SHADOWED);
+        is_shadowed.then_some(renamed)
+    }
     /// Whether it is a built-in function that needs the feature.
     pub fn needs(&self, feature: Feature) -> bool {
         matches!(self, Self::Builtin(function) if function.needs == feature)
@@ -67,6 +95,7 @@ pub enum Query {
     IdAt,
     Has,
     IsOwn,
+    IsAhead,
     Near,
     Next,
     Attribute(String),

@@ -9,7 +9,7 @@ use super::ids::{AttributeId, KernelId, ValueId};
 use super::layout::{Layout, Record};
 use super::renderer::Renderer;
 use crate::module::Type;
-use crate::scene::EmitterId;
+use crate::scene::{ChainShape, EmitterId};
 use crate::scene::{Timeline, TimelineKey};
 use crate::source::Span;
 
@@ -18,6 +18,10 @@ pub struct Emitter {
     /// An extra page is shown as `sparks/2`.
     pub name: String,
     pub links: Option<u32>,
+    pub chain_shape: ChainShape,
+    /// The attributes that say which particles are linked, under their present names.
+    pub parent_attribute: Option<String>,
+    pub broken_attribute: Option<String>,
     /// For an extra page, the emitter that it belongs to.
     pub page_of: Option<EmitterId>,
     /// A disabled emitter has no passes.

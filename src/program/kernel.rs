@@ -112,4 +112,5 @@ pub enum FaultKind {
     LoopBudget,
     IterationLimit,
     Assertion,
+    ParentIndex,
 }

@@ -24,6 +24,8 @@ pub struct Renderer {
     pub params: ParamsBlock,
     /// The properties that the scene sets.
     pub given: Vec<String>,
+    /// Whether it follows chains that can fork or break, and so draws each link as a piece of its own.
+    pub is_piecewise: bool,
     pub has_material: bool,
     /// Changes when the user changes the material's code.
     pub material_key: u64,
@@ -56,20 +58,26 @@ impl Renderer {
                 "position" | "size" | "width" | "scale" | "stretch" | "visible"
             )
         };
-        matches!(self.style.kind.geometry, Geometry::Quads | Geometry::Chains)
-            && !self.given.iter().any(moves)
+        matches!(
+            self.style.kind.geometry,
+            Geometry::Quads | Geometry::Chains | Geometry::Sheets
+        ) && !self.given.iter().any(moves)
+    }
+    /// Whether `shaders/render/prepare.wgsl` has to compute something for each joint.
+    pub fn needs_frames(&self) -> bool {
+        self.style.needs_frames() || self.is_piecewise
     }
     /// The sizes of its two sort buffers, and of the buffer for its strands' frames.
     pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 3] {
-        let is_strand = self.style.kind.geometry == Geometry::Chains;
-        let items = emitter.layout.capacity / emitter.links.filter(|_| is_strand).unwrap_or(1);
+        let spans_chain = self.style.kind.geometry.spans_chain();
+        let items = emitter.layout.capacity / emitter.links.filter(|_| spans_chain).unwrap_or(1);
         let joints = u64::from(emitter.layout.capacity)
             * u64::from(self.trail.map_or(1, |trail| trail.points));
         let pairs = u64::from(self.style.is_sorted()) * u64::from(items) * 8;
         [
             pairs,
             pairs,
-            u64::from(self.style.needs_frames()) * joints * 16,
+            (u64::from(self.needs_frames()) + u64::from(self.is_piecewise)) * joints * 16,
         ]
     }
 }

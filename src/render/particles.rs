@@ -9,7 +9,7 @@ use super::renderer_pipelines::RendererPipelines;
 use super::sort::Sorter;
 use crate::gpu::Gpu;
 use crate::program::Renderer;
-use crate::scene::{EmitterId, Geometry, Overlay};
+use crate::scene::{ChainShape, EmitterId, Geometry, Overlay};
 use crate::sim::Simulation;
 
 /// As in `shaders/render/tubes.wgsl`.
@@ -47,7 +47,7 @@ impl ParticleDraw {
         let emitter = &simulation.program().emitters[place.0];
         let (renderer, capacity) = (&emitter.renderers[place.1], emitter.layout.capacity);
         let mut style = style(renderer, emitter.links.unwrap_or(1));
-        let indices = match triangles(renderer, &style) {
+        let indices = match triangles(renderer, &style, emitter.chain_shape) {
             Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
             None => pipelines.mesh.indices.clone(),
         };
@@ -144,11 +144,7 @@ pub fn style(renderer: &Renderer, links: u32) -> StyleUniform {
         } else {
             1
         },
-        particles_per_item: if geometry == Geometry::Chains {
-            links
-        } else {
-            1
-        },
+        particles_per_item: if geometry.spans_chain() { links } else { 1 },
         joints: renderer.trail.map_or(links, |trail| trail.points),
         segments: renderer.style.segments,
         sides: renderer.style.sides,
@@ -164,7 +160,7 @@ pub fn style(renderer: &Renderer, links: u32) -> StyleUniform {
 }
 
 /// The indices of one instance. `None` for a mesh, which has its own.
-fn triangles(renderer: &Renderer, style: &StyleUniform) -> Option<Vec<u32>> {
+fn triangles(renderer: &Renderer, style: &StyleUniform, shape: ChainShape) -> Option<Vec<u32>> {
     let quad = |corner: u32, row: u32| {
         [
             corner,
@@ -179,6 +175,13 @@ fn triangles(renderer: &Renderer, style: &StyleUniform) -> Option<Vec<u32>> {
     let bands = |count: u32, quads: u32| {
         (0..count * quads)
             .flat_map(|at| quad(at + at / quads, quads + 1))
+            .collect::<Vec<u32>>()
+    };
+    // Each particle has its own rings, which no band joins to another particle's.
+    let piecewise = |count: u32, quads: u32| {
+        let (piece, vertices) = (bands(count, quads), (count + 1) * (quads + 1));
+        (0..shape.links)
+            .flat_map(|link| piece.iter().map(move |index| index + link * vertices))
             .collect()
     };
     let pieces = (style.joints - 1) * style.segments;
@@ -187,6 +190,11 @@ fn triangles(renderer: &Renderer, style: &StyleUniform) -> Option<Vec<u32>> {
         Geometry::Quads => (0..style.batch)
             .flat_map(|sprite| quad(4 * sprite, 2))
             .collect(),
+        Geometry::Sheets => bands(shape.rows() - 1, shape.columns - 1),
+        _ if renderer.is_piecewise && renderer.style.is_round => {
+            piecewise(style.segments + CAP_RINGS, style.sides)
+        }
+        _ if renderer.is_piecewise => piecewise(style.segments, 1),
         _ if renderer.style.is_round => bands(pieces + 2 * CAP_RINGS, style.sides),
         _ => bands(pieces.max(1), 1),
     })

@@ -42,7 +42,9 @@ impl PipelineBuilder<'_> {
             && !renderer.given.iter().any(|given| given == "soft");
         let shader = (style.kind.shader)(style, is_plain);
         let is_alpha_tested = style.is_opaque()
-            && (geometry == Geometry::Quads || renderer.has_material || renderer.texture.is_some());
+            && (matches!(geometry, Geometry::Quads | Geometry::Sheets)
+                || renderer.has_material
+                || renderer.texture.is_some());
         let output = Output {
             depth: self.output.depth.map(|_| style.is_opaque()),
             blends: !style.is_opaque(),
@@ -73,8 +75,8 @@ impl PipelineBuilder<'_> {
                 Output::shadow(is_alpha_tested),
             )
         });
-        let prepare =
-            (!geometry.shows_grid() && (style.is_sorted() || style.needs_frames())).then(|| {
+        let prepare = (!geometry.shows_grid() && (style.is_sorted() || renderer.needs_frames()))
+            .then(|| {
                 self.cache.compute(
                     "prepare",
                     &shadow_code,
@@ -124,7 +126,8 @@ impl PipelineBuilder<'_> {
             ("HAS_SIZE", is_given("size")),
             ("HAS_STRETCH", is_given("stretch")),
             ("HAS_HEADING", renderer.heading.is_some()),
-            ("HAS_FRAMES", style.needs_frames()),
+            ("HAS_FRAMES", renderer.needs_frames()),
+            ("IS_PIECEWISE", renderer.is_piecewise),
             ("IS_ALPHA_TESTED", is_alpha_tested),
         ];
         let facing = if is_given("stretch") {
@@ -135,6 +138,7 @@ impl PipelineBuilder<'_> {
         let is_thin = style.kind.geometry != Geometry::Mesh
             && !style.is_round
             && (style.kind.geometry.is_strand()
+                || style.kind.geometry == Geometry::Sheets
                 || facing == Facing::Orientation
                 || !style.is_opaque());
         let numbers = format!(

@@ -46,6 +46,8 @@ pub fn reason(
 
     if emitter.links != before.links {
         Some("its `links` changed")
+    } else if emitter.chain_shape != before.chain_shape {
+        Some("its `branching` or `columns` changed")
     } else if is_paged && capacity < old_capacity
         || was_paged && !is_paged && capacity > old_capacity
     {

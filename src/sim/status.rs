@@ -71,6 +71,9 @@ impl fmt::Display for Fault {
                     .map(|span| format!("{span:?}"))
                     .collect::<String>()
             ),
+            FaultKind::ParentIndex => {
+                write!(f, "set a `parent_index` that is not below `link_index`")
+            }
             FaultKind::IterationLimit => {
                 write!(f, "asked for more iterations than its `max_iterations`")
             }

@@ -34,7 +34,7 @@ pub fn show(ui: &Ui, session: &mut Session) {
         );
     }
     choose(ui, "Arrows", &mut overlay.arrows, || paths(program, 2));
-    if overlay.arrows.is_some() || overlay.contacts {
+    if overlay.arrows.is_some() || overlay.contacts || overlay.frames {
         label(ui, "Length");
         ui.slider_config("##length", 0.1, 10.0)
             .display_format("%.2g")
@@ -109,6 +109,16 @@ fn extras(ui: &Ui, overlay: &mut Overlay) {
             "Debug lines",
             &mut overlay.debug_lines,
             "What modules draw with debug_line and debug_point.",
+        ),
+        (
+            "Frames",
+            &mut overlay.frames,
+            "The axes of each particle's orientation.",
+        ),
+        (
+            "Ties",
+            &mut overlay.ties,
+            "Where each tied particle is held.",
         ),
     ];
     for (index, (name, flag, hint)) in flags.into_iter().enumerate() {

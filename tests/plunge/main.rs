@@ -45,6 +45,7 @@ mod reload;
 mod renderers;
 mod reuse;
 mod rewind;
+mod rod_physics;
 mod rope_modules;
 mod rope_physics;
 mod simulation;

@@ -6,13 +6,15 @@ use glam::DVec3;
 
 use crate::support::*;
 
-const G: f64 = 9.81;
+pub const G: f64 = 9.81;
 
 /// A scene with one emitter of chains, `e`. Its fields are TOML.
 #[derive(Clone)]
 pub struct Rope<'a> {
     pub links: u32,
     pub chains: u32,
+    /// More keys of the emitter.
+    pub keys: &'a str,
     /// WGSL, with `s` running from 0 at the root to 1 at the tip.
     pub birth: &'a str,
     pub forces: &'a str,
@@ -27,6 +29,7 @@ pub struct Rope<'a> {
 pub const ROPE: Rope<'static> = Rope {
     links: 64,
     chains: 1,
+    keys: "",
     birth: "Particle.position.x = 2 * s;",
     forces: "{ module = 'gravity' },",
     pins: "{ module = 'pin_ends' }",
@@ -43,6 +46,7 @@ impl Rope<'_> {
         let Self {
             links,
             chains,
+            keys,
             birth,
             forces,
             pins,
@@ -57,7 +61,7 @@ impl Rope<'_> {
             "over = 'chains'"
         };
         format!(
-            "[[emitter]]\nname = 'e'\nlinks = {links}\ncapacity = {}\nsubsteps = 4
+            "[[emitter]]\nname = 'e'\nlinks = {links}\ncapacity = {}\nsubsteps = 4\n{keys}
             emitter_spawn = [{{ module = 'spawn_burst', count = {chains} }}]
             particle_spawn = [{{ wgsl = '''let s = Particle.link_order; {birth}''' }}]
             particle_update = [{forces} {{ module = 'solve_forces' }}, {pins}]
@@ -92,7 +96,7 @@ impl Rope<'_> {
     }
 }
 
-fn most(values: impl IntoIterator<Item = f64>) -> f64 {
+pub fn most(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().fold(f64::MIN, f64::max)
 }
 
@@ -106,7 +110,7 @@ pub fn stretch(positions: &[DVec3], length: f64) -> f64 {
     )
 }
 
-fn percent_off(found: f64, expected: f64) -> f64 {
+pub fn percent_off(found: f64, expected: f64) -> f64 {
     (found / expected - 1.0).abs() * 100.0
 }
 
@@ -401,5 +405,150 @@ fn a_rope_comes_to_rest_across_a_taut_one() {
             dropped[0].y < -0.8 && dropped[63].y < -0.8,
             "both ends hang down"
         );
+    }
+}
+
+const DIRECT: [(&str, &str); 2] = [
+    ("rope_solver", "length = 2"),
+    ("rod_solver", "bending = 0, clamp_root = false"),
+];
+
+#[test]
+fn a_slow_swing_is_the_same_far_from_the_origin() {
+    for (solver, inputs) in DIRECT {
+        let [near, far, farther] = [0.0, 100.0, 500.0].map(|offset| {
+            let birth = format!(
+                "Particle.position = vec3f({offset:?}) + 2 * s * vec3f(sin(0.01), -cos(0.01), 0);"
+            );
+            let frames = Rope {
+                links: 32,
+                birth: &birth,
+                solver,
+                inputs,
+                ..ROPE
+            }
+            .run(300);
+            frames
+                .iter()
+                .map(|[positions, _]| positions[31].x - offset)
+                .collect::<Vec<_>>()
+        });
+        let error = most(
+            [far, farther]
+                .iter()
+                .flat_map(|swing| swing.iter().zip(&near).map(|(a, b)| (a - b).abs())),
+        );
+        println!(
+            "far swing, {solver}: {:.3} mm from the swing of 20 mm at the origin",
+            error * 1e3
+        );
+        assert!(near.iter().any(|x| *x < -0.015) && error < 5e-4);
+    }
+}
+
+#[test]
+fn a_large_force_on_a_light_particle_is_felt_in_full() {
+    for (solver, inputs) in DIRECT {
+        // The rope pulls a weight of 100 kg, in space.
+        let birth = "Particle.position.x = 2 * s; Particle.mass = select(0.01, 100.0, s == 0);";
+        let forces = "{ wgsl = 'Particle.force.x += 500 * f32(Particle.link_order == 1);' },";
+        let state = Project::new(
+            &Rope {
+                birth,
+                forces,
+                pins: "",
+                solver,
+                inputs,
+                ..ROPE
+            }
+            .scene(),
+        )
+        .sim(60);
+        assert_near(
+            vectors(column(&state, "velocity"))[0].x,
+            500.0 / 100.63,
+            0.01,
+        );
+        assert_near(numbers(column(&state, "link_tension"))[63], 500.0, 1.0);
+    }
+}
+
+/// How many times a curve that runs along y passes over itself, seen along z. A knot has at least 3 crossings, which
+/// alternate between over and under.
+fn alternating_crossings(p: &[DVec3]) -> usize {
+    let mut is_over = Vec::new();
+    for i in 1..p.len() {
+        let mut found: Vec<(f64, bool)> = Vec::new();
+        for j in (1..p.len()).filter(|j| j.abs_diff(i) > 1) {
+            let (u, v, apart) = (p[i] - p[i - 1], p[j] - p[j - 1], p[j - 1] - p[i - 1]);
+            let [s, t] = [v, u].map(|other| apart.cross(other).z / u.cross(v).z);
+            if (0.0..1.0).contains(&s) && (0.0..1.0).contains(&t) {
+                found.push((s, (u * s - apart - v * t).z > 0.0));
+            }
+        }
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        is_over.extend(found.into_iter().map(|(_, over)| over));
+    }
+    is_over.dedup();
+    is_over.len() / 2
+}
+
+#[test]
+fn an_overhand_knot_holds_many_times_the_ropes_weight() {
+    // An open trefoil with straight tails, cut into equal links.
+    let curve = |u: f64| {
+        let t = u.clamp(-2.6, 2.6);
+        let [x, y, z] = [
+            -t.cos() + 2.0 * (2.0 * t).cos() * -1.0,
+            -(t.sin() - 2.0 * (2.0 * t).sin()),
+            (3.0 * t).sin(),
+        ];
+        0.06 * DVec3::new(x, y + 6.0 * (t - u), z)
+    };
+    let mut points = vec![curve(-3.8)];
+    for step in 0..76_000 {
+        let point = curve(-3.8 + f64::from(step) * 1e-4);
+        points.extend((point.distance(*points.last().unwrap()) >= 0.03).then_some(point));
+    }
+    let list: Vec<String> = points
+        .iter()
+        .map(|p| format!("vec3f({:.6}, {:.6}, {:.6})", p.x, p.y, p.z))
+        .collect();
+    let birth = format!(
+        "Particle.position = array({})[Particle.link_index]; Particle.mass = 0.01;",
+        list.join(", ")
+    );
+    let (links, length) = (points.len() as u32, 0.03 * (points.len() - 1) as f64);
+    for (solver, inputs) in [
+        ("rope_solver", format!("length = {length}")),
+        ("rod_solver", "bending = 0.0001".into()),
+    ] {
+        for weights in [100.0, 700.0] {
+            let load = weights * G * 0.01 * f64::from(links);
+            let forces = format!(
+                "{{ wgsl = 'Particle.force.y -= {load:?} * pow(saturate(Engine.time / 3), 3) * f32(Particle.link_order == 1);' }}, {{ module = 'drag', drag = 6 }},"
+            );
+            let stages = "[[emitter.stage]]\nname = 'touch'\nmodules = [{ module = 'rope_collision', radius = 0.02 }]";
+            let rope = Rope {
+                links,
+                birth: &birth,
+                forces: &forces,
+                stages,
+                solver,
+                inputs: &inputs,
+                ..ROPE
+            };
+            let positions = rope.end(300);
+            let taken_up = length - positions[0].distance(positions[links as usize - 1]);
+            println!(
+                "knot, {solver}, {weights} weights: takes up {:.1} diameters, {} crossings",
+                taken_up / 0.04,
+                alternating_crossings(&positions)
+            );
+            // A tight overhand knot takes up 10.1 diameters of an ideal rope.
+            assert!(
+                (7.0..13.0).contains(&(taken_up / 0.04)) && alternating_crossings(&positions) >= 3
+            );
+        }
     }
 }

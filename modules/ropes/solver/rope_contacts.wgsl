@@ -1,5 +1,5 @@
-//! Collisions and friction for `rope_solver`. They are part of the solve, because pushing particles out afterwards
-//! would stretch the links.
+//! Collisions and friction for `rope_solver` and `rod_solver`. They are part of the solve, because pushing particles out
+//! afterwards would stretch the links.
 //!
 //! A particle that touches a surface gets a very large mass along the normal, and is constrained to land on the tangent
 //! plane. The contact is released when the surface would have to pull. Friction is modelled as drag, scaled to equal
@@ -7,7 +7,6 @@
 //! The Coulomb force uses the previous substep's normal force: within one substep, the two forces would amplify each
 //! other and be unstable.
 
-import rope_links;
 import rope_state;
 import sweep;
 import symmetric;
@@ -35,6 +34,8 @@ struct Touch {
     carried: vec3f,
     /// The maximum friction force, as dt² × force.
     grip: f32,
+    /// The mass that friction adds, which moves with the surface.
+    drag: f32,
     /// The normal force is `push - dot(relief, impulse)`, where `impulse` is the links' impulse on the particle.
     push: f32,
     relief: vec3f,
@@ -46,15 +47,18 @@ struct Touch {
 
 /// Reduces the clearance near a pin that is on or inside a collider, because the rope needs some length to get clear.
 fn find_clearances(radius: f32, link: f32) {
-    var allowed = radius;
-    for (var visit = 0u; visit < 2u * Chain.count; visit++) {
-        // Visit the particles from the root to the tip, and then back.
-        let i = min(visit, 2u * Chain.count - 1u - visit);
-        allowed = min(allowed + STEEPEST_CLIMB * link, select(radius, Chain[i].rope_clearance, visit > i));
+    let climb = STEEPEST_CLIMB * link;
+    for (var i = 0u; i < Chain.count; i++) {
+        let parent = rope_state::parent_of(i);
+        var allowed = select(min(Chain[parent].rope_clearance + climb, radius), radius, parent == i);
         if Chain[i].pinned {
             allowed = min(allowed, scene_distance(Chain[i].position));
         }
         Chain[i].rope_clearance = allowed;
+    }
+    for (var i = Chain.count - 1u; i > 0u; i--) {
+        let parent = rope_state::parent_of(i);
+        Chain[parent].rope_clearance = min(Chain[parent].rope_clearance, Chain[i].rope_clearance + climb);
     }
 }
 
@@ -78,7 +82,7 @@ fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
             if Chain[i].contact_push == 0.0 {
                 Chain[i].contact_slide = length(Chain[i].rope_predicted);
             }
-            Chain[i].rope_touch.carried = scene_velocity(start + stop.travelled) * Engine.dt;
+            Chain[i].rope_touch.carried = scene_velocity(start + stop.travelled) * Engine.dt + Chain[i].rope_remainder;
             Chain[i].rope_touch.grip = max(friction, 0.0) * Chain[i].contact_push;
             touch(i, stop.normal, dot(stop.normal, stop.travelled) - stop.gap);
         }
@@ -96,44 +100,43 @@ fn touch(i: u32, normal: vec3f, landing: f32) {
     let push = (landing - dot(normal, dragged)) * mass;
     Chain[i].rope_free = dragged + along * push;
     Chain[i].rope_yields = symmetric::pack(yields - symmetric::outer(along, FIRMNESS * mass));
-    Chain[i].rope_touch = Touch(normal, contact.carried, contact.grip, push, along * mass);
-}
-
-fn release(i: u32) {
-    Chain[i].rope_touch.normal = vec3f();
-    Chain[i].rope_free = Chain[i].rope_predicted;
-    Chain[i].rope_yields = symmetric::pack(rope_state::inverse_mass(i, 0.0));
+    Chain[i].rope_touch = Touch(normal, contact.carried, contact.grip, drag, push, along * mass);
 }
 
 /// Adds and releases contacts after a Newton iteration. Returns true if the contacts have converged.
 fn update(collides: bool) -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count && collides; i++) {
-        if Chain[i].pinned {
-            continue;
+        if !Chain[i].pinned {
+            is_settled &= update_contact(i);
         }
-        let moved = Chain[i].rope_moved;
-        let surface = scene_surface(Chain[i].previous_position + moved);
-        let gap = surface.w - Chain[i].rope_clearance;
-        let contact = Chain[i].rope_touch;
-        let was_touching = any(contact.normal != vec3f());
-        let push = select(0.0, contact.push - dot(contact.relief, rope_links::impulse_on(i)), was_touching);
-        let slid = moved - contact.carried;
-        Chain[i].contact_push = max(push, 0.0);
-        let slide = length(slid - surface.xyz * dot(slid, surface.xyz));
-        // If the particle slid much further than the drag assumed, the friction was far too strong.
-        let had_friction = was_touching && contact.grip != 0.0 && !rope_state::is_mending;
-        is_settled &= !had_friction || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
-        Chain[i].contact_slide = slide;
+    }
+    return is_settled;
+}
 
-        if push < 0.0 && gap > -TOLERANCE {
-            release(i);
-            // A pull too weak to move the particle noticeably is not worth another iteration.
-            is_settled &= -push < TOLERANCE * rope_state::mass_of(i);
-        } else if was_touching || gap < 0.0 {
-            touch(i, surface.xyz, dot(surface.xyz, moved) - gap);
-            is_settled &= abs(gap) < TOLERANCE;
-        }
+fn update_contact(i: u32) -> bool {
+    let moved = Chain[i].rope_moved;
+    let surface = scene_surface(Chain[i].previous_position + moved);
+    let gap = surface.w - Chain[i].rope_clearance;
+    let contact = Chain[i].rope_touch;
+    let was_touching = any(contact.normal != vec3f());
+    let push = select(0.0, contact.push - dot(contact.relief, Chain[i].rope_net_impulse), was_touching);
+    let slid = moved - contact.carried;
+    Chain[i].contact_push = max(push, 0.0);
+    let slide = length(slid - surface.xyz * dot(slid, surface.xyz));
+    // If the particle slid much further than the drag assumed, the friction was far too strong.
+    let had_friction = was_touching && contact.grip != 0.0 && !rope_state::is_mending;
+    var is_settled = !had_friction || slide < 1.5 * max(Chain[i].contact_slide, CREEP * Engine.dt);
+    Chain[i].contact_slide = slide;
+
+    if push < 0.0 && gap > -TOLERANCE {
+        Chain[i].rope_touch.normal = vec3f();
+        rope_state::set_free(i);
+        // A pull too weak to move the particle noticeably is not worth another iteration.
+        is_settled &= -push < TOLERANCE * rope_state::mass_of(i);
+    } else if was_touching || gap < 0.0 {
+        touch(i, surface.xyz, dot(surface.xyz, moved) - gap);
+        is_settled &= abs(gap) < TOLERANCE;
     }
     return is_settled;
 }

@@ -14,12 +14,6 @@ import rope_state;
 import rope_system;
 import symmetric;
 
-/// The axial stiffness EA, in multiples of the rope's weight. A little stretch keeps a rope between two pins solvable.
-const STRENGTH = 1.6e6;
-/// The Newton iterations stop when each link's length error is below this fraction of its rest length.
-const TOLERANCE = 1e-3;
-/// A link that starts with a larger relative length error was spawned wrongly, or the rope's `length` was changed.
-const OUT_OF_SHAPE = 0.02;
 const LINKS = Chain.count - 1u;
 
 struct Rod {
@@ -29,19 +23,31 @@ struct Rod {
     root_direction: vec3f,
 }
 
+/// The tension in the link from this particle to the next, as dt² × force. Each solve starts from the previous tension
+/// (a warm start), which is why one Newton iteration is usually enough.
+var<particle> rope_tension: f32;
 @transient var<particle> rope_rest_length: f32;
 @transient var<particle> rope_direction: vec3f;
 var<private> compliance: f32;
+/// The rest length of a link that the pins have not lengthened.
+var<private> even: f32;
+/// Whether all links start near their rest length.
+var<private> is_in_shape: bool;
 
-/// Sets the rest lengths, directions and compliance. Returns whether all links start near their rest length.
-fn prepare(rope_length: f32) -> bool {
-    var is_in_shape = true;
-    let even = max(rope_length, 1e-6) / f32(max(LINKS, 1u));
+fn holds(j: u32) -> bool {
+    return !Chain[j + 1u].link_broken;
+}
+
+/// Sets the rest lengths, directions and compliance.
+fn prepare(rope_length: f32) {
+    is_in_shape = true;
+    even = max(rope_length, 1e-6) / f32(max(LINKS, 1u));
     var weight = 0.0;
     var last_pin = Chain.count;
     for (var i = 0u; i < Chain.count; i++) {
         weight += 9.81 * rope_state::mass_of(i);
         Chain[i].rope_rest_length = even;
+        last_pin = select(last_pin, Chain.count, Chain[i].link_broken);
         if Chain[i].pinned {
             // If two pins are too far apart, lengthen the links between them.
             let span = distance(Chain[i].position, Chain[min(last_pin, i)].position);
@@ -52,16 +58,16 @@ fn prepare(rope_length: f32) -> bool {
         }
         if i < LINKS {
             aim(i);
-            is_in_shape &= abs(length(rope_state::link(i, vec3f(), vec3f())) - even) < OUT_OF_SHAPE * even;
+            let start = rope_state::link(i, i + 1u, Chain[i].rope_remainder, Chain[i + 1u].rope_remainder);
+            is_in_shape &= abs(length(start) - even) < rope_state::OUT_OF_SHAPE * even || !holds(i);
         }
     }
-    compliance = even / (STRENGTH * weight * Engine.dt * Engine.dt);
-    return is_in_shape;
+    compliance = even / (rope_state::STRENGTH * weight * Engine.dt * Engine.dt);
 }
 
 /// Sets a link's direction from the current estimate of the positions, and returns the link's length in that estimate.
 fn aim(j: u32) -> f32 {
-    let link = rope_state::link(j, Chain[j].rope_moved, Chain[j + 1u].rope_moved);
+    let link = rope_state::link(j, j + 1u, Chain[j].rope_moved, Chain[j + 1u].rope_moved);
     Chain[j].rope_direction = select(vec3f(0.0, -1.0, 0.0), normalize(link), dot(link, link) > 1e-20);
     return length(link);
 }
@@ -70,7 +76,8 @@ fn aim(j: u32) -> f32 {
 /// twice.
 fn joint_stiffness(rod: Rod, i: u32) -> f32 {
     let thickness = 1.0 - saturate(rod.taper) * f32(i) / f32(max(LINKS, 1u));
-    let weight = select(f32(i < LINKS), 2.0 * dot(rod.root_direction, rod.root_direction), i == 0u);
+    let is_joined = f32(i < LINKS && !Chain[i].link_broken && holds(i));
+    let weight = is_joined * select(1.0, 2.0 * dot(rod.root_direction, rod.root_direction), i == 0u);
     let l = Chain[i].rope_rest_length;
     return weight * rod.stiffness * (thickness * thickness) * (thickness * thickness) * Engine.dt * Engine.dt / (l * l * l);
 }
@@ -84,10 +91,11 @@ fn row(j: u32) -> rope_system::Row {
     var row = rope_system::Row();
     row.first = symmetric::unpack(Chain[j].rope_yields);
     row.second = symmetric::unpack(Chain[j + 1u].rope_yields);
+    row.holds = f32(holds(j));
     row.direction = n;
     row.compliance = compliance;
     row.turning = max(abs(Chain[j].rope_tension) / l, slackest);
-    row.stretch = rope_state::link(j, Chain[j].rope_free, Chain[j + 1u].rope_free) - l * n;
+    row.stretch = rope_state::link(j, j + 1u, Chain[j].rope_free, Chain[j + 1u].rope_free) - l * n;
     return row;
 }
 
@@ -124,24 +132,37 @@ fn solve_rod(rod: Rod) {
     }
 }
 
-/// The net impulse that a particle receives from its two links.
-fn impulse_on(i: u32) -> vec3f {
-    return Chain[i].rope_impulse - select(Chain[i - 1u].rope_impulse, vec3f(), i == 0u);
-}
-
 /// Moves the particles by the impulses, which ends one Newton iteration. Returns whether every link's length is within
 /// the tolerance.
 fn apply_impulses() -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count; i++) {
-        Chain[i].rope_moved = Chain[i].rope_free + symmetric::unpack(Chain[i].rope_yields) * impulse_on(i);
+        let impulse = Chain[i].rope_impulse - select(Chain[i - 1u].rope_impulse, vec3f(), i == 0u);
+        Chain[i].rope_net_impulse = impulse;
+        Chain[i].rope_moved = Chain[i].rope_free + symmetric::unpack(Chain[i].rope_yields) * impulse;
         if i > 0u {
             let j = i - 1u;
             let tension = dot(Chain[j].rope_direction, Chain[j].rope_impulse);
             let l = Chain[j].rope_rest_length;
             Chain[j].rope_tension = select(tension, max(Chain[j].rope_tension, 0.0), rope_state::is_mending);
-            is_settled &= abs(aim(j) - l - compliance * tension) < TOLERANCE * l;
+            is_settled &= abs(aim(j) - l - compliance * tension) < rope_state::TOLERANCE * l || !holds(j);
+            // The impulse that corrects a wrong length is no load, but pins that are too far apart are one.
+            let load = Chain[j].rope_tension * f32(is_in_shape) + (l - even) / compliance;
+            Chain[i].link_tension = load * f32(holds(j)) / (Engine.dt * Engine.dt);
         }
     }
     return is_settled;
+}
+
+/// Writes the result. If it is not usable, the next solve starts without tension.
+fn commit() {
+    var is_sound = true;
+    for (var i = 0u; i < Chain.count; i++) {
+        is_sound &= rope_state::is_sane(vec4f(Chain[i].rope_moved, Chain[i].rope_tension));
+    }
+    for (var i = 0u; i < Chain.count && !is_sound; i++) {
+        Chain[i].rope_tension = 0.0;
+        Chain[i].link_tension = 0.0;
+    }
+    rope_state::commit(is_in_shape, is_sound);
 }

@@ -1,18 +1,27 @@
-//! The per-particle state of `rope_solver` during a substep.
+//! The per-particle state of `rope_solver` and `rod_solver` during a substep.
 //!
-//! The solver works with displacements from `previous_position`, which keep their precision far from the origin, and
+//! The solvers work with displacements from `previous_position`, which keep their precision far from the origin, and
 //! with impulses p = dt² × force. If the links apply p to a particle, it moves by `rope_free + rope_yields * p`.
 
 import symmetric;
 
-/// The tension in the link from this particle to the next, as dt² × force. Each solve starts from the previous tension
-/// (a warm start), which is why one Newton iteration is usually enough.
-var<particle> rope_tension: f32;
-/// The mass that `rope_collision` adds, along the directions in which other ropes touch the particle.
+/// The mass that collisions between ropes, and ties, add to the particle.
 var<particle> contact_mass: symmetric::Matrix;
+/// What rounding has dropped from `position`. Without it, a slow swing would freeze far from the origin.
+var<particle> rope_remainder: vec3f;
+/// The part of this substep's motion that `position` does not show, for `accurate_velocity`.
+@transient(substep) var<particle> rope_lost_motion: vec3f;
 
-/// In m/s. A higher speed is treated as a glitch and clamped, because it would invalidate the linearisation.
+/// In m/s. A higher speed would invalidate the linearisation.
 const SPEED_LIMIT = 50.0;
+/// The axial stiffness EA, in multiples of the rope's weight. A little stretch keeps a rope between two pins solvable.
+const STRENGTH = 1.6e6;
+/// The Newton iterations stop when each link's length error is below this fraction of its rest length.
+const TOLERANCE = 1e-3;
+/// A link that starts with a larger relative length error was spawned wrongly, or the rope's `length` was changed.
+const OUT_OF_SHAPE = 0.02;
+/// The limit on Newton iterations; one is usually enough. Long chains get fewer, to stay within the loop budget.
+const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
 
 /// The particle's displacement without links or colliders.
 @transient var<particle> rope_predicted: vec3f;
@@ -22,45 +31,77 @@ const SPEED_LIMIT = 50.0;
 @transient var<particle> rope_yields: symmetric::Matrix;
 /// The current estimate of the particle's displacement.
 @transient var<particle> rope_moved: vec3f;
+/// The sum of the links' impulses on the particle, in that estimate.
+@transient var<particle> rope_net_impulse: vec3f;
+/// Above 1 for a particle that is over the speed limit. It counts as that much slower and heavier, which keeps its
+/// momentum, so the links still feel the whole of a large force.
+@transient var<particle> rope_speeding: f32;
+
+/// The particle that i is linked to. Without a link, i itself.
+fn parent_of(i: u32) -> u32 {
+    return select(Chain[i].parent_index, i, Chain[i].link_broken);
+}
 
 fn mass_of(i: u32) -> f32 {
     return max(Chain[i].mass, 1e-9);
 }
 
+/// Particle i's mass in each direction.
+fn mass_matrix(i: u32) -> mat3x3f {
+    return (symmetric::unpack(Chain[i].contact_mass) + symmetric::identity(mass_of(i))) * Chain[i].rope_speeding;
+}
+
 /// The inverse of particle i's mass, after adding `extra` mass in every direction.
 fn inverse_mass(i: u32, extra: f32) -> mat3x3f {
-    let mass = symmetric::unpack(Chain[i].contact_mass) + symmetric::identity(mass_of(i) + extra);
-    return symmetric::inverse(mass) * f32(!Chain[i].pinned);
+    return symmetric::inverse(mass_matrix(i) + symmetric::identity(extra)) * f32(!Chain[i].pinned);
 }
 
-fn predict() {
-    let limit = SPEED_LIMIT * Engine.dt;
-    for (var i = 0u; i < Chain.count; i++) {
-        let wanted = Chain[i].position - Chain[i].previous_position;
-        let allowed = wanted * select(limit / max(length(wanted), limit), 1.0, Chain[i].pinned);
-        Chain[i].rope_predicted = allowed;
-        Chain[i].rope_free = allowed;
-        Chain[i].rope_moved = allowed;
-        Chain[i].rope_yields = symmetric::pack(inverse_mass(i, 0.0));
-    }
+/// How far the earlier modules have moved the particle. The velocity says it more precisely, if it agrees.
+fn wanted_motion(i: u32) -> vec3f {
+    let rounded = Chain[i].position - Chain[i].previous_position;
+    let exact = Chain[i].velocity * Engine.dt;
+    return select(rounded, exact, (abs(rounded - exact) <= 0x1p-22 * abs(Chain[i].position)) & vec3(!Chain[i].pinned));
 }
 
+/// Starts particle i's substep, and returns its predicted displacement.
+fn predict(i: u32) -> vec3f {
+    let wanted = wanted_motion(i);
+    let speeding = select(max(length(wanted) / (SPEED_LIMIT * Engine.dt), 1.0), 1.0, Chain[i].pinned);
+    let predicted = wanted / speeding + Chain[i].rope_remainder * f32(!Chain[i].pinned);
+    Chain[i].rope_speeding = speeding;
+    Chain[i].rope_predicted = predicted;
+    Chain[i].rope_moved = predicted;
+    return predicted;
+}
+
+/// Lets particle i move as predicted, with nothing touching it.
+fn set_free(i: u32) {
+    Chain[i].rope_free = Chain[i].rope_predicted;
+    Chain[i].rope_yields = symmetric::pack(inverse_mass(i, 0.0));
+}
+
+/// The Newton iterations so far.
+var<private> rounds: u32;
 /// True once the solve has stopped computing forces, and only corrects link lengths and contacts.
 var<private> is_mending: bool;
 
-/// Uses the current estimate as the new prediction. A rope that is pushed end first into a collider has to buckle, and
-/// Newton's method is slow to find the direction. It converges quickly from a nearby estimate with no momentum.
-fn start_mending() {
-    is_mending = true;
-    for (var i = 0u; i < Chain.count; i++) {
-        Chain[i].rope_predicted = Chain[i].rope_moved;
-        Chain[i].rope_free = Chain[i].rope_moved;
+/// Counts a Newton iteration. If the links are slow to settle, the current estimate becomes the new prediction. A rope
+/// that is pushed end first into a collider has to buckle, and Newton's method is slow to find the direction. It
+/// converges quickly from a nearby estimate with no momentum.
+fn count_round(are_links_settled: bool) {
+    if !are_links_settled && rounds >= MOST_ROUNDS / 2u {
+        is_mending = true;
+        for (var i = 0u; i < Chain.count; i++) {
+            Chain[i].rope_predicted = Chain[i].rope_moved;
+            Chain[i].rope_free = Chain[i].rope_moved;
+        }
     }
+    rounds++;
 }
 
-/// The vector from particle i to the next particle, after the given displacements.
-fn link(i: u32, displacement: vec3f, next_displacement: vec3f) -> vec3f {
-    return (Chain[i + 1u].previous_position - Chain[i].previous_position) + (next_displacement - displacement);
+/// The vector from one particle to another, after the given displacements.
+fn link(first: u32, second: u32, first_displacement: vec3f, second_displacement: vec3f) -> vec3f {
+    return (Chain[second].previous_position - Chain[first].previous_position) + (second_displacement - first_displacement);
 }
 
 /// Whether all values are finite and below 1e18 in magnitude. Tests the bits, since a compiler may assume that floats
@@ -70,21 +111,26 @@ fn is_sane(values: vec4f) -> bool {
 }
 
 /// Writes the positions and velocities. A rope that started with wrong link lengths is corrected without gaining speed.
-fn commit(was_in_shape: bool) {
-    // Discard the result if the solve diverged. A NaN in the input is passed on, so that it is reported as a fault.
-    var is_sound = true;
+/// If the solve diverged, its result is discarded. A NaN in the input is passed on, so that it is reported as a fault.
+fn commit(was_in_shape: bool, is_sound: bool) {
     for (var i = 0u; i < Chain.count; i++) {
-        is_sound &= is_sane(vec4f(Chain[i].rope_moved, Chain[i].rope_tension));
-    }
-    for (var i = 0u; i < Chain.count; i++) {
-        Chain[i].rope_tension = select(0.0, Chain[i].rope_tension, is_sound);
         if !Chain[i].pinned {
             let wanted = Chain[i].position - Chain[i].previous_position;
             let displacement = select(0.5 * wanted, Chain[i].rope_moved, is_sound);
-            let motion = select(wanted, displacement, was_in_shape || length(displacement) < length(wanted));
+            let solved = displacement - Chain[i].rope_remainder;
+            let is_physical = was_in_shape || length(solved) < length(wanted);
+            let motion = select(wanted, solved, is_physical);
             Chain[i].position = Chain[i].previous_position + displacement;
-            Chain[i].previous_position += displacement - motion;
+            Chain[i].previous_position += solved - motion;
             Chain[i].velocity = motion / Engine.dt;
+            Chain[i].rope_moved = motion;
         }
+    }
+    // A loop of its own, so that no compiler simplifies (a + b) - a to b.
+    for (var i = 0u; i < Chain.count; i++) {
+        let shown = Chain[i].position - Chain[i].previous_position;
+        let lost = select(Chain[i].rope_moved - shown, -Chain[i].rope_remainder, Chain[i].pinned);
+        Chain[i].rope_lost_motion = lost * f32(!Chain[i].pinned);
+        Chain[i].rope_remainder += lost;
     }
 }

@@ -15,6 +15,8 @@ struct Row {
     /// The inverse masses of the link's two particles.
     first: mat3x3f,
     second: mat3x3f,
+    /// 0 for a broken link, whose unknowns are then zero. Otherwise 1.
+    holds: f32,
     direction: vec3f,
     compliance: f32,
     /// The link's total resistance to rotation: γ, plus the stiffness of both its joints.
@@ -58,7 +60,7 @@ fn start() {
 fn eliminate_rope(j: u32, row: Row) {
     let sideways = 1.0 / row.turning;
     let give = symmetric::identity(sideways) + symmetric::outer(row.direction, row.compliance - (1.0 - LEAST_GIVE) * sideways);
-    last_pivot.x = symmetric::inverse(mobility(row) + give);
+    last_pivot.x = symmetric::inverse(mobility(row) + give) * row.holds;
     last.impulse = last_pivot.x * (row.stretch + row.first * last.impulse);
     Chain[j].rope_x = symmetric::pack(last_pivot.x);
     Chain[j].rope_impulse = last.impulse;
@@ -86,7 +88,7 @@ fn eliminate_rod(j: u32, row: Row) {
     let give = sideways - symmetric::outer(along, (1.0 - LEAST_GIVE) * share) + symmetric::outer(along * share, row.compliance);
     let coupling = symmetric::identity(1.0) + row.joint * (row.first * last_pivot.y);
     let coupled = coupling * give;
-    let x = symmetric::inverse(mobility(row) + coupled * transpose(coupling));
+    let x = symmetric::inverse(mobility(row) + coupled * transpose(coupling)) * row.holds;
     let y = x * coupled;
     last_pivot = Pivot(x, y, give - transpose(coupled) * y);
     last = apply(last_pivot, row.stretch + row.first * last.impulse, row.bend - row.joint * last.deflection);

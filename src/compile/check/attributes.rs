@@ -7,8 +7,9 @@ use index_vec::IndexVec;
 
 use super::call::Name;
 use crate::compile::link::{LinkedModule, move_to_user_code};
-use crate::module::{Kind, Namespace, Type};
+use crate::module::{Kind, Namespace, SHADOWED, Type};
 use crate::program::{AttributeId, is_hidden, record};
+use crate::scene::ChainShape;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// What the engine does with a built-in attribute.
@@ -26,6 +27,13 @@ pub enum Role {
     LinkIndex,
     LinkOrder,
     ChainId,
+    /// `parent_index` in a tree, and in any other chain.
+    ParentIndex,
+    PreviousLink,
+    /// In a tree: the `link_index` of the first child, cached by the first kernel that needs it.
+    FirstChild,
+    LinkBroken,
+    LinkTension,
     CellCoordinates,
     CellPosition,
     /// A condition that the user is watching.
@@ -37,7 +45,7 @@ pub enum Role {
 }
 
 impl Role {
-    fn of(namespace: Namespace, name: &str, in_chains: bool) -> Option<Self> {
+    fn of(namespace: Namespace, name: &str, chains: Option<ChainShape>) -> Option<Self> {
         Some(match name {
             "coordinates" => Self::CellCoordinates,
             "position" if namespace == Namespace::Cell => Self::CellPosition,
@@ -58,7 +66,11 @@ impl Role {
             "normalized_age" => Self::NormalizedAge,
             "link_index" => Self::LinkIndex,
             "link_order" => Self::LinkOrder,
-            "ribbon_id" if in_chains => Self::ChainId,
+            "ribbon_id" if chains.is_some() => Self::ChainId,
+            "parent_index" if chains.is_some_and(|chains| chains.is_tree) => Self::ParentIndex,
+            "parent_index" => Self::PreviousLink,
+            "link_broken" => Self::LinkBroken,
+            "link_tension" => Self::LinkTension,
             _ => return None,
         })
     }
@@ -71,6 +83,7 @@ impl Role {
                 | Self::LinkIndex
                 | Self::LinkOrder
                 | Self::ChainId
+                | Self::PreviousLink
                 | Self::CellCoordinates
                 | Self::CellPosition
                 | Self::RecordWord(_)
@@ -78,17 +91,35 @@ impl Role {
         )
     }
 
+    /// Whether it describes a link. A module's own attribute of that name is always a separate one,
+    /// so that it does not cut ropes or get overwritten.
+    fn is_of_link(self) -> bool {
+        matches!(
+            self,
+            Self::PreviousLink | Self::LinkBroken | Self::LinkTension
+        )
+    }
     pub fn is_read_only(self) -> bool {
         self == Self::Id || self.is_computed()
     }
 }
 
+/// The attributes that only an emitter with `links` has.
+pub const CHAIN_ATTRIBUTES: [&str; 5] = [
+    "link_index",
+    "link_order",
+    "parent_index",
+    "link_broken",
+    "link_tension",
+];
 #[derive(Clone)]
 pub struct Attribute {
     pub name: String,
     pub ty: Type,
     pub default: Vec<u32>,
     pub transient: bool,
+    /// Whether it is stored, and reset at the start of each substep.
+    pub lasts_a_substep: bool,
     /// Whether any of its declarations says `@direction`.
     pub is_direction: bool,
     pub role: Option<Role>,
@@ -113,6 +144,7 @@ impl Attribute {
             ty,
             default,
             transient: false,
+            lasts_a_substep: false,
             is_direction: false,
             role: None,
             declared_at: None,
@@ -129,6 +161,7 @@ impl Hash for Attribute {
             &self.ty,
             &self.default,
             self.transient,
+            self.lasts_a_substep,
             self.is_direction,
             self.role,
             self.declared_at.is_some(),
@@ -180,17 +213,34 @@ impl AttributeTable {
             .filter(|name| !is_hidden(name))
     }
 
-    pub fn builtin(builtins: &LinkedModule, namespace: Namespace, in_chains: bool) -> Self {
+    /// The attributes of links whose names a module's declaration has taken.
+    pub fn shadowed(&self) -> BTreeSet<String> {
+        let of_links = self.attributes.iter().filter(|attribute| {
+            attribute
+                .role
+                .is_some_and(|role| role.is_of_link() || role == Role::ParentIndex)
+        });
+        of_links
+            .filter_map(|attribute| attribute.name.strip_prefix(SHADOWED))
+            .map(String::from)
+            .collect()
+    }
+
+    pub fn builtin(
+        builtins: &LinkedModule,
+        namespace: Namespace,
+        chains: Option<ChainShape>,
+    ) -> Self {
         let attributes = declared(builtins, namespace, Span::clone)
             .into_iter()
             .map(|attribute| Attribute {
-                role: Role::of(namespace, &attribute.name, in_chains),
+                role: Role::of(namespace, &attribute.name, chains),
                 declared_at: None,
                 default_at: None,
                 ..attribute
             });
         let applies = |attribute: &Attribute| {
-            in_chains || !matches!(attribute.role, Some(Role::LinkIndex | Role::LinkOrder))
+            chains.is_some() || !CHAIN_ATTRIBUTES.contains(&attribute.name.as_str())
         };
         Self {
             attributes: attributes.filter(applies).collect(),
@@ -242,14 +292,15 @@ impl AttributeTable {
             // A declaration replaces a built-in. If the engine cannot use the new one, it keeps its
             // own under another name.
             match old.role {
-                Some(role) if old.ty != new.ty || role.is_computed() => {
-                    old.name = format!("builtin_{}", old.name);
+                Some(role) if old.ty != new.ty || role.is_computed() || role.is_of_link() => {
+                    old.name = format!("{SHADOWED}{}", old.name);
                     self.attributes.push(new);
                 }
                 role => {
                     *old = Attribute {
                         role,
                         transient: new.transient && role.is_none(),
+                        lasts_a_substep: new.lasts_a_substep && role.is_none(),
                         ..new
                     }
                 }
@@ -271,7 +322,9 @@ impl AttributeTable {
             return Err(error.related(first, "the other declaration"));
         }
         old.is_direction |= new.is_direction;
-        if old.transient != new.transient && old.role.is_none() {
+        if (old.lasts_a_substep || new.lasts_a_substep) && old.role.is_none() {
+            (old.transient, old.lasts_a_substep) = (false, true);
+        } else if old.transient != new.transient && old.role.is_none() {
             old.transient = false;
             let warning = Diagnostic::warning(
                 second,
@@ -316,6 +369,7 @@ fn declared(
             Some(Attribute {
                 default: default.clone(),
                 transient: declaration.hints.transient,
+                lasts_a_substep: declaration.hints.lasts_a_substep,
                 is_direction: declaration.hints.is_direction,
                 default_at: has_default.then(|| span.clone()),
                 declared_at: Some(span),

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::data::BoundData;
 use crate::compile::link::{Instance, LinkedModule};
-use crate::module::{DataName, Feature, GridQuery, Namespace, Query, Reference, Type, lex};
-use crate::scene::{EmitterId, GridId};
+use crate::module::{
+    DataName, Feature, GridQuery, Namespace, Query, Reference, Shadowed, Type, lex,
+};
+use crate::scene::{ChainShape, EmitterId, GridId};
 use crate::source::Span;
 
 pub type Name = (Namespace, String);
@@ -16,6 +18,8 @@ pub type Name = (Namespace, String);
 pub struct Call {
     pub linked: Arc<LinkedModule>,
     pub given: BTreeSet<String>,
+    /// As in `Instance`.
+    pub shadowed: Shadowed,
     /// The emitter that each reader refers to.
     pub readers: BTreeMap<String, EmitterId>,
     pub grids: BTreeMap<String, GridId>,
@@ -45,6 +49,7 @@ impl Call {
             reads,
             writes,
             overwrites: BTreeSet::new(),
+            shadowed: BTreeSet::new(),
             rereads: BTreeSet::new(),
             result: None,
         }
@@ -53,7 +58,7 @@ impl Call {
     pub fn instance<'a>(
         &'a self,
         number: usize,
-        links: u32,
+        chains: ChainShape,
         outcome: &'a str,
         in_kernel: bool,
     ) -> Instance<'a> {
@@ -61,7 +66,8 @@ impl Call {
         Instance {
             number,
             given: &self.given,
-            links,
+            shadowed: &self.shadowed,
+            chains,
             shared_structs,
             outcome,
             in_kernel,

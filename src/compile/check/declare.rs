@@ -94,8 +94,11 @@ fn emitter(
     builtins: &LinkedModule,
     sink: &mut Diagnostics,
 ) -> EmitterSymbols {
-    let mut symbols =
-        EmitterSymbols::new(&linked.written.name.value, linked.written.links(), builtins);
+    let mut symbols = EmitterSymbols::new(
+        &linked.written.name.value,
+        linked.written.chain_shape(),
+        builtins,
+    );
     for (enabled, sink) in [(true, sink), (false, &mut Diagnostics::default())] {
         for (module, item) in linked.stacks().flat_map(|stack| modules(stack, enabled)) {
             symbols.declare(module, &item.span, sink);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::attributes::Role;
+use super::attributes::{Role, indices};
 use super::binder::Binder;
 use super::call::Call;
 use super::conditions::Condition;
@@ -15,7 +15,7 @@ use super::stack::{BoundInput, InputValue, Stack};
 use super::symbols::{EmitterSymbols, Symbols};
 use crate::compile::link::{LinkedEmitter, Linker};
 use crate::compile::options::{Options, is_under};
-use crate::module::Type;
+use crate::module::{Namespace, PREFIX, Reference, Type};
 use crate::program::Renderer;
 use crate::scene::{self, Apply, EmitterId, MAX_ITERATIONS, Scene, StackId, Stage};
 use crate::source::{Diagnostic, Diagnostics, Version};
@@ -213,6 +213,28 @@ impl<'a> EmitterChecker<'a> {
             let name = Renderer::heading_attribute(&renderer.material.name);
             own.particle
                 .add_hidden(&name, Type::Array(Type::VEC4.into(), 1), Role::Trail);
+        }
+        let writes = stacks
+            .iter()
+            .flat_map(Stack::calls)
+            .flat_map(|call| &call.writes);
+        let writes = indices(
+            writes,
+            &[Namespace::Particle, Namespace::Chain],
+            &own.particle,
+        );
+        own.can_break = own
+            .particle
+            .with_role(Role::LinkBroken)
+            .is_some_and(|id| writes.contains(&id));
+        let reads_child = stacks
+            .iter()
+            .flat_map(Stack::calls)
+            .flat_map(|call| call.mentions.keys())
+            .any(|reference| matches!(reference, Reference::Attribute(Namespace::Child, _)));
+        if written.branching.is_some() && reads_child {
+            own.particle
+                .add_hidden(&format!("{PREFIX}first_child"), Type::U32, Role::FirstChild);
         }
         lint::stacks(symbols, &stacks, &mut problems);
         CheckedEmitter {

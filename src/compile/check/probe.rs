@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::attributes::{Attribute, AttributeTable, Role};
+use super::attributes::{Attribute, AttributeTable, CHAIN_ATTRIBUTES, Role};
 use super::call::Call;
 use super::scope::{Domain, Refusal, Scope};
 use super::stubs::declare_builtins;
@@ -71,7 +71,9 @@ impl Scope<'_> {
                                 name,
                                 format!("`User.{name}` is not in the scene's `[user]` table"),
                             ),
-                            (Namespace::Particle, "link_index" | "link_order") => {
+                            (Namespace::Particle, _)
+                                if CHAIN_ATTRIBUTES.contains(&name.as_str()) =>
+                            {
                                 refuse_with(name, Refusal::NO_CHAINS)
                             }
                             _ => unknown(
@@ -141,9 +143,15 @@ impl Scope<'_> {
                 }
                 _ => call.data_accessor(source, query, span).map(drop),
             },
-            Reference::ChainCount if is_live && self.links().is_none() => {
-                refuse("Chain.count", "only an emitter with `links` has chains")
+            Reference::ChainCount | Reference::ChainColumns | Reference::ChainIsTree
+                if is_live && self.links().is_none() =>
+            {
+                refuse(span.text(), "only an emitter with `links` has chains")
             }
+            Reference::EmitAt if is_live && self.domain != Domain::Chain => refuse(
+                "emit(event, i)",
+                "only a stage over chains can say which particle raises an event",
+            ),
             Reference::Builtin(function)
                 if is_live
                     && function.needs == Feature::ParticleId
@@ -181,8 +189,19 @@ impl Scope<'_> {
                 unit.at(*place).kind.is_plain() || unit.at(*place).kind == Kind::Assertion
             })
             .collect();
+        let readers = call
+            .readers
+            .iter()
+            .map(|(input, emitter)| (Some(input.clone()), *emitter));
+        for (reader, emitter) in readers.chain(self.emitter.map(|own| (None, own))) {
+            let names = self.symbols.emitters[emitter].particle.shadowed();
+            call.shadowed
+                .extend(names.into_iter().map(|name| (reader.clone(), name)));
+        }
         let mut named = BTreeSet::new();
         for (place, reference, span) in unit.references(&checked) {
+            let builtin = unit.unshadowed(place.0, reference, &call.shadowed);
+            let reference = builtin.as_ref().unwrap_or(reference);
             if let Reference::Data {
                 source: source @ DataName::Scene(name),
                 ..
@@ -198,7 +217,7 @@ impl Scope<'_> {
                 );
             }
             sink.accept(self.check(reference, &span, live.contains(&place), &call));
-            named.insert(reference);
+            named.insert(reference.clone());
             if live.contains(&place) {
                 call.mentions.entry(reference.clone()).or_insert(span);
             }
@@ -219,7 +238,7 @@ impl Scope<'_> {
         let mut code = Code::default();
         unit.emit(
             &checked,
-            &call.instance(0, self.links().unwrap_or(1), "let value = ", false),
+            &call.instance(0, self.chains(), "let value = ", false),
             &mut code,
         );
         named
@@ -344,12 +363,15 @@ impl Scope<'_> {
             ));
         }
         let role = self.table(namespace)?.get(name)?.role;
-        role.is_some_and(Role::is_read_only).then(|| {
-            (
-                format!("`{namespace}.{name}` is read-only"),
-                "the engine works it out".into(),
-            )
-        })
+        let why = match role? {
+            Role::PreviousLink => "to make each chain a tree, give the emitter `branching = true`",
+            Role::ParentIndex if self.domain != Domain::Spawn => {
+                "only `particle_spawn` can set it; to cut a link, set `link_broken`"
+            }
+            role if role.is_read_only() => "the engine works it out",
+            _ => return None,
+        };
+        Some((format!("`{namespace}.{name}` is read-only"), why.into()))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::attributes::AttributeTable;
 use super::symbols::Symbols;
 use crate::module::{Namespace, Type};
-use crate::scene::{self, EmitterId, GridId, Over, StackId};
+use crate::scene::{self, ChainShape, EmitterId, GridId, Over, StackId};
 use crate::source::Cause;
 
 /// What a stack runs over.
@@ -111,7 +111,14 @@ impl<'a> Scope<'a> {
     }
 
     pub fn links(&self) -> Option<u32> {
-        self.symbols.emitters[self.emitter?].links
+        Some(self.symbols.emitters[self.emitter?].chains?.links)
+    }
+
+    pub fn chains(&self) -> ChainShape {
+        let own = self
+            .emitter
+            .and_then(|emitter| self.symbols.emitters[emitter].chains);
+        own.unwrap_or_default()
     }
 
     pub fn grid(&self) -> Option<GridId> {

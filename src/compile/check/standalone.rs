@@ -10,7 +10,7 @@ use crate::compile::link::{LinkedModule, Linker};
 use crate::module::{
     BuiltinFunction, DataName, Feature, Handle, Kind, ModuleFinder, Namespace, Query, Reference,
 };
-use crate::scene::{EmitterId, GridId};
+use crate::scene::{ChainShape, EmitterId, GridId};
 use crate::source::{Diagnostics, Memo, Span, Vfs};
 
 /// Any length works: it is only needed to give `Chain` a type.
@@ -32,7 +32,14 @@ pub fn check_module(path: &Path, vfs: &Vfs, memo: &Memo) -> Diagnostics {
     };
 
     // The module gets a scene of one emitter, with chains and one grid.
-    let mut own = EmitterSymbols::new("its emitter", Some(LINKS), &builtins);
+    let mut own = EmitterSymbols::new(
+        "its emitter",
+        Some(ChainShape {
+            is_tree: true,
+            ..ChainShape::line(LINKS)
+        }),
+        &builtins,
+    );
     own.declare(&linked, &site, &mut sink);
     let mut symbols = Symbols::new(&builtins);
     let emitter = symbols.add_emitter(Arc::new(own), ["its grid"].into_iter(), &builtins);
@@ -128,6 +135,7 @@ fn widest_domain(linked: &LinkedModule) -> Domain {
             Reference::Attribute(namespace, _) if *namespace != Namespace::Event => {
                 Some(*namespace)
             }
+            Reference::EmitAt => Some(Namespace::Chain),
             Reference::Emit(_)
             | Reference::Builtin(BuiltinFunction {
                 needs: Feature::ParticleId,
@@ -141,6 +149,15 @@ fn widest_domain(linked: &LinkedModule) -> Domain {
         Some(Namespace::Chain) => Domain::Chain,
         Some(Namespace::Emitter) => Domain::Emitter,
         Some(Namespace::System) => Domain::System,
+        _ if references.iter().all(|(_, reference, _)| {
+            !matches!(
+                reference,
+                Reference::Attribute(Namespace::Parent | Namespace::Child, _)
+            )
+        }) =>
+        {
+            Domain::Spawn
+        }
         _ => Domain::Particle,
     }
 }

@@ -27,7 +27,7 @@ impl Scope<'_> {
                 let function = names::reader(0, input, query);
                 let result = match query {
                     Query::Count => return code.variable(&function, &Type::U32),
-                    Query::IsOwn => return code.variable(&function, &Type::BOOL),
+                    Query::IsOwn | Query::IsAhead => return code.variable(&function, &Type::BOOL),
                     Query::Near => {
                         return code.line(format!(
                             "fn {function}(center: vec3f, radius: f32) -> {SEARCH} {{ return {SEARCH}(); }}"
@@ -73,7 +73,7 @@ impl Scope<'_> {
                     ));
                 }
             }
-            Reference::Emit(event) => code.line(stub(&names::emit(event), "", None)),
+            Reference::Emit(event) => code.line(stub(&names::emit(event), "link: u32", None)),
             _ => {}
         }
     }

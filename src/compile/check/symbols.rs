@@ -11,13 +11,15 @@ use super::literal::{natural_type, to_words};
 use crate::compile::link::LinkedModule;
 use crate::module::{BuiltinValue, ENGINE, Kind, MAX_WORDS, Namespace, SURFACE};
 use crate::program::{Curve, Value, ValueRole};
-use crate::scene::{self, EmitterId, GridId, Input, Literal};
+use crate::scene::{self, ChainShape, EmitterId, GridId, Input, Literal};
 use crate::source::{Diagnostic, Diagnostics, Span, Spanned, hash_of, quoted_list};
 
 #[derive(Clone, Hash)]
 pub struct EmitterSymbols {
     pub name: String,
-    pub links: Option<u32>,
+    pub chains: Option<ChainShape>,
+    /// Whether a module sets `link_broken`. Known once the emitter is checked.
+    pub can_break: bool,
     pub emitter: AttributeTable,
     pub particle: AttributeTable,
     /// The events that its modules declare.
@@ -25,12 +27,13 @@ pub struct EmitterSymbols {
 }
 
 impl EmitterSymbols {
-    pub fn new(name: &str, links: Option<u32>, builtins: &LinkedModule) -> Self {
+    pub fn new(name: &str, chains: Option<ChainShape>, builtins: &LinkedModule) -> Self {
         let [emitter, particle] = [Namespace::Emitter, Namespace::Particle]
-            .map(|namespace| AttributeTable::builtin(builtins, namespace, links.is_some()));
+            .map(|namespace| AttributeTable::builtin(builtins, namespace, chains));
         Self {
             name: name.into(),
-            links,
+            chains,
+            can_break: false,
             emitter,
             particle,
             events: BTreeSet::new(),
@@ -88,7 +91,7 @@ impl Symbols {
             user: AttributeTable::default(),
             user_values: Vec::new(),
             data: BTreeMap::new(),
-            system: AttributeTable::builtin(builtins, Namespace::System, false),
+            system: AttributeTable::builtin(builtins, Namespace::System, None),
             emitters: IndexVec::new(),
             grids: IndexVec::new(),
         }
@@ -104,7 +107,7 @@ impl Symbols {
             grids
                 .map(|name| GridSymbols {
                     name: name.into(),
-                    cells: AttributeTable::builtin(builtins, Namespace::Cell, false),
+                    cells: AttributeTable::builtin(builtins, Namespace::Cell, None),
                 })
                 .collect(),
         );

@@ -11,7 +11,7 @@ pub fn drawing_code(function: &Call, plan: &Plan<'_>) -> String {
     let (mut code, scope) = (Code::default(), Scope::system(&plan.checked.symbols));
     function.linked.unit.emit(
         &function.linked.unit.live(),
-        &function.instance(0, 1, "", true),
+        &function.instance(0, Default::default(), "", true),
         &mut code,
     );
     for reference in function.mentions.keys() {

@@ -14,7 +14,7 @@ pub fn fingerprint<'a>(items: impl Iterator<Item = &'a Item>, with_literals: boo
             let mut code = Code::default();
             call.linked.unit.emit(
                 &call.linked.unit.live(),
-                &call.instance(0, 1, "", false),
+                &call.instance(0, Default::default(), "", false),
                 &mut code,
             );
             crate::module::fingerprint(&code.text).hash(&mut hasher);

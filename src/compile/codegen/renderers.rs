@@ -143,6 +143,8 @@ impl<'a> Generator<'a> {
                 .iter()
                 .map(|(key, _)| key.value.clone())
                 .collect(),
+            is_piecewise: written.needs_chains()
+                && (emitter.written.branching.is_some() || emitter.symbols.can_break),
             has_material: bound.material.enabled().next().is_some(),
             material_key: fingerprint(bound.material.enabled(), false),
             texture: bound.texture.clone(),

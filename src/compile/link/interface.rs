@@ -34,11 +34,12 @@ pub fn evaluate(unit: &Unit, memo: &Memo, sink: &mut Diagnostics) -> Interface {
         return interface;
     };
 
-    let (given, shared_structs) = Default::default();
+    let (given, shadowed, shared_structs) = Default::default();
     let instance = Instance {
         number: 0,
         given: &given,
-        links: 1,
+        chains: Default::default(),
+        shadowed: &shadowed,
         shared_structs: &shared_structs,
         outcome: "",
         in_kernel: false,

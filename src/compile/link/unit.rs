@@ -7,8 +7,9 @@ use super::expansion::check_expansion;
 use crate::compile::wgsl::{Code, names};
 use crate::module::{
     DataQuery, Declaration, Import, Kind, Module, ModuleFinder, Namespace, PREFIX, Piece,
-    Reference, Subscript, Type,
+    Reference, Shadowed, Subscript, Type, has_standard_code,
 };
+use crate::scene::ChainShape;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 const MAX_IMPORTS: usize = 256;
@@ -29,7 +30,9 @@ pub struct Unit {
 pub struct Instance<'a> {
     pub number: usize,
     pub given: &'a BTreeSet<String>,
-    pub links: u32,
+    pub chains: ChainShape,
+    /// The attributes for which standard code means the built-in, and not the user's own.
+    pub shadowed: &'a Shadowed,
     /// Structs that are part of an attribute's or an input's type, and so are shared between files.
     pub shared_structs: &'a BTreeMap<DeclarationId, Type>,
     /// The code before an expression's value, such as `let value = `.
@@ -226,7 +229,24 @@ impl Unit {
         code.line("");
     }
 
+    /// What a reference in standard code means, if a user's declaration has taken its name.
+    pub fn unshadowed(
+        &self,
+        file: usize,
+        reference: &Reference,
+        shadowed: &Shadowed,
+    ) -> Option<Reference> {
+        if shadowed.is_empty() {
+            return None;
+        }
+        reference
+            .to_builtin(shadowed)
+            .filter(|_| has_standard_code(&self.files[file].snippet.file))
+    }
+
     fn mangle(&self, file: usize, reference: &Reference, instance: &Instance<'_>) -> String {
+        let builtin = self.unshadowed(file, reference, instance.shadowed);
+        let reference = builtin.as_ref().unwrap_or(reference);
         let unit = instance.number;
         let call_if = |looks_like_a_value: bool| if looks_like_a_value { "()" } else { "" };
         match reference {
@@ -253,7 +273,8 @@ impl Unit {
             }
             Reference::Assert(nth) if instance.in_kernel => names::assert(unit, file, *nth),
             Reference::Assert(_) => names::builtin("assert"),
-            Reference::Emit(event) => names::emit(event) + "()",
+            Reference::Emit(event) => names::emit(event),
+            Reference::EmitAt => format!("({PREFIX}as_u32("),
             Reference::Builtin(function) => names::builtin(function.name),
             Reference::ResultOf(function) => names::result_of(unit, file, function),
             Reference::ExpressionResult => format!("{}(", instance.outcome),
@@ -261,7 +282,9 @@ impl Unit {
                 format!(" if {}() {{ break; }}", names::builtin("out_of_budget"))
             }
             Reference::LoopGuard => String::new(),
-            Reference::ChainCount => format!("{}u", instance.links),
+            Reference::ChainCount => format!("{}u", instance.chains.links),
+            Reference::ChainColumns => format!("{}u", instance.chains.columns),
+            Reference::ChainIsTree => instance.chains.is_tree.to_string(),
         }
     }
 }

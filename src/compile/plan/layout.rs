@@ -63,10 +63,10 @@ pub fn columns(table: &AttributeTable, usage: &Usage, capacity: u32) -> Layout {
     for (index, attribute) in table.attributes.iter_enumerated() {
         let (read, written) = (usage.read.contains(&index), usage.written.contains(&index));
         let (always, on_demand) = match attribute.role {
-            Some(Role::Id | Role::Age) => (true, false),
+            Some(Role::Id | Role::Age | Role::ParentIndex) => (true, false),
             Some(Role::PreviousPosition) => (read || written, !(read || written)),
             Some(Role::Alive) => (false, written),
-            Some(Role::Trail) => (true, true),
+            Some(Role::Trail | Role::FirstChild) => (true, true),
             Some(role) if role.is_computed() => (false, true),
             _ => (
                 written && !attribute.transient,

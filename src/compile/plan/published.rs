@@ -52,11 +52,18 @@ pub fn published_for<'a>(
                 .extend(attributes.chain(searches.then_some(Published::NeighbourGrid)));
         }
         let Some(own) = own else { continue };
-        for attribute in indices(
-            &call.reads,
-            &[Namespace::Parent, Namespace::Child],
+        let (table, neighbours) = (
             &symbols.emitters[own].particle,
-        ) {
+            [Namespace::Parent, Namespace::Child],
+        );
+        let mut read = indices(&call.reads, &neighbours, table);
+        // There is no neighbour across a broken link.
+        if symbols.emitters[own].can_break
+            && call.reads.iter().any(|(of, _)| neighbours.contains(of))
+        {
+            read.extend(table.with_role(Role::LinkBroken));
+        }
+        for attribute in read {
             published
                 .entry(own)
                 .or_default()

@@ -41,6 +41,7 @@ pub fn reader(unit: usize, input: &str, query: &Query) -> String {
         Query::IdAt => format!("{PREFIX}{unit}idat_{input}"),
         Query::Has => format!("{PREFIX}{unit}has_{input}"),
         Query::IsOwn => format!("{PREFIX}{unit}own_{input}"),
+        Query::IsAhead => format!("{PREFIX}{unit}ahead_{input}"),
         Query::Near => format!("{PREFIX}{unit}near_{input}"),
         Query::Next => format!("{PREFIX}{unit}next_{input}"),
         Query::Attribute(name) => member(unit, "of", input, name),

@@ -15,15 +15,16 @@ type Row = (&'static str, &'static str, &'static str);
 const SYNTAX: [Row; 4] = [
     ("given", "given(input) -> bool", "Whether the scene sets the input."),
     ("assert", "assert(condition: bool)", "Stops the run with a fault if the condition is false."),
-    ("emit", "emit(event)", "Raises an event for this particle."),
+    ("emit", "emit(event)", "Raises an event for this particle. Over chains, `emit(event, i)` raises it for `Chain[i]`."),
     ("Data", "Data", "The entries of the scene's `[data]` table."),
 ];
 #[rustfmt::skip]
-const READER: [Row; 6] = [
+const READER: [Row; 7] = [
     ("count", "count: u32", "The number of live particles."),
     ("id_at", "id_at(i: u32) -> u32", "The id of the ith live particle, in order of birth."),
     ("has", "has(id: u32) -> bool", "Whether the particle with that id is alive."),
     ("is_own", "is_own: bool", "Whether it reads the module's own emitter."),
+    ("is_ahead", "is_ahead: bool", "Whether that emitter comes earlier in the scene, and so has already taken this step."),
     ("near", "near(position: vec3f, radius: f32)", "Starts a search for the particles within the radius."),
     ("next", "next(&search) -> bool", "Moves a search to its next particle, if there is one."),
 ];
@@ -35,7 +36,12 @@ const GRID: [Row; 5] = [
     ("corner", "corner: vec3f", "The outer corner of cell 0."),
     ("axes", "axes: mat3x3f", "The directions of the grid's axes in the world."),
 ];
-const CHAIN: [Row; 1] = [("count", "count: u32", "The number of particles in a chain.")];
+#[rustfmt::skip]
+const CHAIN: [Row; 3] = [
+    ("count", "count: u32", "The number of particles in a chain."),
+    ("columns", "columns: u32", "The number of particles in a row of a sheet."),
+    ("is_tree", "is_tree: bool", "Whether the emitter has `branching`."),
+];
 const KEYWORDS: &str = "fn var let const struct alias import if else for while loop switch case default break continue return true false";
 
 fn rows(rows: &[Row], kind: Kind) -> Vec<Definition> {

@@ -417,7 +417,14 @@ impl<'a> Resolver<'a> {
     fn emit(&mut self, at: usize) -> usize {
         let event = self.text(at + 2);
         if self.is_name(at + 2) && self.text(at + 3) == ")" {
-            return self.refer(at..at + 4, Reference::Emit(event.into()));
+            self.refer(at..at + 3, Reference::Emit(event.into()));
+            return self.insert(at + 3..at + 4, "(0u)");
+        }
+        if self.is_name(at + 2) && self.text(at + 3) == "," {
+            let close = closing(self.tokens, at + 1);
+            self.endings.push((close..close + 1, Ending::Text("))")));
+            self.refer(at..at + 3, Reference::Emit(event.into()));
+            return self.refer(at + 3..at + 4, Reference::EmitAt);
         }
         self.fail(
             at,

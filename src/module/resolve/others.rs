@@ -57,12 +57,14 @@ impl<'a> Resolver<'a> {
                 Reference::Attribute(Namespace::Chain, attribute.into()),
             );
             self.refer(at + 1..at + 2, Reference::Subscript(open, attribute.into()))
-        } else if [self.text(at + 1), self.text(at + 2)] == [".", "count"] {
-            self.refer(at..at + 3, Reference::ChainCount)
+        } else if let Some(constant) =
+            chain_constant(self.text(at + 2)).filter(|_| self.text(at + 1) == ".")
+        {
+            self.refer(at..at + 3, constant)
         } else {
             self.fail(
                 at,
-                "`Chain` is used as `Chain.count` or `Chain[i].attribute`".into(),
+                "`Chain` is used as `Chain[i].attribute`, or with `.count`, `.columns` or `.is_tree`".into(),
             )
         }
     }
@@ -84,6 +86,7 @@ impl<'a> Resolver<'a> {
             ("id_at", Query::IdAt),
             ("has", Query::Has),
             ("is_own", Query::IsOwn),
+            ("is_ahead", Query::IsAhead),
             ("near", Query::Near),
             ("next", Query::Next),
         ];
@@ -93,12 +96,21 @@ impl<'a> Resolver<'a> {
         {
             Some((_, query)) => self.refer(at..at + 3, reference(query)),
             None => {
-                let members = "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.near(position, radius)` or `.next(&search)`";
+                let members = "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.is_ahead`, `.near(position, radius)` or `.next(&search)`";
                 self.fail(
                     at,
                     format!("a reader is used as `{name}[id].attribute`, or with {members}"),
                 )
             }
         }
+    }
+}
+
+fn chain_constant(name: &str) -> Option<Reference> {
+    match name {
+        "count" => Some(Reference::ChainCount),
+        "columns" => Some(Reference::ChainColumns),
+        "is_tree" => Some(Reference::ChainIsTree),
+        _ => None,
     }
 }

@@ -73,18 +73,22 @@ enum Job {
     Labels,
     Arrows,
     Contacts,
+    Frames,
+    Ties,
     Occupancy,
     RecordPaths,
     Paths,
     DebugLines,
 }
 
-const JOBS: [&str; 9] = [
+const JOBS: [&str; 11] = [
     "measure",
     "histogram",
     "labels",
     "arrows",
     "contacts",
+    "frames",
+    "ties",
     "occupancy",
     "record_paths",
     "paths",
@@ -154,6 +158,8 @@ fn draws_lines(overlay: &Overlay, program: &Program) -> bool {
     has_debug_lines
         || overlay.arrows.is_some()
         || overlay.contacts
+        || overlay.frames
+        || overlay.ties
         || overlay.neighbours
         || overlay.paths
 }
@@ -293,6 +299,8 @@ impl OverlayRenderer {
                 (Job::Labels, overlay.labels.is_some()),
                 (Job::Arrows, overlay.arrows.is_some()),
                 (Job::Contacts, overlay.contacts),
+                (Job::Frames, overlay.frames),
+                (Job::Ties, overlay.ties),
             ];
             wanted
                 .into_iter()

@@ -7,12 +7,14 @@ use toml_edit::{Item, Table, TableLike};
 use super::document::{self, Route, Step, indent_at, line_end, line_start, quoted_key, spliced};
 
 /// The order in which people write these keys. A new one goes after those that are listed before it.
-const USUAL_ORDER: [&str; 24] = [
+const USUAL_ORDER: [&str; 26] = [
     "name",
     "from",
     "enabled",
     "capacity",
     "links",
+    "branching",
+    "columns",
     "substeps",
     "cell_size",
     "start",

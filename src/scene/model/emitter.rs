@@ -32,6 +32,10 @@ pub struct Emitter {
     pub capacity: Spanned<u32>,
     /// Particles in a chain, if they live in chains.
     pub links: Option<Spanned<u32>>,
+    /// Where it says `branching = true`.
+    pub branching: Option<Span>,
+    /// The particles in a row, if each chain is a sheet.
+    pub columns: Option<Spanned<u32>>,
     pub substeps: u32,
     /// The side of a cell of its neighbour grid.
     pub cell_size: f32,
@@ -59,6 +63,13 @@ impl Emitter {
         self.links.as_ref().map(|links| links.value)
     }
 
+    pub fn chain_shape(&self) -> Option<ChainShape> {
+        self.links().map(|links| ChainShape {
+            links,
+            is_tree: self.branching.is_some(),
+            columns: self.columns.as_ref().map_or(links, |columns| columns.value),
+        })
+    }
     pub fn grid_named(&self, name: &str) -> Option<usize> {
         self.grids.iter().position(|grid| grid.name.value == name)
     }
@@ -118,6 +129,35 @@ impl Emitter {
     }
 }
 
+/// How the particles of a chain are joined.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub struct ChainShape {
+    pub links: u32,
+    pub is_tree: bool,
+    /// A chain that is no sheet is a single row.
+    pub columns: u32,
+}
+
+impl ChainShape {
+    pub const fn line(links: u32) -> Self {
+        Self {
+            links,
+            is_tree: false,
+            columns: links,
+        }
+    }
+
+    pub fn rows(self) -> u32 {
+        self.links / self.columns
+    }
+}
+
+/// Without `links`, each particle is a chain of its own.
+impl Default for ChainShape {
+    fn default() -> Self {
+        Self::line(1)
+    }
+}
 pub struct Stage {
     pub name: Spanned<String>,
     pub over: Spanned<Over>,

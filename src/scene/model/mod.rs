@@ -17,7 +17,7 @@ use index_vec::IndexVec;
 
 pub use self::collider::{Collider, ColliderMaterial, MAX_COLLIDERS, SHAPES, Shape};
 pub use self::emitter::{
-    Apply, Emitter, Grid, GridShape, Handler, MAIN_STACKS, MAX_ITERATIONS, Over, Stage,
+    Apply, ChainShape, Emitter, Grid, GridShape, Handler, MAIN_STACKS, MAX_ITERATIONS, Over, Stage,
 };
 pub use self::ids::{EmitterId, GridId, ItemId, StackId};
 pub use self::input::{

@@ -20,6 +20,8 @@ pub struct Overlay {
     pub filter: String,
     pub paths: bool,
     pub contacts: bool,
+    pub frames: bool,
+    pub ties: bool,
     pub neighbours: bool,
     pub bounds: bool,
     pub debug_lines: bool,
@@ -36,7 +38,7 @@ pub struct DistanceSlice {
 impl Default for Overlay {
     fn default() -> Self {
         let (color, range, color_map, arrows, labels, filter, distance) = Default::default();
-        let [paths, contacts, neighbours, bounds] = [false; 4];
+        let [paths, contacts, frames, ties, neighbours, bounds] = [false; 6];
         Self {
             color,
             range,
@@ -47,6 +49,8 @@ impl Default for Overlay {
             filter,
             paths,
             contacts,
+            frames,
+            ties,
             neighbours,
             bounds,
             debug_lines: true,

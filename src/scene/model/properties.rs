@@ -30,7 +30,7 @@ const fn property(
     }
 }
 
-pub static PROPERTIES: [Property; 19] = [
+pub static PROPERTIES: [Property; 20] = [
     property("position", Type::VEC3, "position", "0.0", 10.0),
     property("color", Type::VEC4, "color", "1.0", 1.0),
     property("visible", Type::BOOL, "", "true", 1.0),
@@ -58,6 +58,7 @@ pub static PROPERTIES: [Property; 19] = [
     property("taper", Type::F32, "", "f32(IS_TRAIL)", 1.0),
     property("fade", Type::F32, "", "f32(IS_TRAIL)", 1.0),
     property("tiling", Type::VEC2, "", "1.0", 32.0),
+    property("twists", Type::BOOL, "rod_has_frame", "false", 1.0),
     property("soft", Type::F32, "", "0.0", 1.0),
     property("glow", Type::F32, "", "0.0", 10.0),
     property("roughness", Type::F32, "", "0.45", 1.0),

@@ -37,6 +37,8 @@ pub enum Geometry {
     Chains,
     /// A strip or a tube along each particle's past positions.
     Trails,
+    /// A surface over the rows and columns of each chain.
+    Sheets,
     /// One quad through a grid.
     Slice,
     /// The box around a grid.
@@ -48,6 +50,10 @@ impl Geometry {
         matches!(self, Self::Slice | Self::Volume)
     }
 
+    /// Whether it draws a chain as a whole.
+    pub fn spans_chain(self) -> bool {
+        matches!(self, Self::Chains | Self::Sheets)
+    }
     pub fn is_strand(self) -> bool {
         matches!(self, Self::Chains | Self::Trails)
     }

@@ -6,14 +6,16 @@ use super::table::{Node, Table};
 use super::timing;
 use super::{grid, handler, inherit, overrides, renderers, stack, stage};
 use crate::scene::model::{
-    Emitter, EngineModule, Input, Item, ItemCode, ItemId, MAIN_STACKS, Over, Renderer, Stack,
-    TimelineKey,
+    Emitter, EngineModule, Geometry, Input, Item, ItemCode, ItemId, MAIN_STACKS, Over, Renderer,
+    Stack, TimelineKey,
 };
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, Version, Vfs};
 
 /// What one dispatch of 65,535 groups of 256 can reach, rounded down.
 const MAX_CAPACITY: u32 = 16_000_000;
 const MAX_LINKS: u32 = 1024;
+/// A sheet is solved for all its particles at once, so it can be larger than a chain.
+const MAX_SHEET_LINKS: u32 = 4096;
 const MAX_SUBSTEPS: u32 = 256;
 fn main_stack_names() -> [&'static str; 4] {
     MAIN_STACKS.map(|(_, name)| name)
@@ -70,6 +72,8 @@ fn blank(span: &Span) -> Emitter {
         capacity: span.holding(0),
         written_at: span.clone(),
         links: None,
+        branching: None,
+        columns: None,
         substeps: 1,
         cell_size: 0.1,
         enabled: true,
@@ -197,12 +201,25 @@ fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics
     table.update("capacity", &mut emitter.capacity, sink, |node| {
         Ok(node.span.holding(node.whole(1..=MAX_CAPACITY)?))
     });
-    table.describe("links", |node| drop(node.whole(1..=MAX_LINKS)));
+    table.update("branching", &mut emitter.branching, sink, |node| {
+        Ok(node.boolean()?.then(|| node.span.clone()))
+    });
+    table.update("columns", &mut emitter.columns, sink, |node| {
+        Ok(Some(
+            node.span.holding(node.whole(2..=MAX_SHEET_LINKS / 2)?),
+        ))
+    });
+    table.describe("links", |node| drop(node.whole(1..=MAX_SHEET_LINKS)));
+    let most = if emitter.columns.is_some() {
+        MAX_SHEET_LINKS
+    } else {
+        MAX_LINKS
+    };
     if let Some(node) = table.take("links") {
         // After a bad `links`, the emitter is still checked as one with chains.
         emitter.links = Some(
             node.span
-                .holding(sink.accept(node.whole(1..=MAX_LINKS)).unwrap_or(1)),
+                .holding(sink.accept(node.whole(1..=most)).unwrap_or(1)),
         );
     }
     table.update("substeps", &mut emitter.substeps, sink, |node| {
@@ -251,6 +268,7 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
             .note(hint),
         );
     }
+    sink.accept(check_chain_shape(emitter));
     let stops_early = emitter
         .timeline
         .stop
@@ -321,6 +339,43 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
     }
 }
 
+fn check_chain_shape(emitter: &Emitter) -> Result<(), Diagnostic> {
+    let sheet = emitter
+        .renderers
+        .iter()
+        .find(|renderer| renderer.style.kind.geometry == Geometry::Sheets);
+    let (span, message) = match (emitter.links(), &emitter.branching, &emitter.columns, sheet) {
+        (None, Some(span), ..) => (
+            span,
+            "`branching` makes each chain a tree, so it needs `links`".into(),
+        ),
+        (None, _, Some(columns), _) => (
+            &columns.span,
+            "`columns` makes each chain a sheet, so it needs `links`".into(),
+        ),
+        (_, Some(span), Some(_), _) => (
+            span,
+            "a chain is either a tree or a sheet, so `branching` cannot go with `columns`".into(),
+        ),
+        (Some(links), _, Some(Spanned { value, span }), _)
+            if !links.is_multiple_of(*value) || links == *value =>
+        {
+            (
+                span,
+                format!(
+                    "`links` ({links}) counts all particles of a sheet, so it must be 2 or more whole rows of {value}"
+                ),
+            )
+        }
+        (_, _, None, Some(sheet)) => (
+            &sheet.span,
+            "a sheet is drawn over rows of particles, so its emitter needs `links` and `columns`"
+                .into(),
+        ),
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(span, message))
+}
 /// Turns `position`, `rotation` and `scale` into two stack items.
 fn add_transform(emitter: &mut Emitter) {
     let Some(span) = emitter.transform.last().map(|(key, _)| key.span.clone()) else {

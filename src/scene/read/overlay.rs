@@ -31,6 +31,8 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Spanned<Overlay> {
     let Overlay {
         paths,
         contacts,
+        frames,
+        ties,
         neighbours,
         bounds,
         debug_lines,
@@ -39,6 +41,8 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Spanned<Overlay> {
     for (key, flag) in [
         ("paths", paths),
         ("contacts", contacts),
+        ("frames", frames),
+        ("ties", ties),
         ("neighbours", neighbours),
         ("bounds", bounds),
         ("debug_lines", debug_lines),

@@ -61,7 +61,7 @@ impl<'a> KernelWriter<'a> {
                 .map(|channel| self.raise(channel))
                 .unwrap_or_default();
             self.code.line(format!(
-                "fn {}() {{\n    {}\n}}",
+                "fn {}(index: u32) {{\n    {}\n}}",
                 names::emit(event),
                 statements.join("\n    ")
             ));
@@ -75,11 +75,13 @@ impl<'a> KernelWriter<'a> {
         );
         let steps_ahead = u32::from(self.spec.handler.is_some());
         let mut statements = vec![
-            format!("if !set_event_bit({bits}, event_source_slot) {{ return; }}"),
-            format!("let at = payload_slot(event_source_slot, {second_half}, {steps_ahead}u);"),
+            // Only a kernel over chains has an `index` other than 0.
+            "let link = min(index, LINKS - 1u);".into(),
+            format!("if !set_event_bit({bits}, event_source_slot + link) {{ return; }}"),
+            format!(
+                "let at = payload_slot(event_source_slot + link, {second_half}, {steps_ahead}u);"
+            ),
         ];
-        // In a kernel over chains, the root particle raises the event.
-        statements.extend((self.spec.domain == Domain::Chain).then(|| "let link = 0u;".into()));
         for (index, start) in &channel.payload {
             let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
             if let Some(broken) = self
@@ -114,7 +116,7 @@ impl<'a> KernelWriter<'a> {
             "slot % LINKS == 0u"
         };
         self.statement(format!(
-            "if {condition} {{ {}(); }}",
+            "if {condition} {{ {}(0u); }}",
             names::emit(&channel.event)
         ));
     }

@@ -7,6 +7,7 @@ mod data;
 mod events;
 mod faults;
 mod inputs;
+mod links;
 mod readers;
 mod renderer;
 mod scene;
@@ -132,6 +133,16 @@ impl<'a> KernelWriter<'a> {
                 self.read.extend(role(Role::Position));
             }
         }
+        self.written.extend(self.newborn_parent());
+        if self.spec.ages {
+            let reset: Vec<AttributeId> = self
+                .table
+                .attributes
+                .indices()
+                .filter(|index| self.attribute(*index).lasts_a_substep && self.is_stored(*index))
+                .collect();
+            self.written.extend(reset);
+        }
         self.add_what_events_touch();
         if self.spec.computes {
             let watched: Vec<AttributeId> = self
@@ -181,9 +192,11 @@ impl<'a> KernelWriter<'a> {
             self.spec.continuing.iter().for_each(|item| self.item(item));
             self.statement("}");
         }
+        self.start_parent();
         self.define_raising();
         self.open_event();
         self.spec.items.iter().for_each(|item| self.item(item));
+        self.check_parent();
         self.exports();
         self.close_event();
         self.raise_built_in();
@@ -333,6 +346,7 @@ impl<'a> KernelWriter<'a> {
                 )
             }
             Role::LinkIndex => "slot % LINKS".into(),
+            Role::PreviousLink => "previous_link(slot)".into(),
             Role::LinkOrder => "link_order(slot % LINKS)".into(),
             Role::ChainId => "words[slot] / LINKS".into(),
             _ => return None,
@@ -399,10 +413,9 @@ impl<'a> KernelWriter<'a> {
     /// Writes a unit's code and calls its `main`. `stream` names its random number stream.
     fn call(&mut self, call: &Call, unit: usize, outcome: &str, stream: &str, module: &str) {
         self.code.line("");
-        let links = self.scope.links().unwrap_or(1);
         call.linked.unit.emit(
             &call.linked.unit.live(),
-            &call.instance(unit, links, outcome, true),
+            &call.instance(unit, self.scope.chains(), outcome, true),
             self.code,
         );
         self.readers(call, unit);

@@ -3,14 +3,14 @@
 use super::KernelWriter;
 use crate::compile::check::{Call, Role};
 use crate::compile::wgsl::{SEARCH, names};
-use crate::module::{Namespace, Query};
+use crate::module::Query;
 use crate::program::AttributeId;
 use crate::scene::EmitterId;
 
 impl KernelWriter<'_> {
     /// WGSL that gives an attribute of the published particle at `index`, or its default unless
     /// `exists`.
-    fn published(
+    pub(super) fn published(
         &mut self,
         emitter: EmitterId,
         attribute: AttributeId,
@@ -30,20 +30,6 @@ impl KernelWriter<'_> {
                 column.default[word]
             )
         })
-    }
-
-    pub(super) fn neighbour(&mut self, namespace: Namespace, name: &str) -> String {
-        let (slot, exists) = match namespace {
-            Namespace::Parent => ("parent_of(slot)", "parent_of(slot) != slot"),
-            _ => ("child_of(slot)", "child_of(slot) != slot"),
-        };
-        match (
-            self.spec.emitter,
-            self.table.find(name).filter(|_| name != "exists"),
-        ) {
-            (Some(emitter), Some(attribute)) => self.published(emitter, attribute, slot, exists),
-            _ => exists.into(),
-        }
     }
 
     /// Defines the functions for a unit's reader queries.
@@ -72,6 +58,7 @@ impl KernelWriter<'_> {
                     format!("var<private> {name}: u32;")
                 }
                 Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.spec.emitter),
+                Query::IsAhead => format!("const {name} = {};", Some(emitter) < self.spec.emitter),
                 Query::Near => {
                     let grid = self.params.list(&source.neighbours);
                     format!(

@@ -10,7 +10,7 @@ use crate::compile::plan::Plan;
 use crate::compile::wgsl::{Code, names};
 use crate::module::{Namespace, SURFACE, Scalar};
 use crate::program::AttributeId;
-use crate::scene::{PROPERTIES, Property};
+use crate::scene::{ChainShape, PROPERTIES, Property};
 
 pub fn write_renderer<'a>(
     plan: &'a Plan<'a>,
@@ -32,10 +32,15 @@ pub fn write_renderer<'a>(
     params.value_suffix = " + non_uniform_zero";
     let mut writer = KernelWriter::new(plan, &spec, code, params, &mut traced);
     let kind = emitter.written.renderers[renderer.index].style.kind;
+    let ChainShape {
+        links,
+        columns,
+        is_tree,
+    } = writer.scope.chains();
     writer.code.line(format!(
-        "const LINKS = {}u;",
-        emitter.written.links().unwrap_or(1)
+        "const LINKS = {links}u;\nconst COLUMNS = {columns}u;\nconst IS_TREE = {is_tree};"
     ));
+    writer.links();
     for property in &PROPERTIES {
         writer.property(
             property,
@@ -59,6 +64,21 @@ impl<'a> KernelWriter<'a> {
         self.code.line("}");
     }
 
+    fn links(&mut self) {
+        for (function, role, otherwise) in [
+            (
+                "parent_index_of(slot: u32) -> u32",
+                Role::ParentIndex,
+                "previous_link(slot)",
+            ),
+            ("is_broken(slot: u32) -> bool", Role::LinkBroken, "false"),
+        ] {
+            let index = self.particles().with_role(role);
+            let value = index.map_or(otherwise.into(), |index| self.loader(index) + "(slot)");
+            self.statement(format!("return {value};"));
+            self.define(function);
+        }
+    }
     fn property(&mut self, property: &Property, renderer: &'a BoundRenderer, applies: bool) {
         let Property {
             name,

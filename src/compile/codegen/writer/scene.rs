@@ -40,7 +40,7 @@ impl KernelWriter<'_> {
                 let unit = self.next_unit();
                 function.linked.unit.emit(
                     &function.linked.unit.live(),
-                    &function.instance(unit, 1, "", true),
+                    &function.instance(unit, Default::default(), "", true),
                     self.code,
                 );
                 let distance = names::own(unit, 0, "main");

@@ -104,6 +104,7 @@ impl<'a> KernelWriter<'a> {
         match attribute.role {
             Some(Role::Id) => true,
             Some(Role::PreviousPosition) if self.spec.ages => false,
+            _ if attribute.lasts_a_substep && self.spec.ages => false,
             // Death checks and probes see the value from the last pass.
             _ if attribute.transient
                 && self.spec.items.is_empty()

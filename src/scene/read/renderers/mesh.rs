@@ -18,6 +18,7 @@ pub static DEFINITION: Definition = Definition {
                 "orientation",
                 "velocity",
                 "tiling",
+                "twists",
             ],
         ],
         shader: |_, _| "meshes",

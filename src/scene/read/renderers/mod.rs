@@ -5,6 +5,7 @@ mod keys;
 mod mesh;
 mod points;
 mod ribbon;
+mod sheet;
 mod slice;
 mod sprite;
 mod trail;
@@ -17,13 +18,14 @@ use super::table::{Node, Table};
 use crate::scene::model::Renderer;
 use crate::source::{Diagnostics, Span};
 
-pub static RENDERERS: [&Definition; 8] = [
+pub static RENDERERS: [&Definition; 9] = [
     &points::DEFINITION,
     &sprite::DEFINITION,
     &ribbon::DEFINITION,
     &tube::DEFINITION,
     &trail::DEFINITION,
     &mesh::DEFINITION,
+    &sheet::DEFINITION,
     &slice::DEFINITION,
     &volume::DEFINITION,
 ];

@@ -9,7 +9,11 @@ pub static DEFINITION: Definition = Definition {
     kind: RendererKind {
         name: "tube",
         geometry: Geometry::Chains,
-        properties: &[SURFACE_PROPERTIES, STRAND_PROPERTIES],
+        properties: &[
+            SURFACE_PROPERTIES,
+            STRAND_PROPERTIES,
+            &["orientation", "twists"],
+        ],
         shader: |_, _| "tubes",
     },
     defaults: |style| style.is_round = true,
