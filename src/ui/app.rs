@@ -184,7 +184,7 @@ impl Open {
         for event in std::mem::take(&mut self.session.events) {
             console.announce(&event);
             self.workbench.note(&event);
-            self.frames_wanted = SETTLING_FRAMES;
+            self.frames_wanted = self.frames_wanted.max(SETTLING_FRAMES);
         }
     }
 
@@ -270,7 +270,7 @@ impl ApplicationHandler<Wake> for App {
             return;
         }
         self.with_device(|open| {
-            open.frames_wanted = SETTLING_FRAMES;
+            open.frames_wanted = open.frames_wanted.max(SETTLING_FRAMES);
             open.session.poll();
         });
         self.announce();
@@ -296,7 +296,7 @@ impl ApplicationHandler<Wake> for App {
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::CloseRequested => {
                 open.workbench.leaving.ask_for(Destination::Exit);
-                open.frames_wanted = SETTLING_FRAMES;
+                open.frames_wanted = open.frames_wanted.max(SETTLING_FRAMES);
             }
             // Frames are normally drawn below, because a hidden window gets no redraw requests and
             // must still simulate. But during a resize, Windows and macOS send only this event.

@@ -111,7 +111,7 @@ fn saving_changes_one_value_and_no_other_byte_and_never_a_newer_file() {
     let mut expected = SCENE.to_owned();
     let on_disk =
         |desktop: &Desktop| std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
-    desktop.click(213, 105);
+    desktop.click(207, 105);
     let set = |desktop: &mut Desktop, name: &str, value: f64| {
         desktop
             .live

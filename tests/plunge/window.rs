@@ -203,7 +203,7 @@ fn buttons_sliders_and_switches_work() {
     desktop.click(45, 20);
     desktop.await_steps();
 
-    desktop.click(213, 105);
+    desktop.click(207, 105);
     eventually("the slider's middle", || {
         (numbers(column(&desktop.live.state(), "rotation"))[0] - 5.0).abs() < 0.2
     });

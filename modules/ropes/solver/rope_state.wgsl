@@ -3,12 +3,15 @@
 //! The solvers work with displacements from `previous_position`, which keep their precision far from the origin, and
 //! with impulses p = dt² × force. If the links apply p to a particle, it moves by `rope_free + rope_yields * p`.
 
+import geometry;
 import symmetric;
 
 /// The mass that collisions between ropes, and ties, add to the particle.
 var<particle> contact_mass: symmetric::Matrix;
 /// What rounding has dropped from `position`. Without it, a slow swing would freeze far from the origin.
 var<particle> rope_remainder: vec3f;
+/// The particle's motion in the latest substep.
+var<particle> rope_last_motion: vec3f;
 /// The part of this substep's motion that `position` does not show, for `accurate_velocity`.
 @transient(substep) var<particle> rope_lost_motion: vec3f;
 
@@ -33,8 +36,8 @@ const MOST_ROUNDS = clamp(4000u / Chain.count, 1u, 16u);
 @transient var<particle> rope_moved: vec3f;
 /// The sum of the links' impulses on the particle, in that estimate.
 @transient var<particle> rope_net_impulse: vec3f;
-/// Above 1 for a particle that is over the speed limit. It counts as that much slower and heavier, which keeps its
-/// momentum, so the links still feel the whole of a large force.
+/// Above 1 for a particle that a force would take over the speed limit. It counts as that much heavier instead, so the
+/// links still feel the whole force.
 @transient var<particle> rope_speeding: f32;
 
 /// The particle that i is linked to. Without a link, i itself.
@@ -66,8 +69,11 @@ fn wanted_motion(i: u32) -> vec3f {
 /// Starts particle i's substep, and returns its predicted displacement.
 fn predict(i: u32) -> vec3f {
     let wanted = wanted_motion(i);
-    let speeding = select(max(length(wanted) / (SPEED_LIMIT * Engine.dt), 1.0), 1.0, Chain[i].pinned);
-    let predicted = wanted / speeding + Chain[i].rope_remainder * f32(!Chain[i].pinned);
+    let limit = SPEED_LIMIT * Engine.dt;
+    let coasting = geometry::limited(Chain[i].rope_last_motion, 0.9 * limit);
+    let is_too_fast = length(wanted) > limit && !Chain[i].pinned;
+    let speeding = select(1.0, distance(wanted, coasting) / (limit - length(coasting)), is_too_fast);
+    let predicted = select(wanted, coasting + (wanted - coasting) / speeding, is_too_fast) + Chain[i].rope_remainder * f32(!Chain[i].pinned);
     Chain[i].rope_speeding = speeding;
     Chain[i].rope_predicted = predicted;
     Chain[i].rope_moved = predicted;
@@ -123,13 +129,13 @@ fn commit(was_in_shape: bool, is_sound: bool) {
             Chain[i].position = Chain[i].previous_position + displacement;
             Chain[i].previous_position += solved - motion;
             Chain[i].velocity = motion / Engine.dt;
-            Chain[i].rope_moved = motion;
+            Chain[i].rope_last_motion = motion;
         }
     }
     // A loop of its own, so that no compiler simplifies (a + b) - a to b.
     for (var i = 0u; i < Chain.count; i++) {
         let shown = Chain[i].position - Chain[i].previous_position;
-        let lost = select(Chain[i].rope_moved - shown, -Chain[i].rope_remainder, Chain[i].pinned);
+        let lost = select(Chain[i].rope_last_motion - shown, -Chain[i].rope_remainder, Chain[i].pinned);
         Chain[i].rope_lost_motion = lost * f32(!Chain[i].pinned);
         Chain[i].rope_remainder += lost;
     }
