@@ -21,10 +21,12 @@ struct Host {
 impl Host {
     fn new() -> Self {
         // Older validation layers reject the debug information that wgpu would add to shaders.
-let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-descriptor.flags.remove(wgpu::InstanceFlags::DEBUG);
-let adapter = pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))
-                .unwrap();
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags.remove(wgpu::InstanceFlags::DEBUG);
+        let adapter = pollster::block_on(
+            wgpu::Instance::new(descriptor).request_adapter(&Default::default()),
+        )
+        .unwrap();
         let (device, queue) =
             pollster::block_on(adapter.request_device(&Default::default())).unwrap();
         let folder = tempfile::tempdir().unwrap();

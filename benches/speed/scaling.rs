@@ -20,26 +20,50 @@ fn in_turns(scenes: [&Scene; 2], weights: [f64; 2], turns: u32) -> Result<Vec<[f
 }
 
 pub fn ropes() -> Result<Vec<Row>> {
-    let [direct, iterated] = ["over = 'chains', modules = [{ module = 'rope_solver', length = 2 }]", "iterations = 64, modules = [{ module = 'rope_two_sided', length = 2 }]"].map(|solve| {
+    let scene = |solve: &str, substeps: u32| {
         Scene::new(&format!(
             "[[emitter]]\nname = 'e'\nlinks = 64\ncapacity = 131072\n{}
-particle_spawn = [{{ module = 'chain_line', start = [0, 0, 0], end = 'vec3f(2 * cos(f32(Particle.ribbon_id)), 0, 2 * sin(f32(Particle.ribbon_id)))' }}]
-particle_update = [{{ module = 'gravity' }}, {{ module = 'solve_forces' }}, {{ module = 'pin_ends' }}]
-stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module = 'accurate_velocity' }}] }}]",
-            at_once(2048)
+            particle_spawn = [{{ module = 'chain_line', start = [0, 0, 0], end = 'vec3f(2 * cos(f32(Particle.ribbon_id)), 0, 2 * sin(f32(Particle.ribbon_id)))' }}]
+            particle_update = [{{ module = 'gravity' }}, {{ module = 'solve_forces' }}, {{ module = 'pin_ends' }}]
+            stage = [{{ name = 'solve', {solve} }}, {{ name = 'finish', modules = [{{ module = 'accurate_velocity' }}] }}]",
+            at_once(2048) + &format!("\nsubsteps = {substeps}")
         ))
-    });
-    let scenes = [&direct?, &iterated?];
-    let pairs = in_turns(scenes, [1.0; 2], 15)?;
-    let has_fallen = "length(Particle.position) < 2.1 && (Particle.link_index < 63 || Particle.position.y < -0.03)";
-    scenes
-        .iter()
-        .try_for_each(|scene| scene.require(6, 131_072, has_fallen))?;
-    Ok(vec![Row::ratio(
-        "2,048 ropes of 64: rope_solver / rope_two_sided at 64 iterations",
-        &pairs,
-        Target::AtMost(0.5),
-    )])
+    };
+    let row = |(name, solves, substeps, most): (&str, [&str; 2], u32, f64)| {
+        let scenes = [&scene(solves[0], substeps)?, &scene(solves[1], substeps)?];
+        let pairs = in_turns(scenes, [1.0; 2], 15)?;
+        let has_fallen = "length(Particle.position) < 2.1 && (Particle.link_index < 63 || Particle.position.y < -0.03)";
+        scenes
+            .iter()
+            .try_for_each(|scene| scene.require(6, 131_072, has_fallen))?;
+        Ok(Row::ratio(
+            &format!("2,048 ropes of 64: {name}"),
+            &pairs,
+            Target::AtMost(most),
+        ))
+    };
+    let direct = "over = 'chains', modules = [{ module = 'rope_solver', length = 2 }]";
+    let iterated = "iterations = 64, modules = [{ module = 'rope_two_sided', length = 2 }]";
+    let rod =
+        "over = 'chains', modules = [{ module = 'rod_solver', bending = 10, clamp_root = false }]";
+    let stiff = "over = 'chains', modules = [{ module = 'rope_solver', length = 2, bending = 10 }]";
+    [
+        (
+            "rope_solver / rope_two_sided at 64 iterations",
+            [direct, iterated],
+            1,
+            0.5,
+        ),
+        (
+            "rod_solver / rope_solver with bending",
+            [rod, stiff],
+            4,
+            2.5,
+        ),
+    ]
+    .into_iter()
+    .map(row)
+    .collect()
 }
 
 pub fn growth() -> Result<Vec<Row>> {

@@ -15,8 +15,8 @@ fn has(cell: vec2i) -> bool {
     return all(cell >= vec2i()) && all(cell < SIZE);
 }
 
-/// The id of the particle of this sheet that is at the cell, or nearest to it.
-fn id_at(cell: vec2i) -> u32 {
+/// The `link_index` of the particle that is at the cell, or nearest to it.
+fn index_at(cell: vec2i) -> u32 {
     let inside = vec2u(clamp(cell, vec2i(), SIZE - 1));
-    return Particle.id - Particle.link_index + inside.y * Chain.columns + inside.x;
+    return inside.y * Chain.columns + inside.x;
 }

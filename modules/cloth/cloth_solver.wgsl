@@ -20,6 +20,8 @@ var<input> tethers: bool = true;
 /// The largest part of its error that one constraint corrects in a pass. A particle has several of each kind, and with
 /// larger parts their sum would overshoot.
 const MOST_STRETCH = 0.45;
+const MOST_END_STRETCH = 0.7;
+const MOST_LONG_STRETCH = 0.25;
 const MOST_SHEAR = 0.08;
 const MOST_BEND = 0.03;
 const NO_PIN = 0xffffffffu;
@@ -36,9 +38,12 @@ struct Node {
     inverse_mass: f32,
 }
 
+/// Where the sheet's first particle is among the emitter's.
+var<private> root: u32;
+
 fn node_at(cell: vec2i) -> Node {
-    let id = cloth_grid::id_at(cell);
-    return Node(cloth[id].position, cloth[id].cloth_home.xyz, f32(!cloth[id].pinned) / max(cloth[id].mass, 1e-9));
+    let i = root + cloth_grid::index_at(cell);
+    return Node(cloth.at(i).position, cloth.at(i).cloth_home.xyz, f32(!cloth.at(i).pinned) / max(cloth.at(i).mass, 1e-9));
 }
 
 /// The impulse for each metre of a constraint's error. `mobility` is how far a unit impulse changes the error.
@@ -64,17 +69,30 @@ fn keep_curvature(first: Node, middle: Node, last: Node) -> vec3f {
     return -curve * error * impulse_rate(bending / (spacing * spacing), mobility, MOST_BEND);
 }
 
+/// The impulse on `own` that keeps `far` within two links. It supplies the stiffness that single links cannot.
+fn keep_near(own: Node, middle: Node, far: Node) -> vec3f {
+    let toward = far.position - own.position;
+    let error = saturate(1.0 - (distance(far.home, middle.home) + distance(middle.home, own.home)) / max(length(toward), 1e-12));
+    let mobility = own.inverse_mass + far.inverse_mass;
+    let missing = stretching - MOST_STRETCH / (mobility * Engine.dt * Engine.dt);
+    return toward * error * impulse_rate(0.25 * missing, mobility, MOST_LONG_STRETCH);
+}
+
 /// Stretching and bending along a row or a column.
 fn thread_impulse(own: Node, cell: vec2i, step: vec2i) -> vec3f {
     let before = node_at(cell - step);
     let after = node_at(cell + step);
+    let far_before = node_at(cell - 2 * step);
+    let far_after = node_at(cell + 2 * step);
     let has_before = f32(cloth_grid::has(cell - step));
     let has_after = f32(cloth_grid::has(cell + step));
-    return has_before * keep_distance(own, before, stretching, MOST_STRETCH)
-        + has_after * keep_distance(own, after, stretching, MOST_STRETCH)
+    let most_before = select(MOST_END_STRETCH, MOST_STRETCH, cloth_grid::has(cell - 2 * step) && has_after > 0.0);
+    let most_after = select(MOST_END_STRETCH, MOST_STRETCH, cloth_grid::has(cell + 2 * step) && has_before > 0.0);
+    return has_before * keep_distance(own, before, stretching, most_before)
+        + has_after * keep_distance(own, after, stretching, most_after)
         - 2.0 * has_before * has_after * keep_curvature(before, own, after)
-        + f32(cloth_grid::has(cell - 2 * step)) * keep_curvature(node_at(cell - 2 * step), before, own)
-        + f32(cloth_grid::has(cell + 2 * step)) * keep_curvature(own, after, node_at(cell + 2 * step));
+        + f32(cloth_grid::has(cell - 2 * step)) * (keep_curvature(far_before, before, own) + keep_near(own, before, far_before))
+        + f32(cloth_grid::has(cell + 2 * step)) * (keep_curvature(own, after, far_after) + keep_near(own, after, far_after));
 }
 
 fn shear_impulse(own: Node, cell: vec2i) -> vec3f {
@@ -91,12 +109,12 @@ fn find_pins(cell: vec2i) {
     var pins = vec4u(NO_PIN);
     var lengths = vec4f(1e30);
     for (var index = 0u; index < Chain.count; index++) {
-        let id = Particle.id - Particle.link_index + index;
+        let i = root + index;
         let offset = cloth_grid::cell_of(index) - cell;
         // In a sheet that was born curved, the way along the cloth is longer than the straight line.
-        let way = max(length(vec2f(offset) * spacings), distance(cloth[id].cloth_home.xyz, Particle.cloth_home.xyz));
+        let way = max(length(vec2f(offset) * spacings), distance(cloth.at(i).cloth_home.xyz, Particle.cloth_home.xyz));
         let is_quadrant = vec4u(u32(offset.x > 0) + 2u * u32(offset.y > 0)) == vec4u(0u, 1u, 2u, 3u);
-        let is_nearer = is_quadrant & (vec4f(way) < lengths) & vec4(cloth[id].pinned);
+        let is_nearer = is_quadrant & (vec4f(way) < lengths) & vec4(cloth.at(i).pinned);
         pins = select(pins, vec4u(index), is_nearer);
         lengths = select(lengths, vec4f(way), is_nearer);
     }
@@ -106,9 +124,9 @@ fn find_pins(cell: vec2i) {
 }
 
 fn pull_tether(pin: u32, most: f32) {
-    let id = Particle.id - Particle.link_index + min(pin, Chain.count - 1u);
-    let toward = cloth[id].position - Particle.position;
-    let is_held = pin != NO_PIN && cloth[id].pinned;
+    let i = root + min(pin, Chain.count - 1u);
+    let toward = cloth.at(i).position - Particle.position;
+    let is_held = pin != NO_PIN && cloth.at(i).pinned;
     Particle.position += toward * saturate(1.0 - most / max(length(toward), 1e-12)) * f32(is_held && tethers);
     if pin != NO_PIN && !is_held {
         // The pin has let go, so the next pass looks for others.
@@ -126,6 +144,7 @@ fn main() {
     if Particle.pinned {
         return;
     }
+    root = cloth.index_of(Particle.id) - Particle.link_index;
     let cell = cloth_grid::own_cell();
     if Particle.cloth_home.w == 1.0 {
         find_pins(cell);

@@ -20,14 +20,15 @@ var<input> cloth: Reader;
 const PRESSURE = 0.5 * 1.2 * 1.28;
 
 /// From the middle of the link before the cell to the middle of the one after it.
-fn extent(cell: vec2i, step: vec2i) -> vec3f {
-    return 0.5 * (cloth[cloth_grid::id_at(cell + step)].position - cloth[cloth_grid::id_at(cell - step)].position);
+fn extent(root: u32, cell: vec2i, step: vec2i) -> vec3f {
+    return 0.5 * (cloth.at(root + cloth_grid::index_at(cell + step)).position - cloth.at(root + cloth_grid::index_at(cell - step)).position);
 }
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {
     let cell = cloth_grid::own_cell();
-    let area = cross(extent(cell, vec2i(1, 0)), extent(cell, vec2i(0, 1)));
+    let root = cloth.index_of(Particle.id) - Particle.link_index;
+    let area = cross(extent(root, cell, vec2i(1, 0)), extent(root, cell, vec2i(0, 1)));
     let normal = geometry::direction_or(area, vec3f());
     let air = noise::gusty(Particle.position, velocity, gusts, gust_size) - Particle.velocity;
     let drag = PRESSURE * length(area) * length(air);

@@ -15,8 +15,12 @@ var<input> others: Reader;
 /// The Coulomb friction coefficient between ropes.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.3;
 
+/// `rope_solver` and `rod_solver` write it.
+var<particle> rope_last_motion: vec3f;
 /// The mass that a contact adds for each `radius` of overlap, in particle masses.
 const STIFFNESS = 100.0;
+/// Likewise for links under tension, in multiples of dt² × tension / `radius`.
+const PRESSURE = 20.0;
 /// In m/s, as in the solvers.
 const SPEED_LIMIT = 50.0;
 
@@ -60,33 +64,37 @@ fn collide(own: Link, other: Link, mass: f32) {
     if overlap <= 0.0 {
         return;
     }
-    // A link that is bent around another presses on it with about its tension, however light it is.
-    let loaded_mass = mass + max(own.tension, other.tension) * Engine.dt * Engine.dt / radius;
-    let stiffness = (1.0 - shares.x) * loaded_mass * (1.0 + STIFFNESS * overlap / radius);
+    // Two links that are bent around each other press with about the lesser tension, however light they are.
+    let loaded_mass = PRESSURE * (0.1 + overlap / radius) * min(own.tension, other.tension) * Engine.dt * Engine.dt / radius;
+    let own_mass = mass * (1.0 + STIFFNESS * overlap / radius);
+    let stiffness = (1.0 - shares.x) * (own_mass + loaded_mass);
     let sliding = motion - normal * dot(motion, normal);
     let grip = stiffness * min(1.0, friction * overlap / max(length(sliding), 1e-20));
     // Ropes that already overlap are separated gradually.
     let parting = min(overlap, max(-dot(motion, normal), 0.0) + 0.25 * radius);
-    stiffness_sum += symmetric::identity(grip) + symmetric::outer(normal, stiffness - grip);
+    let added = symmetric::identity(grip) + symmetric::outer(normal, stiffness - grip);
+    stiffness_sum += added;
     push += 0.5 * (normal * stiffness * parting - sliding * grip);
+    // The mass that comes from tension must not have weight, or it would raise the tension, and so itself. It
+    // is damped a little, or a tight knot would keep trembling.
+    push -= added * (own.start_motion - 0.95 * Particle.rope_last_motion) * (loaded_mass / (own_mass + loaded_mass));
 }
 
 /// Whether at most `most` links lead from this particle to either end of another link of its chain. That link ends at
-/// the index `end`.
-fn is_near_along_rope(end: u32, most: u32) -> bool {
+/// the `link_index` `end`, and `root` is where the chain starts among `others`.
+fn is_near_along_rope(root: u32, end: u32, most: u32) -> bool {
     var own = Particle.link_index;
     if !Chain.is_tree {
         return select(own - end, end - 1u - own, end > own) <= most;
     }
     // A parent has a lower index than its children, so the higher of the two climbs until they meet.
-    let root = Particle.id - own;
     var other = end;
     var links = 0u;
     while own != other && links <= most {
         let higher = max(own, other);
         links += u32(higher != end);
         other = min(own, other);
-        own = others[root + higher].parent_index;
+        own = others.at(root + higher).parent_index;
     }
     return links <= most;
 }
@@ -106,15 +114,15 @@ fn main() {
     push = vec3f();
     var near = others.near(was + to_child.start_motion, reach);
     while others.next(&near) && radius > 0.0 {
-        let id = near.id;
-        let index = others[id].link_index;
-        let is_same_rope = others.is_own && id - index == Particle.id - Particle.link_index;
-        if index == 0u || others[id].link_broken || (is_same_rope && is_near_along_rope(index, too_near)) {
+        let end = others.index_of(near.id);
+        let index = others.at(end).link_index;
+        let is_same_rope = others.is_own && near.id - index == Particle.id - Particle.link_index;
+        if index == 0u || others.at(end).link_broken || (is_same_rope && is_near_along_rope(end - index, index, too_near)) {
             continue;
         }
-        let parent = id - index + others[id].parent_index;
-        let other = link_between(others[parent].previous_position, others[parent].position, others[id].previous_position, near.position, others[id].link_tension);
-        let mass = min(Particle.mass, others[parent].mass);
+        let start = end - index + others.at(end).parent_index;
+        let other = link_between(others.at(start).previous_position, others.at(start).position, others.at(end).previous_position, near.position, others.at(end).link_tension);
+        let mass = min(Particle.mass, others.at(start).mass);
         if Parent.exists {
             collide(to_parent, other, mass);
         }

@@ -10,9 +10,16 @@
 /// The rest length of one link. The `link_stretch` overlay reads it from the root.
 @transient var<particle> rest_length: f32;
 
+/// At a fork, the children share the recoil. Their sum would be unstable.
+@transient var<particle> follow_children: f32;
 @after(solve_forces, "constraints correct the positions that the forces predict")
 fn main() {
     let link = length / f32(max(Chain.count - 1u, 1u));
+    if Chain.is_tree {
+        for (var i = 1u; i < Chain.count; i++) {
+            Chain[Chain[i].parent_index].follow_children += f32(!Chain[i].link_broken);
+        }
+    }
     for (var i = 1u; i < Chain.count; i++) {
         let parent = Chain[i].parent_index;
         if Chain[i].pinned || Chain[i].link_broken {
@@ -25,8 +32,12 @@ fn main() {
         Chain[i].velocity += correction / Engine.dt;
         if !Chain[parent].pinned {
             // The recoil goes into `previous_position` too, so that `accurate_velocity` keeps it.
-            Chain[parent].velocity -= damping * correction / Engine.dt;
-            Chain[parent].previous_position += damping * correction;
+            var recoil = damping;
+            if Chain.is_tree {
+                recoil /= Chain[parent].follow_children;
+            }
+            Chain[parent].velocity -= recoil * correction / Engine.dt;
+            Chain[parent].previous_position += recoil * correction;
         }
     }
     Chain[0].rest_length = link;

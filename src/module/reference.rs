@@ -65,7 +65,7 @@ impl Reference {
             }
             Self::Reader {
                 input,
-                query: Query::Attribute(name),
+                query: Query::Attribute(name) | Query::AttributeAt(name),
             } => (Some(input.clone()), name),
             _ => return None,
         };
@@ -98,7 +98,10 @@ pub enum Query {
     IsAhead,
     Near,
     Next,
+    IndexOf,
+    /// By id, and by index in order of birth.
     Attribute(String),
+    AttributeAt(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

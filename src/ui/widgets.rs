@@ -164,10 +164,14 @@ pub fn is_pressed(ui: &Ui, key: imgui::Key) -> bool {
 /// Whether a key was pressed with Ctrl, or with Command on a Mac.
 pub fn is_shortcut(ui: &Ui, key: imgui::Key, with_shift: bool) -> bool {
     // In a slow frame, the modifier can go up in the same frame as the key goes down.
-use imgui::Key::{LeftCtrl, LeftSuper, RightCtrl, RightSuper};
-let was_held = [LeftCtrl, RightCtrl, LeftSuper, RightSuper].into_iter().any(|modifier| ui.is_key_released(modifier));
-let was_shifted = ui.is_key_released(imgui::Key::LeftShift) || ui.is_key_released(imgui::Key::RightShift);
-(ui.io().key_ctrl || ui.io().key_super || was_held) && (ui.io().key_shift || was_shifted) == with_shift
+    use imgui::Key::{LeftCtrl, LeftSuper, RightCtrl, RightSuper};
+    let was_held = [LeftCtrl, RightCtrl, LeftSuper, RightSuper]
+        .into_iter()
+        .any(|modifier| ui.is_key_released(modifier));
+    let was_shifted =
+        ui.is_key_released(imgui::Key::LeftShift) || ui.is_key_released(imgui::Key::RightShift);
+    (ui.io().key_ctrl || ui.io().key_super || was_held)
+        && (ui.io().key_shift || was_shifted) == with_shift
         && ui.is_key_pressed_no_repeat(key)
 }
 

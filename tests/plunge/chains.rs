@@ -223,3 +223,19 @@ fn every_group_can_read_its_own_emitter_from_before_the_pass() {
         (&json!([23.0, 23.0, 27.0, 27.0]), &json!(6.0))
     );
 }
+
+#[test]
+fn a_reader_finds_particles_by_their_place_in_order_of_birth() {
+    let probe = "var<input> others: Reader; var<particle> seen: vec2u; var<particle> tag: u32 = 99;
+        Particle.tag = 10 * Particle.id; Particle.alive = Particle.id != 1;
+        Particle.seen = vec2u(others.at(others.index_of(Particle.id) + 1).tag, others.index_of(1));";
+    let state = Project::new(&burst(
+        4,
+        &format!("particle_update = [{{ wgsl = '''{probe}''' }}]"),
+    ))
+    .sim(2);
+    assert_eq!(
+        column(&state, "seen"),
+        &serde_json::json!([[20, u32::MAX], [30, u32::MAX], [99, u32::MAX]])
+    );
+}

@@ -382,7 +382,7 @@ fn a_rod_recovers_from_abuse() {
     for inputs in [
         "bending = 0",
         "bending = 0.1",
-        "bending = 1000, twisting = 0",
+        "bending = 1000, twisting = 30",
     ] {
         for pins in pins {
             let [positions, velocities] = &Rope {
@@ -397,7 +397,7 @@ fn a_rod_recovers_from_abuse() {
                 most(velocities.iter().map(|v| v.length())),
             );
             println!("{inputs}, {pins}: worst link off by {worst:.3}%, speed {speed:.3}");
-            assert!(worst <= 1.0 && speed < 3.0);
+            assert!(worst <= 1.0 && speed < 1.0);
         }
     }
 }

@@ -473,41 +473,21 @@ fn a_large_force_on_a_light_particle_is_felt_in_full() {
     }
 }
 
-/// How many times a curve that runs along y passes over itself, seen along z. A knot has at least 3 crossings, which
-/// alternate between over and under.
-fn alternating_crossings(p: &[DVec3]) -> usize {
-    let mut is_over = Vec::new();
-    for i in 1..p.len() {
-        let mut found: Vec<(f64, bool)> = Vec::new();
-        for j in (1..p.len()).filter(|j| j.abs_diff(i) > 1) {
-            let (u, v, apart) = (p[i] - p[i - 1], p[j] - p[j - 1], p[j - 1] - p[i - 1]);
-            let [s, t] = [v, u].map(|other| apart.cross(other).z / u.cross(v).z);
-            if (0.0..1.0).contains(&s) && (0.0..1.0).contains(&t) {
-                found.push((s, (u * s - apart - v * t).z > 0.0));
-            }
-        }
-        found.sort_by(|a, b| a.0.total_cmp(&b.0));
-        is_over.extend(found.into_iter().map(|(_, over)| over));
-    }
-    is_over.dedup();
-    is_over.len() / 2
-}
-
 #[test]
 fn an_overhand_knot_holds_many_times_the_ropes_weight() {
     // An open trefoil with straight tails, cut into equal links.
     let curve = |u: f64| {
-        let t = u.clamp(-2.6, 2.6);
-        let [x, y, z] = [
-            -t.cos() + 2.0 * (2.0 * t).cos() * -1.0,
-            -(t.sin() - 2.0 * (2.0 * t).sin()),
+        let t = u.clamp(0.45 - PI, PI - 0.45);
+        let r = 2.0 - (3.0 * t).cos();
+        0.06 * DVec3::new(
+            r * (2.0 * t).cos(),
+            r * (2.0 * t).sin() + 6.0 * (t - u),
             (3.0 * t).sin(),
-        ];
-        0.06 * DVec3::new(x, y + 6.0 * (t - u), z)
+        )
     };
-    let mut points = vec![curve(-3.8)];
-    for step in 0..76_000 {
-        let point = curve(-3.8 + f64::from(step) * 1e-4);
+    let mut points = vec![curve(-3.6)];
+    for step in 0..72_000 {
+        let point = curve(-3.6 + f64::from(step) * 1e-4);
         points.extend((point.distance(*points.last().unwrap()) >= 0.03).then_some(point));
     }
     let list: Vec<String> = points
@@ -541,14 +521,11 @@ fn an_overhand_knot_holds_many_times_the_ropes_weight() {
             let positions = rope.end(300);
             let taken_up = length - positions[0].distance(positions[links as usize - 1]);
             println!(
-                "knot, {solver}, {weights} weights: takes up {:.1} diameters, {} crossings",
-                taken_up / 0.04,
-                alternating_crossings(&positions)
+                "knot, {solver}, {weights} weights: takes up {:.1} diameters",
+                taken_up / 0.04
             );
-            // A tight overhand knot takes up 10.1 diameters of an ideal rope.
-            assert!(
-                (7.0..13.0).contains(&(taken_up / 0.04)) && alternating_crossings(&positions) >= 3
-            );
+            // A tight overhand knot takes up 10.1 diameters of an ideal rope, and one that has passed through none.
+            assert_near(taken_up / 0.04, 10.1, 1.0);
         }
     }
 }

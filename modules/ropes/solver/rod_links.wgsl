@@ -128,9 +128,12 @@ fn eliminate(i: u32, children: rod_system::Subtree) -> rod_system::Subtree {
     let impulse = Chain[i].rod_impulse * f32(is_linked);
     let moved = Chain[i].rope_moved;
 
-    let joint_softness = half_link_softness(i, axis) + half_link_softness(parent, rod_shape::axis_of(parent_frame));
-    let joint = symmetric::inverse(joint_softness + symmetric::identity(f32(!is_linked))) * (step_squared * f32(is_linked));
+    // Both links' axes are taken halfway through the strain, so that only the rest shape sets them apart.
     let strain = rotation_vector(quaternion::multiply(frame, quaternion::inverse(rod_shape::rest_frame(i, parent_frame))));
+    let halfway = rod_shape::small_rotation(0.5 * strain);
+    let joint_softness = half_link_softness(i, quaternion::rotate(quaternion::inverse(halfway), axis))
+        + half_link_softness(parent, quaternion::rotate(halfway, rod_shape::axis_of(parent_frame)));
+    let joint = symmetric::inverse(joint_softness + symmetric::identity(f32(!is_linked))) * (step_squared * f32(is_linked));
     let moment = joint * strain;
 
     let touch = Chain[i].rope_touch;

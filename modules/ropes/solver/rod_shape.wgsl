@@ -37,7 +37,11 @@ fn small_rotation(turn: vec3f) -> vec4f {
 /// The frame that link i would have without any load, given its parent's.
 fn rest_frame(i: u32, parent_frame: vec4f) -> vec4f {
     let curl = small_rotation(Chain[i].rod_curl * Chain[i].rod_length);
-    return quaternion::multiply(parent_frame, quaternion::multiply(Chain[i].rod_rest, curl));
+    // A short link turns less, so that a growing tip follows the finished curve. The root's own frame is arbitrary.
+    let rest = Chain[i].rod_rest;
+    let grown = select(saturate(Chain[i].rod_growth), 1.0, Chain[i].parent_index == 0u);
+    let turn = normalize(mix(quaternion::IDENTITY, select(rest, -rest, rest.w < 0.0), grown));
+    return quaternion::multiply(parent_frame, quaternion::multiply(turn, curl));
 }
 
 /// `frame`, turned by the shortest way until its z points along `direction`.
@@ -55,6 +59,7 @@ fn record_at_birth() {
     let given_frame = Chain[0].orientation;
     Chain[0].orientation = select(quaternion::IDENTITY, normalize(given_frame), dot(given_frame, given_frame) > 1e-12);
     var total = 0.0;
+    var is_grown = true;
     for (var i = 1u; i < Chain.count; i++) {
         let parent = Chain[i].parent_index;
         let link = Chain[i].previous_position - Chain[parent].previous_position;
@@ -64,9 +69,12 @@ fn record_at_birth() {
         Chain[i].rod_birth_length = max(length(link), SHORTEST);
         Chain[i].rod_length = grown_length(i);
         total += length(link);
+        is_grown &= Chain[i].rod_growth == 1.0;
     }
     Chain[0].rod_birth_length = max(total / f32(max(Chain.count - 1u, 1u)), SHORTEST);
-    apply_growth();
+    if !is_grown {
+        apply_growth();
+    }
 }
 
 /// How far `apply_growth` has moved the particle.
@@ -75,8 +83,11 @@ fn record_at_birth() {
 /// Moves the particles of a rod that is born partly grown to where they belong, without giving them any speed.
 fn apply_growth() {
     for (var i = 1u; i < Chain.count; i++) {
-        let missing = axis_of(Chain[i].orientation) * (Chain[i].rod_length - Chain[i].rod_birth_length);
-        let shift = (Chain[Chain[i].parent_index].rod_shift + missing) * f32(!Chain[i].pinned);
+        let parent = Chain[i].parent_index;
+        let born = axis_of(Chain[i].orientation) * Chain[i].rod_birth_length;
+        Chain[i].orientation = rest_frame(i, Chain[parent].orientation);
+        let grown = axis_of(Chain[i].orientation) * Chain[i].rod_length;
+        let shift = (Chain[parent].rod_shift + grown - born) * f32(!Chain[i].pinned);
         Chain[i].rod_shift = shift;
         Chain[i].position += shift;
         Chain[i].previous_position += shift;

@@ -52,9 +52,7 @@ fn main() {
             Particle.tie_count++;
         }
     }
-    // On a rope, the tie aims at a predicted position that its own pull has moved, which makes it softer.
-    let softness = select(1.0, 1.0 + ties::STIFFNESS + ties::DAMPING, others.is_own) / ties::STIFFNESS;
-    let needed = clamp(softness * load * interval * interval / max(give, 1e-5) - Particle.mass, 0.0, HEAVIEST * Particle.mass);
+    let needed = clamp(ties::mass_for(load, give, others.is_own) - Particle.mass, 0.0, HEAVIEST * Particle.mass);
     let before = Particle.tie_pull.inertia;
     let inertia = mix(before, needed, select(FALL, RISE, needed > before) * Engine.dt / interval);
     let mass = Particle.mass + inertia;

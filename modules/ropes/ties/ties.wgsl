@@ -9,8 +9,10 @@ import geometry;
 import symmetric;
 
 /// The spring's stiffness and damping, as fractions of what would stop the held particle in one exchange of forces.
-const STIFFNESS = 0.5;
-const DAMPING = 0.75;
+const GAINS = vec2f(0.5, 0.75);
+/// In its own emitter, a tie aims at a predicted position, which its last pull has moved. The sum of these must be below
+/// 1, or each pull would cause a larger one in the opposite direction.
+const OWN_GAINS = vec2f(0.25, 0.45);
 /// In metres. A wider gap pulls no harder, so it closes at a bounded speed.
 const WIDEST_GAP = 0.05;
 
@@ -57,6 +59,12 @@ fn substeps_between(is_own: bool) -> f32 {
     return select(f32(Engine.substeps), 1.0, is_own);
 }
 
+/// The held particle's mass with which a steady `load` opens a tie by `gap`.
+fn mass_for(load: f32, gap: f32, is_own: bool) -> f32 {
+    let interval = substeps_between(is_own) * Engine.dt;
+    let softness = select(1.0 / GAINS.x, (1.0 + OWN_GAINS.x + OWN_GAINS.y) / OWN_GAINS.x, is_own);
+    return softness * load * interval * interval / max(gap, 1e-5);
+}
 /// Pulls this particle toward the held one.
 fn pull(held: Held) {
     let dt = Engine.dt;
@@ -65,8 +73,9 @@ fn pull(held: Held) {
     let goal = held.position + held.velocity * dt * substeps_later;
 
     // The spring and the damper together act as one spring toward `aim`.
-    let spring = STIFFNESS * held.mass / (substeps * substeps);
-    let stiffness = spring + DAMPING * held.mass / substeps;
+    let gains = select(GAINS, OWN_GAINS, held.is_own);
+    let spring = gains.x * held.mass / (substeps * substeps);
+    let stiffness = spring + gains.y * held.mass / substeps;
     let keeping_pace = Particle.previous_position + held.velocity * dt;
     let aim = keeping_pace + geometry::limited(goal - keeping_pace, WIDEST_GAP) * (spring / max(stiffness, 1e-30));
     added_mass::add_spring(symmetric::identity(stiffness), stiffness * (aim - Particle.position));

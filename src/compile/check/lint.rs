@@ -70,7 +70,15 @@ fn unwritten_transients(
             };
             let writer = siblings.iter().find(|other| writes(other, read));
             // `solve_forces` is fine with no forces at all, but not with forces in another stack.
-            let is_harmless = || writer.is_none() && has_standard_code(&span.file);
+            // An edited copy of a standard library is fine too, where it reads what another one declares.
+            let declared_at = attribute.and_then(|attribute| attribute.declared_at.as_ref());
+            let is_harmless = || {
+                writer.is_none()
+                    && [span]
+                        .into_iter()
+                        .chain(declared_at)
+                        .any(|span| has_standard_code(&span.file))
+            };
             if attribute.is_some_and(|attribute| attribute.transient)
                 && !writes(stack, read)
                 && !is_harmless()

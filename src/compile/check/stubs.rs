@@ -38,17 +38,19 @@ impl Scope<'_> {
                             "fn {function}(search: ptr<function, {SEARCH}>) -> bool {{ return false; }}"
                         ));
                     }
-                    Query::IdAt => Some(Type::U32),
+                    Query::IdAt | Query::IndexOf => Some(Type::U32),
                     Query::Has => Some(Type::BOOL),
-                    Query::Attribute(name) => call.readers.get(input).and_then(|emitter| {
-                        Some(
-                            self.symbols.emitters[*emitter]
-                                .particle
-                                .get(name)?
-                                .ty
-                                .clone(),
-                        )
-                    }),
+                    Query::Attribute(name) | Query::AttributeAt(name) => {
+                        call.readers.get(input).and_then(|emitter| {
+                            Some(
+                                self.symbols.emitters[*emitter]
+                                    .particle
+                                    .get(name)?
+                                    .ty
+                                    .clone(),
+                            )
+                        })
+                    }
                 };
                 if let Some(result) = result.map(|ty| code.declare(&ty)) {
                     code.line(stub(&function, "key: u32", Some(&result)));

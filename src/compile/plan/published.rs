@@ -39,7 +39,7 @@ pub fn published_for<'a>(
                 matches!(query, Query::Near | Query::Next),
             );
             let read = match query {
-                Query::Attribute(name) => table.find(name),
+                Query::Attribute(name) | Query::AttributeAt(name) => table.find(name),
                 _ => table.with_role(Role::Position).filter(|_| searches),
             };
             let attributes = read

@@ -39,6 +39,8 @@ pub fn reader(unit: usize, input: &str, query: &Query) -> String {
     match query {
         Query::Count => format!("{PREFIX}{unit}count_{input}"),
         Query::IdAt => format!("{PREFIX}{unit}idat_{input}"),
+        Query::IndexOf => format!("{PREFIX}{unit}indexof_{input}"),
+        Query::AttributeAt(name) => member(unit, "at", input, name),
         Query::Has => format!("{PREFIX}{unit}has_{input}"),
         Query::IsOwn => format!("{PREFIX}{unit}own_{input}"),
         Query::IsAhead => format!("{PREFIX}{unit}ahead_{input}"),

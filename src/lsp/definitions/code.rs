@@ -19,9 +19,11 @@ const SYNTAX: [Row; 4] = [
     ("Data", "Data", "The entries of the scene's `[data]` table."),
 ];
 #[rustfmt::skip]
-const READER: [Row; 7] = [
+const READER: [Row; 9] = [
     ("count", "count: u32", "The number of live particles."),
     ("id_at", "id_at(i: u32) -> u32", "The id of the ith live particle, in order of birth."),
+    ("at", "at(i: u32)", "The attributes of the ith live particle, in order of birth. It is quicker than a lookup by id."),
+    ("index_of", "index_of(id: u32) -> u32", "The place of a live particle in order of birth, or else the largest u32."),
     ("has", "has(id: u32) -> bool", "Whether the particle with that id is alive."),
     ("is_own", "is_own: bool", "Whether it reads the module's own emitter."),
     ("is_ahead", "is_ahead: bool", "Whether that emitter comes earlier in the scene, and so has already taken this step."),

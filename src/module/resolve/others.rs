@@ -81,9 +81,21 @@ impl<'a> Resolver<'a> {
             // An id may be any integer, as an index may.
             return self.insert(at + 1..at + 2, &format!("({PREFIX}as_u32("));
         }
+        if [self.text(at + 1), self.text(at + 2), self.text(at + 3)] == [".", "at", "("] {
+            let close = closing(self.tokens, at + 3);
+            if self.text(close + 1) == "." && self.is_name(close + 2) {
+                self.endings.push((close..close + 3, Ending::Text("))")));
+                self.refer(
+                    at..at + 3,
+                    reference(Query::AttributeAt(self.text(close + 2).into())),
+                );
+                return self.insert(at + 3..at + 4, &format!("({PREFIX}as_u32("));
+            }
+        }
         let queries = [
             ("count", Query::Count),
             ("id_at", Query::IdAt),
+            ("index_of", Query::IndexOf),
             ("has", Query::Has),
             ("is_own", Query::IsOwn),
             ("is_ahead", Query::IsAhead),
@@ -96,7 +108,7 @@ impl<'a> Resolver<'a> {
         {
             Some((_, query)) => self.refer(at..at + 3, reference(query)),
             None => {
-                let members = "`.count`, `.id_at(i)`, `.has(id)`, `.is_own`, `.is_ahead`, `.near(position, radius)` or `.next(&search)`";
+                let members = "`.count`, `.at(i).attribute`, `.id_at(i)`, `.index_of(id)`, `.has(id)`, `.is_own`, `.is_ahead`, `.near(position, radius)` or `.next(&search)`";
                 self.fail(
                     at,
                     format!("a reader is used as `{name}[id].attribute`, or with {members}"),

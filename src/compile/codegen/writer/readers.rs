@@ -79,7 +79,10 @@ impl KernelWriter<'_> {
                         "fn {name}(id: u32) -> bool {{ return index_of({ids}, {count}, id) != MISSING; }}"
                     )
                 }
-                Query::Attribute(attribute) => {
+                Query::IndexOf => {
+                    format!("fn {name}(id: u32) -> u32 {{ return index_of({ids}, {count}, id); }}")
+                }
+                Query::Attribute(attribute) | Query::AttributeAt(attribute) => {
                     let Some(attribute) = table.find(attribute) else {
                         continue;
                     };
@@ -90,8 +93,12 @@ impl KernelWriter<'_> {
                         "index != MISSING",
                     );
                     let ty = table.attributes[attribute].ty.wgsl();
+                    let (key, index) = match query {
+                        Query::Attribute(_) => ("id", format!("index_of({ids}, {count}, id)")),
+                        _ => ("nth", format!("select(MISSING, nth, nth < {count})")),
+                    };
                     format!(
-                        "fn {name}(id: u32) -> {ty} {{\n    let index = index_of({ids}, {count}, id);\n    return {value};\n}}"
+                        "fn {name}({key}: u32) -> {ty} {{\n    let index = {index};\n    return {value};\n}}"
                     )
                 }
             };
