@@ -194,7 +194,7 @@ fn cloth_swings_from_two_corners_with_little_stretch() {
         "{ module = 'cloth_solver' }",
     );
     let states = Project::new(&scene)
-        .lines("sim scene.toml --steps 120 --every 2 --attributes position,velocity");
+        .lines("sim scene.toml --steps 120 --every 1 --attributes position,velocity");
     let (mut worst, mut lowest) = (0.0, 0.0f64);
     for state in &states {
         let [p, v] = ["position", "velocity"].map(|name| vectors(column(state, name)));
@@ -261,13 +261,13 @@ fn cloth_bends_and_shears_by_its_stiffness() {
     );
     // Each square has two diagonals, which resist its shear with half their stiffness each.
     let sheared: f64 = (1..9)
-        .map(|beyond| f64::from(beyond) * 9.0 * 0.2 / 64.0 * 4.0 / (8.0 * 40.0))
+        .map(|beyond| f64::from(beyond) * 9.0 * 0.2 / 64.0 / (8.0 * 10.0))
         .sum();
     assert_near(
         sag(
-            "shearing = 40, bending = 0",
+            "shearing = 10, bending = 0",
             "Particle.pinned = i < 9;",
-            [4.0, 0.0, 0.0],
+            [1.0, 0.0, 0.0],
         )
         .x - 0.5,
         sheared,

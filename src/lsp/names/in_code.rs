@@ -136,7 +136,9 @@ impl Code<'_> {
             ""
         };
         Some(match (&path[..], bracket, self.input_type(first)) {
-            ([_], "]", Some("Reader")) => Set::AttributesAnywhere(Namespace::Particle),
+            ([_], "]", Some("Reader")) | ([_, "at"], ")", Some("Reader")) => {
+                Set::AttributesAnywhere(Namespace::Particle)
+            }
             ([_], "]", Some("Grid")) | ([_, "at"], ")", Some("Grid")) => {
                 Set::AttributesAnywhere(Namespace::Cell)
             }
