@@ -6,7 +6,7 @@ use crate::compile::{Description, Part};
 use crate::module::{BuiltinFunction, BuiltinValue, ENGINE, FUNCTIONS, Namespace, SURFACE};
 
 /// Each category, its heading, and what its members have in common.
-const CATEGORIES: [(&str, &str, &str); 12] = [
+const CATEGORIES: [(&str, &str, &str); 13] = [
     (
         "spawn",
         "Spawning",
@@ -43,6 +43,11 @@ const CATEGORIES: [(&str, &str, &str); 12] = [
         "ropes",
         "Ropes",
         "For emitters with `links`. [Ropes](ropes.md) shows how they fit together.",
+    ),
+    (
+        "cloth",
+        "Cloth",
+        "For emitters with `links` and `columns`. [Ropes](ropes.md#cloth) shows how they fit together.",
     ),
     (
         "smoke",

@@ -127,6 +127,30 @@ fn a_net_of_knotted_ropes_holds_a_load_and_comes_to_rest() {
 }
 
 #[test]
+fn two_emitters_share_the_weight_of_one_particle() {
+    let rope = Rope {
+        forces: DAMPED,
+        ..TIED_TO_BALL
+    }
+    .scene();
+    let ball = ball(
+        "Particle.mass = 10;",
+        &format!("{DAMPED} {{ module = 'tie_pull', others = 'f', give = 0.002 }},"),
+    );
+    let state = Project::new(&format!(
+        "{rope}\n{ball}{}",
+        rope.replace("name = 'e'", "name = 'f'")
+    ))
+    .sim(240);
+    for emitter in ["e", "f"] {
+        assert_near(
+            numbers(of(&state, emitter, "link_tension"))[1],
+            G * (5.0 + 15.0 * 0.02),
+            0.5,
+        );
+    }
+}
+#[test]
 fn a_tie_that_cannot_close_stays_finite() {
     let ball = ball("Particle.position.y = -2.08; Particle.pinned = true;", "");
     let state = Project::new(&both_orders(&TIED_TO_BALL, &ball)[0]).sim(300);

@@ -30,34 +30,42 @@ struct Pull {
 }
 
 var<particle> tie_pull: Pull;
-/// The ties that the items before this one have found in this substep.
-@transient var<particle> tie_count: u32;
+
+/// What this substep's items have found so far, if several emitters hold the particle.
+struct Found {
+    ties: u32,
+    needed_mass: f32,
+    inertia: f32,
+}
+
+@transient var<particle> tie_found: Found;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 @after(gravity, drag, wind, "it scales the forces before it")
 fn main() {
     let interval = ties::substeps_between(others.is_own) * Engine.dt;
     let own = ties::Address(Particle.id, ties::own_key());
-    var force = vec3f();
-    var load = 0.0;
-    var gap = 0.0;
+    var found = Particle.tie_found;
+    var force = Particle.force * (1.0 + found.inertia / Particle.mass);
+    var gap = 0.9 * Particle.tie_pull.gap;
     var near = others.near(Particle.position, reach + 2.0 * (Particle.tie_pull.gap + length(Particle.velocity) * interval));
     while others.next(&near) {
         let address = others[near.id].tie_address;
         if address.id == own.id && address.key == own.key {
             let pull = -ties::force_at(others[near.id].tie_spring, near.position);
             force += pull;
-            load += length(pull);
+            found.needed_mass += ties::mass_for(length(pull), give, others.is_own);
             gap = max(gap, distance(near.position, Particle.position));
-            Particle.tie_count++;
+            found.ties++;
         }
     }
-    let needed = clamp(ties::mass_for(load, give, others.is_own) - Particle.mass, 0.0, HEAVIEST * Particle.mass);
+    let needed = clamp(found.needed_mass - Particle.mass, 0.0, HEAVIEST * Particle.mass);
     let before = Particle.tie_pull.inertia;
     let inertia = mix(before, needed, select(FALL, RISE, needed > before) * Engine.dt / interval);
     let mass = Particle.mass + inertia;
 
-    added_mass::add(symmetric::identity(inertia));
-    Particle.force = (Particle.force + force) * (Particle.mass / mass);
-    Particle.tie_pull = Pull(own.key, mass / f32(max(Particle.tie_count, 1u)), inertia, gap);
+    added_mass::add(symmetric::identity(inertia - found.inertia));
+    Particle.force = force * (Particle.mass / mass);
+    Particle.tie_pull = Pull(own.key, mass / f32(max(found.ties, 1u)), inertia, gap);
+    Particle.tie_found = Found(found.ties, found.needed_mass, inertia);
 }
