@@ -14,6 +14,8 @@ var<input> others: Reader;
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.02;
 /// The Coulomb friction coefficient between ropes.
 @range(0.0, 2.0) @unit("factor") var<input> friction: f32 = 0.3;
+/// The longest link of `others`. Give it if that is longer than their first link, and than this rope's own links.
+@range(0.0, 2.0) @unit("m") var<input> longest_link: f32 = 0.0;
 
 /// `rope_solver` and `rod_solver` write it.
 var<particle> rope_last_motion: vec3f;
@@ -108,7 +110,8 @@ fn main() {
     let longest = max(distance(was, to_parent.end) * f32(Parent.exists), distance(was, to_child.end) * f32(Child.exists));
     // Nearby links of the same rope always overlap, so skip as many links as the rope needs to make a U-turn.
     let too_near = 2u + u32(min(3.2 * radius / max(longest, 1e-6), 1024.0));
-    let reach = 2.0 * (radius + longest + length(to_child.start_motion));
+    let first_link = distance(others.at(0).previous_position, others.at(1).previous_position) * f32(others.count > 1u && !others.at(1).link_broken);
+    let reach = longest + max(max(longest, first_link), longest_link) + 2.0 * (radius + length(to_child.start_motion));
 
     stiffness_sum = mat3x3f();
     push = vec3f();

@@ -17,7 +17,7 @@ var<particle> grown_mass_and_size: vec2f;
 @before(rod_solver, "the solver has to know the links' lengths")
 fn main() {
     let zone = max(tip, 1e-4);
-    let front = saturate(progress) * (rod_distances::furthest() + zone);
+    let front = rod_distances::evenly(saturate(progress)) * (rod_distances::furthest() + zone);
     for (var i = 0u; i < Chain.count; i++) {
         if Chain[i].grown_mass_and_size.x == 0.0 {
             Chain[i].grown_mass_and_size = vec2f(Chain[i].mass, Chain[i].size);

@@ -40,7 +40,7 @@ fn main() {
     let collides = given(radius) && radius > 0.0;
 
     rod_shape::record_at_birth();
-    rod_step::predict();
+    rod_step::predict(break_force > 0.0);
     if given(radius) {
         rope_contacts::begin(collides, radius, friction, rod_shape::mean_length());
     }
@@ -49,6 +49,9 @@ fn main() {
         Chain[i].rod_torque = Chain[i].torque;
         Chain[i].rest_length = Chain[i].rod_length;
     }
+    if given(break_force) {
+        rope_breaking::is_steady(break_force);
+    }
     var is_done = false;
     while !is_done {
         var is_settled = rod_links::solve();
@@ -56,6 +59,9 @@ fn main() {
         if given(radius) {
             rod_links::sum_impulses();
             is_settled &= rope_contacts::update(collides);
+        }
+        if given(break_force) {
+            is_settled &= rope_breaking::is_steady(break_force);
         }
         is_done = is_settled || rope_state::rounds == rope_state::MOST_ROUNDS;
         if given(break_force) {

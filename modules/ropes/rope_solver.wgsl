@@ -48,12 +48,18 @@ fn main() {
     } else {
         rope_links::prepare(length);
     }
+    if given(break_force) {
+        rope_breaking::is_steady(break_force);
+    }
     var is_done = false;
     while !is_done {
         var is_settled = solve_links(rod);
         rope_state::count_round(is_settled);
         if given(radius) {
             is_settled &= rope_contacts::update(collides);
+        }
+        if given(break_force) {
+            is_settled &= rope_breaking::is_steady(break_force);
         }
         is_done = is_settled || rope_state::rounds == rope_state::MOST_ROUNDS;
         if given(break_force) {
@@ -76,7 +82,7 @@ fn main() {
 fn predict(rod: rope_links::Rod, link: f32) {
     if Chain.is_tree {
         rod_shape::straighten(link, rod.taper, rod.root_direction);
-        rod_step::predict();
+        rod_step::predict(break_force > 0.0);
     } else {
         for (var i = 0u; i < Chain.count; i++) {
             rope_state::predict(i);

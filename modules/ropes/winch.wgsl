@@ -9,7 +9,7 @@ import rod_distances;
 
 @before(rod_solver, "the solver has to know the links' lengths")
 fn main() {
-    let wound = rod_distances::furthest() - length;
+    let wound = rod_distances::furthest() - rod_distances::evenly(length);
     for (var i = 1u; i < Chain.count; i++) {
         let end = rod_distances::from_root(i);
         let start = rod_distances::from_root(Chain[i].parent_index);

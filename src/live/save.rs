@@ -10,9 +10,10 @@ use super::Session;
 use super::builder::Trigger;
 use super::draft::Draft;
 use super::toml_values::{literal, range_ends};
+use crate::compile::{self, Options};
 use crate::program::{Control, InputOutline, Program};
 use crate::scene::{self, Edit};
-use crate::source::{AtomicFile, SourceFile, Vfs};
+use crate::source::{AtomicFile, Memo, Severity, SourceFile, Vfs};
 
 impl Session {
     pub fn has_unsaved_edits(&self) -> bool {
@@ -84,10 +85,13 @@ impl Session {
         let Some(draft) = self.editing.draft.clone() else {
             return Ok(());
         };
-        let text = self
-            .edits_of_values(only)
+        let edits = self.edits_of_values(only);
+        let text = edits
             .iter()
             .try_fold(draft.text, |text, edit| scene::edited(&text, edit, &vfs))?;
+        if !edits.is_empty() {
+            check_values(&text, &vfs)?;
+        }
         if text != draft.base {
             write(&draft.base, &text.text)?;
             self.options
@@ -156,6 +160,23 @@ pub fn part_of_table(
     }
 }
 
+/// A value that is set by hand needs no build, so it can be one that a file may not have.
+fn check_values(text: &Arc<SourceFile>, vfs: &Vfs) -> Result<(), String> {
+    let options = Options {
+        text: Some(text.clone()),
+        ..Options::default()
+    };
+    let first_error = || {
+        let diagnostics = compile::check(&text.path, &options, vfs, &Memo::default()).diagnostics;
+        let error = diagnostics
+            .iter()
+            .find(|found| found.severity == Severity::Error && found.span.file.path == text.path);
+        error.map(|error| format!("{}, so nothing was saved", error.message))
+    };
+    compile::with_deep_stack(first_error)
+        .map_err(|error| error.to_string())?
+        .map_or(Ok(()), Err)
+}
 fn write(base: &SourceFile, text: &str) -> Result<(), String> {
     let path = &base.path;
     if base.is_built_in() {

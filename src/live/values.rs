@@ -14,7 +14,19 @@ impl Session {
             return Err(format!("the scene has no value `{path}`{hint}"));
         };
         let ty = &program.values[index].ty;
-        compile::to_words(literal, ty).map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))
+        let words = compile::to_words(literal, ty)
+            .map_err(|why| format!("`{path}` is `{ty}`, so it {why}"))?;
+        let mut times = program
+            .emitters
+            .iter()
+            .flat_map(|emitter| &emitter.user_times);
+        match times.find(|(_, value)| *value == index && f32::from_bits(words[0]) < 0.0) {
+            Some((key, _)) => Err(format!(
+                "`{path}` is an emitter's `{}`, so it cannot be negative",
+                key.name()
+            )),
+            None => Ok(words),
+        }
     }
 
     /// Sets a user value or an input by its path, for a program. It cannot be undone.

@@ -239,3 +239,29 @@ fn a_renamed_emitter_and_a_copy_keep_the_values_that_were_set_by_hand() {
         2
     );
 }
+
+#[test]
+fn a_value_that_the_file_may_not_have_is_never_saved() {
+    let scene = format!(
+        "user.delay = 0\n{}",
+        burst(
+            1,
+            "start = 'User.delay'\nstage = [{ name = 's', iterations = 2, modules = [{ wgsl = 'Particle.size += 1;' }] }]"
+        )
+    );
+    let project = Project::new(&scene);
+    let mut live = project.live();
+    let refusal = live.send(json!({"cmd": "set", "name": "User.delay", "value": -1}));
+    assert!(refusal["error"].as_str().unwrap().contains("`start`"));
+    live.ask(json!({"cmd": "set", "name": "e/s/iterations", "value": 5000}));
+    assert!(
+        live.send(json!({"cmd": "save"}))["error"]
+            .as_str()
+            .unwrap()
+            .contains("limit of 4096")
+    );
+    assert_eq!(
+        std::fs::read_to_string(project.path("scene.toml")).unwrap(),
+        scene
+    );
+}

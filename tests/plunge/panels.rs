@@ -151,12 +151,13 @@ fn saving_changes_one_value_and_no_other_byte_and_never_a_newer_file() {
     ignore = "needs Xvfb and xdotool, which scripts/test installs"
 )]
 fn a_curve_is_edited_and_saved() {
-    let mut desktop = open();
+    let desktop = open();
     desktop.click(200, 126);
     desktop
         .xdotool("mousemove 400 150 sleep 0.5 click --repeat 2 --delay 120 1 sleep 1 key ctrl+s");
-    desktop.live.reloaded();
-    let saved = std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
+    let on_disk = || std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap();
+    eventually("a save", || on_disk() != SCENE);
+    let saved = on_disk();
     assert!(
         saved.contains("curve = [[0, 0], [0.49, 0.49], [1, 1]] }\r\n"),
         "{saved}"

@@ -127,6 +127,60 @@ fn a_net_of_knotted_ropes_holds_a_load_and_comes_to_rest() {
 }
 
 #[test]
+fn a_swing_through_a_tie_never_rises_above_its_start() {
+    let gravity = "{ module = 'gravity' },";
+    let level = Rope {
+        birth: "Particle.position.x = 2 * s; Particle.mass = 0.02;",
+        ..TIED_TO_BALL
+    };
+    let stages = TIED_TO_BALL
+        .stages
+        .replace("'tie', others", "'tie_nearby', others");
+    let weight = ball("Particle.position = vec3f(2, 0, 0);", gravity);
+    // A second rope, whose light root is tied and whose tip is heavy.
+    let rope = Rope {
+        links: 16,
+        birth: "Particle.position.x = 2 + 2 * s; Particle.mass = select(0.02, 5.0, s == 1);",
+        pins: "",
+        ..ROPE
+    };
+    let second = Rope {
+        forces: &format!("{gravity} {{ module = 'tie_pull', others = 'e' }},"),
+        ..rope
+    }
+    .scene();
+    let second = second.replace("name = 'e'", "name = 'ball'") + "\n";
+    for (scene, length) in [
+        (
+            both_orders(
+                &Rope {
+                    stages: &stages,
+                    ..level.clone()
+                },
+                &weight,
+            ),
+            2.0,
+        ),
+        (both_orders(&level, &second), 4.0),
+    ] {
+        for scene in scene {
+            let states = Project::new(&scene)
+                .lines("sim scene.toml --steps 600 --every 2 --attributes position");
+            let heights = Vec::from_iter(
+                states
+                    .iter()
+                    .map(|state| vectors(of(state, "ball", "position")).last().unwrap().y),
+            );
+            let (lowest, back) = (
+                -most(heights.iter().map(|y| -y)),
+                most(heights[30..].iter().copied()),
+            );
+            println!("swing through a tie: down to {lowest:.3} m, and back up to {back:.3} m");
+            assert!(back < 0.0 && (lowest + length).abs() < 0.08);
+        }
+    }
+}
+#[test]
 fn two_emitters_share_the_weight_of_one_particle() {
     let rope = Rope {
         forces: DAMPED,

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde_json::json;
 
 use crate::rod_physics::{HEAP, ROD, loaded, orientations};
-use crate::rope_physics::{DAMPED, ROPE, Rope, most};
+use crate::rope_physics::{DAMPED, G, ROPE, Rope, most};
 use crate::support::*;
 
 fn chains(links: u32, rest: &str) -> String {
@@ -156,6 +156,72 @@ fn the_link_with_too_much_tension_snaps_and_both_parts_go_on() {
     }
 }
 
+#[test]
+fn a_weight_that_hangs_from_birth_breaks_a_rope_only_if_it_is_too_heavy() {
+    let birth = "Particle.position.y = -2 * s; Particle.mass = select(0.01, 10.0, s == 1);";
+    for (solver, inputs) in [("rope_solver", "length = 2"), ("rod_solver", "bending = 1")] {
+        for (share, breaks) in [(1.1, false), (0.9, true)] {
+            let inputs = format!("{inputs}, break_force = {}", share * G * 10.62);
+            let state = Project::new(
+                &Rope {
+                    birth,
+                    solver,
+                    inputs: &inputs,
+                    ..ROPE
+                }
+                .scene(),
+            )
+            .sim(30);
+            assert_eq!(
+                column(&state, "link_broken")[1],
+                breaks,
+                "{solver} at {share}"
+            );
+            assert_eq!(vectors(column(&state, "position"))[63].y < -2.1, breaks);
+        }
+    }
+}
+
+#[test]
+fn a_hoist_carries_just_the_weight_and_needs_a_rod_solver() {
+    let birth = "Particle.position.y = -2 * s; Particle.mass = select(0.01, 5.0, s == 1);";
+    let hoist = |rope: Rope<'_>| {
+        let winch =
+            "modules = [{ module = 'winch', length = '2 - 0.4 * System.age' }, { module = 'ro";
+        Project::new(
+            &Rope { birth, ..rope }
+                .scene()
+                .replace("modules = [{ module = 'ro", winch),
+        )
+    };
+    for state in &hoist(ROD).every_step(60)[20..] {
+        assert_near(
+            numbers(column(state, "link_tension"))[32],
+            5.0 * G,
+            0.1 * 5.0 * G,
+        );
+    }
+    hoist(ROPE).assert_refused("scene.toml:", "without `rod_solver`");
+}
+
+#[test]
+fn a_rod_lands_on_a_bar_with_much_longer_links() {
+    let birth = "let is_bar = Particle.ribbon_id == 0; Particle.pinned = is_bar; Particle.mass = 0.05;
+        Particle.position = select(vec3f(0.25, 0.15, 1.2 * s - 0.6), vec3f(8 * s - 4, 0, 0), is_bar);";
+    let stages = "[[emitter.stage]]\nname = 'touch'\nmodules = [{ module = 'rope_collision' }]";
+    let p = Rope {
+        links: 17,
+        chains: 2,
+        birth,
+        forces: DAMPED,
+        pins: "",
+        stages,
+        inputs: "bending = 5",
+        ..ROD
+    }
+    .end(90);
+    assert_near(p[17 + 8].y, 0.04, 0.005);
+}
 #[test]
 fn a_thread_that_snaps_does_not_stop_what_it_held() {
     let birth = "Particle.position.y = -2 * s; Particle.mass = select(0.001, 10.0, s == 1); Particle.velocity.y = -5 * f32(s == 1);";

@@ -207,7 +207,7 @@ fn buttons_sliders_and_switches_work() {
     eventually("the slider's middle", || {
         (numbers(column(&desktop.live.state(), "rotation"))[0] - 5.0).abs() < 0.2
     });
-    desktop.click(21, 357);
+    desktop.click(21, 402);
     desktop.click(244, 20);
     desktop.await_picture("the paint switched off", |picture| {
         pixels_of(picture, RED) == 0

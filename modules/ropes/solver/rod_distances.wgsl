@@ -1,4 +1,4 @@
-//! Measures a chain along its links, as it was born.
+//! What `grow` and `winch` share: distances along a chain as it was born, and a length that changes without jerks.
 
 /// In metres from the root. On the root itself, the distance to the furthest tip; 0 until it has been measured.
 var<particle> rod_distance: f32;
@@ -19,4 +19,25 @@ fn furthest() -> f32 {
         Chain[0].rod_distance = most;
     }
     return Chain[0].rod_distance;
+}
+
+struct Feed {
+    has_started: bool,
+    changes_each_substep: bool,
+    goal: f32,
+    value: f32,
+}
+
+var<particle> rod_feed: Feed;
+
+/// If `goal` changes once a step, approaches it evenly over the substeps. A jump would be a jerk on the rope.
+fn evenly(goal: f32) -> f32 {
+    var feed = Chain[0].rod_feed;
+    if Engine.substep > 0u {
+        feed.changes_each_substep = goal != feed.goal;
+    }
+    let share = select(1.0 / f32(Engine.substeps - Engine.substep), 1.0, feed.changes_each_substep);
+    let value = select(goal, feed.value + (goal - feed.value) * share, feed.has_started);
+    Chain[0].rod_feed = Feed(true, feed.changes_each_substep, goal, value);
+    return value;
 }

@@ -21,7 +21,9 @@ fn mean_length() -> f32 {
 }
 
 fn grown_length(i: u32) -> f32 {
-    return Chain[i].rod_birth_length * max(Chain[i].rod_growth, LEAST_GROWTH);
+    // Linear all the way, so that a winch keeps its speed as a link runs out.
+    let growth = max(Chain[i].rod_growth, 0.0);
+    return Chain[i].rod_birth_length * (growth + LEAST_GROWTH * (1.0 - growth));
 }
 
 /// The direction of the link that has the frame `q`.

@@ -29,8 +29,9 @@ fn history(i: u32) -> vec3f {
     return gamma * (2.0 * Chain[i].rod_last_correction - gamma * Chain[i].rod_earlier_correction) * f32(!Chain[i].pinned);
 }
 
-fn predict() {
-    gamma = select(0.0, GAMMA, Chain[0].rod_smooth_substeps == 2u);
+/// The blend doubles a sudden load for one substep, so a rod that can break does without it.
+fn predict(can_break: bool) {
+    gamma = select(0.0, GAMMA, Chain[0].rod_smooth_substeps == 2u && !can_break);
     let step = (1.0 - gamma) * Engine.dt;
     rod_links::step_squared = step * step;
     for (var i = 0u; i < Chain.count; i++) {

@@ -21,7 +21,9 @@ struct Knot {
 var<particle> tie_knot: Knot;
 
 fn look() -> Knot {
-    var knot = Knot(true, false, 0u);
+    // A later emitter has no particles yet during the step in which both are born.
+    let has_seen_all = others.is_own || others.is_ahead || Particle.age > 1.001 * f32(Engine.substeps) * Engine.dt;
+    var knot = Knot(has_seen_all, false, 0u);
     var least = distance;
     // The search is over predicted positions, which a force has already moved apart.
     var near = others.near(Particle.position, distance + 2.0 * length(Particle.position - Particle.previous_position));

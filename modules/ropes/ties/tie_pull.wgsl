@@ -27,15 +27,22 @@ struct Pull {
     /// What the ties add to the inertia, and the distance to the furthest of their other ends.
     inertia: f32,
     gap: f32,
+    /// The velocity that the particle would have after this substep if only the ties acted on it.
+    pulled_velocity: vec3f,
 }
 
 var<particle> tie_pull: Pull;
 
 /// What this substep's items have found so far, if several emitters hold the particle.
 struct Found {
-    ties: u32,
-    needed_mass: f32,
+    has_run: bool,
+    /// The forces and the inertia before the first item, and the other forces in the last substep, ropes included.
+    force: vec3f,
     inertia: f32,
+    resistance: f32,
+    ties: u32,
+    net: vec3f,
+    total: f32,
 }
 
 @transient var<particle> tie_found: Found;
@@ -45,27 +52,35 @@ struct Found {
 fn main() {
     let interval = ties::substeps_between(others.is_own) * Engine.dt;
     let own = ties::Address(Particle.id, ties::own_key());
+    let last = Particle.tie_pull;
     var found = Particle.tie_found;
-    var force = Particle.force * (1.0 + found.inertia / Particle.mass);
-    var gap = 0.9 * Particle.tie_pull.gap;
-    var near = others.near(Particle.position, reach + 2.0 * (Particle.tie_pull.gap + length(Particle.velocity) * interval));
+    if !found.has_run {
+        let resistance = (Particle.mass + last.inertia) * distance(Particle.velocity, last.pulled_velocity) / Engine.dt;
+        found = Found(true, Particle.force, last.inertia, resistance, 0u, vec3f(), 0.0);
+    }
+    var gap = 0.9 * last.gap;
+    var near = others.near(Particle.position, reach + 2.0 * (last.gap + length(Particle.velocity) * interval));
     while others.next(&near) {
         let address = others[near.id].tie_address;
         if address.id == own.id && address.key == own.key {
-            let pull = -ties::force_at(others[near.id].tie_spring, near.position);
-            force += pull;
-            found.needed_mass += ties::mass_for(length(pull), give, others.is_own);
+            let spring = others[near.id].tie_spring;
+            let pull = -select(ties::latest_force_at(spring, near.position), ties::force_at(spring, near.position), others.is_ahead);
+            found.net += pull;
+            found.total += length(pull);
             gap = max(gap, distance(near.position, Particle.position));
             found.ties++;
         }
     }
-    let needed = clamp(found.needed_mass - Particle.mass, 0.0, HEAVIEST * Particle.mass);
-    let before = Particle.tie_pull.inertia;
-    let inertia = mix(before, needed, select(FALL, RISE, needed > before) * Engine.dt / interval);
+    let load = ties::steady_load(found.total, found.net, found.resistance);
+    let needed = clamp(ties::mass_for(load, give, others.is_own) - Particle.mass, 0.0, HEAVIEST * Particle.mass);
+    let inertia = mix(found.inertia, needed, select(FALL, RISE, needed > found.inertia) * Engine.dt / interval);
     let mass = Particle.mass + inertia;
+    // More inertia must not mean more kinetic energy.
+    let slowing = min(sqrt((Particle.mass + found.inertia) / mass) - 1.0, 0.0) * Particle.velocity / Engine.dt;
+    let pulled = found.net / mass + slowing;
 
-    added_mass::add(symmetric::identity(inertia - found.inertia));
-    Particle.force = force * (Particle.mass / mass);
-    Particle.tie_pull = Pull(own.key, mass / f32(max(found.ties, 1u)), inertia, gap);
-    Particle.tie_found = Found(found.ties, found.needed_mass, inertia);
+    added_mass::add(symmetric::identity(inertia - last.inertia * f32(Particle.tie_found.has_run)));
+    Particle.force = Particle.mass * (found.force / mass + pulled);
+    Particle.tie_pull = Pull(own.key, mass / f32(max(found.ties, 1u)), inertia, gap, Particle.velocity + pulled * Engine.dt);
+    Particle.tie_found = found;
 }

@@ -50,10 +50,21 @@ fn own_key() -> u32 {
     return 1u + u32(particle_random(0x74696573u) * 0x1p24);
 }
 
+/// The part of the ties' `total` pull that works against something. The rest of their `net` pull only accelerates the
+/// particle, and more inertia would just make it larger.
+fn steady_load(total: f32, net: vec3f, resistance: f32) -> f32 {
+    return total - length(net) + min(length(net), resistance);
+}
 fn force_at(spring: Spring, position: vec3f) -> vec3f {
     return spring.earlier + spring.stiffness * (spring.aim - position);
 }
 
+/// The mean force, turned to where the spring points now. A force that lags behind a swing would add energy to it.
+fn latest_force_at(spring: Spring, position: vec3f) -> vec3f {
+    let mean = force_at(spring, position);
+    let latest = geometry::direction_or(spring.aim - position, vec3f()) * length(mean);
+    return select(mean, latest, dot(mean, latest) > 0.9 * dot(mean, mean));
+}
 /// The substeps between two exchanges of forces. Another emitter is seen only once a step.
 fn substeps_between(is_own: bool) -> f32 {
     return select(f32(Engine.substeps), 1.0, is_own);

@@ -100,6 +100,15 @@ impl Scope<'_> {
                         source.name
                     ),
                 )
+                .map_err(|error| match name.as_str() {
+                    "tie_pull" => error.note(
+                        "a tie needs the module `tie_pull` in that emitter, as its last force",
+                    ),
+                    "tie_address" | "tie_spring" => {
+                        error.note("`tie_pull` names the emitter that has `tie` or `tie_nearby`")
+                    }
+                    _ => error,
+                })
             }),
             Reference::Grid { input, query } => {
                 let Some((name, grid)) = query.attribute().zip(call.grids.get(input)) else {

@@ -101,13 +101,16 @@ fn check_constant(unit: &Unit, place: DeclarationId) -> Result<(), Diagnostic> {
         .into_iter()
         .filter(|at| unit.at(*at).kind != Kind::Function)
         .collect();
-    let varying = |reference: &Reference| {
-        !matches!(reference, Reference::Own(_) | Reference::Imported { .. })
+    let varying = |file: usize, reference: &Reference| {
+        let is_function = unit
+            .target(file, reference)
+            .is_some_and(|place| unit.at(place).kind == Kind::Function);
+        is_function || !matches!(reference, Reference::Own(_) | Reference::Imported { .. })
     };
     match unit
         .references(&needed)
         .into_iter()
-        .find(|(_, reference, _)| varying(reference))
+        .find(|((file, _), reference, _)| varying(*file, reference))
     {
         Some((_, _, span)) => Err(Diagnostic::error(
             &span,

@@ -3,6 +3,7 @@
 
 mod capacity;
 mod forces;
+mod growth;
 mod lifetime;
 mod overwritten;
 
@@ -26,6 +27,7 @@ pub fn find(checked: &Checked) -> Vec<Diagnostic> {
         .into_iter()
         .chain(overwritten::in_emitter(emitter, &read_by_others))
         .chain(lifetime::missing(emitter))
+        .chain(growth::unsolved(emitter))
         .chain(capacity::too_small(checked, emitter));
         all.extend(
             warnings

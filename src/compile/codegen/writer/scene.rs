@@ -6,8 +6,8 @@ use crate::scene::Shape;
 
 use crate::compile::check::BoundCollider;
 
-/// One `vec4u` of indices. Fewer rounds also count less against a software driver's loop limit.
-const SHAPES_PER_ROUND: usize = 4;
+/// More make the code slower to compile. Fewer count more against a software driver's loop limit.
+const SHAPES_PER_ROUND: usize = 3;
 
 impl KernelWriter<'_> {
     pub(super) fn define_scene(&mut self) {
@@ -60,14 +60,18 @@ impl KernelWriter<'_> {
     /// A loop over the colliders of one shape, so that the code does not grow with their number.
     fn join_all(&mut self, first: &BoundCollider, mut indices: Vec<u32>) -> String {
         indices.resize(indices.len().next_multiple_of(SHAPES_PER_ROUND), indices[0]);
+        let quads: Vec<u32> = indices
+            .chunks(SHAPES_PER_ROUND)
+            .flat_map(|round| [round[0], round[1], round[2], 0])
+            .collect();
         let (list, rounds) = (
-            self.params.list(&indices),
-            self.params.word((indices.len() / SHAPES_PER_ROUND) as u32),
+            self.params.list(&quads),
+            self.params.word(quads.len() as u32 / 4),
         );
         let mut code = format!(
             "    for (var quad = 0u; quad < {rounds}; quad++) {{\n    let indices = params.data[{list} + quad];\n"
         );
-        for part in ["x", "y", "z", "w"] {
+        for part in ["x", "y", "z"] {
             code += &format!(
                 "    let pose_{part} = pose_in_substep(scene.colliders[indices.{part}]);\n"
             );

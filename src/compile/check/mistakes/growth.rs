@@ -1,0 +1,16 @@
+//! Growth that no solver follows.
+
+use crate::compile::check::{CheckedEmitter, Stack};
+use crate::source::Diagnostic;
+
+pub fn unsolved(emitter: &CheckedEmitter) -> Option<Diagnostic> {
+    let items = || emitter.stacks.iter().flat_map(Stack::enabled);
+    let grows =
+        items().find(|item| matches!(item.standard_name().as_deref(), Some("grow" | "winch")))?;
+    let is_read = items().any(|item| !std::ptr::eq(item, grows) && item.reads("rod_growth"));
+    let message = format!(
+        "`{}` changes no length without `rod_solver`; use that, with `bending = 0` for a rope",
+        grows.name
+    );
+    (!is_read).then(|| Diagnostic::warning(&grows.span, message))
+}
