@@ -118,6 +118,7 @@ pub fn rows() -> Result<Vec<Row>> {
     )?;
     let rows = vec![
         editor.row(&gallery.join("creature.toml"), "User.")?,
+        editor.row(&gallery.join("bridge.toml"), "User.")?,
         editor.row(&gallery.join("modules/suckers.wgsl"), "bel")?,
     ];
     drop(editor.server.stdin.take());

@@ -39,9 +39,10 @@ fn small_rotation(turn: vec3f) -> vec4f {
 /// The frame that link i would have without any load, given its parent's.
 fn rest_frame(i: u32, parent_frame: vec4f) -> vec4f {
     let curl = small_rotation(Chain[i].rod_curl * Chain[i].rod_length);
-    // A short link turns less, so that a growing tip follows the finished curve. The root's own frame is arbitrary.
+    // Short links turn less, so that a growing tip follows the finished curve. The root's own frame is arbitrary.
     let rest = Chain[i].rod_rest;
-    let grown = select(saturate(Chain[i].rod_growth), 1.0, Chain[i].parent_index == 0u);
+    let parent = Chain[i].parent_index;
+    let grown = select(saturate(0.5 * (Chain[parent].rod_growth + Chain[i].rod_growth)), 1.0, parent == 0u);
     let turn = normalize(mix(quaternion::IDENTITY, select(rest, -rest, rest.w < 0.0), grown));
     return quaternion::multiply(parent_frame, quaternion::multiply(turn, curl));
 }
