@@ -20,7 +20,7 @@ use crate::source::SourceFile;
 /// How often an idle server looks for files that another program has changed.
 const POLL: Duration = Duration::from_secs(1);
 /// Diagnostics are sent before an answer, unless they need more scenes checked than this.
-const MAX_CHECKS_BEFORE_ANSWER: usize = 2;
+const MAX_CHECKS_BEFORE_ANSWER: usize = 1;
 
 type Answer = Result<Value, (ErrorCode, String)>;
 

@@ -49,7 +49,17 @@ impl Storage {
                 return Ok(embedded::read(path).ok_or(ErrorKind::NotFound)?.into());
             }
             // Unsaved text also replaces a file that is reached through a link.
-            let linked = || self.memory.get(&self.real_path(path)?);
+            // Resolving a path is slow, and only a link to the file itself can change its name.
+            let may_be_linked = || {
+                self.memory
+                    .keys()
+                    .any(|key| key.file_name() == path.file_name())
+                    || absolute(path).is_symlink()
+            };
+            let linked = || {
+                self.memory
+                    .get(&may_be_linked().then(|| self.real_path(path))??)
+            };
             let in_memory =
                 (!self.memory.is_empty()).then(|| self.memory.get(&absolute(path)).or_else(linked));
             match in_memory.flatten() {

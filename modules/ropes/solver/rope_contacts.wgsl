@@ -7,6 +7,7 @@
 //! The Coulomb force uses the previous substep's normal force: within one substep, the two forces would amplify each
 //! other and be unstable.
 
+import rod_controls;
 import rope_state;
 import sweep;
 import symmetric;
@@ -45,6 +46,10 @@ struct Touch {
 /// How far the particle must stay from the colliders.
 @transient var<particle> rope_clearance: f32;
 
+/// Links that have hardly grown do not collide. They crowd at one point, where their contacts would fight each other.
+fn can_touch(i: u32) -> bool {
+    return !Chain[i].pinned && Chain[i].rod_growth > 0.25;
+}
 /// Reduces the clearance near a pin that is on or inside a collider, because the rope needs some length to get clear.
 fn find_clearances(radius: f32, link: f32) {
     let climb = STEEPEST_CLIMB * link;
@@ -65,7 +70,7 @@ fn find_clearances(radius: f32, link: f32) {
 fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
     find_clearances(radius, link);
     for (var i = 0u; i < Chain.count; i++) {
-        if !collides || Chain[i].pinned {
+        if !collides || !can_touch(i) {
             Chain[i].contact_push = 0.0;
             continue;
         }
@@ -107,7 +112,7 @@ fn touch(i: u32, normal: vec3f, landing: f32) {
 fn update(collides: bool) -> bool {
     var is_settled = true;
     for (var i = 0u; i < Chain.count && collides; i++) {
-        if !Chain[i].pinned {
+        if can_touch(i) {
             is_settled &= update_contact(i);
         }
     }

@@ -7,7 +7,9 @@ pub fn unsolved(emitter: &CheckedEmitter) -> Option<Diagnostic> {
     let items = || emitter.stacks.iter().flat_map(Stack::enabled);
     let grows =
         items().find(|item| matches!(item.standard_name().as_deref(), Some("grow" | "winch")))?;
-    let is_read = items().any(|item| !std::ptr::eq(item, grows) && item.reads("rod_growth"));
+    let is_read = items().any(|item| {
+        item.writes("rod_length") || item.standard_name().is_none() && item.reads("rod_growth")
+    });
     let message = format!(
         "`{}` changes no length without `rod_solver`; use that, with `bending = 0` for a rope",
         grows.name
