@@ -10,7 +10,7 @@ end
 ---@param file string
 ---@param pattern string
 local function go_to(file, pattern)
-  vim.cmd.edit(file)
+  vim.cmd.buffer(vim.fn.bufadd(file))
   await("the server attaches", function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)
   assert(vim.fn.search(pattern, "cw") > 0, pattern)
 end
