@@ -99,7 +99,7 @@ impl Window {
 fn closed_panels() -> Result<f64> {
     // One has had every panel in view and then closed; the other has hidden them from the start.
     let mut windows = [
-        Window::open("3 6 7 8 9 9 8 8 7 7 6 6 5 5 4 3 2 2 1 Tab")?,
+        Window::open("d 3 6 7 8 9 9 8 8 7 7 6 6 5 5 4 3 2 2 1 Tab")?,
         Window::open("Tab")?,
     ];
     let ratios = (0..24)

@@ -259,11 +259,9 @@ impl Viewport {
             .viewpoint
             .as_ref()
             .is_some_and(|view| view.grab.is_some());
-        let frames = scene_camera.is_none()
-            && !(self.is_still && self.has_framed)
-            && !self.moved_by_hand
-            && !is_grabbing
-            && followed.is_none();
+        let is_fixed =
+            scene_camera.is_some() || self.moved_by_hand || self.is_still && self.has_framed;
+        let frames = !is_fixed && !is_grabbing && followed.is_none();
         if frames || scene_renderer.needs_measuring(simulation) {
             // Ignore the error: a failed readback closes the window anyway.
             _ = scene_renderer.measure(simulation, exact || frames && self.is_still);
