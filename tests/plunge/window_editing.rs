@@ -10,6 +10,14 @@ fn saved(desktop: &Desktop) -> String {
     std::fs::read_to_string(desktop.project.path("scene.toml")).unwrap()
 }
 
+/// Waits for some frames, however slow they are. A popup takes a few to open and get the keyboard.
+fn settle(desktop: &mut Desktop) {
+    for _ in 0..4 {
+        desktop
+            .live
+            .ask(json!({"cmd": "screenshot", "file": "../frame.png"}));
+    }
+}
 fn drag(desktop: &Desktop, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
     desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {to_x} {to_y} sleep 1 mouseup 1 sleep 0.5"));
 }
@@ -22,11 +30,15 @@ fn drag(desktop: &Desktop, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
 fn an_emitter_is_built_from_nothing_and_quitting_asks_to_save_it() {
     let mut desktop = Desktop::open(Project::new("format = 1\n"), "run scene.toml --paused", "1");
     let mut click_and_type = |clicks: &[(u32, u32)], text: &str| {
-        clicks.iter().for_each(|(x, y)| desktop.click(*x, *y));
+        for (x, y) in clicks {
+            desktop.click(*x, *y);
+            settle(&mut desktop);
+        }
         desktop.xdotool(&format!("type --delay 60 {text}"));
-        desktop.xdotool("sleep 0.5 key Return");
+        settle(&mut desktop);
+        desktop.xdotool("key Return");
         desktop.live.reloaded();
-        desktop.xdotool("sleep 0.5");
+        settle(&mut desktop);
     };
     click_and_type(&[(50, 83), (80, 100)], "e");
     click_and_type(&[(282, 188)], "solve_f");
@@ -35,6 +47,7 @@ fn an_emitter_is_built_from_nothing_and_quitting_asks_to_save_it() {
     desktop.xdotool("key ctrl+z");
     desktop.live.reloaded();
     desktop.xdotool("key ctrl+q sleep 1");
+    settle(&mut desktop);
     assert_eq!(saved(&desktop), "format = 1\n");
     desktop.click(515, 250);
     assert!(desktop.live.process.0.wait().unwrap().success());
