@@ -19,6 +19,8 @@ use crate::source::SourceFile;
 
 /// How often an idle server looks for files that another program has changed.
 const POLL: Duration = Duration::from_secs(1);
+/// How long to wait after a change, for the request that often follows it.
+const PAUSE: Duration = Duration::from_millis(5);
 /// Diagnostics are sent before an answer, unless they need more scenes checked than this.
 const MAX_CHECKS_BEFORE_ANSWER: usize = 1;
 
@@ -45,11 +47,7 @@ pub fn serve() -> Result<(), String> {
     let (messages, mut server) = (read_in_background(), Server::default());
     loop {
         // A waiting message goes first: it may make the diagnostics obsolete.
-        let sent = match messages.recv_timeout(if server.has_news {
-            Duration::ZERO
-        } else {
-            POLL
-        }) {
+        let sent = match messages.recv_timeout(if server.has_news { PAUSE } else { POLL }) {
             Ok(Ok(Message::Notification(exit))) if exit.method == "exit" => {
                 let is_orderly = server.phase == Phase::ShutDown;
                 return is_orderly
