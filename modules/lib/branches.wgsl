@@ -4,7 +4,6 @@
 //! b × forks + 1 and the ones after it. A newborn particle cannot see the others, so each one walks from the root to its
 //! own place, and all draw the same random numbers on the way.
 
-import geometry;
 import noise;
 import quaternion;
 import rod_controls;

@@ -58,14 +58,9 @@ fn main() {
         if given(radius) {
             is_settled &= rope_contacts::update(collides);
         }
+        is_done = rope_state::is_last_round(is_settled);
         if given(break_force) {
-            is_settled &= rope_breaking::is_steady(break_force);
-        }
-        is_done = is_settled || rope_state::rounds == rope_state::MOST_ROUNDS;
-        if given(break_force) {
-            if is_done {
-                is_done = !rope_breaking::break_one(break_force);
-            }
+            is_done = rope_breaking::end_round(is_settled, break_force);
         }
     }
     if given(radius) {

@@ -37,3 +37,11 @@ fn break_one(limit: f32) -> bool {
     rope_state::rounds = 0u;
     return true;
 }
+
+/// Ends a Newton iteration of a chain that can break. Returns true if the solve is finished.
+fn end_round(is_settled: bool, limit: f32) -> bool {
+    if !rope_state::is_last_round(is_steady(limit) && is_settled) {
+        return false;
+    }
+    return !break_one(limit);
+}

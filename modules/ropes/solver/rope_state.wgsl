@@ -105,6 +105,10 @@ fn count_round(are_links_settled: bool) {
     rounds++;
 }
 
+/// Whether the Newton iterations end here.
+fn is_last_round(is_settled: bool) -> bool {
+    return is_settled || rounds == MOST_ROUNDS;
+}
 /// The vector from one particle to another, after the given displacements.
 fn link(first: u32, second: u32, first_displacement: vec3f, second_displacement: vec3f) -> vec3f {
     return (Chain[second].previous_position - Chain[first].previous_position) + (second_displacement - first_displacement);
