@@ -28,6 +28,9 @@ mod source;
 mod ui;
 
 pub use cli::run_command_line;
-pub use host::{Camera, Effect, Error, Event, Lane, Raised};
+pub use host::{
+    Camera, Counts, Effect, Error, Event, Formats, Instance, Lane, Loader, Raised, Target,
+    Transform, View,
+};
 /// The version of wgpu that an [`Effect`] takes its device from.
 pub use wgpu;

@@ -30,7 +30,7 @@ fn main() {
     let root = cloth.index_of(Particle.id) - Particle.link_index;
     let area = cross(extent(root, cell, vec2i(1, 0)), extent(root, cell, vec2i(0, 1)));
     let normal = geometry::direction_or(area, vec3f());
-    let air = noise::gusty(Particle.position, velocity, gusts, gust_size) - Particle.velocity;
+    let air = velocity_to_local(Particle.position, noise::gusty(to_world(Particle.position), velocity, gusts, gust_size)) - Particle.velocity;
     let drag = PRESSURE * length(area) * length(air);
     // The divisor keeps the particle from overshooting the wind's velocity in one step.
     let settled = drag / (1.0 + drag * Engine.dt / Particle.mass);

@@ -1,6 +1,7 @@
 //! Keeps particles out of the colliders. A particle that is inside a collider is moved back to the surface. The module
 //! sweeps each particle along its path, so thin walls also stop fast particles.
 
+import colliders;
 import sweep;
 
 /// How far the particle's centre stays from a surface.
@@ -16,7 +17,7 @@ var<input> kill: bool = false;
 /// bounce. Resting and sliding do not count as hits.
 var<event> collision;
 /// For handlers of `collision`: the surface normal, and the speed toward the surface before the hit.
-@transient var<particle> collision_normal: vec3f;
+@transient @direction var<particle> collision_normal: vec3f;
 @transient var<particle> collision_speed: f32;
 /// For the `contacts` overlay: the normal of the surface that the particle touches, or zero.
 @transient var<particle> contact: vec3f;
@@ -75,7 +76,7 @@ fn main() {
         // After the last surface the remaining path is not checked, so the particle does not follow it.
         Particle.position = place + path * f32(surfaces + 1u < MOST_SURFACES);
 
-        let surface_velocity = scene_velocity(place);
+        let surface_velocity = colliders::velocity_at(place);
         let relative = Particle.velocity - surface_velocity;
         let speed = max(-dot(relative, stop.normal), 0.0);
         let is_resting = all(stop.travelled == vec3f()) && stop.gap < 1e-4 && speed < RESTING_PRESS * dt;
@@ -88,7 +89,7 @@ fn main() {
         }
     }
     Particle.position += sweep::way_out(Particle.position, radius);
-    let surface = scene_surface(Particle.position);
+    let surface = colliders::surface_at(Particle.position);
     Particle.contact = surface.xyz * f32(surface.w < radius + 1e-3 || Particle.collision_speed > 0.0);
     if any(bounced != vec3f()) {
         // Adjust `previous_position`, so that `accurate_velocity` keeps the bounce.

@@ -1,5 +1,6 @@
 //! Steers around the colliders, by looking ahead along the velocity.
 
+import colliders;
 import geometry;
 import sampling;
 
@@ -13,9 +14,9 @@ import sampling;
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {
     let heading = geometry::direction_or(Particle.velocity, vec3f());
-    let here = scene_surface(Particle.position);
+    let here = colliders::surface_at(Particle.position);
     // Look ahead no further than the distance to the nearest collider, so the sample never skips past an obstacle.
-    let ahead = scene_surface(Particle.position + heading * clamp(here.w, 0.0, length(Particle.velocity) * look_ahead));
+    let ahead = colliders::surface_at(Particle.position + heading * clamp(here.w, 0.0, length(Particle.velocity) * look_ahead));
     // Steer sideways too: braking alone would stall a particle that flies straight at an obstacle.
     let aside = geometry::direction_or(geometry::across(ahead.xyz, heading), sampling::basis(heading)[0]);
     let swerve = (aside + ahead.xyz) * saturate(-dot(ahead.xyz, heading)) * geometry::falloff(ahead.w, clearance);

@@ -2,7 +2,7 @@
 
 import noise;
 
-/// The mean wind velocity.
+/// The mean wind velocity, in the world.
 @range(-20.0, 20.0) @unit("m/s") var<input> velocity: vec3f = vec3f(2.0, 0.0, 0.0);
 /// How quickly a particle matches the wind's velocity, whatever its mass.
 @range(0.0, 20.0) @unit("1/s") var<input> drag: f32 = 1.0;
@@ -13,7 +13,7 @@ import noise;
 
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {
-    let air = noise::gusty(Particle.position, velocity, gusts, gust_size);
+    let air = velocity_to_local(Particle.position, noise::gusty(to_world(Particle.position), velocity, gusts, gust_size));
     // The divisor keeps the particle from overshooting the wind's velocity in one step.
     Particle.force += Particle.mass * (air - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

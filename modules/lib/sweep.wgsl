@@ -1,5 +1,7 @@
 //! Sweeps a sphere through the colliders' distance field.
 
+import colliders;
+
 /// The last point that a sweep sampled.
 struct Stop {
     /// Whether the rest of the path hits the surface that is nearest to this point.
@@ -22,7 +24,7 @@ fn until_hit(start: vec3f, path: vec3f, radius: f32, looks: u32) -> Stop {
     var stop = Stop();
     while done < total && !stop.has_hit {
         let travelled = path * (done / total);
-        let surface = scene_surface(start + travelled);
+        let surface = colliders::surface_at(start + travelled);
         let gap = surface.w - radius;
         let stride = min(max(gap, shortest), total - done);
         let has_hit = gap <= shortest && gap + dot(surface.xyz, path) * (stride / total) < -1e-6;
@@ -35,8 +37,8 @@ fn until_hit(start: vec3f, path: vec3f, radius: f32, looks: u32) -> Stop {
 /// The nearest collider's motion in this pass, if that motion brought it to the sphere; otherwise zero. Offsetting the
 /// start of a sweep by this motion catches a moving wall that has passed over the sphere.
 fn carried(center: vec3f, radius: f32) -> vec3f {
-    let surface = scene_surface(center);
-    let motion = scene_velocity(center) * Engine.dt;
+    let surface = colliders::surface_at(center);
+    let motion = colliders::velocity_at(center) * Engine.dt;
     return select(vec3f(), motion, surface.w - radius < abs(dot(motion, surface.xyz)) + 1e-4);
 }
 
@@ -45,7 +47,7 @@ fn carried(center: vec3f, radius: f32) -> vec3f {
 fn way_out(center: vec3f, radius: f32) -> vec3f {
     var moved = vec3f();
     for (var attempt = 0u; attempt < 8u; attempt++) {
-        let surface = scene_surface(center + moved);
+        let surface = colliders::surface_at(center + moved);
         if surface.w >= radius - 1e-6 {
             return moved;
         }
@@ -65,7 +67,7 @@ fn dig_out(center: vec3f, radius: f32) -> vec3f {
         let direction = vec3f(vec3u(side / 2u) == vec3u(1u, 0u, 2u)) * (1.0 - 2.0 * f32(side % 2u));
         var dug = 0.0;
         for (var stroke = 0u; stroke < 24u && dug < best.w; stroke++) {
-            let gap = scene_distance(center + direction * dug) - radius;
+            let gap = colliders::distance_to(center + direction * dug) - radius;
             if gap >= 0.0 {
                 best = vec4f(direction, 1.0) * (dug - gap);
             }

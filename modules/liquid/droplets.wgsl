@@ -1,6 +1,8 @@
 //! Attributes and functions that the liquid modules share. Each particle represents a cube of liquid. The radius of its
 //! smoothing kernel is twice the cube's side.
 
+import colliders;
+
 /// The liquid's density at this particle, as a fraction of the rest density.
 var<particle> density: f32 = 1.0;
 /// How far the particle pushes its neighbours to restore the rest density.
@@ -34,10 +36,10 @@ const NORMALISER = 0.4041;
 /// function samples eight points around the particle, so that both walls of a corner count.
 fn walls(position: vec3f, spacing: f32) -> vec4f {
     var sum = vec4f();
-    let is_near = scene_distance(position) < 1.5 * spacing;
+    let is_near = colliders::distance_to(position) < 1.5 * spacing;
     for (var corner = 0u; corner < 8u && is_near; corner++) {
         let offset = select(vec3f(-0.45), vec3f(0.45), (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u());
-        let surface = scene_surface(position + offset * spacing);
+        let surface = colliders::surface_at(position + offset * spacing);
         let depth = saturate(0.5 - surface.w / (1.1 * spacing));
         sum += vec4f(-surface.xyz * 6.0 * depth * (1.0 - depth) / 1.1, smoothstep(0.0, 1.0, depth));
     }

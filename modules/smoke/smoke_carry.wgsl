@@ -10,10 +10,11 @@ var<input> grid: Grid;
 @before(solve_forces, "a force that is added after the forces are solved moves nothing")
 fn main() {
     // Each component is stored half a cell lower along its own axis.
-    let p = Particle.position;
+    let p = to_world(Particle.position);
     let half = grid.axes * (0.5 * grid.cell_size);
     let wind = grid.axes * vec3f(grid.at(p + half[0]).velocity.x, grid.at(p + half[1]).velocity.y, grid.at(p + half[2]).velocity.z);
     let place = (p - grid.corner) * grid.axes / grid.cell_size;
     let is_inside = all(((place >= vec3f()) & (place <= vec3f(grid.resolution))) | (grid.resolution == vec3i(1)));
-    Particle.force += Particle.mass * (wind * f32(is_inside) - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
+    let air_velocity = velocity_to_local(Particle.position, wind * f32(is_inside));
+    Particle.force += Particle.mass * (air_velocity - Particle.velocity) * drag / (1.0 + drag * Engine.dt);
 }

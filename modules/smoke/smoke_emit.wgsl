@@ -11,8 +11,8 @@ var<input> grid: Grid;
 
 fn main() {
     let dose = Engine.dt / (grid.cell_size * grid.cell_size * grid.cell_size);
-    grid.at(Particle.position).density += density * dose;
+    grid.at(to_world(Particle.position)).density += density * dose;
     if given(temperature) {
-        grid.at(Particle.position).temperature += temperature * dose;
+        grid.at(to_world(Particle.position)).temperature += temperature * dose;
     }
 }

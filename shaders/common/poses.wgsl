@@ -1,5 +1,6 @@
 // Collider poses. Both simulation kernels and draw shaders read them.
 
+import rotation;
 // A shape is defined around the origin, then rotated, then translated to `center`.
 struct Pose {
     center: vec3f,
@@ -33,12 +34,8 @@ struct Scene {
     colliders: array<Collider, COLLIDERS>,
 }
 
-fn rotate(q: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
-}
-
 fn to_local(pose: Pose, p: vec3f) -> vec3f {
-    return rotate(vec4f(-pose.rotation.xyz, pose.rotation.w), p - pose.center);
+    return rotate(inverse_rotation(pose.rotation), p - pose.center);
 }
 
 fn to_world(pose: Pose, p: vec3f) -> vec3f {

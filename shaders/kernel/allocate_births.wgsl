@@ -7,22 +7,22 @@ import dispatch_args;
 // the ids of a step, and of a chain, stay consecutive.
 const ID_LIMIT = 0xff000000u;
 
-fn wrap_ids() {
-    let record = params.record;
+fn restart_ids() {
+    let record = own_record();
     let births = state[record + SPAWNED];
-    if births >= ID_LIMIT {
-        state[record + EARLIER_BIRTHS] += births;
-        state[record + EARLIER_BIRTHS + 1u] += u32(state[record + EARLIER_BIRTHS] < births);
-        state[record + SPAWNED] = 0u;
-    }
+    state[record + EARLIER_BIRTHS] += births;
+    state[record + EARLIER_BIRTHS + 1u] += u32(state[record + EARLIER_BIRTHS] < births);
+    state[record + SPAWNED] = 0u;
 }
 
 fn allocate_births(asked: u32) {
-    wrap_ids();
-    let record = params.record;
+    let record = own_record();
+    if state[record + SPAWNED] >= ID_LIMIT {
+        restart_ids();
+    }
     let count = particle_count();
     let wanted = select(0u, asked, state[record + IS_SPAWNING] != 0u);
-    let granted = min(wanted, (params.capacity - count) / LINKS);
+    let granted = min(wanted, (params.room - count) / LINKS);
     let births = granted * LINKS;
     state[record + FIRST_NEWBORN] = count;
     state[record + FIRST_NEWBORN_ID] = state[record + SPAWNED];

@@ -1,5 +1,5 @@
 // The neighbour grid: space is cut into cells, which are hashed into buckets, and particles are
-// sorted by bucket.
+// sorted by bucket. Each instance has its own grid, in which slots count from `first_slot`.
 
 import bindings;
 import hashed_cells;
@@ -22,8 +22,8 @@ struct Grid {
 }
 
 fn grid_at(start: u32) -> Grid {
-    let a = params.data[start];
-    let b = params.data[start + 1u];
+    let a = params.data[start] + vec4u(shared_base, shared_base, 0u, shared_base);
+    let b = params.data[start + 1u] + vec4u(shared_base, atomics_base, shared_base, shared_base);
     return Grid(a.x, a.y, bitcast<f32>(a.z), a.w, b.x, b.y, b.z, b.w);
 }
 

@@ -7,7 +7,8 @@ import dispatch_args;
 var<workgroup> chunk_sums: array<u32, GROUP_SIZE>;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn main(@builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
+    enter_place(group.x);
     let grid = grid_at(params.table);
     let buckets = bucket_count(particle_count());
     let chunk = max(buckets / GROUP_SIZE, 16u);

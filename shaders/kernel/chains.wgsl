@@ -9,9 +9,9 @@ var<private> stored_non_finite: bool;
 @compute @workgroup_size(CHAIN_GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     // Not `num_workgroups`, which is 0 in an indirect dispatch on Direct3D.
-    let root = (invocation.y * own_dispatch_args[2].x * CHAIN_GROUP_SIZE + invocation.x) * LINKS;
+    let root = enter_work(PARTICLE_LIST, (invocation.y * own_dispatch_args[2].x * CHAIN_GROUP_SIZE + invocation.x) * LINKS);
     if root < particle_count() {
-        run(root);
+        run(first_slot + root);
     }
 }
 

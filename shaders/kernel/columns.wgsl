@@ -7,8 +7,11 @@ import bindings;
 // The emitter's part of what dispatch_args.wgsl writes. A uniform is cheaper to read than `state`.
 @group(1) @binding(2) var<uniform> own_dispatch_args: array<vec4u, 4>;
 
-// The living particles fill the slots below this.
+// The living particles fill this many slots, from `first_slot` on.
 fn particle_count() -> u32 {
+    if INSTANCED {
+        return state[own_record() + COUNT];
+    }
     return own_dispatch_args[1].w;
 }
 
@@ -28,5 +31,14 @@ fn store_lane(lane: u32, slot: u32, word: u32) {
         quads[start / 4u + slot][start % 4u] = word;
     } else {
         words[start + slot] = word;
+    }
+}
+
+fn copy_particle(slot: u32, destination: u32) {
+    for (var column = 0u; column < params.quad_columns; column++) {
+        quads[column * params.capacity + destination] = quads[column * params.capacity + slot];
+    }
+    for (var column = 0u; column < params.word_columns; column++) {
+        words[column * params.capacity + destination] = words[column * params.capacity + slot];
     }
 }

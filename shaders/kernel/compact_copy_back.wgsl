@@ -4,12 +4,13 @@ import columns;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = invocation.x;
-    if slot >= particle_count() {
+    let index = enter_work(WORK_LIST, invocation.x);
+    if index >= particle_count() {
         return;
     }
+    let slot = first_slot + index;
     let stride = params.capacity;
-    var spare = params.compaction + slot;
+    var spare = params.scratch + slot;
     for (var column = 0u; column < params.quad_columns; column++) {
         quads[column * stride + slot] =
             vec4u(shared_data[spare], shared_data[spare + stride], shared_data[spare + 2u * stride], shared_data[spare + 3u * stride]);

@@ -6,12 +6,13 @@ import deaths;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = invocation.x;
-    let chain = slot / params.links;
+    let index = enter_work(WORK_LIST, invocation.x);
+    let slot = first_slot + index;
+    let chain = index / params.links;
     if chain >= chains_before_deaths() || has_died(chain) {
         return;
     }
-    var spare = params.compaction + slot - dead_before(chain) * params.links;
+    var spare = params.scratch + slot - dead_before(chain) * params.links;
     for (var column = 0u; column < params.quad_columns; column++) {
         let quad = quads[column * params.capacity + slot];
         for (var component = 0u; component < 4u; component++) {

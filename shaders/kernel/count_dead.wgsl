@@ -11,6 +11,7 @@ var<workgroup> all_dead: atomic<u32>;
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
     find_params(group.x);
+    enter_place(group.x);
     let chains = particle_count() / params.links;
     let blocks = (chains + 31u) / 32u;
     let chunk = (blocks + THREADS - 1u) / THREADS;
@@ -43,7 +44,7 @@ fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) gro
     }
 
     if thread == 0u {
-        atomicStore(&atomics[params.deaths], chains);
+        atomicStore(&atomics[atomics_base + params.deaths], chains);
         set_dispatch_size(MOVERS, select(total, chains, params.ordered != 0u && total > 0u) * params.links, GROUP_SIZE);
         set_particle_count((chains - total) * params.links);
     }

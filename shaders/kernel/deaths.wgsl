@@ -12,7 +12,7 @@ const DEAD_BEFORE = 2u;
 const DEFERRED = 3u;
 
 fn death_word(block: u32, which: u32) -> u32 {
-    return params.deaths + 1u + 4u * block + which;
+    return atomics_base + params.deaths + 1u + 4u * block + which;
 }
 
 fn load_deaths(block: u32, which: u32) -> u32 {
@@ -52,7 +52,7 @@ fn has_deferred_kill(chain: u32) -> bool {
 // The functions below are valid only after the dead particles are counted.
 
 fn chains_before_deaths() -> u32 {
-    return atomicLoad(&atomics[params.deaths]);
+    return atomicLoad(&atomics[atomics_base + params.deaths]);
 }
 
 fn has_died(chain: u32) -> bool {
@@ -62,4 +62,22 @@ fn has_died(chain: u32) -> bool {
 fn dead_before(chain: u32) -> u32 {
     let block = chain / 32u;
     return load_deaths(block, DEAD_BEFORE) + countOneBits(load_deaths(block, COUNTED) & (bit_of(chain) - 1u));
+}
+
+fn nth_dead(n: u32) -> u32 {
+    var block = 0u;
+    var end = (chains_before_deaths() + 31u) / 32u;
+    while end - block > 1u {
+        let middle = (block + end) / 2u;
+        if load_deaths(middle, DEAD_BEFORE) <= n {
+            block = middle;
+        } else {
+            end = middle;
+        }
+    }
+    var bits = load_deaths(block, COUNTED);
+    for (var skipped = load_deaths(block, DEAD_BEFORE); skipped < n; skipped++) {
+        bits &= bits - 1u;
+    }
+    return block * 32u + firstTrailingBit(bits);
 }

@@ -12,7 +12,7 @@ const MOVERS = 3u;
 const CELLS = 4u;
 
 // An entry holds the workgroup counts on three axes, and the number of invocations that have work.
-fn set_dispatch_size(which: u32, invocations: u32, group_size: u32) {
+fn write_dispatch_args(which: u32, invocations: u32, group_size: u32) {
     // An empty emitter must still publish that it is empty.
     let groups = max((invocations + group_size - 1u) / group_size, u32(which == PARTICLES));
     // Only chains can exceed the limit of 65,535 workgroups along x.
@@ -20,12 +20,20 @@ fn set_dispatch_size(which: u32, invocations: u32, group_size: u32) {
     dispatch_args[params.dispatch_args / 4u + which] = vec4u((groups + rows - 1u) / rows, rows, 1u, invocations);
 }
 
+// An instance only notes what it needs. size_lists.wgsl then adds up all instances.
+fn set_dispatch_size(which: u32, invocations: u32, group_size: u32) {
+    if !INSTANCED {
+        write_dispatch_args(which, invocations, group_size);
+    } else if which == BIRTHS || which == MOVERS {
+        state[own_record() + WORK] = invocations;
+    }
+}
 fn particle_count() -> u32 {
-    return state[params.record + COUNT];
+    return state[own_record() + COUNT];
 }
 
 fn set_particle_count(count: u32) {
-    state[params.record + COUNT] = count;
+    state[own_record() + COUNT] = count;
     set_dispatch_size(PARTICLES, count, GROUP_SIZE);
     set_dispatch_size(CHAINS, count / params.links, CHAIN_GROUP_SIZE);
 }

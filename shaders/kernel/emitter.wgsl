@@ -1,11 +1,8 @@
-// Advances the emitter's time, runs `emitter_update`, and allocates the particles that it
-// requested.
+// Takes an emitter's step, or after a fault sizes all its dispatches to nothing.
 //
 // The table is that of emitter_clock.wgsl, followed by each grid's number of cells.
 
-import allocate_births;
-import emitter_clock;
-import faults;
+import step_emitter;
 
 @compute @workgroup_size(1)
 fn main(@builtin(workgroup_id) group: vec3u) {
@@ -20,14 +17,6 @@ fn main(@builtin(workgroup_id) group: vec3u) {
         set_dispatch_size(PARTICLES, 0u, 1u);
         return;
     }
-    let record = params.record;
-    // In the first step, keep the spawn count that `emitter_spawn` requested.
-    if state[record + STEPS] > 0u {
-        state[record + SPAWN_COUNT] = 0u;
-    }
-    advance_clock();
-    run();
-    state[record + STEPS] = saturating_add(state[record + STEPS], 1u);
-    allocate_births(state[record + SPAWN_COUNT]);
+    step_emitter();
 }
 

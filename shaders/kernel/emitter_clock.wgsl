@@ -2,6 +2,9 @@
 //
 // The table holds: start, stop, whether the system loops, the number of grids; then duration,
 // period, the number of loops. Times are in steps, and MISSING is endless.
+//
+// An instance has its own user values. So its table goes on with the offsets of those that replace
+// start, stop, duration and loop delay; and then the seconds of the last two.
 
 import bindings;
 import runtime;
@@ -22,17 +25,52 @@ fn steps_until(end: u32, now: u32) -> u32 {
     return end - min(now, end);
 }
 
-fn read_clock() -> Clock {
+fn user_seconds(key: u32, otherwise: u32) -> f32 {
+    let offset = params.data[params.table + 2u][key];
+    return max(bitcast<f32>(select(state[state_base + offset], otherwise, offset == MISSING)), 0.0);
+}
+
+// The first step that starts at or after a time. The factor absorbs rounding.
+fn first_step_from(seconds: f32) -> u32 {
+    return u32(min(ceil(seconds * frame.step_rate * 0.9999997), 4e9));
+}
+
+fn emitter_span() -> vec4u {
     let span = params.data[params.table];
-    let loops = params.data[params.table + 1u];
-    let is_endless = loops.z == MISSING;
-    var index = state[params.record + LOOP_INDEX];
-    var own_step = state[params.record + LOOP_STEP];
-    // A save may have changed the length of a step.
-    let earlier_rate = bitcast<f32>(state[params.record + STEP_RATE]);
-    if own_step > 0u && earlier_rate != frame.step_rate {
-        own_step = u32(clamp(round(f32(own_step) * frame.step_rate / earlier_rate), 1.0, 4e9));
+    if !INSTANCED {
+        return span;
     }
+    let own = vec2u(first_step_from(user_seconds(0u, 0u)), first_step_from(user_seconds(1u, 0u)));
+    return vec4u(select(own, span.xy, params.data[params.table + 2u].xy == vec2u(MISSING)), span.zw);
+}
+
+fn emitter_loops() -> vec4u {
+    let loops = params.data[params.table + 1u];
+    if !INSTANCED {
+        return loops;
+    }
+    let seconds = params.data[params.table + 3u];
+    let duration = user_seconds(2u, seconds.x);
+    let own = max(vec2u(first_step_from(duration), first_step_from(duration + user_seconds(3u, seconds.y))), vec2u(1u));
+    let is_fixed = all(params.data[params.table + 2u].zw == vec2u(MISSING)) || loops.x == MISSING;
+    return vec4u(select(own, loops.xy, is_fixed), loops.zw);
+}
+
+// The CPU decides these two for an emitter that is not instanced.
+fn starts_now() -> bool {
+    return state[own_record() + STEPS] == 0u && frame.step >= emitter_span().x;
+}
+
+fn starts_in_two_steps() -> bool {
+    return state[own_record() + STEPS] == 0u && frame.step < emitter_span().x && emitter_span().x - frame.step <= 2u;
+}
+
+fn read_clock() -> Clock {
+    let span = emitter_span();
+    let loops = emitter_loops();
+    let is_endless = loops.z == MISSING;
+    var index = state[own_record() + LOOP_INDEX];
+    let own_step = steps_at_this_rate(state[own_record() + LOOP_STEP], bitcast<f32>(state[own_record() + STEP_RATE]));
 
     var step_in_loop = own_step;
     if span.z != 0u {
@@ -51,9 +89,9 @@ fn read_clock() -> Clock {
 }
 
 fn advance_clock() {
-    let record = params.record;
+    let record = own_record();
     let clock = read_clock();
-    let duration = params.data[params.table + 1u].x;
+    let duration = emitter_loops().x;
     let age = advance_age(select(bitcast<f32>(state[record + LOOP_AGE]), 0.0, clock.starts_loop));
     state[record + LOOP_AGE] = bitcast<u32>(age);
     state[record + LOOP_INDEX] = clock.loop_index;
@@ -67,7 +105,7 @@ fn advance_clock() {
 
 // These give a clock's value some seconds ago, for sampling the emitter's transform.
 fn earlier_loop_share(now: f32, ago: f32) -> f32 {
-    let duration = params.data[params.table + 1u].x;
+    let duration = emitter_loops().x;
     let earlier = min((f32(loop_step + 1u) - ago * frame.step_rate) / f32(duration), 1.0);
     return select(earlier, now, ago == 0.0 || duration == MISSING);
 }

@@ -28,20 +28,20 @@ fn has_earlier_fault() -> bool {
 // Whether any earlier pass has faulted, in this step or before it.
 fn halted() -> bool {
     if atomicLoad(&atomics[FAULT_PASS]) == 0u {
-        atomicStore(&atomics[LAST_STEP], frame.step + 1u);
+        atomicStore(&atomics[LAST_STEP], scene_step() + 1u);
     }
-    return atomicLoad(&atomics[LAST_STEP]) != frame.step + 1u || has_earlier_fault();
+    return atomicLoad(&atomics[LAST_STEP]) != scene_step() + 1u || has_earlier_fault();
 }
 
 // After a runaway loop, the rest of its pass is skipped too. Only lower ids still run, so that the
 // same particle is reported in every run.
 fn follows_runaway(id: u32) -> bool {
-    return atomicLoad(&atomics[RUNAWAY]) > ~id;
+    return atomicLoad(&atomics[RUNAWAY]) > ~fault_key(id);
 }
 
 fn report_if_runaway(id: u32) -> bool {
     if loop_iterations > LOOP_BUDGET {
-        atomicMax(&atomics[RUNAWAY], ~id);
+        atomicMax(&atomics[RUNAWAY], ~fault_key(id));
     }
     return loop_iterations > LOOP_BUDGET;
 }
@@ -80,7 +80,7 @@ fn exceeded_loop_budget() -> bool {
 // Few memory accesses, because a software driver pays for them even in a branch that is not taken.
 fn report_fault(origin: u32, id: u32) {
     if atomicMax(&atomics[FAULT_PASS], this_pass()) <= this_pass() {
-        atomicMax(&atomics[FIRST_SITE + (origin >> 16u)], ~id);
+        atomicMax(&atomics[FIRST_SITE + (origin >> 16u)], ~fault_key(id));
     }
 }
 
@@ -88,4 +88,7 @@ fn report_fault(origin: u32, id: u32) {
 // pass, and the order of reports does not matter.
 fn report_single_fault(origin: u32) {
     atomicMax(&atomics[FAULT_PASS], ~((params.first_pass << 12u) | (origin >> 16u)));
+    if INSTANCED {
+        atomicMax(&atomics[FIRST_SITE + (origin >> 16u)], ~fault_key(0u));
+    }
 }

@@ -6,14 +6,15 @@ import handler;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= events_taken() || particle_count() == 0u {
+    let number = enter_work(WORK_LIST, invocation.x);
+    if number >= events_taken() || particle_count() == 0u {
         return;
     }
-    open_event(invocation.x);
+    open_event(number);
     let id = event_id();
-    var slot = 0u;
+    var slot = first_slot;
     for (var stride = 1u << firstLeadingBit(particle_count()); stride > 0u; stride /= 2u) {
-        if slot + stride < particle_count() && words[slot + stride] <= id {
+        if slot + stride < first_slot + particle_count() && words[slot + stride] <= id {
             slot += stride;
         }
     }

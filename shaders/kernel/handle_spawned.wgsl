@@ -5,9 +5,10 @@ import handler;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = state[params.record + FIRST_NEWBORN] + invocation.x;
-    if slot < particle_count() {
-        open_event_of_birth(invocation.x / LINKS);
-        run(slot);
+    let nth = enter_work(WORK_LIST, invocation.x);
+    let index = state[own_record() + FIRST_NEWBORN] + nth;
+    if index < particle_count() {
+        open_event_of_birth(nth / LINKS);
+        run(first_slot + index);
     }
 }

@@ -23,9 +23,9 @@ var<private> event_slot: u32;
 var<private> event_index: u32;
 
 fn handler_at(start: u32) -> Handler {
-    let a = params.data[start];
+    let a = params.data[start] + vec4u(state_base, shared_base, state_base, 0u);
     let b = params.data[start + 1u];
-    return Handler(a.x, a.y, a.z, a.w, b.x, b.y);
+    return Handler(a.x, a.y, a.z, a.w, shared_base + b.x, b.y);
 }
 
 fn events_taken() -> u32 {

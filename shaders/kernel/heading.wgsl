@@ -8,8 +8,9 @@ var<private> exported: vec3f;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = invocation.x;
-    if slot >= particle_count() {
+    let index = enter_work(PARTICLE_LIST, invocation.x);
+    let slot = first_slot + index;
+    if index >= particle_count() {
         return;
     }
     run(slot);

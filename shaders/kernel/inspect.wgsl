@@ -8,12 +8,14 @@ const ROW_WORDS = 256u;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= particle_count() || words[invocation.x] != frame.selected_id {
+    let nth = enter_work(PARTICLE_LIST, invocation.x);
+    let slot = first_slot + nth;
+    if nth >= particle_count() || words[slot] != frame.selected_id || instance_number() != frame.selected_instance {
         return;
     }
-    let row = params.data[params.table].x + frame.step % ROWS * ROW_WORDS;
-    shared_data[row] = frame.step + 1u;
+    let row = params.data[params.table].x + scene_step() % ROWS * ROW_WORDS;
+    shared_data[row] = scene_step() + 1u;
     for (var index = 1u; index < params.table_length; index++) {
-        shared_data[row + index] = load_lane(params.data[params.table + index / 4u][index % 4u], invocation.x);
+        shared_data[row + index] = load_lane(params.data[params.table + index / 4u][index % 4u], slot);
     }
 }

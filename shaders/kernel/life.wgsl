@@ -35,14 +35,18 @@ fn child_in_tree(parents: u32, cache: u32, slot: u32) -> u32 {
     }
     return root + words[cache + slot] - 1u;
 }
+// The index of a slot's chain in its instance.
+fn chain_of(slot: u32) -> u32 {
+    return (slot - first_slot) / LINKS;
+}
 // Only the root of a chain decides whether it lives.
 fn is_alive(slot: u32) -> bool {
-    return slot % LINKS != 0u || !is_marked(slot / LINKS);
+    return slot % LINKS != 0u || !is_marked(chain_of(slot));
 }
 
 fn set_alive(slot: u32, alive: bool) {
     if slot % LINKS == 0u && alive != is_alive(slot) {
-        set_mark(slot / LINKS, !alive);
+        set_mark(chain_of(slot), !alive);
     }
 }
 
@@ -50,6 +54,6 @@ fn expire(slot: u32, age: f32, lifetime: f32) {
     // GPU division can round down by a few bits. The tolerance stops that from adding a step of
     // life.
     if age >= lifetime * 0.9999995 && substep == params.substeps - 1u && slot % LINKS == 0u {
-        set_mark(slot / LINKS, true);
+        set_mark(chain_of(slot), true);
     }
 }

@@ -10,8 +10,9 @@ const THREADS = 128u;
 var<workgroup> chunk_sums: array<u32, THREADS>;
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
-    let channel = params.data[params.table];
+fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
+    enter_place(group.x);
+    let channel = params.data[params.table] + vec4u(atomics_base, shared_base, state_base, 0u);
     let blocks = select((particle_count() + 31u) / 32u, 0u, halted());
     let chunk = max((blocks + THREADS - 1u) / THREADS, 4u);
     let first = thread * chunk;

@@ -3,8 +3,9 @@
 import faults;
 
 @compute @workgroup_size(1)
-fn main() {
-    if !halted() {
+fn main(@builtin(workgroup_id) group: vec3u) {
+    enter_place(group.x);
+    if !halted() && is_running() {
         run();
     }
 }

@@ -4,7 +4,8 @@ import columns;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x < particle_count() {
-        run(invocation.x);
+    let index = enter_work(PARTICLE_LIST, invocation.x);
+    if index < particle_count() {
+        run(first_slot + index);
     }
 }

@@ -6,7 +6,8 @@ import columns;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x < particle_count() {
-        run(shared_data[grid_at(params.table).arrived + invocation.x]);
+    let index = enter_work(PARTICLE_LIST, invocation.x);
+    if index < particle_count() {
+        run(first_slot + shared_data[grid_at(params.table).arrived + index]);
     }
 }

@@ -5,15 +5,16 @@ import columns;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = invocation.x;
-    if slot == 0u {
-        shared_data[params.published_count] = particle_count();
+    if invocation.x < places_in_use() {
+        enter_place(invocation.x);
+        shared_data[shared_base + params.published_count] = particle_count();
     }
-    if slot >= particle_count() {
+    let nth = enter_work(PARTICLE_LIST, invocation.x);
+    if nth >= particle_count() {
         return;
     }
     for (var index = 0u; index < params.table_length / 4u; index++) {
         let entry = params.data[params.table + index];
-        shared_data[entry.y + slot * entry.z] = load_lane(entry.x, slot);
+        shared_data[shared_base + entry.y + nth * entry.z] = load_lane(entry.x, first_slot + nth);
     }
 }

@@ -3,6 +3,7 @@
 import dispatch_args;
 
 @compute @workgroup_size(1)
-fn main() {
-    set_particle_count(min(particle_count(), params.capacity));
+fn main(@builtin(workgroup_id) group: vec3u) {
+    enter_place(group.x);
+    set_particle_count(min(particle_count(), params.room));
 }

@@ -14,6 +14,12 @@ fn pass_rate() -> f32 {
     return frame.step_rate * f32(params.substeps);
 }
 
+// A save may have changed the length of a step since some were counted.
+fn steps_at_this_rate(steps: u32, earlier_rate: f32) -> u32 {
+    let rescaled = u32(clamp(round(f32(steps) * frame.step_rate / earlier_rate), 1.0, 4e9));
+    return select(steps, rescaled, steps > 0u && earlier_rate != frame.step_rate);
+}
+
 const SECONDS_PER_TICK = 0x1p-16f;
 
 // Counts passes instead of adding `dt`, whose rounding errors would accumulate.
@@ -41,13 +47,6 @@ fn ticks_before(nth_substep: u32) -> u32 {
 
 fn normalized_age(age: f32, lifetime: f32) -> f32 {
     return select(max(age / lifetime, 0.0), 1.0, age >= lifetime);
-}
-
-fn previous_link(slot: u32) -> u32 {
-    return max(slot % LINKS, 1u) - 1u;
-}
-fn link_order(link: u32) -> f32 {
-    return select(f32(link) / f32(max(LINKS - 1u, 1u)), 1.0, link > 0u && link == LINKS - 1u);
 }
 
 // Each key is four entries of `params.data`: its time, the key count and its duration; its value;
@@ -109,9 +108,7 @@ fn pl_fn_random_range(low: f32, high: f32) -> f32 {
 }
 
 fn pl_fn_particle_random(key: u32) -> f32 {
-    return random_at(hash_u32(params.emitter_seed + hash_u32(particle_id)), key);
+    return random_at(hash_u32(own_seed(params.emitter_seed) + hash_u32(particle_id)), key);
 }
 
-fn pl_fn_chain_random(key: u32) -> f32 {
-    return random_at(hash_u32(~params.emitter_seed + hash_u32(particle_id / LINKS)), key);
-}
+

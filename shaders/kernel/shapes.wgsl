@@ -26,7 +26,9 @@ fn pl_fn_scene_normal(p: vec3f) -> vec3f {
 }
 
 fn pl_fn_scene_velocity(p: vec3f) -> vec3f {
-    let collider = scene.colliders[nearest(p).collider];
+    // A host's depth buffer has no index, and counts as standing still.
+    let index = nearest(p).collider;
+    let collider = scene.colliders[select(index, 0u, index == MISSING)];
     let now = collider.now;
     let before = collider.before;
     let local = to_local(now, p);
@@ -35,7 +37,7 @@ fn pl_fn_scene_velocity(p: vec3f) -> vec3f {
     if collider.is_capsule != 0u {
         moved += rotate(now.rotation, mix(now.first - before.first, now.second - before.second, fraction_along(now, local)));
     }
-    return moved * frame.step_rate;
+    return select(moved * frame.step_rate, vec3f(), index == MISSING);
 }
 
 // A collider's pose is interpolated across the substeps.

@@ -13,7 +13,7 @@ fn main() {
     }
     let whole = params.whole_record;
     let count = particle_count();
-    let granted = min(state[whole + UNPLACED], (max(params.capacity, count) - count) / params.links);
+    let granted = min(state[whole + UNPLACED], (max(params.room, count) - count) / params.links);
     let births = granted * params.links;
     state[params.record + FIRST_NEWBORN] = count;
     state[params.record + FIRST_NEWBORN_ID] = state[whole + SPAWNED];

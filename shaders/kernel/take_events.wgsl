@@ -12,9 +12,11 @@ var<workgroup> chunk_sums: array<u32, THREADS>;
 var<private> exported: u32;
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
+    enter_place(group.x);
     let handler = own_handler();
-    let raised = state[handler.raised];
+    let has_started = !INSTANCED || state[own_record() + STEPS] > 0u;
+    let raised = select(0u, state[handler.raised], has_started);
     let taken = min(raised, handler.limit);
     let spawning = select(0u, taken, handler.apply == APPLY_TO_SPAWNED);
     let chunk = max((spawning + THREADS - 1u) / THREADS, 16u);

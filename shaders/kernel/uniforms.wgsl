@@ -29,12 +29,16 @@ struct Frame {
     sdf_slice_edges: mat2x3f,
     // `timeline` without rounding: whole seconds, and ticks.
     exact_timeline: vec2u,
+    // The instances of the selected and of the grabbed particle.
+    selected_instance: u32,
+    grabbed_instance: u32,
 }
 
 // Per-kernel parameters. They are uniforms, so they can change without a compile.
 struct Params {
     // Where the emitter's record starts in `state`.
     record: u32,
+    // The slots in each column.
     capacity: u32,
     links: u32,
     substeps: u32,
@@ -58,10 +62,10 @@ struct Params {
     ordered: u32,
     // The offset in `shared_data` of the scratch memory, which lasts for one pass.
     scratch: u32,
-    // The offset in `shared_data` of the temporary range for an ordered emitter's compaction.
-    compaction: u32,
+    // The most particles that live at once, in each instance.
+    room: u32,
     // The same as `record`, except in an extra page, where it is the first page's record.
     whole_record: u32,
-    padding: u32,
+    is_instanced: u32,
     data: array<vec4u, DATA_QUADS>,
 }

@@ -33,6 +33,8 @@ var<cell> position: vec3f;
 
 /// The order of birth in the emitter, from 0.
 var<particle> id: u32;
+/// In an effect, the order of birth of the particle's instance, from 0.
+var<particle> instance: u32;
 /// Clear it to remove the particle at the end of the step.
 var<particle> alive: bool = true;
 var<particle> age: f32;
@@ -42,6 +44,8 @@ var<particle> lifetime: f32 = 0x1.fffffep+127f;
 var<particle> normalized_age: f32;
 
 var<particle> position: vec3f;
+/// `position` in the world. The two differ if the emitter's `space` is `local`.
+var<particle> world_position: vec3f;
 /// The position before this step or substep.
 var<particle> previous_position: vec3f;
 var<particle> velocity: vec3f;
@@ -59,7 +63,8 @@ var<particle> rotation: f32;
 /// A quaternion, as x, y, z, w.
 var<particle> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
 
-/// In chains, the chain's order of birth.
+/// In chains, the chain's order of birth. Otherwise a ribbon or a tube joins the particles that have
+/// the same.
 var<particle> ribbon_id: u32;
 /// The particle's index in its chain, from 0 at the root.
 var<particle> link_index: u32;

@@ -6,10 +6,11 @@ import measurements;
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let shown = atomicLoad(&measurements.shown);
     let longest = max(from_ordered(view.extent.z), 1e-30);
-    for (var slot = invocation.x; slot < state[emitter.count] && emitter.arrow.size > 1u; slot += INVOCATIONS) {
-        let arrow = load_numbers(emitter.arrow, slot).xyz / longest;
+    for (var nth = invocation.x; nth < state[emitter.count] && emitter.arrow.size > 1u; nth += INVOCATIONS) {
+        let slot = living_slot(nth);
+        let arrow = transform_direction(space_of(slot), load_numbers(emitter.arrow, slot).xyz) / longest;
         if is_sampled(slot, 1024u, shown) && any(arrow != vec3f()) {
-            add_line(load_vec3(emitter.position, slot), arrow, vec4f(0.85, 0.9, 1.0, -0.8));
+            add_line(world_position(slot), arrow, vec4f(0.85, 0.9, 1.0, -0.8));
         }
     }
 }

@@ -5,10 +5,11 @@ import measurements;
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let shown = atomicLoad(&measurements.shown);
-    for (var slot = invocation.x; slot < state[emitter.count] && emitter.label.size > 0u; slot += INVOCATIONS) {
+    for (var nth = invocation.x; nth < state[emitter.count] && emitter.label.size > 0u; nth += INVOCATIONS) {
+        let slot = living_slot(nth);
         if is_sampled(slot, 64u, shown) {
             let index = atomicAdd(&measurements.label_count, 1u);
-            let p = load_vec3(emitter.position, slot);
+            let p = world_position(slot);
             let value = load_words(emitter.label, slot);
             if index < MAX_LABELS {
                 let shape = 4u * emitter.label.size + emitter.label.scalar;

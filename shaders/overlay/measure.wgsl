@@ -8,9 +8,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     var low = vec3u();
     var high = vec3u();
     var shown = 0u;
-    for (var slot = invocation.x; slot < state[emitter.count]; slot += INVOCATIONS) {
-        let position = load_vec3(emitter.position, slot);
-        let radius = 0.5 * abs(load_f32(emitter.size, slot));
+    for (var nth = invocation.x; nth < state[emitter.count]; nth += INVOCATIONS) {
+        let slot = living_slot(nth);
+        let position = world_position(slot);
+        let radius = 0.5 * abs(load_f32(emitter.size, slot) * space_of(slot).scale);
         low = max(low, to_ordered(radius - position));
         high = max(high, to_ordered(radius + position));
         if is_shown(slot) {

@@ -34,8 +34,10 @@ struct Offsets {
     starts: u32,
     entries: u32,
     cell_size: f32,
-    unused: u32,
-    more_unused: vec4u,
+    // In an effect: the first place's block, and the size of each.
+    @align(16) first_block: u32,
+    block_words: u32,
+    unused: vec2u,
     published_count: u32,
     emitter: u32,
     debug_lines: u32,
@@ -57,8 +59,12 @@ const PATH_POINTS = 63u;
 @group(2) @binding(4) var<uniform> offsets: Offsets;
 
 
+// Tells apart the particles that have the same id in different instances.
+fn particle_key(slot: u32) -> u32 {
+    return words[slot] + slot / emitter.room * 0x01000193u;
+}
 fn rank_of(slot: u32) -> u32 {
-    let bits = (words[slot] + 0x632be5abu * offsets.emitter) * 0x9e3779b9u;
+    let bits = (particle_key(slot) + 0x632be5abu * offsets.emitter) * 0x9e3779b9u;
     return (bits ^ (bits >> 15u)) * 0x85ebca6bu;
 }
 

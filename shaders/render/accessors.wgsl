@@ -3,6 +3,8 @@
 
 import non_uniform;
 import style;
+import transforms;
+import work_lists;
 
 struct Accessor {
     // Lanes as in kernel/columns.wgsl. A MISSING lane reads `fallback` instead.
@@ -37,6 +39,16 @@ struct EmitterUniform {
     shaded: u32,
     // If bounds.wgsl measures the emitter: where its box is in the measurements. Otherwise 0.
     drawn_bounds: u32,
+    // In an effect: where the emitter's work lists and the number of places in use are in `state`, and
+    // the number of places. Otherwise `lists` is MISSING.
+    lists: u32,
+    in_use: u32,
+    places: u32,
+    // The slots of each place.
+    room: u32,
+    // If the particles are local: the first place's transform in `state`, and the words to the next's.
+    space: u32,
+    block_words: u32,
     @align(16) style: Style,
 }
 
@@ -47,6 +59,26 @@ const MISSING = 0xffffffffu;
 @group(1) @binding(2) var<storage> quads: array<vec4u>;
 @group(1) @binding(3) var<storage> words: array<u32>;
 
+// The slot of the nth living particle, counting through all instances.
+fn living_slot(nth: u32) -> u32 {
+    if non_uniform(emitter.lists == MISSING, nth) {
+        return nth;
+    }
+    let found = find_work(emitter.lists, PARTICLE_LIST, emitter.places, state[emitter.in_use], nth);
+    return found.x * emitter.room + found.y;
+}
+
+// From the space that a particle is stored in to the world.
+fn space_of(slot: u32) -> Transform {
+    if non_uniform(emitter.space == MISSING, slot) {
+        return NO_TRANSFORM;
+    }
+    return load_transform(emitter.space + slot / emitter.room * emitter.block_words);
+}
+
+fn world_position(slot: u32) -> vec3f {
+    return transform_point(space_of(slot), load_vec3(emitter.position, slot));
+}
 fn load_word(lane: u32, fallback: u32, slot: u32) -> u32 {
     if non_uniform(lane == MISSING, slot) {
         return fallback;

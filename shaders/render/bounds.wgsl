@@ -37,7 +37,8 @@ fn add_particle(slot: u32) {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    for (var slot = invocation.x; slot < state[emitter.count]; slot += groups.x * 64u) {
+    for (var nth = invocation.x; nth < state[emitter.count]; nth += groups.x * 64u) {
+        let slot = living_slot(nth);
         if visible_of(slot) && select(size_of(slot), width_of(slot), IS_TRAIL || IS_ALONG_CHAIN) != 0.0 {
             add_particle(slot);
         }

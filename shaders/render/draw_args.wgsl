@@ -7,7 +7,8 @@ import accessors;
 
 @compute @workgroup_size(1)
 fn main() {
-    let items = state[emitter.count] / emitter.style.particles_per_item;
+    let remains = select(state[emitter.style.remains], 0u, emitter.style.remains == MISSING);
+    let items = (state[emitter.count] + remains) / emitter.style.particles_per_item;
     draws[0] = vec4u(emitter.style.indices, (items + emitter.style.batch - 1u) / emitter.style.batch, 0u, 0u);
     draws[1] = vec4u(0u, items, 0u, 0u);
 }

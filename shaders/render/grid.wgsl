@@ -1,5 +1,7 @@
 // The grid that is being drawn.
 
+import rotation;
+
 struct GridStyle {
     corner: vec3f,
     cell_size: f32,
@@ -29,14 +31,10 @@ fn grid_size() -> vec3f {
     return vec3f(grid.resolution) * grid.cell_size;
 }
 
-fn turned_by(q: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
-}
-
 fn grid_to_world(point: vec3f) -> vec3f {
-    return grid.position + turned_by(grid.orientation, point * grid.scale);
+    return grid.position + rotate(grid.orientation, point * grid.scale);
 }
 
 fn vector_to_grid(vector: vec3f) -> vec3f {
-    return turned_by(grid.orientation * vec4f(-1.0, -1.0, -1.0, 1.0), vector) / select(grid.scale, 1e-9, grid.scale == 0.0);
+    return rotate(inverse_rotation(grid.orientation), vector) / select(grid.scale, 1e-9, grid.scale == 0.0);
 }

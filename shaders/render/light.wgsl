@@ -24,7 +24,7 @@ struct Surface {
 const MAX_RADIANCE = 60000.0;
 
 fn plain_surface(color: vec3f, position: vec3f, normal: vec3f, roughness: f32) -> Surface {
-    return Surface(vec4f(color, 1.0), vec3f(), normal, roughness, 0.0, position, vec3f(), normalize(view.eye - position), vec2f());
+    return Surface(vec4f(color, 1.0), vec3f(), normal, roughness, 0.0, position, vec3f(), normalize(toward_eye(position)), vec2f());
 }
 
 // The fraction of sunlight that reaches a point. An offset along the normal avoids shadow acne.

@@ -1,9 +1,7 @@
 // Computes what a renderer needs before it draws: sort keys, and the frames that orient tube rings.
 
-import renderer;
-
-@group(2) @binding(3) var<storage, read_write> keyed: array<vec2u>;
-@group(2) @binding(4) var<storage, read_write> sides: array<vec4f>;
+import joints;
+import preparing;
 
 // A 24-bit sort key that decreases with depth. It covers 1/256 to 256 times the distance to the
 // camera's target.
@@ -38,12 +36,14 @@ fn frame_strand(strand: u32) {
     var before = joint_at(strand, 0u);
     var here = before;
     var tangent = vec3f();
+    var travelled = 0.0;
     for (var joint = 0u; joint <= last; joint++) {
         let after = joint_at(strand, min(joint + 1u, last));
         let onward = unit_or(after - before, tangent);
         side = twisted(transported(side, tangent, onward), slot_of_joint(strand, min(max(joint, 1u), last)), onward);
         tangent = onward;
-        sides[strand * emitter.style.joints + joint] = vec4f(side, 0.0);
+        travelled += distance(before, here);
+        sides[strand * emitter.style.joints + joint] = vec4f(side, travelled);
         before = here;
         here = after;
     }
@@ -54,7 +54,8 @@ fn link_direction(slot: u32) -> vec3f {
 }
 
 // For a chain that forks or breaks, each particle has two entries in `sides`: its side and how far
-// it is from root to tip; and its tangent and the number of children that it is linked to.
+// it is from root to tip; and its tangent and the number of children that it is linked to. After
+// those of all particles, each has one with its distance from the root.
 fn frame_pieces(root: u32) {
     for (var slot = root; slot < root + LINKS; slot++) {
         sides[2u * slot] = vec4f();
@@ -79,6 +80,8 @@ fn frame_pieces(root: u32) {
         let side = select(transported(parent_side.xyz, parent_tangent, tangent), transported(FIRST_SIDE, vec3f(), tangent), slot == root);
         sides[2u * slot] = vec4f(twisted(side, select(first_child, slot, slot > root), tangent), along);
         sides[2u * slot + 1u] = vec4f(tangent, sides[2u * slot + 1u].w);
+        let travelled = sides[2u * params.capacity + parent].w + distance(position_of(slot), position_of(parent)) * f32(has_link(slot));
+        sides[2u * params.capacity + slot].w = select(travelled, 0.0, slot == root);
     }
 }
 
@@ -90,11 +93,18 @@ fn onward_weight(own: vec3f, incoming: vec3f, parent: u32) -> f32 {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let count = state[emitter.count];
-    for (var item = invocation.x; IS_SORTED && item < count / emitter.style.particles_per_item; item += groups.x * 64u) {
-        keyed[item] = vec2u(key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u)), item);
+    for (var nth = invocation.x; IS_SORTED && nth < item_count(); nth += groups.x * 64u) {
+        let item = nth_item(nth);
+        if IS_BY_BIRTH {
+            keyed[nth] = vec2u(key_of(load_joint(item).position), item);
+        } else {
+            keyed[nth] = vec2u(key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u)), item);
+        }
     }
-    for (var strand = invocation.x; HAS_FRAMES && strand < count / select(LINKS, 1u, IS_TRAIL); strand += groups.x * 64u) {
+    // A mesh on a link is an item of its own, but frames are found for whole chains.
+    let items_per_strand = select(LINKS, 1u, IS_TRAIL) / emitter.style.particles_per_item;
+    for (var nth = invocation.x; HAS_FRAMES && nth < item_count() / items_per_strand; nth += groups.x * 64u) {
+        let strand = nth_item(nth * items_per_strand) / items_per_strand;
         if IS_PIECEWISE {
             frame_pieces(strand * LINKS);
         } else {

@@ -1,14 +1,19 @@
 // A renderer's access to particles. The generated code supplies a function for each property, such
-// as `size_of(slot)`, the function `material`, and constants that describe the renderer.
+// as `size_of(slot)`, the function `material`, the binding of `frame`, and constants that describe
+// the renderer. Each of those functions enters the slot's instance, and gives its result in the world.
 
 import accessors;
+import emitter_in_world;
+import instance_layout;
 import light;
 import loop_budget;
+import record;
+import chain_order;
 import runtime;
+import space;
 import uniforms;
 import view;
 
-@group(0) @binding(3) var<storage> frame: Frame;
 @group(2) @binding(0) var<uniform> params: Params;
 @group(2) @binding(1) var<storage> assets: array<u32>;
 
@@ -27,6 +32,22 @@ const FACING_VELOCITY = 1u;
 const FACING_ORIENTATION = 2u;
 const FACING_CHAIN = 3u;
 
+// The nth of the items that are drawn. The remains of dead particles follow the living ones.
+fn nth_item(nth: u32) -> u32 {
+    if LINGERS && nth >= state[emitter.count] {
+        let index = enter_work(REMAINS_LIST, nth - state[emitter.count]);
+        let oldest = state[own_record() + NEXT_REMAINS] + params.room - state[own_record() + REMAINS];
+        return params.capacity / 2u + first_slot + (oldest + index) % params.room;
+    }
+    if INSTANCED && !IS_BY_BIRTH {
+        return living_slot(nth * emitter.style.particles_per_item) / emitter.style.particles_per_item;
+    }
+    return nth;
+}
+
+fn item_count() -> u32 {
+    return (state[emitter.count] + select(0u, state[emitter.style.remains], LINGERS)) / emitter.style.particles_per_item;
+}
 fn is_drawn(slot: u32) -> bool {
     if IS_FILTERED && !is_shown(slot) {
         return false;
@@ -48,13 +69,14 @@ fn heading_of(slot: u32) -> vec3f {
     if !HAS_HEADING {
         return velocity;
     }
-    return select(bitcast<vec3f>(quads[emitter.style.heading_start + slot].xyz), velocity, dot(velocity, velocity) > 1e-12);
+    return select(pl_fn_vector_to_world(bitcast<vec3f>(quads[emitter.style.heading_start + slot].xyz)), velocity, dot(velocity, velocity) > 1e-12);
 }
 
 // The part of a motion at a point that shows on the screen. Off the view's axis, that includes
 // some of the motion toward the camera.
 fn across_view(motion: vec3f, point: vec3f) -> vec3f {
-    return motion - (point - view.eye) * dot(motion, view.forward) / max(depth_of(point), 1e-6);
+    let away = -toward_eye(point);
+    return motion - away * dot(motion, view.forward) / max(dot(away, view.forward), 1e-6);
 }
 
 fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
@@ -92,19 +114,27 @@ fn joint_at(strand: u32, joint: u32) -> vec3f {
     if !IS_TRAIL {
         return position_of(slot_of_joint(strand, joint));
     }
+    enter_slot(strand);
+    let now = select(view.step, frame.step + 1u, INSTANCED);
+    // The ring of a dead particle stands still, and its trail runs into the last entry.
+    let has_died = LINGERS && strand >= params.capacity / 2u;
+    let last_step = select(now, words[emitter.style.death_step + strand], has_died);
+    let steps_back = max(f32(joint) * emitter.style.trail_spacing - f32(now - last_step), 0.0);
+
     // The number of entries back from the last complete one. Below 0, the joint lies between that
     // entry and the particle.
-    let since = f32(view.step % emitter.style.trail_every);
-    let back = (f32(joint) * emitter.style.trail_spacing - since) / f32(emitter.style.trail_every);
+    let since = f32(last_step % emitter.style.trail_every);
+    let back = (steps_back - since) / f32(emitter.style.trail_every);
     let older = u32(floor(back) + 1.0);
-    let fraction = select(fract(back), f32(joint) * emitter.style.trail_spacing / max(since, 1.0), back < 0.0);
-    return mix(trail_entry(strand, older), trail_entry(strand, older + 1u), fraction);
+    let fraction = select(fract(back), steps_back / max(since, 1.0), back < 0.0);
+    return mix(trail_entry(strand, last_step, older), trail_entry(strand, last_step, older + 1u), fraction);
 }
 
-// 0 is the entry that is still being written.
-fn trail_entry(slot: u32, back: u32) -> vec3f {
-    let entry = (view.step / emitter.style.trail_every + 1u + emitter.style.trail_entries - back) % emitter.style.trail_entries;
+// 0 is the entry that was written in the last step.
+fn trail_entry(slot: u32, last_step: u32, back: u32) -> vec3f {
+    let entry = (last_step / emitter.style.trail_every + 1u + emitter.style.trail_entries - back) % emitter.style.trail_entries;
     let stored = quads[params.capacity * entry + emitter.style.trail_start + slot];
     // A trail that a reload has just added has no entries yet.
-    return select(bitcast<vec3f>(stored.xyz), position_of(slot), stored.w == 0u);
+    let point = bitcast<vec3f>(stored.xyz);
+    return select(select(point, pl_fn_to_world(point), IS_POSITION_LOCAL), position_of(slot), stored.w == 0u);
 }

@@ -1,23 +1,32 @@
-// Draws a camera-facing strip along each strand. `u` runs along it, and `v` across.
+// Draws a strip along each strand. `u` runs along it, and `v` across.
 
 import strand;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
     var point: CurvePoint;
-    if IS_PIECEWISE {
-        let rings = emitter.style.segments + 1u;
+    let rings = emitter.style.segments + 1u;
+    if IS_BY_BIRTH {
+        let piece = nth * emitter.style.batch + index / 2u / rings;
+        if !has_piece(piece) {
+            return clipped_vertex();
+        }
+        point = joint_point(piece, index / 2u % rings);
+    } else if IS_PIECEWISE {
         point = piece_point(item_at(nth) * LINKS + index / 2u / rings, index / 2u % rings);
     } else {
         point = curve_point(item_at(nth), index / 2u);
     }
     var corner = point.corner;
-    let side = normalize(cross(corner.tangent, view.eye - corner.position) + 1e-9);
+    var side = normalize(cross(corner.tangent, toward_eye(corner.position)) + 1e-9);
+    if FACING == FACING_ORIENTATION {
+        side = unit_or(mix(axes_of(orientation_of(point.slots.x))[0], axes_of(orientation_of(point.slots.y))[0], point.fraction), side);
+    }
     let outward = side * (2.0 * f32(index % 2u) - 1.0);
     corner.position += outward * point.radius;
     corner.clip = to_clip(corner.position);
     // Bend the normal, so the ribbon is shaded as if slightly curved.
-    corner.normal = cross(side, corner.tangent) + 0.7 * outward;
+    corner.normal = cross(side, corner.tangent) + select(0.7, 0.0, FACING == FACING_ORIENTATION) * outward;
     corner.place.y *= f32(index % 2u);
     corner.place.w = point.radius;
     return corner;
@@ -26,8 +35,11 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 fn finish_surface(corner: Varyings, flat: Surface) -> Surface {
     var surface = flat;
     surface.color *= textured(flat.uv);
+    if FACING == FACING_ORIENTATION {
+        surface.normal *= select(1.0, -1.0, dot(flat.normal, flat.view) < 0.0);
+    }
     if BLEND != OPAQUE && !IS_TEXTURED {
-        surface.color.a *= saturate(2.0 - abs(4.0 * flat.uv.y / tiling_of(corner.slot).y - 2.0));
+        surface.color.a *= saturate(2.0 - abs(4.0 * flat.uv.y / tiling_of(slot_of_corner(corner)).y - 2.0));
     }
     return surface;
 }

@@ -1,5 +1,6 @@
 // Draws a plane through a grid, with the overlay's colour map.
 
+import encode;
 import grid;
 import view;
 
@@ -22,5 +23,5 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 
 @fragment
 fn fragment(corner: Varyings) -> @location(0) vec4f {
-    return vec4f(ramp_at(textureSampleLevel(shaded, linear_sampler, corner.place, 0.0).a), 1.0);
+    return encoded(vec4f(ramp_at(textureSampleLevel(shaded, linear_sampler, corner.place, 0.0).a), 1.0));
 }

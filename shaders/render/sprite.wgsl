@@ -22,7 +22,7 @@ fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     let nth = instance * emitter.style.batch + index / 4u;
     let slot = item_at(nth);
     let center = position_of(slot);
-    let pixel = depth_of(center) * view.pixel;
+    let pixel = pixel_at(center);
     let size = select(abs(size_of(slot)), POINT_PIXELS * pixel, IS_POINTS);
     if nth >= state[emitter.count] || size == 0.0 || !is_drawn(slot) {
         return clipped_vertex();

@@ -21,4 +21,9 @@ struct Style {
     trail_spacing: f32,
     // As in kernel/heading.wgsl.
     heading_start: u32,
+    // If trails linger: the column that has the step of death, and where the number of remains is in
+    // `state`. Otherwise that is MISSING.
+    death_step: u32,
+    remains: u32,
+    tile_length: f32,
 }

@@ -1,6 +1,8 @@
 // The fragment shading that all particle renderers share. Each renderer supplies `vertex` and
 // `finish_surface`.
 
+import encode;
+import joints;
 import renderer;
 
 // The sorted keys and items, and the strand frames from prepare.wgsl.
@@ -23,6 +25,7 @@ struct Varyings {
     @location(4) tangent: vec3f,
     // `roughness`, `metallic`, `glow` and `soft`.
     @location(5) @interpolate(perspective, centroid) material_params: vec4f,
+    // For a ribbon or a tube without `links`, this is the index of a joint instead.
     @location(6) @interpolate(flat) slot: u32,
 }
 
@@ -35,7 +38,14 @@ fn item_at(nth: u32) -> u32 {
     if IS_SORTED {
         return order[nth].y;
     }
-    return nth;
+    return nth_item(nth);
+}
+
+fn slot_of_corner(corner: Varyings) -> u32 {
+    if IS_BY_BIRTH {
+        return load_joint(corner.slot).slot;
+    }
+    return corner.slot;
 }
 
 fn material_params_of(slot: u32) -> vec4f {
@@ -62,7 +72,9 @@ fn surface_at(corner: Varyings) -> Surface {
     surface = finish_surface(corner, surface);
     surface.emission = surface.color.rgb * corner.material_params.z;
     if HAS_MATERIAL {
-        if IS_ALONG_CHAIN && IS_PIECEWISE {
+        if IS_BY_BIRTH {
+            surface = material(surface, load_joint(corner.slot).slot, load_joint(corner.slot + 1u).slot, corner.place.z);
+        } else if IS_ALONG_CHAIN && IS_PIECEWISE {
             let parent = select(corner.slot, parent_slot_of(corner.slot), has_link(corner.slot));
             surface = material(surface, parent, corner.slot, corner.place.z);
         } else {
@@ -93,11 +105,11 @@ fn pixel_of(corner: Varyings) -> vec4f {
     }
     light = clamp(light, vec3f(), vec3f(MAX_RADIANCE));
     if BLEND == OPAQUE {
-        return vec4f(light, select(1.0, alpha, IS_ALPHA_TESTED && IS_MULTISAMPLED));
+        return vec4f(encoded(vec4f(light, 1.0)).rgb, select(1.0, alpha, IS_ALPHA_TESTED && IS_MULTISAMPLED));
     }
     if IS_SOFT {
         let gap = depth_from_buffer(textureLoad(depths, vec2i(corner.clip.xy), 0)) - depth_of(corner.position);
         alpha *= smoothstep(0.0, 1.0, gap / max(corner.material_params.w, 1e-6));
     }
-    return vec4f(light, f32(BLEND == ALPHA || IS_OVERLAID)) * alpha;
+    return encoded(vec4f(light, f32(BLEND == ALPHA || IS_OVERLAID)) * alpha);
 }

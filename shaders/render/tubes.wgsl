@@ -30,19 +30,43 @@ fn piece_ring(strand: u32, nth: u32) -> Ring {
     return Ring(point, ahead - (1.0 - point.fraction) * f32(!has_link(slot)));
 }
 
+// Each piece has rings for both caps. They have no extent, unless the tube ends there.
+fn joint_ring(piece: u32, nth: u32) -> Ring {
+    let ring = i32(nth) - CAP_RINGS;
+    let on_curve = clamp(ring, 0, i32(emitter.style.segments));
+    let point = joint_point(piece, u32(on_curve));
+    let counts = load_joint(point.frames.x).counts;
+    let is_end = select(counts.y == 1.0, counts.x == 0.0, ring < 0);
+    return Ring(point, f32(ring - on_curve) / f32(CAP_RINGS) * f32(is_end));
+}
+
+// A direction across the tube at one of a point's `frames`.
+fn side_at(entry: u32) -> vec3f {
+    if IS_BY_BIRTH {
+        return rotate(load_joint(entry).rotation, vec3f(1.0, 0.0, 0.0));
+    }
+    return sides[entry].xyz;
+}
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
     // A ring ends with a duplicate of its first vertex, which has a different `v`.
     let side = index % (emitter.style.sides + 1u);
     var ring: Ring;
-    if IS_PIECEWISE {
+    if IS_BY_BIRTH {
+        let rings = emitter.style.segments + 2u * u32(CAP_RINGS) + 1u;
+        let piece = nth * emitter.style.batch + index / (emitter.style.sides + 1u) / rings;
+        if !has_piece(piece) {
+            return clipped_vertex();
+        }
+        ring = joint_ring(piece, index / (emitter.style.sides + 1u) % rings);
+    } else if IS_PIECEWISE {
         ring = piece_ring(item_at(nth), index / (emitter.style.sides + 1u));
     } else {
         ring = strand_ring(item_at(nth), index / (emitter.style.sides + 1u));
     }
     let point = ring.point;
     var corner = point.corner;
-    let carried = mix(sides[point.frames.x].xyz, sides[point.frames.y].xyz, point.fraction);
+    let carried = mix(side_at(point.frames.x), side_at(point.frames.y), point.fraction);
     let second = normalize(cross(corner.tangent, carried) + 1e-9);
     let first = cross(second, corner.tangent);
 

@@ -24,7 +24,13 @@ struct View {
     // The side of a texel of the shadow map in metres, and the map's side in texels.
     shadow_texel: f32,
     shadow_side: f32,
-    scenery: Scenery,
+    // The pixel that the camera's axis goes through.
+    center: vec2f,
+    // Clip space's z is x * depth + y, and its w is z * depth + w. So z is 0 for an orthographic camera.
+    projection: vec4f,
+    // A pixel's width over its height.
+    pixel_aspect: f32,
+    @align(16) scenery: Scenery,
     // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
     extent: vec4u,
 }
@@ -39,15 +45,37 @@ fn depth_of(position: vec3f) -> f32 {
     return dot(position - view.eye, view.forward);
 }
 
-// The buffer holds reversed depth: the near plane's distance divided by the depth.
-fn depth_from_buffer(stored: f32) -> f32 {
-    return (view.to_clip * vec4f(view.eye, 1.0)).z / max(stored, 1e-20);
+fn is_orthographic() -> bool {
+    return view.projection.z == 0.0;
 }
 
-// The direction through a pixel, scaled to advance one metre in depth.
+// The size of a pixel at a point, in metres.
+fn pixel_at(position: vec3f) -> f32 {
+    return view.pixel * (view.projection.z * depth_of(position) + view.projection.w);
+}
+
+// Not normalised.
+fn toward_eye(position: vec3f) -> vec3f {
+    return select(view.eye - position, -view.forward, is_orthographic());
+}
+
+fn depth_from_buffer(stored: f32) -> f32 {
+    let divisor = stored * view.projection.z - view.projection.x;
+    return select((view.projection.y - stored * view.projection.w) / divisor, 1e20, abs(divisor) < 1e-20);
+}
+
+fn offset_of_pixel(pixel: vec2f) -> vec3f {
+    let offset = (pixel - view.center) * view.pixel;
+    return offset.x * view.pixel_aspect * view.right - offset.y * view.up;
+}
+
+// The ray through a pixel. Its direction is scaled to advance one metre in depth.
 fn ray_through(pixel: vec2f) -> vec3f {
-    let offset = (pixel - 0.5 * view.size) * view.pixel;
-    return view.forward + offset.x * view.right - offset.y * view.up;
+    return view.forward + offset_of_pixel(pixel) * view.projection.z;
+}
+
+fn ray_origin(pixel: vec2f) -> vec3f {
+    return view.eye + offset_of_pixel(pixel) * view.projection.w;
 }
 
 // The inverse of `to_ordered` in overlay/measurements.wgsl.

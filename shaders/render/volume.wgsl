@@ -2,6 +2,7 @@
 // front of the box to the first obstacle. The generated code defines `Depth`, which depends on the
 // sample count.
 
+import encode;
 import grid;
 import view;
 
@@ -21,7 +22,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let place = 0.5 + 0.5 * (normal * side + corner.x * winding * normal.yzx + corner.y * normal.zxy);
     let clip = to_clip(grid_to_world(grid.corner + place * grid_size()));
     // Place the vertex at the near plane, so it always passes the depth test.
-    return vec4f(clip.xy, 0.9999 * clip.w, clip.w);
+    return vec4f(clip.xy, select(0.0001, 0.9999, IS_DEPTH_REVERSED) * clip.w, clip.w);
 }
 
 // Noise from waves that are finer than the cells and drift upward. Each wave warps the next, which
@@ -35,7 +36,7 @@ fn detail_offset(in_cells: vec3f) -> vec3f {
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ray = vector_to_grid(ray_through(pixel.xy));
-    let eye = vector_to_grid(view.eye - grid.position);
+    let eye = vector_to_grid(ray_origin(pixel.xy) - grid.position);
     let to_low = (grid.corner - eye) / ray;
     let to_high = (grid.corner + grid_size() - eye) / ray;
     let entries = min(to_low, to_high);
@@ -56,5 +57,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);
         through *= passes;
     }
-    return vec4f(light, 1.0 - through);
+    return encoded(vec4f(light, 1.0 - through));
 }

@@ -1,8 +1,16 @@
 // Copies one lane of a page behind the particles of the pages before it.
 
+import work_lists;
+
 struct Page {
     // As in kernel/columns.wgsl.
     lane: u32,
+    // In an effect: where the emitter's lists and the number of places in use are in `state`, and the
+    // number of places and of slots in each.
+    lists: u32,
+    in_use: u32,
+    places: u32,
+    room: u32,
     // Where the count of each page up to this one is in `state`.
     counts: array<u32>,
 }
@@ -22,14 +30,19 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         before += count;
         count = state[page.counts[index]];
     }
-    let slot = invocation.x;
-    if slot == 0u {
+    let nth = invocation.x;
+    var slot = nth;
+    if page.lists != 0xffffffffu {
+        let found = find_work(page.lists, PARTICLE_LIST, page.places, state[page.in_use], nth);
+        slot = found.x * page.room + found.y;
+    }
+    if nth == 0u {
         gathered[0] = before + count;
     }
     // The particles start at an offset that any adapter can bind.
-    let to = 64u + before + slot;
+    let to = 64u + before + nth;
     let start = page.lane >> 1u;
-    if slot >= count || to >= arrayLength(&gathered) {
+    if nth >= count || to >= arrayLength(&gathered) {
         return;
     } else if (page.lane & 1u) != 0u {
         gathered[to] = quads[start / 4u + slot][start % 4u];

@@ -10,8 +10,15 @@ struct Move {
 
 const MISSING = 0xffffffffu;
 
-// The number of slots to copy.
-@group(0) @binding(0) var<uniform> slots: u32;
+struct Slots {
+    // The number of new slots to fill.
+    count: u32,
+    // The slots of each instance, in the new version and in the old.
+    room: u32,
+    old_room: u32,
+}
+
+@group(0) @binding(0) var<uniform> slots: Slots;
 @group(0) @binding(1) var<storage> moves: array<Move>;
 // The old slot of each particle, if they are being sorted. Slots past its end stay in place.
 @group(0) @binding(2) var<storage> order: array<u32>;
@@ -23,12 +30,12 @@ const MISSING = 0xffffffffu;
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = invocation.x;
-    if slot >= slots {
+    if slot >= slots.count || slot % slots.room >= slots.old_room {
         return;
     }
-    var old_slot = slot;
-    if slot < arrayLength(&order) {
-        old_slot = order[slot];
+    var old_slot = slot / slots.room * slots.old_room + slot % slots.room;
+    if old_slot < arrayLength(&order) {
+        old_slot = order[old_slot];
     }
     for (var index = 0u; index < arrayLength(&moves); index++) {
         let lanes = moves[index];

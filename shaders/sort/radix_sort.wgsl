@@ -1,4 +1,4 @@
-// A stable radix sort of (key, item) pairs by 24-bit keys. Each byte takes three passes:
+// A stable radix sort of (key, item) pairs by their keys. Each byte of a key takes three passes:
 // `count_digits`, `scan_digits` and `scatter_pairs`. Each workgroup handles one range of the pairs.
 
 struct Round {

@@ -60,14 +60,22 @@ impl Expectations<'_> {
                     simulation.read_whole_column(index, emitter.layout.id(), &status)?,
                 );
                 let failing = || (0..holds.len()).filter(|slot| holds[*slot] == 0);
-                let Some(slot) = failing().min_by_key(|slot| ids[*slot]) else {
+                let instances = emitter
+                    .instance_column()
+                    .map(|column| simulation.read_whole_column(index, column, &status))
+                    .transpose()?;
+                let instance = |slot: usize| instances.as_ref().map(|instances| instances[slot]);
+                let Some(slot) = failing().min_by_key(|slot| (instance(*slot), ids[*slot])) else {
                     continue;
                 };
                 let mut message = format!(
-                    "the expectation `{condition}` fails in step {} for particle {} of `{}` ({} of {count} fail)",
+                    "the expectation `{condition}` fails in step {} for particle {} of `{}`{} ({} of {count} fail)",
                     simulation.step,
                     ids[slot],
                     emitter.name,
+                    instance(slot)
+                        .map(|instance| format!(" in instance {instance}"))
+                        .unwrap_or_default(),
                     failing().count()
                 );
                 let tokens = lex(condition);

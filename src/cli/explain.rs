@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Failure, print};
 use crate::compile::{self, Options};
 use crate::live::show_diagnostics;
-use crate::program::{Column, Emitter, Kernel, Program};
+use crate::program::{Column, Effect, Emitter, Kernel, Program};
 use crate::source::{Memo, Vfs};
 
 #[derive(clap::Args)]
@@ -41,6 +41,13 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         .whole_emitters()
         .iter()
         .try_for_each(|emitter| print(layout(emitter)))?;
+    for (id, Effect { name, places, .. }) in program.effects.iter_enumerated() {
+        let bytes = program.effect_bytes(id);
+        print(format!(
+            "// {name}: room for {places} instances of {} bytes, {bytes} bytes of GPU memory in all\n",
+            bytes / u64::from(*places)
+        ))?;
+    }
     let mut listed = BTreeSet::new();
     print("// One step:")?;
     program
@@ -54,11 +61,19 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     Ok(())
 }
 
-fn layout(Emitter { name, layout, .. }: &Emitter) -> String {
+fn layout(
+    Emitter {
+        name,
+        effect,
+        layout,
+        ..
+    }: &Emitter,
+) -> String {
     let mut text = format!(
-        "// {name}: room for {} particles of {} bytes\n",
-        layout.capacity,
-        layout.bytes_per_particle()
+        "// {name}: room for {} particles of {} bytes{}\n",
+        layout.room,
+        layout.bytes_per_particle(),
+        effect.map_or("", |_| " in each instance")
     );
     for column in layout.stored() {
         let mut places: Vec<String> = column
@@ -90,7 +105,7 @@ fn to_json(program: &Program) -> serde_json::Value {
     };
     let emitters = program.emitters.iter().map(|Emitter { name, layout, .. }| {
         let attributes: serde_json::Map<_, _> = layout.stored().map(attribute).collect();
-        (name.clone(), json!({"capacity": layout.capacity, "bytes_per_particle": layout.bytes_per_particle(), "attributes": attributes}))
+        (name.clone(), json!({"capacity": layout.room, "bytes_per_particle": layout.bytes_per_particle(), "attributes": attributes}))
     });
     let kernels: Vec<_> = program
         .kernels
@@ -105,5 +120,9 @@ fn to_json(program: &Program) -> serde_json::Value {
     let renderers: Vec<_> = renderers
         .map(|renderer| json!({"name": renderer.name, "wgsl": &*renderer.code}))
         .collect();
-    json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "kernels": kernels, "renderers": renderers})
+    let effects = program.effects.iter_enumerated().map(|(id, Effect { name, capacity, places, .. })| {
+        let bytes = program.effect_bytes(id);
+        (name.clone(), json!({"capacity": capacity, "instances": places, "bytes": bytes, "bytes_per_instance": bytes / u64::from(*places)}))
+    });
+    json!({"emitters": emitters.collect::<serde_json::Map<_, _>>(), "effects": effects.collect::<serde_json::Map<_, _>>(), "kernels": kernels, "renderers": renderers})
 }

@@ -10,7 +10,7 @@ use super::{Failure, print};
 use crate::compile::{self, Options};
 use crate::gpu::{PassTiming, Timers};
 use crate::live::{METHOD, Profile, Running, Samples, Session};
-use crate::program::Emitter;
+use crate::program::{Emitter, Program};
 use crate::render::{self, brief};
 use crate::sim::Status;
 
@@ -138,7 +138,12 @@ fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failure> 
         .map(|(index, emitter)| {
             (
                 emitter.name.clone(),
-                describe(emitter, json!(status.whole_counts(program, index)), &status),
+                describe(
+                    program,
+                    emitter,
+                    json!(status.whole_counts(program, index)),
+                    &status,
+                ),
             )
         });
     Ok(json!({
@@ -148,12 +153,14 @@ fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failure> 
     }))
 }
 
-fn describe(emitter: &Emitter, mut entry: Value, status: &Status) -> Value {
-    entry["capacity"] = emitter.layout.capacity.into();
+fn describe(program: &Program, emitter: &Emitter, mut entry: Value, status: &Status) -> Value {
+    entry["capacity"] = emitter.layout.living_slots().into();
     entry["bytes_per_particle"] = emitter.layout.bytes_per_particle().into();
     entry["memory"] = emitter.memory().collect();
-    entry["events"] = status.counters(&emitter.events).collect();
-    entry["events_dropped"] = status.counters(&emitter.handlers).collect();
+    entry["events"] = status.counters(program, emitter, &emitter.events).collect();
+    entry["events_dropped"] = status
+        .counters(program, emitter, &emitter.handlers)
+        .collect();
     entry
 }
 

@@ -15,7 +15,7 @@ pub struct Arguments {
     /// The step to trace, counted from 1.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     step: u32,
-    /// The particle, as in `sparks:12`.
+    /// The particle, as in `sparks:12`. In an effect its instance comes first: `hit/sparks:3:12`.
     #[arg(long, value_name = "EMITTER:ID", value_parser = particle)]
     particle: Selected,
     /// Print JSON.
@@ -25,8 +25,19 @@ pub struct Arguments {
 
 fn particle(text: &str) -> Result<Selected, String> {
     let parsed = text.rsplit_once(':').and_then(|(emitter, id)| {
+        // Only an effect's emitters have a `/` in their names.
+        let numbered = emitter
+            .rsplit_once(':')
+            .and_then(|(emitter, instance)| Some((emitter, instance.parse().ok()?)));
+        let (emitter, instance) = match emitter.contains('/') {
+            true => numbered.map_or((emitter, Some(0)), |(emitter, instance)| {
+                (emitter, Some(instance))
+            }),
+            false => (emitter, None),
+        };
         Some(Selected {
             emitter: emitter.into(),
+            instance,
             id: id.parse().ok()?,
         })
     });
@@ -34,7 +45,11 @@ fn particle(text: &str) -> Result<Selected, String> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let Selected { emitter, id } = &arguments.particle;
+    let particle @ Selected {
+        emitter,
+        instance,
+        id,
+    } = &arguments.particle;
     let mut session = arguments.setup.open(Options {
         traced: Some(emitter.clone()),
         ..Options::default()
@@ -62,13 +77,15 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             .read_status()?
             .counts(simulation.program(), index)
             .spawned;
-        let why = if u64::from(*id) < spawned {
+        let why = if instance.is_some() {
+            "its instance is not running, or has no living particle with that id".into()
+        } else if u64::from(*id) < spawned {
             "it has died".into()
         } else {
             format!("`{emitter}` has spawned only {spawned}")
         };
         return Err(Failure::Run(format!(
-            "there is no particle {emitter}:{id} in step {}: {why}",
+            "there is no particle {particle} in step {}: {why}",
             arguments.step
         )));
     }
@@ -76,11 +93,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         [before, after].map(|readings| readings.map(|readings| object(&readings)));
     if arguments.json {
         let (step, modules) = (arguments.step, trace.to_json());
-        print(
-            json!({"step": step, "emitter": emitter, "particle": id, "before": before, "modules": modules, "after": after, "cut_short": trace.is_cut_short}),
-        )?;
+        let mut report = json!({"step": step, "emitter": emitter, "particle": id, "before": before, "modules": modules, "after": after, "cut_short": trace.is_cut_short});
+        instance.inspect(|instance| report["instance"] = (*instance).into());
+        print(report)?;
     } else {
-        print(format!("{emitter}:{id} in step {}", arguments.step))?;
+        print(format!("{particle} in step {}", arguments.step))?;
         list("before", before, "not yet born")?;
         table(&trace)?;
         list("after", after, "dead")?;

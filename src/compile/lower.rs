@@ -4,14 +4,14 @@ use super::plan::ValueRef;
 use crate::compile::check::{Checked, Role};
 use crate::compile::codegen::{self, EmitterCode, Generated, RendererCode, drawing_code};
 use crate::compile::describe;
-use crate::compile::plan::Plan;
+use crate::compile::plan::{Plan, Plans};
 use crate::compile::schedule::{self, EmitterKernels, Schedule, add_pages, check_program};
 use crate::program::{
-    BufferWords, Collider, Colliders, Debugging, Emitter, Grid, KernelId, Loops, OpenTable,
-    Program, Renderer, TraceSite, first_step_from,
+    BufferWords, Collider, Colliders, Debugging, Dispatch, Effect, Emitter, Grid, Header, KernelId,
+    Loops, OpenTable, Program, Renderer, TraceSite, Value, first_step_from,
 };
 use crate::scene::EmitterId;
-use crate::source::{Diagnostic, Diagnostics, Memo};
+use crate::source::{Diagnostic, Diagnostics, Memo, hash_of};
 
 /// Reads no file. The error is empty if `checked` has errors itself.
 pub fn lower(checked: &Checked, memo: &Memo) -> Result<Program, Diagnostics> {
@@ -24,23 +24,48 @@ fn try_lower(checked: &Checked, memo: &Memo, sink: &mut Diagnostics) -> Option<P
     if checked.diagnostics.has_errors() || checked.symbols.user.is_open {
         return None;
     }
-    let plan = sink.accept(Plan::new(checked, memo))?;
-    let code = codegen::generate(&plan, memo, sink);
-    let schedule = schedule::schedule(&plan, &code, memo, sink);
-    let program = sink.accept(assemble(plan, &code, schedule))?;
+    let plans = sink.accept(Plans::new(checked, memo))?;
+    let code: Vec<_> = plans
+        .scenes
+        .iter()
+        .map(|plan| codegen::generate(plan, memo, sink))
+        .collect();
+    let schedule = schedule::schedule(&plans, &code, memo, sink);
+    let program = sink.accept(assemble(&plans, &code, schedule))?;
     sink.accept(check_program(&program)).map(|()| program)
 }
 
-fn assemble(plan: Plan<'_>, code: &Generated, schedule: Schedule) -> Result<Program, Diagnostic> {
-    let (checked, Checked { scene, options, .. }) = (plan.checked, plan.checked);
+fn assemble(
+    plans: &Plans<'_>,
+    code: &[Generated],
+    schedule: Schedule,
+) -> Result<Program, Diagnostic> {
+    let (plan, last) = (&plans.scenes[0], &plans.scenes[plans.scenes.len() - 1]);
+    let checked @ Checked { scene, options, .. } = plan.checked;
     let overlay = scene
         .overlay
         .as_ref()
         .map(|overlay| overlay.value.clone())
         .unwrap_or_default();
-    let trace_sites = code.emitters.iter_enumerated().flat_map(|(id, code)| {
+    let emitters = || {
+        let scenes = plans.scenes.iter().zip(code);
+        scenes.flat_map(|(plan, code)| {
+            code.emitters
+                .iter_enumerated()
+                .map(move |(id, code)| (plan, id, code))
+        })
+    };
+    let data = last
+        .data
+        .iter()
+        .map(|(data, start)| (*start, data.key, data.contents.words.clone()));
+    let tables = plans
+        .tables
+        .iter()
+        .map(|(start, words)| (*start, hash_of(words), words.clone()));
+    let trace_sites = emitters().flat_map(|(plan, id, code)| {
         code.trace_sites.iter().map(move |site| TraceSite {
-            code_at: checked.locate(Some(id), &site.code_at),
+            code_at: plan.checked.locate(Some(id), &site.code_at),
             ..site.clone()
         })
     });
@@ -54,37 +79,37 @@ fn assemble(plan: Plan<'_>, code: &Generated, schedule: Schedule) -> Result<Prog
         scenery: scene.scenery,
         is_overlaid: options.overlaid.unwrap_or(overlay.color.is_some()),
         overlay,
-        values: plan.all_values(),
+        values: plans.scenes.iter().flat_map(values).collect(),
         system_spawn_fingerprint: codegen::fingerprint(checked.system[0].enabled(), false),
-        emitters: schedule
-            .emitters
-            .iter_enumerated()
-            .map(|(id, kernels)| emitter(&plan, id, &code.emitters[id], kernels))
+        emitters: emitters()
+            .zip(&schedule.emitters)
+            .map(|((plan, id, code), kernels)| emitter(plan, id, code, kernels))
             .collect(),
-        colliders: colliders(&plan, schedule.collider_kernel)?,
-        data: plan
-            .data
+        effects: plans.scenes[1..]
             .iter()
-            .map(|(data, start)| (*start, data.key, data.contents.words.clone()))
+            .zip(schedule.effects)
+            .filter_map(|(plan, kernels)| effect(plans, plan, kernels))
             .collect(),
-        open_tables: open_tables(&plan),
+        colliders: colliders(plan, plans.asset_words, schedule.collider_kernel)?,
+        data: data.chain(tables).collect(),
+        open_tables: plans.scenes.iter().flat_map(open_tables).collect(),
         kernels: schedule.kernels,
         schedule: schedule.passes,
         batched_schedule: schedule.batched,
         buffers: BufferWords {
-            shared: plan.buffers.shared.saturating_add(schedule.scratch_words),
-            ..plan.buffers
+            shared: plans.buffers.shared.saturating_add(schedule.scratch_words),
+            ..plans.buffers
         },
         user_outline: describe::user_values(checked),
-        outline: describe::stacks(&plan),
+        outline: describe::stacks(plan),
         emitter_outlines: describe::emitters(scene),
         flow: describe::flow(checked),
-        system: plan.system,
+        system: plan.system.clone(),
         debugging: Debugging {
             trace_sites: trace_sites.collect(),
             sdf_slice_kernel: schedule.sdf_slice_kernel,
             probe_errors: checked.probe_errors.clone(),
-            ..plan.debugging
+            ..plan.debugging.clone()
         },
     };
     schedule
@@ -92,7 +117,44 @@ fn assemble(plan: Plan<'_>, code: &Generated, schedule: Schedule) -> Result<Prog
         .iter()
         .flat_map(|kernels| &kernels.paging)
         .for_each(|paging| add_pages(&mut program, paging));
+    // The effects' dispatch arguments follow those of the pages.
+    for (id, effect) in program.effects.iter_enumerated() {
+        let numbering = &mut program.kernels[effect.refresh_kernels[0]];
+        Header::of(&mut numbering.params.words).dispatch_args =
+            (program.emitters.len() + id.index()) as u32 * Dispatch::WORDS_PER_EMITTER;
+    }
     Ok(program)
+}
+
+fn values<'a>(plan: &'a Plan<'_>) -> impl Iterator<Item = Value> + 'a {
+    plan.values().map(|value| Value {
+        path: format!("{}{}", plan.prefix, value.path),
+        restarts: value.restarts.map(|emitter| plan.emitter_id(emitter)),
+        // An instance samples a curve on its own timeline.
+        curve: value.curve.clone().filter(|_| plan.instancing.is_none()),
+        ..value.clone()
+    })
+}
+
+fn effect(plans: &Plans<'_>, plan: &Plan<'_>, refresh_kernels: Vec<KernelId>) -> Option<Effect> {
+    let instancing = plan.instancing.as_ref()?;
+    let (outer, index) = (&plans.scenes[instancing.outer.0], instancing.outer.1);
+    let (written, own) = (&outer.checked.scene.effects[index], &outer.effects[index]);
+    Some(Effect {
+        name: format!("{}{}", outer.prefix, written.name.value),
+        scene: plan.checked.scene.file.path.clone(),
+        written_at: written.name.span.clone(),
+        parent: outer.effect(),
+        capacity: written.capacity.value,
+        places: instancing.places,
+        blocks: instancing.blocks,
+        summary: instancing.summary,
+        counters: own.counters.clone(),
+        requests: outer.instancing.is_none().then_some(own.table.requests),
+        user: instancing.user.clone(),
+        system: plan.system.clone(),
+        refresh_kernels,
+    })
 }
 
 fn emitter(
@@ -112,9 +174,15 @@ fn emitter(
              value_slots,
          }| {
             let mut renderer = Renderer {
+                name: format!("{}{}", plan.prefix, renderer.name),
                 span: written.relocation.apply(&renderer.span),
                 ..renderer.clone()
             };
+            plan.instancing.iter().for_each(|instancing| {
+                instancing
+                    .params(Some(id))
+                    .write(&mut renderer.params.words)
+            });
             renderer.params.value_slots = value_slots
                 .iter()
                 .map(|(slot, value)| (*slot, plan.value_id(Some(id), *value)))
@@ -130,7 +198,13 @@ fn emitter(
     };
     let persistent = events.persistent[id].iter().chain([&own.deaths]).cloned();
     Emitter {
-        name: written.name.value.clone(),
+        name: format!("{}{}", plan.prefix, written.name.value),
+        effect: plan.effect(),
+        lists: plan
+            .instancing
+            .as_ref()
+            .map(|instancing| instancing.lists(id)),
+        space: own.space,
         links: written.links(),
         chain_shape: written.chain_shape().unwrap_or_default(),
         parent_attribute: name_of(Role::ParentIndex),
@@ -164,7 +238,7 @@ fn emitter(
         channels: events.of(id).cloned().collect(),
         handlers: events
             .handlers_of(id)
-            .map(|handler| (handler.stack.name.clone(), handler.counter + 1))
+            .map(|handler| (handler.stack.name.clone(), handler.intake.counter + 1))
             .collect(),
         persistent: persistent
             .chain(plan.grids[id].iter().flat_map(Grid::persistent))
@@ -180,8 +254,13 @@ fn emitter(
     }
 }
 
-fn colliders(plan: &Plan<'_>, kernel: Option<KernelId>) -> Result<Colliders, Diagnostic> {
-    let (own, mut asset_words) = (&plan.colliders, plan.data_words);
+/// The meshes' grids follow the first `asset_words` of the asset buffer.
+fn colliders(
+    plan: &Plan<'_>,
+    mut asset_words: u32,
+    kernel: Option<KernelId>,
+) -> Result<Colliders, Diagnostic> {
+    let own = &plan.colliders;
     let grids = own.mesh_grids(&mut asset_words)?;
     let constants = grids
         .iter()
@@ -207,6 +286,7 @@ fn colliders(plan: &Plan<'_>, kernel: Option<KernelId>) -> Result<Colliders, Dia
         words: own.start..end,
         constants,
         asset_words,
+        depth: own.depth,
         kernel,
     })
 }
@@ -227,7 +307,7 @@ fn open_tables(plan: &Plan<'_>) -> Vec<OpenTable> {
                 .as_ref()?
                 .data;
             Some(OpenTable {
-                name: source.name.value.clone(),
+                name: format!("{}{}", plan.prefix, source.name.value),
                 start: plan.data_start(data),
                 columns: source.columns.clone(),
                 stride: source.columns.iter().map(|(_, size)| size).sum(),

@@ -37,9 +37,43 @@ pub struct Options {
     /// Whether an emitter's file may name things that only a scene could supply. It can then be
     /// checked, but not lowered.
     pub allows_missing_scene: bool,
+    /// Makes the scene itself an effect of this capacity, named after its file, for a host to spawn.
+    pub instances: Option<u32>,
+    /// Whether a host's depth buffer is a collider.
+    pub collides_with_depth: bool,
+    /// Whether the events of `subscriptions` go to a log, which a host reads some frames later.
+    pub logs_events: bool,
 }
 
 impl Options {
+    /// The options of the scene that an effect plays. Its paths lose the effect's name.
+    pub fn within(&self, effect: &str) -> Self {
+        let inner = |path: &String| path_within(path, effect).map(String::from);
+        Self {
+            switches: self
+                .switches
+                .iter()
+                .filter_map(|(path, is_on)| Some((inner(path)?, *is_on)))
+                .collect(),
+            given: self.given.iter().filter_map(inner).collect(),
+            watched: self.watched.clone(),
+            subscriptions: self
+                .subscriptions
+                .iter()
+                .filter_map(|((emitter, event), attributes)| {
+                    Some(((inner(emitter)?, event.clone()), attributes.clone()))
+                })
+                .collect(),
+            traced: self.traced.as_ref().and_then(inner),
+            unchecked: self.unchecked,
+            stored: self
+                .stored
+                .iter()
+                .filter_map(|(emitter, attribute)| Some((inner(emitter)?, attribute.clone())))
+                .collect(),
+            ..Self::default()
+        }
+    }
     /// Whether the two differ only in what can be inspected.
     pub fn simulates_like(&self, other: &Self) -> bool {
         (&self.switches, &self.given) == (&other.switches, &other.given)
@@ -49,4 +83,9 @@ impl Options {
 /// Whether a path such as `sparks/particle_update/drag` belongs to an emitter.
 pub fn is_under(path: &str, emitter: &str) -> bool {
     path.split('/').next() == Some(emitter)
+}
+
+/// The rest of a path such as `hit/sparks`, if it starts with the effect.
+pub fn path_within<'a>(path: &'a str, effect: &str) -> Option<&'a str> {
+    path.strip_prefix(effect)?.strip_prefix('/')
 }

@@ -18,6 +18,9 @@ pub struct Output {
     pub format: Option<wgpu::TextureFormat>,
     /// Whether it writes depth, if the pass has any.
     pub depth: Option<bool>,
+    pub depth_format: wgpu::TextureFormat,
+    /// Whether nearer is greater. Plunge's own depth is, for precision far away.
+    pub is_depth_reversed: bool,
     pub samples: u32,
     pub blends: bool,
     pub culls: bool,
@@ -31,6 +34,8 @@ impl Output {
         Self {
             format: Some(format),
             depth: None,
+            depth_format: DEPTH_FORMAT,
+            is_depth_reversed: true,
             samples: 1,
             blends: true,
             culls: false,
@@ -42,10 +47,9 @@ impl Output {
         Self {
             format: None,
             depth: Some(true),
-            samples: 1,
             blends: false,
-            culls: false,
             is_alpha_tested,
+            ..Self::flat(DEPTH_FORMAT)
         }
     }
 }
@@ -180,11 +184,14 @@ fn render_pipeline(
                 cull_mode: output.culls.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            // Depth is reversed, for precision far away.
             depth_stencil: output.depth.map(|writes| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
+                format: output.depth_format,
                 depth_write_enabled: Some(writes),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                depth_compare: Some(if output.is_depth_reversed {
+                    wgpu::CompareFunction::GreaterEqual
+                } else {
+                    wgpu::CompareFunction::LessEqual
+                }),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -1,6 +1,6 @@
 //! Copies words from the GPU, with or without waiting.
 
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use super::Encoder;
 use super::device::Gpu;
@@ -32,18 +32,25 @@ impl Readback {
     /// Starts a copy, unless the previous result has not been taken yet.
     pub fn request(&mut self, gpu: &Gpu, ranges: &[BufferRange<'_>]) {
         self.request_with(gpu, |encoder, staging| {
-            let mut at = 0;
-            for &(buffer, first, words) in ranges {
-                encoder.copy_buffer_to_buffer(
-                    buffer,
-                    u64::from(first) * 4,
-                    staging,
-                    at,
-                    u64::from(words) * 4,
-                );
-                at += u64::from(words) * 4;
-            }
+            copy_ranges(encoder, ranges, staging)
         });
+    }
+
+    /// Like `request`, as part of other commands. The words arrive after those are submitted.
+    pub fn record(&mut self, encoder: &mut Encoder, ranges: &[BufferRange<'_>]) {
+        if self.pending.is_none() {
+            copy_ranges(encoder, ranges, &self.staging);
+            let (sender, receiver) = channel();
+            encoder.map_buffer_on_submit(&self.staging, wgpu::MapMode::Read, .., move |result| {
+                _ = sender.send(result.is_ok())
+            });
+            self.pending = Some(receiver);
+        }
+    }
+
+    /// Whether a copy was requested and its words have not been taken.
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
     }
 
     pub fn request_with(&mut self, gpu: &Gpu, copy: impl FnOnce(&mut Encoder, &wgpu::Buffer)) {
@@ -60,8 +67,11 @@ impl Readback {
 
     /// The words, if they have arrived.
     pub fn take(&mut self) -> Option<Vec<u32>> {
-        let mapped = self.pending.as_ref()?.try_recv().ok()?;
-        self.read(mapped)
+        // A host may drop its encoder without submitting it. The callback is then dropped too.
+        match self.pending.as_ref()?.try_recv() {
+            Err(TryRecvError::Empty) => None,
+            result => self.read(result == Ok(true)),
+        }
     }
 
     pub fn wait(&mut self, gpu: &Gpu) -> Result<Vec<u32>, String> {
@@ -82,5 +92,19 @@ impl Readback {
             self.staging.unmap();
             words
         })
+    }
+}
+
+fn copy_ranges(encoder: &mut Encoder, ranges: &[BufferRange<'_>], staging: &wgpu::Buffer) {
+    let mut at = 0;
+    for &(buffer, first, words) in ranges {
+        encoder.copy_buffer_to_buffer(
+            buffer,
+            u64::from(first) * 4,
+            staging,
+            at,
+            u64::from(words) * 4,
+        );
+        at += u64::from(words) * 4;
     }
 }

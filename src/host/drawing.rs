@@ -62,6 +62,11 @@ impl Effect {
         camera: Option<Camera>,
         is_over: bool,
     ) -> Result<(), Error> {
+        if self.formats.is_some() {
+            return Err(Error(
+                "this effect was loaded with `formats`, so it is drawn by `record_draw`".into(),
+            ));
+        }
         let (gpu, format) = (self.session.gpu.clone(), target.texture().format());
         let size = [target.texture().width(), target.texture().height()];
         if camera.is_some_and(|Camera(camera)| {

@@ -1,26 +1,38 @@
 //! Loading, stepping and reading an effect.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::drawing::BlitCache;
+use super::instances::Tracked;
 use super::tables::Supplied;
-use super::{Error, Event, Raised};
-use crate::gpu::Gpu;
-use crate::live::{self, OnReload, Running, Session, Settings};
-use crate::program::{Column, record};
+use super::{Error, Formats, Loader, Raised};
+use crate::live::{Running, Session};
+use crate::module::Type;
+use crate::program::Column;
 use crate::scene::{EmitterId, Literal};
-use crate::sim::GATHERED_OFFSET;
-use crate::source::{Vfs, did_you_mean};
+use crate::sim::{Arrival, Feedback, GATHERED_OFFSET};
+use crate::source::did_you_mean;
 
-/// A scene that runs on the host's device, and reloads when its files change.
+/// A scene that runs on the host's device, as [`load`](Self::load) or a [`Loader`] made it.
 ///
-/// The device needs wgpu's default limits and no features. Work is submitted directly to its queue.
+/// The device needs wgpu's default limits and no features. The methods that start with `record_` add to
+/// the host's encoder, and the others submit their work directly.
 pub struct Effect {
     pub(super) session: Session,
     pub(super) supplied: Vec<Supplied>,
     pub(super) blit_cache: BlitCache,
-    raised: Vec<Raised>,
+    pub(super) formats: Option<Formats>,
+    /// Whether `step` reads events itself, and whether steps are recorded into the host's encoder.
+    pub(super) waits_for_events: bool,
+    pub(super) is_recorded: bool,
+    pub(super) raised: Vec<Raised>,
+    pub(super) feedback: Feedback,
+    pub(super) latest: Option<Arrival>,
+    /// By key.
+    pub(super) instances: BTreeMap<u32, Tracked>,
+    /// Unlike `steps`, it goes on counting after a restart.
+    pub(super) steps_so_far: u64,
     /// The joined pages of large emitters.
     gathered: HashMap<GatherKey, wgpu::Buffer>,
 }
@@ -44,7 +56,14 @@ pub struct Lane {
 /// An emitter, with an attribute's component or `None` for its count.
 type GatherKey = (String, Option<(String, usize)>);
 
-fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
+/// One number for each word of the type. Any other count becomes an array, for the error to describe.
+pub(super) fn literal_of(ty: Option<&Type>, numbers: &[f64]) -> Literal {
+    let flat = || Literal::Array(numbers.iter().copied().map(Literal::Number).collect());
+    ty.filter(|ty| ty.words() == numbers.len())
+        .map_or_else(flat, |ty| ty.literal_of(&mut numbers.iter().copied()))
+}
+
+pub(super) fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
     let scalars: Vec<_> = column
         .ty
         .leaves("")
@@ -60,37 +79,40 @@ fn numbers(column: &Column, words: &[u32]) -> Vec<f64> {
 
 impl Effect {
     /// Compiles a scene file, or a scene of the gallery by its name. This blocks until it is ready
-    /// to step.
+    /// to step. It reloads when its files change. A [`Loader`] has more choices.
     pub fn load(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         scene: impl AsRef<Path>,
     ) -> Result<Self, Error> {
-        let settings = Settings {
-            paused: true,
-            on_reload: OnReload::Keep,
-            rewind_bytes: 0,
-            checks_faults: true,
-        };
-        let mut session = Session::live(
-            &Gpu::borrowed(device, queue),
-            &Vfs::on_disk().find_scene(scene.as_ref()),
-            settings,
-            || {},
-        )
-        .map_err(Error)?;
-        session
-            .running
-            .as_ref()
-            .ok_or_else(|| Error::of(&session.diagnostics))?;
-        session.events.clear();
-        Ok(Self {
+        Loader::from_path(scene)
+            .hot_reload(true)
+            .waiting_for_events()
+            .load(device, queue)
+    }
+
+    pub(super) fn new(session: Session, formats: Option<Formats>, waits_for_events: bool) -> Self {
+        let (supplied, blit_cache, raised, gathered, feedback, instances) = Default::default();
+        Self {
             session,
-            supplied: Vec::new(),
-            blit_cache: BlitCache::default(),
-            raised: Vec::new(),
-            gathered: HashMap::new(),
-        })
+            supplied,
+            blit_cache,
+            formats,
+            waits_for_events,
+            is_recorded: false,
+            raised,
+            feedback,
+            latest: None,
+            instances,
+            steps_so_far: 0,
+            gathered,
+        }
+    }
+
+    /// Puts new contents in place of a file, in memory. It is built like a save, with or without hot
+    /// reloading, and [`poll`](Self::poll) tells the result.
+    pub fn replace_file(&mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) {
+        self.session.replace_file(path.as_ref(), contents.into());
     }
 
     pub(super) fn running(&mut self) -> Result<&mut Running, Error> {
@@ -116,40 +138,41 @@ impl Effect {
         self.session.steps_taken().try_into().unwrap_or(u32::MAX)
     }
 
-    /// Submits steps. It waits for the GPU only while events are [listened to](Self::listen).
+    /// Submits steps. It waits for the GPU only if the effect came from [`load`](Self::load) and events
+    /// are [listened to](Self::listen).
     pub fn step(&mut self, steps: u32) -> Result<(), Error> {
         self.warm_up()?;
         if self.session.fault().is_some() {
             return self.session.step(steps).map_err(Error);
         }
-        let subscriptions = self.session.subscriptions();
+        let subscriptions = if self.waits_for_events {
+            self.session.subscriptions()
+        } else {
+            Vec::new()
+        };
+        (self.is_recorded, self.steps_so_far) = (false, self.steps_so_far + u64::from(steps));
         for _ in 0..steps {
             self.session.submit_step(None);
             let simulation = &self.session.require_running().map_err(Error)?.simulation;
             for (emitter, name) in &subscriptions {
-                for payload in simulation
-                    .read_events(emitter, name)
-                    .map_err(Error)?
-                    .unwrap_or_default()
-                {
-                    let attributes = payload
+                let (step, events) = (
+                    simulation.step.try_into().unwrap_or(u32::MAX),
+                    simulation.read_events(emitter, name).map_err(Error)?,
+                );
+                self.raised.extend(
+                    events
                         .iter()
-                        .map(|(column, words)| (column.name.clone(), numbers(column, words)))
-                        .collect();
-                    self.raised.push(Raised {
-                        emitter: emitter.clone(),
-                        name: name.clone(),
-                        step: simulation.step.try_into().unwrap_or(u32::MAX),
-                        attributes,
-                    });
-                }
+                        .flatten()
+                        .map(|(key, payload)| Raised::new(emitter, name, step, *key, payload)),
+                );
             }
         }
         Ok(())
     }
 
-    /// Goes back to before the first step. Values that were set stay.
+    /// Goes back to before the first step. Values that were set stay, and instances end.
     pub fn restart(&mut self) -> Result<(), Error> {
+        (self.feedback, self.latest, self.instances) = Default::default();
         self.session.restart().map_err(Error)
     }
 
@@ -162,10 +185,8 @@ impl Effect {
         let ty = values
             .iter()
             .find(|value| value.path == name)
-            .map(|value| &value.ty)
-            .filter(|ty| ty.words() == numbers.len());
-        let flat = || Literal::Array(numbers.iter().copied().map(Literal::Number).collect());
-        let literal = ty.map_or_else(flat, |ty| ty.literal_of(&mut numbers.iter().copied()));
+            .map(|value| &value.ty);
+        let literal = literal_of(ty, numbers);
         self.session.set(name, &literal).map_err(Error)?;
         self.session.forget_history();
         Ok(())
@@ -179,39 +200,16 @@ impl Effect {
             .chain(&["id"])
             .try_for_each(|attribute| self.column(emitter, attribute).map(drop))?;
         self.session.subscribe(emitter, event, Some(attributes));
-        if self
-            .running()?
-            .simulation
-            .read_events(emitter, event)
-            .map_err(Error)?
-            .is_none()
-        {
+        let program = self.running()?.simulation.program();
+        let mut channels = program
+            .emitter_named(emitter)
+            .into_iter()
+            .flat_map(|id| &program.emitters[id].channels);
+        if channels.all(|channel| channel.event != event) {
             self.session.subscribe(emitter, event, None);
             return Err(Error(format!("`{emitter}` has no event `{event}`")));
         }
         Ok(())
-    }
-
-    /// Applies finished reloads, and returns the events since the last call. Call it once per
-    /// frame; it does not wait.
-    pub fn poll(&mut self) -> Vec<Event> {
-        self.session.poll();
-        self.session.monitor();
-        let own = self
-            .session
-            .events
-            .drain(..)
-            .filter_map(|event| match event {
-                live::Event::Reloaded { .. } => Some(Event::Reloaded),
-                live::Event::Error(diagnostics) => Some(Event::Broken(Error::of(&diagnostics))),
-                live::Event::Fault(fault) => Some(Event::Fault(Error(fault.to_string()))),
-                live::Event::Loaded(_) | live::Event::Notice(_) | live::Event::Recovered(_) => None,
-            });
-        self.raised
-            .drain(..)
-            .map(Event::Raised)
-            .chain(own)
-            .collect()
     }
 
     fn gather(
@@ -283,8 +281,8 @@ impl Effect {
     /// The GPU location of each component of an attribute. Call it every frame: a reload or a
     /// restart may move them.
     ///
-    /// An emitter that is too large for one buffer is copied on the GPU at each call, so call this
-    /// after the frame's steps.
+    /// An emitter that is in an effect, or too large for one buffer, is copied on the GPU at each call.
+    /// So call this after the frame's steps are submitted.
     pub fn lanes(&mut self, emitter: &str, attribute: &str) -> Result<Vec<Lane>, Error> {
         let (index, column) = self.stored(emitter, attribute)?;
         if column.lanes.is_empty() {
@@ -292,7 +290,8 @@ impl Effect {
                 "nothing writes `{attribute}` in `{emitter}`, so it is always its default and has no buffer"
             )));
         }
-        if self.running()?.simulation.program().is_paged(index) {
+        let program = self.running()?.simulation.program();
+        if program.is_paged(index) || program.emitters[index].effect.is_some() {
             let gather = |(word, lane)| {
                 let buffer = self.gather(
                     index,
@@ -340,7 +339,7 @@ impl Effect {
             });
         }
         let simulation = &self.running()?.simulation;
-        let word = simulation.program().emitters[index].record.words.start + record::COUNT;
+        let word = simulation.program().count_word(index);
         Ok(Lane {
             buffer: simulation.state_buffer().clone(),
             offset: u64::from(word) * 4,

@@ -42,6 +42,20 @@ pub enum Event {
     Fault(Error),
     /// A particle raised an event that is being [listened to](crate::Effect::listen).
     Raised(Raised),
+    /// This many such events were more than one frame can bring back.
+    Lost(u32),
+}
+
+/// The particles of an emitter, or the instances of an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Now.
+    pub alive: u32,
+    /// Since the start.
+    pub spawned: u64,
+    /// Since the start, for lack of room.
+    pub dropped: u64,
 }
 
 /// An event of one particle.
@@ -54,6 +68,8 @@ pub struct Raised {
     pub name: String,
     /// The step that handled it, counted from 1.
     pub step: u32,
+    /// The particle's instance, if the host spawned that.
+    pub instance: Option<super::Instance>,
     /// The numbers of `id` and of each attribute that was asked for, as they were at that moment.
     pub attributes: BTreeMap<String, Vec<f64>>,
 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::builder::{Builder, Outcome, Trigger};
 use super::draft::Draft;
-use super::watcher::{SEES_CLOSES, Watcher};
+use super::watcher::{FileEvent, SEES_CLOSES, Watcher};
 use crate::compile::{Options, STACK_BYTES};
 use crate::gpu::Gpu;
+use crate::source::Vfs;
 
 /// A save is complete after this long without a file event. The build runs meanwhile.
 const DEBOUNCE: Duration = Duration::from_millis(if SEES_CLOSES { 4 } else { 40 });
@@ -21,9 +22,11 @@ const EMPTY_FILE_DELAY: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(500);
 
 enum Message {
-    File(notify::Event),
+    File(FileEvent),
     Build(Options, Option<Draft>, Trigger),
     Device(Gpu),
+    /// A file in memory, in place of any other at its path.
+    Contents(std::path::PathBuf, Vec<u8>),
     Quit,
 }
 
@@ -41,7 +44,9 @@ impl Background {
         let (messages, inbox) = channel();
         let (results, outcomes) = channel();
         let events = messages.clone();
-        let watcher = Watcher::new(move |event| _ = events.send(Message::File(event)));
+        let watcher = builder
+            .watches
+            .then(|| Watcher::new(move |event| _ = events.send(Message::File(event))));
         let deliver = Box::new(move |outcome| {
             _ = results.send(outcome);
             wake();
@@ -69,6 +74,9 @@ impl Background {
         _ = self.messages.send(Message::Build(options, draft, trigger));
     }
 
+    pub fn replace_file(&self, path: &std::path::Path, contents: Vec<u8>) {
+        _ = self.messages.send(Message::Contents(path.into(), contents));
+    }
     /// Rebuilds on another device and waits. Also returns the outcomes that were still pending.
     pub fn move_to(&mut self, gpu: &Gpu) -> Option<(Outcome, Vec<Outcome>)> {
         self.pending_options += 1;
@@ -106,7 +114,8 @@ impl Drop for Background {
 
 struct Worker {
     builder: Builder,
-    watcher: Watcher,
+    /// `None` if files are not followed.
+    watcher: Option<Watcher>,
     inbox: Receiver<Message>,
     deliver: Box<dyn Fn(Outcome) + Send>,
 }
@@ -115,20 +124,21 @@ impl Worker {
     /// Returns `None` when it is told to quit, as do the functions below.
     fn run(&mut self) -> Option<()> {
         let (outcome, vfs) = self.builder.attempt(Instant::now());
-        self.watcher.follow(&vfs);
+        follow(&mut self.watcher, &vfs);
         self.builder.accept(&outcome, vfs);
         (self.deliver)(outcome);
         loop {
             let was_reported = self.await_change(POLL)?;
             let saved_at = Instant::now();
-            while self.watcher.is_being_written() {
+            while self.watcher.as_ref().is_some_and(Watcher::is_being_written) {
                 self.await_change(DEBOUNCE)?;
             }
             // After a report, a build from the cache is as quick as comparing the files.
-            let must_build = was_reported || {
-                self.watcher.follow(&self.builder.vfs);
-                self.builder.vfs.is_stale()
-            };
+            let must_build = was_reported
+                || self.watcher.is_some() && {
+                    follow(&mut self.watcher, &self.builder.vfs);
+                    self.builder.vfs.is_stale()
+                };
             if must_build {
                 self.reload(saved_at, was_reported)?;
             }
@@ -144,7 +154,7 @@ impl Worker {
                 self.builder.draft.clone(),
                 self.builder.moves,
             );
-            self.watcher.follow(&vfs);
+            follow(&mut self.watcher, &vfs);
             let loses_something = outcome
                 .build
                 .as_ref()
@@ -159,12 +169,19 @@ impl Worker {
             } else {
                 DEBOUNCE.saturating_sub(started.elapsed())
             };
-            while self.await_change(silence)? || self.watcher.is_being_written() {
+            while self.await_change(silence)?
+                || self.watcher.as_ref().is_some_and(Watcher::is_being_written)
+            {
                 silence = DEBOUNCE;
             }
             // A save that lost the device must not be tried on the next one.
             let suits_device = moves == self.builder.moves || outcome.build.is_none();
-            let is_current = !vfs.is_stale() || attempt > 2 && self.watcher.has_endless_writer();
+            let has_endless_writer = self
+                .watcher
+                .as_ref()
+                .is_some_and(Watcher::has_endless_writer);
+            let is_current = (!vfs.is_stale() || attempt > 2 && has_endless_writer)
+                && vfs.has_same_memory(&self.builder.storage);
             if is_current
                 && options == self.builder.options
                 && draft == self.builder.draft
@@ -189,12 +206,24 @@ impl Worker {
                 .inbox
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
             {
-                Ok(Message::File(event)) if self.watcher.note(&event) => return Some(true),
+                Ok(Message::File(event))
+                    if self
+                        .watcher
+                        .as_mut()
+                        .is_some_and(|watcher| watcher.note(&event)) =>
+                {
+                    return Some(true);
+                }
+                Ok(Message::Contents(path, contents)) => {
+                    self.builder.storage =
+                        self.builder.storage.refreshed().with_file(&path, contents);
+                    return Some(true);
+                }
                 Ok(Message::File(_)) => {}
                 Ok(Message::Build(options, draft, trigger)) => {
                     let outcome = self.builder.apply(options, draft, trigger);
                     if trigger != Trigger::Options {
-                        self.watcher.follow(&self.builder.vfs);
+                        follow(&mut self.watcher, &self.builder.vfs);
                     }
                     (self.deliver)(outcome);
                 }
@@ -207,4 +236,8 @@ impl Worker {
             }
         }
     }
+}
+
+fn follow(watcher: &mut Option<Watcher>, vfs: &Vfs) {
+    watcher.iter_mut().for_each(|watcher| watcher.follow(vfs));
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::Phases;
 use super::draft::Draft;
 use crate::compile::{self, Options};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Output};
 use crate::render::Pipelines;
 use crate::sim::Executable;
 use crate::source::{Diagnostics, Memo, SourceFile, Vfs};
@@ -64,6 +64,11 @@ pub struct Builder {
     pub scene: PathBuf,
     pub options: Options,
     pub draft: Option<Draft>,
+    /// Where files come from, and whether they are followed as they change.
+    pub storage: Vfs,
+    pub watches: bool,
+    /// What a host draws into, if it draws into its own attachments.
+    pub host_output: Option<Output>,
     /// The files of the last accepted attempt, and of the last attempt without errors.
     pub vfs: Arc<Vfs>,
     good_vfs: Option<Arc<Vfs>>,
@@ -78,6 +83,9 @@ impl Builder {
         Self {
             scene,
             options,
+            storage: Vfs::on_disk(),
+            watches: true,
+            host_output: None,
             vfs: Arc::new(Vfs::on_disk()),
             draft: None,
             good_vfs: None,
@@ -90,7 +98,7 @@ impl Builder {
     /// Builds from the disk as it is now. The files are not remembered until the attempt is
     /// accepted.
     pub fn attempt(&self, started: Instant) -> (Outcome, Arc<Vfs>) {
-        let vfs = Arc::new(Vfs::on_disk());
+        let vfs = Arc::new(self.storage.refreshed());
         (
             Outcome {
                 trigger: Trigger::Watcher,
@@ -119,7 +127,7 @@ impl Builder {
         };
         let earlier_draft = std::mem::replace(&mut self.draft, draft);
         let vfs = if trigger == Trigger::Refresh {
-            Arc::new(Vfs::on_disk())
+            Arc::new(self.storage.refreshed())
         } else {
             self.vfs.clone()
         };
@@ -202,8 +210,12 @@ impl Builder {
         let (program, mut diagnostics) = compile::compile(&self.scene, &options, vfs, &self.memo);
         let compiling = started.elapsed().as_secs_f64() * 1e3;
         let build = program.and_then(|program| {
-            let pipelines =
-                Arc::new(diagnostics.accept(Pipelines::new(&program, &self.gpu, &self.memo))?);
+            let pipelines = Arc::new(diagnostics.accept(Pipelines::new(
+                &program,
+                &self.gpu,
+                &self.memo,
+                self.host_output,
+            ))?);
             let executable =
                 Arc::new(diagnostics.accept(Executable::new(program, &self.gpu, &self.memo))?);
             let phases = Phases {

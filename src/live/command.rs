@@ -8,9 +8,11 @@ use super::Request;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::instances::{set_user_value, startable};
 use super::osc::OscCounts;
 use super::toml_values::from_json;
 use super::{Osc, Session};
+use crate::program::{InstanceSettings, Transform};
 use crate::scene::{Edit, Literal, Place};
 use crate::sim::Report;
 use crate::source::did_you_mean;
@@ -37,6 +39,14 @@ pub enum Command {
         value: Value,
         #[serde(default)]
         replay: bool,
+    },
+    Spawn {
+        effect: String,
+        position: Option<[f32; 3]>,
+        rotation: Option<[f32; 3]>,
+        scale: Option<f32>,
+        seed: Option<u64>,
+        user: Option<Map<String, Value>>,
     },
     Add {
         stack: String,
@@ -113,6 +123,10 @@ fn place(stack: &str, before: Option<&str>, after: Option<&str>) -> Result<Optio
     }
 }
 
+fn literal_of(value: &Value) -> Result<Literal, String> {
+    Literal::from_json(value)
+        .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
+}
 fn toml(key: &str, value: &Value) -> Result<String, String> {
     from_json(value).ok_or_else(|| format!("`{key}` has a value that TOML cannot hold"))
 }
@@ -229,9 +243,28 @@ impl Session {
                 name,
                 value,
                 replay,
-            }) => Literal::from_json(value)
-                .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
-                .and_then(|literal| self.change(name, &literal, *replay)),
+            }) => literal_of(value).and_then(|literal| self.change(name, &literal, *replay)),
+            Ok(Command::Spawn {
+                effect,
+                position,
+                rotation,
+                scale,
+                seed,
+                user,
+            }) => {
+                let [position, rotation] =
+                    [position, rotation].map(|vector| vector.unwrap_or_default().into());
+                let transform = Transform::from_degrees(position, rotation, scale.unwrap_or(1.0));
+                self.spawn_with_json(
+                    effect,
+                    InstanceSettings {
+                        transform,
+                        seed: *seed,
+                        ..Default::default()
+                    },
+                    user.as_ref(),
+                )
+            }
             Ok(Command::Undo) => {
                 self.undo();
                 self.await_edits()
@@ -269,6 +302,22 @@ impl Session {
         request.reply(result.map(|()| self.position()))
     }
 
+    fn spawn_with_json(
+        &mut self,
+        name: &str,
+        mut settings: InstanceSettings,
+        user: Option<&Map<String, Value>>,
+    ) -> Result<(), String> {
+        let effect = startable(self.require_running()?.simulation.program(), name)?;
+        if !settings.transform.is_finite() {
+            return Err("`position`, `rotation` and `scale` must fit an f32".into());
+        }
+        for (name, value) in user.into_iter().flatten() {
+            let literal = literal_of(value)?;
+            set_user_value(&mut settings, effect, name, |_| literal)?;
+        }
+        self.spawn(name, settings)
+    }
     /// The fields that every reply includes.
     pub fn position(&self) -> Value {
         json!({"step": self.running.as_ref().map(|running| running.simulation.step)})

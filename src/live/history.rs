@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use super::renames::{Dropped, Renames};
 use crate::program::{Program, Value, ValueId};
 use crate::scene::EmitterId;
-use crate::sim::{Simulation, Viewpoint};
+use crate::sim::{InstanceRequest, Simulation, Viewpoint};
 
 const MAX_CHANGES: usize = 200_000;
 
@@ -19,6 +19,7 @@ pub enum Change {
     /// Sets a value by its path. `None` restores the value in the file.
     Value(String, Option<Vec<u32>>),
     Viewpoint(Viewpoint),
+    Spawn(InstanceRequest),
 }
 
 impl Change {
@@ -33,7 +34,7 @@ impl Change {
         match self {
             Self::Value(path, Some(words)) => drop(overrides.insert(path.clone(), words.clone())),
             Self::Value(path, None) => drop(overrides.remove(path)),
-            Self::Viewpoint(_) => {}
+            Self::Viewpoint(_) | Self::Spawn(_) => {}
         }
     }
 }
@@ -50,12 +51,16 @@ pub struct History {
 
 impl History {
     /// Adds a change at the present. It replaces later changes of the same value, and later camera
-    /// moves. Other values keep the steps at which they were set.
+    /// moves. Other values, and spawns, keep their steps.
     pub fn record(&mut self, step: u64, change: Change) {
         let ahead = self.changes.split_off(self.applied);
         let kept: Vec<_> = ahead
             .into_iter()
-            .filter(|(_, later)| later.path().is_some() && later.path() != change.path())
+            .filter(|(_, later)| match later {
+                Change::Value(..) => later.path() != change.path(),
+                Change::Viewpoint(_) => false,
+                Change::Spawn(_) => true,
+            })
             .collect();
         self.changes.push((step, change));
         self.changes.extend(kept);
@@ -86,7 +91,9 @@ impl History {
         let (mut seen, old) = (BTreeSet::new(), self.changes.drain(..MAX_CHANGES / 2));
         let kept: Vec<_> = old
             .rev()
-            .filter(|(_, change)| seen.insert(change.path().map(String::from)))
+            .filter(|(_, change)| {
+                !matches!(change, Change::Spawn(_)) && seen.insert(change.path().map(String::from))
+            })
             .collect();
         self.applied = self.applied + kept.len() - MAX_CHANGES / 2;
         self.changes.splice(..0, kept.into_iter().rev());
@@ -96,17 +103,17 @@ impl History {
     /// Adds a viewpoint at the current step. Values that were set at later steps are the user's
     /// latest choice, so they apply from now.
     pub fn record_viewpoint(&mut self, step: u64, viewpoint: Viewpoint) {
-        let ahead = self
-            .changes
-            .split_off(self.applied)
-            .into_iter()
-            .map(|(_, change)| change);
+        let ahead = self.changes.split_off(self.applied).into_iter();
+        let (spawns, ahead): (Vec<_>, Vec<_>) =
+            ahead.partition(|(_, change)| matches!(change, Change::Spawn(_)));
+        let ahead = ahead.into_iter().map(|(_, change)| change);
         let values = ahead.filter(|change| matches!(change, Change::Value(..)));
         self.changes.extend(
             values
                 .chain([Change::Viewpoint(viewpoint)])
                 .map(|change| (step, change)),
         );
+        self.changes.extend(spawns);
     }
 
     /// The values that are set by hand, also those that were set at a later step.
@@ -132,6 +139,7 @@ impl History {
             }
             self.applied += 1;
             match change {
+                Change::Spawn(request) => simulation.requests.start(request.clone()),
                 Change::Viewpoint(viewpoint) => simulation.viewpoint = Some(viewpoint.clone()),
                 Change::Value(path, _) => {
                     change.apply_to(&mut self.overrides);
@@ -213,7 +221,7 @@ impl History {
 
         let carry = |(step, change): (u64, Change)| match change {
             Change::Value(path, words) => Some((step, Change::Value(new_path(&path)?, words))),
-            viewpoint => Some((step, viewpoint)),
+            other => Some((step, other)),
         };
         let ahead = self.changes.split_off(self.applied);
         self.changes = std::mem::take(&mut self.changes)

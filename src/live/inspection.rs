@@ -66,6 +66,11 @@ impl Session {
         self.await_options();
     }
 
+    /// Sends subscribed events to the log from now on. Waits for the rebuild.
+    pub fn log_events(&mut self) {
+        self.change_options(|options| options.logs_events = true);
+        self.await_options();
+    }
     pub fn subscriptions(&self) -> Vec<(String, String)> {
         self.options.subscriptions.keys().cloned().collect()
     }

@@ -10,6 +10,7 @@ mod editing;
 mod event;
 mod history;
 mod inspection;
+mod instances;
 mod options;
 mod osc;
 mod playback;
@@ -27,12 +28,15 @@ mod tests;
 mod toml_values;
 mod values;
 mod visibility;
+#[cfg_attr(not(feature = "watch"), path = "no_watcher.rs")]
 mod watcher;
 
 pub use self::ablation::{METHOD, Share};
+pub use self::builder::Builder;
 pub use self::command::Command;
 pub use self::console::{Console, say, show_diagnostics};
 pub use self::event::{Event, Phases};
+pub use self::instances::{set_user_value, startable};
 pub use self::osc::{Osc, osc_address};
 pub use self::profile::{Profile, Samples, StageTimes};
 pub use self::request::{Request, read_requests};

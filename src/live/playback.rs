@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Event, Running, Session};
 use crate::gpu::Timers;
-use crate::sim::{Carry, Simulation, Viewpoint};
+use crate::sim::{Carry, Simulation, Status, Viewpoint};
 
 /// How many steps may wait in the GPU's queue during a long run.
 const STEPS_IN_FLIGHT: u32 = 32;
@@ -111,6 +111,17 @@ impl Session {
         }
     }
 
+    /// Takes note of a fault in a status that was read some other way.
+    pub fn notice(&mut self, status: &Status) {
+        if let Some(running) = self
+            .running
+            .as_mut()
+            .filter(|running| running.simulation.fault.is_none())
+        {
+            running.simulation.notice_fault(status);
+            self.stop_at_fault();
+        }
+    }
     /// Seeks to a step. The state is bit-identical to that of an uninterrupted run.
     pub fn seek(&mut self, step: u64) -> Result<(), String> {
         self.seek_unless(step, || false)

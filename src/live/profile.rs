@@ -43,7 +43,7 @@ pub struct StageTimes {
 impl StageTimes {
     /// The particles, or cells, that the stage can advance by one step per second.
     pub fn throughput(&self, program: &Program, status: &Status) -> Option<f64> {
-        let (owner, job) = self.name.split_once('/')?;
+        let (owner, job) = self.name.rsplit_once('/')?;
         let emitter = program.emitter_named(owner)?;
         let kernel = program
             .kernels

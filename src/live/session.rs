@@ -136,26 +136,40 @@ impl Session {
         settings: Settings,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self, String> {
-        let mut session = Self::new(
+        let options = Options {
+            unchecked: !settings.checks_faults,
+            ..Options::default()
+        };
+        Self::with_builder(
             gpu,
-            scene,
-            Options {
-                unchecked: !settings.checks_faults,
-                ..Options::default()
-            },
-        );
-        (session.playing, session.on_reload, session.rewind.budget) =
-            (!settings.paused, settings.on_reload, settings.rewind_bytes);
-        let mut background = Background::start(
-            Builder::new(gpu, scene.into(), session.options.clone()),
+            Builder::new(gpu, scene.into(), options),
+            settings,
             wake,
         )
-        .map_err(|error| error.to_string())?;
+    }
+
+    /// Like `live`, with the scene, its files and its options as the builder has them.
+    pub fn with_builder(
+        gpu: &Gpu,
+        builder: Builder,
+        settings: Settings,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self, String> {
+        let mut session = Self::new(gpu, &builder.scene, builder.options.clone());
+        (session.playing, session.on_reload, session.rewind.budget) =
+            (!settings.paused, settings.on_reload, settings.rewind_bytes);
+        let mut background = Background::start(builder, wake).map_err(|error| error.to_string())?;
         session.receive(background.next(true).ok_or("the compiler stopped")?);
         session.background = Some(background);
         Ok(session)
     }
 
+    /// Puts a file in memory in place of any other at its path. It is built like a save.
+    pub fn replace_file(&self, path: &Path, contents: Vec<u8>) {
+        if let Some(background) = &self.background {
+            background.replace_file(path, contents);
+        }
+    }
     pub fn require_running(&mut self) -> Result<&mut Running, String> {
         self.running
             .as_mut()

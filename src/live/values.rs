@@ -129,7 +129,14 @@ impl Session {
         };
         let program = running.simulation.program();
         values.retain(|path, words| {
-            let in_file = program.value_at(path).map(|index| &program.values[index]);
+            // The values of an effect are in another file, which the session does not write.
+            let is_own = path
+                .split_once('/')
+                .is_none_or(|(first, _)| program.effect_named(first).is_none());
+            let in_file = program
+                .value_at(path)
+                .filter(|_| is_own)
+                .map(|index| &program.values[index]);
             in_file.is_some_and(|value| {
                 value.words != *words || value.curve.is_some() || self.options.given.contains(path)
             })

@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::sim::{Grab, Pickable};
 use crate::source::did_you_mean;
 
-/// Each set has paths of emitters and renderers, such as `sparks` and `sparks/sprite`.
+/// Each set has paths of effects, emitters and renderers, such as `sparks` and `sparks/sprite`.
 #[derive(Default)]
 pub struct Visibility {
     pub muted: BTreeSet<String>,
@@ -25,7 +25,10 @@ fn paths(program: &Program) -> impl Iterator<Item = &str> {
         .whole_emitters()
         .iter()
         .map(|emitter| emitter.name.as_str());
-    emitters.chain(renderers.map(|renderer| renderer.name.as_str()))
+    let effects = program.effects.iter().map(|effect| effect.name.as_str());
+    emitters
+        .chain(effects)
+        .chain(renderers.map(|renderer| renderer.name.as_str()))
 }
 
 impl Visibility {
@@ -37,9 +40,8 @@ impl Visibility {
         let is_in = |set: &BTreeSet<String>, name: &str| {
             set.contains(name)
                 || name
-                    .split('/')
-                    .next()
-                    .is_some_and(|emitter| set.contains(emitter))
+                    .match_indices('/')
+                    .any(|(end, _)| set.contains(&name[..end]))
         };
         let is_hidden = |name: &&str| {
             is_in(&self.muted, name) || !self.soloed.is_empty() && !is_in(&self.soloed, name)

@@ -16,6 +16,7 @@ const WRITER_TIMEOUT: Duration = Duration::from_secs(3);
 /// A data file that is opened again within this time is still being written.
 const REOPEN_WINDOW: Duration = Duration::from_millis(250);
 
+pub type FileEvent = notify::Event;
 struct Writing {
     /// For code, the last write. For data, the first.
     since: Instant,

@@ -14,6 +14,8 @@ pub enum Feature {
     ParticleId,
     Colliders,
     DebugLines,
+    /// The transform between the particles' space and the world.
+    Space,
 }
 
 /// It is defined in `shaders/kernel/` as `pl_fn_NAME`.
@@ -43,7 +45,7 @@ const fn function(
 }
 
 #[rustfmt::skip]
-pub static FUNCTIONS: [BuiltinFunction; 10] = [
+pub static FUNCTIONS: [BuiltinFunction; 18] = [
     function("random", "", Some("f32"), Feature::RandomStream,
         "A new number in [0, 1) at each call."),
     function("random_range", "low: f32, high: f32", Some("f32"), Feature::RandomStream,
@@ -60,6 +62,22 @@ pub static FUNCTIONS: [BuiltinFunction; 10] = [
         "The normal in `xyz` and the distance in `w`, for the cost of one query."),
     function("scene_velocity", "p: vec3f", Some("vec3f"), Feature::Colliders,
         "The velocity of the nearest collider at that point."),
+    function("to_world", "p: vec3f", Some("vec3f"), Feature::Space,
+        "A point, from the [space](scenes.md#local-space) of `Particle.position` to the world."),
+    function("to_local", "p: vec3f", Some("vec3f"), Feature::Space,
+        "A point, from the world to the space of `Particle.position`."),
+    function("vector_to_world", "v: vec3f", Some("vec3f"), Feature::Space,
+        "Like `to_world`, for an offset or a force: it only turns and scales."),
+    function("vector_to_local", "v: vec3f", Some("vec3f"), Feature::Space,
+        "The reverse of `vector_to_world`."),
+    function("velocity_to_world", "p: vec3f, v: vec3f", Some("vec3f"), Feature::Space,
+        "The velocity in the world of something at the local point `p`, with the emitter's own motion."),
+    function("velocity_to_local", "p: vec3f, v: vec3f", Some("vec3f"), Feature::Space,
+        "The reverse of `velocity_to_world`. `p` is local here too."),
+    function("orientation_to_local", "q: vec4f", Some("vec4f"), Feature::Space,
+        "A quaternion, from the world to the space of `Particle.orientation`."),
+    function("space_scale", "", Some("f32"), Feature::Space,
+        "The metres in the world that one local unit covers."),
     function("debug_line", "start: vec3f, end: vec3f, color: vec4f", None, Feature::DebugLines,
         "Draws a line over the scene for this step."),
     function("debug_point", "place: vec3f, color: vec4f", None, Feature::DebugLines,
@@ -90,7 +108,7 @@ const fn value(
 }
 
 #[rustfmt::skip]
-pub static ENGINE: [BuiltinValue; 21] = [
+pub static ENGINE: [BuiltinValue; 22] = [
     value("dt", Type::F32, "1.0 / pass_rate()",
         "The length of this step or substep."),
     value("time", Type::F32, "frame.time + f32(substep) / pass_rate()",
@@ -109,6 +127,8 @@ pub static ENGINE: [BuiltinValue; 21] = [
         "The iteration of a stage, from 0."),
     value("links", Type::U32, "LINKS",
         "The number of particles in a chain, or 1 without chains."),
+    value("is_local", Type::BOOL, "IS_LOCAL",
+        "Whether the emitter's `space` is `local`."),
     value("timeline", Type::F32, "frame.timeline",
         "The system's time on its timeline, in seconds."),
     value("loop_index", Type::U32, "frame.loop_index",

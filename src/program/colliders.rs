@@ -15,6 +15,8 @@ pub struct Colliders {
     pub constants: Vec<(u32, Vec<u32>)>,
     /// The size of the asset buffer, which ends with the meshes' grids.
     pub asset_words: u32,
+    /// Where a host's depth buffer is copied to in the shared buffer, if particles collide with it.
+    pub depth: Option<u32>,
     /// The kernel that computes the colliders' poses.
     pub kernel: Option<KernelId>,
 }

@@ -15,7 +15,7 @@ pub fn is_hidden(attribute: &str) -> bool {
 }
 
 /// Offsets are in the shared buffer unless they say otherwise.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Debugging {
     /// The ring buffer of the selected particle's recent steps.
     pub inspected: u32,
@@ -23,6 +23,9 @@ pub struct Debugging {
     pub trace_sites: Vec<TraceSite>,
     /// The offset of the debug line count in the atomics buffer, and the offset of the lines.
     pub lines: Option<[u32; 2]>,
+    /// For a host that does not wait: the offset of the event log's counters in the atomics buffer,
+    /// and the offset of the log.
+    pub event_log: Option<[u32; 2]>,
     pub sdf_slice: Option<u32>,
     pub sdf_slice_kernel: Option<KernelId>,
     /// The error of each probe that cannot be used.

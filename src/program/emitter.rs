@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::grid::Grid;
 use super::ids::{AttributeId, KernelId, ValueId};
-use super::layout::{Layout, Record};
+use super::layout::{Column, Layout, Record};
 use super::renderer::Renderer;
-use crate::module::Type;
-use crate::scene::{ChainShape, EmitterId};
+use crate::module::{SHADOWED, Type};
+use crate::scene::{ChainShape, EffectId, EmitterId};
 use crate::scene::{Timeline, TimelineKey};
 use crate::source::Span;
 
@@ -24,6 +24,11 @@ pub struct Emitter {
     pub broken_attribute: Option<String>,
     /// For an extra page, the emitter that it belongs to.
     pub page_of: Option<EmitterId>,
+    /// The effect that it is instanced in, and the offset of its work lists in the state buffer.
+    pub effect: Option<EffectId>,
+    pub lists: Option<u32>,
+    /// If its particles are local: where its record has the transform to the world.
+    pub space: Option<u32>,
     /// A disabled emitter has no passes.
     pub enabled: bool,
     pub timeline: Timeline,
@@ -73,6 +78,21 @@ pub struct Fingerprints {
 }
 
 impl Emitter {
+    /// In an effect: the column that has each particle's instance.
+    pub fn instance_column(&self) -> Option<&Column> {
+        let shadowed = self.layout.column(&format!("{SHADOWED}instance"));
+        shadowed
+            .or(self.layout.column("instance"))
+            .filter(|_| self.effect.is_some())
+    }
+    /// The bytes of its columns, and of what its renderers need to draw them.
+    pub fn gpu_bytes(&self) -> u64 {
+        let drawing = self
+            .renderers
+            .iter()
+            .flat_map(|renderer| renderer.buffer_bytes(self));
+        self.layout.buffer_bytes().into_iter().chain(drawing).sum()
+    }
     /// The bytes of each stored attribute of its particles and its grids.
     pub fn memory(&self) -> impl Iterator<Item = (String, u64)> {
         let bytes = |count: u32, words: usize| u64::from(count) * words as u64 * 4;
@@ -121,6 +141,7 @@ pub struct PersistentRange {
 pub enum RangeKey {
     Deaths,
     HandlerCounters(String),
+
     EventCounters(String),
     EventBits(String),
     Payload {
@@ -136,7 +157,7 @@ pub enum RangeKey {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BufferKind {
     State,
     Atomics,

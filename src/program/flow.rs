@@ -36,6 +36,37 @@ pub struct Flow {
 }
 
 impl Flow {
+    /// Adds the flow of an effect, whose names start with `prefix`.
+    pub fn append(&mut self, inner: Self, prefix: &str) {
+        let first = self.emitters.len();
+        let moved = |resources: BTreeSet<Resource>| {
+            let resource = |resource: Resource| match resource.emitter {
+                Some(emitter) => Resource {
+                    emitter: Some(emitter + first),
+                    ..resource
+                },
+                None => Resource {
+                    name: format!("{prefix}{}", resource.name),
+                    ..resource
+                },
+            };
+            resources.into_iter().map(resource).collect()
+        };
+        self.nodes
+            .extend(inner.nodes.into_iter().map(|node| FlowNode {
+                emitter: node.emitter.map(|emitter| emitter + first),
+                stack: if node.emitter.is_some() {
+                    node.stack
+                } else {
+                    format!("{prefix}{}", node.stack)
+                },
+                reads: moved(node.reads),
+                writes: moved(node.writes),
+                ..node
+            }));
+        self.emitters
+            .extend(inner.emitters.iter().map(|name| format!("{prefix}{name}")));
+    }
     pub fn owner(&self, emitter: Option<EmitterId>) -> &str {
         emitter.map_or("system", |index| &self.emitters[index])
     }

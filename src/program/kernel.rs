@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ids::{KernelId, ValueId};
 use super::value::ParamsBlock;
-use crate::scene::EmitterId;
+use crate::scene::{EffectId, EmitterId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Kernel {
     /// Equal for kernels whose code differs only in comments and spacing.
     pub key: u64,
     pub emitter: Option<EmitterId>,
+    /// The effect whose instances it runs for.
+    pub effect: Option<EffectId>,
     pub dispatch: Dispatch,
     pub params: ParamsBlock,
     /// The faults that it can report, by number.
@@ -46,12 +48,19 @@ pub enum Dispatch {
     Groups(u32),
     /// One workgroup, which may set the sizes of the other dispatches.
     Once,
+    /// A workgroup for each of an effect's places that is in use, or for each that must be reset.
+    Places,
+    Resets,
 }
 
 impl Dispatch {
     /// Padded, because each emitter binds its own part at an aligned offset.
     pub const WORDS_PER_EMITTER: u32 = 64;
 
+    /// Whether it runs once for the scene, or for each instance, and not for particles or cells.
+    pub fn is_single(self) -> bool {
+        matches!(self, Self::Once | Self::Places)
+    }
     /// For an indirect dispatch, the offset of its arguments in words.
     pub fn offset(self, emitter: EmitterId) -> Option<u32> {
         let entry = match self {
@@ -60,7 +69,7 @@ impl Dispatch {
             Self::Chains => 2,
             Self::Movers => 3,
             Self::Cells(grid) => 4 + grid as u32,
-            Self::Groups(_) | Self::Once => return None,
+            Self::Groups(_) | Self::Once | Self::Places | Self::Resets => return None,
         };
         Some(emitter.raw() * Self::WORDS_PER_EMITTER + entry * 4)
     }

@@ -18,6 +18,22 @@ pub struct Record {
     pub variables: IndexVec<AttributeId, Variable>,
 }
 
+impl Record {
+    /// Its words before the first step.
+    pub fn initial_words(&self) -> Vec<u32> {
+        let mut words = vec![0; self.words.len()];
+        for Variable {
+            offset, default, ..
+        } in &self.variables
+        {
+            offset.inspect(|offset| {
+                words[(offset - self.words.start) as usize..][..default.len()]
+                    .copy_from_slice(default)
+            });
+        }
+        words
+    }
+}
 #[derive(Clone, Debug, Hash)]
 pub struct Variable {
     pub name: String,
@@ -69,7 +85,11 @@ pub struct Bundle {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
+    /// The slots in each column: `room` for each place, and as many again if trails linger.
     pub capacity: u32,
+    /// The most particles that live at once in one instance, or outside effects in the emitter.
+    pub room: u32,
+    pub places: u32,
     pub columns: IndexVec<AttributeId, Column>,
     /// The first bundle is the id, so kernels know where to find it.
     pub bundles: Vec<Bundle>,
@@ -82,6 +102,10 @@ impl Layout {
         self.columns.iter().find(|column| column.name == name)
     }
 
+    /// The slots for living particles.
+    pub fn living_slots(&self) -> u32 {
+        self.room.saturating_mul(self.places)
+    }
     pub fn id(&self) -> &Column {
         &self.columns[self.bundles[0].members[0]]
     }
@@ -97,7 +121,8 @@ impl Layout {
         fn place(column: &Column) -> (&str, &Type, &[Lane]) {
             (&column.name, &column.ty, &column.lanes)
         }
-        self.capacity == other.capacity && self.stored().map(place).eq(other.stored().map(place))
+        (self.capacity, self.room) == (other.capacity, other.room)
+            && self.stored().map(place).eq(other.stored().map(place))
     }
 
     pub fn bytes_per_particle(&self) -> u32 {

@@ -4,6 +4,7 @@
 mod colliders;
 mod curve;
 mod debugging;
+mod effect;
 mod emitter;
 mod flow;
 mod grid;
@@ -23,6 +24,7 @@ use index_vec::{IndexSlice, IndexVec};
 pub use self::colliders::{Collider, Colliders, MeshGrid};
 pub use self::curve::{Curve, Key};
 pub use self::debugging::{Debugging, FILTER, TraceSite, is_hidden};
+pub use self::effect::{Block, Effect, InstanceSettings, InstanceValues, Transform, stream_seed};
 pub use self::emitter::{BufferKind, Channel, Emitter, Fingerprints, PersistentRange, RangeKey};
 pub use self::flow::{Flow, FlowNode, Resource};
 pub use self::grid::{CellColumn, Grid};
@@ -32,17 +34,19 @@ pub use self::layout::{Bundle, Column, Lane, Layout, Record, Variable, allocate}
 pub use self::outline::{
     Control, EmitterOutline, InputOutline, ItemOutline, RendererOutline, StackOutline,
 };
-pub use self::renderer::{Renderer, ShownCells, Trail};
+pub use self::renderer::{Renderer, RibbonIds, ShownCells, Trail};
 pub use self::shared_layouts::{
-    BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS, Frame, GROUP_SIZE,
-    Header, INSPECTED_STEPS, INSPECTED_WORDS, LINE_WORDS, MAX_BUFFER_BYTES, MAX_LINES,
-    PARAMS_BYTES, SCENE_VALUE_WORDS, SCENE_WORDS, SDF_SLICE_SIDE, TABLE_HEADER_WORDS, TRACE_WORDS,
-    fault_record, record,
+    BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS,
+    DEPTH_HEADER_WORDS, DEPTH_SIDE, EffectTable, Frame, GROUP_SIZE, Header, INSPECTED_STEPS,
+    INSPECTED_WORDS, InstanceParams, LINE_WORDS, LISTS, LOG_COUNTERS, LOG_ENTRY_WORDS, LOG_WORDS,
+    MAX_BUFFER_BYTES, MAX_LINES, PARAMS_BYTES, PARTICLE_LIST, REMAINS_LIST, REQUEST_COUNT_WORDS,
+    REQUEST_WORDS, SCENE_VALUE_WORDS, SCENE_WORDS, SDF_SLICE_SIDE, TABLE_HEADER_WORDS, TRACE_WORDS,
+    effect_counters, fault_record, instance_record, record,
 };
 pub use self::timing::{Loops, Timing, first_step_from};
 pub use self::value::{ParamsBlock, RANGE_ENDS, Value, ValueRole};
 use crate::module::ShaderLibrary;
-use crate::scene::{Camera, EmitterId, Overlay, Scenery, Timeline};
+use crate::scene::{Camera, EffectId, EmitterId, Overlay, Scenery, Timeline};
 use crate::source::SourceFile;
 
 #[derive(Debug)]
@@ -62,8 +66,9 @@ pub struct Program {
     pub system: Record,
     /// Changes when the user changes the code of the system's `spawn`.
     pub system_spawn_fingerprint: u64,
-    /// The scene's emitters, and after them all extra pages.
+    /// The scene's emitters, then those of its effects, and then all extra pages.
     pub emitters: IndexVec<EmitterId, Emitter>,
+    pub effects: IndexVec<EffectId, Effect>,
     pub colliders: Colliders,
     /// The data that modules read: its offset in the asset buffer, its hash, and its words.
     pub data: Vec<(u32, u64, Arc<[u32]>)>,
@@ -89,7 +94,66 @@ impl Program {
         self.emitters.position(|emitter| emitter.name == name)
     }
 
-    /// The scene's emitters, without their extra pages.
+    pub fn effect_named(&self, name: &str) -> Option<EffectId> {
+        self.effects.position(|effect| effect.name == name)
+    }
+
+    /// The GPU memory of all an effect's places, without the effects within it.
+    pub fn effect_bytes(&self, id: EffectId) -> u64 {
+        let (effect, emitters) = (
+            &self.effects[id],
+            self.emitters
+                .iter()
+                .filter(|emitter| emitter.effect == Some(id)),
+        );
+        let block_words: u64 = effect
+            .blocks
+            .iter()
+            .map(|block| u64::from(block.words))
+            .sum();
+        4 * block_words * u64::from(effect.places) + emitters.map(Emitter::gpu_bytes).sum::<u64>()
+    }
+
+    /// The emitters of the outermost scene, which are the ones that the window edits.
+    pub fn own_emitters(&self) -> &IndexSlice<EmitterId, [Emitter]> {
+        IndexSlice::new(&self.emitters.raw[..self.emitter_outlines.len()])
+    }
+    /// What offsets count from: for each place of an effect, or without one just 0.
+    pub fn bases(
+        &self,
+        effect: Option<EffectId>,
+        buffer: BufferKind,
+    ) -> impl Iterator<Item = u32> + Clone {
+        let effect = effect.map(|effect| &self.effects[effect]);
+        (0..effect.map_or(1, |effect| effect.places))
+            .map(move |place| effect.map_or(0, |effect| effect.base(buffer, place)))
+    }
+
+    /// The offset in the state buffer of an emitter's count of particles, in all instances together.
+    pub fn count_word(&self, emitter: EmitterId) -> u32 {
+        let emitter = &self.emitters[emitter];
+        emitter
+            .lists
+            .map_or(emitter.record.words.start + record::COUNT, |lists| {
+                lists + PARTICLE_LIST
+            })
+    }
+
+    /// Where the arguments of a kernel's indirect dispatch are, in words. Effects follow the emitters.
+    pub fn dispatch_offset(&self, kernel: &Kernel) -> Option<u32> {
+        let of_effect = || {
+            Some(
+                (self.emitters.len() + kernel.effect?.index()) as u32 * Dispatch::WORDS_PER_EMITTER,
+            )
+        };
+        match kernel.dispatch {
+            Dispatch::Places => of_effect(),
+            Dispatch::Resets => Some(of_effect()? + 4),
+            dispatch => dispatch.offset(kernel.emitter?),
+        }
+    }
+
+    /// The emitters without their extra pages.
     pub fn whole_emitters(&self) -> &IndexSlice<EmitterId, [Emitter]> {
         IndexSlice::new(
             &self.emitters.raw[..self

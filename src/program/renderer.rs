@@ -26,6 +26,8 @@ pub struct Renderer {
     pub given: Vec<String>,
     /// Whether it follows chains that can fork or break, and so draws each link as a piece of its own.
     pub is_piecewise: bool,
+    /// For a ribbon or a tube without `links`: whether there can be more than one `ribbon_id`.
+    pub ribbon_ids: Option<RibbonIds>,
     pub has_material: bool,
     /// Changes when the user changes the material's code.
     pub material_key: u64,
@@ -36,6 +38,11 @@ pub struct Renderer {
     pub heading: Option<u32>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RibbonIds {
+    One,
+    Many,
+}
 #[derive(Clone, Copy, Debug)]
 pub struct ShownCells {
     /// The grid's index within its emitter.
@@ -65,10 +72,20 @@ impl Renderer {
     }
     /// Whether `shaders/render/prepare.wgsl` has to compute something for each joint.
     pub fn needs_frames(&self) -> bool {
-        self.style.needs_frames() || self.is_piecewise
+        self.ribbon_ids.is_none() && (self.style.needs_frames() || self.is_piecewise)
     }
-    /// The sizes of its two sort buffers, and of the buffer for its strands' frames.
-    pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 3] {
+
+    /// The name of the hidden attribute that has the step in which a lingering trail's particle died.
+    pub fn death_attribute() -> String {
+        format!("{PREFIX}death_step")
+    }
+    /// The sizes of its two sort buffers, of the buffer for its strands' frames, and of a second one
+    /// for a scan over those.
+    pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 4] {
+        if self.ribbon_ids.is_some() {
+            // `Joint` in `shaders/render/joints.wgsl` has 48 bytes.
+            return [8, 8, 48, 48].map(|bytes| bytes * u64::from(emitter.layout.capacity));
+        }
         let spans_chain = self.style.kind.geometry.spans_chain();
         let items = emitter.layout.capacity / emitter.links.filter(|_| spans_chain).unwrap_or(1);
         let joints = u64::from(emitter.layout.capacity)
@@ -77,7 +94,8 @@ impl Renderer {
         [
             pairs,
             pairs,
-            (u64::from(self.needs_frames()) + u64::from(self.is_piecewise)) * joints * 16,
+            (u64::from(self.needs_frames()) + 2 * u64::from(self.is_piecewise)) * joints * 16,
+            0,
         ]
     }
 }
@@ -93,6 +111,8 @@ pub struct Trail {
     pub every: u32,
     /// The ring's first quad.
     pub start: u32,
+    /// If it lingers: the first word of the column that has the step of death.
+    pub death_step: Option<u32>,
 }
 
 impl Trail {
@@ -105,9 +125,14 @@ impl Trail {
             spacing: spacing as f32,
             every: (spacing - 1e-6).ceil() as u32,
             start: 0,
+            death_step: None,
         }
     }
 
+    /// The steps from its head to its tail.
+    pub fn steps(&self) -> u32 {
+        (self.spacing * (self.points - 1) as f32).ceil() as u32
+    }
     pub fn entries(&self) -> u32 {
         self.points + 2
     }

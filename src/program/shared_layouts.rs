@@ -38,7 +38,7 @@ pub const INSPECTED_WORDS: u32 = 256;
 pub const TRACE_WORDS: u32 = 1 << 18;
 
 /// The words that start an emitter's record in the state buffer, as in
-/// `shaders/kernel/bindings.wgsl`.
+/// `shaders/kernel/record.wgsl`.
 pub mod record {
     pub const COUNT: u32 = 0;
     pub const SPAWNED: u32 = 3;
@@ -48,7 +48,92 @@ pub mod record {
     pub const LOOP_INDEX: u32 = 8;
     pub const LOOP_SHARE: u32 = 9;
     pub const EARLIER_BIRTHS: u32 = 14;
-    pub const HEADER_WORDS: u32 = 16;
+    pub const CAN_SPAWN: u32 = 17;
+    pub const REMAINS: u32 = 18;
+    pub const HEADER_WORDS: u32 = 20;
+}
+
+/// The words that start an instance's block of the state buffer, and those of an effect's summary,
+/// as in `shaders/instances/instance_layout.wgsl`.
+pub mod instance_record {
+    pub const FLAGS: u32 = 0;
+    pub const NUMBER: u32 = 1;
+    pub const KEY: u32 = 2;
+    pub const TRANSFORM: u32 = 15;
+    pub const USER: u32 = 31;
+    /// A bit of `FLAGS`.
+    pub const RUNNING: u32 = 1;
+    pub const SUMMARY_WORDS: u32 = 2;
+}
+
+/// An effect's counters, as in `shaders/instances/effect.wgsl`.
+pub mod effect_counters {
+    pub const IS_BUSY: u32 = 3;
+    pub const SPAWNED: u32 = 4;
+    pub const DROPPED: u32 = 5;
+    pub const WORDS: u32 = 6;
+}
+
+/// As in `shaders/instances/requests.wgsl`.
+pub mod request_flags {
+    pub const HAS_SEED: u32 = 1;
+    pub const STOPS: u32 = 2;
+    pub const KILLS: u32 = 4;
+    pub const JUMPS: u32 = 8;
+}
+pub const REQUEST_COUNT_WORDS: u32 = 3;
+pub const REQUEST_WORDS: u32 = 11;
+
+/// An instanced emitter's lists, as in `shaders/instances/work_lists.wgsl`.
+pub const PARTICLE_LIST: u32 = 1;
+pub const REMAINS_LIST: u32 = 2;
+pub const LISTS: u32 = 3;
+
+/// As in `shaders/kernel/log_events.wgsl`: the log, the counters before it, and what precedes the
+/// payload in an entry.
+pub const LOG_WORDS: u32 = 0x20000;
+pub const LOG_COUNTERS: u32 = 3;
+pub const LOG_ENTRY_WORDS: u32 = 4;
+
+/// As in `shaders/kernel/depth_shape.wgsl`. The depths are at most this many on each axis.
+pub const DEPTH_HEADER_WORDS: u32 = 40;
+pub const DEPTH_SIDE: u32 = 1024;
+
+/// The first words of `params.data` in an effect, as `shaders/instances/instances.wgsl` reads them.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct InstanceParams {
+    /// The start and the size of a block, by `BufferKind`.
+    pub blocks: [[u32; 2]; 3],
+    pub summary: u32,
+    pub places: u32,
+    pub lists: u32,
+    pub id_bits: u32,
+    pub padding: [u32; 2],
+}
+
+impl InstanceParams {
+    pub const WORDS: usize = size_of::<Self>() / 4;
+
+    pub fn write(self, block: &mut [u32]) {
+        block[Header::WORDS..][..Self::WORDS].copy_from_slice(bytemuck::cast_slice(&[self]));
+    }
+}
+
+/// As `effect_in` in `shaders/instances/effect.wgsl` reads it.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct EffectTable {
+    pub first_block: u32,
+    pub block_words: u32,
+    pub capacity: u32,
+    pub counters: u32,
+    pub entries: u32,
+    pub entry_count: u32,
+    pub requests: u32,
+    pub user_words: u32,
+    pub name_seed: u32,
+    pub scene_seed: u32,
 }
 
 /// The start of the atomics buffer, as in `shaders/kernel/faults.wgsl`.
@@ -85,9 +170,9 @@ pub struct Header {
     pub published_count: u32,
     pub ordered: u32,
     pub scratch: u32,
-    pub compaction: u32,
+    pub room: u32,
     pub whole_record: u32,
-    pub padding: u32,
+    pub is_instanced: u32,
 }
 
 impl Header {
@@ -123,5 +208,6 @@ pub struct Frame {
     pub step_ticks: u32,
     pub sdf_slice: [Vec4; 3],
     pub exact_timeline: [u32; 2],
-    pub padding: [u32; 2],
+    pub selected_instance: u32,
+    pub grabbed_instance: u32,
 }

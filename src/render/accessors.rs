@@ -3,7 +3,7 @@
 use super::Component;
 use crate::gpu::Gpu;
 use crate::module::Scalar;
-use crate::program::{Emitter, FILTER, Layout, record};
+use crate::program::{BufferKind, FILTER, Layout, Program};
 use crate::scene::{EmitterId, LINK_STRETCH, Overlay};
 use crate::sim::Simulation;
 
@@ -66,7 +66,10 @@ pub struct StyleUniform {
     pub trail: [u32; 3],
     pub trail_spacing: f32,
     pub heading_start: u32,
-    pub padding: [u32; 2],
+    pub death_step: u32,
+    pub remains: u32,
+    pub tile_length: f32,
+    pub padding: [u32; 3],
 }
 
 /// As in `shaders/render/accessors.wgsl`.
@@ -91,13 +94,24 @@ pub struct EmitterUniform {
 
     shaded: u32,
     pub drawn_bounds: u32,
+    lists: u32,
+    in_use: u32,
+    places: u32,
+    room: u32,
+    space: u32,
+    block_words: u32,
+    padding: [u32; 2],
     pub style: StyleUniform,
 }
 
 impl EmitterUniform {
     /// `is_filtered` hides all particles of an emitter that the filter cannot be applied to.
-    pub fn new(emitter: &Emitter, overlay: &Overlay, is_filtered: bool) -> Self {
-        let layout = &emitter.layout;
+    pub fn new(program: &Program, id: EmitterId, overlay: &Overlay, is_filtered: bool) -> Self {
+        let (emitter, layout) = (&program.emitters[id], &program.emitters[id].layout);
+        let effect = emitter.effect.map(|effect| &program.effects[effect]);
+        let block = effect
+            .map(|effect| effect.blocks[BufferKind::State as usize])
+            .unwrap_or_default();
         let by_stretch = overlay.color.as_deref() == Some(LINK_STRETCH);
         let mut passes = Accessor::any(layout, is_filtered.then_some(FILTER));
         passes.fallback[0] = (!is_filtered).into();
@@ -122,7 +136,16 @@ impl EmitterUniform {
             parent: Accessor::any(layout, emitter.parent_attribute.as_deref()),
             broken: Accessor::any(layout, emitter.broken_attribute.as_deref()),
             passes,
-            count: emitter.record.words.start + record::COUNT,
+            count: program.count_word(id),
+            lists: emitter.lists.unwrap_or(u32::MAX),
+            in_use: effect.map_or(0, |effect| effect.summary),
+            places: layout.places,
+            room: layout.room,
+            space: emitter
+                .space
+                .map_or(u32::MAX, |offset| block.start + offset),
+            block_words: block.words,
+            padding: [0; 2],
             links: emitter.links.unwrap_or(1),
 
             shaded: u32::from(overlay.color.is_some()) + u32::from(by_stretch),

@@ -43,8 +43,12 @@ impl<'a> PipelineBuilder<'a> {
         } else {
             ""
         };
-        let constants =
-            format!("const SHADOWS = {has_shadows};\nalias Depth = texture_depth_{samples}2d;\n");
+        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+        let encodes = matches!(output.format, Some(Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm));
+        let constants = format!(
+            "const SHADOWS = {has_shadows};\nconst ENCODES_SRGB = {encodes};\nconst IS_DEPTH_REVERSED = {};\nalias Depth = texture_depth_{samples}2d;\n",
+            output.is_depth_reversed
+        );
         Self {
             cache,
             layouts,

@@ -57,9 +57,12 @@ impl Orbit {
         self.target - self.forward() * self.distance
     }
 
+    pub fn near(&self) -> f32 {
+        self.distance * 0.005
+    }
     /// The view matrix, and a projection in OpenGL's convention.
     pub fn view_and_projection(&self, size: Vec2) -> [Mat4; 2] {
-        let (near, far) = (self.distance * 0.005, self.distance * 500.0);
+        let (near, far) = (self.near(), self.distance * 500.0);
         [
             glam::camera::rh::view::look_to_mat4(self.eye(), self.forward(), self.up()),
             glam::camera::rh::proj::opengl::perspective(self.fov, size.x / size.y, near, far),
@@ -85,7 +88,7 @@ impl Orbit {
         let projection = glam::camera::rh::proj::directx::perspective_infinite_reverse(
             self.fov,
             size.x / size.y,
-            self.distance * 0.005,
+            self.near(),
         );
         projection * glam::camera::rh::view::look_to_mat4(self.eye(), self.forward(), self.up())
     }

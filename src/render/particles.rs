@@ -3,12 +3,13 @@
 use wgpu::BufferUsages as Usage;
 
 use super::accessors::{EmitterUniform, StyleUniform};
+use super::joints::Joiner;
 use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
 use super::renderer_pipelines::RendererPipelines;
-use super::sort::Sorter;
-use crate::gpu::Gpu;
-use crate::program::Renderer;
+use super::sort::{SortPipelines, Sorter};
+use crate::gpu::{Encoder, Gpu, Timers};
+use crate::program::{Emitter, REMAINS_LIST, Renderer, record};
 use crate::scene::{ChainShape, EmitterId, Geometry, Overlay};
 use crate::sim::Simulation;
 
@@ -17,12 +18,16 @@ const CAP_RINGS: u32 = 3;
 /// An instance of one quad would leave most of a GPU idle.
 const SPRITES_PER_INSTANCE: u32 = 256;
 
+/// The same for the pieces of a ribbon without `links`.
+const PIECES_PER_INSTANCE: u32 = 32;
 pub struct ParticleDraw {
     /// Such as `sparks/sprite`.
     pub name: String,
     pub is_opaque: bool,
-    pub sorter: Option<Sorter>,
-    pub sort_name: String,
+    /// Whether it reads the depth buffer.
+    pub is_soft: bool,
+    joiner: Option<Joiner>,
+    sorter: Option<Sorter>,
     /// Its emitter, and its index among that emitter's renderers.
     place: (EmitterId, usize),
     pipelines: RendererPipelines,
@@ -46,14 +51,14 @@ impl ParticleDraw {
     ) -> Self {
         let emitter = &simulation.program().emitters[place.0];
         let (renderer, capacity) = (&emitter.renderers[place.1], emitter.layout.capacity);
-        let mut style = style(renderer, emitter.links.unwrap_or(1));
+        let mut style = style(renderer, emitter);
         let indices = match triangles(renderer, &style, emitter.chain_shape) {
             Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
             None => pipelines.mesh.indices.clone(),
         };
         style.indices = (indices.size() / 4) as u32;
         let items = capacity / style.particles_per_item;
-        let [keyed, sorted, sides] = renderer
+        let [keyed, sorted, sides, spare_sides] = renderer
             .buffer_bytes(emitter)
             .map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
         let pairs = [keyed, sorted];
@@ -70,7 +75,12 @@ impl ParticleDraw {
             wgpu::BindingResource::TextureView(&pipelines.texture),
             wgpu::BindingResource::Sampler(&layouts.repeating),
         ];
-        let mut uniform = EmitterUniform::new(emitter, overlay, simulation.program().is_filtered());
+        let mut uniform = EmitterUniform::new(
+            simulation.program(),
+            place.0,
+            overlay,
+            simulation.program().is_filtered(),
+        );
         uniform.style = style;
         Self {
             name: renderer.name.clone(),
@@ -78,8 +88,22 @@ impl ParticleDraw {
             sorter: renderer
                 .style
                 .is_sorted()
-                .then(|| Sorter::new(gpu, layouts, items, &draws, &pairs)),
-            sort_name: format!("{}_sort", renderer.name),
+                .then(|| Sorter::new(gpu, layouts, items, 3, &draws, &pairs)),
+            is_soft: renderer.given.iter().any(|given| given == "soft"),
+            joiner: pipelines
+                .joints
+                .as_ref()
+                .zip(renderer.ribbon_ids)
+                .map(|(pipelines, ids)| {
+                    Joiner::new(
+                        gpu,
+                        layouts,
+                        pipelines,
+                        (&emitter.layout, ids),
+                        &draws,
+                        [&pairs, &[sides.clone(), spare_sides]],
+                    )
+                }),
             place,
             pipelines: pipelines.clone(),
             emitter_group: uniform.bind(gpu, &layouts.emitter_group, simulation, place.0),
@@ -95,23 +119,62 @@ impl ParticleDraw {
     }
 
     /// Uploads the current literals and user values.
-    pub fn upload(&self, gpu: &Gpu, simulation: &Simulation) {
+    pub fn upload(&self, encoder: &mut Encoder, simulation: &Simulation) {
         let renderer = &simulation.program().emitters[self.place.0].renderers[self.place.1];
         let words = renderer.params.filled(simulation.values());
-        gpu.queue
-            .write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+        encoder.write(&self.params, 0, &words);
     }
 
+    /// Sizes the draw, and prepares what needs no joints. The view must be bound already.
     pub fn prepare(&self, pass: &mut wgpu::ComputePass<'_>, count: &wgpu::ComputePipeline) {
+        self.dispatch(pass, count, 1);
+        if let Some(prepare) = self
+            .pipelines
+            .prepare
+            .as_ref()
+            .filter(|_| self.joiner.is_none())
+        {
+            self.dispatch(pass, prepare, STRIDING_GROUPS);
+        }
+    }
+
+    fn dispatch(
+        &self,
+        pass: &mut wgpu::ComputePass<'_>,
+        pipeline: &wgpu::ComputePipeline,
+        groups: u32,
+    ) {
         pass.set_bind_group(1, &self.emitter_group, &[]);
         pass.set_bind_group(2, &self.preparing, &[]);
-        for (pipeline, groups) in [
-            (Some(count), 1),
-            (self.pipelines.prepare.as_ref(), STRIDING_GROUPS),
-        ] {
-            let Some(pipeline) = pipeline else { continue };
-            pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(groups, 1, 1);
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(groups, 1, 1);
+    }
+
+    /// Follows `prepare`.
+    pub fn join_and_sort(
+        &self,
+        encoder: &mut Encoder,
+        view: &wgpu::BindGroup,
+        sort: &SortPipelines,
+        mut timers: Option<&mut Timers>,
+    ) {
+        if let Some(joiner) = &self.joiner {
+            let name = format!("{}_join", self.name);
+            joiner.record(
+                encoder,
+                [view, &self.emitter_group, &self.preparing],
+                sort,
+                &name,
+                timers.as_deref_mut(),
+            );
+            if let Some(prepare) = &self.pipelines.prepare {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                pass.set_bind_group(0, view, &[]);
+                self.dispatch(&mut pass, prepare, STRIDING_GROUPS);
+            }
+        }
+        if let Some(sorter) = &self.sorter {
+            sorter.record(encoder, sort, &format!("{}_sort", self.name), timers);
         }
     }
 
@@ -136,14 +199,23 @@ impl ParticleDraw {
     }
 }
 
-pub fn style(renderer: &Renderer, links: u32) -> StyleUniform {
-    let geometry = renderer.style.kind.geometry;
+pub fn style(renderer: &Renderer, emitter: &Emitter) -> StyleUniform {
+    let (geometry, links) = (renderer.style.kind.geometry, emitter.links.unwrap_or(1));
+    let death_step = renderer.trail.and_then(|trail| trail.death_step);
+    let remains = emitter
+        .lists
+        .map_or(emitter.record.words.start + record::REMAINS, |lists| {
+            lists + REMAINS_LIST
+        });
     StyleUniform {
-        batch: if geometry == Geometry::Quads {
-            SPRITES_PER_INSTANCE
-        } else {
-            1
+        batch: match geometry {
+            Geometry::Quads => SPRITES_PER_INSTANCE,
+            _ if renderer.ribbon_ids.is_some() => PIECES_PER_INSTANCE,
+            _ => 1,
         },
+        death_step: death_step.unwrap_or(0),
+        remains: death_step.map_or(u32::MAX, |_| remains),
+        tile_length: renderer.style.tile_length.unwrap_or(1.0),
         particles_per_item: if geometry.spans_chain() { links } else { 1 },
         joints: renderer.trail.map_or(links, |trail| trail.points),
         segments: renderer.style.segments,
@@ -180,7 +252,7 @@ fn triangles(renderer: &Renderer, style: &StyleUniform, shape: ChainShape) -> Op
     // Each particle has its own rings, which no band joins to another particle's.
     let piecewise = |count: u32, quads: u32| {
         let (piece, vertices) = (bands(count, quads), (count + 1) * (quads + 1));
-        (0..shape.links)
+        (0..renderer.ribbon_ids.map_or(shape.links, |_| style.batch))
             .flat_map(|link| piece.iter().map(move |index| index + link * vertices))
             .collect()
     };
@@ -191,10 +263,13 @@ fn triangles(renderer: &Renderer, style: &StyleUniform, shape: ChainShape) -> Op
             .flat_map(|sprite| quad(4 * sprite, 2))
             .collect(),
         Geometry::Sheets => bands(shape.rows() - 1, shape.columns - 1),
+        _ if renderer.ribbon_ids.is_some() && renderer.style.is_round => {
+            piecewise(style.segments + 2 * CAP_RINGS, style.sides)
+        }
         _ if renderer.is_piecewise && renderer.style.is_round => {
             piecewise(style.segments + CAP_RINGS, style.sides)
         }
-        _ if renderer.is_piecewise => piecewise(style.segments, 1),
+        _ if renderer.is_piecewise || renderer.ribbon_ids.is_some() => piecewise(style.segments, 1),
         _ if renderer.style.is_round => bands(pieces + 2 * CAP_RINGS, style.sides),
         _ => bands(pieces.max(1), 1),
     })

@@ -19,6 +19,7 @@ pub struct Pipelines {
     pub(super) layouts: Layouts,
     /// What the scene is drawn into.
     pub(super) output: Output,
+    pub is_for_host: bool,
     pub(super) has_shadows: bool,
     /// `None` if the background is a single clear colour.
     pub(super) background: Option<wgpu::RenderPipeline>,
@@ -33,7 +34,13 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(program: &Program, gpu: &Gpu, memo: &Memo) -> Result<Self, Diagnostic> {
+    /// With the output of a `host`, only the renderers are drawn, in linear light.
+    pub fn new(
+        program: &Program,
+        gpu: &Gpu,
+        memo: &Memo,
+        host: Option<Output>,
+    ) -> Result<Self, Diagnostic> {
         let Scenery {
             image,
             sun,
@@ -43,7 +50,7 @@ impl Pipelines {
         let visible = || {
             (0..)
                 .zip(&program.colliders.all)
-                .filter(|(_, collider)| collider.material.is_some())
+                .filter(|(_, collider)| collider.material.is_some() && host.is_none())
         };
         let styles = || {
             program
@@ -55,8 +62,8 @@ impl Pipelines {
         let has_edges = visible().next().is_some() || styles().any(|style| style.is_opaque());
         let casts = visible().any(|(_, collider)| casts_shadow(collider))
             || styles().any(|style| style.casts_shadows());
-        let is_post_processed = !image.is_plain() && !program.is_overlaid;
-        let output = Output {
+        let is_post_processed = !image.is_plain() && !program.is_overlaid && host.is_none();
+        let output = host.unwrap_or(Output {
             depth: (has_edges || ground.color.is_some()).then_some(false),
             samples: if has_edges && image.antialias {
                 SAMPLES
@@ -68,7 +75,7 @@ impl Pipelines {
             } else {
                 FORMAT
             })
-        };
+        });
         let (cache, has_shadows) = (
             PipelineCache {
                 gpu,
@@ -80,7 +87,7 @@ impl Pipelines {
         let layouts = &*memo.get((), || Layouts::new(gpu));
         let builder = PipelineBuilder::new(cache, layouts, program, output, has_shadows);
         let renderers = program.emitters.iter().map(|emitter| {
-            let is_framed = program.frames_renderers(emitter);
+            let is_framed = program.frames_renderers(emitter) && host.is_none();
             emitter
                 .renderers
                 .iter()
@@ -99,21 +106,24 @@ impl Pipelines {
             None => (ground.grid || sky.top != sky.horizon).then_some(("sky", output)),
         };
         let constants = &[builder.constants.as_str()];
-        let background = background.map(|(shader, output)| {
-            cache.render(
-                shader,
-                constants,
-                &[&layouts.view],
-                Output {
-                    blends: false,
-                    ..output
-                },
-            )
-        });
+        let background = background
+            .filter(|_| host.is_none())
+            .map(|(shader, output)| {
+                cache.render(
+                    shader,
+                    constants,
+                    &[&layouts.view],
+                    Output {
+                        blends: false,
+                        ..output
+                    },
+                )
+            });
         let [r, g, b] = sky.horizon.as_dvec3().to_array();
         Ok(Self {
             layouts: layouts.clone(),
             output,
+            is_for_host: host.is_some(),
             has_shadows,
             renderers: renderers.collect::<Result<_, _>>()?,
             colliders: colliders.collect::<Result<_, _>>()?,

@@ -1,6 +1,7 @@
 //! The pipelines, the mesh and the texture of one renderer.
 
 use super::builder::{MeshBuffers, PipelineBuilder};
+use super::joints::JointPipelines;
 use crate::gpu::Output;
 use crate::module::Type;
 use crate::program::Renderer;
@@ -13,6 +14,7 @@ pub struct RendererPipelines {
     pub shadow: Option<wgpu::RenderPipeline>,
     pub prepare: Option<wgpu::ComputePipeline>,
     pub bounds: Option<wgpu::ComputePipeline>,
+    pub joints: Option<JointPipelines>,
     pub mesh: MeshBuffers,
     pub texture: wgpu::TextureView,
 }
@@ -91,7 +93,16 @@ impl PipelineBuilder<'_> {
             self.cache
                 .compute("bounds", &[&shadow_code[..], &[&mesh]].concat(), &groups)
         });
+        let joints = renderer.ribbon_ids.map(|_| {
+            let groups = [&layouts.view, &layouts.emitter_group, &layouts.preparing];
+            Ok(JointPipelines {
+                keys: self.cache.compute("ribbon_keys", &shadow_code, &groups)?,
+                joints: self.cache.compute("ribbon_joints", &shadow_code, &groups)?,
+                scan: self.cache.compute("scan_joints", &[], &[])?,
+            })
+        });
         Ok(RendererPipelines {
+            joints: joints.transpose().map_err(at_renderer)?,
             bounds: bounds.transpose().map_err(at_renderer)?,
             draw: self
                 .cache
@@ -128,6 +139,14 @@ impl PipelineBuilder<'_> {
             ("HAS_HEADING", renderer.heading.is_some()),
             ("HAS_FRAMES", renderer.needs_frames()),
             ("IS_PIECEWISE", renderer.is_piecewise),
+            ("IS_BY_BIRTH", renderer.ribbon_ids.is_some()),
+            ("IS_TILED", style.tile_length.is_some()),
+            (
+                "LINGERS",
+                renderer
+                    .trail
+                    .is_some_and(|trail| trail.death_step.is_some()),
+            ),
             ("IS_ALPHA_TESTED", is_alpha_tested),
         ];
         let facing = if is_given("stretch") {

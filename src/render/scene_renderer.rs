@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
 
+use super::Lens;
 use super::grids::GridDraw;
 use super::overlay::{self, Measurements, OverlayRenderer};
 use super::particles::ParticleDraw;
@@ -22,6 +23,18 @@ use crate::sim::Simulation;
 
 /// Something that is drawn and timed as one.
 type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
+
+/// What a frame's renderers are drawn into.
+pub struct Attachments<'a> {
+    pub color: &'a wgpu::TextureView,
+    /// Where a multisampled `color` is resolved to.
+    pub resolved: Option<&'a wgpu::TextureView>,
+    pub depth: Option<&'a wgpu::TextureView>,
+    /// `None` keeps the colour and the depth that are there.
+    pub cleared_to: Option<wgpu::Color>,
+    /// The corner and the size of the only area that is drawn to.
+    pub scissor: Option<[glam::UVec2; 2]>,
+}
 
 /// Draws one simulation. In the steady state, a frame creates no GPU resources.
 pub struct SceneRenderer {
@@ -128,6 +141,12 @@ impl SceneRenderer {
         earlier.unwrap_or_else(new)
     }
 
+    /// For the overlay's jobs, which need the step but no camera.
+    fn upload_any_view(&self, simulation: &Simulation) {
+        let lens = Lens::of_orbit(&Camera::default().into(), Vec2::ONE);
+        self.gpu
+            .submit(|encoder| self.views.upload(encoder, simulation, &self.overlay, &lens));
+    }
     /// Whether the overlay needs a measurement before each frame.
     pub fn needs_measuring(&self, simulation: &Simulation) -> bool {
         overlay::is_active(&self.overlay, simulation.program())
@@ -136,12 +155,7 @@ impl SceneRenderer {
     /// Measures the particles for the next frame. Without `wait`, the measurements lag by a frame
     /// or two.
     pub fn measure(&mut self, simulation: &Simulation, wait: bool) -> Result<(), String> {
-        self.views.upload(
-            simulation,
-            &self.overlay,
-            &Camera::default().into(),
-            Vec2::ONE,
-        );
+        self.upload_any_view(simulation);
         let overlay_renderer = self.take_overlay_renderer(simulation);
         self.overlay_renderer.insert(overlay_renderer).measure(
             simulation,
@@ -154,12 +168,7 @@ impl SceneRenderer {
     /// Call it after each step.
     pub fn follow(&mut self, simulation: &Simulation) {
         if self.overlay.paths {
-            self.views.upload(
-                simulation,
-                &self.overlay,
-                &Camera::default().into(),
-                Vec2::ONE,
-            );
+            self.upload_any_view(simulation);
             let overlay_renderer = self.take_overlay_renderer(simulation);
             self.overlay_renderer.insert(overlay_renderer).follow();
         }
@@ -213,7 +222,7 @@ impl SceneRenderer {
     ) {
         let size = [target.texture().width(), target.texture().height()];
         let pixels = Vec2::new(size[0] as f32, size[1] as f32);
-        self.views.upload(simulation, &self.overlay, camera, pixels);
+
         let has_overlay = self.needs_measuring(simulation) || self.overlay.distance.is_some();
         if has_overlay {
             let overlay_renderer = self.take_overlay_renderer(simulation);
@@ -225,45 +234,35 @@ impl SceneRenderer {
                 text_scale,
             );
         }
-        let reusable = self.targets.take().filter(|targets| targets.size == size);
-        let targets =
-            reusable.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
-        let (particle_draws, grids) = self
-            .particle_draws
-            .take()
-            .unwrap_or_else(|| self.new_draws(simulation));
-        particle_draws
-            .iter()
-            .for_each(|draw| draw.upload(&self.gpu, simulation));
-        self.gpu.submit(|encoder| {
-            let timestamp_writes = timers
-                .as_mut()
-                .and_then(|timers| timers.compute("draw/prepare", particle_draws.len() as u32));
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                label: None,
-                timestamp_writes,
-            });
-            pass.set_bind_group(0, &self.views.without_shadows, &[]);
-            particle_draws
-                .iter()
-                .for_each(|draw| draw.prepare(&mut pass, &self.pipelines.count));
-            drop(pass);
-            let sorted = particle_draws
-                .iter()
-                .filter_map(|draw| Some((&draw.sort_name, draw.sorter.as_ref()?)));
-            sorted.for_each(|(name, sorter)| {
-                sorter.record(encoder, &self.pipelines.sort, name, timers.as_deref_mut())
-            });
-            self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
-            grids
-                .iter()
-                .for_each(|grid| grid.follow_emitter(encoder, simulation));
-            self.shade_cells(encoder, &targets, &grids, timers.as_deref_mut());
-            let phases = [
-                self.opaque_parts(&targets, &particle_draws, &grids),
-                blended_parts(&targets, &particle_draws, &grids),
-            ];
-            self.draw_parts(encoder, &targets, target, &phases, timers.as_deref_mut());
+        self.gpu.clone().submit(|encoder| {
+            self.prepare(
+                encoder,
+                simulation,
+                &Lens::of_orbit(camera, pixels),
+                timers.as_deref_mut(),
+            );
+            let Some(targets) = &self.targets else { return };
+            let light = targets
+                .post_targets
+                .as_ref()
+                .map_or(target, |post_targets| &post_targets.light);
+            let attachments = Attachments {
+                color: targets.multisampled.as_ref().unwrap_or(light),
+                resolved: targets.multisampled.as_ref().map(|_| light),
+                depth: targets.depth.as_ref(),
+                cleared_to: Some(if self.is_transparent {
+                    wgpu::Color::TRANSPARENT
+                } else {
+                    self.pipelines.background_color
+                }),
+                scissor: None,
+            };
+            self.draw_parts(
+                encoder,
+                &attachments,
+                &targets.depth_group,
+                timers.as_deref_mut(),
+            );
             if let Some((post_targets, pipelines)) = targets
                 .post_targets
                 .as_ref()
@@ -282,6 +281,98 @@ impl SceneRenderer {
                 overlay_renderer.draw(&mut pass, &self.overlay, simulation.program());
             }
         });
+    }
+
+    /// Draws the renderers into a host's attachments. `readable_depth` is the depth's view for sampling,
+    /// if it can be sampled.
+    pub fn draw_for_host(
+        &mut self,
+        encoder: &mut Encoder,
+        simulation: &Simulation,
+        lens: &Lens,
+        attachments: &Attachments<'_>,
+        readable_depth: Option<&wgpu::TextureView>,
+    ) -> Result<(), String> {
+        self.prepare(encoder, simulation, lens, None);
+        let Some((targets, (particle_draws, grids))) =
+            self.targets.as_ref().zip(self.particle_draws.as_ref())
+        else {
+            return Ok(());
+        };
+        let soft = particle_draws
+            .iter()
+            .filter(|draw| draw.is_soft)
+            .map(|draw| &draw.name);
+        let mut readers = soft.chain(
+            grids
+                .iter()
+                .filter(|grid| grid.is_volume)
+                .map(|grid| &grid.name),
+        );
+        let depth_group = match (readable_depth, readers.next()) {
+            (_, None) => targets.no_depth.clone(),
+            (None, Some(name)) => {
+                return Err(format!(
+                    "`{name}` reads the depth buffer, which therefore needs the usage `TEXTURE_BINDING`"
+                ));
+            }
+            (Some(depth), _) => {
+                let layout =
+                    &self.pipelines.layouts.depths[usize::from(self.pipelines.output.samples > 1)];
+                self.gpu
+                    .bind_group(layout, [wgpu::BindingResource::TextureView(depth)])
+            }
+        };
+        self.draw_parts(encoder, attachments, &depth_group, None);
+        Ok(())
+    }
+
+    /// Everything before the draws: uniforms, sorting, shadows and the grids' textures.
+    fn prepare(
+        &mut self,
+        encoder: &mut Encoder,
+        simulation: &Simulation,
+        lens: &Lens,
+        mut timers: Option<&mut Timers>,
+    ) {
+        let size = lens.size.as_uvec2().to_array();
+        let reusable = self.targets.take().filter(|targets| targets.size == size);
+        let targets =
+            reusable.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
+        let (particle_draws, grids) = self
+            .particle_draws
+            .take()
+            .unwrap_or_else(|| self.new_draws(simulation));
+        self.views.upload(encoder, simulation, &self.overlay, lens);
+        particle_draws
+            .iter()
+            .for_each(|draw| draw.upload(encoder, simulation));
+
+        let timestamp_writes = timers
+            .as_mut()
+            .and_then(|timers| timers.compute("draw/prepare", particle_draws.len() as u32));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
+        });
+        pass.set_bind_group(0, &self.views.without_shadows, &[]);
+        particle_draws
+            .iter()
+            .for_each(|draw| draw.prepare(&mut pass, &self.pipelines.count));
+        drop(pass);
+        for draw in &particle_draws {
+            draw.join_and_sort(
+                encoder,
+                &self.views.without_shadows,
+                &self.pipelines.sort,
+                timers.as_deref_mut(),
+            );
+        }
+        self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
+        grids
+            .iter()
+            .for_each(|grid| grid.follow_emitter(encoder, simulation));
+        self.shade_cells(encoder, &targets, &grids, timers);
         (self.targets, self.particle_draws) = (Some(targets), Some((particle_draws, grids)));
     }
 
@@ -340,11 +431,19 @@ impl SceneRenderer {
     fn draw_parts(
         &self,
         encoder: &mut Encoder,
-        targets: &Targets,
-        target: &wgpu::TextureView,
-        phases: &[Vec<Part<'_>>; 2],
+        attachments: &Attachments<'_>,
+        depth_group: &wgpu::BindGroup,
         mut timers: Option<&mut Timers>,
     ) {
+        let Some((targets, (particle_draws, grids))) =
+            self.targets.as_ref().zip(self.particle_draws.as_ref())
+        else {
+            return;
+        };
+        let phases = &[
+            self.opaque_parts(targets, particle_draws, grids),
+            blended_parts(depth_group, particle_draws, grids),
+        ];
         let size = if timers.is_some() { 1 } else { usize::MAX };
         let of_phase = |phase: usize| {
             phases[phase]
@@ -352,24 +451,17 @@ impl SceneRenderer {
                 .map(move |parts| (phase == 0, parts))
         };
         let passes: Vec<(bool, &[Part<'_>])> = of_phase(0).chain(of_phase(1)).collect();
-        let resolved = targets
-            .post_targets
-            .as_ref()
-            .map_or(target, |post_targets| &post_targets.light);
-        let background = if self.is_transparent {
-            wgpu::Color::TRANSPARENT
-        } else {
-            self.pipelines.background_color
-        };
         for (index, (writes_depth, parts)) in passes.iter().enumerate() {
             let pass = Pass {
-                color: Some(targets.multisampled.as_ref().unwrap_or(resolved)),
-                resolved: Some(resolved)
-                    .filter(|_| targets.multisampled.is_some() && index + 1 == passes.len()),
-                depth: targets.depth.as_ref().map(|depth| (depth, *writes_depth)),
-                cleared_to: (index == 0).then_some(background),
+                color: Some(attachments.color),
+                resolved: attachments.resolved.filter(|_| index + 1 == passes.len()),
+                depth: attachments.depth.map(|depth| (depth, *writes_depth)),
+                cleared_to: attachments.cleared_to.filter(|_| index == 0),
             };
             let mut pass = pass.begin(encoder, parts[0].0, timers.as_deref_mut());
+            if let Some([corner, size]) = attachments.scissor {
+                pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            }
             pass.set_bind_group(0, &targets.view, &[]);
             parts.iter().for_each(|(_, record)| record(&mut pass));
         }
@@ -413,14 +505,14 @@ impl SceneRenderer {
 }
 
 fn blended_parts<'a>(
-    targets: &'a Targets,
+    depth_group: &'a wgpu::BindGroup,
     particle_draws: &'a [ParticleDraw],
     grids: &'a [GridDraw],
 ) -> Vec<Part<'a>> {
     let mut parts: Vec<Part<'_>> = Vec::new();
     for volume in grids.iter().filter(|grid| grid.is_volume) {
-        let draw = |pass: &mut wgpu::RenderPass<'_>| {
-            pass.set_bind_group(2, &targets.depth_group, &[]);
+        let draw = move |pass: &mut wgpu::RenderPass<'_>| {
+            pass.set_bind_group(2, depth_group, &[]);
             volume.draw(pass);
         };
         parts.push((&volume.name, Box::new(draw)));
@@ -428,7 +520,7 @@ fn blended_parts<'a>(
     for draw in particle_draws.iter().filter(|draw| !draw.is_opaque) {
         parts.push((
             &draw.name,
-            Box::new(|pass| draw.draw(pass, &targets.depth_group)),
+            Box::new(move |pass| draw.draw(pass, depth_group)),
         ));
     }
     parts

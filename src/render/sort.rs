@@ -1,4 +1,4 @@
-//! Sorts a renderer's items by depth, with `shaders/sort/`.
+//! Sorts a renderer's items by depth or by ribbon, with `shaders/sort/`.
 
 use wgpu::BufferUsages as Usage;
 
@@ -21,21 +21,23 @@ pub fn pipelines(cache: PipelineCache<'_>, layouts: &Layouts) -> Result<SortPipe
 
 pub struct Sorter {
     groups: u32,
-    rounds: [wgpu::BindGroup; 3],
+    rounds: Vec<wgpu::BindGroup>,
 }
 
 impl Sorter {
-    /// It takes the pairs from the first buffer, and leaves them sorted in the second.
+    /// It takes the pairs from the first buffer. With keys of an odd number of bytes it leaves them
+    /// sorted in the second, and otherwise in the first.
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
         capacity: u32,
+        key_bytes: usize,
         draws: &wgpu::Buffer,
         pairs: &[wgpu::Buffer; 2],
     ) -> Self {
         let groups = capacity.div_ceil(ITEMS_PER_GROUP).min(MAX_GROUPS);
         let table = gpu.buffer("sort", u64::from(groups) * DIGITS * 4, Usage::STORAGE);
-        let rounds = [0, 1, 2].map(|byte: usize| {
+        let rounds = (0..key_bytes).map(|byte: usize| {
             let round = gpu.buffer_of("sort", &[8 * byte as u32, groups, 0, 0], Usage::UNIFORM);
             gpu.bind_whole(
                 &layouts.sort,
@@ -48,7 +50,10 @@ impl Sorter {
                 ],
             )
         });
-        Self { groups, rounds }
+        Self {
+            groups,
+            rounds: rounds.collect(),
+        }
     }
 
     pub fn record(
@@ -58,7 +63,8 @@ impl Sorter {
         name: &str,
         timers: Option<&mut Timers>,
     ) {
-        let timestamp_writes = timers.and_then(|timers| timers.compute(name, 9));
+        let timestamp_writes =
+            timers.and_then(|timers| timers.compute(name, 3 * self.rounds.len() as u32));
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(name),
             timestamp_writes,

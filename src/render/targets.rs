@@ -26,8 +26,10 @@ impl Targets {
         let shadow_map = pipelines
             .has_shadows
             .then(|| textures::attachment(gpu, [shadow_side(size[1]); 2], DEPTH_FORMAT, 1));
+        // A host brings its own attachments.
         let depth = output
             .depth
+            .filter(|_| !pipelines.is_for_host)
             .map(|_| textures::attachment(gpu, size, DEPTH_FORMAT, output.samples));
         let kind = usize::from(output.samples > 1);
         let [depth_group, no_depth] = [depth.as_ref(), None].map(|depth| {
@@ -35,7 +37,9 @@ impl Targets {
                 wgpu::BindingResource::TextureView(depth.unwrap_or(&layouts.blank_depths[kind]));
             gpu.bind_group(&layouts.depths[kind], [view])
         });
-        let multisampled = output.format.filter(|_| output.samples > 1);
+        let multisampled = output
+            .format
+            .filter(|_| output.samples > 1 && !pipelines.is_for_host);
         Self {
             size,
             view: shadow_map

@@ -3,10 +3,11 @@
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::BufferUsages as Usage;
 
+use super::Lens;
 use super::Orbit;
 use super::layouts::Layouts;
 use super::overlay::RAMPS;
-use crate::gpu::Gpu;
+use crate::gpu::{Encoder, Gpu};
 use crate::program::Frame;
 use crate::scene::{Camera, Overlay, Scenery};
 use crate::sim::Simulation;
@@ -32,7 +33,10 @@ struct View {
     ramp: [Vec4; 6],
     size: Vec2,
     shade_range: [f32; 2],
-    shadow_texel_and_side: Vec4,
+    shadow_texel_and_side: Vec2,
+    center: Vec2,
+    projection: Vec4,
+    pixel_aspect: Vec4,
     scenery: [Vec4; 8],
     extent: [u32; 4],
 }
@@ -128,47 +132,52 @@ impl Views {
         bind(&self.gpu, layouts, &self.camera, &self.frame, map)
     }
 
-    pub fn upload(&self, simulation: &Simulation, overlay: &Overlay, camera: &Orbit, size: Vec2) {
-        let side = shadow_side(size.y as u32) as f32;
+    pub fn upload(
+        &self,
+        encoder: &mut Encoder,
+        simulation: &Simulation,
+        overlay: &Overlay,
+        camera: &Lens,
+    ) {
+        let side = shadow_side(camera.size.y as u32) as f32;
         let (sun, texel) = sun_camera(simulation.program().scenery.sun.direction, camera, side);
-        for (buffer, camera, size) in [
-            (&self.camera, camera, size),
-            (&self.sun, &sun, Vec2::splat(side)),
-        ] {
+        let sun = Lens::of_orbit(&sun, Vec2::splat(side));
+        for (buffer, camera) in [(&self.camera, camera), (&self.sun, &sun)] {
             let view = View {
-                to_clip: camera.clip_matrix(size),
-                to_shadow: sun.clip_matrix(Vec2::ONE),
-                eye_and_pixel: camera.eye().extend(camera.pixel(size)),
-                right_and_focus: camera.right().extend(camera.distance),
-                up_and_arrow_length: camera
-                    .up()
-                    .extend(0.06 * camera.distance * overlay.arrow_scale),
-                forward: camera.forward(),
+                to_clip: camera.to_clip,
+                to_shadow: sun.to_clip,
+                eye_and_pixel: camera.eye.extend(camera.pixel),
+                right_and_focus: camera.right.extend(camera.focus),
+                up_and_arrow_length: camera.up.extend(0.06 * camera.focus * overlay.arrow_scale),
+                forward: camera.forward,
                 step: simulation.steps_with_warmup() as u32,
                 ramp: RAMPS[overlay.color_map].map(|color| Vec3::from(color).extend(1.0)),
-                size,
+                size: camera.size,
                 shade_range: overlay.range.unwrap_or_default(),
-                shadow_texel_and_side: Vec4::new(texel, side, 0.0, 0.0),
+                shadow_texel_and_side: Vec2::new(texel, side),
+                center: camera.center,
+                projection: camera.projection,
+                pixel_aspect: Vec4::splat(camera.pixel_aspect),
                 scenery: scenery_words(&simulation.program().scenery),
                 extent: [0; 4],
             };
-            self.gpu
-                .queue
-                .write_buffer(buffer, 0, &bytemuck::bytes_of(&view)[..EXTENT_OFFSET]);
+            encoder.write(
+                buffer,
+                0,
+                &bytemuck::cast_slice(&[view])[..EXTENT_OFFSET / 4],
+            );
         }
-        let frame = simulation.last_frame(camera.eye(), camera.forward());
-        self.gpu
-            .queue
-            .write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
+        let frame = simulation.last_frame(camera.eye, camera.forward);
+        encoder.write(&self.frame, 0, bytemuck::cast_slice(&[frame]));
     }
 }
 
 /// The view that casts shadows around the camera's target, and the size of its texels in metres.
-fn sun_camera(toward_sun: Vec3, camera: &Orbit, side: f32) -> (Orbit, f32) {
+fn sun_camera(toward_sun: Vec3, camera: &Lens, side: f32) -> (Orbit, f32) {
     // Quantise the radius, and snap the centre to whole texels, so shadow edges do not shimmer as
     // the camera moves.
     let reach =
-        ((4.0 * (SHADOW_REACH * camera.distance * camera.widening()).log2()).round() / 4.0).exp2();
+        ((4.0 * (SHADOW_REACH * camera.focus * camera.widening).log2()).round() / 4.0).exp2();
     let (texel, fov) = (
         2.0 * reach / side,
         (2.0 * SUN_DISTANCE.recip().atan()).to_degrees(),

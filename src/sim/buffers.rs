@@ -4,10 +4,10 @@ use index_vec::IndexVec;
 use wgpu::BufferUsages as Usage;
 
 use super::executable::Executable;
-use crate::gpu::Gpu;
+use crate::gpu::{Encoder, Gpu};
 use crate::program::{
-    BufferKind, Dispatch, Frame, Header, Kernel, KernelId, Layout, PARAMS_BYTES, PersistentRange,
-    Program, Record, SCENE_WORDS, Value, ValueId, allocate,
+    BufferKind, Dispatch, Frame, Header, Kernel, KernelId, Layout, PARAMS_BYTES, Program,
+    SCENE_WORDS, Value, ValueId, allocate,
 };
 use crate::scene::{EmitterId, MAX_ITERATIONS};
 
@@ -36,6 +36,8 @@ pub struct SharedBuffers {
     pub group: wgpu::BindGroup,
     /// Bound instead of an emitter's columns for the kernels that size dispatches.
     pub dispatch_args_group: wgpu::BindGroup,
+    /// For the kernels of an effect that need neither.
+    pub empty_group: wgpu::BindGroup,
 }
 
 impl SharedBuffers {
@@ -58,7 +60,8 @@ impl SharedBuffers {
             storage("atomics", program.buffers.atomics),
             storage("shared", program.buffers.shared),
         );
-        let dispatch_words = program.emitters.len() as u64 * u64::from(Dispatch::WORDS_PER_EMITTER);
+        let dispatch_words = (program.emitters.len() + program.effects.len()) as u64
+            * u64::from(Dispatch::WORDS_PER_EMITTER);
         let dispatch_args = gpu.buffer(
             "dispatch_args",
             dispatch_words * 4,
@@ -79,11 +82,15 @@ impl SharedBuffers {
             &executable.layouts.shared,
             uniforms.into_iter().chain(whole),
         );
-        let dispatch_args_group = gpu.bind_whole(
-            &executable.layouts.emitter,
-            &[&dispatch_args, &storage("unused", 0), &frame],
-        );
+        let [dispatch_args_group, empty_group] =
+            [&dispatch_args, &storage("unused", 0)].map(|first| {
+                gpu.bind_whole(
+                    &executable.layouts.emitter,
+                    &[first, &storage("unused", 0), &frame],
+                )
+            });
         Self {
+            empty_group,
             frame,
             state,
             atomics,
@@ -129,22 +136,12 @@ impl SharedBuffers {
         [&self.state, &self.atomics, &self.shared][which as usize]
     }
 
-    /// Fills a range with its initial contents.
-    pub fn reset(&self, gpu: &Gpu, persistent: &PersistentRange) {
-        let pattern = if persistent.initial.is_empty() {
-            &[0][..]
-        } else {
-            &persistent.initial
-        };
-        let words = pattern.repeat(persistent.words.len() / pattern.len());
-        gpu.queue.write_buffer(
-            self.buffer(persistent.buffer),
-            u64::from(persistent.words.start) * 4,
-            bytemuck::cast_slice(&words),
-        );
-    }
-
-    pub fn upload_params(&self, gpu: &Gpu, program: &Program, values: &IndexVec<ValueId, Value>) {
+    pub fn upload_params(
+        &self,
+        encoder: &mut Encoder,
+        program: &Program,
+        values: &IndexVec<ValueId, Value>,
+    ) {
         let mut words = Vec::new();
         for (kernel, offset) in program.kernels.iter().zip(&self.params_offsets) {
             words.resize(*offset as usize / 4, 0);
@@ -156,8 +153,7 @@ impl SharedBuffers {
             }
             words.extend(block);
         }
-        gpu.queue
-            .write_buffer(&self.params, 0, bytemuck::cast_slice(&words));
+        encoder.write(&self.params, 0, &words);
     }
 }
 
@@ -180,15 +176,23 @@ fn ordinals(gpu: &Gpu) -> wgpu::Buffer {
 /// The state buffer before the first step.
 pub fn initial_state(program: &Program) -> Vec<u32> {
     let mut words = vec![0; program.buffers.state as usize];
-    let records = program
+    let of_emitters = program
         .emitters
         .iter()
-        .map(|emitter| &*emitter.record)
-        .chain([&program.system]);
-    for variable in records.flat_map(|record: &Record| &record.variables) {
-        variable.offset.inspect(|offset| {
-            words[*offset as usize..][..variable.default.len()].copy_from_slice(&variable.default)
-        });
+        .map(|emitter| (emitter.effect, &*emitter.record));
+    let of_effects = program
+        .effects
+        .iter_enumerated()
+        .map(|(id, effect)| (Some(id), &effect.system));
+    for (effect, record) in of_emitters
+        .chain(of_effects)
+        .chain([(None, &program.system)])
+    {
+        let initial = record.initial_words();
+        for base in program.bases(effect, BufferKind::State) {
+            words[(base + record.words.start) as usize..][..initial.len()]
+                .copy_from_slice(&initial);
+        }
     }
     for (offset, constant) in &program.colliders.constants {
         words[*offset as usize..][..constant.len()].copy_from_slice(constant);

@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use super::executable::Executable;
 use super::{Simulation, Viewpoint};
 use crate::gpu::Gpu;
-use crate::program::{Value, ValueId, fault_record};
+use crate::program::{BufferKind, Value, ValueId, fault_record};
 
 #[derive(Clone)]
 pub struct Checkpoint {
@@ -19,6 +19,7 @@ pub struct Checkpoint {
     epoch: (u64, f64),
     warmed: super::simulation::Warmed,
     viewpoint: Option<Viewpoint>,
+    requests: super::instances::Requests,
     /// For each emitter, whether it has started and whether it is sorted.
     emitters: Vec<(bool, bool)>,
 }
@@ -30,16 +31,37 @@ impl Simulation {
             .emitters
             .iter()
             .flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        let persistent = self
-            .program()
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.persistent);
-        let persistent = persistent.map(|persistent| {
+        let program = self.program();
+        let ranges_of = |effect| {
+            program
+                .emitters
+                .iter()
+                .filter(move |emitter| emitter.effect == effect)
+                .flat_map(|emitter| &emitter.persistent)
+        };
+        let outermost = ranges_of(None)
+            .map(|range| (range.buffer, range.words.start, range.words.len() as u32));
+        // An effect's blocks are copied whole, which takes one copy and not one for each place.
+        let blocks = program
+            .effects
+            .iter_enumerated()
+            .flat_map(move |(id, effect)| {
+                let kinds = [BufferKind::Atomics, BufferKind::Shared].into_iter();
+                let kept = kinds
+                    .filter(move |kind| ranges_of(Some(id)).any(|range| range.buffer == *kind));
+                kept.map(|kind| {
+                    (
+                        kind,
+                        effect.base(kind, 0),
+                        effect.blocks[kind as usize].words * effect.places,
+                    )
+                })
+            });
+        let persistent = outermost.chain(blocks).map(|(kind, start, words)| {
             (
-                self.buffers.buffer(persistent.buffer),
-                u64::from(persistent.words.start) * 4,
-                persistent.words.len() as u64 * 4,
+                self.buffers.buffer(kind),
+                u64::from(start) * 4,
+                u64::from(words) * 4,
             )
         });
         columns
@@ -84,6 +106,7 @@ impl Simulation {
             epoch: self.epoch,
             warmed: self.warmed,
             viewpoint: self.viewpoint.clone(),
+            requests: self.requests.clone(),
             emitters: self
                 .emitters
                 .iter()
@@ -111,12 +134,13 @@ impl Simulation {
         self.warmed = checkpoint.warmed;
         self.values.clone_from(&checkpoint.values);
         self.viewpoint.clone_from(&checkpoint.viewpoint);
+        self.requests.clone_from(&checkpoint.requests);
         self.emitters
             .iter_mut()
             .zip(&checkpoint.emitters)
             .for_each(|(emitter, flags)| (emitter.started, emitter.sorted) = *flags);
-        self.upload_inputs(self.last_step());
-        self.gpu.submit(|encoder| {
+        self.gpu.clone().submit(|encoder| {
+            self.upload_inputs(self.last_step(), encoder);
             self.persistent_ranges()
                 .fold(0, |at, (target, start, bytes)| {
                     encoder.copy_buffer_to_buffer(&checkpoint.buffer, at, target, start, bytes);

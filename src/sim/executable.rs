@@ -13,6 +13,9 @@ pub struct Executable {
     pub(super) pipelines: IndexVec<KernelId, wgpu::ComputePipeline>,
     pub(super) migrate: wgpu::ComputePipeline,
     pub(super) gather: wgpu::ComputePipeline,
+    /// Only if the program has effects, and if it collides with depth.
+    pub(super) copy_blocks: Option<wgpu::ComputePipeline>,
+    pub(super) capture_depth: Option<super::depth::DepthPipelines>,
     /// Data from files, and the meshes' distance grids.
     pub(super) assets: wgpu::Buffer,
     pub(super) layouts: KernelLayouts,
@@ -86,6 +89,16 @@ impl Executable {
             pipelines: pipelines.collect::<Result<_, _>>()?,
             migrate: cache.compute("migrate", &[], &[])?,
             gather: cache.compute("gather", &[], &[])?,
+            copy_blocks: program
+                .effects
+                .first()
+                .map(|_| cache.compute("copy_blocks", &[], &[]))
+                .transpose()?,
+            capture_depth: program
+                .colliders
+                .depth
+                .map(|_| super::depth::pipelines(cache))
+                .transpose()?,
             assets: assets::buffer(&program, cache)?,
             layouts,
             program,

@@ -89,7 +89,16 @@ impl Simulation {
                 .selected
                 .as_ref()
                 .map_or(u32::MAX, |selected| selected.id),
-            padding: [0; 2],
+            selected_instance: self
+                .selected
+                .as_ref()
+                .and_then(|selected| selected.instance)
+                .unwrap_or(0),
+            grabbed_instance: view
+                .grab
+                .as_ref()
+                .and_then(|grab| grab.instance)
+                .unwrap_or(0),
             sdf_slice: Default::default(),
             grabbed_id: view.grab.map_or(0, |grab| grab.id),
         }

@@ -1,9 +1,9 @@
-//! Joins the pages of a large emitter, for a host that binds one buffer.
+//! Joins the pages of a large emitter, or the instances of one in an effect, for a host that binds one buffer.
 
 use wgpu::BufferUsages as Usage;
 
 use super::Simulation;
-use crate::program::{GROUP_SIZE, Lane, record};
+use crate::program::{GROUP_SIZE, Lane};
 use crate::scene::EmitterId;
 
 /// Where the particles start in a gathered buffer, as in `shaders/sim/gather.wgsl`.
@@ -19,11 +19,15 @@ impl Simulation {
         spare: Option<wgpu::Buffer>,
     ) -> wgpu::Buffer {
         let (gpu, program, pipeline) = (&self.gpu, self.program(), &self.executable.gather);
+        let own = &program.emitters[emitter];
         let slots = if lane.is_some() {
-            program.emitters[emitter].layout.capacity
+            own.layout.living_slots()
         } else {
             1
         };
+        let in_use = own
+            .effect
+            .map_or(0, |effect| program.effects[effect].summary);
         let bytes = GATHERED_OFFSET + 4 * u64::from(slots) * program.pages(emitter).count() as u64;
         let usage = Usage::STORAGE | Usage::VERTEX | Usage::COPY_SRC;
         let gathered = spare
@@ -32,11 +36,17 @@ impl Simulation {
         gpu.submit(|encoder| {
             let (mut pass, mut table) = (
                 encoder.begin_compute_pass(&Default::default()),
-                vec![lane.map_or(0, Lane::packed)],
+                vec![
+                    lane.map_or(0, Lane::packed),
+                    own.lists.unwrap_or(u32::MAX),
+                    in_use,
+                    own.layout.places,
+                    own.layout.room,
+                ],
             );
             pass.set_pipeline(pipeline);
             for page in program.pages(emitter) {
-                table.push(program.emitters[page].record.words.start + record::COUNT);
+                table.push(program.count_word(page));
                 let (table, columns) = (
                     gpu.buffer_of("page", &table, Usage::STORAGE),
                     &self.emitters[page].columns,

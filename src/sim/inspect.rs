@@ -13,7 +13,20 @@ use crate::source::Span;
 #[derive(Clone, PartialEq)]
 pub struct Selected {
     pub emitter: String,
+    /// Only in an effect.
+    pub instance: Option<u32>,
     pub id: u32,
+}
+
+/// As `plunge trace` takes it: `sparks:12`, or `hit/sparks:3:12` in instance 3.
+impl std::fmt::Display for Selected {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let instance = self
+            .instance
+            .map(|instance| format!("{instance}:"))
+            .unwrap_or_default();
+        write!(f, "{}:{instance}{}", self.emitter, self.id)
+    }
 }
 
 /// A value of an attribute.
@@ -206,8 +219,8 @@ impl Simulation {
 
     pub fn select(&mut self, selected: Option<Selected>) {
         self.selected = selected;
-        self.upload_inputs(self.last_step());
-        self.gpu.submit(|encoder| {
+        self.gpu.clone().submit(|encoder| {
+            self.upload_inputs(self.last_step(), encoder);
             let (buffer, start, words) = self.inspected();
             encoder.clear_buffer(buffer, u64::from(start) * 4, Some(u64::from(words) * 4));
             self.program()

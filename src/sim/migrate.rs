@@ -5,14 +5,18 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use wgpu::BufferUsages as Usage;
 
+use super::blocks::SceneOf;
 use super::buffers::{Columns, SharedBuffers};
 use super::executable::Executable;
 use super::simulation::EmitterState;
 use super::{Simulation, restart};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Readback};
-use crate::program::{Layout, Program, RangeKey, Record, Value, ValueId, fault_record, record};
-use crate::scene::EmitterId;
+use crate::program::{
+    BufferKind, Layout, Program, RangeKey, Record, Value, ValueId, effect_counters, fault_record,
+    instance_record, record,
+};
+use crate::scene::{EffectId, EmitterId};
 
 /// What a new version takes from the running one.
 #[derive(Clone, Copy)]
@@ -60,20 +64,19 @@ impl Simulation {
             fault: None,
             selected: None,
             viewpoint: running.and_then(|old| old.viewpoint.clone()),
+            requests: running.map(|old| old.requests.clone()).unwrap_or_default(),
             gpu: gpu.clone(),
             values,
             values_changed: true,
         };
-        let defaults = executable
-            .program
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.persistent);
-        defaults
-            .filter(|persistent| persistent.initial.iter().any(|word| *word != 0))
-            .for_each(|persistent| new.buffers.reset(gpu, persistent));
-        let mut notices = Vec::new();
-        let mut encoder = Encoder::new(gpu);
+        let (mut notices, mut encoder) = (Vec::new(), Encoder::new(gpu));
+        for emitter in &executable.program.emitters {
+            let defaults = emitter
+                .persistent
+                .iter()
+                .filter(|range| range.initial.iter().any(|word| *word != 0));
+            defaults.for_each(|range| SceneOf(&new, emitter.effect).reset(range, &mut encoder));
+        }
         if let Some(old) = running {
             if old.step > 0
                 && old.program().system_spawn_fingerprint
@@ -100,12 +103,15 @@ impl Simulation {
             notices.extend(gone.map(|(emitter, _)| {
                 format!("`{}` is gone, and its particles with it", emitter.name)
             }));
-            new.carry_record(
-                old,
+            SceneOf(&new, None).carry_record(
+                SceneOf(old, None),
                 &old.program().system,
                 &executable.program.system,
                 &mut encoder,
             );
+            for effect in executable.program.effects.indices() {
+                notices.extend(new.carry_effect(effect, old, &mut encoder));
+            }
             for index in new.emitters.indices() {
                 notices.extend(new.carry_emitter(index, old, &mut encoder)?);
             }
@@ -145,9 +151,13 @@ impl Simulation {
             return Ok(None);
         };
         let (before, state) = (&old.program().emitters[old_index], &old.emitters[old_index]);
-        if emitter
-            .page_of
-            .is_some_and(|whole| !self.emitters[whole].started)
+        let has_lost_instances = emitter
+            .effect
+            .is_some_and(|effect| self.continued_effect(effect, old).is_none());
+        if has_lost_instances
+            || emitter
+                .page_of
+                .is_some_and(|whole| !self.emitters[whole].started)
         {
             return Ok(None);
         }
@@ -157,14 +167,24 @@ impl Simulation {
                 emitter.name
             )));
         }
-        self.copy_state(
-            old,
-            before.record.words.start,
-            emitter.record.words.start,
-            record::HEADER_WORDS,
+        let (scene, old_scene) = (SceneOf(self, emitter.effect), SceneOf(old, before.effect));
+        // The words about the remains of dead particles are the header's last.
+        let header = if keeps_remains(&before.layout, &emitter.layout) {
+            record::HEADER_WORDS
+        } else {
+            record::REMAINS
+        };
+        scene.copy(
+            old_scene,
+            BufferKind::State,
+            [
+                before.record.words.start,
+                emitter.record.words.start,
+                header,
+            ],
             encoder,
         );
-        self.carry_record(old, &before.record, &emitter.record, encoder);
+        scene.carry_record(old_scene, &before.record, &emitter.record, encoder);
         // With this flag cleared, `shaders/modules/transform.wgsl` treats the new position as a
         // jump, not as motion.
         let placed = emitter
@@ -176,7 +196,7 @@ impl Simulation {
         if let Some(offset) =
             placed.filter(|_| emitter.fingerprints.transform != before.fingerprints.transform)
         {
-            encoder.clear_buffer(&self.buffers.state, u64::from(offset) * 4, Some(4));
+            scene.fill(BufferKind::State, offset, &[0], encoder);
         }
         for persistent in &emitter.persistent {
             if let Some(from) = before.persistent.iter().find(|from| {
@@ -185,18 +205,12 @@ impl Simulation {
                         || persistent.key != RangeKey::Deaths
                         || emitter.can_die)
             }) {
-                let [start, to, bytes] = [
-                    from.words.start,
-                    persistent.words.start,
-                    from.words.len().min(persistent.words.len()) as u32,
-                ]
-                .map(|words| u64::from(words) * 4);
-                encoder.copy_buffer_to_buffer(
-                    old.buffers.buffer(persistent.buffer),
-                    start,
-                    self.buffers.buffer(persistent.buffer),
-                    to,
-                    bytes,
+                let words = from.words.len().min(persistent.words.len()) as u32;
+                scene.copy(
+                    old_scene,
+                    persistent.buffer,
+                    [from.words.start, persistent.words.start, words],
+                    encoder,
                 );
             }
         }
@@ -211,10 +225,10 @@ impl Simulation {
         }
         self.emitters[index].started = true;
         self.emitters[index].sorted &= must_sort || state.sorted;
-        if emitter.layout.capacity < before.layout.capacity {
+        if emitter.layout.room < before.layout.room {
             return Ok(Some(format!(
                 "`{}` keeps at most {} particles",
-                emitter.name, emitter.layout.capacity
+                emitter.name, emitter.layout.room
             )));
         }
         let gains_lifetime = emitter.has_lifetime
@@ -228,21 +242,76 @@ impl Simulation {
         }))
     }
 
-    fn carry_record(&self, old: &Self, before: &Record, after: &Record, encoder: &mut Encoder) {
-        for variable in &after.variables {
-            let same = before
-                .variables
-                .iter()
-                .find(|earlier| earlier.name == variable.name && earlier.ty == variable.ty);
-            if let (Some(from), Some(to)) = (same.and_then(|same| same.offset), variable.offset) {
-                self.copy_state(old, from, to, variable.ty.words() as u32, encoder);
+    /// The effect of the old version whose instances go on. They must be able to keep their places.
+    fn continued_effect(&self, id: EffectId, old: &Self) -> Option<EffectId> {
+        let effect = &self.program().effects[id];
+        let old_id = old.program().effect_named(&effect.name)?;
+        let capacity = old.program().effects[old_id].capacity;
+        let fits = match effect.parent {
+            Some(parent) => {
+                effect.capacity == capacity && self.continued_effect(parent, old).is_some()
             }
-        }
+            None => effect.capacity >= capacity,
+        };
+        fits.then_some(old_id)
     }
 
-    fn copy_state(&self, old: &Self, from: u32, to: u32, words: u32, encoder: &mut Encoder) {
-        let [from, to, bytes] = [from, to, words].map(|words| u64::from(words) * 4);
-        encoder.copy_buffer_to_buffer(&old.buffers.state, from, &self.buffers.state, to, bytes);
+    /// Returns a notice if the effect's instances end instead.
+    fn carry_effect(&self, id: EffectId, old: &Self, encoder: &mut Encoder) -> Option<String> {
+        let effect = &self.program().effects[id];
+        let old_id = old.program().effect_named(&effect.name)?;
+        let before = &old.program().effects[old_id];
+        if self.continued_effect(id, old).is_none() {
+            return (effect.capacity != before.capacity).then(|| {
+                format!(
+                    "`{}` restarted, because its `capacity` changed",
+                    effect.name
+                )
+            });
+        }
+        let mut copy = |effects: [Option<EffectId>; 2], words: [u32; 3]| {
+            SceneOf(self, effects[1]).copy(
+                SceneOf(old, effects[0]),
+                BufferKind::State,
+                words,
+                encoder,
+            )
+        };
+        let (own, parents) = ([Some(old_id), Some(id)], [before.parent, effect.parent]);
+        copy(
+            [None; 2],
+            [
+                before.summary,
+                effect.summary,
+                instance_record::SUMMARY_WORDS,
+            ],
+        );
+        copy(
+            parents,
+            [
+                before.counters.start,
+                effect.counters.start,
+                effect_counters::WORDS,
+            ],
+        );
+        let (from, to) = (before.started_entries(), effect.started_entries());
+        copy(
+            parents,
+            [from.start, to.start, from.len().min(to.len()) as u32],
+        );
+        copy(own, [0, 0, instance_record::USER]);
+        for (name, ty, offset) in &effect.user.values {
+            if let Some((_, from)) = before.user.find(name).filter(|(earlier, _)| *earlier == ty) {
+                copy(own, [from, *offset, 1 + ty.words() as u32]);
+            }
+        }
+        SceneOf(self, Some(id)).carry_record(
+            SceneOf(old, Some(old_id)),
+            &before.system,
+            &effect.system,
+            encoder,
+        );
+        None
     }
 
     fn copy_particles(
@@ -269,11 +338,19 @@ impl Simulation {
                 moves.extend([source, lane.packed(), column.default[word]]);
             }
         }
-        let slots = layout.capacity.min(before.capacity);
+        let slots = if keeps_remains(before, layout) {
+            layout.capacity
+        } else {
+            layout.room * layout.places.min(before.places)
+        };
         let gpu = &self.gpu;
         let [moves, order] =
             [&moves[..], order].map(|words| gpu.buffer_of("migration", words, Usage::STORAGE));
-        let count = gpu.buffer_of("migration", &[slots, 0, 0, 0], Usage::UNIFORM);
+        let count = gpu.buffer_of(
+            "migration",
+            &[slots, layout.room, before.room, 0],
+            Usage::UNIFORM,
+        );
         let buffers = [
             &count, &moves, &order, &old.quads, &old.words, &new.quads, &new.words,
         ];
@@ -287,21 +364,50 @@ impl Simulation {
         pass.dispatch_workgroups(slots.div_ceil(256), 1, 1);
     }
 
-    /// The slots of an emitter's particles in order of id, at least one. This waits for the GPU.
+    /// For each slot, the one whose particle belongs there in order of id. This waits for the GPU.
     fn slots_by_id(&self, emitter: EmitterId) -> Result<Vec<u32>, String> {
-        let status = self.read_status()?;
-        let (count, next_id) = (
-            status.counts(self.program(), emitter).alive.max(1),
-            status.next_id(self.program(), emitter),
-        );
+        let (status, program) = (self.read_status()?, self.program());
+        let slots = program.emitters[emitter].layout.living_slots();
         let ids = Readback::now(
             &self.gpu,
-            &[(&self.emitters[emitter].columns.words, 0, count)],
+            &[(&self.emitters[emitter].columns.words, 0, slots)],
         )?;
-        let mut slots: Vec<u32> = (0..count).collect();
-        slots.sort_unstable_by_key(|slot| ids[*slot as usize].wrapping_sub(next_id));
-        Ok(slots)
+        let mut order: Vec<u32> = (0..slots).collect();
+        for (living, next_id) in status
+            .living_slots(program, emitter)
+            .zip(status.record_words(program, emitter, record::SPAWNED))
+        {
+            order[living.start as usize..living.end as usize]
+                .sort_unstable_by_key(|slot| ids[*slot as usize].wrapping_sub(next_id));
+        }
+        Ok(order)
     }
+}
+
+impl SceneOf<'_> {
+    fn carry_record(self, old: Self, before: &Record, after: &Record, encoder: &mut Encoder) {
+        for variable in &after.variables {
+            let same = before
+                .variables
+                .iter()
+                .find(|earlier| earlier.name == variable.name && earlier.ty == variable.ty);
+            if let (Some(from), Some(to)) = (same.and_then(|same| same.offset), variable.offset) {
+                self.copy(
+                    old,
+                    BufferKind::State,
+                    [from, to, variable.ty.words() as u32],
+                    encoder,
+                );
+            }
+        }
+    }
+}
+
+/// Whether both have the remains of dead particles, in the same slots.
+fn keeps_remains(before: &Layout, after: &Layout) -> bool {
+    after.capacity > after.living_slots()
+        && (before.capacity, before.room, before.places)
+            == (after.capacity, after.room, after.places)
 }
 
 /// Creates an emitter that has not started. It reuses the old version's columns if the layout is

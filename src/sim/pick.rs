@@ -4,12 +4,13 @@ use glam::Vec3;
 
 use super::Simulation;
 use crate::module::Type;
-use crate::program::{Column, Emitter, FILTER};
+use crate::program::{BufferKind, Column, Emitter, FILTER, Transform};
 
 /// A particle that the mouse holds.
 #[derive(Clone, PartialEq)]
 pub struct Grab {
     pub emitter: String,
+    pub instance: Option<u32>,
     pub id: u32,
     /// Where it is pulled to.
     pub target: Vec3,
@@ -51,10 +52,11 @@ impl Simulation {
             else {
                 continue;
             };
-            let count = self.read_status()?.counts(self.program(), index).alive;
+            let status = self.read_status()?;
+            let count = status.counts(self.program(), index).alive;
             let read = |column: Option<&Column>| {
                 column.map_or(Ok(vec![0; count as usize]), |column| {
-                    self.read_column(index, column, count)
+                    self.read_column(index, column, &status)
                 })
             };
             let (ids, sizes, pinned) = (
@@ -62,7 +64,18 @@ impl Simulation {
                 read(of_type("size", Type::F32))?,
                 read(of_type("pinned", Type::BOOL))?,
             );
-            let positions = read(Some(position))?;
+            let (positions, instances) = (read(Some(position))?, read(emitter.instance_column())?);
+            let bases = self.program().bases(emitter.effect, BufferKind::State);
+            let spaces = bases
+                .zip(status.living_slots(self.program(), index))
+                .flat_map(|(base, slots)| {
+                    let space = emitter.space.map(|offset| {
+                        Transform::from_words(
+                            &status.state(base + offset)[..Transform::WORDS as usize],
+                        )
+                    });
+                    slots.map(move |_| space.unwrap_or_default())
+                });
             let shown = self
                 .program()
                 .is_filtered()
@@ -72,25 +85,29 @@ impl Simulation {
                 (among == Pickable::All || pinned[slot] == 0)
                     && shown.as_ref().is_none_or(|shown| shown[slot] != 0)
             };
-            for (slot, position) in bytemuck::cast_slice::<u32, Vec3>(&positions)
+            let placed = bytemuck::cast_slice::<u32, Vec3>(&positions)
                 .iter()
-                .enumerate()
-                .filter(|(slot, _)| is_pickable(*slot))
+                .zip(spaces);
+            for (slot, (position, space)) in
+                placed.enumerate().filter(|(slot, _)| is_pickable(*slot))
             {
+                let position = space.apply(*position);
                 let depth = (position - origin).dot(direction);
                 let miss = position.distance(origin + direction * depth);
                 // Among particles about equally close to the ray, prefer the one in front.
                 let score = depth + 10.0 * miss;
                 if depth > 0.0
-                    && miss < (slack * depth).max(f32::from_bits(sizes[slot]) / 2.0)
+                    && miss
+                        < (slack * depth).max(f32::from_bits(sizes[slot]) * space.scale.abs() / 2.0)
                     && best.as_ref().is_none_or(|(least, _)| score < *least)
                 {
                     best = Some((
                         score,
                         Grab {
                             emitter: emitter.name.clone(),
+                            instance: emitter.effect.map(|_| instances[slot]),
                             id: ids[slot],
-                            target: *position,
+                            target: position,
                         },
                     ));
                 }

@@ -8,7 +8,7 @@ use super::status::Status;
 use crate::gpu::Readback;
 use crate::module::{Scalar, Type};
 use crate::program::{CellColumn, Column, Grid, Lane, Record};
-use crate::scene::EmitterId;
+use crate::scene::{EffectId, EmitterId};
 
 type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 
@@ -16,7 +16,7 @@ type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 pub struct Report<'a> {
     pub simulation: &'a Simulation,
     status: Status,
-    /// For each emitter and attribute, all its particles' words in order of id.
+    /// For each emitter and attribute, all its particles' words in order of instance and id.
     pub particles: IndexVec<EmitterId, Vec<(&'a Column, Vec<u32>)>>,
     /// For each emitter, grid and attribute, all its cells' words.
     pub cells: IndexVec<EmitterId, Vec<GridWords<'a>>>,
@@ -31,10 +31,20 @@ impl Simulation {
         for (index, emitter) in self.program().whole_emitters().iter_enumerated() {
             let layout = &emitter.layout;
             let ids = self.read_whole_column(index, layout.id(), &status)?;
+            let instances = emitter
+                .instance_column()
+                .map(|column| self.read_whole_column(index, column, &status))
+                .transpose()?;
             let mut order: Vec<usize> = (0..ids.len()).collect();
-            order.sort_unstable_by_key(|slot| ids[*slot]);
+            order.sort_unstable_by_key(|slot| {
+                (
+                    instances.as_ref().map(|instances| instances[*slot]),
+                    ids[*slot],
+                )
+            });
             let wanted = |column: &&Column| {
                 *column == layout.id()
+                    || Some(*column) == emitter.instance_column()
                     || attributes.map_or(!column.lanes.is_empty() && !column.on_demand, |names| {
                         names.contains(&column.name)
                     })
@@ -94,7 +104,7 @@ impl Simulation {
         column: &Column,
         status: &Status,
     ) -> Result<Vec<u32>, String> {
-        let read = |page| self.read_column(page, column, status.counts(self.program(), page).alive);
+        let read = |page| self.read_column(page, column, status);
         Ok(self
             .program()
             .pages(emitter)
@@ -103,9 +113,35 @@ impl Simulation {
             .concat())
     }
 
-    /// An attribute of the first `count` particles of an emitter, slot by slot. This waits for the
+    /// An attribute of the living particles of an emitter or a page, slot by slot. This waits for the
     /// GPU.
     pub fn read_column(
+        &self,
+        emitter: EmitterId,
+        column: &Column,
+        status: &Status,
+    ) -> Result<Vec<u32>, String> {
+        let living = || {
+            status
+                .living_slots(self.program(), emitter)
+                .filter(|slots| !slots.is_empty())
+        };
+        let (all, size) = (
+            self.read_slots(
+                emitter,
+                column,
+                living().last().map_or(0, |slots| slots.end),
+            )?,
+            column.default.len(),
+        );
+        Ok(living()
+            .flat_map(|slots| &all[slots.start as usize * size..slots.end as usize * size])
+            .copied()
+            .collect())
+    }
+
+    /// An attribute in the first `count` slots.
+    fn read_slots(
         &self,
         emitter: EmitterId,
         column: &Column,
@@ -160,15 +196,74 @@ impl Report<'_> {
             .alive as usize
     }
 
-    fn record<'a>(&'a self, record: &'a Record) -> impl Serialize + 'a {
+    /// In an effect, each attribute is a list with a value for each running instance.
+    fn record<'a>(&'a self, record: &'a Record, effect: Option<EffectId>) -> impl Serialize + 'a {
+        let instances = effect.map(|effect| {
+            self.status
+                .instances(&self.simulation.program().effects[effect])
+        });
         let listed = record.variables.iter().filter(|variable| variable.listed);
-        Map(listed.map(|variable| {
+        let entries = listed.map(|variable| {
+            let value = |base: u32| Typed(&variable.ty, self.status.value(variable, base));
+            let values = instances
+                .as_ref()
+                .map(|all| all.iter().map(|instance| value(instance.base)).collect());
             (
                 &variable.name,
-                Typed(&variable.ty, self.status.value(variable)),
+                values.map_or(OneOrMany::One(value(0)), OneOrMany::Many),
             )
-        }))
+        });
+        Map(Vec::from_iter(entries).into_iter())
     }
+
+    /// An effect's running instances, in order of birth.
+    fn instances(&self, id: EffectId) -> impl Serialize {
+        #[derive(serde::Serialize)]
+        struct Instances<U, S> {
+            instance: Vec<u32>,
+            position: Vec<[f32; 3]>,
+            orientation: Vec<[f32; 4]>,
+            scale: Vec<f32>,
+            user: U,
+            system: S,
+        }
+
+        let effect = &self.simulation.program().effects[id];
+        let all = self.status.instances(effect);
+        let user = effect.user.values.iter().map(|(name, ty, offset)| {
+            let values = all.iter().map(|instance| {
+                Typed(
+                    ty,
+                    &self.status.state(instance.base + offset + 1)[..ty.words()],
+                )
+            });
+            (name, Vec::from_iter(values))
+        });
+        Instances {
+            instance: all.iter().map(|instance| instance.number).collect(),
+            position: all
+                .iter()
+                .map(|instance| instance.transform.position.into())
+                .collect(),
+            orientation: all
+                .iter()
+                .map(|instance| instance.transform.orientation.into())
+                .collect(),
+            scale: all
+                .iter()
+                .map(|instance| instance.transform.scale)
+                .collect(),
+            user: Map(Vec::from_iter(user).into_iter()),
+            system: self.record(&effect.system, Some(id)),
+        }
+    }
+}
+
+#[derive(Clone, serde::Serialize)]
+#[serde(untagged)]
+enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
 }
 
 impl Serialize for Report<'_> {
@@ -202,8 +297,9 @@ impl Serialize for Report<'_> {
                     .iter()
                     .map(|(column, words)| (&column.name, list(&column.ty, words)));
                 let counts = self.status.whole_counts(program, index);
-                let [events, events_dropped] = [&emitter.events, &emitter.handlers]
-                    .map(|named| (!named.is_empty()).then(|| Map(self.status.counters(named))));
+                let [events, events_dropped] = [&emitter.events, &emitter.handlers].map(|named| {
+                    (!named.is_empty()).then(|| Map(self.status.counters(program, emitter, named)))
+                });
                 let grids = emitter.grids.iter().zip(&self.cells[index]).map(
                     |(Grid { name, shape, .. }, columns)| {
                         let columns = columns
@@ -222,7 +318,7 @@ impl Serialize for Report<'_> {
                     },
                 );
                 let (attributes, grids) = (
-                    self.record(&emitter.record),
+                    self.record(&emitter.record, emitter.effect),
                     (!emitter.grids.is_empty()).then_some(Map(grids)),
                 );
                 (
@@ -240,9 +336,22 @@ impl Serialize for Report<'_> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("step", &simulation.step)?;
         map.serialize_entry("time", &simulation.time())?;
-        map.serialize_entry("system", &self.record(&program.system))?;
+        map.serialize_entry("system", &self.record(&program.system, None))?;
         map.serialize_entry("faults", simulation.fault.as_slice())?;
         map.serialize_entry("emitters", &Map(emitters))?;
+        if !program.effects.is_empty() {
+            let effects = program.effects.iter_enumerated();
+            map.serialize_entry(
+                "effects",
+                &Map(effects
+                    .clone()
+                    .map(|(id, effect)| (&effect.name, self.status.effect_counts(program, id)))),
+            )?;
+            map.serialize_entry(
+                "instances",
+                &Map(effects.map(|(id, effect)| (&effect.name, self.instances(id)))),
+            )?;
+        }
         map.end()
     }
 }
@@ -275,6 +384,7 @@ impl<T: Serialize, I: Iterator<Item = T> + Clone> Serialize for List<I> {
 }
 
 /// One value. A matrix is a list of its columns, and a struct is an object.
+#[derive(Clone)]
 struct Typed<'a>(&'a Type, &'a [u32]);
 
 impl Serialize for Typed<'_> {

@@ -37,7 +37,7 @@ pub fn reason(
             .any(|old| old.name == grid.name && old.shape.resolution != grid.shape.resolution)
     };
     let (is_paged, was_paged) = (new.program().is_paged(id), old.program().is_paged(old_id));
-    let (capacity, old_capacity) = (emitter.layout.capacity, before.layout.capacity);
+    let (capacity, old_capacity) = (emitter.layout.room, before.layout.room);
     let [start, old_start] = [(id, new), (old_id, old)]
         .map(|(id, version)| f64::from(version.timing(id).start) / version.program().step_rate);
     let is_start_moved =
@@ -46,6 +46,10 @@ pub fn reason(
 
     if emitter.links != before.links {
         Some("its `links` changed")
+    } else if emitter.space.is_some() != before.space.is_some() {
+        Some("its `space` changed")
+    } else if emitter.effect.is_some() && capacity < old_capacity {
+        Some("its `capacity` shrank")
     } else if emitter.chain_shape != before.chain_shape {
         Some("its `branching` or `columns` changed")
     } else if is_paged && capacity < old_capacity
@@ -62,7 +66,10 @@ pub fn reason(
         } else {
             "its `emitter_spawn` changed"
         })
-    } else if new.timeline_step(new.step as i64) <= new.timing(id).start.into() && is_start_moved {
+    } else if new.timeline_step(new.step as i64) <= new.timing(id).start.into()
+        && is_start_moved
+        && emitter.effect.is_none()
+    {
         Some("its `start` has yet to come")
     } else if !emitter.has_lifetime
         && (code.particle_spawn != old_code.particle_spawn || changed(ValueRole::ParticleSpawn))

@@ -18,8 +18,8 @@ impl Simulation {
                 .program()
                 .counterpart(self.program(), id)
                 .map(|id| &old.program().emitters[id]);
-            let capacity = emitter.layout.capacity;
-            let Some(before) = before.filter(|before| before.layout.capacity > capacity) else {
+            let capacity = emitter.layout.room;
+            let Some(before) = before.filter(|before| before.layout.room > capacity) else {
                 continue;
             };
 
@@ -48,10 +48,10 @@ impl Simulation {
                     &[(
                         &old.buffers.atomics,
                         earlier.bits,
-                        before.layout.capacity.div_ceil(32),
+                        before.layout.room.div_ceil(32),
                     )],
                 )?;
-                let lost = (capacity..before.layout.capacity)
+                let lost = (capacity..before.layout.room)
                     .filter(|slot| bits[*slot as usize / 32] >> (slot % 32) & 1 == 1)
                     .count() as u32;
                 self.keep_bits(channel.bits + (capacity - 1) / 32, capacity)?;

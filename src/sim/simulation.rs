@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
-use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers, initial_state};
+use super::blocks::SceneOf;
+use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers};
 use super::executable::Executable;
 use super::{Fault, Selected, Viewpoint};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Timers};
-use crate::program::{Dispatch, Iterations, KernelId, Pass, Program, Timing, Value, ValueId, When};
+use crate::program::{
+    BufferKind, Dispatch, Iterations, KernelId, Pass, Program, Timing, Value, ValueId, When,
+};
 use crate::scene::TimelineKey;
 use crate::scene::{EmitterId, MAX_ITERATIONS};
 
@@ -37,6 +40,7 @@ pub struct Simulation {
     pub fault: Option<Fault>,
     /// `None` for the scene's own camera.
     pub viewpoint: Option<Viewpoint>,
+    pub requests: super::instances::Requests,
     pub(super) gpu: Gpu,
     pub(super) selected: Option<Selected>,
     pub(super) buffers: SharedBuffers,
@@ -126,6 +130,8 @@ impl Simulation {
     /// The steps until an emitter's `start`.
     fn steps_to_start(&self, emitter: EmitterId) -> u64 {
         match self.program().emitters[emitter].enabled {
+            // Each instance starts its emitters itself.
+            true if self.program().emitters[emitter].effect.is_some() => 0,
             true => u64::from(self.timing(emitter).start)
                 .saturating_sub(self.timeline_step(self.step as i64)),
             false => u64::MAX,
@@ -149,6 +155,7 @@ impl Simulation {
                 .user_times
                 .contains(&(TimelineKey::Start, index));
             let is_ahead = is_start
+                && executable.program.emitters[*emitter].effect.is_none()
                 && self.timeline_step(self.step as i64) <= self.timing(*emitter).start.into();
             is_changed
                 && self.emitters[*emitter].started
@@ -168,19 +175,21 @@ impl Simulation {
     }
 
     fn restart_emitter(&mut self, emitter: EmitterId) {
-        let words = self.program().emitters[emitter].record.words.clone();
-        let initial = &initial_state(self.program())[words.start as usize..words.end as usize];
-        self.gpu.queue.write_buffer(
-            &self.buffers.state,
-            u64::from(words.start) * 4,
-            bytemuck::cast_slice(initial),
-        );
-        self.program().emitters[emitter]
-            .persistent
-            .iter()
-            .for_each(|persistent| self.buffers.reset(&self.gpu, persistent));
         self.emitters[emitter].started = false;
-        self.gpu.submit(|encoder| self.refresh([emitter], encoder));
+        let own = &self.program().emitters[emitter];
+        let scene = SceneOf(self, own.effect);
+        self.gpu.submit(|encoder| {
+            scene.fill(
+                BufferKind::State,
+                own.record.words.start,
+                &own.record.initial_words(),
+                encoder,
+            );
+            own.persistent
+                .iter()
+                .for_each(|range| scene.reset(range, encoder));
+            self.refresh([emitter], encoder);
+        });
     }
 
     /// Recounts the particles of some emitters, and sizes their dispatches.
@@ -190,16 +199,23 @@ impl Simulation {
         encoder: &mut Encoder,
     ) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        let kernels = emitters
-            .into_iter()
-            .flat_map(|emitter| &self.program().emitters[emitter].refresh_kernels);
+        let of_effects = self
+            .program()
+            .effects
+            .iter()
+            .flat_map(|effect| &effect.refresh_kernels);
+        let kernels = of_effects.chain(
+            emitters
+                .into_iter()
+                .flat_map(|emitter| &self.program().emitters[emitter].refresh_kernels),
+        );
         kernels.for_each(|kernel| self.dispatch(&mut pass, *kernel, 0, 0));
     }
 
     /// Sets the colliders' poses to those of the last step, so the next step's motion starts from
     /// there.
     pub(super) fn refresh_colliders(&mut self, encoder: &mut Encoder) {
-        self.upload_inputs(self.last_step());
+        self.upload_inputs(self.last_step(), encoder);
         if let Some(kernel) = self.program().colliders.kernel {
             self.dispatch(
                 &mut encoder.begin_compute_pass(&Default::default()),
@@ -223,8 +239,17 @@ impl Simulation {
     }
 
     /// Submits one step, without waiting for it. With timers, each pass is measured.
-    pub fn submit_step(&mut self, mut timers: Option<&mut Timers>) {
-        self.upload_inputs(self.step as i64);
+    pub fn submit_step(&mut self, timers: Option<&mut Timers>) {
+        self.gpu
+            .clone()
+            .submit(|encoder| self.record_step(encoder, timers));
+    }
+
+    pub fn record_step(&mut self, encoder: &mut Encoder, mut timers: Option<&mut Timers>) {
+        self.upload_inputs(self.step as i64, encoder);
+        if self.warmup_left() == 0 {
+            self.upload_requests(encoder);
+        }
         let is_steady = |(id, state): (EmitterId, &EmitterState)| {
             let emitter = &self.program().emitters[id];
             state.started
@@ -245,24 +270,22 @@ impl Simulation {
                 .kernel
                 .is_some_and(|kernel| pass.kernels.contains(&kernel))
         };
-        self.gpu.submit(|encoder| {
-            self.clear_debugging(encoder);
-            for run in schedule.split_inclusive(places_colliders) {
-                let due = run
-                    .iter()
-                    .filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
-                if let Some(timers) = &mut timers {
-                    due.for_each(|pass| self.record_timed(pass, timers, encoder));
-                } else {
-                    let mut compute = encoder.begin_compute_pass(&Default::default());
-                    due.for_each(|pass| self.record(pass, &mut compute));
-                }
-                if run.last().is_some_and(places_colliders) {
-                    self.copy_scene(encoder);
-                }
+        self.clear_debugging(encoder);
+        for run in schedule.split_inclusive(places_colliders) {
+            let due = run
+                .iter()
+                .filter(|pass| self.is_due(pass.when) && self.iterations(pass) > 0);
+            if let Some(timers) = &mut timers {
+                due.for_each(|pass| self.record_timed(pass, timers, encoder));
+            } else {
+                let mut compute = encoder.begin_compute_pass(&Default::default());
+                due.for_each(|pass| self.record(pass, &mut compute));
             }
-            self.inspect(encoder);
-        });
+            if run.last().is_some_and(places_colliders) {
+                self.copy_scene(encoder);
+            }
+        }
+        self.inspect(encoder);
         for index in self.emitters.indices() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
         }
@@ -274,7 +297,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn upload_inputs(&mut self, step: i64) {
+    pub(super) fn upload_inputs(&mut self, step: i64, encoder: &mut Encoder) {
         let frame = self.frame(step);
         for value in &mut self.values {
             if let Some(curve) = &value.curve {
@@ -286,11 +309,9 @@ impl Simulation {
         }
         if std::mem::take(&mut self.values_changed) {
             self.buffers
-                .upload_params(&self.gpu, self.program(), &self.values);
+                .upload_params(encoder, self.program(), &self.values);
         }
-        self.gpu
-            .queue
-            .write_buffer(&self.buffers.frame, 0, bytemuck::bytes_of(&frame));
+        encoder.write(&self.buffers.frame, 0, bytemuck::cast_slice(&[frame]));
     }
 
     fn is_due(&self, when: When) -> bool {
@@ -384,14 +405,13 @@ impl Simulation {
                 iteration * OFFSET_BYTES,
             ],
         );
-        let emitter = kernel.emitter.filter(|_| kernel.dispatch != Dispatch::Once);
-        compute.set_bind_group(
-            1,
-            emitter.map_or(&buffers.dispatch_args_group, |emitter| {
-                &self.emitters[emitter].group
-            }),
-            &[],
-        );
-        kernel.dispatch.offset(emitter?)
+        let group = match (kernel.dispatch, kernel.emitter) {
+            (Dispatch::Once, _) => &buffers.dispatch_args_group,
+            (_, Some(emitter)) => &self.emitters[emitter].group,
+            (_, None) if kernel.effect.is_some() => &buffers.empty_group,
+            (_, None) => &buffers.dispatch_args_group,
+        };
+        compute.set_bind_group(1, group, &[]);
+        self.program().dispatch_offset(kernel)
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Simulation;
+use super::Status;
 use super::executable::Executable;
 use crate::gpu::{Gpu, Readback};
-use crate::program::{Column, Layout, record};
+use crate::program::{Column, Layout};
 use crate::scene::EmitterId;
 
 /// A copy in progress. Another thread can wait for it.
@@ -22,21 +23,21 @@ pub struct Snapshot {
     pub emitter: EmitterId,
     pub step: u64,
     pub count: u32,
+    /// The slot of each particle. Empty if those are the first slots.
+    slots: Vec<u32>,
     quads: Vec<u32>,
     words: Vec<u32>,
 }
 
 impl Simulation {
     pub fn snapshot(&self, emitter: EmitterId) -> PendingSnapshot {
-        let (columns, count) = (
-            &self.emitters[emitter].columns,
-            self.program().emitters[emitter].record.words.start + record::COUNT,
-        );
+        let columns = &self.emitters[emitter].columns;
         let [quads, words] =
             [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
-        let readbacks = [(&self.buffers.state, count, 1), quads, words].map(|range| {
-            let mut readback = Readback::new(&self.gpu, range.2);
-            readback.request(&self.gpu, &[range]);
+        let readbacks = [&self.status_ranges()[..], &[quads], &[words]].map(|ranges| {
+            let mut readback =
+                Readback::new(&self.gpu, ranges.iter().map(|(_, _, words)| words).sum());
+            readback.request(&self.gpu, ranges);
             readback
         });
         PendingSnapshot {
@@ -51,12 +52,20 @@ impl Simulation {
 
 impl PendingSnapshot {
     pub fn wait(self) -> Result<Snapshot, String> {
-        let [count, quads, words] = self.readbacks.map(|mut readback| readback.wait(&self.gpu));
+        let [status, quads, words] = self.readbacks.map(|mut readback| readback.wait(&self.gpu));
+        let (status, program) = (Status(status?), &self.executable.program);
+        let is_instanced = program.emitters[self.emitter].effect.is_some();
         Ok(Snapshot {
+            count: status.counts(program, self.emitter).alive,
+            slots: status
+                .living_slots(program, self.emitter)
+                .filter(|_| is_instanced)
+                .flatten()
+                .collect(),
             executable: self.executable,
             emitter: self.emitter,
             step: self.step,
-            count: count?[0],
+
             quads: quads?,
             words: words?,
         })
@@ -68,7 +77,8 @@ impl Snapshot {
         &self.executable.program.emitters[self.emitter].layout
     }
 
-    pub fn word(&self, column: &Column, word: usize, slot: u32) -> u32 {
+    pub fn word(&self, column: &Column, word: usize, nth: u32) -> u32 {
+        let slot = self.slots.get(nth as usize).copied().unwrap_or(nth);
         match column.lanes.get(word) {
             Some(lane) if lane.in_quads => self.quads[(lane.start + 4 * slot) as usize],
             Some(lane) => self.words[(lane.start + slot) as usize],

@@ -7,8 +7,11 @@ use serde::Serialize;
 
 use super::Simulation;
 use crate::gpu::{BufferRange, Readback};
-use crate::program::{Dispatch, FaultKind, Program, Variable, fault_record, record};
-use crate::scene::EmitterId;
+use crate::program::{
+    BufferKind, Dispatch, Effect, Emitter, FaultKind, Program, Variable, fault_record,
+    instance_record, record,
+};
+use crate::scene::{EffectId, EmitterId};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
@@ -22,6 +25,11 @@ pub struct Fault {
     pub kind: FaultKind,
     /// `None` in a system stack.
     pub emitter: Option<String>,
+    /// In an effect: its name, and the instance's order of birth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<u32>,
     pub stage: String,
     pub module: String,
     pub particle: Option<u32>,
@@ -42,11 +50,15 @@ impl fmt::Display for Fault {
             0 => write!(f, "in the warm-up, "),
             step => write!(f, "in step {step}, "),
         }?;
+        let system = self
+            .effect
+            .as_ref()
+            .map_or("system".into(), |effect| format!("{effect}/system"));
         write!(
             f,
             "`{}` in {}/{} ",
             self.module,
-            self.emitter.as_deref().unwrap_or("system"),
+            self.emitter.as_ref().unwrap_or(&system),
             self.stage
         )?;
         match self.kind {
@@ -82,32 +94,65 @@ impl fmt::Display for Fault {
             .iter()
             .try_for_each(|cell| write!(f, " in cell {cell:?}"))?;
         self.particle
-            .map_or(Ok(()), |id| write!(f, " for particle {id}"))
+            .map_or(Ok(()), |id| write!(f, " for particle {id}"))?;
+        self.instance
+            .map_or(Ok(()), |instance| write!(f, " in instance {instance}"))
     }
 }
 
 /// The fault record, followed by the state buffer.
-pub struct Status(Vec<u32>);
+pub struct Status(pub(super) Vec<u32>);
 
 impl Status {
-    fn state(&self, offset: u32) -> &[u32] {
+    pub(super) fn state(&self, offset: u32) -> &[u32] {
         &self.0[fault_record::WORDS + offset as usize..]
     }
 
-    pub fn counts(&self, program: &Program, emitter: EmitterId) -> Counts {
-        let words = self.state(program.emitters[emitter].record.words.start);
-        let word = |at: u32| words[at as usize];
-        let earlier = u64::from(word(record::EARLIER_BIRTHS))
-            | u64::from(word(record::EARLIER_BIRTHS + 1)) << 32;
-        Counts {
-            alive: word(record::COUNT),
-            spawned: earlier + u64::from(word(record::SPAWNED)),
-            dropped: word(record::DROPPED),
-        }
+    /// The sum of a word over all places of an effect.
+    pub(super) fn total(&self, program: &Program, effect: Option<EffectId>, offset: u32) -> u64 {
+        program
+            .bases(effect, BufferKind::State)
+            .map(|base| u64::from(self.state(base + offset)[0]))
+            .sum()
     }
 
-    pub(super) fn next_id(&self, program: &Program, emitter: EmitterId) -> u32 {
-        self.state(program.emitters[emitter].record.words.start + record::SPAWNED)[0]
+    /// A word of an emitter's record, for each place.
+    pub(super) fn record_words(
+        &self,
+        program: &Program,
+        emitter: EmitterId,
+        word: u32,
+    ) -> impl Iterator<Item = u32> {
+        let emitter = &program.emitters[emitter];
+        program
+            .bases(emitter.effect, BufferKind::State)
+            .map(move |base| self.state(base + emitter.record.words.start + word)[0])
+    }
+
+    /// For each place, the slots of its living particles.
+    pub fn living_slots(
+        &self,
+        program: &Program,
+        emitter: EmitterId,
+    ) -> impl Iterator<Item = std::ops::Range<u32>> {
+        let room = program.emitters[emitter].layout.room;
+        (0..)
+            .zip(self.record_words(program, emitter, record::COUNT))
+            .map(move |(place, count): (u32, u32)| place * room..place * room + count)
+    }
+
+    /// In an effect, the sums over all instances so far.
+    pub fn counts(&self, program: &Program, emitter: EmitterId) -> Counts {
+        let emitter = &program.emitters[emitter];
+        let total =
+            |word: u32| self.total(program, emitter.effect, emitter.record.words.start + word);
+        Counts {
+            alive: total(record::COUNT) as u32,
+            spawned: total(record::SPAWNED)
+                + total(record::EARLIER_BIRTHS)
+                + (total(record::EARLIER_BIRTHS + 1) << 32),
+            dropped: total(record::DROPPED).try_into().unwrap_or(u32::MAX),
+        }
     }
 
     /// Includes the counts of the emitter's extra pages.
@@ -124,16 +169,19 @@ impl Status {
     /// The counter values for an emitter's `events` or `handlers`.
     pub fn counters<'a>(
         &'a self,
+        program: &'a Program,
+        emitter: &'a Emitter,
         named: &'a [(String, u32)],
-    ) -> impl Iterator<Item = (&'a str, u32)> + Clone {
+    ) -> impl Iterator<Item = (&'a str, u64)> + Clone {
         named
             .iter()
-            .map(|(name, offset)| (name.as_str(), self.state(*offset)[0]))
+            .map(|(name, offset)| (name.as_str(), self.total(program, emitter.effect, *offset)))
     }
 
-    pub fn value<'a>(&'a self, variable: &'a Variable) -> &'a [u32] {
+    /// `base` is that of an instance, or else 0.
+    pub fn value<'a>(&'a self, variable: &'a Variable, base: u32) -> &'a [u32] {
         variable.offset.map_or(&variable.default, |offset| {
-            &self.state(offset)[..variable.default.len()]
+            &self.state(base + offset)[..variable.default.len()]
         })
     }
 
@@ -151,15 +199,23 @@ impl Status {
         let ids = self.0[fault_record::FIRST_SITE..]
             .iter()
             .map(|inverted| !inverted);
-        let (site, id) = match kernel.dispatch {
-            Dispatch::Once => (
-                kernel
-                    .sites
-                    .get(place % (1 << fault_record::ITERATION_BITS))?,
-                0,
-            ),
-            _ => kernel.sites.iter().zip(ids).min_by_key(|(_, id)| *id)?,
+        let mut sites = kernel.sites.iter().zip(ids);
+        let (site, mut id) = match kernel.dispatch.is_single() {
+            true => sites.nth(place % (1 << fault_record::ITERATION_BITS))?,
+            false => sites.min_by_key(|(_, id)| *id)?,
         };
+        let effect = kernel.effect.map(|effect| &program.effects[effect]);
+        let instance = effect.map(|effect| {
+            // As `fault_key` in `shaders/instances/instances.wgsl` packs them.
+            let id_bits = Effect::id_bits(effect.places);
+            let base = effect.base(BufferKind::State, (id >> id_bits).min(effect.places - 1));
+            let spawned = |emitter: EmitterId| {
+                self.state(base + program.emitters[emitter].record.words.start + record::SPAWNED)[0]
+            };
+            let newest = kernel.emitter.map_or(0, spawned).wrapping_sub(1);
+            id = newest.wrapping_sub(newest.wrapping_sub(id) % (1 << id_bits));
+            self.state(base + instance_record::NUMBER)[0]
+        });
         let cell = kernel.emitter.and_then(|emitter| match kernel.dispatch {
             Dispatch::Cells(grid) => Some(program.emitters[emitter].grids[grid].shape.resolution),
             _ => None,
@@ -170,9 +226,11 @@ impl Status {
             emitter: kernel
                 .emitter
                 .map(|index| program.emitters[index].name.clone()),
+            effect: effect.map(|effect| effect.name.clone()),
+            instance,
             stage: kernel.stage().into(),
             module: site.module.clone(),
-            particle: (kernel.dispatch != Dispatch::Once && cell.is_none()).then_some(id),
+            particle: (!kernel.dispatch.is_single() && cell.is_none()).then_some(id),
             cell,
             attribute: site.attribute.clone(),
             span: site.span.clone(),
@@ -187,7 +245,7 @@ impl Status {
 }
 
 impl Simulation {
-    fn status_ranges(&self) -> [BufferRange<'_>; 2] {
+    pub(super) fn status_ranges(&self) -> [BufferRange<'_>; 2] {
         [
             (&self.buffers.atomics, 0, fault_record::WORDS as u32),
             (&self.buffers.state, 0, self.program().buffers.state),
@@ -206,7 +264,7 @@ impl Simulation {
     }
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
-    fn notice_fault(&mut self, status: &Status) {
+    pub fn notice_fault(&mut self, status: &Status) {
         self.fault = self.fault.take().or_else(|| {
             let fault = status.fault(self.program(), self.steps_with_warmup())?;
             Some(Fault {

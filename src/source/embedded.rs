@@ -37,6 +37,12 @@ pub fn is_standard(path: &Path) -> bool {
     inner.is_ok_and(|inner| inner.starts_with("modules") || inner.starts_with("shaders"))
 }
 
+/// Whether a path is in one of the folders that ship with Plunge.
+pub fn is_shipped(path: &Path) -> bool {
+    let inner = path.strip_prefix(&*ROOT);
+    inner.is_ok_and(|inner| FOLDERS.iter().any(|(name, _)| inner.starts_with(name)))
+}
+
 fn folder_of(path: &Path) -> Option<(&'static Dir<'static>, &Path)> {
     let path = path.strip_prefix(EMBEDDED).ok()?;
     FOLDERS

@@ -41,7 +41,8 @@ pub struct Storage {
 
 impl Storage {
     fn may_be_on_disk(&self, path: &Path) -> bool {
-        self.has_disk && !embedded::is_embedded(path)
+        // In a checkout, the standard files are on the disk.
+        (self.has_disk || embedded::is_shipped(path)) && !embedded::is_embedded(path)
     }
     pub fn read(&self, path: &Path) -> Contents {
         let read = || {
@@ -64,7 +65,7 @@ impl Storage {
                 (!self.memory.is_empty()).then(|| self.memory.get(&absolute(path)).or_else(linked));
             match in_memory.flatten() {
                 Some(bytes) => Ok(bytes.clone()),
-                None if self.has_disk => read_from_disk(&absolute(path)),
+                None if self.may_be_on_disk(path) => read_from_disk(&absolute(path)),
                 None => Err(ErrorKind::NotFound.into()),
             }
         };
@@ -123,8 +124,7 @@ impl Storage {
             }
         };
         let from_disk = || {
-            let entries = self
-                .has_disk
+            let entries = self.may_be_on_disk(folder)
                 .then(|| std::fs::read_dir(&whole).ok())
                 .flatten()
                 .into_iter()

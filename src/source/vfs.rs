@@ -111,6 +111,14 @@ impl Vfs {
         }
     }
 
+    /// A new snapshot of the same disk and the same files in memory.
+    pub fn refreshed(&self) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            snapshot: Mutex::default(),
+            log: Mutex::default(),
+        }
+    }
     fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
         lock(&self.snapshot)
     }
@@ -410,6 +418,9 @@ impl Vfs {
         }
     }
 
+    pub fn has_same_memory(&self, other: &Self) -> bool {
+        self.storage.memory == other.storage.memory
+    }
     pub fn has_empty_file(&self) -> bool {
         self.snapshot()
             .files

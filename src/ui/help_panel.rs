@@ -26,6 +26,7 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
             ("F", "Reset the camera"),
             ("C", "Make this view the scene's"),
             ("Click", "Select a particle"),
+            ("Shift-click", "Start an instance of an effect"),
             ("G", "Follow it"),
             ("Esc", "Select nothing"),
             ("P", "Save a picture of the view"),

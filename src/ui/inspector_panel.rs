@@ -39,13 +39,26 @@ fn named<'a>(readings: &'a [AttributeValue], name: &str) -> Option<&'a Attribute
 }
 
 fn position_in(readings: &[AttributeValue]) -> Option<Vec3> {
-    let position = named(readings, "position").filter(|position| position.ty == Type::VEC3)?;
+    let is_vector = |position: &&AttributeValue| position.ty == Type::VEC3;
+    let position = ["world_position", "position"]
+        .iter()
+        .find_map(|name| named(readings, name).filter(is_vector))?;
     Some(Vec3::from_slice(bytemuck::cast_slice(&position.words)))
         .filter(|position| position.is_finite())
 }
 
 impl Inspector {
-    pub fn update(&mut self, session: &Session) {
+    pub fn update(&mut self, session: &mut Session) {
+        let is_local = session
+            .selected()
+            .zip(session.running.as_ref())
+            .is_some_and(|(selected, running)| {
+                let program = running.simulation.program();
+                program
+                    .emitter_named(&selected.emitter)
+                    .is_some_and(|id| program.emitters[id].space.is_some())
+            });
+        session.watch("inspector", is_local.then(|| "world_position".into()));
         if self.selected.as_ref() != session.selected() {
             let plotted = std::mem::take(&mut self.plotted);
             *self = Self {
@@ -95,7 +108,7 @@ impl Inspector {
     }
 
     pub fn show(&mut self, ui: &Ui, fonts: Fonts, session: &mut Session) {
-        let Some(Selected { emitter, id }) = &self.selected else {
+        let Some(selected) = &self.selected else {
             return widgets::wrapped(
                 ui,
                 theme::DIM,
@@ -104,7 +117,7 @@ impl Inspector {
         };
         let bold = ui.push_font(fonts.bold);
         ui.align_text_to_frame_padding();
-        ui.text(format!("{emitter}:{id}"));
+        ui.text(selected.to_string());
         bold.pop();
         ui.same_line();
         ui.checkbox("Follow", &mut self.follows);

@@ -120,7 +120,7 @@ impl Placement {
                 .iter()
                 .find(|variable| variable.name == name && variable.ty.words() == words)?;
             Some(bytemuck::pod_collect_to_vec(
-                running.monitor.latest.as_ref()?.value(variable),
+                running.monitor.latest.as_ref()?.value(variable, 0),
             ))
         };
         let orientation = match rotation.numbers.as_deref() {

@@ -148,7 +148,8 @@ impl Sheet {
         else {
             return;
         };
-        let name = &snapshot.executable.program.emitters[snapshot.emitter].name;
+        let emitter = &snapshot.executable.program.emitters[snapshot.emitter];
+        let name = &emitter.name;
         let flags = TableFlags::SORTABLE
             | TableFlags::SCROLL_X
             | TableFlags::SCROLL_Y
@@ -182,12 +183,15 @@ impl Sheet {
             let slot = slots[row as usize];
             let particle = Selected {
                 emitter: name.clone(),
+                instance: emitter
+                    .instance_column()
+                    .map(|column| snapshot.word(column, 0, slot)),
                 id: snapshot.word(snapshot.layout().id(), 0, slot),
             };
             ui.table_next_row();
             ui.table_next_column();
             if ui
-                .selectable_config(particle.id.to_string())
+                .selectable_config(format!("{}##{slot}", particle.id))
                 .span_all_columns(true)
                 .selected(session.selected() == Some(&particle))
                 .build()
@@ -212,20 +216,51 @@ fn values(ui: &Ui, fonts: Fonts, running: &Running, emitter: EmitterId) {
     let (Some(status), program) = (&running.monitor.latest, running.simulation.program()) else {
         return;
     };
+    // In an effect: those of the selected particle's instance, or else of the oldest.
+    let effect = program.emitters[emitter]
+        .effect
+        .map(|effect| &program.effects[effect]);
+    let mut base = 0;
+    if let Some(effect) = effect {
+        let (instances, selected) = (
+            status.instances(effect),
+            running
+                .simulation
+                .selected()
+                .and_then(|selected| selected.instance),
+        );
+        let Some(instance) = instances
+            .iter()
+            .find(|instance| Some(instance.number) == selected)
+            .or(instances.first())
+        else {
+            return;
+        };
+        widgets::heading(
+            ui,
+            fonts,
+            theme::TEXT,
+            &format!("Instance {}", instance.number),
+        );
+        base = instance.base;
+    }
     for (title, record) in [
-        ("System", &program.system),
+        (
+            "System",
+            effect.map_or(&program.system, |effect| &effect.system),
+        ),
         ("Emitter", &program.emitters[emitter].record),
     ] {
         widgets::heading(ui, fonts, theme::DIM, title);
         for variable in record
             .variables
             .iter()
-            .filter(|variable| variable.offset.is_some())
+            .filter(|variable| variable.offset.is_some() && !is_hidden(&variable.name))
         {
             let reading = AttributeValue {
                 name: variable.name.clone(),
                 ty: variable.ty.clone(),
-                words: status.value(variable).into(),
+                words: status.value(variable, base).into(),
             };
             widgets::row(
                 ui,

@@ -6,6 +6,7 @@ use super::profiler::Profiler;
 use super::theme::{self, Fonts};
 use super::widgets;
 use crate::live::{Running, Session};
+use crate::program::Emitter;
 use crate::render::brief;
 
 pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
@@ -106,27 +107,41 @@ fn counts(ui: &Ui, running: &Running) {
     ui.table_next_column();
     titles.iter().for_each(|title| cell(theme::DIM, title));
     let program = running.simulation.program();
-    for (index, emitter) in program.whole_emitters().iter_enumerated() {
-        let counts = running
-            .monitor
-            .latest
-            .as_ref()
-            .map(|status| status.whole_counts(program, index))
+    let status = running.monitor.latest.as_ref();
+    let of_emitters =
+        program
+            .whole_emitters()
+            .iter_enumerated()
+            .map(|(id, Emitter { name, layout, .. })| {
+                let counts = status
+                    .map(|status| status.whole_counts(program, id))
+                    .unwrap_or_default();
+                let room = format!(
+                    "{} particles of {} bytes",
+                    widgets::thousands(layout.living_slots()),
+                    layout.bytes_per_particle()
+                );
+                (
+                    name,
+                    room,
+                    [counts.alive.into(), counts.spawned, counts.dropped.into()],
+                )
+            });
+    let of_effects = program.effects.iter_enumerated().map(|(id, effect)| {
+        let counts = status
+            .map(|status| status.effect_counts(program, id))
             .unwrap_or_default();
+        (
+            &effect.name,
+            format!("{} instances", widgets::thousands(effect.places)),
+            [counts.alive.into(), counts.spawned, counts.dropped],
+        )
+    });
+    for (name, room, [alive, spawned, dropped]) in of_effects.chain(of_emitters) {
         ui.table_next_column();
-        let needs_own_row = ui.calc_text_size(&emitter.name)[0] > ui.content_region_avail()[0];
-        ui.text(&emitter.name);
-        let (capacity, bytes) = (
-            widgets::thousands(emitter.layout.capacity),
-            emitter.layout.bytes_per_particle(),
-        );
-        widgets::tooltip(
-            ui,
-            &format!(
-                "{}: room for {capacity} particles of {bytes} bytes",
-                emitter.name
-            ),
-        );
+        let needs_own_row = ui.calc_text_size(name)[0] > ui.content_region_avail()[0];
+        ui.text(name);
+        widgets::tooltip(ui, &format!("{name}: room for {room}"));
         if needs_own_row {
             ui.table_next_row();
             ui.table_next_column();
@@ -138,15 +153,15 @@ fn counts(ui: &Ui, running: &Running) {
                 format!("{}M", brief(count as f32 / 1e6))
             }
         };
-        cell(theme::TEXT, &short(counts.alive.into()));
-        cell(theme::TEXT, &short(counts.spawned));
+        cell(theme::TEXT, &short(alive));
+        cell(theme::TEXT, &short(spawned));
         cell(
-            if counts.dropped > 0 {
+            if dropped > 0 {
                 theme::WARNING
             } else {
                 theme::DIM
             },
-            &short(counts.dropped.into()),
+            &short(dropped),
         );
     }
 }
@@ -164,10 +179,10 @@ fn events(ui: &Ui, fonts: Fonts, running: &Running) {
     section(ui, fonts, "Events");
     for emitter in emitters {
         let raised = status
-            .counters(&emitter.events)
+            .counters(running.simulation.program(), emitter, &emitter.events)
             .map(|(name, count)| (name, theme::TEXT, widgets::thousands(count)));
         let dropped = status
-            .counters(&emitter.handlers)
+            .counters(running.simulation.program(), emitter, &emitter.handlers)
             .filter(|(_, count)| *count > 0);
         let dropped = dropped.map(|(name, count)| {
             (

@@ -103,10 +103,7 @@ fn table(ui: &Ui, fonts: Fonts, moment: &TraceKey, trace: &Trace, session: &mut 
     let Some(_table) = ui.begin_table_with_flags("trace", 4, flags) else {
         return;
     };
-    let title = format!(
-        "{}:{} in step {}###module",
-        moment.selected.emitter, moment.selected.id, moment.step
-    );
+    let title = format!("{} in step {}###module", moment.selected, moment.step);
     widgets::columns(
         ui,
         &[

@@ -10,10 +10,12 @@ use super::gizmo::{Gizmo, rounded};
 use super::inspector_panel::Inspector;
 use super::placement::Placement;
 use super::spawn_shapes;
+use super::stacks::chosen_effect;
 use super::{theme, widgets};
 use crate::gpu::{Gpu, Timers};
 use crate::live::{Running, Session, literal};
 use crate::module::Type;
+use crate::program::{InstanceSettings, Transform};
 use crate::render::{self, Orbit};
 use crate::scene::{Camera, Edit};
 use crate::sim::{Grab, Pickable, Selected, Viewpoint};
@@ -77,6 +79,8 @@ pub struct Viewport {
     /// The selected emitter or collider.
     pub placement: Option<Placement>,
     pub gizmo: Gizmo,
+    /// The effect that a Shift-click starts, if that is not the first.
+    pub spawned_effect: Option<String>,
 }
 
 impl Viewport {
@@ -222,19 +226,62 @@ impl Viewport {
             && ui.mouse_drag_delta() == [0.0; 2]
         {
             let ray = camera.ray(Vec2::from(ui.io().mouse_pos) - rect.corner, rect.size);
+            if ui.io().key_shift && !running.simulation.program().effects.is_empty() {
+                return self.spawn(session, &camera, ray);
+            }
             let picked = running.pick(
                 camera.eye(),
                 ray,
                 GRAB_POINTS * camera.pixel(rect.size),
                 Pickable::All,
             );
-            session.select(
-                picked
-                    .ok()
-                    .flatten()
-                    .map(|Grab { emitter, id, .. }| Selected { emitter, id }),
-            );
+            session.select(picked.ok().flatten().map(
+                |Grab {
+                     emitter,
+                     instance,
+                     id,
+                     ..
+                 }| Selected {
+                    emitter,
+                    instance,
+                    id,
+                },
+            ));
         }
+    }
+
+    /// Starts an instance where a ray meets the ground, or else at the depth of the camera's target.
+    fn spawn(&self, session: &mut Session, camera: &Orbit, ray: Vec3) {
+        let Some(program) = session
+            .running
+            .as_ref()
+            .map(|running| running.simulation.program())
+        else {
+            return;
+        };
+        let Some(effect) = chosen_effect(program, self.spawned_effect.as_deref()).map(String::from)
+        else {
+            return;
+        };
+        let to_ground = (program.scenery.ground.height - camera.eye().y) / ray.y;
+        let distance =
+            Some(to_ground).filter(|distance| (0.0..4.0 * camera.distance).contains(distance));
+        let position =
+            camera.eye() + ray * distance.unwrap_or(camera.distance / ray.dot(camera.forward()));
+        let spawned = session.spawn(
+            &effect,
+            InstanceSettings {
+                transform: Transform {
+                    position,
+                    ..Transform::default()
+                },
+                ..InstanceSettings::default()
+            },
+        );
+        let notice = (!session.playing).then(|| format!("`{effect}` starts in the next step"));
+        session
+            .events
+            .extend(spawned.err().or(notice).map(crate::live::Event::Notice));
     }
 
     /// The camera before the mouse moves it: on the `followed` point, or else framing the particles

@@ -186,6 +186,9 @@ impl Workbench {
         );
         let part = self.stacks.selected.as_ref().zip(session.running.as_ref());
         self.viewport.placement = part.and_then(|(part, running)| Placement::of(running, part));
+        self.viewport
+            .spawned_effect
+            .clone_from(&self.stacks.spawned_effect);
         let selected = session.selected().cloned();
         let view = self.viewport.show(
             frame,
@@ -233,6 +236,7 @@ impl Workbench {
             let at_fault = session.fault().and_then(|fault| {
                 Some(Selected {
                     emitter: fault.emitter.clone()?,
+                    instance: fault.instance,
                     id: fault.particle?,
                 })
             });

@@ -31,7 +31,7 @@ fn assert_holds(expected: &Value, found: &Value, path: &str) {
 
 #[test]
 fn the_projects_of_format_1_give_their_states_and_can_be_drawn() {
-    ["frozen", "frozen_tuning", "frozen_rods"]
+    ["frozen", "frozen_tuning", "frozen_rods", "frozen_effects"]
         .into_iter()
         .for_each(assert_unchanged);
 }

@@ -58,6 +58,10 @@ fn every_scene_and_module_in_the_manual_is_free_of_diagnostics() {
     {
         let (project, mut names) = (Project::new("seed = 1"), Vec::new());
         project.write("emitters/sparks.toml", "from = 'fountain'");
+        project.write(
+            "effects/impact.toml",
+            &format!("user.power = 1\n{}", burst(1, "")),
+        );
         std::fs::create_dir(project.path("data")).unwrap();
         for data in files_in("scenes/data") {
             std::fs::copy(&data, project.path("data").join(data.file_name().unwrap())).unwrap();

@@ -29,6 +29,63 @@ fn shipped_files_have_no_diagnostics() {
     assert_eq!(json_lines(&output)[0]["diagnostics"], serde_json::json!([]));
 }
 
+/// `cargo install --git` looks at every package outside hidden folders, and wants only one with a binary.
+#[test]
+fn only_one_package_has_a_binary() {
+    fn manifests(folder: &std::path::Path) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let found = entries.flat_map(|path| match path.file_name().unwrap().to_str().unwrap() {
+            "Cargo.toml" => vec![path],
+            name if path.is_dir() && name != "target" && !name.starts_with('.') => manifests(&path),
+            _ => Vec::new(),
+        });
+        found.collect()
+    }
+    let (all, mut binaries) = (manifests(ROOT.as_ref()), Vec::new());
+    for manifest in &all {
+        let arguments =
+            "metadata --no-deps --offline --format-version 1 --manifest-path".split(' ');
+        let output = Command::new(env!("CARGO"))
+            .args(arguments)
+            .arg(manifest)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        let targets = json_lines(&output)[0]["packages"][0]["targets"]
+            .as_array()
+            .unwrap()
+            .clone();
+        binaries.extend(
+            targets
+                .into_iter()
+                .filter(|target| target["kind"][0] == "bin")
+                .map(|target| target["name"].clone()),
+        );
+    }
+    assert!(all.len() >= 3, "{all:?}");
+    assert_eq!(binaries, ["plunge"]);
+}
+
+#[test]
+fn the_bare_library_has_no_window_and_no_watcher() {
+    let arguments = "tree --locked --no-default-features --edges normal --prefix none".split(' ');
+    let output = Command::new(env!("CARGO"))
+        .args(arguments)
+        .current_dir(ROOT)
+        .output()
+        .unwrap();
+    let tree = String::from_utf8_lossy(&output.stdout);
+    let has = |name: &str| tree.lines().any(|line| line.starts_with(name));
+    assert_eq!(
+        ["wgpu ", "winit", "imgui", "notify", "lsp-server"].map(has),
+        [true, false, false, false, false],
+        "{}",
+        stderr(&output)
+    );
+}
+
 /// Types and combinations of keys that the gallery lacks.
 const RARE: &str = "particle_update = [{ wgsl = '''struct S { on: vec2<bool>, m: mat3x2f, list: array<i32, 3> }
 var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;''' },
@@ -151,7 +208,7 @@ fn every_shader_is_used_within_the_limits_and_translates() {
         assert!(output.status.success(), "{name}: {}", stderr(&output));
     }
 
-    let folders = "common data kernel overlay post_process render sim sort".split(' ');
+    let folders = "common data instances kernel overlay post_process render sim sort".split(' ');
     let mut unused: Vec<PathBuf> = folders
         .flat_map(|folder| files_in(&format!("shaders/{folder}")))
         .collect();
@@ -161,6 +218,12 @@ fn every_shader_is_used_within_the_limits_and_translates() {
             .rsplit_once("\nimport ")
             .map_or(&text[..], |(_, rest)| rest.split_once(';').unwrap().1);
         !shaders.values().any(|code| code.contains(body.trim()))
+    });
+    // Only a host reaches these, and the library's tests run them.
+    unused.retain(|path| {
+        !["log_events", "depth_shape", "capture_depth", "encode"]
+            .iter()
+            .any(|name| path.ends_with(format!("{name}.wgsl")))
     });
     assert!(unused.is_empty(), "no scene of this test uses {unused:#?}");
 }

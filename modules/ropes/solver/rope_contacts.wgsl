@@ -7,6 +7,7 @@
 //! The Coulomb force uses the previous substep's normal force: within one substep, the two forces would amplify each
 //! other and be unstable.
 
+import colliders;
 import rod_controls;
 import rope_state;
 import sweep;
@@ -57,7 +58,7 @@ fn find_clearances(radius: f32, link: f32) {
         let parent = rope_state::parent_of(i);
         var allowed = select(min(Chain[parent].rope_clearance + climb, radius), radius, parent == i);
         if Chain[i].pinned {
-            allowed = min(allowed, scene_distance(Chain[i].position));
+            allowed = min(allowed, colliders::distance_to(Chain[i].position));
         }
         Chain[i].rope_clearance = allowed;
     }
@@ -87,7 +88,7 @@ fn begin(collides: bool, radius: f32, friction: f32, link: f32) {
             if Chain[i].contact_push == 0.0 {
                 Chain[i].contact_slide = length(Chain[i].rope_predicted);
             }
-            Chain[i].rope_touch.carried = scene_velocity(start + stop.travelled) * Engine.dt + Chain[i].rope_remainder;
+            Chain[i].rope_touch.carried = colliders::velocity_at(start + stop.travelled) * Engine.dt + Chain[i].rope_remainder;
             Chain[i].rope_touch.grip = max(friction, 0.0) * Chain[i].contact_push;
             touch(i, stop.normal, dot(stop.normal, stop.travelled) - stop.gap);
         }
@@ -121,7 +122,7 @@ fn update(collides: bool) -> bool {
 
 fn update_contact(i: u32) -> bool {
     let moved = Chain[i].rope_moved;
-    let surface = scene_surface(Chain[i].previous_position + moved);
+    let surface = colliders::surface_at(Chain[i].previous_position + moved);
     let gap = surface.w - Chain[i].rope_clearance;
     let contact = Chain[i].rope_touch;
     let was_touching = any(contact.normal != vec3f());

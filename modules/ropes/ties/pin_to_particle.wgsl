@@ -16,7 +16,8 @@ fn main() {
     let other = select(Particle.ribbon_id, id, given(id));
     if select(Particle.link_index == 0u, when, given(when)) && others.has(other) {
         let still_to_move = f32(!others.is_ahead) * f32(Engine.substeps) * Engine.dt;
-        pins::hold(others[other].position + others[other].velocity * still_to_move);
+        let place = others[other].position + others[other].velocity * still_to_move;
+        pins::hold(select(to_local(place), place, others.is_own));
     } else {
         pins::let_go();
     }

@@ -7,8 +7,9 @@ use index_vec::IndexVec;
 
 use super::call::Name;
 use crate::compile::link::{LinkedModule, move_to_user_code};
+use crate::module::PREFIX;
 use crate::module::{Kind, Namespace, SHADOWED, Type};
-use crate::program::{AttributeId, is_hidden, record};
+use crate::program::{AttributeId, Transform, is_hidden, record};
 use crate::scene::ChainShape;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
@@ -21,7 +22,11 @@ pub enum Role {
     Lifetime,
     Position,
     PreviousPosition,
+    WorldPosition,
     Velocity,
+    Instance,
+    /// A local emitter's transform to the world, at the end of the step and at its start.
+    Space,
     SpawnCount,
     NormalizedAge,
     LinkIndex,
@@ -62,6 +67,8 @@ impl Role {
             "position" => Self::Position,
             "previous_position" => Self::PreviousPosition,
             "velocity" => Self::Velocity,
+            "world_position" => Self::WorldPosition,
+            "instance" => Self::Instance,
             "spawn_count" => Self::SpawnCount,
             "normalized_age" => Self::NormalizedAge,
             "link_index" => Self::LinkIndex,
@@ -80,6 +87,7 @@ impl Role {
         matches!(
             self,
             Self::NormalizedAge
+                | Self::WorldPosition
                 | Self::LinkIndex
                 | Self::LinkOrder
                 | Self::ChainId
@@ -100,7 +108,7 @@ impl Role {
         )
     }
     pub fn is_read_only(self) -> bool {
-        self == Self::Id || self.is_computed()
+        matches!(self, Self::Id | Self::Instance) || self.is_computed()
     }
 }
 
@@ -137,6 +145,9 @@ impl Attribute {
             .is_some_and(|role| role.is_computed() || role == Role::Alive)
     }
 
+    pub fn is_orientation(&self) -> bool {
+        self.name == "orientation" && self.ty == Type::VEC4
+    }
     pub fn plain(name: &str, ty: Type) -> Self {
         let default = vec![0; ty.words()];
         Self {
@@ -201,6 +212,13 @@ impl AttributeTable {
         });
     }
 
+    pub fn add_space(&mut self) {
+        self.attributes.push(Attribute {
+            role: Some(Role::Space),
+            default: Transform::default().words().repeat(2),
+            ..Attribute::plain(&format!("{PREFIX}space"), Type::Array(Type::VEC4.into(), 4))
+        });
+    }
     pub fn with_role(&self, role: Role) -> Option<AttributeId> {
         self.attributes
             .position(|attribute| attribute.role == Some(role))
@@ -292,7 +310,12 @@ impl AttributeTable {
             // A declaration replaces a built-in. If the engine cannot use the new one, it keeps its
             // own under another name.
             match old.role {
-                Some(role) if old.ty != new.ty || role.is_computed() || role.is_of_link() => {
+                Some(role)
+                    if old.ty != new.ty
+                        || role.is_computed()
+                        || role.is_of_link()
+                        || role == Role::Instance =>
+                {
                     old.name = format!("{SHADOWED}{}", old.name);
                     self.attributes.push(new);
                 }

@@ -71,6 +71,7 @@ impl Call {
             shared_structs,
             outcome,
             in_kernel,
+            is_outer: false,
         }
     }
 

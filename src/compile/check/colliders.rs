@@ -132,6 +132,13 @@ impl Binder<'_> {
                     needs: Feature::DebugLines,
                     ..
                 }) => sink.error(span, "a collider's function only gives a distance"),
+                Reference::Builtin(BuiltinFunction {
+                    needs: Feature::Space,
+                    ..
+                }) => sink.error(
+                    span,
+                    "a collider's function has no emitter, and so no local space",
+                ),
                 Reference::Data { .. } => sink.error(
                     span,
                     "a collider's function cannot read data; its `center` and other keys can",

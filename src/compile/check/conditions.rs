@@ -4,22 +4,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use index_vec::IndexVec;
-
 use super::binder::Binder;
 use super::call::Call;
 use super::emitter::CheckedEmitter;
 use super::scope::Scope;
 use super::stack::{BoundInput, InputValue};
 use crate::compile::link::Linker;
-use crate::compile::options::Options;
+use crate::compile::options::{Options, path_within};
 use crate::module::{Feature, Namespace, Reference, Type};
 use crate::program::FILTER;
-use crate::scene::{EmitterId, LINK_STRETCH, Overlay, Scene};
+use crate::scene::{LINK_STRETCH, Overlay, Scene};
 use crate::source::{
     Cause, Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, Suggestion, did_you_mean,
 };
 
+#[derive(Clone)]
 pub struct Condition {
     /// The hidden attribute.
     pub name: String,
@@ -86,6 +85,17 @@ pub fn wanted(scene: &Scene, options: &Options) -> Vec<Condition> {
 }
 
 impl Condition {
+    /// The condition as the scene of an effect sees it, unless it is for an emitter elsewhere.
+    pub fn within(&self, effect: &str) -> Option<Self> {
+        let emitter = match &self.emitter {
+            Some(emitter) => Some(path_within(emitter, effect)?.into()),
+            None => None,
+        };
+        Some(Self {
+            emitter,
+            ..self.clone()
+        })
+    }
     pub fn bind(&self, scope: Scope<'_>, linker: &Linker<'_>) -> Result<BoundInput, Diagnostic> {
         let mut problems = Diagnostics::default();
         let call = Binder {
@@ -120,11 +130,11 @@ fn is_read_only(call: &Call) -> bool {
 }
 
 /// Reports the mistakes in the scene's `[overlay]`, and returns the error of each condition that
-/// cannot be used.
+/// cannot be used. `emitters` has those of effects too, each with its full name.
 pub fn report(
     scene: &Scene,
     conditions: &[Condition],
-    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    emitters: &[(String, &CheckedEmitter)],
     sink: &mut Diagnostics,
 ) -> BTreeMap<String, String> {
     scene
@@ -144,9 +154,9 @@ pub fn report(
 
 fn error_of(
     condition: &Condition,
-    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    emitters: &[(String, &CheckedEmitter)],
 ) -> Option<(String, Option<Box<Suggestion>>)> {
-    let names = || emitters.iter().map(|emitter| emitter.symbols.name.as_str());
+    let names = || emitters.iter().map(|(name, _)| name.as_str());
     if let Some(name) = condition
         .emitter
         .as_ref()
@@ -157,7 +167,7 @@ fn error_of(
     }
     let failures = emitters
         .iter()
-        .flat_map(|emitter| &emitter.failed_probes)
+        .flat_map(|(_, emitter)| &emitter.failed_probes)
         .filter(|(name, _)| *name == condition.name);
     let mut errors = failures.map(|(_, error)| error);
     // A filter skips any emitter where it has an error. An expectation skips only emitters that
@@ -168,7 +178,7 @@ fn error_of(
     };
     let suits_none = emitters
         .iter()
-        .flat_map(|emitter| &emitter.probes)
+        .flat_map(|(_, emitter)| &emitter.probes)
         .all(|probe| probe.name != condition.name);
     errors
         .clone()
@@ -182,13 +192,13 @@ fn check_attributes(
         value: overlay,
         span,
     }: &Spanned<Overlay>,
-    emitters: &IndexVec<EmitterId, Arc<CheckedEmitter>>,
+    emitters: &[(String, &CheckedEmitter)],
     sink: &mut Diagnostics,
 ) {
     let known = || {
         emitters
             .iter()
-            .flat_map(|emitter| emitter.symbols.particle.names())
+            .flat_map(|(_, emitter)| emitter.symbols.particle.names())
             .chain([LINK_STRETCH])
     };
     let named = [&overlay.color, &overlay.arrows, &overlay.labels]

@@ -18,7 +18,7 @@ use crate::compile::options::{Options, is_under};
 use crate::module::{Namespace, PREFIX, Reference, Type};
 use crate::program::Renderer;
 use crate::scene::{self, Apply, EmitterId, MAX_ITERATIONS, Scene, StackId, Stage};
-use crate::source::{Diagnostic, Diagnostics, Version};
+use crate::source::{Diagnostic, Diagnostics, Spanned, Version};
 
 /// The events that the engine raises, unless a module declares one of these names.
 pub const BIRTH: &str = "birth";
@@ -71,6 +71,14 @@ impl CheckedEmitter {
         })
     }
 
+    /// Whether a ribbon or a tube joins its particles in order of birth.
+    pub fn joins_by_birth(&self) -> bool {
+        let mut renderers = self
+            .renderers
+            .iter()
+            .map(|renderer| &self.written.renderers[renderer.index]);
+        self.written.links.is_none() && renderers.any(scene::Renderer::needs_chains)
+    }
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.stacks.iter().flat_map(Stack::calls)
     }
@@ -214,6 +222,16 @@ impl<'a> EmitterChecker<'a> {
             own.particle
                 .add_hidden(&name, Type::Array(Type::VEC4.into(), 1), Role::Trail);
         }
+        if renderers
+            .iter()
+            .any(|renderer| written.renderers[renderer.index].style.lingers)
+        {
+            own.particle
+                .add_hidden(&Renderer::death_attribute(), Type::U32, Role::Trail);
+        }
+        if written.is_local {
+            own.emitter.add_space();
+        }
         let writes = stacks
             .iter()
             .flat_map(Stack::calls)
@@ -307,7 +325,13 @@ fn check_event(handler: &scene::Handler, scope: Scope<'_>) -> Result<(), Diagnos
         );
         return Err(error.note("a module writes only its own emitter's particles"));
     }
-    let (source, event) = (&scope.symbols.emitters[source], &handler.event);
+    check_event_name(&scope.symbols.emitters[source], &handler.event)
+}
+
+pub fn check_event_name(
+    source: &EmitterSymbols,
+    event: &Spanned<String>,
+) -> Result<(), Diagnostic> {
     let known = || {
         source
             .events

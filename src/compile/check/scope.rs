@@ -171,8 +171,13 @@ impl<'a> Scope<'a> {
             (_, Namespace::Event) if self.events == Events::None => {
                 "`Event` exists in an `[[emitter.on_event]]`"
             }
-            (Domain::Material, Namespace::Surface) => return None,
+            (Domain::Material, Namespace::Surface) | (Domain::System, Namespace::Event) => {
+                return None;
+            }
             (_, Namespace::Surface) => "`Surface` exists in a renderer's `material`",
+            (Domain::System, _) if self.events != Events::None => {
+                "an effect's handler sees only `Event`, `Engine`, `User` and `System`"
+            }
             (Domain::System, _) => {
                 "it runs once for the whole scene, and sees only `Engine`, `User` and `System`"
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::call::{Call, Name};
 use super::scope::{Domain, Events, Scope};
 use super::symbols::Symbols;
-use crate::module::{Hints, Type};
+use crate::module::{Hints, Reference, Type};
 use crate::module::{Namespace, has_standard_code};
 use crate::program::Curve;
 use crate::scene::{EmitterId, EngineModule, StackId};
@@ -101,6 +101,15 @@ impl Item {
     pub fn solves_forces(&self) -> bool {
         self.reads("force")
             && (!self.writes("force") || self.writes("velocity") || self.writes("position"))
+    }
+    /// The inputs that its code mentions.
+    pub fn used_inputs(&self) -> impl Iterator<Item = &BoundInput> {
+        let is_used = |input: &&BoundInput| {
+            self.call
+                .mentions
+                .contains_key(&Reference::Input(input.name.clone()))
+        };
+        self.inputs.iter().filter(is_used)
     }
     /// The module, and the expressions of its inputs.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {

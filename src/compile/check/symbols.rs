@@ -141,7 +141,12 @@ impl Symbols {
     pub fn emitter_named(&self, name: &str, at: &Span) -> Result<EmitterId, Diagnostic> {
         let names = || self.emitters.iter().map(|emitter| emitter.name.as_str());
         let unknown = || {
-            Diagnostic::error(at, format!("there is no emitter `{name}`")).suggest(name, names())
+            let mut error = Diagnostic::error(at, format!("there is no emitter `{name}`"));
+            error.notes.extend(name.contains('/').then(|| {
+                "an effect's emitters can be read and handled only in that effect's own scene"
+                    .into()
+            }));
+            error.suggest(name, names())
         };
         self.emitters
             .position(|emitter| emitter.name == name)

@@ -34,15 +34,24 @@ pub fn scene(plan: &Plan<'_>) -> u64 {
         ),
         (&plan.system, plan.debugging.trace, plan.debugging.lines),
         (colliders.collect::<Vec<_>>(), data.collect::<Vec<_>>()),
+        (
+            plan.colliders.depth,
+            plan.instancing
+                .as_ref()
+                .map(|own| (&own.user, &own.streams, &plan.colliders.values)),
+        ),
     ))
 }
 
 pub fn emitter(plan: &Plan<'_>, emitter: &CheckedEmitter) -> u64 {
     let (options, name) = (&plan.checked.options, &emitter.symbols.name);
-    let handlers = plan
-        .events
-        .handlers_of(emitter.id)
-        .map(|handler| (handler.counter, handler.limit, handler.firsts));
+    let handlers = plan.events.handlers_of(emitter.id).map(|handler| {
+        (
+            handler.intake.counter,
+            handler.intake.limit,
+            handler.intake.firsts,
+        )
+    });
     let placed = emitters_used(emitter).into_iter().map(|id| {
         let grids: Vec<_> = plan.grids[id]
             .iter()

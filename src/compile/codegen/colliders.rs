@@ -3,7 +3,7 @@
 use crate::compile::check::{Call, Scope};
 use crate::compile::plan::Plan;
 use crate::compile::wgsl::{Code, names};
-use crate::module::Reference;
+use crate::module::{Reference, Type};
 
 /// A collider's distance function, plus the functions that `shaders/render/collider_ray_march.wgsl`
 /// calls.
@@ -31,17 +31,19 @@ pub fn drawing_code(function: &Call, plan: &Plan<'_>) -> String {
         .iter()
         .filter(|(name, ..)| function.reads.contains(name))
     {
-        let value = ty.decode(|word| {
-            format!(
-                "scene.values[{}][{}]",
-                (*offset as usize + word) / 4,
-                (*offset as usize + word) % 4
-            )
-        });
+        let value = scene_value(ty, *offset);
         code.line(format!(
             "    {} = {value};",
             names::attribute(*namespace, name)
         ));
     }
     code.text + "}\n"
+}
+
+/// WGSL that gives one of the values that collider functions read.
+pub fn scene_value(ty: &Type, offset: u32) -> String {
+    ty.decode(|word| {
+        let word = offset as usize + word;
+        format!("scene.values[{}][{}]", word / 4, word % 4)
+    })
 }

@@ -73,6 +73,7 @@ impl<'a> Generator<'a> {
                             items: vec![item],
                             table: self.clock_table(emitter),
                             ignores_faults: true,
+                            only_if: Some("starts_in_two_steps()"),
                             ..spec
                         },
                     )
@@ -83,6 +84,7 @@ impl<'a> Generator<'a> {
                     emitter_spawn,
                     &KernelSpec {
                         table: self.clock_table(emitter),
+                        only_if: Some("starts_now()"),
                         ..spec
                     },
                 )
@@ -152,6 +154,29 @@ impl<'a> Generator<'a> {
         let mut table = vec![0, 0, system_repeats, grids.len() as u32, 0, 0, 0, 0];
         self.plan.emitters[emitter.id].timing.write(&mut table);
         table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
+        if let Some(instancing) = &self.plan.instancing {
+            let keys = [
+                TimelineKey::Start,
+                TimelineKey::Stop,
+                TimelineKey::Duration,
+                TimelineKey::LoopDelay,
+            ];
+            let offset = |key| {
+                Some(
+                    instancing
+                        .user
+                        .find(&emitter.written.user_times.get(&key)?.value)?
+                        .1
+                        + 1,
+                )
+            };
+            let looping = emitter.written.timeline.looping;
+            table.extend(keys.map(|key| offset(key).unwrap_or(u32::MAX)));
+            table.extend(
+                [looping.duration.unwrap_or(0.0), looping.delay]
+                    .map(|seconds| (seconds as f32).to_bits()),
+            );
+        }
         table
     }
 
@@ -191,7 +216,14 @@ impl<'a> Generator<'a> {
                 exports: exports.collect(),
                 table,
                 ages: true,
-                ..self.stack_spec(Entry::Emitter, stack)
+                ..self.stack_spec(
+                    if self.plan.instancing.is_some() {
+                        Entry::InstanceEmitter
+                    } else {
+                        Entry::Emitter
+                    },
+                    stack,
+                )
             },
         )
     }
@@ -221,6 +253,10 @@ impl<'a> Generator<'a> {
         {
             spec.header.iteration_limit = offset;
         }
+        spec.only_if = emitter
+            .written
+            .runs_once(stack.id)
+            .then_some("state[own_record() + STEPS] == 1u && substep == 0u");
         spec.skips_deferred_kills = own.handlers_kill && stack.domain.has_particles();
         spec.ages = stack.id == StackId::ParticleUpdate;
         spec.expires = spec.ages && own.has_lifetime && !own.expires_late;

@@ -100,6 +100,7 @@ impl<'a> Generator<'a> {
         let Written {
             sites,
             scratch_lanes,
+            imports: written_imports,
         } = writer::write(
             self.plan,
             spec,
@@ -119,8 +120,11 @@ impl<'a> Generator<'a> {
         let params = self.finish_params(params, &name, &site);
         let shader = KernelShader::new(
             code,
-            &imports(spec),
-            ParamsBinding::own(&params.words),
+            &[imports(spec), Vec::from_iter(written_imports)].concat(),
+            (
+                ParamsBinding::own(&params.words),
+                self.plan.instancing.is_some(),
+            ),
             shaders,
             &site,
             self.memo,
@@ -217,7 +221,7 @@ fn imports(spec: &KernelSpec<'_>) -> Vec<&'static str> {
     let optional = optional
         .into_iter()
         .filter_map(|(shader, is_needed)| is_needed.then_some(shader));
-    [spec.entry.shader(), "faults", "runtime"]
+    [spec.entry.shader(), "faults", "runtime", "chain_order"]
         .into_iter()
         .chain(optional)
         .chain(data_shaders(spec.calls()))

@@ -16,12 +16,11 @@ impl<'a> Generator<'a> {
         let HandlerPlan {
             stack,
             emitter,
-            written,
-            ..
+            ref intake,
         } = *handler;
-        let (plan, spawns) = (self.plan, written.apply == Apply::Spawned);
+        let (plan, spawns) = (self.plan, intake.apply == Apply::Spawned);
         let part = |entry: Entry, domain: Domain| KernelSpec {
-            handler: Some(handler),
+            handler: Some(intake),
             ..KernelSpec::new(entry, domain, Some(emitter), plan.header(Some(emitter)))
         };
         let modules: Vec<&Item> = stack.enabled().collect();
@@ -61,9 +60,9 @@ impl<'a> Generator<'a> {
             ));
         }
         if !modules.is_empty() {
-            let entry = match written.apply {
+            let entry = match intake.apply {
                 Apply::Spawned => Entry::HandleSpawned,
-                Apply::All => Entry::Particles,
+                Apply::All => Entry::HandleAll,
                 Apply::Source => Entry::HandleSource,
             };
             parts.push((

@@ -3,7 +3,7 @@
 
 use crate::compile::plan::ValueRef;
 use crate::module::Type;
-use crate::program::{Header, PARAMS_BYTES, ParamsBlock};
+use crate::program::{Header, InstanceParams, PARAMS_BYTES, ParamsBlock};
 use crate::source::{Diagnostic, Span};
 
 /// Code refers to slots by index, so variable-length lists go in a tail after all the slots.
@@ -22,7 +22,8 @@ impl Params {
     pub fn new(header: Header) -> Self {
         Self {
             header,
-            slots: Vec::new(),
+            // The scheduler fills these in.
+            slots: vec![0; InstanceParams::WORDS * header.is_instanced as usize],
             tail: Vec::new(),
             tail_slots: Vec::new(),
             value_slots: Vec::new(),

@@ -3,12 +3,13 @@
 use super::fingerprint::fingerprint;
 use super::generator::{FusedKernel, Generator, data_shaders};
 use super::params::Params;
+use super::shader::instance_support;
 use super::spec::{Destination, Entry, Export, KernelSpec};
 use super::writer::write_renderer;
 use crate::compile::check::{BoundRenderer, CheckedEmitter, Domain};
 use crate::compile::plan::ValueRef;
 use crate::compile::wgsl::Code;
-use crate::program::{Grid, Header, ParamsBlock, Renderer, ShownCells, Trail};
+use crate::program::{Grid, Header, ParamsBlock, Renderer, RibbonIds, ShownCells, Trail};
 use crate::scene::{EmitterId, GridView};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
@@ -27,7 +28,17 @@ impl<'a> Generator<'a> {
         let ring = self.plan.emitters[emitter]
             .layout
             .column(&trail.attribute(&renderer.material.name))?;
+        let own = &self.plan.emitters[emitter];
+        let lingers = own.lingering_steps.is_some()
+            && self.plan.checked.emitters[emitter].written.renderers[renderer.index]
+                .style
+                .lingers;
+        let death_step = own
+            .layout
+            .column(&Renderer::death_attribute())
+            .filter(|_| lingers);
         Some(Trail {
+            death_step: death_step.map(|column| column.lanes[0].start),
             start: ring.lanes.first()?.start / 4,
             ..trail
         })
@@ -114,10 +125,14 @@ impl<'a> Generator<'a> {
             );
         } else {
             write_renderer(self.plan, emitter, bound, &mut code, &mut params);
-            self.problems.accept(code.include(
-                &self.plan.checked.shaders,
-                &Vec::from_iter(data_shaders(bound.calls())),
+            let (frame, instances) = instance_support(self.plan.instancing.is_some());
+            code.line(format!(
+                "@group(0) @binding(3) var<storage> {frame}: Frame;"
             ));
+            let shaders =
+                Vec::from_iter(data_shaders(bound.calls()).into_iter().chain([instances]));
+            self.problems
+                .accept(code.include(&self.plan.checked.shaders, &shaders));
         }
         let ParamsBlock {
             mut words,
@@ -145,6 +160,14 @@ impl<'a> Generator<'a> {
                 .collect(),
             is_piecewise: written.needs_chains()
                 && (emitter.written.branching.is_some() || emitter.symbols.can_break),
+            ribbon_ids: (written.needs_chains() && emitter.written.links.is_none()).then(|| {
+                let column = self.plan.emitters[emitter.id].layout.column("ribbon_id");
+                if column.is_some_and(|column| !column.lanes.is_empty()) {
+                    RibbonIds::Many
+                } else {
+                    RibbonIds::One
+                }
+            }),
             has_material: bound.material.enabled().next().is_some(),
             material_key: fingerprint(bound.material.enabled(), false),
             texture: bound.texture.clone(),

@@ -29,6 +29,14 @@ impl ParamsBinding {
     }
 }
 
+/// The name that the frame's buffer is bound under, and the shader that finds an invocation's instance.
+pub fn instance_support(is_instanced: bool) -> (&'static str, &'static str) {
+    if is_instanced {
+        ("scene_frame", "instances")
+    } else {
+        ("frame", "no_instances")
+    }
+}
 #[derive(Default)]
 pub struct KernelShader {
     pub code: Arc<str>,
@@ -44,31 +52,40 @@ impl KernelShader {
     pub fn new(
         mut code: Code,
         imports: &[&'static str],
-        binding: ParamsBinding,
+        (binding, is_instanced): (ParamsBinding, bool),
         shaders: &ShaderLibrary,
         site: &Span,
         memo: &Memo,
     ) -> Result<Arc<Self>, Diagnostic> {
         let generated = code.text.clone();
-        memo.try_get((&generated, imports, binding, shaders.hash), |_| {
-            let (params, size) = match binding {
-                ParamsBinding::Own(quads) => ("own_params", format!("const DATA_QUADS = {quads};")),
-                ParamsBinding::Batch(size) => {
-                    ("batch_params", format!("const BATCH_SIZE = {size};"))
+        memo.try_get(
+            (&generated, imports, binding, is_instanced, shaders.hash),
+            |_| {
+                let (params, size) = match binding {
+                    ParamsBinding::Own(quads) => {
+                        ("own_params", format!("const DATA_QUADS = {quads};"))
+                    }
+                    ParamsBinding::Batch(size) => {
+                        ("batch_params", format!("const BATCH_SIZE = {size};"))
+                    }
+                };
+                code.line(size);
+                let (frame, instances) = instance_support(is_instanced);
+                code.line(format!(
+                    "@group(0) @binding(0) var<uniform> {frame}: Frame;"
+                ));
+                code.include(shaders, &[imports, &[params, instances]].concat())?;
+                let analysis = analyse(&code.text, memo);
+                match analysis.problems.first() {
+                    Some(problem) => Err(problem.diagnostic(&code, site)),
+                    None => Ok(Self {
+                        code: code.text.into(),
+                        key: analysis.fingerprint,
+                        generated: generated.clone(),
+                        imports: imports.into(),
+                    }),
                 }
-            };
-            code.line(size);
-            code.include(shaders, &[imports, &[params]].concat())?;
-            let analysis = analyse(&code.text, memo);
-            match analysis.problems.first() {
-                Some(problem) => Err(problem.diagnostic(&code, site)),
-                None => Ok(Self {
-                    code: code.text.into(),
-                    key: analysis.fingerprint,
-                    generated: generated.clone(),
-                    imports: imports.into(),
-                }),
-            }
-        })
+            },
+        )
     }
 }

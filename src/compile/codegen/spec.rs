@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::compile::check::{BoundInput, Call, Domain, Events, Item, Scope, indices};
-use crate::compile::plan::{HandlerPlan, Plan};
+use crate::compile::plan::{Intake, Plan};
 use crate::module::{Feature, Namespace};
 use crate::program::{AttributeId, Channel, Dispatch, GROUP_SIZE, Header, SDF_SLICE_SIDE};
 use crate::scene::EmitterId;
@@ -16,7 +16,10 @@ pub enum Entry {
     SampleSdfSlice,
     EmitterSpawn,
     Emitter,
+    InstanceEmitter,
+    StartAtEvents,
     TakeEvents,
+    HandleAll,
     Spawn,
     SpawnAtEvent,
     HandleSpawned,
@@ -38,6 +41,9 @@ impl Entry {
             Self::EmitterSpawn => "emitter_spawn",
             Self::Emitter => "emitter",
             Self::Heading => "heading",
+            Self::InstanceEmitter => "instance_emitter",
+            Self::StartAtEvents => "start_at_events",
+            Self::HandleAll => "handle_all",
             Self::TakeEvents => "take_events",
             Self::Spawn => "spawn",
             Self::SpawnAtEvent => "spawn_at_event",
@@ -65,7 +71,9 @@ pub struct KernelSpec<'a> {
     /// Values that it computes after its items, for use elsewhere.
     pub exports: Vec<Export<'a>>,
     /// The handler that it is a part of.
-    pub handler: Option<&'a HandlerPlan<'a>>,
+    pub handler: Option<&'a Intake>,
+    /// In an effect: a WGSL condition without which it does nothing. Elsewhere the CPU decides that.
+    pub only_if: Option<&'static str>,
     /// The built-in event that it ends by raising.
     pub raises: Option<&'a Channel>,
     /// Whether it skips particles that a handler has killed.
@@ -95,6 +103,9 @@ pub enum Destination {
     State(u32),
     /// The entry point's `exported`.
     Entry,
+    /// A field of a new instance's transform, and the offset of one of its user values.
+    NewTransform,
+    NewUserValue(u32),
     /// The attribute with the same name as the input.
     Attribute,
 }
@@ -119,6 +130,7 @@ impl<'a> KernelSpec<'a> {
             items,
             exports,
             handler,
+            only_if: None,
             raises,
             skips_deferred_kills,
             ages,
@@ -148,7 +160,7 @@ impl<'a> KernelSpec<'a> {
     pub fn scope(&self, plan: &Plan<'a>) -> Scope<'a> {
         let events = self
             .handler
-            .map_or(Events::None, |handler| handler.stack.events);
+            .map_or(Events::None, |handler| Events::Of(handler.source));
         Scope {
             symbols: &plan.checked.symbols,
             domain: self.domain,
@@ -173,7 +185,8 @@ impl<'a> KernelSpec<'a> {
 
     /// Its own calls, and the colliders' functions if it needs them.
     pub(super) fn all_calls(&self, plan: &Plan<'a>) -> Vec<&'a Call> {
-        let needs_functions = self.entry == Entry::PlaceColliders || self.queries_scene();
+        let needs_functions = self.entry == Entry::PlaceColliders
+            || self.queries_scene() && plan.instancing.is_none();
         self.calls()
             .chain(plan.colliders.functions().filter(|_| needs_functions))
             .collect()

@@ -59,14 +59,42 @@ pub fn flow(checked: &Checked) -> Flow {
             });
         }
     }
-    Flow {
-        nodes,
-        emitters: symbols
-            .emitters
-            .iter()
-            .map(|emitter| emitter.name.clone())
-            .collect(),
+    for (effect, written) in checked.effects.iter().zip(&checked.scene.effects) {
+        for bound in &effect.bound.handlers {
+            let (handler, effect) = (&written.handlers[bound.index], &written.name.value);
+            let reads = bound
+                .inputs()
+                .filter_map(BoundInput::call)
+                .flat_map(|call| &call.reads);
+            let reads = reads.filter_map(|(namespace, name)| match namespace {
+                Namespace::Event => Some(attribute(Some(bound.source), "Particle", name)),
+                Namespace::Engine => None,
+                _ => Some(attribute(None, namespace.name(), name)),
+            });
+            nodes.push(FlowNode {
+                stack: effect.clone(),
+                reads: reads
+                    .chain([event(Some(bound.source), &handler.event.value)])
+                    .collect(),
+                writes: bound
+                    .user
+                    .iter()
+                    .map(|(input, _)| attribute(None, &format!("{effect}/User"), &input.name))
+                    .collect(),
+                ..node(&checked.system[0], &handler.name, &handler.event.span)
+            });
+        }
     }
+    let emitters = symbols
+        .emitters
+        .iter()
+        .map(|emitter| emitter.name.clone())
+        .collect();
+    let mut whole = Flow { nodes, emitters };
+    for (effect, written) in checked.effects.iter().zip(&checked.scene.effects) {
+        whole.append(flow(&effect.inner), &format!("{}/", written.name.value));
+    }
+    whole
 }
 
 fn event(emitter: Option<EmitterId>, name: &str) -> Resource {

@@ -36,6 +36,7 @@ pub fn evaluate(unit: &Unit, memo: &Memo, sink: &mut Diagnostics) -> Interface {
 
     let (given, shadowed, shared_structs) = Default::default();
     let instance = Instance {
+        is_outer: false,
         number: 0,
         given: &given,
         chains: Default::default(),

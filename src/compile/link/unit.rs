@@ -39,6 +39,8 @@ pub struct Instance<'a> {
     pub outcome: &'a str,
     /// Whether the code is to run, not only to be checked.
     pub in_kernel: bool,
+    /// Whether it is the outermost scene's code in an effect's kernel, and so has attributes of its own.
+    pub is_outer: bool,
 }
 
 impl Unit {
@@ -259,6 +261,9 @@ impl Unit {
             Reference::Given(name) => instance.given.contains(name).to_string(),
             Reference::Attribute(Namespace::Chain, _) if instance.in_kernel => String::new(),
             Reference::Subscript(part, name) => subscript(*part, name, instance.in_kernel),
+            Reference::Attribute(namespace, name) if instance.is_outer => {
+                names::outer_attribute(*namespace, name)
+            }
             Reference::Attribute(namespace, name) => names::attribute(*namespace, name),
             Reference::Reader { input, query } => names::reader(unit, input, query),
             Reference::Grid { input, query } => {

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use glam::{UVec3, Vec3};
 
 use super::limits::MAX_ASSET_WORDS;
-use crate::compile::check::{BoundCollider, Call, Name, Scope};
+use crate::compile::check::{BoundCollider, Call, Checked, Name, Scope};
 use crate::mesh::Mesh;
 use crate::module::Type;
-use crate::program::{COLLIDER_POSES_WORDS, COLLIDER_WORDS, MeshGrid, SCENE_VALUE_WORDS, allocate};
+use crate::program::{
+    BufferWords, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEPTH_HEADER_WORDS, DEPTH_SIDE, MeshGrid,
+    SCENE_VALUE_WORDS, allocate,
+};
 use crate::scene::Shape;
 use crate::source::Diagnostic;
 
@@ -17,20 +20,20 @@ use crate::source::Diagnostic;
 const GRID_PADDING: u32 = 3;
 
 /// The colliders that are switched on, and where their numbers lie in the state buffer.
+#[derive(Clone)]
 pub struct ColliderPlan<'a> {
     pub active: Vec<&'a BoundCollider>,
     /// Where `Scene` starts.
     pub start: u32,
+    /// Where a host's depth buffer is in the shared buffer.
+    pub depth: Option<u32>,
     /// The values that collider functions read, each with its offset in `Scene`.
     pub values: Vec<(&'a Name, Type, u32)>,
 }
 
 impl<'a> ColliderPlan<'a> {
-    pub fn new(
-        all: &'a [BoundCollider],
-        scope: Scope<'_>,
-        state_words: &mut u32,
-    ) -> Result<Self, Diagnostic> {
+    pub fn new(checked: &'a Checked, buffers: &mut BufferWords) -> Result<Self, Diagnostic> {
+        let (all, scope) = (&checked.colliders, Scope::system(&checked.symbols));
         let active: Vec<&BoundCollider> = all.iter().filter(|collider| collider.enabled).collect();
         let (mut values, mut used): (Vec<(&Name, Type, u32)>, u32) = (Vec::new(), 0);
         for collider in &active {
@@ -62,7 +65,13 @@ impl<'a> ColliderPlan<'a> {
         };
         Ok(Self {
             active,
-            start: allocate(state_words, words),
+            start: allocate(&mut buffers.state, words),
+            depth: checked.options.collides_with_depth.then(|| {
+                allocate(
+                    &mut buffers.shared,
+                    DEPTH_HEADER_WORDS + DEPTH_SIDE * DEPTH_SIDE,
+                )
+            }),
             values,
         })
     }

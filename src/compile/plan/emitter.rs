@@ -14,7 +14,7 @@ use crate::compile::check::{
 };
 use crate::module::Namespace;
 use crate::program::{
-    AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Dispatch, Header, Layout,
+    AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Header, Layout,
     PersistentRange, RangeKey, Record, Timing, allocate, record,
 };
 use crate::scene::{MAX_ITERATIONS, StackId};
@@ -39,6 +39,10 @@ pub struct EmitterPlan {
     pub values: Values,
     /// For each of its stages.
     pub iterations: Vec<IterationPlan>,
+    /// If its particles are local: where its record has the transform to the world.
+    pub space: Option<u32>,
+    /// If its trails linger: for how many steps.
+    pub lingering_steps: Option<u32>,
     pub has_lifetime: bool,
     pub can_die: bool,
     pub handlers_kill: bool,
@@ -66,7 +70,7 @@ pub enum IterationPlan {
 #[derive(Hash)]
 pub struct Demands {
     published: BTreeSet<Published>,
-    /// Readers look particles up by id, and handlers take events in order of id.
+    /// Readers look particles up by id, and handlers and ribbons take them in order of id.
     ordered: bool,
     is_spawned_by_events: bool,
     /// The attributes that its events carry, and those that `death` carries.
@@ -75,6 +79,8 @@ pub struct Demands {
     /// Written by items that are switched off, and stored by the running version.
     still_stored: BTreeSet<AttributeId>,
     watched: BTreeSet<AttributeId>,
+    /// In an effect, its places.
+    places: Option<u32>,
     seed: u32,
     timing: Timing,
     buffers: BufferWords,
@@ -111,7 +117,8 @@ impl Demands {
             .flat_map(|overlay| overlay.value.attributes());
         Self {
             published,
-            ordered: is_looked_up || events.of(id).next().is_some(),
+            ordered: is_looked_up || events.of(id).next().is_some() || emitter.joins_by_birth(),
+            places: plan.instancing.as_ref().map(|instancing| instancing.places),
             is_spawned_by_events: events.spawns_into(id),
             payloads: events
                 .of(id)
@@ -177,17 +184,18 @@ fn usage(emitter: &CheckedEmitter, demands: &Demands) -> Usage {
             .chain(demands.watched.iter().copied())
             .collect(),
         in_update: &reads(update.calls(), table) | &writes(update.calls(), table),
+        is_instanced: demands.places.is_some(),
     };
     usage.in_update.extend(
         [Role::Age, Role::Lifetime]
             .into_iter()
             .filter_map(|role| table.with_role(role)),
     );
-    usage.written.extend(
-        table
-            .with_role(Role::Position)
-            .filter(|_| demands.has_neighbour_grid() || demands.is_spawned_by_events),
-    );
+    usage
+        .written
+        .extend(table.with_role(Role::Position).filter(|_| {
+            demands.has_neighbour_grid() || demands.is_spawned_by_events || demands.places.is_some()
+        }));
     // An attribute that other modules still read, such as `pinned`, returns to its default.
     // Otherwise disabling its writer would have no effect.
     usage.written.extend(
@@ -241,15 +249,32 @@ impl EmitterPlan {
             || has(&demands.published_attributes().collect(), Role::Alive);
 
         let links = written.links().unwrap_or(1);
-        let mut layout = layout::columns(table, &usage, written.capacity.value);
+        let lingering = emitter
+            .renderers
+            .iter()
+            .filter(|renderer| can_die && written.renderers[renderer.index].style.lingers);
+        let lingering_steps = lingering
+            .filter_map(|renderer| Some(renderer.trail?.steps()))
+            .max();
+        let places = demands.places.unwrap_or(1);
+        let mut layout = layout::columns(
+            table,
+            &usage,
+            written.capacity.value,
+            places,
+            lingering_steps.is_some(),
+        );
         // Readers and events refer to particles by slot, so their emitters cannot be split into
         // pages.
-        let can_split =
-            !demands.ordered && demands.published.is_empty() && emitter.handlers().next().is_none();
+        let can_split = demands.places.is_none()
+            && lingering_steps.is_none()
+            && !demands.ordered
+            && demands.published.is_empty()
+            && emitter.handlers().next().is_none();
         if let Some(page) = page_capacity(&layout, links).filter(|_| can_split) {
-            layout = layout::columns(table, &usage, page);
+            layout = layout::columns(table, &usage, page, 1, false);
         }
-        let capacity = layout.capacity;
+        let capacity = layout.room;
 
         let own_table = &emitter.symbols.emitter;
         let own_writes = indices(
@@ -290,21 +315,19 @@ impl EmitterPlan {
         let header = Header {
             record: record.words.start,
             whole_record: record.words.start,
-            capacity,
+            capacity: layout.capacity,
+            room: layout.room,
+            is_instanced: demands.places.is_some().into(),
             links,
             substeps: 1,
             quad_columns: layout.quad_columns,
             word_columns: layout.word_columns,
             deaths: deaths.words.start,
-            dispatch_args: emitter.id.raw() * Dispatch::WORDS_PER_EMITTER,
+
             emitter_seed: demands.seed,
             published_count,
             ordered: demands.ordered.into(),
-            compaction: per_particle(if demands.ordered && can_die {
-                layout.bytes_per_particle() as usize / 4
-            } else {
-                0
-            }),
+
             ..Header::default()
         };
 
@@ -339,12 +362,16 @@ impl EmitterPlan {
                 stage,
                 written.stages[index].max_iterations,
                 &values,
-                user,
+                Some(user).filter(|_| demands.places.is_none()),
                 &mut buffers.state,
             )
         });
         Self {
             iterations: iterations.collect(),
+            space: own_table
+                .with_role(Role::Space)
+                .and_then(|id| record.variables[id].offset),
+            lingering_steps,
             version: Version::unique(),
             record: Arc::new(record),
             layout: Arc::new(layout),
@@ -374,11 +401,12 @@ fn most_iterations(curve: &Curve) -> u32 {
     keys.max().unwrap_or(0).min(MAX_ITERATIONS)
 }
 
+/// `user` is `None` if only the GPU knows the user values.
 fn iterations(
     stage: &Stack,
     max_iterations: u32,
     values: &Values,
-    user: &AttributeTable,
+    user: Option<&AttributeTable>,
     state_words: &mut u32,
 ) -> IterationPlan {
     let Some(input) = &stage.count else {
@@ -386,11 +414,12 @@ fn iterations(
     };
     let most = match &input.value {
         InputValue::Literal(_) => return IterationPlan::Value(values.find(input)),
-        InputValue::Expression(call) => match call.as_user_value().and_then(|name| user.find(name))
-        {
-            Some(value) => return IterationPlan::Value(ValueRef::User(value)),
-            None => max_iterations,
-        },
+        InputValue::Expression(call) => {
+            match call.as_user_value().and_then(|name| user?.find(name)) {
+                Some(value) => return IterationPlan::Value(ValueRef::User(value)),
+                None => max_iterations,
+            }
+        }
         InputValue::Curve { curve, .. } => most_iterations(curve),
         InputValue::Random { .. } => max_iterations,
     };

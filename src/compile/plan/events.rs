@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use index_vec::IndexVec;
 
 use crate::compile::check::{
-    Attribute, BIRTH, Checked, CheckedEmitter, DEATH, Domain, Events, Role, Stack, Symbols, indices,
+    Attribute, BIRTH, BoundInput, Checked, CheckedEmitter, DEATH, Domain, Events, Role, Stack,
+    Symbols, indices,
 };
 use crate::module::Namespace;
 use crate::program::{
     AttributeId, BufferKind, BufferWords, Channel, PersistentRange, RangeKey, allocate,
 };
-use crate::scene::{self, Apply, EmitterId};
+use crate::scene::{Apply, EmitterId};
 
 /// With `apply = "all"` every particle loops over every event, so such a handler has this `limit`
 /// by default.
@@ -19,8 +20,15 @@ const USUAL_LIMIT_FOR_ALL: u32 = 1024;
 
 pub struct HandlerPlan<'a> {
     pub stack: &'a Stack,
-    pub written: &'a scene::Handler,
     pub emitter: EmitterId,
+    pub intake: Intake,
+}
+
+/// How the handler of an emitter or of an effect takes its events.
+pub struct Intake {
+    pub name: String,
+    pub source: EmitterId,
+    pub apply: Apply,
     pub channel: usize,
     /// In the state buffer: the events that it takes in this step, and those over its limit so far.
     pub counter: u32,
@@ -34,6 +42,8 @@ pub struct EventPlan<'a> {
     pub channels: Vec<Channel>,
     /// In running order.
     pub handlers: Vec<HandlerPlan<'a>>,
+    /// For each effect, those of its handlers.
+    pub effect_intakes: Vec<Vec<Intake>>,
     pub persistent: IndexVec<EmitterId, Vec<PersistentRange>>,
 }
 
@@ -41,7 +51,7 @@ pub struct EventPlan<'a> {
 type Wanted<'a> = (EmitterId, &'a str, BTreeSet<AttributeId>);
 
 impl<'a> EventPlan<'a> {
-    pub fn new(checked: &'a Checked, buffers: &mut BufferWords) -> Self {
+    pub fn new(checked: &'a Checked, is_instanced: bool, buffers: &mut BufferWords) -> Self {
         let mut plan = Self {
             persistent: checked.emitters.iter().map(|_| Vec::new()).collect(),
             ..Self::default()
@@ -89,16 +99,50 @@ impl<'a> EventPlan<'a> {
                     &mut buffers.state,
                     2,
                 );
-                plan.handlers.push(HandlerPlan {
-                    stack,
-                    written,
-                    emitter: own.id,
+                let intake = Intake {
+                    name: stack.name.clone(),
+                    source,
+                    apply: written.apply,
                     channel,
                     counter,
                     limit,
                     firsts,
+                };
+                plan.handlers.push(HandlerPlan {
+                    stack,
+                    emitter: own.id,
+                    intake,
                 });
             }
+        }
+        for (effect, written) in checked.effects.iter().zip(&checked.scene.effects) {
+            let intakes = effect.bound.handlers.iter().map(|bound| {
+                let (written, table) = (
+                    &written.handlers[bound.index],
+                    &symbols.emitters[bound.source].particle,
+                );
+                let channel = channel_of(&mut wanted, bound.source, &written.event.value);
+                let reads = bound
+                    .inputs()
+                    .filter_map(BoundInput::call)
+                    .flat_map(|call| &call.reads);
+                wanted[channel].2.extend(
+                    indices(reads, &[Namespace::Event], table)
+                        .into_iter()
+                        .chain(table.with_role(Role::Id)),
+                );
+                let (name, limit) = (written.name.clone(), written.limit.unwrap_or(u32::MAX));
+                Intake {
+                    name,
+                    source: bound.source,
+                    apply: Apply::Source,
+                    channel,
+                    counter: 0,
+                    limit,
+                    firsts: 0,
+                }
+            });
+            plan.effect_intakes.push(intakes.collect());
         }
         for ((emitter, event), attributes) in &checked.options.subscriptions {
             let Some((emitter, own)) = symbols
@@ -114,7 +158,8 @@ impl<'a> EventPlan<'a> {
                     attributes
                         .iter()
                         .filter_map(|name| table.find(name))
-                        .chain(table.with_role(Role::Id)),
+                        .chain(table.with_role(Role::Id))
+                        .chain(table.with_role(Role::Instance).filter(|_| is_instanced)),
                 );
             }
         }
@@ -178,8 +223,8 @@ impl<'a> EventPlan<'a> {
         let takers = self
             .handlers
             .iter()
-            .filter(|handler| handler.channel == self.channels.len());
-        let dropped_counters = takers.map(|handler| handler.counter + 1).collect();
+            .filter(|handler| handler.intake.channel == self.channels.len());
+        let dropped_counters = takers.map(|handler| handler.intake.counter + 1).collect();
         self.channels.push(Channel {
             dropped_counters,
             emitter,
@@ -220,7 +265,7 @@ impl<'a> EventPlan<'a> {
     pub fn spawns_into(&self, emitter: EmitterId) -> bool {
         self.handlers
             .iter()
-            .any(|handler| handler.emitter == emitter && handler.written.apply == Apply::Spawned)
+            .any(|handler| handler.emitter == emitter && handler.intake.apply == Apply::Spawned)
     }
 
     fn raised_by_handlers(&self, emitter: &CheckedEmitter, event: &str) -> bool {

@@ -17,6 +17,7 @@ pub struct Usage {
     /// Read from outside the pass: by the user, a reader, or a neighbour in a chain.
     pub watched: BTreeSet<AttributeId>,
     pub in_update: BTreeSet<AttributeId>,
+    pub is_instanced: bool,
 }
 
 /// Lays out the system's or an emitter's attributes at the end of the state buffer.
@@ -37,7 +38,9 @@ pub fn record(
             offset: match attribute.role {
                 Some(Role::SpawnCount) => Some(start + record::SPAWN_COUNT),
                 Some(Role::RecordWord(word)) => Some(start + word),
-                role if role == Some(Role::Age) || written.contains(&index) => {
+                role if matches!(role, Some(Role::Age | Role::Space))
+                    || written.contains(&index) =>
+                {
                     Some(allocate(state_words, attribute.ty.words() as u32))
                 }
                 _ => None,
@@ -57,7 +60,14 @@ pub fn record(
     }
 }
 
-pub fn columns(table: &AttributeTable, usage: &Usage, capacity: u32) -> Layout {
+/// With `keeps_remains`, the columns have room for as many dead particles as living ones.
+pub fn columns(
+    table: &AttributeTable,
+    usage: &Usage,
+    room: u32,
+    places: u32,
+    keeps_remains: bool,
+) -> Layout {
     let mut stored = Vec::new();
     let mut columns = IndexVec::new();
     for (index, attribute) in table.attributes.iter_enumerated() {
@@ -66,6 +76,7 @@ pub fn columns(table: &AttributeTable, usage: &Usage, capacity: u32) -> Layout {
             Some(Role::Id | Role::Age | Role::ParentIndex) => (true, false),
             Some(Role::PreviousPosition) => (read || written, !(read || written)),
             Some(Role::Alive) => (false, written),
+            Some(Role::Instance) => (usage.is_instanced, false),
             Some(Role::Trail | Role::FirstChild) => (true, true),
             Some(role) if role.is_computed() => (false, true),
             _ => (
@@ -88,7 +99,9 @@ pub fn columns(table: &AttributeTable, usage: &Usage, capacity: u32) -> Layout {
         });
     }
     let mut layout = Layout {
-        capacity,
+        capacity: room * places * (1 + u32::from(keeps_remains)),
+        room,
+        places,
         columns,
         bundles: Vec::new(),
         quad_columns: 0,

@@ -57,7 +57,14 @@ pub fn check_size(
         MAX_BUFFER_BYTES >> 20
     );
     let mut error = Diagnostic::error(&emitter.relocation.apply(span), message);
-    let fitting = u64::from(layout.capacity) * MAX_BUFFER_BYTES / largest;
-    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes {fitting} particles fit, since readers, `Parent`, `Child` and events need an emitter in one buffer")));
+    let fitting = u64::from(layout.room) * MAX_BUFFER_BYTES / largest;
+    if layout.places > 1 {
+        let note = format!(
+            "the effect that plays this scene has {} places, and each takes this much; lower its `capacity`, or this one",
+            layout.places
+        );
+        return Err(error.note(note));
+    }
+    error.notes.extend((largest > MAX_BUFFER_BYTES).then(|| format!("with these attributes {fitting} particles fit, since readers, `Parent`, `Child`, events, lingering trails and ribbons without `links` need an emitter in one buffer")));
     Err(error)
 }

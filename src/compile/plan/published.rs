@@ -42,8 +42,17 @@ pub fn published_for<'a>(
                 Query::Attribute(name) | Query::AttributeAt(name) => table.find(name),
                 _ => table.with_role(Role::Position).filter(|_| searches),
             };
+            // The velocity in the world depends on where in its turning emitter a particle is.
+            let is_converted = symbols.emitters[emitter]
+                .emitter
+                .with_role(Role::Space)
+                .is_some();
+            let place = table
+                .with_role(Role::Position)
+                .filter(|_| is_converted && read == table.with_role(Role::Velocity));
             let attributes = read
                 .into_iter()
+                .chain(place)
                 .chain(table.with_role(Role::Id))
                 .map(Published::Attribute);
             published

@@ -34,6 +34,9 @@ impl Values {
             .iter()
             .flat_map(|collider| &collider.fields)
             .for_each(|(field, _)| values.add(field, None, ValueRole::Other, None));
+        checked
+            .effect_inputs()
+            .for_each(|input| values.add(input, None, ValueRole::Other, None));
         values
     }
 
@@ -53,7 +56,7 @@ impl Values {
         let restarts = |role: ValueRole| match role {
             ValueRole::FirstStep => true,
             ValueRole::ParticleSpawn => !has_lifetime,
-            ValueRole::Transform => !has_lifetime && !follows_emitter,
+            ValueRole::Transform => !has_lifetime && !follows_emitter && !emitter.written.is_local,
             ValueRole::Other => false,
         };
         for stack in &emitter.stacks {

@@ -27,6 +27,7 @@ impl Scheduler<'_> {
             .is_empty();
         if fits
             && is_fixed
+            && self.plan.instancing.is_none()
             && self.plan.emitters[emitter].timing.start == 0
             && !self.is_paged(emitter)
         {

@@ -27,7 +27,7 @@ impl Scheduler<'_> {
             {
                 let words = column.ty.words() as u32;
                 let source = plan
-                    .buffers
+                    .totals
                     .shared
                     .wrapping_add(allocate(&mut lanes, words).wrapping_mul(header.capacity));
                 table.extend([source, column.start.unwrap_or(0), words, 0]);

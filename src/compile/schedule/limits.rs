@@ -1,7 +1,7 @@
 //! Refuses a program that needs too much memory, or too many dispatches in a step.
 
 use crate::compile::wgsl::first_over;
-use crate::program::{Emitter, Iterations, MAX_BUFFER_BYTES, Pass, Program, When};
+use crate::program::{Iterations, MAX_BUFFER_BYTES, Pass, Program, When};
 use crate::scene::MAX_ITERATIONS;
 use crate::source::Diagnostic;
 
@@ -32,7 +32,7 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
     let bytes = program
         .emitters
         .iter()
-        .map(|emitter| (emitter.written_at.clone(), gpu_bytes(emitter)));
+        .map(|emitter| (emitter.written_at.clone(), emitter.gpu_bytes()));
     if let Some((span, total)) = first_over(
         bytes,
         shared.map(u64::from).iter().sum::<u64>() * 4,
@@ -46,31 +46,22 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
         return Err(Diagnostic::error(&span, message)
             .note("lower the `capacity` of this emitter, or of those before it"));
     }
-    let dispatches = program.schedule.iter().filter_map(|pass| match pass.when {
-        When::EmitterRuns(emitter) => Some((
+    let dispatches = program.schedule.iter().filter_map(|pass| {
+        let first = &program.kernels[pass.kernels[0]];
+        let emitter = match pass.when {
+            When::EmitterRuns(emitter) => emitter,
+            _ => first.effect.and(first.emitter)?,
+        };
+        Some((
             program.emitters[emitter].written_at.clone(),
             dispatches(program, pass),
-        )),
-        _ => None,
+        ))
     });
     first_over(dispatches, 0, MAX_DISPATCHES).map_or(Ok(()), |(span, total)| {
         let message = format!("a step needs {total} dispatches, and the limit is {MAX_DISPATCHES}");
         Err(Diagnostic::error(&span, message)
             .note("each stage runs `iterations` times in each of the `substeps`"))
     })
-}
-
-fn gpu_bytes(emitter: &Emitter) -> u64 {
-    let drawing = emitter
-        .renderers
-        .iter()
-        .flat_map(|renderer| renderer.buffer_bytes(emitter));
-    emitter
-        .layout
-        .buffer_bytes()
-        .into_iter()
-        .chain(drawing)
-        .sum()
 }
 
 fn dispatches(program: &Program, pass: &Pass) -> u64 {

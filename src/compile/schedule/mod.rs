@@ -2,6 +2,7 @@
 
 mod batches;
 mod deaths;
+mod effects;
 mod grids;
 mod limits;
 mod pages;
@@ -16,7 +17,7 @@ use self::pages::Paging;
 pub use self::pages::add_pages;
 use self::scheduler::Scheduler;
 use crate::compile::codegen::Generated;
-use crate::compile::plan::Plan;
+use crate::compile::plan::Plans;
 use crate::program::{Dispatch, INSPECTED_WORDS, Kernel, KernelId, Pass};
 use crate::scene::EmitterId;
 use crate::source::{Diagnostics, Memo};
@@ -26,6 +27,8 @@ pub struct Schedule {
     pub passes: Vec<Pass>,
     pub batched: Option<Vec<Pass>>,
     pub emitters: IndexVec<EmitterId, EmitterKernels>,
+    /// For each effect, the kernels to run after a reload.
+    pub effects: Vec<Vec<KernelId>>,
     pub collider_kernel: Option<KernelId>,
     pub sdf_slice_kernel: Option<KernelId>,
     /// The scratch memory that kernels need at the end of the shared buffer.
@@ -39,36 +42,27 @@ pub struct EmitterKernels {
     pub paging: Option<Paging>,
 }
 
+/// `code` has the generated code of each of the plans.
 pub fn schedule(
-    plan: &Plan<'_>,
-    code: &Generated,
+    plans: &Plans<'_>,
+    code: &[Generated],
     memo: &Memo,
     sink: &mut Diagnostics,
 ) -> Schedule {
-    let mut scheduler = Scheduler::new(plan, code, memo, sink);
-    let (collider_kernel, emitter_updates) = scheduler.step();
+    let mut scheduler = Scheduler::new(&plans.scenes[0], &code[0], memo, sink);
+    let mut scenes = Vec::new();
+    scheduler.scene(plans, code, 0, &mut scenes);
     let batched = scheduler.batched_schedule();
-    let refresh: Vec<_> = plan
-        .emitters
-        .indices()
-        .map(|emitter| scheduler.refresh_kernels(emitter))
+    let collider_kernel = scenes[0].colliders;
+    let effects = scenes[1..]
+        .iter()
+        .map(|scene| scene.refresh.clone())
         .collect();
-    let inspect: Vec<_> = plan
-        .emitters
-        .indices()
-        .map(|emitter| scheduler.inspect_kernel(emitter))
+    let emitters = scenes
+        .into_iter()
+        .flat_map(|scene| scene.emitters)
         .collect();
-    let emitters = emitter_updates
-        .into_iter_enumerated()
-        .zip(refresh)
-        .zip(inspect);
-    let emitters = emitters.map(|(((emitter, update), refresh), inspect)| EmitterKernels {
-        refresh,
-        inspect,
-        paging: scheduler.paging(emitter, update),
-    });
-    let emitters = emitters.collect();
-    let sdf_slice_kernel = code
+    let sdf_slice_kernel = code[0]
         .system
         .sdf_slice
         .as_ref()
@@ -84,17 +78,63 @@ pub fn schedule(
         passes,
         batched,
         emitters,
+        effects,
         collider_kernel,
         sdf_slice_kernel,
         scratch_words,
     }
 }
 
-impl Scheduler<'_> {
+struct SceneKernels {
+    colliders: Option<KernelId>,
+    refresh: Vec<KernelId>,
+    emitters: Vec<EmitterKernels>,
+}
+
+impl<'a> Scheduler<'a> {
+    /// A scene's step, followed by those of its effects. So an instance that an event starts takes its
+    /// first step in that same step.
+    fn scene(
+        &mut self,
+        plans: &'a Plans<'a>,
+        code: &'a [Generated],
+        index: usize,
+        all: &mut Vec<SceneKernels>,
+    ) {
+        let own = (&plans.scenes[index], &code[index]);
+        (self.plan, self.code) = own;
+        self.watch_kernels = own
+            .1
+            .emitters
+            .iter()
+            .map(|emitter| emitter.watch.as_ref().map(|kernel| self.add(kernel)))
+            .collect();
+        let refresh = self.begin_instances();
+        let (colliders, emitter_updates) = self.step();
+        let emitters = emitter_updates
+            .into_iter_enumerated()
+            .map(|(emitter, update)| EmitterKernels {
+                refresh: self.refresh_kernels(emitter),
+                inspect: self.inspect_kernel(emitter),
+                paging: self.paging(emitter, update),
+            });
+        all.push(SceneKernels {
+            colliders,
+            refresh,
+            emitters: emitters.collect(),
+        });
+        for (nth, effect) in own.0.effects.iter().enumerate() {
+            self.start_instances(nth);
+            self.scene(plans, code, effect.inner, all);
+            (self.plan, self.code) = own;
+        }
+        self.end_instances();
+    }
     fn refresh_kernels(&mut self, emitter: EmitterId) -> Vec<KernelId> {
         let recount = self.engine_kernel(emitter, "recount", "recount", Dispatch::Once, &[]);
         [recount]
             .into_iter()
+            .chain(self.size_lists(emitter, false))
             .chain(self.watch_kernels[emitter])
             .collect()
     }

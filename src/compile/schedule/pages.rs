@@ -28,7 +28,7 @@ pub struct Paging {
 
 impl Scheduler<'_> {
     pub fn is_paged(&self, emitter: EmitterId) -> bool {
-        self.plan.emitters[emitter].layout.capacity
+        self.plan.emitters[emitter].layout.room
             < self.plan.checked.scene.emitters[emitter].capacity.value
     }
 
@@ -82,7 +82,7 @@ pub fn add_pages(program: &mut Program, paging: &Paging) {
             (header.record, header.deaths, header.dispatch_args) =
                 (start, deaths, page.raw() * Dispatch::WORDS_PER_EMITTER);
             if original == spill {
-                header.capacity = page_capacity.min(capacity - first);
+                header.room = page_capacity.min(capacity - first);
             }
             let copy = program.kernels.push(kernel);
             copies.insert(original, copy);

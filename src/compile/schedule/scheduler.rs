@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use crate::compile::codegen::{
     FusedKernel, Generated, KernelShader, Params, ParamsBinding, check_params,
 };
-use crate::compile::plan::{Plan, check_size};
+use crate::compile::plan::{Plan, ValueRef, check_size};
 use crate::compile::wgsl::Code;
 use crate::program::{
     Dispatch, Header, Iterations, Kernel, KernelId, ParamsBlock, Pass, Site, When,
@@ -16,6 +16,8 @@ use crate::scene::EmitterId;
 use crate::source::{Diagnostics, Memo, Span};
 
 pub struct Scheduler<'a> {
+    /// Those of the scene that is being scheduled. Arguments take its ids; kernels and passes get the
+    /// program's.
     pub plan: &'a Plan<'a>,
     pub code: &'a Generated,
     pub memo: &'a Memo,
@@ -37,7 +39,7 @@ impl<'a> Scheduler<'a> {
         sink: &'a mut Diagnostics,
     ) -> Self {
         let (kernels, shaders, passes, batchable, watch_kernels) = Default::default();
-        let mut new = Self {
+        Self {
             plan,
             code,
             memo,
@@ -48,13 +50,29 @@ impl<'a> Scheduler<'a> {
             batchable,
             watch_kernels,
             scratch_words: 0,
-        };
-        new.watch_kernels = code
-            .emitters
-            .iter()
-            .map(|emitter| emitter.watch.as_ref().map(|kernel| new.add(kernel)))
-            .collect();
-        new
+        }
+    }
+
+    /// In an effect, what would run once runs for each instance.
+    pub fn per_instance(&self, dispatch: Dispatch) -> Dispatch {
+        match dispatch {
+            Dispatch::Once | Dispatch::Groups(1) if self.plan.instancing.is_some() => {
+                Dispatch::Places
+            }
+            dispatch => dispatch,
+        }
+    }
+
+    /// Kernels run one after another, so they all use the same scratch memory.
+    pub fn need_scratch(&mut self, emitter: EmitterId, lanes: u32, capacity: u32) {
+        let plan = self.plan;
+        self.scratch_words = self.scratch_words.max(lanes.saturating_mul(capacity));
+        self.sink.accept(check_size(
+            &plan.checked.scene.emitters[emitter],
+            &plan.emitters[emitter].layout,
+            &plan.totals,
+            self.scratch_words,
+        ));
     }
 
     /// Adds a pass, named after its stack or else its last kernel.
@@ -66,6 +84,12 @@ impl<'a> Scheduler<'a> {
         let name = main
             .map(|kernel| self.kernels[*kernel].name.clone())
             .unwrap_or_default();
+        // Only the GPU knows where each instance is on its timeline.
+        let when = match when {
+            When::Grabbed(emitter) => When::Grabbed(self.plan.emitter_id(emitter)),
+            _ if self.plan.instancing.is_some() => When::Always,
+            when => when,
+        };
         self.passes.push_mut(Pass {
             name,
             kernels,
@@ -78,29 +102,10 @@ impl<'a> Scheduler<'a> {
     /// Adds a kernel that will run in the next pass.
     pub fn add(&mut self, fused: &FusedKernel) -> KernelId {
         let (plan, owner) = (self.plan, fused.emitter);
-        let value_slots = fused
-            .params
-            .value_slots
-            .iter()
-            .map(|(slot, value)| (*slot, plan.value_id(owner, *value)));
-        let mut params = ParamsBlock {
-            words: fused.params.words.clone(),
-            value_slots: value_slots.collect(),
-        };
-        let header = Header::of(&mut params.words);
-        header.first_pass = self.passes.len() as u32;
-        // Kernels run one after another, so they all use the same scratch memory.
-        header.scratch = plan.buffers.shared;
-        self.scratch_words = self
-            .scratch_words
-            .max(fused.scratch_lanes.saturating_mul(header.capacity));
+        let mut params = fused.params.clone();
+        Header::of(&mut params.words).first_pass = self.passes.len() as u32;
         if let Some(emitter) = owner.filter(|_| fused.scratch_lanes > 0) {
-            self.sink.accept(check_size(
-                &plan.checked.scene.emitters[emitter],
-                &plan.emitters[emitter].layout,
-                &plan.buffers,
-                self.scratch_words,
-            ));
+            self.need_scratch(emitter, fused.scratch_lanes, fused.header.capacity);
         }
         let locate = |site: &Site| Site {
             span: site
@@ -109,11 +114,11 @@ impl<'a> Scheduler<'a> {
                 .map(|span| plan.checked.locate(owner, span)),
             ..site.clone()
         };
-        let id = self.push(
-            fused.name.clone(),
+        let id = self.push_of_scene(
+            &fused.name,
             fused.shader.clone(),
             owner,
-            fused.dispatch,
+            self.per_instance(fused.dispatch),
             params,
         );
         (self.kernels[id].is_stack, self.kernels[id].sites) =
@@ -148,25 +153,71 @@ impl<'a> Scheduler<'a> {
         dispatch: Dispatch,
         params: Params,
     ) -> KernelId {
-        let name = &self.plan.checked.scene.emitters[emitter].name;
-        let site = self.plan.checked.locate(Some(emitter), &name.span);
-        let (name, words) = (format!("{}/{stage}", name.value), params.finish().words);
-        self.sink.accept(check_params(&words, &name, &site));
+        let name = format!(
+            "{}/{stage}",
+            self.plan.checked.scene.emitters[emitter].name.value
+        );
+        self.named_kernel(
+            &name,
+            Some(emitter),
+            shader,
+            self.per_instance(dispatch),
+            params,
+        )
+    }
+
+    pub fn named_kernel(
+        &mut self,
+        name: &str,
+        emitter: Option<EmitterId>,
+        shader: &'static str,
+        dispatch: Dispatch,
+        params: Params,
+    ) -> KernelId {
+        let (checked, params) = (self.plan.checked, params.finish());
+        let site = emitter.map_or(checked.scene.file.span(0..0), |id| {
+            checked.locate(emitter, &checked.scene.emitters[id].name.span)
+        });
+        self.sink.accept(check_params(&params.words, name, &site));
         let shader = self.shader(
             Code::default(),
             &[shader],
-            ParamsBinding::own(&words),
+            ParamsBinding::own(&params.words),
             &site,
         );
+        self.push_of_scene(name, shader, emitter, dispatch, params)
+    }
+
+    /// Fills in what depends on the other scenes of the program.
+    fn push_of_scene(
+        &mut self,
+        name: &str,
+        shader: Arc<KernelShader>,
+        owner: Option<EmitterId>,
+        dispatch: Dispatch,
+        ParamsBlock {
+            mut words,
+            value_slots,
+        }: ParamsBlock<ValueRef>,
+    ) -> KernelId {
+        let (plan, emitter) = (self.plan, owner.map(|owner| self.plan.emitter_id(owner)));
+        let header = Header::of(&mut words);
+        header.scratch = plan.totals.shared;
+        header.dispatch_args =
+            emitter.map_or(0, |emitter| emitter.raw() * Dispatch::WORDS_PER_EMITTER);
+        plan.instancing
+            .iter()
+            .for_each(|instancing| instancing.params(owner).write(&mut words));
+        let value_slots = value_slots
+            .into_iter()
+            .map(|(slot, value)| (slot, plan.value_id(owner, value)))
+            .collect();
         self.push(
-            name,
+            format!("{}{name}", plan.prefix),
             shader,
-            Some(emitter),
+            emitter,
             dispatch,
-            ParamsBlock {
-                words,
-                value_slots: Vec::new(),
-            },
+            ParamsBlock { words, value_slots },
         )
     }
 
@@ -181,7 +232,7 @@ impl<'a> Scheduler<'a> {
             .accept(KernelShader::new(
                 code,
                 imports,
-                binding,
+                (binding, self.plan.instancing.is_some()),
                 &self.plan.checked.shaders,
                 site,
                 self.memo,
@@ -206,6 +257,7 @@ impl<'a> Scheduler<'a> {
             code,
             key,
             emitter,
+            effect: self.plan.effect(),
             dispatch,
             params,
             sites: Vec::new(),

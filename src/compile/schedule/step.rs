@@ -17,9 +17,13 @@ impl Scheduler<'_> {
     pub fn step(&mut self) -> (Option<KernelId>, IndexVec<EmitterId, KernelId>) {
         let (plan, code) = (self.plan, self.code);
         let [before, after] = publish::for_other_emitters(plan.checked);
-        before
-            .iter()
-            .for_each(|(emitter, wanted)| self.publish_pass(*emitter, wanted));
+        for (emitter, wanted) in &before {
+            // Instances may have started since the lists were built.
+            if let Some(lists) = self.size_lists(*emitter, false) {
+                self.pass(vec![lists], When::Always);
+            }
+            self.publish_pass(*emitter, wanted);
+        }
 
         code.system
             .spawn
@@ -83,7 +87,9 @@ impl Scheduler<'_> {
         code.emitter_spawn
             .iter()
             .for_each(|kernel| _ = self.clock_pass(kernel, When::EmitterStarts(emitter)));
+        let (pass, lists) = (self.passes.len(), self.size_lists(emitter, true));
         let update = self.clock_pass(&code.emitter_update, When::EmitterRuns(emitter));
+        self.passes[pass].kernels.extend(lists);
         if code.emitter_update.is_independent {
             self.offer_for_batch(emitter);
         }
@@ -179,13 +185,14 @@ impl Scheduler<'_> {
             &self.plan.emitters[emitter].layout,
             &self.plan.checked.symbols.emitters[emitter].particle,
         );
+        let space = self.plan.emitters[emitter].space.unwrap_or(u32::MAX);
         let lanes = |role: Role| {
             let lanes = &layout.columns[table.with_role(role)?].lanes;
             (!lanes.is_empty()).then(|| {
                 lanes
                     .iter()
                     .map(|lane| lane.packed())
-                    .chain([0])
+                    .chain([space])
                     .collect::<Vec<u32>>()
             })
         };
@@ -207,9 +214,11 @@ impl Scheduler<'_> {
                     .flat_map(|(source, wanted)| self.publish(*source, wanted))
                     .collect();
                 kernels.extend(self.add_with_grid_kernels(fused));
-                self.pass(kernels, When::EmitterRuns(emitter))
-                    .name
-                    .clone_from(&handler.stack.path);
+                if fused.dispatch == Dispatch::Once {
+                    kernels.extend(self.size_lists(emitter, false));
+                }
+                self.pass(kernels, When::EmitterRuns(emitter)).name =
+                    format!("{}{}", plan.prefix, handler.stack.path);
             }
         }
     }

@@ -27,6 +27,10 @@ pub fn attribute(namespace: Namespace, name: &str) -> String {
     format!("{PREFIX}{namespace}_{name}")
 }
 
+/// An attribute of the outermost scene, in an effect's kernel.
+pub fn outer_attribute(namespace: Namespace, name: &str) -> String {
+    format!("outer_{}", attribute(namespace, name))
+}
 pub fn chain_setter(name: &str) -> String {
     format!("{PREFIX}set_{name}")
 }

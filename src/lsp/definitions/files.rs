@@ -8,7 +8,7 @@ use crate::lsp::declarations::{Declared, comment_above};
 use crate::lsp::names::declarations_of;
 use crate::lsp::workspace::is_wgsl;
 use crate::module::doc_comment;
-use crate::scene::templates;
+
 use crate::source::{Diagnostics, SourceFile, Span};
 
 pub fn definition(declared: &Declared, file: &Arc<SourceFile>) -> Definition {
@@ -150,10 +150,11 @@ impl Context<'_> {
             .map_or_else(Vec::new, |file| self.definitions_in(&file, is_item))
     }
 
-    pub(super) fn templates(&self) -> Vec<Definition> {
-        let files = templates(self.finder.vfs)
-            .into_iter()
-            .filter_map(|path| self.finder.vfs.text(&path).ok());
+    /// Templates or scenes, each with the comment that it starts with.
+    pub(super) fn described(&self, paths: &[std::path::PathBuf]) -> Vec<Definition> {
+        let files = paths
+            .iter()
+            .filter_map(|path| self.finder.vfs.text(path).ok());
         files
             .map(|file| describe_emitter_file(&file.stem(), &file))
             .collect()

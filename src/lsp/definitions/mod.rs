@@ -120,7 +120,8 @@ impl<'a> Context<'a> {
             Set::Libraries => self.libraries(),
             Set::ItemsOfLibrary(library) => self.items_of_library(library),
             Set::Modules => self.modules(),
-            Set::Templates => self.templates(),
+            Set::Templates => self.described(&crate::scene::templates(self.finder.vfs)),
+            Set::Scenes => self.described(&self.finder.vfs.gallery()),
             Set::Emitters => self.emitters(),
             Set::Grids => self.grids(),
             Set::Domains => {
@@ -145,7 +146,7 @@ impl<'a> Context<'a> {
             // These can be paths, which are in no list.
             Set::Modules => Some(self.describe_module(text, &self.module_file(text)?)),
             Set::Libraries => Some(self.describe_module(text, &self.library_file(text)?)),
-            Set::Templates if text.contains(['.', '/']) => self.emitter_file(text),
+            Set::Templates | Set::Scenes if text.contains(['.', '/']) => self.emitter_file(text),
             _ => self
                 .candidates(name)
                 .into_iter()

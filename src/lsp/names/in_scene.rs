@@ -117,7 +117,8 @@ impl Scene<'_> {
         match self.shapes[parent] {
             Shape::Entries("override") => Shape::Known("item"),
             Shape::Entries(definition) => Shape::Known(definition),
-            Shape::Known("item") => Shape::Known("input"),
+            Shape::Known("item" | "effect_user") => Shape::Known("input"),
+            Shape::Known("effect_on_event") if key == "user" => Shape::Known("effect_user"),
             Shape::Known(table) => match (key, schema_of(table, None, key).and_then(definition_of))
             {
                 ("override", Some(_)) => Shape::Entries("override"),
@@ -190,8 +191,9 @@ impl Scene<'_> {
                 ..Name::new(word.range(), Set::Grids)
             }],
             ("emitter", "from") => whole(Set::Templates),
-            ("on_event", "source") => whole(Set::Emitters),
-            ("on_event", "event") => whole(Set::Events),
+            ("effect", "from") => whole(Set::Scenes),
+            ("on_event" | "effect_on_event", "source") => whole(Set::Emitters),
+            ("on_event" | "effect_on_event", "event") => whole(Set::Events),
             ("stage", "over") => whole(Set::Domains),
             ("renderer", "grid") => whole(Set::Grids),
             ("renderer", "type") | ("collider", "shape") => whole(Set::Kinds(table)),
@@ -213,7 +215,8 @@ impl Scene<'_> {
                     _ => self.in_code(word),
                 }
             }
-            (_, "wgsl" | "at" | "start" | "stop" | "duration" | "loop_delay")
+            ("effect_user", _)
+            | (_, "wgsl" | "at" | "start" | "stop" | "duration" | "loop_delay")
             | ("overlay", "filter" | "color" | "arrows" | "labels") => self.in_code(word),
             _ if schema.and_then(definition_of) == Some("input") => self.in_code(word),
             _ => Vec::new(),

@@ -39,6 +39,8 @@ pub enum Set {
     ItemsOfLibrary(String),
     Modules,
     Templates,
+    /// The scenes of the gallery.
+    Scenes,
     Emitters,
     Grids,
     /// What a stage can run over.

@@ -37,8 +37,9 @@ impl DrawnBounds {
                 let Some(pipeline) = own.bounds.clone() else {
                     continue;
                 };
-                let mut uniform = EmitterUniform::new(emitter, &Overlay::default(), false);
-                uniform.style = style(renderer, emitter.links.unwrap_or(1));
+                let mut uniform =
+                    EmitterUniform::new(simulation.program(), id, &Overlay::default(), false);
+                uniform.style = style(renderer, emitter);
                 uniform.drawn_bounds = measurements::box_offset(id);
                 let params = gpu.buffer(
                     "params",

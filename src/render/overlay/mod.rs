@@ -20,7 +20,7 @@ use super::layouts::Layouts;
 use super::{FORMAT, Orbit};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Output, PipelineCache, Readback};
-use crate::program::{Emitter, LINE_WORDS, MAX_LINES, Program};
+use crate::program::{BufferKind, Emitter, LINE_WORDS, MAX_LINES, Program};
 use crate::scene::{EmitterId, Overlay};
 use crate::sim::Simulation;
 use crate::source::Diagnostic;
@@ -192,6 +192,12 @@ impl OverlayRenderer {
         let emitters = program.emitters.iter_enumerated().map(|(index, emitter)| {
             let mut places = emitter.neighbours.clone();
             places.resize(9, 0);
+            if let Some(effect) = emitter.effect {
+                let block = program.effects[effect].blocks[BufferKind::Shared as usize];
+                places[4..6].copy_from_slice(&[block.start, block.words]);
+            } else {
+                places[4..6].fill(0);
+            }
             places.extend([
                 index.raw(),
                 program.debugging.lines.map_or(0, |[_, lines]| lines),
@@ -202,7 +208,7 @@ impl OverlayRenderer {
                 &own.measurements,
                 &[&buffer, &lines, &paths, simulation.shared_buffer(), &places],
             );
-            let mut uniform = EmitterUniform::new(emitter, overlay, program.is_filtered());
+            let mut uniform = EmitterUniform::new(program, index, overlay, program.is_filtered());
             uniform.drawn_bounds = program.frames_renderers(emitter).into();
             [
                 uniform.bind(gpu, &layouts.emitter_group, simulation, index),

@@ -7,7 +7,7 @@ use toml_edit::{Item, Table, TableLike};
 use super::document::{self, Route, Step, indent_at, line_end, line_start, quoted_key, spliced};
 
 /// The order in which people write these keys. A new one goes after those that are listed before it.
-const USUAL_ORDER: [&str; 26] = [
+const USUAL_ORDER: [&str; 27] = [
     "name",
     "from",
     "enabled",
@@ -22,6 +22,7 @@ const USUAL_ORDER: [&str; 26] = [
     "duration",
     "loop",
     "loop_delay",
+    "space",
     "position",
     "rotation",
     "scale",

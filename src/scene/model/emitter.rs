@@ -36,6 +36,8 @@ pub struct Emitter {
     pub branching: Option<Span>,
     /// The particles in a row, if each chain is a sheet.
     pub columns: Option<Spanned<u32>>,
+    /// Whether its particles are stored in its own space, and so follow its transform.
+    pub is_local: bool,
     pub substeps: u32,
     /// The side of a cell of its neighbour grid.
     pub cell_size: f32,
@@ -205,8 +207,9 @@ pub enum Apply {
 pub struct Grid {
     pub name: Spanned<String>,
     pub shape: GridShape,
-    /// Whether the shape is in the emitter's space, and so follows its transform.
-    pub is_local: bool,
+    /// Whether the shape is in the emitter's space, and so follows its transform. `None` takes the
+    /// emitter's `space`.
+    pub is_local: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! A scene as plain data. Each part has the span at which it was written.
 
 mod collider;
+mod effect;
 mod emitter;
 mod ids;
 mod input;
@@ -16,10 +17,11 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 
 pub use self::collider::{Collider, ColliderMaterial, MAX_COLLIDERS, SHAPES, Shape};
+pub use self::effect::{Effect, EffectHandler, ListedInstance, MAX_INSTANCES};
 pub use self::emitter::{
     Apply, ChainShape, Emitter, Grid, GridShape, Handler, MAIN_STACKS, MAX_ITERATIONS, Over, Stage,
 };
-pub use self::ids::{EmitterId, GridId, ItemId, StackId};
+pub use self::ids::{EffectId, EmitterId, GridId, ItemId, StackId};
 pub use self::input::{
     CurveLiteral, INTERPOLATIONS, Input, Interpolation, KeyLiteral, Literal, RandomLiteral,
 };
@@ -45,6 +47,9 @@ pub struct Scene {
     pub has_syntax_error: bool,
     pub seed: u64,
     pub step_rate: f64,
+    /// Where `step_rate` and `warmup` are given, if they are.
+    pub step_rate_at: Option<Span>,
+    pub warmup_at: Option<Span>,
     pub looping: Looping,
     /// The seconds that are simulated before step 0.
     pub warmup: f64,
@@ -53,6 +58,8 @@ pub struct Scene {
     pub system_spawn: Stack,
     pub system_update: Stack,
     pub emitters: IndexVec<EmitterId, PlacedEmitter>,
+    /// Only those that are enabled.
+    pub effects: Vec<Effect>,
     pub colliders: Vec<Collider>,
     pub camera: Option<Camera>,
     pub scenery: Scenery,
@@ -67,6 +74,8 @@ impl Scene {
             is_lone_emitter: false,
             seed: 0,
             step_rate: 60.0,
+            step_rate_at: None,
+            warmup_at: None,
             looping: Looping::default(),
             warmup: 0.0,
             has_syntax_error: false,
@@ -75,6 +84,7 @@ impl Scene {
             system_spawn: Stack::new(),
             system_update: Stack::new(),
             emitters: IndexVec::new(),
+            effects: Vec::new(),
             colliders: Vec::new(),
             camera: None,
             scenery: Scenery::default(),

@@ -98,6 +98,10 @@ pub struct Style {
     /// A trail's length in seconds, and in points.
     pub duration: f64,
     pub points: u32,
+    /// Whether a trail runs out after its particle has died.
+    pub lingers: bool,
+    /// The metres of a strand that one repeat of its texture covers. `None` stretches it.
+    pub tile_length: Option<f32>,
 }
 
 impl Style {
@@ -121,9 +125,9 @@ impl Style {
         self.sort && self.blend() == Blend::Alpha
     }
 
-    /// Whether it needs rotation-minimising frames along each strand.
+    /// Whether it needs rotation-minimising frames, or distances, along each strand.
     pub fn needs_frames(&self) -> bool {
-        self.is_round || self.facing == Facing::Chain
+        self.is_round || self.facing == Facing::Chain || self.tile_length.is_some()
     }
 
     pub fn casts_shadows(&self) -> bool {
@@ -190,6 +194,8 @@ impl Renderer {
                 frames: [1; 2],
                 duration: 0.5,
                 points: 16,
+                lingers: false,
+                tile_length: None,
             },
             properties: Vec::new(),
             keys: Vec::new(),

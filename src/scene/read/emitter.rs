@@ -6,8 +6,8 @@ use super::table::{Node, Table};
 use super::timing;
 use super::{grid, handler, inherit, overrides, renderers, stack, stage};
 use crate::scene::model::{
-    Emitter, EngineModule, Geometry, Input, Item, ItemCode, ItemId, MAIN_STACKS, Over, Renderer,
-    Stack, TimelineKey,
+    Emitter, EngineModule, Facing, Geometry, Input, Item, ItemCode, ItemId, MAIN_STACKS, Over,
+    Renderer, Stack, TimelineKey,
 };
 use crate::source::{Diagnostic, Diagnostics, Snippet, Span, Spanned, Version, Vfs};
 
@@ -74,6 +74,7 @@ fn blank(span: &Span) -> Emitter {
         links: None,
         branching: None,
         columns: None,
+        is_local: false,
         substeps: 1,
         cell_size: 0.1,
         enabled: true,
@@ -222,6 +223,7 @@ fn settings(emitter: &mut Emitter, table: &mut Table<'_>, sink: &mut Diagnostics
                 .holding(sink.accept(node.whole(1..=most)).unwrap_or(1)),
         );
     }
+    table.update("space", &mut emitter.is_local, sink, super::value::is_local);
     table.update("substeps", &mut emitter.substeps, sink, |node| {
         node.whole(1..=MAX_SUBSTEPS)
     });
@@ -326,16 +328,13 @@ fn check(emitter: &Emitter, sink: &mut Diagnostics) {
     for renderer in emitter
         .renderers
         .iter()
-        .filter(|renderer| renderer.needs_chains() && emitter.links.is_none())
+        .filter(|renderer| renderer.style.facing == Facing::Chain && emitter.links.is_none())
     {
         let message = format!(
             "this {} is drawn along chains, so its emitter needs `links`",
             renderer.style.kind.name
         );
-        sink.push(
-            Diagnostic::error(&renderer.span, message)
-                .note("a `trail` follows particles that have no chains"),
-        );
+        sink.push(Diagnostic::error(&renderer.span, message));
     }
 }
 
@@ -409,9 +408,11 @@ fn add_transform(emitter: &mut Emitter) {
             ..item(&emitter.emitter_update, EngineModule::Transform)
         },
     );
-    emitter
-        .particle_spawn
-        .push(item(&emitter.particle_spawn, EngineModule::ToWorld));
+    if !emitter.is_local {
+        emitter
+            .particle_spawn
+            .push(item(&emitter.particle_spawn, EngineModule::ToWorld));
+    }
 }
 
 pub fn refuse_repeats<'a>(

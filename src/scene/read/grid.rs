@@ -49,7 +49,7 @@ pub fn read(
     change(
         grids.push_mut(Grid {
             name,
-            is_local: false,
+            is_local: None,
             shape: GridShape {
                 resolution: UVec3::ONE,
                 cell_size: 0.1,
@@ -70,7 +70,7 @@ pub fn change(grid: &mut Grid, mut table: Table<'_>, sink: &mut Diagnostics) {
         node.numbers().map(Vec3::from)
     });
     table.update("space", &mut grid.is_local, sink, |node| {
-        node.choice(&[("world", false), ("local", true)])
+        super::value::is_local(node).map(Some)
     });
     table.finish("a grid", sink);
 }

@@ -3,6 +3,7 @@
 mod collider;
 mod data;
 mod document;
+mod effect;
 mod emitter;
 mod grid;
 mod handler;

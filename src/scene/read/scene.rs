@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
-use super::notes::note;
 use super::table::{Node, Table};
 use super::value::{self, check_name};
 use super::{collider, data, document, emitter, input, overlay, scenery, stack, timing};
 use crate::scene::model::{Input, MAIN_STACKS, PlacedEmitter, Scene, UserValue};
-use crate::source::{Diagnostic, Diagnostics, Memo, Relocation, SourceFile, Spanned, Vfs};
+use crate::source::{Diagnostics, Memo, Relocation, SourceFile, Spanned, Vfs};
 
 /// In seconds.
 const MAX_WARMUP: f64 = 3600.0;
@@ -107,9 +106,12 @@ fn read_document(
             .apply(&emitter.name.span)
             .holding(emitter.name.value.clone())
     });
-    emitter::refuse_repeats("emitter", names.collect::<Vec<_>>().iter(), sink);
+    let names: Vec<_> = names.collect();
+    emitter::refuse_repeats("emitter", names.iter(), sink);
+    scene.effects = super::effect::read(&mut table, &names, sink);
 
-    table.update("seed", &mut scene.seed, sink, seed);
+    table.update("seed", &mut scene.seed, sink, value::seed);
+    scene.step_rate_at = table.has("step_rate").then(|| table.span_of("step_rate"));
     table.update("step_rate", &mut scene.step_rate, sink, |node| {
         node.number_in(0.001..=100_000.0)
     });
@@ -125,6 +127,7 @@ fn read_document(
         stack::extend(&mut scene.system_spawn, &mut system, "spawn", sink);
         stack::extend(&mut scene.system_update, &mut system, "update", sink);
         timing::system(&mut scene.looping, &mut system, sink);
+        scene.warmup_at = system.has("warmup").then(|| system.span_of("warmup"));
         system.update("warmup", &mut scene.warmup, sink, |node| {
             node.number_in(0.0..=MAX_WARMUP)
         });
@@ -182,18 +185,9 @@ pub fn is_lone_emitter(has: impl Fn(&str) -> bool) -> bool {
         "from", "capacity", "links", "stage", "on_event", "renderer", "grid",
     ]);
     telling.any(&has)
-        && !["emitter", "system", "user", "collider", "camera"]
+        && !["emitter", "effect", "system", "user", "collider", "camera"]
             .into_iter()
             .any(&has)
-}
-
-fn seed(node: &Node<'_>) -> Result<u64, Diagnostic> {
-    note(|| serde_json::json!({"type": "integer", "minimum": 0}));
-    let whole = node
-        .value
-        .as_integer()
-        .and_then(|whole| u64::from_str_radix(whole.as_str(), whole.radix()).ok());
-    whole.ok_or_else(|| node.expected("a whole number from 0 up"))
 }
 
 fn user_value(name: Spanned<String>, node: &Node<'_>, sink: &mut Diagnostics) -> UserValue {

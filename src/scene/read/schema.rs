@@ -24,6 +24,7 @@ fn one_of_everything() -> String {
         "camera = {{}}\nimage = {{}}\nsun = {{}}\nsky = {{}}\nground = {{}}\nsystem = {{}}\noverlay = {{ distance = {{}} }}
         user = {{ value = {{}}, track = {{ curve = [] }} }}\ndata = {{ file = {{}}, open = {{ columns = {{}} }} }}
         collider = [{colliders}, {{ shape = 'wgsl', file = '' }}]
+        effect = [{{ instances = [{{}}], on_event = [{{}}] }}]
         [[emitter]]\nparticle_update = {stack}\nstage = [{{}}]\non_event = [{{}}]\ngrid = [{{}}]\nrenderer = [{renderers}]"
     )
 }

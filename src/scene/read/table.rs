@@ -11,7 +11,7 @@ use crate::scene::model::WrittenKeys;
 use crate::source::{Diagnostic, Diagnostics, Snippet, SourceFile, Span, Spanned, quoted_list};
 
 /// The limit on the number of emitters, items in a stack, and so on.
-const MAX_ENTRIES: usize = 1024;
+pub const MAX_ENTRIES: usize = 1024;
 
 /// A TOML value, with the key that holds it for messages.
 #[derive(Clone)]
@@ -395,26 +395,41 @@ impl<'a> Table<'a> {
 
     /// The tables of an array of tables.
     pub fn tables(&mut self, key: &'static str, sink: &mut Diagnostics) -> Vec<Table<'a>> {
+        self.tables_of(key, key, MAX_ENTRIES, sink)
+    }
+
+    /// Like `tables`, for at `most` this many, which the schema calls `definition`.
+    pub fn tables_of(
+        &mut self,
+        key: &'static str,
+        definition: &'static str,
+        most: usize,
+        sink: &mut Diagnostics,
+    ) -> Vec<Table<'a>> {
         let hint = |error: Diagnostic| {
             error.note(
                 "write each entry as a `{ … }` in `[ … ]`, or under a heading in double brackets",
             )
         };
         self.describe(key, |_| {
-            note(|| json!({"type": "array", "items": reference(key)}))
+            note(|| json!({"type": "array", "items": reference(definition)}))
         });
         let nodes = self
             .optional(key, sink, |node| node.array().map_err(hint))
             .unwrap_or_default();
-        if let Some(surplus) = nodes.get(MAX_ENTRIES) {
+        if let Some(surplus) = nodes.get(most) {
             sink.error(
                 &surplus.span,
-                format!("`{key}` has more entries than the limit of {MAX_ENTRIES}"),
+                format!("`{key}` has more entries than the limit of {most}"),
             );
             return Vec::new();
         }
         let entry = |node: &Node<'a>| {
             node.table()
+                .map(|table| Table {
+                    key: definition,
+                    ..table
+                })
                 .map_err(|_| hint(node.expected("an array of tables")))
         };
         nodes

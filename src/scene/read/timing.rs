@@ -7,7 +7,7 @@ use super::table::{Node, Table};
 use crate::scene::model::{Emitter, Looping, TimelineKey};
 use crate::source::{Diagnostic, Diagnostics};
 
-const MAX_SECONDS: f64 = 1e7;
+pub const MAX_SECONDS: f64 = 1e7;
 const MIN_DURATION: f64 = 1e-6;
 
 pub fn system(looping: &mut Looping, table: &mut Table<'_>, sink: &mut Diagnostics) {

@@ -69,6 +69,20 @@ pub fn up_to(most: f64) -> impl Fn(&Node<'_>) -> Result<f32, Diagnostic> {
 }
 
 /// Checks that a name is a WGSL identifier. `what` starts the message.
+/// The key `space`.
+pub fn is_local(node: &Node<'_>) -> Result<bool, Diagnostic> {
+    node.choice(&[("world", false), ("local", true)])
+}
+
+pub fn seed(node: &Node<'_>) -> Result<u64, Diagnostic> {
+    super::notes::note(|| serde_json::json!({"type": "integer", "minimum": 0}));
+    let whole = node
+        .value
+        .as_integer()
+        .and_then(|whole| u64::from_str_radix(whole.as_str(), whole.radix()).ok());
+    whole.ok_or_else(|| node.expected("a whole number from 0 up"))
+}
+
 pub fn check_name(what: &str, name: &Spanned<String>, sink: &mut Diagnostics) {
     let mut characters = name.value.chars();
     let starts_well = characters

@@ -94,7 +94,7 @@ impl Rows<'_> {
     }
 
     /// The buttons at the end of an emitter's or a renderer's row. The last opens the popup `menu`.
-    fn solo_and_mute(&mut self, path: &str, is_drawn: bool) {
+    pub(super) fn solo_and_mute(&mut self, path: &str, is_drawn: bool) {
         let (ui, session) = (self.ui, &mut *self.session);
         let [is_soloed, is_muted] =
             [&session.visibility.soloed, &session.visibility.muted].map(|set| set.contains(path));

@@ -1,6 +1,7 @@
 //! The Stacks panel: the scene's parts, with the controls that tune, add, move and remove them.
 
 mod curve_editor;
+mod effects;
 mod emitter;
 mod input_forms;
 mod input_row;
@@ -23,8 +24,11 @@ use crate::program::{Program, StackOutline};
 use crate::scene::{self, Edit, StackId, quoted};
 use crate::source::Vfs;
 
+pub use self::effects::chosen_effect;
+
 #[derive(Default)]
 pub struct StacksPanel {
+    pub spawned_effect: Option<String>,
     /// The path of the emitter or the collider that has the gizmo.
     pub selected: Option<String>,
     pub prompt: Option<Prompt>,
@@ -128,7 +132,8 @@ fn spare_rows(ui: &Ui, program: &Program) -> usize {
         .map(|stack| 1 + stack.inputs.len() + stack.items.len())
         .sum::<usize>()
         + program.user_outline.len()
-        + 3 * program.emitters.len()
+        + 3 * program.own_emitters().len()
+        + 3 * program.effects.len()
         + 3;
     ((ui.window_size()[1] / ui.frame_height_with_spacing()) as usize).saturating_sub(taken)
 }
@@ -142,6 +147,7 @@ impl Rows<'_> {
                 .iter()
                 .for_each(|input| self.input(input, None));
         }
+        self.effects();
         for stacks in program.outline.chunk_by(|a, b| a.emitter == b.emitter) {
             match stacks[0].emitter {
                 Some(emitter) => self.emitter(emitter, stacks),

@@ -118,7 +118,7 @@ impl Timeline {
         }
         let ([left, top], room) = (ui.cursor_screen_pos(), ui.content_region_avail()[0]);
         let names = program
-            .whole_emitters()
+            .own_emitters()
             .iter()
             .map(|emitter| &emitter.name)
             .chain(program.user_outline.iter().map(|input| &input.name));
@@ -133,7 +133,7 @@ impl Timeline {
             step_rate: program.step_rate as f32,
         };
         let tracks: Vec<Track> = program
-            .whole_emitters()
+            .own_emitters()
             .indices()
             .map(|emitter| Track::of(running, emitter))
             .collect();
@@ -367,7 +367,7 @@ fn playhead(ui: &Ui, x: f32, checkpoints: impl Iterator<Item = f32>, [top, botto
 fn span(running: &Running, now: u32, so_far: u32, preview_end: Option<u32>) -> u32 {
     let program = running.simulation.program();
     let seconds = |seconds: f32| (f64::from(seconds) * program.step_rate) as u32;
-    let emitters = program.emitters.indices().flat_map(|emitter| {
+    let emitters = program.own_emitters().indices().flat_map(|emitter| {
         let Timing { start, stop, loops } = running.simulation.timing(emitter);
         [
             start,

@@ -6,6 +6,7 @@ mod forces;
 mod growth;
 mod lifetime;
 mod overwritten;
+mod spaces;
 
 use super::Checked;
 use crate::source::Diagnostic;
@@ -28,6 +29,7 @@ pub fn find(checked: &Checked) -> Vec<Diagnostic> {
         .chain(overwritten::in_emitter(emitter, &read_by_others))
         .chain(lifetime::missing(emitter))
         .chain(growth::unsolved(emitter))
+        .chain(spaces::mixed(emitter))
         .chain(capacity::too_small(checked, emitter));
         all.extend(
             warnings

@@ -133,6 +133,7 @@ fn overwriter<'a>(name: &Name, later: impl Iterator<Item = &'a Item>) -> Option<
         let mut expressions = item.inputs.iter().filter_map(|input| input.call());
         if expressions.any(|call| call.reads.contains(name))
             || is_part_of_life && item.reads("normalized_age")
+            || name.1 == "position" && item.reads("world_position")
         {
             return None;
         }

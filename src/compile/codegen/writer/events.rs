@@ -7,7 +7,7 @@ use super::faults::sent_flag;
 use crate::compile::check::{Call, DEATH, Domain, Role};
 use crate::compile::wgsl::names;
 use crate::module::{Namespace, Reference};
-use crate::program::{AttributeId, Channel, FaultKind};
+use crate::program::{AttributeId, BufferKind, Channel, FaultKind};
 use crate::scene::Apply;
 
 impl<'a> KernelWriter<'a> {
@@ -53,7 +53,10 @@ impl<'a> KernelWriter<'a> {
     pub(super) fn define_raising(&mut self) {
         if !self.raised().is_empty() {
             self.code.line("var<private> event_source_slot: u32;");
-            self.statement("event_source_slot = slot;");
+            self.statement(format!(
+                "event_source_slot = {};",
+                self.index_of_slot("slot")
+            ));
         }
         for event in self.raised() {
             let statements = self
@@ -70,7 +73,7 @@ impl<'a> KernelWriter<'a> {
 
     fn raise(&mut self, channel: &Channel) -> Vec<String> {
         let (bits, second_half) = (
-            self.params.word(channel.bits),
+            self.offset(BufferKind::Atomics, channel.bits),
             self.params.word(channel.second_half),
         );
         let steps_ahead = u32::from(self.spec.handler.is_some());
@@ -83,7 +86,19 @@ impl<'a> KernelWriter<'a> {
             ),
         ];
         for (index, start) in &channel.payload {
-            let (ty, start) = (&self.attribute(*index).ty, self.params.word(*start));
+            let (ty, start) = (
+                &self.attribute(*index).ty,
+                self.offset(BufferKind::Shared, *start),
+            );
+            let mut value = self.own(*index);
+            if self.local_space().is_some() {
+                let place = self.own_role(Role::Position);
+                value = self.in_world(self.attribute(*index), &value, "space", &place);
+            }
+            // A module can move the particle before it raises the event.
+            if self.attribute(*index).role == Some(Role::WorldPosition) {
+                value = self.formula(*index).unwrap_or(value);
+            }
             if let Some(broken) = self
                 .non_finite(*index)
                 .filter(|_| self.attribute(*index).transient)
@@ -94,7 +109,7 @@ impl<'a> KernelWriter<'a> {
                 }
                 statements.push(format!("{flag} |= {broken};"));
             }
-            for (word, (leaf, scalar)) in ty.leaves(&self.own(*index)).into_iter().enumerate() {
+            for (word, (leaf, scalar)) in ty.leaves(&value).into_iter().enumerate() {
                 statements.push(format!(
                     "shared_data[{start} + at * {}u + {word}u] = {};",
                     ty.words(),
@@ -125,7 +140,7 @@ impl<'a> KernelWriter<'a> {
         if let Some(handler) = self
             .spec
             .handler
-            .filter(|handler| self.has_particles() && handler.written.apply == Apply::Spawned)
+            .filter(|handler| self.has_particles() && handler.apply == Apply::Spawned)
         {
             let channel = &self.plan.events.channels[handler.channel];
             let position = self.payload(
@@ -134,7 +149,12 @@ impl<'a> KernelWriter<'a> {
                     .particle
                     .with_role(Role::Position),
             );
-            self.statement(format!("spawn_origin = {position};"));
+            let origin = if self.has_space() {
+                format!("pl_fn_to_local({position})")
+            } else {
+                position
+            };
+            self.statement(format!("spawn_origin = {origin};"));
         }
     }
 
@@ -144,7 +164,7 @@ impl<'a> KernelWriter<'a> {
             return;
         };
         let channel = &self.plan.events.channels[handler.channel];
-        let apply = handler.written.apply as u32;
+        let apply = handler.apply as u32;
         let words = self.params.list(&[
             channel.counter,
             channel.queue,
@@ -157,7 +177,8 @@ impl<'a> KernelWriter<'a> {
             "fn own_handler() -> Handler {{ return handler_at({words}); }}"
         ));
         let source = &self.plan.checked.symbols.emitters[channel.emitter].particle;
-        let ids = self.params.word(
+        let ids = self.offset(
+            BufferKind::Shared,
             source
                 .with_role(Role::Id)
                 .map_or(0, |id| channel.payload[&id]),
@@ -195,7 +216,7 @@ impl<'a> KernelWriter<'a> {
             self.statement("}");
             self.check(
                 FaultKind::LoopBudget,
-                &handler.stack.name,
+                &handler.name,
                 None,
                 "exceeded_loop_budget()",
             );
@@ -207,7 +228,7 @@ impl<'a> KernelWriter<'a> {
             && self
                 .spec
                 .handler
-                .is_some_and(|handler| handler.written.apply == Apply::All)
+                .is_some_and(|handler| handler.apply == Apply::All)
     }
 
     /// WGSL that gives an attribute of the event's particle, or else `Event.index`.
@@ -219,7 +240,7 @@ impl<'a> KernelWriter<'a> {
             .particle
             .attributes[index]
             .ty;
-        let start = self.params.word(channel.payload[&index]);
+        let start = self.offset(BufferKind::Shared, channel.payload[&index]);
         ty.decode(|word| {
             format!(
                 "shared_data[{start} + event_slot * {}u + {word}u]",

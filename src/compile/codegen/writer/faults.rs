@@ -41,7 +41,7 @@ impl KernelWriter<'_> {
             self.statement(format!(
                 "if has_earlier_fault() || follows_runaway({id}) {{ return; }}"
             ));
-        } else if self.spec.entry == Entry::TakeEvents
+        } else if matches!(self.spec.entry, Entry::TakeEvents | Entry::StartAtEvents)
             // A main stack without loops is brief, and most sensitive to the cost of the test.
             || !is_main_stack && !self.spec.items.is_empty() && !matches!(self.spec.domain, Domain::System | Domain::Emitter)
         {

@@ -3,18 +3,11 @@
 use super::KernelWriter;
 use crate::compile::check::{BoundInput, Call, InputValue, Item};
 use crate::compile::wgsl::names;
-use crate::module::Reference;
 use crate::module::{Scalar, Type};
 
 impl KernelWriter<'_> {
-    /// Sets the inputs that the item's code mentions.
     pub(super) fn set_inputs(&mut self, item: &Item, unit: usize) {
-        let is_used = |input: &&BoundInput| {
-            item.call
-                .mentions
-                .contains_key(&Reference::Input(input.name.clone()))
-        };
-        for input in item.inputs.iter().filter(is_used) {
+        for input in item.used_inputs() {
             self.set_input(input, &names::input(unit, &input.name), &item.name);
         }
     }

@@ -14,7 +14,9 @@ impl KernelWriter<'_> {
             self.spec.emitter,
             self.table.find(name).filter(|_| name != "exists"),
         ) {
-            (Some(emitter), Some(attribute)) => self.published(emitter, attribute, &slot, &exists),
+            (Some(emitter), Some(attribute)) => {
+                self.published(emitter, attribute, &self.index_of_slot(&slot), &exists)
+            }
             _ => exists,
         }
     }
@@ -51,7 +53,7 @@ impl KernelWriter<'_> {
             } else {
                 "unbroken_child_slot"
             };
-            let is_broken = self.published(emitter, broken, link, "true");
+            let is_broken = self.published(emitter, broken, &self.index_of_slot(link), "true");
             found = format!("select(unbroken_{name}, slot, {is_broken})");
         }
         self.statement(format!("let {name} = {found};"));

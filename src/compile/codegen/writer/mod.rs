@@ -7,11 +7,13 @@ mod data;
 mod events;
 mod faults;
 mod inputs;
+mod instances;
 mod links;
 mod readers;
 mod renderer;
 mod scene;
 
+mod spaces;
 mod storage;
 mod trace;
 mod transform;
@@ -25,7 +27,7 @@ use super::spec::{Destination, Entry, Export, KernelSpec};
 use crate::compile::check::{
     Attribute, AttributeTable, Call, Domain, InputValue, Item, Role, Scope, indices,
 };
-use crate::compile::plan::{Plan, ValueRef};
+use crate::compile::plan::Plan;
 use crate::compile::wgsl::{Code, names};
 use crate::module::{ENGINE, Feature, Namespace, Reference, Scalar};
 use crate::program::{AttributeId, FaultKind, Site, TraceSite};
@@ -52,6 +54,11 @@ struct KernelWriter<'a> {
     fault_span: Option<Span>,
     traced: &'a mut Vec<TraceSite>,
     scratch_lanes: u32,
+    /// The engine's shaders that the generated code calls, besides those that the spec implies.
+    imports: BTreeSet<&'static str>,
+    is_in_engine_module: bool,
+    /// Whether new particles are still in the emitter's space.
+    awaits_to_world: bool,
     /// Each variable that holds a fault site, and whether it is reported. A transient's site is
     /// only propagated.
     fault_origins: BTreeMap<String, bool>,
@@ -63,6 +70,7 @@ pub struct Written {
     pub sites: Vec<Site>,
     /// The words of scratch memory that it needs for each particle.
     pub scratch_lanes: u32,
+    pub imports: BTreeSet<&'static str>,
 }
 
 /// Adds the modules and a function `run` to the code, and adds its trace sites to `traced`.
@@ -79,6 +87,7 @@ pub fn write<'a>(
     Written {
         sites: writer.sites,
         scratch_lanes: writer.scratch_lanes,
+        imports: writer.imports,
     }
 }
 
@@ -114,6 +123,12 @@ impl<'a> KernelWriter<'a> {
             body,
             units: 0,
             scratch_lanes: 0,
+            imports: BTreeSet::new(),
+            is_in_engine_module: false,
+            awaits_to_world: spec
+                .items
+                .iter()
+                .any(|item| item.engine_module == Some(EngineModule::ToWorld)),
             declared,
             sites,
             fault_origins,
@@ -134,6 +149,20 @@ impl<'a> KernelWriter<'a> {
             }
         }
         self.written.extend(self.newborn_parent());
+        self.written.extend(self.placed_by_instance());
+        self.written.extend(
+            role(Role::Instance)
+                .filter(|_| self.is_instanced() && self.spec.domain == Domain::Spawn),
+        );
+        if self.spec.domain == Domain::Emitter
+            && (self.is_instanced() || self.local_space().is_some())
+        {
+            self.read.extend(
+                instances::EMITTER_TRANSFORM
+                    .iter()
+                    .filter_map(|(name, ..)| self.table.find(name)),
+            );
+        }
         if self.spec.ages {
             let reset: Vec<AttributeId> = self
                 .table
@@ -153,6 +182,10 @@ impl<'a> KernelWriter<'a> {
                 .collect();
             self.read.extend(watched);
         }
+        let is_read = |wanted: Role| role(wanted).is_some_and(|index| self.read.contains(&index));
+        if is_read(Role::WorldPosition) || is_read(Role::Velocity) && self.local_space().is_some() {
+            self.read.extend(role(Role::Position));
+        }
         if self.spec.expires
             || role(Role::NormalizedAge).is_some_and(|index| self.read.contains(&index))
         {
@@ -164,13 +197,20 @@ impl<'a> KernelWriter<'a> {
     fn run(&mut self) {
         let links = self.scope.links().unwrap_or(1);
         self.code.line(format!("const LINKS = {links}u;"));
+        self.define_spawning();
+        if let Some(condition) = self.spec.only_if.filter(|_| self.is_instanced()) {
+            self.statement(format!("if !({condition}) {{ return; }}"));
+        }
         if self.params.header.iteration_limit != 0 {
-            self.statement("if iteration >= state[params.iteration_limit] { return; }");
+            self.statement(
+                "if iteration >= state[state_base + params.iteration_limit] { return; }",
+            );
         }
         self.skip_after_faults();
         if self.spec.skips_deferred_kills {
-            self.statement("if has_deferred_kill(slot / LINKS) { return; }");
+            self.statement("if has_deferred_kill(chain_of(slot)) { return; }");
         }
+        self.enter_space();
         self.find_spawn_origin();
         self.load_shared(&self.spec.all_calls(self.plan));
         match self.spec.domain {
@@ -188,15 +228,18 @@ impl<'a> KernelWriter<'a> {
             self.export_collider_values();
         }
         if !self.spec.continuing.is_empty() {
-            self.statement("if state[params.record + STEPS] > 0u {");
+            self.statement("if state[own_record() + STEPS] > 0u {");
             self.spec.continuing.iter().for_each(|item| self.item(item));
             self.statement("}");
         }
         self.start_parent();
+        self.number_newborn();
         self.define_raising();
         self.open_event();
         self.spec.items.iter().for_each(|item| self.item(item));
         self.check_parent();
+        self.place_in_world();
+        self.store_space();
         self.exports();
         self.close_event();
         self.raise_built_in();
@@ -210,6 +253,7 @@ impl<'a> KernelWriter<'a> {
             Domain::Cell(_) => self.store_cell(),
             _ => self.store_own(),
         }
+        self.define_space_constants();
         let parameters = if matches!(self.spec.domain, Domain::System | Domain::Emitter) {
             ""
         } else {
@@ -225,6 +269,16 @@ impl<'a> KernelWriter<'a> {
         self.code.line("}");
     }
 
+    fn define_space_constants(&mut self) {
+        self.code.line(format!(
+            "const IS_LOCAL = {};",
+            self.local_space().is_some()
+        ));
+        if self.imports.contains("space") {
+            self.code
+                .line(format!("const HAS_SPACE = {};", self.has_space()));
+        }
+    }
     fn statement(&mut self, statement: impl Into<String>) {
         self.body.push(statement.into());
     }
@@ -300,10 +354,7 @@ impl<'a> KernelWriter<'a> {
                 }
                 (Namespace::Parent | Namespace::Child, _) => self.neighbour(*namespace, name),
                 (Namespace::Engine, Some(index)) => ENGINE[index.index()].wgsl.into(),
-                (Namespace::User, Some(index)) => self.params.value(
-                    ValueRef::User(index),
-                    &self.scope.symbols.user.attributes[index].ty,
-                ),
+                (Namespace::User, Some(index)) => self.user_value(index),
                 (_, Some(index)) => self.load_variable(*namespace, index),
                 (_, None) => continue,
             };
@@ -345,6 +396,10 @@ impl<'a> KernelWriter<'a> {
                     other(self, Role::Lifetime)
                 )
             }
+            Role::WorldPosition => {
+                let position = other(self, Role::Position);
+                self.world_position(position)
+            }
             Role::LinkIndex => "slot % LINKS".into(),
             Role::PreviousLink => "previous_link(slot)".into(),
             Role::LinkOrder => "link_order(slot % LINKS)".into(),
@@ -375,7 +430,7 @@ impl<'a> KernelWriter<'a> {
         if item.engine_module == Some(EngineModule::ToWorld) {
             written.extend(self.local_directions());
         }
-        self.trace_before(item, &written);
+        self.trace_before(&item.name, item.call.code_at(), &written);
         self.fault_span = Some(item.call.code_at());
         let sent = self.sent_by(&item.call);
         let read = indices(
@@ -395,14 +450,18 @@ impl<'a> KernelWriter<'a> {
     }
 
     fn call_item(&mut self, item: &Item, unit: usize) {
+        self.is_in_engine_module = item.engine_module.is_some();
         match item.engine_module {
             Some(EngineModule::Transform) => self.sample_transform(item, unit),
             _ => self.set_inputs(item, unit),
         }
+        self.note_bursts(item, unit);
         self.call(&item.call, unit, "", &item.path, &item.name);
         if item.engine_module == Some(EngineModule::ToWorld) {
             self.turn_directions(unit);
+            self.awaits_to_world = false;
         }
+        self.is_in_engine_module = false;
     }
 
     fn next_unit(&mut self) -> usize {
@@ -440,10 +499,12 @@ impl<'a> KernelWriter<'a> {
             self.statement(format!("debug_lines = vec2u({count}, {lines});"));
         }
         if call.needs(Feature::RandomStream) {
-            let seed = self.params.word(self.plan.seed(stream));
+            let seed = self.seed(stream);
             self.statement(format!("start_random({seed});"));
         }
+        let restoring = self.show_emitter_in_world(call, unit);
         self.statement(format!("{}();", names::own(unit, 0, "main")));
+        self.body.extend(restoring);
         self.check_assertions(call, unit, module);
         let added = call.grid_queries().filter(|(_, _, query)| query.adds());
         for attribute in BTreeSet::from_iter(added.filter_map(|(_, _, query)| query.attribute())) {
@@ -521,6 +582,14 @@ impl<'a> KernelWriter<'a> {
         match export.to {
             Destination::State(offset) => self.store_state(offset, &input.ty, &variable),
             Destination::Entry => self.statement(format!("exported = {variable};")),
+            Destination::NewTransform => {
+                self.statement(format!("new_transform.{} = {variable};", input.name))
+            }
+            Destination::NewUserValue(offset) => {
+                let flag = format!("new_block + {}", self.params.word(offset));
+                self.statement(format!("state[{flag}] = 1u;"));
+                self.store_state_at(&format!("{flag} + 1u"), &input.ty, &variable);
+            }
             Destination::Attribute => {
                 let attribute = self.variable(Namespace::Particle, &input.name);
                 self.statement(format!("{attribute} = {variable};"));

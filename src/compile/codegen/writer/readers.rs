@@ -4,7 +4,7 @@ use super::KernelWriter;
 use crate::compile::check::{Call, Role};
 use crate::compile::wgsl::{SEARCH, names};
 use crate::module::Query;
-use crate::program::AttributeId;
+use crate::program::{AttributeId, BufferKind};
 use crate::scene::EmitterId;
 
 impl KernelWriter<'_> {
@@ -23,7 +23,7 @@ impl KernelWriter<'_> {
         let Some(start) = source.published.get(&attribute) else {
             return column.ty.literal(&column.default);
         };
-        let (start, words) = (self.params.word(*start), column.ty.words());
+        let (start, words) = (self.offset(BufferKind::Shared, *start), column.ty.words());
         column.ty.decode(|word| {
             format!(
                 "select({}u, shared_data[{start} + ({index}) * {words}u + {word}u], {exists})",
@@ -47,10 +47,14 @@ impl KernelWriter<'_> {
             let (count, ids) = (
                 format!(
                     "shared_data[{}]",
-                    self.params.word(source.header.published_count)
+                    self.offset(BufferKind::Shared, source.header.published_count)
                 ),
-                self.params.word(ids),
+                self.offset(BufferKind::Shared, ids),
             );
+            // Other emitters see local particles in the world.
+            let space = Some(emitter)
+                .filter(|source| Some(*source) != self.spec.emitter)
+                .and_then(|source| self.space_of(source));
             let name = names::reader(unit, input, query);
             let definition = match query {
                 Query::Count => {
@@ -61,15 +65,20 @@ impl KernelWriter<'_> {
                 Query::IsAhead => format!("const {name} = {};", Some(emitter) < self.spec.emitter),
                 Query::Near => {
                     let grid = self.params.list(&source.neighbours);
+                    let sphere = space.map_or("center, radius".into(), |space| {
+                        format!("untransform_point({space}.now, center), radius / max(abs({space}.now.scale), 1e-6)")
+                    });
                     format!(
-                        "fn {name}(center: vec3f, radius: f32) -> {SEARCH} {{ return start_search(grid_at({grid}), {count}, center, radius); }}"
+                        "fn {name}(center: vec3f, radius: f32) -> {SEARCH} {{ return start_search(grid_at({grid}), {count}, {sphere}); }}"
                     )
                 }
                 Query::Next => {
                     let grid = self.params.list(&source.neighbours);
-                    format!(
-                        "fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ return next_neighbour(grid_at({grid}), {count}, search); }}"
-                    )
+                    let next = format!("next_neighbour(grid_at({grid}), {count}, search)");
+                    let body = space.map_or(format!("return {next};"), |space| {
+                        format!("let found = {next}; (*search).position = transform_point({space}.now, (*search).position); return found;")
+                    });
+                    format!("fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ {body} }}")
                 }
                 Query::IdAt => format!(
                     "fn {name}(index: u32) -> u32 {{ return id_at({ids}, {count}, index); }}"
@@ -86,12 +95,19 @@ impl KernelWriter<'_> {
                     let Some(attribute) = table.find(attribute) else {
                         continue;
                     };
-                    let value = self.published(
-                        emitter,
-                        attribute,
-                        "select(index, 0u, index == MISSING)",
-                        "index != MISSING",
-                    );
+                    let mut published = |attribute| {
+                        self.published(
+                            emitter,
+                            attribute,
+                            "select(index, 0u, index == MISSING)",
+                            "index != MISSING",
+                        )
+                    };
+                    let mut value = published(attribute);
+                    if let Some((space, place)) = space.zip(table.with_role(Role::Position)) {
+                        let place = published(place);
+                        value = self.in_world(&table.attributes[attribute], &value, &space, &place);
+                    }
                     let ty = table.attributes[attribute].ty.wgsl();
                     let (key, index) = match query {
                         Query::Attribute(_) => ("id", format!("index_of({ids}, {count}, id)")),

@@ -2,7 +2,7 @@
 
 use super::KernelWriter;
 use crate::compile::check::{
-    AttributeTable, BoundRenderer, Call, CheckedEmitter, Domain, Role, indices,
+    AttributeTable, BoundInput, BoundRenderer, Call, CheckedEmitter, Domain, Role, indices,
 };
 use crate::compile::codegen::params::Params;
 use crate::compile::codegen::spec::{Entry, KernelSpec};
@@ -41,6 +41,7 @@ pub fn write_renderer<'a>(
         "const LINKS = {links}u;\nconst COLUMNS = {columns}u;\nconst IS_TREE = {is_tree};"
     ));
     writer.links();
+    writer.entering(renderer);
     for property in &PROPERTIES {
         writer.property(
             property,
@@ -49,8 +50,18 @@ pub fn write_renderer<'a>(
         );
     }
     writer.material(renderer);
+    writer.imports.insert("space");
+    writer.define_space_constants();
 }
 
+/// Whether a `position` is worked out from `world_position`, and so needs no transform.
+fn is_in_world(position: Option<&BoundInput>) -> bool {
+    let call = position.and_then(BoundInput::call);
+    call.is_some_and(|call| {
+        call.reads
+            .contains(&(Namespace::Particle, "world_position".into()))
+    })
+}
 impl<'a> KernelWriter<'a> {
     fn particles(&self) -> &'a AttributeTable {
         self.scope.table(Namespace::Particle).unwrap_or(self.table)
@@ -64,6 +75,61 @@ impl<'a> KernelWriter<'a> {
         self.code.line("}");
     }
 
+    /// Defines the functions that find a particle's instance and its space.
+    fn entering(&mut self, renderer: &BoundRenderer) {
+        if self.is_instanced() {
+            self.statement("enter_place(slot / params.room % place_count());");
+        }
+        if let Some(space) = self.spec.emitter.and_then(|emitter| self.space_of(emitter)) {
+            self.statement(format!("space = {space};"));
+        }
+        self.define("enter_slot(slot: u32)");
+        let is_local = self.local_space().is_some() && !is_in_world(renderer.property("position"));
+        self.code
+            .line(format!("const IS_POSITION_LOCAL = {is_local};"));
+
+        let ribbon_id = self.particles().find("ribbon_id").filter(|id| {
+            self.particles().attributes[*id]
+                .ty
+                .shape()
+                .is_some_and(|(size, _)| size == 1)
+        });
+        let value = ribbon_id.map_or("0u".into(), |id| {
+            let (ty, load) = (
+                &self.particles().attributes[id].ty,
+                self.loader(id) + "(slot)",
+            );
+            ty.leaves(&load)
+                .into_iter()
+                .map(|(leaf, scalar)| scalar.encode(&leaf))
+                .collect::<String>()
+        });
+        self.statement(format!("return {value};"));
+        self.define("ribbon_id_of(slot: u32) -> u32");
+    }
+
+    /// WGSL that takes a property's value to the world. `varies` says that it comes from the particle.
+    fn property_in_world(
+        &self,
+        name: &str,
+        value: String,
+        input: Option<&BoundInput>,
+        varies: bool,
+    ) -> String {
+        let instance = "load_transform(state_base + INSTANCE_TRANSFORM)";
+        match (name, self.local_space().is_some(), self.is_instanced()) {
+            ("position", true, _) if !is_in_world(input) => format!("pl_fn_to_world({value})"),
+            ("velocity", true, _) => format!("pl_fn_vector_to_world({value})"),
+            ("size" | "width", true, _) => format!("space.now.scale * {value}"),
+            ("orientation", true, _) => format!("rotation_product(space.now.orientation, {value})"),
+            ("size" | "width", _, true) => format!("abs({instance}.scale) * {value}"),
+            // A stored orientation was turned at birth.
+            ("orientation", _, true) if !varies => {
+                format!("transform_orientation({instance}, {value})")
+            }
+            _ => value,
+        }
+    }
     fn links(&mut self) {
         for (function, role, otherwise) in [
             (
@@ -88,10 +154,20 @@ impl<'a> KernelWriter<'a> {
             ..
         } = property;
         let fits = |index: &AttributeId| applies && self.particles().attributes[*index].ty == *ty;
-        let value = match (
+        let (input, index) = (
             renderer.property(name),
             self.particles().find(attribute).filter(fits),
-        ) {
+        );
+        let is_stored = |index: AttributeId| {
+            self.spec.emitter.is_some_and(|emitter| {
+                !self.plan.emitters[emitter].layout.columns[index]
+                    .lanes
+                    .is_empty()
+            })
+        };
+        let varies = input.map_or(index.is_some_and(is_stored), |input| input.call().is_some());
+        self.enter_slot();
+        let value = match (input, index) {
             (Some(input), _) => {
                 let variable = names::input(self.next_unit(), name);
                 self.load_for_drawing(&input.call().into_iter().collect::<Vec<_>>(), false);
@@ -101,11 +177,21 @@ impl<'a> KernelWriter<'a> {
             (None, Some(index)) => format!("{}(slot)", self.loader(index)),
             (None, None) => format!("{}({otherwise})", ty.wgsl()),
         };
-        self.statement(format!("return {value};"));
+        self.statement(format!(
+            "return {};",
+            self.property_in_world(name, value, input, varies)
+        ));
         self.define(&format!("{name}_of(slot: u32) -> {}", ty.wgsl()));
     }
 
+    fn enter_slot(&mut self) {
+        if self.is_instanced() || self.local_space().is_some() {
+            self.statement("enter_slot(slot);");
+        }
+    }
+
     fn material(&mut self, renderer: &'a BoundRenderer) {
+        self.enter_slot();
         self.load_for_drawing(&renderer.material.calls().collect::<Vec<_>>(), true);
         let variables = SURFACE
             .each_ref()

@@ -1,6 +1,8 @@
 //! Joins the scene's colliders into one distance function, for the kernels that query it.
 
 use super::KernelWriter;
+use crate::compile::codegen::colliders::scene_value;
+use crate::compile::link::Instance;
 use crate::compile::wgsl::names;
 use crate::scene::Shape;
 
@@ -30,6 +32,16 @@ impl KernelWriter<'_> {
                 body += &self.join_all(collider, alike);
             }
         }
+        if let Some(depth) = self.plan.colliders.depth {
+            self.imports.insert("depth_shape");
+            body += &format!(
+                "    best = closer_in_depth(best, {}, p);\n",
+                self.params.word(depth)
+            );
+        }
+        if self.is_instanced() {
+            self.load_collider_values();
+        }
         self.code.line(format!("fn nearest(p: vec3f) -> Nearest {{\n    var best = NOTHING_NEAR;\n    var local = p;\n{body}    return best;\n}}"));
     }
 
@@ -40,7 +52,10 @@ impl KernelWriter<'_> {
                 let unit = self.next_unit();
                 function.linked.unit.emit(
                     &function.linked.unit.live(),
-                    &function.instance(unit, Default::default(), "", true),
+                    &Instance {
+                        is_outer: self.is_instanced(),
+                        ..function.instance(unit, Default::default(), "", true)
+                    },
                     self.code,
                 );
                 let distance = names::own(unit, 0, "main");
@@ -80,8 +95,16 @@ impl KernelWriter<'_> {
         code + "    }\n"
     }
 
-    /// Stores the values that collider functions read, because draw shaders cannot get them
-    /// otherwise.
+    fn load_collider_values(&mut self) {
+        for ((namespace, name), ty, offset) in &self.plan.colliders.values {
+            let variable = names::outer_attribute(*namespace, name);
+            self.code.variable(&variable, ty);
+            self.statement(format!("{variable} = {};", scene_value(ty, *offset)));
+        }
+    }
+
+    /// Stores the values that collider functions read, because draw shaders and effects cannot get
+    /// them otherwise.
     pub(super) fn export_collider_values(&mut self) {
         for ((namespace, name), ty, offset) in &self.plan.colliders.values {
             self.store_state(

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::KernelWriter;
 use crate::compile::check::{Domain, Role};
 use crate::module::{Namespace, Type};
-use crate::program::{AttributeId, Bundle, Layout, Record};
+use crate::program::{AttributeId, BufferKind, Bundle, Layout, Record};
 
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -44,7 +44,7 @@ impl<'a> KernelWriter<'a> {
             .is_some_and(|table| table.attributes[index].transient);
         match variable.offset.filter(|_| !transient) {
             Some(offset) => {
-                let offset = self.params.word(offset);
+                let offset = self.offset(BufferKind::State, offset);
                 variable
                     .ty
                     .decode(|word| format!("state[{offset} + {word}u]"))
@@ -54,7 +54,11 @@ impl<'a> KernelWriter<'a> {
     }
 
     pub(super) fn store_state(&mut self, offset: u32, ty: &Type, value: &str) {
-        let offset = self.params.word(offset);
+        let offset = self.offset(BufferKind::State, offset);
+        self.store_state_at(&offset, ty, value);
+    }
+
+    pub(super) fn store_state_at(&mut self, offset: &str, ty: &Type, value: &str) {
         for (word, (leaf, scalar)) in ty.leaves(value).into_iter().enumerate() {
             self.statement(format!(
                 "state[{offset} + {word}u] = {};",
@@ -238,7 +242,7 @@ impl<'a> KernelWriter<'a> {
             statements.extend(
                 self.spec
                     .handler
-                    .map(|_| "record_deferred_kill(slot / LINKS);".into()),
+                    .map(|_| "record_deferred_kill(chain_of(slot));".into()),
             );
         }
         if self.spec.expires {

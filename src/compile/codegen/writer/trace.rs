@@ -6,8 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::KernelWriter;
-use crate::compile::check::{Domain, Item};
+use crate::compile::check::Domain;
 use crate::program::{AttributeId, TRACE_WORDS, TraceSite};
+use crate::source::Span;
 
 impl KernelWriter<'_> {
     pub(super) fn is_traced(&self) -> bool {
@@ -18,7 +19,12 @@ impl KernelWriter<'_> {
         self.has_particles() && name == self.plan.checked.options.traced.as_ref()
     }
 
-    pub(super) fn trace_before(&mut self, item: &Item, written: &BTreeSet<AttributeId>) {
+    pub(super) fn trace_before(
+        &mut self,
+        module: &str,
+        code_at: Span,
+        written: &BTreeSet<AttributeId>,
+    ) {
         if self.is_traced() {
             let attributes = written
                 .iter()
@@ -26,8 +32,8 @@ impl KernelWriter<'_> {
                 .map(|found| (found.name.clone(), found.ty.clone()));
             let site = TraceSite {
                 stage: String::new(),
-                module: item.name.clone(),
-                code_at: item.call.code_at(),
+                module: module.into(),
+                code_at,
                 attributes: attributes.collect(),
             };
             let heading = [
@@ -59,7 +65,7 @@ impl KernelWriter<'_> {
         } else {
             "1u"
         };
-        self.statement(format!("if frame.selected_id - words[slot] < {links} {{"));
+        self.statement(format!("if frame.selected_id - words[slot] < {links} && frame.selected_instance == instance_number() {{"));
         self.statement(format!("    let link = frame.selected_id - words[slot];\n        let used = shared_data[{start}];\n        shared_data[{start}] = used + {count}u;"));
         self.statement(format!("    if used + {count}u < {TRACE_WORDS}u {{"));
         words.iter().enumerate().for_each(|(at, word)| {

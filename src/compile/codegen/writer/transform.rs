@@ -114,7 +114,7 @@ impl KernelWriter<'_> {
         written.retain(|id| {
             let attribute = self.attribute(*id);
             attribute.is_direction && attribute.role != Some(Role::Velocity)
-                || attribute.name == "orientation" && attribute.ty == Type::VEC4
+                || attribute.is_orientation()
         });
         written
     }
@@ -127,13 +127,14 @@ impl KernelWriter<'_> {
         );
         for id in self.local_directions() {
             let function = if self.attribute(id).is_direction {
-                "direction_to_world"
+                "transform_direction"
             } else {
-                "orientation_to_world"
+                "transform_orientation"
             };
             let variable = self.own(id);
+            self.imports.insert("transforms");
             self.statement(format!(
-                "{variable} = {function}({turn}, {scale}, {variable});"
+                "{variable} = {function}(Transform(vec3f(), {scale}, {turn}), {variable});"
             ));
         }
     }

@@ -63,7 +63,11 @@ pub fn texture_and_material(
     stack::replace(&mut renderer.material, table, "material", sink);
 }
 
-pub fn segments(style: &mut Style, table: &mut Table<'_>, sink: &mut Diagnostics) {
+/// The keys of ribbons, tubes and trails.
+pub fn strand(style: &mut Style, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    table.update("tile_length", &mut style.tile_length, sink, |node| {
+        Ok(Some(node.number_in(1e-6..=1e6)? as f32))
+    });
     table.update("segments", &mut style.segments, sink, |node| {
         node.whole(1..=16)
     });

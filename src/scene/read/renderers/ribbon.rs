@@ -1,7 +1,7 @@
-//! `type = "ribbon"`: a strip along each chain that faces the camera.
+//! `type = "ribbon"`: a strip along each chain, or through particles in order of birth.
 
 use super::keys::{self, Definition, STRAND_PROPERTIES, SURFACE_PROPERTIES};
-use crate::scene::model::{Blend, Geometry, Renderer, RendererKind};
+use crate::scene::model::{Blend, Facing, Geometry, Renderer, RendererKind};
 use crate::scene::read::table::Table;
 use crate::source::Diagnostics;
 
@@ -9,7 +9,7 @@ pub static DEFINITION: Definition = Definition {
     kind: RendererKind {
         name: "ribbon",
         geometry: Geometry::Chains,
-        properties: &[SURFACE_PROPERTIES, STRAND_PROPERTIES],
+        properties: &[SURFACE_PROPERTIES, STRAND_PROPERTIES, &["orientation"]],
         shader: |_, _| "ribbons",
     },
     defaults: |style| style.blend = Some(Blend::Opaque),
@@ -18,6 +18,13 @@ pub static DEFINITION: Definition = Definition {
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
     keys::shading(&mut renderer.style, table, sink);
-    keys::segments(&mut renderer.style, table, sink);
+    keys::strand(&mut renderer.style, table, sink);
+    let facings = [
+        ("camera", Facing::Camera),
+        ("orientation", Facing::Orientation),
+    ];
+    table.update("facing", &mut renderer.style.facing, sink, |node| {
+        node.choice(&facings)
+    });
     keys::texture_and_material(renderer, table, sink);
 }

@@ -2,7 +2,7 @@
 
 use super::keys::{self, Definition, STRAND_PROPERTIES, SURFACE_PROPERTIES};
 use crate::scene::model::{Geometry, Renderer, RendererKind};
-use crate::scene::read::table::Table;
+use crate::scene::read::table::{Node, Table};
 use crate::source::Diagnostics;
 
 const MAX_POINTS: u32 = 128;
@@ -30,7 +30,8 @@ fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) 
     table.update("points", &mut style.points, sink, |node| {
         node.whole(2..=MAX_POINTS)
     });
-    keys::segments(style, table, sink);
+    table.update("linger", &mut style.lingers, sink, Node::boolean);
+    keys::strand(style, table, sink);
     keys::sides(style, table, sink);
     keys::texture_and_material(renderer, table, sink);
 }

@@ -1,4 +1,4 @@
-//! `type = "tube"`: a round tube along each chain.
+//! `type = "tube"`: a round tube along each chain, or through particles in order of birth.
 
 use super::keys::{self, Definition, STRAND_PROPERTIES, SURFACE_PROPERTIES};
 use crate::scene::model::{Geometry, Renderer, RendererKind};
@@ -22,7 +22,7 @@ pub static DEFINITION: Definition = Definition {
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
     keys::shading(&mut renderer.style, table, sink);
-    keys::segments(&mut renderer.style, table, sink);
+    keys::strand(&mut renderer.style, table, sink);
     keys::sides(&mut renderer.style, table, sink);
     keys::texture_and_material(renderer, table, sink);
 }

@@ -1,5 +1,7 @@
 //! The library, as a host program uses it. These run without the feature `window` too.
 
+mod frames;
+
 use std::time::{Duration, Instant};
 
 use plunge::wgpu::util::DeviceExt;
@@ -11,14 +13,12 @@ particle_spawn = [{ wgsl = 'Particle.lifetime = f32(Particle.id) * 10 + 0.1; Par
 particle_update = [{ wgsl = 'Particle.position = Data.goals[Particle.id].position + User.push * f32(User.on); Particle.size = Data.goals[Particle.id].size;' }]
 renderer = [{ type = 'sprite' }]";
 
-struct Host {
-    effect: Effect,
+struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    folder: tempfile::TempDir,
 }
 
-impl Host {
+impl Gpu {
     fn new() -> Self {
         // Older validation layers reject the debug information that wgpu would add to shaders.
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -29,26 +29,7 @@ impl Host {
         .unwrap();
         let (device, queue) =
             pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("scene.toml"), SCENE).unwrap();
-        Self {
-            effect: Effect::load(&device, &queue, folder.path().join("scene.toml")).unwrap(),
-            device,
-            queue,
-            folder,
-        }
-    }
-
-    fn save(&mut self, text: &str) -> Event {
-        std::fs::write(self.folder.path().join("scene.toml"), text).unwrap();
-        let started = Instant::now();
-        loop {
-            assert!(started.elapsed() < Duration::from_secs(120));
-            if let Some(event) = self.effect.poll().pop() {
-                return event;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        Self { device, queue }
     }
 
     fn read(
@@ -71,6 +52,42 @@ impl Host {
             .poll(wgpu::PollType::wait_indefinitely())
             .unwrap();
         staging.get_mapped_range(..).to_vec()
+    }
+}
+
+fn next_event(effect: &mut Effect) -> Event {
+    let started = Instant::now();
+    loop {
+        assert!(started.elapsed() < Duration::from_secs(120));
+        if let Some(event) = effect.poll().pop() {
+            return event;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+struct Host {
+    effect: Effect,
+    gpu: Gpu,
+    folder: tempfile::TempDir,
+}
+
+impl Host {
+    fn new() -> Self {
+        let (gpu, folder) = (Gpu::new(), tempfile::tempdir().unwrap());
+        std::fs::write(folder.path().join("scene.toml"), SCENE).unwrap();
+        let effect =
+            Effect::load(&gpu.device, &gpu.queue, folder.path().join("scene.toml")).unwrap();
+        Self {
+            effect,
+            gpu,
+            folder,
+        }
+    }
+
+    fn save(&mut self, text: &str) -> Event {
+        std::fs::write(self.folder.path().join("scene.toml"), text).unwrap();
+        next_event(&mut self.effect)
     }
 }
 
@@ -106,7 +123,7 @@ fn values_and_tables_go_in_and_attributes_and_events_come_out() {
         effect.count_lane("e").unwrap(),
     );
     let word = |lane: &plunge::Lane, nth: u64| {
-        host.read(4, |encoder, to| {
+        host.gpu.read(4, |encoder, to| {
             encoder.copy_buffer_to_buffer(&lane.buffer, lane.offset + nth * lane.stride, to, 0, 4)
         })
     };
@@ -121,7 +138,7 @@ fn a_buffer_outlives_a_save_and_a_broken_save_is_reported() {
     let mut host = Host::new();
     let contents = [7_f32, 8.0, 9.0, 1.0].map(f32::to_ne_bytes).concat();
     let buffer = host
-        .device
+        .gpu.device
         .create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: &contents,
@@ -152,8 +169,7 @@ fn a_buffer_outlives_a_save_and_a_broken_save_is_reported() {
 fn mistakes_are_errors_that_say_what_is_meant() {
     let Host {
         mut effect,
-        device,
-        queue,
+        gpu: Gpu { device, queue },
         ..
     } = Host::new();
     for (result, words) in [
@@ -203,8 +219,8 @@ fn it_draws_into_the_hosts_texture_or_over_it() {
     };
     let camera = Some(Camera::new([0.0, 0.0, 5.0], [0.0; 3], 40.0));
     for is_over in [false, true] {
-        let texture = host.device.create_texture_with_data(
-            &host.queue,
+        let texture = host.gpu.device.create_texture_with_data(
+            &host.gpu.queue,
             &descriptor,
             Default::default(),
             &[200, 0, 0, 255].repeat(64 * 64),
@@ -220,7 +236,7 @@ fn it_draws_into_the_hosts_texture_or_over_it() {
             bytes_per_row: Some(256),
             ..Default::default()
         };
-        let bytes = host.read(64 * 256, |encoder, buffer| {
+        let bytes = host.gpu.read(64 * 256, |encoder, buffer| {
             encoder.copy_texture_to_buffer(
                 texture.as_image_copy(),
                 wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -249,7 +265,7 @@ fn the_lanes_of_an_emitter_with_several_pages_hold_all_its_particles() {
         host.effect.count_lane("big").unwrap(),
     );
     let read = |lane: &plunge::Lane, bytes| {
-        host.read(bytes, |encoder, to| {
+        host.gpu.read(bytes, |encoder, to| {
             encoder.copy_buffer_to_buffer(&lane.buffer, lane.offset, to, 0, bytes)
         })
     };
