@@ -48,12 +48,25 @@ fn set_clocks(step: u32, loops: vec4u) {
     state[state_base + INSTANCE_FLAGS] = flags | select(0u, HAS_LATER_LOOP, loop_index + 1u < loops.z && !is_stopped);
 }
 
+// Unlike `sample_curve`, this rounds as `Curve::sample` does for the outermost scene.
+fn sample_user_curve(start: u32, at: f32) -> vec4f {
+    let key = curve_key(start, at);
+    let timing = bitcast<vec4f>(params.data[key]);
+    let value = bitcast<vec4f>(params.data[key + 1u]);
+    if timing.z == 0.0 || !(at > timing.x) {
+        return value;
+    }
+    let fraction = (at - timing.x) / timing.z;
+    let bend = bitcast<vec4f>(params.data[key + 2u]) * (1.0 - fraction) + bitcast<vec4f>(params.data[key + 3u]) * fraction;
+    return value + (bitcast<vec4f>(params.data[key + 5u]) - value) * fraction + fraction * (1.0 - fraction) * bend;
+}
+
 // A value that the instance does not set follows its scene.
 fn set_user_value(entry: vec4u) {
     let has_curve = entry.w != MISSING;
     var sample = vec4u();
     if has_curve {
-        sample = bitcast<vec4u>(sample_curve(params.table + entry.w, frame.timeline));
+        sample = bitcast<vec4u>(sample_user_curve(params.table + entry.w, frame.timeline));
     }
     for (var word = 0u; word < entry.y && state[state_base + entry.x] == 0u; word++) {
         let in_scene = params.data[(entry.z + word) / 4u][(entry.z + word) % 4u];

@@ -51,11 +51,16 @@ fn normalized_age(age: f32, lifetime: f32) -> f32 {
 
 // Each key is four entries of `params.data`: its time, the key count and its duration; its value;
 // and its two bends.
-fn sample_curve(start: u32, at: f32) -> vec4f {
+fn curve_key(start: u32, at: f32) -> u32 {
     var key = start;
     for (var index = 1u; index < params.data[start].y; index++) {
         key = select(key, start + 4u * index, at >= bitcast<f32>(params.data[start + 4u * index].x));
     }
+    return key;
+}
+
+fn sample_curve(start: u32, at: f32) -> vec4f {
+    let key = curve_key(start, at);
     let timing = bitcast<vec4f>(params.data[key]);
     let value = bitcast<vec4f>(params.data[key + 1u]);
     if timing.z == 0.0 || !(at > timing.x) {
