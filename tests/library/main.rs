@@ -138,7 +138,8 @@ fn a_buffer_outlives_a_save_and_a_broken_save_is_reported() {
     let mut host = Host::new();
     let contents = [7_f32, 8.0, 9.0, 1.0].map(f32::to_ne_bytes).concat();
     let buffer = host
-        .gpu.device
+        .gpu
+        .device
         .create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: &contents,

@@ -86,7 +86,11 @@ fn events_and_readers_cross_between_the_spaces() {
     assert_close(first("at_event", "velocity"), [0.0, 2.0, 0.0], 1e-4);
     assert_close(first("local_too", "position"), [-3.0, 7.0, 0.0], 1e-5);
     // The birth lies somewhere on the last step's path.
-    assert_close(first("reading", "position"), [0.0, 7.0 - 1.0 / 60.0, 0.0], 1.0 / 60.0);
+    assert_close(
+        first("reading", "position"),
+        [0.0, 7.0 - 1.0 / 60.0, 0.0],
+        1.0 / 60.0,
+    );
 }
 
 #[test]

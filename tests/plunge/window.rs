@@ -295,3 +295,30 @@ fn a_key_saves_the_view_and_others_go_through_the_gallery_and_back() {
         assert!(desktop.live.state()["emitters"][emitter].is_object());
     }
 }
+
+#[test]
+#[cfg_attr(
+    not(has_xvfb),
+    ignore = "needs Xvfb and xdotool, which scripts/test installs"
+)]
+fn a_shift_click_starts_an_instance_on_the_ground_under_the_mouse() {
+    let project = Project::new(
+        "camera = { position = [2, 3, 5], target = [2, 0, 1] }\n[[effect]]\nname = 'hit'\nfrom = 'inner.toml'",
+    );
+    project.write("inner.toml", "[[emitter]]\nname = 'e'\ncapacity = 1\nemitter_spawn = [{ module = 'spawn_burst', count = 1 }]");
+    let mut desktop = Desktop::open(project, "run scene.toml", "1").with_debugging();
+    desktop.click(652, 279);
+    desktop.await_steps();
+    assert_eq!(desktop.live.state()["effects"]["hit"]["spawned"], 0);
+    desktop.xdotool("keydown shift");
+    desktop.click(652, 279);
+    desktop.xdotool("keyup shift");
+    eventually("an instance", || {
+        desktop.live.state()["effects"]["hit"]["alive"] == 1
+    });
+    let born = vectors(of(&desktop.live.state(), "hit/e", "position"))[0];
+    assert!(
+        born.distance(glam::DVec3::new(2.0, 0.0, 1.0)) < 0.05,
+        "{born}"
+    );
+}
