@@ -1,13 +1,15 @@
 //! What the debugger costs when no one is using it: the fault checks, and panels that are closed. Needs Xvfb and xdotool.
 
+#[path = "support/display.rs"]
+mod display;
 mod support;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use crate::display::Display;
+use crate::support::*;
 use serde_json::json;
-use support::*;
 
 const MILLION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/million.toml");
 const MOST_FOR_CHECKS: f64 = 1.10;
@@ -30,44 +32,24 @@ fn fault_checks(scene: &str, warmup: u32) -> Result<f64> {
 
 struct Window {
     plunge: Plunge,
-    server: std::process::Child,
-    display: String,
-    _settings: tempfile::TempDir,
+    display: Display,
 }
 
 impl Window {
     /// Paused, after some keys. They all hide the docks in the end, so that the view has one size.
     fn open(keys: &str) -> Result<Self> {
-        let mut server = Command::new("Xvfb")
-            .args("-displayfd 1 -nolisten tcp -screen 0 1280x720x24".split(' '))
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let display = format!(
-            ":{}",
-            BufReader::new(server.stdout.take().ok_or("no output")?)
-                .lines()
-                .next()
-                .ok_or("no display")??
-        );
-        let settings = tempfile::tempdir()?;
-        let plunge = Plunge::start(
-            Command::new(PLUNGE)
-                .args(["run", "fountain", "--stdio"])
-                .env("DISPLAY", &display)
-                .env("XDG_CONFIG_HOME", settings.path()),
-        )?;
+        let display = Display::open()?;
         let mut window = Self {
-            plunge,
-            server,
+            plunge: Plunge::start(&mut display.window("fountain"))?,
             display,
-            _settings: settings,
         };
         window.plunge.ask(&json!({"cmd": "step", "steps": 200}))?;
         let typed = keys.split(' ').flat_map(|key| ["sleep", "1", "key", key]);
-        Command::new("xdotool")
+        window
+            .display
+            .command("xdotool")
             .args(["search", "--sync", "--name", "Plunge", "windowfocus"])
             .args(typed)
-            .env("DISPLAY", &window.display)
             .status()?;
         window.plunge.ask(&json!({"cmd": "pause"}))?;
         Ok(window)
@@ -87,12 +69,6 @@ impl Window {
         // Until it idles.
         std::thread::sleep(elapsed + Duration::from_millis(100));
         Ok(elapsed.as_secs_f64() * 1e3 / f64::from(frames))
-    }
-
-    fn close(mut self) -> Result<()> {
-        drop(self.plunge);
-        self.server.kill()?;
-        Ok(self.server.wait().map(drop)?)
     }
 }
 
@@ -116,7 +92,7 @@ fn closed_panels() -> Result<f64> {
             })
         })
         .collect::<Result<_>>();
-    windows.into_iter().try_for_each(Window::close)?;
+
     Ok(median(ratios?))
 }
 

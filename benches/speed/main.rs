@@ -1,8 +1,12 @@
 //! Every speed target, each as a ratio of times that are taken in turns. `cargo bench --bench speed -- WORD` runs the groups with that word.
 
+#[path = "../support/display.rs"]
+mod display;
 mod hand_written;
+mod hitches;
 mod language_server;
 mod peer;
+mod release;
 mod reloads;
 mod rivals;
 mod scaling;
@@ -61,12 +65,19 @@ impl Row {
 
 type Group = fn() -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 12] = [
+const GROUPS: [(&str, Group); 19] = [
     ("kernel", rivals::kernel),
     ("peer burst", rivals::burst),
     ("peer churn", rivals::churn),
     ("peer emitters", rivals::emitters),
+    ("peer instances", rivals::instances),
     ("peer sprites", rivals::sprites),
+    ("release neighbours", release::neighbours),
+    ("release first frame", release::first_frame),
+    ("idle", scaling::idle),
+    ("one cell", scaling::one_cell),
+    ("sorting", scaling::sorting),
+    ("hitches", hitches::rows),
     ("ropes", scaling::ropes),
     ("reloads", reloads::rows),
     ("language server", language_server::rows),

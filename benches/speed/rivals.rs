@@ -2,7 +2,7 @@
 
 use crate::hand_written::{HandWritten, PARTICLES};
 use crate::peer::Peer;
-use crate::scenes::{self, Scene, falling};
+use crate::scenes::{self, Scene, falling, in_turns};
 use crate::support::*;
 use crate::{Row, Target};
 
@@ -22,7 +22,7 @@ pub fn kernel() -> Result<Vec<Row>> {
     Ok(vec![Row::ratio(
         "1M, burst: Plunge / hand-written kernel",
         &pairs,
-        Target::AtMost(1.25),
+        Target::AtMost(1.15),
     )])
 }
 
@@ -52,7 +52,7 @@ pub fn burst() -> Result<Vec<Row>> {
         &Scene::new(&scenes::burst(PARTICLES))?,
         (10, PARTICLES),
         "burst 1000000",
-        3.0,
+        2.75,
     )?])
 }
 
@@ -75,7 +75,7 @@ pub fn churn() -> Result<Vec<Row>> {
     };
     [
         ("equal", "2", ""),
-        ("random", "'random_range(1.0, 3.0)'", " --random"),
+        ("random", "'random_range(1.5, 2.5)'", " --random"),
     ]
     .into_iter()
     .map(row)
@@ -109,7 +109,7 @@ pub fn emitters() -> Result<Vec<Row>> {
             &scene,
             (10, 100_000),
             arguments,
-            3.0,
+            2.2,
         )?,
         Row::ratio(
             "100 dispatches of 1,000: peer / hand-written kernel",
@@ -125,30 +125,43 @@ pub fn emitters() -> Result<Vec<Row>> {
     ])
 }
 
-/// As the peer draws: two pixels across and unsorted, on black, with no bloom and no tone map.
-pub fn sprites() -> Result<Vec<Row>> {
-    let scenery = "camera = { position = [0, -4, 400], target = [0, -4, 0], fov = 10.29 }\nimage = { bloom = 0, tone_map = 'none' }
-        sky = { top = '#000', horizon = '#000' }\nground = { grid = false }\n";
-    let scene = Scene::new(
-        &(scenery.to_owned()
-            + &scenes::burst(100_000)
-            + "renderer = [{ type = 'sprite', size = 0.2, sort = false }]"),
+pub fn instances() -> Result<Vec<Row>> {
+    let places: String = (0..1000)
+        .map(|at| format!("{{ position = [{}, 0, 0] }}, ", f64::from(at) * 0.06 - 30.0))
+        .collect();
+    let scene = Scene::new(&format!(
+        "[[effect]]\nname = 'hit'\nfrom = 'inner.toml'\ninstances = [{places}]"
+    ))?;
+    std::fs::write(scene.0.path().join("inner.toml"), scenes::burst(100))?;
+    let pairs = in_turns(
+        [&scene, &Scene::new(&scenes::burst(100_000))?],
+        [1.0; 2],
+        200,
     )?;
+    Ok(vec![
+        race(
+            "1,000 instances of 100",
+            &scene,
+            (10, 100_000),
+            "burst 100 --effects 1000",
+            8.0,
+        )?,
+        Row::ratio(
+            "1,000 instances of 100 / one emitter of 100,000",
+            &pairs,
+            Target::AtMost(1.5),
+        ),
+    ])
+}
+
+pub fn sprites() -> Result<Vec<Row>> {
+    let scene = Scene::new(&scenes::sprites(false))?;
     let (peer, arguments) = (Peer::build()?, "burst 100000 --draw");
-    let own = || {
-        Ok::<_, Box<dyn std::error::Error>>(
-            scene.profile("--warmup 30 --steps 30 --draw")?["step_ms"]
-                .as_f64()
-                .ok_or("no time")?,
-        )
-    };
     let pairs = (0..TURNS)
-        .map(|_| Ok([peer.median_frame(arguments)?, own()?]))
+        .map(|_| Ok([peer.median_frame(arguments)?, scene.median_frame()?]))
         .collect::<Result<Vec<_>>>()?;
     peer.require_falling(arguments, 100_000)?;
-    scene.require_falling(60, 100_000)?;
-    // The ball is over 200 pixels across.
-    scene.require_lit(45, 30_000)?;
+    scene.require_sprites()?;
     Ok(vec![Row::ratio(
         "100k alpha sprites at 1280x720: peer / Plunge",
         &pairs,

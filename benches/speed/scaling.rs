@@ -2,22 +2,9 @@
 
 use std::process::Command;
 
-use crate::scenes::{self, Scene, at_once, falling};
+use crate::scenes::{self, Scene, at_once, falling, in_turns};
 use crate::support::*;
 use crate::{Row, Target};
-
-/// Steps of two scenes in turns, each divided by a weight.
-fn in_turns(scenes: [&Scene; 2], weights: [f64; 2], turns: u32) -> Result<Vec<[f64; 2]>> {
-    let (mut first, mut second) = (scenes[0].start(3)?, scenes[1].start(3)?);
-    (0..turns)
-        .map(|_| {
-            Ok([
-                first.time_step()? / weights[0],
-                second.time_step()? / weights[1],
-            ])
-        })
-        .collect()
-}
 
 pub fn ropes() -> Result<Vec<Row>> {
     let scene = |solve: &str, substeps: u32| {
@@ -87,24 +74,81 @@ pub fn growth() -> Result<Vec<Row>> {
 }
 
 pub fn neighbours() -> Result<Vec<Row>> {
-    // A thousand in a cubic metre, so that each has about four others in reach.
-    let [large, small] = [1_000_000, 100_000].map(|count: u32| {
-        Scene::new(&format!(
-            "[[emitter]]\nname = 'e'\ncapacity = {count}\n{}\nparticle_spawn = [{{ wgsl = 'Particle.position = {} * vec3f(random(), random(), random());' }}]
-particle_update = [{{ wgsl = '''var<input> others: Reader; var<particle> found: u32; var near = others.near(Particle.position, 0.1);
-    Particle.found = 0; while others.next(&near) {{ Particle.found++; }}''' }}]",
-            at_once(count), (f64::from(count) / 1e3).cbrt()
-        ))
-    });
-    let (large, small) = (large?, small?);
+    let (large, small) = (
+        Scene::new(&scenes::searching(1_000_000))?,
+        Scene::new(&scenes::searching(100_000))?,
+    );
     let pairs = in_turns([&large, &small], [1.0, 0.1], 9)?;
-    for (scene, count) in [(&large, 1_000_000), (&small, 100_000)] {
-        scene.require(1, count, "Particle.found >= 1 && Particle.found < 30")?;
-    }
+    large.require_found(1_000_000)?;
+    small.require_found(100_000)?;
     Ok(vec![Row::ratio(
         "neighbour grid, ms for each million: 1M / 0.1M",
         &pairs,
         Target::AtMost(1.3),
+    )])
+}
+
+/// The grid is built over a heap in one cell. Each particle searches where there is nothing.
+pub fn one_cell() -> Result<Vec<Row>> {
+    let [large, small] = [200_000, 50_000].map(|count: u32| {
+        Scene::new(&scenes::searching_at(
+            count,
+            "0.01",
+            "Particle.position + vec3f(10, 0, 0)",
+        ))
+    });
+    let (large, small) = (large?, small?);
+    let pairs = in_turns([&large, &small], [1.0; 2], 15)?;
+    large.require(1, 200_000, "Particle.found == 0")?;
+    Ok(vec![Row::ratio(
+        "all in one cell: 200k / 50k",
+        &pairs,
+        Target::AtMost(6.0),
+    )])
+}
+
+/// Half of the small emitters have finished, and half begin in an hour.
+pub fn idle() -> Result<Vec<Row>> {
+    let small = |index: u32| {
+        let spawning = match index % 4 {
+            0 => at_once(1000),
+            1 => {
+                "duration = 0.02\nemitter_update = [{ module = 'spawn_rate', rate = 10000 }]".into()
+            }
+            _ => at_once(1000) + "\nstart = 3600",
+        };
+        falling(
+            &format!("e{index}"),
+            1000,
+            &spawning,
+            "0.01",
+            &scenes::own_code(index),
+        )
+    };
+    let alone = scenes::burst(100_000);
+    let beside = Scene::new(&(alone.clone() + &(0..100).map(small).collect::<String>()))?;
+    let pairs = in_turns([&beside, &Scene::new(&alone)?], [1.0; 2], 500)?;
+    beside.require_falling(10, 100_000)?;
+    Ok(vec![Row::ratio(
+        "100,000 particles: beside 100 idle emitters / alone",
+        &pairs,
+        Target::AtMost(1.05),
+    )])
+}
+
+pub fn sorting() -> Result<Vec<Row>> {
+    let (sorted, unsorted) = (
+        Scene::new(&scenes::sprites(true))?,
+        Scene::new(&scenes::sprites(false))?,
+    );
+    let pairs = (0..7)
+        .map(|_| Ok([sorted.median_frame()?, unsorted.median_frame()?]))
+        .collect::<Result<Vec<_>>>()?;
+    sorted.require_sprites()?;
+    Ok(vec![Row::ratio(
+        "100k alpha sprites: sorted / unsorted",
+        &pairs,
+        Target::AtMost(1.25),
     )])
 }
 

@@ -28,9 +28,13 @@ pub fn burst(count: u32) -> String {
     falling("e", count, &at_once(count), "1e6", "")
 }
 
+/// A module that makes an emitter's code differ from that of all others.
+pub fn own_code(index: u32) -> String {
+    format!("{{ wgsl = 'Particle.force.x += {index}e-3;' }}, ")
+}
+
 /// Each has code of its own.
 pub fn many(emitters: u32) -> String {
-    let own = |index: u32| format!("{{ wgsl = 'Particle.force.x += {index}e-3;' }}, ");
     (0..emitters)
         .map(|index| {
             falling(
@@ -38,8 +42,50 @@ pub fn many(emitters: u32) -> String {
                 1000,
                 &at_once(1000),
                 "1e6",
-                &own(index),
+                &own_code(index),
             )
+        })
+        .collect()
+}
+
+/// A thousand in a cubic metre, so that each has about four others in reach.
+pub fn searching(count: u32) -> String {
+    searching_at(
+        count,
+        &(f64::from(count) / 1e3).cbrt().to_string(),
+        "Particle.position",
+    )
+}
+
+/// Particles in a cube, each of which counts those around a point.
+pub fn searching_at(count: u32, side: &str, point: &str) -> String {
+    format!(
+        "[[emitter]]\nname = 'e'\ncapacity = {count}\n{}\nparticle_spawn = [{{ wgsl = 'Particle.position = {side} * vec3f(random(), random(), random());' }}]
+        particle_update = [{{ wgsl = '''var<input> others: Reader; var<particle> found: u32;
+            var near = others.near({point}, 0.1); Particle.found = 0; while others.next(&near) {{ Particle.found++; }}''' }}]",
+        at_once(count)
+    )
+}
+
+/// As the peer draws: two pixels across, on black, with no bloom and no tone map.
+pub fn sprites(is_sorted: bool) -> String {
+    format!(
+        "camera = {{ position = [0, -4, 400], target = [0, -4, 0], fov = 10.29 }}\nimage = {{ bloom = 0, tone_map = 'none' }}
+        sky = {{ top = '#000', horizon = '#000' }}\nground = {{ grid = false }}
+        {}renderer = [{{ type = 'sprite', size = 0.2, sort = {is_sorted} }}]",
+        burst(100_000)
+    )
+}
+
+/// Steps of two scenes in turns, each divided by a weight.
+pub fn in_turns(scenes: [&Scene; 2], weights: [f64; 2], turns: u32) -> Result<Vec<[f64; 2]>> {
+    let (mut first, mut second) = (scenes[0].start(3)?, scenes[1].start(3)?);
+    (0..turns)
+        .map(|_| {
+            Ok([
+                first.time_step()? / weights[0],
+                second.time_step()? / weights[1],
+            ])
         })
         .collect()
 }
@@ -83,6 +129,17 @@ impl Scene {
         )?)?)
     }
 
+    /// A step and its picture.
+    pub fn median_frame(&self) -> Result<f64> {
+        Ok(self.profile("--warmup 30 --steps 30 --draw")?["step_ms"]
+            .as_f64()
+            .ok_or("no time")?)
+    }
+
+    pub fn require_found(&self, alive: u32) -> Result<()> {
+        self.require(1, alive, "Particle.found >= 1 && Particle.found < 30")
+    }
+
     /// Fails unless so many are alive after the steps, give or take a hundredth, and all meet the condition.
     pub fn require(&self, steps: u32, alive: u32, condition: &str) -> Result<()> {
         self.run(
@@ -111,15 +168,16 @@ impl Scene {
         }
     }
 
-    /// Fails unless a picture has so many pixels that are not black.
-    pub fn require_lit(&self, steps: u32, least: usize) -> Result<()> {
-        self.run("render", &["--steps", &steps.to_string(), "-o", "a.png"])?;
+    /// The ball of `sprites` is over 200 pixels across.
+    pub fn require_sprites(&self) -> Result<()> {
+        self.require_falling(60, 100_000)?;
+        self.run("render", &["--steps", "45", "-o", "a.png"])?;
         let lit = image::open(self.0.path().join("a.png"))?
             .to_rgb8()
             .pixels()
             .filter(|pixel| pixel[0] > 8)
             .count();
-        if lit < least {
+        if lit < 30_000 {
             Err(format!("only {lit} pixels are lit").into())
         } else {
             Ok(())

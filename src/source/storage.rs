@@ -124,7 +124,8 @@ impl Storage {
             }
         };
         let from_disk = || {
-            let entries = self.may_be_on_disk(folder)
+            let entries = self
+                .may_be_on_disk(folder)
                 .then(|| std::fs::read_dir(&whole).ok())
                 .flatten()
                 .into_iter()
