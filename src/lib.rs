@@ -29,8 +29,8 @@ mod ui;
 
 pub use cli::run_command_line;
 pub use host::{
-    Camera, Counts, Effect, Error, Event, Formats, Instance, Lane, Loader, Raised, Target,
-    Transform, View,
+    Camera, Counts, Effect, Error, Event, Formats, Instance, Lane, Loader, Raised, SpawnBudget,
+    Target, Transform, View,
 };
 /// The version of wgpu that an [`Effect`] takes its device from.
 pub use wgpu;

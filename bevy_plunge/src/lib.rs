@@ -64,7 +64,8 @@ pub struct ParticleEffect {
     pub scene: PathBuf,
     /// The most entities that play this scene at once. Memory is set aside for all of them.
     pub capacity: u32,
-    /// User values by name, such as `User.power`, with one number for each component.
+    /// User values by name, such as `User.power`, with one number for each component. One that is removed keeps
+    /// its last value.
     pub values: BTreeMap<String, Vec<f64>>,
     /// Once this is set, nothing more is spawned, and the effect ends when its particles have died.
     pub is_stopped: bool,

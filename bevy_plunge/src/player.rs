@@ -92,7 +92,8 @@ pub fn exchange(mut main_world: ResMut<MainWorld>, mut players: ResMut<Players>)
             let (scale, rotation, position) = transform.to_scale_rotation_translation();
             let transform = plunge::Transform {
                 position: position.into(),
-                rotation: rotation.into(),
+                // A scale of zero leaves no rotation to find.
+                rotation: if rotation.is_finite() { rotation } else { Quat::IDENTITY }.into(),
                 scale: scale.abs().max_element(),
             };
             (entity, (component.clone(), transform))
@@ -237,12 +238,13 @@ impl Player {
                 if component.is_stopped && !applied.is_stopped {
                     effect.stop(instance);
                 }
-                effect.move_to(instance, transform)?;
-                let mut changed = component
+                let changed = component
                     .values
                     .iter()
                     .filter(|(name, numbers)| applied.values.get(*name) != Some(numbers));
-                changed.try_for_each(|(name, numbers)| effect.set_on(instance, name, numbers))
+                // One mistake must not keep the other values from being set.
+                let results: Vec<_> = changed.map(|(name, numbers)| effect.set_on(instance, name, numbers)).collect();
+                effect.move_to(instance, transform).and(results.into_iter().collect())
             };
         let played = entities
             .iter()

@@ -3,7 +3,7 @@
 import quaternion;
 
 /// If given, the point to face. Try `"Engine.camera_position"`.
-@range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> goal: vec3f = vec3f(0.0);
 /// The particle's y axis stays as close to this direction as possible.
 @range(-1.0, 1.0) @unit("direction") var<input> up: vec3f = vec3f(0.0, 1.0, 0.0);
 /// If given, how quickly the particle turns. Otherwise it turns instantly.

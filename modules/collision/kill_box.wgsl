@@ -3,7 +3,7 @@
 import sdf;
 
 /// The centre of the box.
-@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> center: vec3f = vec3f(0.0);
 /// The edge lengths of the box.
 @range(0.0, 10.0) @unit("m") var<input> size: vec3f = vec3f(1.0);
 /// Whether to kill the particles outside the box instead.

@@ -3,7 +3,7 @@
 import sdf;
 
 /// The centre of the sphere.
-@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> center: vec3f = vec3f(0.0);
 /// The radius of the sphere.
 @range(0.0, 10.0) @unit("m") var<input> radius: f32 = 1.0;
 /// Whether to kill the particles outside the sphere instead.

@@ -3,9 +3,9 @@
 import geometry;
 
 /// One end of the segment.
-@range(-10.0, 10.0) @unit("m") var<input> start: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> start: vec3f = vec3f(0.0);
 /// The other end of the segment.
-@range(-10.0, 10.0) @unit("m") var<input> end: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> end: vec3f = vec3f(0.0, 1.0, 0.0);
 /// The acceleration. A negative value pushes particles away.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
 /// If given, the force fades to zero at this distance.

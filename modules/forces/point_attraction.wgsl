@@ -3,7 +3,7 @@
 import geometry;
 
 /// The point that attracts the particles.
-@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> center: vec3f = vec3f(0.0);
 /// The acceleration. A negative value pushes particles away.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
 /// If given, the force fades to zero at this distance.

@@ -3,7 +3,7 @@
 import geometry;
 
 /// The point to steer toward.
-@range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> goal: vec3f = vec3f(0.0);
 /// The target speed.
 @range(0.0, 50.0) @unit("m/s") var<input> speed: f32 = 5.0;
 /// The maximum acceleration.

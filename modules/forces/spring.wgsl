@@ -3,7 +3,7 @@
 import geometry;
 
 /// Where the spring is fixed.
-@range(-10.0, 10.0) @unit("m") var<input> anchor: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> anchor: vec3f = vec3f(0.0);
 /// The rest length of the spring.
 @range(0.0, 10.0) @unit("m") var<input> length: f32 = 0.0;
 /// The spring's natural frequency, whatever the particle's mass.

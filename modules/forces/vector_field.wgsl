@@ -3,7 +3,7 @@
 /// The name of one of the scene's data sources, or an FGA file.
 var<input> field: Field;
 /// Where the field's origin is.
-@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> center: vec3f = vec3f(0.0);
 /// Scales the field's bounds. Unreal's files are in centimetres, and need 0.01.
 @range(0.0, 10.0) @unit("factor") var<input> scale: f32 = 1.0;
 /// The acceleration for a vector of length 1.

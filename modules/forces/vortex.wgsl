@@ -3,9 +3,9 @@
 import geometry;
 
 /// A point on the axis.
-@range(-10.0, 10.0) @unit("m") var<input> center: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> center: vec3f = vec3f(0.0);
 /// The direction of the axis.
-@range(-1.0, 1.0) @unit("direction") var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-1.0, 1.0) @unit("direction") @direction var<input> axis: vec3f = vec3f(0.0, 1.0, 0.0);
 /// The acceleration around the axis.
 @range(-50.0, 50.0) @unit("m/s²") var<input> strength: f32 = 5.0;
 /// The acceleration toward the axis.

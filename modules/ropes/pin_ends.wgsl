@@ -1,9 +1,9 @@
 //! Pins a chain's root, and optionally its tip. The ends are found by `link_order`.
 
 /// Where the root is held. If not given, the root stays where it was born.
-@range(-10.0, 10.0) @unit("m") var<input> start: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> start: vec3f = vec3f(0.0);
 /// Where the tip is held. If not given, the tip is free.
-@range(-10.0, 10.0) @unit("m") var<input> end: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> end: vec3f = vec3f(0.0);
 /// Holds the tip where it was born, when `end` is not given.
 var<input> hold_tip: bool = false;
 

@@ -1,7 +1,7 @@
 //! Steers a tentacle toward a point. The tip is pulled hardest, and the rest follows.
 
 /// The point to reach for.
-@range(-10.0, 10.0) @unit("m") var<input> goal: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> goal: vec3f = vec3f(0.0, 1.0, 0.0);
 /// The tip's acceleration while it is far from the goal.
 @range(0.0, 200.0) @unit("m/s²") var<input> strength: f32 = 40.0;
 /// Higher values concentrate the pull nearer the tip.

@@ -20,7 +20,7 @@ import rope_state;
 /// The fraction of the rope's thickness that is lost at the tip. A thinner tip bends more easily.
 @range(0.0, 1.0) @unit("share") var<input> taper: f32 = 0.0;
 /// If given, the root is clamped to point in this direction. Needs `bending` above 0.
-@range(-1.0, 1.0) @unit("direction") var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
+@range(-1.0, 1.0) @unit("direction") @direction var<input> root_direction: vec3f = vec3f(0.0, 1.0, 0.0);
 /// If above 0, the rope stays this far from the colliders.
 @range(0.0, 0.5) @unit("m") var<input> radius: f32 = 0.0;
 /// The Coulomb friction coefficient against the colliders.

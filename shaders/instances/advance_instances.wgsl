@@ -74,12 +74,11 @@ fn set_user_value(entry: vec4u) {
     }
 }
 
-@compute @workgroup_size(GROUP_SIZE)
+@compute @workgroup_size(PLACE_GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= places_in_use() {
+    if !enter_used_place(invocation.x) {
         return;
     }
-    enter_place(invocation.x);
     let loops = params.data[params.table];
     let streams = params.data[params.table + 1u];
     let takes_step = loops.w != 0u;

@@ -32,13 +32,12 @@ const ALL_DROPPED = 5u;
 // The list of free places. After it, each entry has one more than the last loop in which it started.
 const FREE_LIST = 6u;
 
-// `parent` is the place of the scene's own instance.
-fn effect_in(parent: u32) -> Effect {
+fn own_effect() -> Effect {
     let a = params.data[params.table];
     let b = params.data[params.table + 1u];
     let c = params.data[params.table + 2u];
     let scene_seed = select(c.y, state[state_base + INSTANCE_SEED], INSTANCED);
-    return Effect(a.x + parent * a.z * a.y, a.y, a.z, state_base + a.w, b.x, b.y, b.z, b.w, hash_u32(c.x ^ scene_seed));
+    return Effect(a.x + instance_place * a.z * a.y, a.y, a.z, state_base + a.w, b.x, b.y, b.z, b.w, hash_u32(c.x ^ scene_seed));
 }
 
 // The transform of the scene's own instance, at the end of the step or at its start.
@@ -47,6 +46,10 @@ fn parent_transform(steps_back: u32) -> Transform {
         return load_transform(state_base + INSTANCE_TRANSFORM + steps_back * TRANSFORM_WORDS);
     }
     return NO_TRANSFORM;
+}
+
+fn parent_has(flag: u32) -> bool {
+    return INSTANCED && (state[state_base + INSTANCE_FLAGS] & flag) != 0u;
 }
 
 // Takes this step's nth free place for a new instance, and returns its block.

@@ -3,12 +3,11 @@
 
 import faults;
 
-@compute @workgroup_size(GROUP_SIZE)
+@compute @workgroup_size(PLACE_GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= places_in_use() || halted() {
+    if !enter_used_place(invocation.x) || halted() {
         return;
     }
-    enter_place(invocation.x);
     var busy = 0u;
     for (var index = 0u; index < params.table_length; index++) {
         busy |= state[state_base + params.data[params.table + index / 4u][index % 4u]];

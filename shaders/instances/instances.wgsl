@@ -5,6 +5,8 @@
 // The first three entries of `params.data` are `InstanceParams` in src/program/shared_layouts.rs.
 
 const INSTANCED = true;
+// For kernels with an invocation for each place.
+const PLACE_GROUP_SIZE = 64u;
 
 var<private> frame: Frame;
 var<private> instance_place: u32;
@@ -48,9 +50,20 @@ fn enter_place(place: u32) {
     frame.exact_timeline = vec2u(state[clocks + 6u], state[clocks + 7u]);
 }
 
+// Returns whether the place is among those in use.
+fn enter_used_place(place: u32) -> bool {
+    enter_place(min(place, place_count() - 1u));
+    return place < places_in_use();
+}
+
+// The workgroups that share the clearing of one place.
+fn reset_groups() -> u32 {
+    return min(params.data[0].w / 1024u + 1u, 256u);
+}
+
 // Enters the instance that an invocation works for, and returns the invocation's index there.
 fn enter_work(list: u32, invocation: u32) -> u32 {
-    let found = find_work(own_lists(), list, place_count(), places_in_use(), invocation);
+    let found = find_work(own_lists(), list, place_count(), places_in_use(), params.room, invocation);
     enter_place(found.x);
     return found.y;
 }

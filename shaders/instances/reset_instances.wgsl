@@ -10,13 +10,15 @@ const THREADS = 64u;
 fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
     enter_place(summary_word(RESET_LIST + group.x));
     let pairs = params.data[params.table];
-    for (var index = thread; index < pairs.y; index += THREADS) {
+    let first = group.y * THREADS + thread;
+    let stride = reset_groups() * THREADS;
+    for (var index = first; index < pairs.y; index += stride) {
         state[state_base + assets[pairs.x + 2u * index]] = assets[pairs.x + 2u * index + 1u];
     }
-    for (var word = thread; word < params.data[0].w; word += THREADS) {
+    for (var word = first; word < params.data[0].w; word += stride) {
         atomicStore(&atomics[atomics_base + word], 0u);
     }
-    if thread == 0u {
+    if first == 0u {
         state[state_base + INSTANCE_FLAGS] &= ~NEEDS_RESET;
     }
 }

@@ -1,40 +1,52 @@
-// Builds an emitter's work lists from the counts of its instances, and sizes its dispatches. The
-// table says whether to size them to nothing after a fault.
+// A scan over the places for each of an emitter's work lists. It builds the list from the counts of
+// the instances, and sizes its dispatches. The table says whether to size them to nothing after a fault.
 
 import dispatch_args;
 import faults;
-import workgroup_scan;
+import kernel_scan;
 
-fn counts_at(place: u32) -> vec4u {
-    enter_place(place);
-    return vec4u(state[own_record() + WORK], particle_count(), state[own_record() + REMAINS], 0u);
+var<private> list: u32;
+
+fn enter_segment(which: u32) {
+    list = which;
 }
 
-@compute @workgroup_size(SCAN_THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
-    let chunk = chunk_of(thread, places_in_use());
-    var sum = vec4u();
-    for (var place = chunk.x; place < chunk.y; place++) {
-        sum += counts_at(place);
+fn scan_count() -> u32 {
+    return places_in_use();
+}
+
+fn weigh(nth: u32) -> u32 {
+    enter_place(nth);
+    return state[own_record() + select(select(REMAINS, COUNT, list == PARTICLE_LIST), WORK, list == WORK_LIST)];
+}
+
+fn set_landmark(index: u32, nth: u32) {
+    state[first_landmark(own_lists(), place_count()) + index] = nth;
+}
+
+fn landmarks_below(particles: u32) -> u32 {
+    return divide_up(particles, 1u << landmark_shift(params.room));
+}
+
+fn place(nth: u32, before: u32) -> u32 {
+    let own = weigh(nth);
+    state[own_lists() + LISTS + list * place_count() + nth] = before;
+    for (var index = landmarks_below(before); list == PARTICLE_LIST && index < landmarks_below(before + own); index++) {
+        set_landmark(index, nth);
     }
-    let scan = scan_workgroup(thread, sum);
-    sum = scan.before;
-    for (var place = chunk.x; place < chunk.y; place++) {
-        let at = own_lists() + LISTS + place;
-        state[at + WORK_LIST * place_count()] = sum[WORK_LIST];
-        state[at + PARTICLE_LIST * place_count()] = sum[PARTICLE_LIST];
-        state[at + REMAINS_LIST * place_count()] = sum[REMAINS_LIST];
-        sum += counts_at(place);
-    }
-    if thread == 0u {
-        for (var list = 0u; list < LISTS; list++) {
-            state[own_lists() + list] = scan.total[list];
-        }
-        let total = select(scan.total, vec4u(), params.data[params.table].x != 0u && halted());
-        write_dispatch_args(BIRTHS, total[WORK_LIST], GROUP_SIZE);
-        write_dispatch_args(MOVERS, total[WORK_LIST], GROUP_SIZE);
+    return own;
+}
+
+fn finish_scan(total: u32) {
+    state[own_lists() + list] = total;
+    let work = select(total, 0u, params.data[params.table].x != 0u && halted());
+    if list == WORK_LIST {
+        write_dispatch_args(BIRTHS, work, GROUP_SIZE);
+        write_dispatch_args(MOVERS, work, GROUP_SIZE);
+    } else if list == PARTICLE_LIST {
+        set_landmark(landmarks_below(total), max(places_in_use(), 1u) - 1u);
         // publish.wgsl needs an invocation for each place.
-        write_dispatch_args(PARTICLES, max(total[PARTICLE_LIST], places_in_use()), GROUP_SIZE);
-        write_dispatch_args(CHAINS, total[PARTICLE_LIST] / params.links, CHAIN_GROUP_SIZE);
+        write_dispatch_args(PARTICLES, max(work, places_in_use()), GROUP_SIZE);
+        write_dispatch_args(CHAINS, work / params.links, CHAIN_GROUP_SIZE);
     }
 }

@@ -2,6 +2,7 @@
 
 import uniforms;
 
+const IS_BATCH = true;
 const DATA_QUADS = 11;
 
 @group(0) @binding(1) var<uniform> all_params: array<Params, BATCH_SIZE>;

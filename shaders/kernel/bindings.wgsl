@@ -3,6 +3,7 @@
 
 import instance_layout;
 import record;
+import saturating;
 import uniforms;
 import work_lists;
 @group(0) @binding(2) var<uniform> substep: u32;
@@ -21,6 +22,4 @@ const GROUP_SIZE = 256u;
 const CHAIN_GROUP_SIZE = 16u;
 const MISSING = 0xffffffffu;
 
-fn saturating_add(a: u32, b: u32) -> u32 {
-    return a + min(b, ~a);
-}
+

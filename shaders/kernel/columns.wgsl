@@ -35,10 +35,17 @@ fn store_lane(lane: u32, slot: u32, word: u32) {
 }
 
 fn copy_particle(slot: u32, destination: u32) {
+    copy_particle_at(vec2u(), slot, destination);
+}
+
+// `starts` is where the columns begin in `quads` and in `words`.
+fn copy_particle_at(starts: vec2u, slot: u32, destination: u32) {
     for (var column = 0u; column < params.quad_columns; column++) {
-        quads[column * params.capacity + destination] = quads[column * params.capacity + slot];
+        let start = starts.x + column * params.capacity;
+        quads[start + destination] = quads[start + slot];
     }
     for (var column = 0u; column < params.word_columns; column++) {
-        words[column * params.capacity + destination] = words[column * params.capacity + slot];
+        let start = starts.y + column * params.capacity;
+        words[start + destination] = words[start + slot];
     }
 }

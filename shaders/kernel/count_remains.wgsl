@@ -4,9 +4,11 @@
 import columns;
 import deaths;
 
-@compute @workgroup_size(1)
-fn main(@builtin(workgroup_id) group: vec3u) {
-    enter_place(group.x);
+@compute @workgroup_size(PLACE_GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if !enter_used_place(invocation.x) {
+        return;
+    }
     let record = own_record();
     let table = params.data[params.table];
     let dead = chains_before_deaths() * params.links - particle_count();

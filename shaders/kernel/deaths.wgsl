@@ -81,3 +81,14 @@ fn nth_dead(n: u32) -> u32 {
     }
     return block * 32u + firstTrailingBit(bits);
 }
+
+// Where a particle past the new count moves to, or MISSING if there is no survivor at `index`.
+fn gap_for(index: u32, count: u32) -> u32 {
+    let chain = index / params.links;
+    if chain >= chains_before_deaths() || has_died(chain) {
+        return MISSING;
+    }
+    let living = count / params.links;
+    let survivors_before = (chain - living) - (dead_before(chain) - dead_before(living));
+    return nth_dead(survivors_before) * params.links + index % params.links;
+}

@@ -88,7 +88,11 @@ fn read_clock() -> Clock {
     return Clock(index, step_in_loop == 0u, select(own_step, 0u, step_in_loop == 0u), spawning_steps);
 }
 
-fn advance_clock() {
+fn has_next_loop(clock: Clock) -> bool {
+    return emitter_loops().z == MISSING || clock.loop_index + 1u < emitter_loops().z;
+}
+
+fn advance_clock() -> Clock {
     let record = own_record();
     let clock = read_clock();
     let duration = emitter_loops().x;
@@ -101,6 +105,7 @@ fn advance_clock() {
     state[record + IS_SPAWNING] = u32(clock.spawning_steps > 0u);
     loop_step = clock.loop_step;
     ends_spawning = clock.spawning_steps == 1u;
+    return clock;
 }
 
 // These give a clock's value some seconds ago, for sampling the emitter's transform.

@@ -3,10 +3,9 @@
 import emitter_clock;
 import faults;
 
-@compute @workgroup_size(1)
-fn main(@builtin(workgroup_id) group: vec3u) {
-    enter_place(group.x);
-    if !halted() && is_running() {
+@compute @workgroup_size(PLACE_GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if enter_used_place(invocation.x) && !halted() && is_running() {
         ends_spawning = read_clock().spawning_steps == 1u;
         run();
     }

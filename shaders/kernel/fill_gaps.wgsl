@@ -8,11 +8,8 @@ import deaths;
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let nth = enter_work(WORK_LIST, invocation.x);
     let index = particle_count() + nth;
-    let chain = index / params.links;
-    if chain >= chains_before_deaths() || has_died(chain) {
-        return;
+    let gap = gap_for(index, particle_count());
+    if gap != MISSING {
+        copy_particle(first_slot + index, first_slot + gap);
     }
-    let living = particle_count() / params.links;
-    let survivors_before = (chain - living) - (dead_before(chain) - dead_before(living));
-    copy_particle(first_slot + index, first_slot + nth_dead(survivors_before) * params.links + index % params.links);
 }

@@ -1,40 +1,33 @@
-// Turns an event's bits into a queue of slots in order of id, and clears the bits. The table holds
-// the offsets of the bits, the queue, the counter and the payloads' second half.
+// A scan over an event's bits, 32 at a time. It turns them into a queue of slots in order of id, and
+// clears them. The table holds the offsets of the bits, the queue, the counter and the payloads'
+// second half.
 
 import dispatch_args;
 import faults;
 import raise;
 
-const THREADS = 128u;
+fn channel() -> vec4u {
+    return params.data[params.table] + vec4u(atomics_base, shared_base, state_base, 0u);
+}
 
-var<workgroup> chunk_sums: array<u32, THREADS>;
+fn scan_count() -> u32 {
+    return select((particle_count() + 31u) / 32u, 0u, halted());
+}
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
-    enter_place(group.x);
-    let channel = params.data[params.table] + vec4u(atomics_base, shared_base, state_base, 0u);
-    let blocks = select((particle_count() + 31u) / 32u, 0u, halted());
-    let chunk = max((blocks + THREADS - 1u) / THREADS, 4u);
-    let first = thread * chunk;
-    let end = min(first + chunk, blocks);
-    var count = 0u;
-    for (var block = first; block < end; block++) {
-        count += countOneBits(atomicLoad(&atomics[channel.x + block]));
+fn weigh(block: u32) -> u32 {
+    return countOneBits(atomicLoad(&atomics[channel().x + block]));
+}
+
+fn place(block: u32, before: u32) -> u32 {
+    var listed = 0u;
+    for (var bits = atomicExchange(&atomics[channel().x + block], 0u); bits != 0u; bits &= bits - 1u) {
+        shared_data[channel().y + before + listed] = payload_slot(block * 32u + firstTrailingBit(bits), channel().w, 0u);
+        listed++;
     }
-    chunk_sums[thread] = count;
-    workgroupBarrier();
-    var place = 0u;
-    for (var earlier = 0u; earlier < thread && first < end; earlier++) {
-        place += chunk_sums[earlier];
-    }
-    for (var block = first; block < end; block++) {
-        for (var bits = atomicExchange(&atomics[channel.x + block], 0u); bits != 0u; bits &= bits - 1u) {
-            shared_data[channel.y + place] = payload_slot(block * 32u + firstTrailingBit(bits), channel.w, 0u);
-            place++;
-        }
-    }
-    if thread == (max(blocks, 1u) - 1u) / chunk {
-        state[channel.z] = place;
-        state[channel.z + 1u] = saturating_add(state[channel.z + 1u], place);
-    }
+    return listed;
+}
+
+fn finish_scan(raised: u32) {
+    state[channel().z] = raised;
+    state[channel().z + 1u] = saturating_add(state[channel().z + 1u], raised);
 }

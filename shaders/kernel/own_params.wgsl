@@ -4,6 +4,8 @@
 import uniforms;
 
 
+const IS_BATCH = false;
+
 @group(0) @binding(1) var<uniform> params: Params;
 
 fn find_params(group: u32) {}

@@ -8,6 +8,6 @@ import columns;
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let index = enter_work(PARTICLE_LIST, invocation.x);
     if index < particle_count() {
-        run(first_slot + shared_data[grid_at(params.table).arrived + index]);
+        run(first_slot + shared_data[grid_at(params.table).slots + index]);
     }
 }

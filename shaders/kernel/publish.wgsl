@@ -1,5 +1,6 @@
-// Copies the attributes that other particles read. A table entry holds a lane, its destination
-// offset and its destination stride.
+// Copies the attributes that other particles read. The table starts with the offset of the neighbour
+// grid's `slots` if the copies are in its order, and otherwise MISSING. Each further entry holds a
+// lane, its destination offset and its destination stride.
 
 import columns;
 
@@ -13,8 +14,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if nth >= particle_count() {
         return;
     }
-    for (var index = 0u; index < params.table_length / 4u; index++) {
+    let order = params.data[params.table].x;
+    var slot = nth;
+    if order != MISSING {
+        slot = shared_data[shared_base + order + nth];
+    }
+    for (var index = 1u; index < params.table_length / 4u; index++) {
         let entry = params.data[params.table + index];
-        shared_data[shared_base + entry.y + nth * entry.z] = load_lane(entry.x, first_slot + nth);
+        shared_data[shared_base + entry.y + nth * entry.z] = load_lane(entry.x, first_slot + slot);
     }
 }

@@ -22,9 +22,13 @@ const EARLIER_BIRTHS = 14u;
 // whether it can spawn in a later step.
 const WORK = 16u;
 const CAN_SPAWN = 17u;
+// Outside effects: how many of the next steps are sure to have no births, in this loop of the system.
+const QUIET_STEPS = 18u;
+// What spawn_budget.wgsl has granted beyond the exact share.
+const BUDGET_EXCESS = 19u;
 // The dead particles whose trails linger, and the index in their ring that is written next.
-const REMAINS = 18u;
-const NEXT_REMAINS = 19u;
+const REMAINS = 20u;
+const NEXT_REMAINS = 21u;
 
 fn own_record() -> u32 {
     return state_base + params.record;

@@ -2,8 +2,9 @@
 
 import dispatch_args;
 
-@compute @workgroup_size(1)
-fn main(@builtin(workgroup_id) group: vec3u) {
-    enter_place(group.x);
-    set_particle_count(min(particle_count(), params.room));
+@compute @workgroup_size(PLACE_GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if enter_used_place(invocation.x) {
+        set_particle_count(min(particle_count(), params.room));
+    }
 }

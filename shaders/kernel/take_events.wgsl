@@ -1,53 +1,48 @@
-// Takes a handler's events up to its limit, evaluates `spawn` for each, and sizes the dispatches
-// that follow.
+// A scan over a handler's events, up to its limit. It evaluates `spawn` for each, and sizes the
+// dispatches that follow.
 
 import allocate_births;
 import faults;
 import handler;
+import place_scan;
 
-const THREADS = 128u;
-
-var<workgroup> chunk_sums: array<u32, THREADS>;
 // `run` writes the value of `spawn` here.
 var<private> exported: u32;
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
-    enter_place(group.x);
-    let handler = own_handler();
+fn events_raised() -> u32 {
     let has_started = !INSTANCED || state[own_record() + STEPS] > 0u;
-    let raised = select(0u, state[handler.raised], has_started);
+    return select(0u, state[own_handler().raised], has_started);
+}
+
+fn scan_count() -> u32 {
+    return select(0u, min(events_raised(), own_handler().limit), own_handler().apply == APPLY_TO_SPAWNED);
+}
+
+fn weigh(number: u32) -> u32 {
+    open_event(number);
+    particle_id = event_id();
+    // Each event has its own budget, but after a runaway the rest get none.
+    loop_iterations *= u32(loop_iterations > LOOP_BUDGET);
+    run();
+    shared_data[own_handler().firsts + number] = exported;
+    return exported;
+}
+
+fn place(number: u32, before: u32) -> u32 {
+    let births = shared_data[own_handler().firsts + number];
+    shared_data[own_handler().firsts + number] = before;
+    return births;
+}
+
+fn finish_scan(births: u32) {
+    let handler = own_handler();
+    let raised = events_raised();
     let taken = min(raised, handler.limit);
-    let spawning = select(0u, taken, handler.apply == APPLY_TO_SPAWNED);
-    let chunk = max((spawning + THREADS - 1u) / THREADS, 16u);
-    let first = thread * chunk;
-    let end = min(first + chunk, spawning);
-    var births = 0u;
-    for (var number = first; number < end; number++) {
-        open_event(number);
-        particle_id = event_id();
-        // Each event has its own budget, but after a runaway the rest get none.
-        loop_iterations *= u32(loop_iterations > LOOP_BUDGET);
-        run();
-        shared_data[handler.firsts + number] = births;
-        births = saturating_add(births, exported);
-    }
-    chunk_sums[thread] = births;
-    workgroupBarrier();
-    var before = 0u;
-    for (var earlier = 0u; earlier < thread && first < end; earlier++) {
-        before = saturating_add(before, chunk_sums[earlier]);
-    }
-    for (var number = first; number < end; number++) {
-        shared_data[handler.firsts + number] = saturating_add(shared_data[handler.firsts + number], before);
-    }
-    if thread == (max(spawning, 1u) - 1u) / chunk {
-        state[handler.counter] = taken;
-        state[handler.counter + 1u] = saturating_add(state[handler.counter + 1u], raised - taken);
-        if handler.apply == APPLY_TO_SPAWNED {
-            allocate_births(saturating_add(before, births));
-        } else {
-            set_dispatch_size(BIRTHS, select(particle_count() * u32(taken > 0u), taken, handler.apply == APPLY_TO_SOURCE), GROUP_SIZE);
-        }
+    state[handler.counter] = taken;
+    state[handler.counter + 1u] = saturating_add(state[handler.counter + 1u], raised - taken);
+    if handler.apply == APPLY_TO_SPAWNED {
+        allocate_births(births);
+    } else {
+        set_dispatch_size(BIRTHS, select(particle_count() * u32(taken > 0u), taken, handler.apply == APPLY_TO_SOURCE), GROUP_SIZE);
     }
 }

@@ -32,6 +32,11 @@ struct Frame {
     // The instances of the selected and of the grabbed particle.
     selected_instance: u32,
     grabbed_instance: u32,
+    // A host's budget: from where distances count, the share that is spawned far away, and between
+    // which distances it falls to that.
+    budget_eye: vec3f,
+    budget_least: f32,
+    budget_range: vec2f,
 }
 
 // Per-kernel parameters. They are uniforms, so they can change without a compile.

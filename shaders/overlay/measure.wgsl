@@ -1,9 +1,12 @@
 // Finds the ranges that the overlay and the camera adapt to.
 
 import measurements;
+import workgroup_max;
+
+var<workgroup> shown_in_group: atomic<u32>;
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
+fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) thread: u32) {
     var extent = vec3u();
     var low = vec3u();
     var high = vec3u();
@@ -21,14 +24,15 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             shown++;
         }
     }
-    if invocation.x < state[emitter.count] {
-        atomicAdd(&measurements.shown, shown);
-        for (var axis = 0u; axis < 3u; axis++) {
-            atomicMax(&measurements.extent[axis], extent[axis]);
-            }
-        for (var axis = 0u; axis < 3u && emitter.drawn_bounds == 0u; axis++) {
-            atomicMax(&measurements.bounds[6u * offsets.emitter + axis], low[axis]);
-            atomicMax(&measurements.bounds[6u * offsets.emitter + 3u + axis], high[axis]);
-        }
+    atomicStore(&shown_in_group, 0u);
+    let most = workgroup_max(thread, low, high, extent);
+    atomicAdd(&shown_in_group, shown);
+    workgroupBarrier();
+    if thread < 6u && emitter.drawn_bounds == 0u {
+        atomicMax(&measurements.bounds[6u * offsets.emitter + thread], most);
+    } else if thread >= 6u && thread < 9u {
+        atomicMax(&measurements.extent[thread - 6u], most);
+    } else if thread == 9u {
+        atomicAdd(&measurements.shown, atomicLoad(&shown_in_group));
     }
 }

@@ -32,13 +32,13 @@ struct Measurements {
 // Where the emitter's neighbour grid, and the debug lines, are in `shared_data`.
 struct Offsets {
     starts: u32,
-    entries: u32,
+    positions: u32,
     cell_size: f32,
-    // In an effect: the first place's block, and the size of each.
-    @align(16) first_block: u32,
-    block_words: u32,
-    unused: vec2u,
     published_count: u32,
+    // In an effect: the first place's block, and the size of each.
+    first_block: u32,
+    block_words: u32,
+    
     emitter: u32,
     debug_lines: u32,
     emitters: u32,

@@ -35,5 +35,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 }
 
 fn cell_at(entry: u32) -> vec3i {
-    return cell_of(offsets.cell_size, load_shared_vec3(block + offsets.entries + 4u * entry));
+    return cell_of(offsets.cell_size, load_shared_vec3(block + offsets.positions + 3u * entry));
 }

@@ -64,7 +64,7 @@ fn living_slot(nth: u32) -> u32 {
     if non_uniform(emitter.lists == MISSING, nth) {
         return nth;
     }
-    let found = find_work(emitter.lists, PARTICLE_LIST, emitter.places, state[emitter.in_use], nth);
+    let found = find_work(emitter.lists, PARTICLE_LIST, emitter.places, state[emitter.in_use], emitter.room, nth);
     return found.x * emitter.room + found.y;
 }
 

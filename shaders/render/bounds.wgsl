@@ -1,8 +1,9 @@
 // Measures the box around what one renderer draws, for the automatic camera.
-// The generated code also defines IS_MESH, and the corners MESH_LOW and MESH_HIGH of the mesh.
+// The generated code also defines the corners MESH_LOW and MESH_HIGH of the mesh.
 
 import mesh_pose;
 import ordered;
+import workgroup_max;
 
 // As `bounds` in overlay/measurements.wgsl.
 @group(2) @binding(2) var<storage, read_write> measurements: array<atomic<u32>>;
@@ -36,15 +37,15 @@ fn add_particle(slot: u32) {
 }
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
     for (var nth = invocation.x; nth < state[emitter.count]; nth += groups.x * 64u) {
         let slot = living_slot(nth);
         if visible_of(slot) && select(size_of(slot), width_of(slot), IS_TRAIL || IS_ALONG_CHAIN) != 0.0 {
             add_particle(slot);
         }
     }
-    for (var axis = 0u; axis < 3u && invocation.x < state[emitter.count]; axis++) {
-        atomicMax(&measurements[emitter.drawn_bounds + axis], low[axis]);
-        atomicMax(&measurements[emitter.drawn_bounds + 3u + axis], high[axis]);
+    let most = workgroup_max(thread, low, high, vec3u());
+    if thread < 6u {
+        atomicMax(&measurements[emitter.drawn_bounds + thread], most);
     }
 }

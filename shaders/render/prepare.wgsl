@@ -1,15 +1,5 @@
-// Computes what a renderer needs before it draws: sort keys, and the frames that orient tube rings.
-
-import joints;
+// Computes the frames that orient the rings of a tube, for the strands that cull.wgsl has listed.
 import preparing;
-
-// A 24-bit sort key that decreases with depth. It covers 1/256 to 256 times the distance to the
-// camera's target.
-fn key_of(position: vec3f) -> u32 {
-    let nearest = view.focus / 256.0;
-    let steps = (bitcast<u32>(max(depth_of(position), nearest)) - bitcast<u32>(nearest)) >> 3u;
-    return 0xffffffu - min(steps, 0xffffffu);
-}
 
 // Parallel transport of a direction along a strand, so the geometry around it does not twist.
 fn transported(side: vec3f, tangent: vec3f, onward: vec3f) -> vec3f {
@@ -93,18 +83,10 @@ fn onward_weight(own: vec3f, incoming: vec3f, parent: u32) -> f32 {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    for (var nth = invocation.x; IS_SORTED && nth < item_count(); nth += groups.x * 64u) {
-        let item = nth_item(nth);
-        if IS_BY_BIRTH {
-            keyed[nth] = vec2u(key_of(load_joint(item).position), item);
-        } else {
-            keyed[nth] = vec2u(key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u)), item);
-        }
-    }
     // A mesh on a link is an item of its own, but frames are found for whole chains.
-    let items_per_strand = select(LINKS, 1u, IS_TRAIL) / emitter.style.particles_per_item;
-    for (var nth = invocation.x; HAS_FRAMES && nth < item_count() / items_per_strand; nth += groups.x * 64u) {
-        let strand = nth_item(nth * items_per_strand) / items_per_strand;
+    let strands = select(draws[LISTED], item_count() / LINKS * u32(draws[LISTED] > 0u), IS_MESH);
+    for (var nth = invocation.x; nth < strands; nth += groups.x * 64u) {
+        let strand = select(keyed[nth].y, nth_item(nth * LINKS) / LINKS, IS_MESH);
         if IS_PIECEWISE {
             frame_pieces(strand * LINKS);
         } else {

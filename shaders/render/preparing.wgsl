@@ -2,5 +2,9 @@
 
 import renderer;
 
+// The arguments of an indexed draw. The word LISTED has the number of pairs in `keyed`.
+@group(2) @binding(2) var<storage, read_write> draws: array<u32>;
 @group(2) @binding(3) var<storage, read_write> keyed: array<vec2u>;
 @group(2) @binding(4) var<storage, read_write> sides: array<vec4f>;
+
+const LISTED = 5u;

@@ -4,7 +4,7 @@
 import rotation;
 
 @group(0) @binding(0) var<uniform> reach: u32;
-// As draw_args.wgsl writes it.
+// As in preparing.wgsl.
 @group(0) @binding(1) var<storage> draws: array<vec4u, 2>;
 @group(0) @binding(2) var<storage> earlier: array<vec4f>;
 @group(0) @binding(3) var<storage, read_write> scanned: array<vec4f>;

@@ -23,5 +23,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 
 @fragment
 fn fragment(corner: Varyings) -> @location(0) vec4f {
+    if SHOWS_OVERDRAW {
+        return ONE_FRAGMENT;
+    }
     return encoded(vec4f(ramp_at(textureSampleLevel(shaded, linear_sampler, corner.place, 0.0).a), 1.0));
 }

@@ -21,10 +21,13 @@ fn sprite_axes(slot: u32, center: vec3f) -> mat3x3f {
 fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     let nth = instance * emitter.style.batch + index / 4u;
     let slot = item_at(nth);
+    if slot == MISSING {
+        return clipped_vertex();
+    }
     let center = position_of(slot);
     let pixel = pixel_at(center);
     let size = select(abs(size_of(slot)), POINT_PIXELS * pixel, IS_POINTS);
-    if nth >= state[emitter.count] || size == 0.0 || !is_drawn(slot) {
+    if size == 0.0 || !is_drawn(slot) {
         return clipped_vertex();
     }
     let axes = rolled(sprite_axes(slot, center), select(rotation_of(slot), 0.0, HAS_STRETCH));

@@ -86,7 +86,7 @@ fn joint_point(nth: u32, ring: u32) -> CurvePoint {
 
 // Whether the nth joint in draw order has a piece that leads to a next.
 fn has_piece(nth: u32) -> bool {
-    return nth < state[emitter.count] && load_joint(item_at(nth)).counts.y > 0.0;
+    return item_at(nth) != MISSING && load_joint(item_at(nth)).counts.y > 0.0;
 }
 // Evaluates the cubic Hermite curve. `still` is the tangent of a span that has no length.
 fn point_on(span: Span, t: f32, still: vec3f) -> CurvePoint {

@@ -26,4 +26,7 @@ struct Style {
     death_step: u32,
     remains: u32,
     tile_length: f32,
+    // For cull.wgsl: which of the scan's dispatches this is, and where its sums are in `draws`.
+    scan_dispatch: u32,
+    first_partial: u32,
 }

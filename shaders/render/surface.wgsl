@@ -5,7 +5,7 @@ import encode;
 import joints;
 import renderer;
 
-// The sorted keys and items, and the strand frames from prepare.wgsl.
+// The keys and items that cull.wgsl has listed, and the strand frames from prepare.wgsl.
 @group(2) @binding(2) var<storage> order: array<vec2u>;
 @group(2) @binding(3) var<storage> sides: array<vec4f>;
 // Premultiplied.
@@ -33,12 +33,9 @@ fn clipped_vertex() -> Varyings {
     return Varyings(CLIPPED, vec4f(), vec4f(), vec3f(), vec3f(), vec3f(), vec4f(), 0u);
 }
 
-// The nth item in draw order.
+// The nth item in draw order, or MISSING past the last.
 fn item_at(nth: u32) -> u32 {
-    if IS_SORTED {
-        return order[nth].y;
-    }
-    return nth_item(nth);
+    return order[nth].y;
 }
 
 fn slot_of_corner(corner: Varyings) -> u32 {
@@ -87,6 +84,9 @@ fn surface_at(corner: Varyings) -> Surface {
 }
 
 fn pixel_of(corner: Varyings) -> vec4f {
+    if SHOWS_OVERDRAW {
+        return ONE_FRAGMENT;
+    }
     let surface = surface_at(corner);
     var alpha = saturate(surface.color.a);
     if IS_ALPHA_TESTED {

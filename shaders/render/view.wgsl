@@ -120,3 +120,6 @@ fn pixel_noise(pixel: vec2f) -> f32 {
 
 // A clip position outside the view. Vertices placed here draw nothing.
 const CLIPPED = vec4f(0.0, 0.0, -1.0, 1.0);
+
+// In the view of overdraw, each fragment adds this.
+const ONE_FRAGMENT = vec4f(1.0, 0.0, 0.0, 0.0);

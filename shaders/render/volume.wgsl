@@ -35,6 +35,9 @@ fn detail_offset(in_cells: vec3f) -> vec3f {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    if SHOWS_OVERDRAW {
+        return ONE_FRAGMENT;
+    }
     let ray = vector_to_grid(ray_through(pixel.xy));
     let eye = vector_to_grid(ray_origin(pixel.xy) - grid.position);
     let to_low = (grid.corner - eye) / ray;

@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let nth = invocation.x;
     var slot = nth;
     if page.lists != 0xffffffffu {
-        let found = find_work(page.lists, PARTICLE_LIST, page.places, state[page.in_use], nth);
+        let found = find_work(page.lists, PARTICLE_LIST, page.places, state[page.in_use], page.room, nth);
         slot = found.x * page.room + found.y;
     }
     if nth == 0u {

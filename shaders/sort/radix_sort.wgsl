@@ -1,31 +1,45 @@
-// A stable radix sort of (key, item) pairs by their keys. Each byte of a key takes three passes:
+// A stable radix sort of (key, item) pairs by their keys. Each byte of a key takes three kernels:
 // `count_digits`, `scan_digits` and `scatter_pairs`. Each workgroup handles one range of the pairs.
-
-struct Round {
-    // The bit offset of the current byte in the key.
-    shift: u32,
-    groups: u32,
-}
-
-@group(0) @binding(0) var<uniform> round: Round;
-// As render/draw_args.wgsl writes it.
-@group(0) @binding(1) var<storage> draws: array<vec4u, 2>;
-@group(0) @binding(2) var<storage> unsorted: array<vec2u>;
-@group(0) @binding(3) var<storage, read_write> sorted: array<vec2u>;
-// For each workgroup and digit: first the number of pairs, then after the scan their destination.
-@group(0) @binding(4) var<storage, read_write> table: array<u32>;
+//
+// The pipeline defines:
+//   sort_count(), sort_groups()        the pairs, and the workgroups that are dispatched
+//   sort_shift()                       the bit offset of the current byte in the key
+//   load_key(at), load_item(at)        the pairs before this round
+//   store_pair(at, key, item)          the pairs after it
+//   load_table(at), store_table(at, value)
+//
+// The table has an entry for each digit and workgroup: first its number of pairs, and after the scan
+// their destination.
 
 // One thread per bit of a word.
-const THREADS = 32u;
+const SORT_THREADS = 32u;
 const DIGITS = 256u;
+// With fewer, a workgroup would spend most of its time on the table.
+const LEAST_PAIRS = 2048u;
 
-// A workgroup's first pair, and the one after its last.
-fn range_of(group: u32) -> vec2u {
-    let count = draws[1].y;
-    let length = (count / round.groups / THREADS + 1u) * THREADS;
-    return min(vec2u(group, group + 1u) * length, vec2u(count));
+var<workgroup> shared_pairs: u32;
+
+fn pairs_per_group(count: u32) -> u32 {
+    return max((count / sort_groups() / SORT_THREADS + 1u) * SORT_THREADS, LEAST_PAIRS);
 }
 
-fn digit_of(pair: vec2u) -> u32 {
-    return (pair.x >> round.shift) % DIGITS;
+fn used_groups(count: u32) -> u32 {
+    return (count + pairs_per_group(count) - 1u) / pairs_per_group(count);
+}
+
+// The number of pairs, in a form that may decide whether a barrier is reached.
+fn uniform_count(thread: u32) -> u32 {
+    if thread == 0u {
+        shared_pairs = sort_count();
+    }
+    return workgroupUniformLoad(&shared_pairs);
+}
+
+// A workgroup's first pair, and the one after its last.
+fn range_of(group: u32, count: u32) -> vec2u {
+    return min(vec2u(group, group + 1u) * pairs_per_group(count), vec2u(count));
+}
+
+fn digit_of(key: u32) -> u32 {
+    return (key >> sort_shift()) % DIGITS;
 }

@@ -1,22 +1,22 @@
+// Radix sort, kernel 2 of 3: a scan over the table. The pipeline also defines what scan.wgsl asks of it.
+
 import radix_sort;
+import scan;
 
-var<workgroup> totals: array<u32, DIGITS>;
+fn enter_segment(segment: u32) {}
 
-@compute @workgroup_size(DIGITS)
-fn main(@builtin(local_invocation_index) digit: u32) {
-    var total = 0u;
-    for (var group = 0u; group < round.groups; group++) {
-        total += table[group * DIGITS + digit];
-    }
-    totals[digit] = total;
-    workgroupBarrier();
-    var start = 0u;
-    for (var lower = 0u; lower < digit; lower++) {
-        start += totals[lower];
-    }
-    for (var group = 0u; group < round.groups; group++) {
-        let count = table[group * DIGITS + digit];
-        table[group * DIGITS + digit] = start;
-        start += count;
-    }
+fn scan_count() -> u32 {
+    return DIGITS * used_groups(sort_count());
 }
+
+fn weigh(at: u32) -> u32 {
+    return load_table(at);
+}
+
+fn place(at: u32, before: u32) -> u32 {
+    let pairs = load_table(at);
+    store_table(at, before);
+    return pairs;
+}
+
+fn finish_scan(total: u32) {}

@@ -14,7 +14,7 @@ const STEPS_PER_UPDATE: u32 = 64;
 #[derive(clap::Args)]
 pub struct Setup {
     /// A scene file, or the name of a gallery scene.
-    scene: PathBuf,
+    pub scene: PathBuf,
     /// Set a user value, as in `User.wind=[0,0,1]`. Can be repeated.
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     assignments: Vec<(String, Literal)>,
@@ -43,6 +43,15 @@ pub fn headless_gpu() -> Result<Gpu, Failure> {
 }
 
 impl Setup {
+    /// Another scene, with the same checks and its own values.
+    pub fn of_other(&self, scene: PathBuf) -> Self {
+        Self {
+            scene,
+            assignments: Vec::new(),
+            no_fault_checks: self.no_fault_checks,
+        }
+    }
+
     pub fn open(&self, options: Options) -> Result<Session, Failure> {
         let given = self
             .assignments

@@ -29,7 +29,7 @@ pub struct OverlayFlags {
     #[arg(long, value_name = "EXPR")]
     filter: Option<String>,
     /// Extra overlays to draw, separated by commas.
-    #[arg(long, value_delimiter = ',', value_parser = ["paths", "contacts", "frames", "ties", "neighbours", "bounds"])]
+    #[arg(long, value_delimiter = ',', value_parser = ["paths", "contacts", "frames", "ties", "neighbours", "bounds", "overdraw"])]
     show: Vec<String>,
     /// Draw the distance to the colliders on a plane, such as `z=0`.
     #[arg(long, value_name = "AXIS=AT", value_parser = slice)]
@@ -74,6 +74,7 @@ impl OverlayFlags {
             ties: base.ties || shows("ties"),
             neighbours: base.neighbours || shows("neighbours"),
             bounds: base.bounds || shows("bounds"),
+            overdraw: base.overdraw || shows("overdraw"),
             distance: self.distance.or(base.distance),
             ..base
         }
@@ -91,6 +92,7 @@ impl OverlayFlags {
             probes,
             has_sdf_slice: self.distance.is_some(),
             overlaid: self.overlay.is_some().then_some(true),
+            overdraw: self.over(Overlay::default()).overdraw.then_some(true),
             ..Options::default()
         }
     }

@@ -77,6 +77,7 @@ fn assemble(
         warmup: first_step_from(scene.warmup, scene.step_rate),
         camera: scene.camera,
         scenery: scene.scenery,
+        shows_overdraw: options.overdraw.unwrap_or(overlay.overdraw),
         is_overlaid: options.overlaid.unwrap_or(overlay.color.is_some()),
         overlay,
         values: plans.scenes.iter().flat_map(values).collect(),
@@ -96,6 +97,7 @@ fn assemble(
         kernels: schedule.kernels,
         schedule: schedule.passes,
         batched_schedule: schedule.batched,
+        pool_bytes: schedule.pool_bytes,
         buffers: BufferWords {
             shared: plans.buffers.shared.saturating_add(schedule.scratch_words),
             ..plans.buffers
@@ -149,6 +151,8 @@ fn effect(plans: &Plans<'_>, plan: &Plan<'_>, refresh_kernels: Vec<KernelId>) ->
         places: instancing.places,
         blocks: instancing.blocks,
         summary: instancing.summary,
+        entries: outer.checked.effects[index].bound.entries.clone(),
+        has_handlers: !outer.events.effect_intakes[index].is_empty(),
         counters: own.counters.clone(),
         requests: outer.instancing.is_none().then_some(own.table.requests),
         user: instancing.user.clone(),
@@ -228,7 +232,8 @@ fn emitter(
         record: own.record.clone(),
         layout: own.layout.clone(),
         grids: plan.grids[id].clone(),
-        neighbours: own.neighbours.clone(),
+        neighbours: own.neighbours,
+        pooled: kernels.pooled,
         written_at: written.relocation.apply(&written.written_at),
         values: plan.first_values[id]..plan.first_values[id] + own.values.list.len(),
         events: events

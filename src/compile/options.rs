@@ -29,6 +29,8 @@ pub struct Options {
     pub has_sdf_slice: bool,
     /// Overrides whether an overlay colours the particles. `None` follows the file.
     pub overlaid: Option<bool>,
+    /// The same for the view of overdraw.
+    pub overdraw: Option<bool>,
     /// Leaves out the checks for NaNs and infinities.
     pub unchecked: bool,
     /// The emitters and attributes that the running version stores. They stay stored when their

@@ -16,6 +16,8 @@ pub struct PassTiming {
     pub dispatches: u32,
     /// When each began and ended, in milliseconds on the GPU's clock.
     pub spans: Vec<[f64; 2]>,
+    /// The milliseconds of each pass that worked for one renderer.
+    pub charges: Vec<(String, f64)>,
 }
 
 enum Phase {
@@ -30,7 +32,9 @@ pub struct Timers {
     queries: Option<wgpu::QuerySet>,
     resolved: wgpu::Buffer,
     readback: Readback,
-    passes: Vec<(String, u32)>,
+    /// Each with its name, its dispatches and its renderer.
+    passes: Vec<(String, u32, Option<String>)>,
+    renderer: Option<String>,
     phase: Phase,
 }
 
@@ -50,6 +54,7 @@ impl Timers {
             resolved: gpu.buffer("timers", u64::from(MAX_PASSES) * 16, usage),
             readback: Readback::new(gpu, MAX_PASSES * 4),
             passes: Vec::new(),
+            renderer: None,
             phase: Phase::Recording,
         }
     }
@@ -59,13 +64,20 @@ impl Timers {
         self.passes.is_empty().then_some(self)
     }
 
+    /// The passes that follow work for this renderer.
+    pub fn charged_to(&mut self, renderer: Option<&str>) -> &mut Self {
+        self.renderer = renderer.map(String::from);
+        self
+    }
+
     fn next_pair(
         &mut self,
         name: &str,
         dispatches: u32,
     ) -> Option<(&wgpu::QuerySet, Option<u32>, Option<u32>)> {
         let index = self.passes.len() as u32;
-        self.passes.push((name.into(), dispatches));
+        self.passes
+            .push((name.into(), dispatches, self.renderer.clone()));
         self.queries
             .as_ref()
             .filter(|_| index < MAX_PASSES)
@@ -147,10 +159,10 @@ impl Timers {
     }
 
     fn finish(&mut self, ticks: &[[u64; 2]]) -> Vec<PassTiming> {
-        self.phase = Phase::Recording;
+        (self.phase, self.renderer) = (Phase::Recording, None);
         let tick_milliseconds = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
         let mut timings: Vec<PassTiming> = Vec::new();
-        for (index, (name, dispatches)) in self.passes.drain(..).enumerate() {
+        for (index, (name, dispatches, renderer)) in self.passes.drain(..).enumerate() {
             let sensible = ticks
                 .get(index)
                 .filter(|[start, end]| *start > 0 && end >= start);
@@ -165,12 +177,14 @@ impl Timers {
                         .map(|(sum, more)| sum + more);
                     timing.dispatches += dispatches;
                     timing.spans.extend(spans);
+                    timing.charges.extend(renderer.zip(milliseconds));
                 }
                 None => timings.push(PassTiming {
                     name,
                     milliseconds,
                     dispatches,
                     spans: spans.into_iter().collect(),
+                    charges: renderer.zip(milliseconds).into_iter().collect(),
                 }),
             }
         }

@@ -314,14 +314,14 @@ impl Effect {
         }
         let columns = &self.running()?.simulation.emitters[index].columns;
         let lane = |lane: &crate::program::Lane| {
-            let (buffer, stride) = if lane.in_quads {
+            let (slice, stride) = if lane.in_quads {
                 (&columns.quads, 16)
             } else {
                 (&columns.words, 4)
             };
             Lane {
-                buffer: buffer.clone(),
-                offset: u64::from(lane.start) * 4,
+                buffer: slice.buffer.clone(),
+                offset: slice.offset + u64::from(lane.start) * 4,
                 stride,
             }
         };

@@ -206,7 +206,8 @@ fn readable(depth: &wgpu::TextureView) -> Option<wgpu::TextureView> {
 }
 
 impl Effect {
-    /// Records steps, and the copies that bring counts and events back. It neither waits nor submits.
+    /// Records steps, and the copies that bring counts and events back. It does not wait, and submits only
+    /// the upload of a supplied table after a reload.
     ///
     /// Submit the encoder before the next [`poll`](Self::poll). After a fault nothing is stepped.
     pub fn record_steps(

@@ -177,6 +177,19 @@ impl Effect {
         }
     }
 
+    /// After a restart that the host did not ask for. Those that were stopped have nothing left to do.
+    pub(super) fn start_instances_again(&mut self) {
+        self.instances
+            .retain(|_, tracked| !tracked.request.settings.is_stopped);
+        for tracked in self.instances.values_mut() {
+            tracked.steps_before = self.steps_so_far;
+            self.session
+                .running
+                .iter_mut()
+                .for_each(|running| running.simulation.requests.start(tracked.request.clone()));
+        }
+    }
+
     pub(super) fn forget_ended(
         &mut self,
         Arrival {

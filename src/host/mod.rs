@@ -1,5 +1,6 @@
 //! The library's public interface: an effect that runs inside another program.
 
+mod budget;
 mod drawing;
 mod effect;
 mod frame;
@@ -9,6 +10,7 @@ mod messages;
 mod polling;
 mod tables;
 
+pub use self::budget::SpawnBudget;
 pub use self::drawing::Camera;
 pub use self::effect::{Effect, Lane};
 pub use self::frame::{Formats, Target, View};

@@ -31,7 +31,8 @@ impl Raised {
 
 impl Effect {
     /// Applies finished reloads, and returns the events since the last call. Call it once per
-    /// frame, before anything is recorded; it does not wait.
+    /// frame, before anything is recorded. It waits only at a reload that first makes an emitter readable by
+    /// others, or that shrinks one.
     pub fn poll(&mut self) -> Vec<Event> {
         // Going back to the step before a fault would simulate the whole run again within one frame.
         let restarts = self.is_recorded && self.session.fault().is_some();
@@ -44,6 +45,9 @@ impl Effect {
         self.session.poll();
         if was_faulted && self.session.fault().is_none() {
             self.feedback = Default::default();
+            if restarts {
+                self.start_instances_again();
+            }
         }
 
         self.session.gpu.poll();

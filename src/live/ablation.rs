@@ -77,7 +77,7 @@ impl Ablation {
         for stack in &program.outline {
             let stage = format!("{}/{}", program.flow.owner(stack.emitter), stack.name);
             let is_worth_it =
-                |dispatch: Dispatch| !matches!(dispatch, Dispatch::Once | Dispatch::Births);
+                |dispatch: Dispatch| !dispatch.is_single() && dispatch != Dispatch::Births;
             let enabled: Vec<_> = stack
                 .items
                 .iter()

@@ -108,7 +108,8 @@ impl Session {
         });
         let is_colored = overlay.color.is_some();
         self.change_options(|options| {
-            options.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored)
+            options.overlaid = (is_colored != in_file.color.is_some()).then_some(is_colored);
+            options.overdraw = (overlay.overdraw != in_file.overdraw).then_some(overlay.overdraw);
         });
         self.overlay = overlay;
     }
@@ -235,6 +236,36 @@ impl Session {
         });
         scene_renderer.is_transparent = false;
         render::read_image(&gpu, &texture?, has_alpha)
+    }
+
+    /// The fragments that one renderer draws for each pixel of a picture. This leaves the view of
+    /// overdraw on.
+    pub fn overdraw_of(&mut self, renderer: &str, size: [u32; 2]) -> Result<f64, String> {
+        self.set_overlay(Overlay {
+            overdraw: true,
+            ..self.overlay.clone()
+        });
+        self.await_options();
+        let camera = self.framing(size)?;
+        let Running {
+            scene_renderer,
+            simulation,
+            ..
+        } = self.require_running()?;
+        let all = simulation
+            .program()
+            .emitters
+            .iter()
+            .flat_map(|emitter| &emitter.renderers);
+        scene_renderer.hide(
+            all.map(|other| other.name.clone())
+                .filter(|other| other != renderer)
+                .collect(),
+        );
+        self.picture(size, Some(camera), false)?;
+        let overdraw = self.require_running()?.scene_renderer.overdraw();
+        self.apply_visibility();
+        overdraw
     }
 
     pub fn save_image(

@@ -38,7 +38,7 @@ pub use self::console::{Console, say, show_diagnostics};
 pub use self::event::{Event, Phases};
 pub use self::instances::{set_user_value, startable};
 pub use self::osc::{Osc, osc_address};
-pub use self::profile::{Profile, Samples, StageTimes};
+pub use self::profile::{Measurement, Profile, Samples, StageTimes, Verdict};
 pub use self::request::{Request, read_requests};
 pub use self::session::{OnReload, RunOptions, Running, Session, Settings};
 pub use self::toml_values::{curve_edit, literal};

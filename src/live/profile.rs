@@ -1,6 +1,6 @@
 //! Each stage's GPU times over the last measurements.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::gpu::PassTiming;
 use crate::program::{Dispatch, Program};
@@ -28,14 +28,64 @@ impl Samples {
     pub fn median(&self) -> Option<f64> {
         self.percentile(50.0)
     }
+
+    /// Its noise is the distance between the quartiles, and is unknown from only a few samples.
+    pub fn measurement(&self) -> Option<Measurement> {
+        let spread = self.percentile(75.0)? - self.percentile(25.0)?;
+        Some(Measurement {
+            median: self.median()?,
+            noise: (self.0.len() >= MIN_SAMPLES).then_some(spread),
+        })
+    }
+}
+
+const MIN_SAMPLES: usize = 5;
+/// Two runs of the same work differ by this share, however steady each is.
+const LEAST_NOISE: f64 = 0.05;
+
+/// In milliseconds.
+#[derive(Clone, Copy)]
+pub struct Measurement {
+    pub median: f64,
+    pub noise: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Faster,
+    Slower,
+    WithinNoise,
+    TooFewSamples,
+}
+
+impl Measurement {
+    /// As a share of the earlier time.
+    pub fn change_from(self, before: Self) -> f64 {
+        self.median / before.median.max(1e-9) - 1.0
+    }
+
+    /// A difference counts if it is larger than the noise of both together.
+    pub fn verdict(self, before: Self) -> Verdict {
+        let noise: Option<f64> = [self, before]
+            .iter()
+            .map(|side| Some(side.noise?.max(LEAST_NOISE * side.median)))
+            .sum();
+        match noise {
+            None => Verdict::TooFewSamples,
+            Some(noise) if self.median > before.median + noise => Verdict::Slower,
+            Some(noise) if self.median < before.median - noise => Verdict::Faster,
+            Some(_) => Verdict::WithinNoise,
+        }
+    }
 }
 
 pub struct StageTimes {
     pub name: String,
     pub samples: Samples,
     pub dispatches: u32,
-    /// Its median before the last reload.
-    pub before: Option<f64>,
+    /// From before the last reload.
+    pub before: Option<Measurement>,
     /// Whether it was in the last measurement.
     pub is_current: bool,
 }
@@ -112,11 +162,29 @@ impl Profile {
             .inspect(|sum| self.total.push(*sum, self.most_samples));
     }
 
+    /// Adds each renderer's sum over all the passes that worked for it.
+    pub fn add_renderers(&mut self, timings: &[PassTiming]) {
+        let mut sums: BTreeMap<&String, f64> = BTreeMap::new();
+        for (renderer, milliseconds) in timings.iter().flat_map(|timing| &timing.charges) {
+            *sums.entry(renderer).or_default() += milliseconds;
+        }
+        let timing = |(name, sum): (&String, f64)| PassTiming {
+            name: name.clone(),
+            milliseconds: Some(sum),
+            dispatches: 0,
+            spans: Vec::new(),
+            charges: Vec::new(),
+        };
+        self.add(&Vec::from_iter(sums.into_iter().map(timing)));
+    }
+
     /// Clears the samples, but keeps each stage's median for comparison.
     pub fn start_over(&mut self) {
         self.stages.retain(|stage| stage.is_current);
         self.stages.iter_mut().for_each(|stage| {
-            stage.before = std::mem::take(&mut stage.samples).median().or(stage.before)
+            stage.before = std::mem::take(&mut stage.samples)
+                .measurement()
+                .or(stage.before)
         });
         self.total = Samples::default();
     }

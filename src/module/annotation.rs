@@ -14,8 +14,10 @@ pub struct Hints {
     pub transient: bool,
     /// `@transient(substep)`.
     pub lasts_a_substep: bool,
-    /// An attribute that `particle_spawn` writes in the emitter's space.
+    /// An attribute that `particle_spawn` writes in the emitter's space, or an input that turns with an instance.
     pub is_direction: bool,
+    /// An input that moves with an instance.
+    pub is_point: bool,
     /// An input that is a time in the emitter's loop.
     pub is_loop_time: bool,
     /// In `emitter_spawn`, the module also runs at the start of every later `emitter_update`.
@@ -33,11 +35,12 @@ pub struct OrderRule {
 
 /// Each name, with what it means.
 #[rustfmt::skip]
-pub const ANNOTATIONS: [(&str, &str); 8] = [
+pub const ANNOTATIONS: [(&str, &str); 9] = [
     ("range", "`@range(low, high)` gives the ends of an input's slider."),
     ("unit", "`@unit(\"m/s\")` is shown in an input's tooltip."),
     ("transient", "The attribute is reset to its default in each pass, and is not stored. `@transient(substep)` lasts through a substep's stages."),
-    ("direction", "What `particle_spawn` writes to this `vec3f` is turned with the emitter."),
+    ("direction", "What `particle_spawn` writes to this `vec3f` is turned with the emitter. An input turns with an effect's instance."),
+    ("point", "The `vec3f` input is a place in the scene, so it moves with an effect's instance."),
     ("loop_time", "The input is a time in the emitter's loop."),
     ("continues", "In `emitter_spawn`, the module also runs before each later `emitter_update`."),
     ("after", "`@after(a, b, \"reason\")` warns if this module stands before one of those."),
@@ -109,6 +112,8 @@ impl Hints {
             {
                 self.is_direction = true
             }
+            "direction" if matches!(on.0, Kind::Input { .. }) => self.is_direction = true,
+            "point" if matches!(on.0, Kind::Input { .. }) => self.is_point = true,
             "loop_time" if matches!(on.0, Kind::Input { .. }) => self.is_loop_time = true,
             "continues" if is_main => self.continues = true,
             "after" | "before" if is_main => {
@@ -118,8 +123,8 @@ impl Hints {
                 );
             }
             "range" | "unit" => return Err(error("belongs on an input or an attribute")),
-            "direction" => return Err(error("belongs on a particle attribute")),
-            "loop_time" => return Err(error("belongs on an input")),
+            "direction" => return Err(error("belongs on a particle attribute or an input")),
+            "loop_time" | "point" => return Err(error("belongs on an input")),
             "transient" => return Err(error("belongs on an attribute")),
             _ => return Err(error("belongs on `fn main`")),
         }

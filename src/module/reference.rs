@@ -65,7 +65,7 @@ impl Reference {
             }
             Self::Reader {
                 input,
-                query: Query::Attribute(name) | Query::AttributeAt(name),
+                query: Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name),
             } => (Some(input.clone()), name),
             _ => return None,
         };
@@ -102,6 +102,8 @@ pub enum Query {
     /// By id, and by index in order of birth.
     Attribute(String),
     AttributeAt(String),
+    /// `others[near.id].name`: of the neighbour that a search has found, by its entry in the grid.
+    Found(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

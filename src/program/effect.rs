@@ -28,6 +28,10 @@ pub struct Effect {
     pub blocks: [Block; 3],
     /// In the state buffer: its summary, and in its parent's block its counters.
     pub summary: u32,
+    /// Whether events start instances of it.
+    pub has_handlers: bool,
+    /// The words of its listed instances.
+    pub entries: Vec<u32>,
     pub counters: std::ops::Range<u32>,
     /// In the shared buffer, if the CPU can make requests.
     pub requests: Option<u32>,

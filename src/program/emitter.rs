@@ -13,6 +13,8 @@ use crate::scene::{ChainShape, EffectId, EmitterId};
 use crate::scene::{Timeline, TimelineKey};
 use crate::source::Span;
 
+use super::shared_layouts::NeighbourGrid;
+
 #[derive(Clone, Debug)]
 pub struct Emitter {
     /// An extra page is shown as `sparks/2`.
@@ -37,9 +39,10 @@ pub struct Emitter {
     pub record: Arc<Record>,
     pub layout: Arc<Layout>,
     pub grids: Vec<Grid>,
-    /// If anything searches it for neighbours: the words of `Grid` in
-    /// `shaders/kernel/buckets.wgsl`, then the offset of its published count.
-    pub neighbours: Vec<u32>,
+    /// If anything searches it for neighbours.
+    pub neighbours: Option<NeighbourGrid>,
+    /// If it shares its buffers with other small emitters: where its quads and its words start, in bytes.
+    pub pooled: Option<[u64; 2]>,
     /// Its `from` in the scene, or else its table.
     pub written_at: Span,
     /// Its inputs that are literals.

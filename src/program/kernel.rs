@@ -21,6 +21,9 @@ pub struct Kernel {
     pub emitter: Option<EmitterId>,
     /// The effect whose instances it runs for.
     pub effect: Option<EffectId>,
+    /// In a batch, the emitters that it runs for.
+    pub members: Vec<EmitterId>,
+    pub needs: Needs,
     pub dispatch: Dispatch,
     pub params: ParamsBlock,
     /// The faults that it can report, by number.
@@ -34,8 +37,16 @@ impl Kernel {
     }
 }
 
-/// How a kernel is dispatched. All but `Once` and `Groups` are indirect: the GPU writes their
-/// sizes.
+/// What a kernel's emitter must have in a step, for the kernel to have any effect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Needs {
+    Nothing,
+    Births,
+    Particles,
+}
+
+/// How a kernel is dispatched. All but `Once`, `Groups`, `Scan` and `Pool` are indirect: the GPU writes
+/// their sizes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dispatch {
     Births,
@@ -48,8 +59,17 @@ pub enum Dispatch {
     Groups(u32),
     /// One workgroup, which may set the sizes of the other dispatches.
     Once,
-    /// A workgroup for each of an effect's places that is in use, or for each that must be reset.
+    /// As `shaders/common/scan.wgsl` describes. It may set the sizes of the other dispatches too.
+    Scan {
+        segments: u32,
+        tiles: u32,
+    },
+    /// A workgroup for each member of a batch, with the buffers that they share.
+    Pool(u32),
+    /// An invocation for each of an effect's places that is in use, or a workgroup for each.
     Places,
+    PlaceGroups,
+    /// Some workgroups for each place that must be reset.
     Resets,
 }
 
@@ -59,7 +79,27 @@ impl Dispatch {
 
     /// Whether it runs once for the scene, or for each instance, and not for particles or cells.
     pub fn is_single(self) -> bool {
-        matches!(self, Self::Once | Self::Places)
+        matches!(
+            self,
+            Self::Once | Self::Places | Self::PlaceGroups | Self::Scan { .. }
+        )
+    }
+
+    /// How many dispatches it takes.
+    pub fn count(self) -> u32 {
+        if matches!(self, Self::Scan { tiles: 2.., .. }) {
+            2
+        } else {
+            1
+        }
+    }
+
+    pub fn needs(self) -> Needs {
+        match self {
+            Self::Births => Needs::Births,
+            Self::Particles | Self::Chains | Self::Movers | Self::Pool(_) => Needs::Particles,
+            _ => Needs::Nothing,
+        }
     }
     /// For an indirect dispatch, the offset of its arguments in words.
     pub fn offset(self, emitter: EmitterId) -> Option<u32> {
@@ -69,7 +109,7 @@ impl Dispatch {
             Self::Chains => 2,
             Self::Movers => 3,
             Self::Cells(grid) => 4 + grid as u32,
-            Self::Groups(_) | Self::Once | Self::Places | Self::Resets => return None,
+            _ => return None,
         };
         Some(emitter.raw() * Self::WORDS_PER_EMITTER + entry * 4)
     }

@@ -29,7 +29,7 @@ pub use self::emitter::{BufferKind, Channel, Emitter, Fingerprints, PersistentRa
 pub use self::flow::{Flow, FlowNode, Resource};
 pub use self::grid::{CellColumn, Grid};
 pub use self::ids::{AttributeId, KernelId, ValueId};
-pub use self::kernel::{Dispatch, FaultKind, Iterations, Kernel, Pass, Site, When};
+pub use self::kernel::{Dispatch, FaultKind, Iterations, Kernel, Needs, Pass, Site, When};
 pub use self::layout::{Bundle, Column, Lane, Layout, Record, Variable, allocate};
 pub use self::outline::{
     Control, EmitterOutline, InputOutline, ItemOutline, RendererOutline, StackOutline,
@@ -39,9 +39,10 @@ pub use self::shared_layouts::{
     BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS,
     DEPTH_HEADER_WORDS, DEPTH_SIDE, EffectTable, Frame, GROUP_SIZE, Header, INSPECTED_STEPS,
     INSPECTED_WORDS, InstanceParams, LINE_WORDS, LISTS, LOG_COUNTERS, LOG_ENTRY_WORDS, LOG_WORDS,
-    MAX_BUFFER_BYTES, MAX_LINES, PARAMS_BYTES, PARTICLE_LIST, REMAINS_LIST, REQUEST_COUNT_WORDS,
-    REQUEST_WORDS, SCENE_VALUE_WORDS, SCENE_WORDS, SDF_SLICE_SIDE, TABLE_HEADER_WORDS, TRACE_WORDS,
-    effect_counters, fault_record, instance_record, record,
+    MAX_BUFFER_BYTES, MAX_LINES, NeighbourGrid, PARAMS_BYTES, PARTICLE_LIST, REMAINS_LIST,
+    REQUEST_COUNT_WORDS, REQUEST_WORDS, SCENE_VALUE_WORDS, SCENE_WORDS, SDF_SLICE_SIDE,
+    TABLE_HEADER_WORDS, TRACE_WORDS, bucket_count, effect_counters, fault_record, instance_record,
+    radix_sort, record, scan,
 };
 pub use self::timing::{Loops, Timing, first_step_from};
 pub use self::value::{ParamsBlock, RANGE_ENDS, Value, ValueRole};
@@ -61,6 +62,7 @@ pub struct Program {
     pub scenery: Scenery,
     /// Whether the overlay colours the particles. Post-processing is then skipped.
     pub is_overlaid: bool,
+    pub shows_overdraw: bool,
     /// What can change without a compile: user values, and inputs that are literals.
     pub values: IndexVec<ValueId, Value>,
     pub system: Record,
@@ -76,9 +78,10 @@ pub struct Program {
     pub kernels: IndexVec<KernelId, Kernel>,
     /// One step.
     pub schedule: Vec<Pass>,
-    /// The same step with fewer dispatches. It is valid once every emitter that starts at time 0
-    /// has started.
+    /// The same step with fewer dispatches.
     pub batched_schedule: Option<Vec<Pass>>,
+    /// The sizes of the two buffers that small emitters share.
+    pub pool_bytes: [u64; 2],
     pub buffers: BufferWords,
     /// The user values and the stacks as the window shows them.
     pub user_outline: Vec<InputOutline>,
@@ -147,7 +150,8 @@ impl Program {
             )
         };
         match kernel.dispatch {
-            Dispatch::Places => of_effect(),
+            Dispatch::PlaceGroups => of_effect(),
+            Dispatch::Places => Some(of_effect()? + 8),
             Dispatch::Resets => Some(of_effect()? + 4),
             dispatch => dispatch.offset(kernel.emitter?),
         }

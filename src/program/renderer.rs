@@ -79,23 +79,41 @@ impl Renderer {
     pub fn death_attribute() -> String {
         format!("{PREFIX}death_step")
     }
-    /// The sizes of its two sort buffers, of the buffer for its strands' frames, and of a second one
-    /// for a scan over those.
-    pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 4] {
+    /// The items in one instance of its draw. An instance of one quad would leave most of a GPU idle.
+    pub fn batch(&self) -> u32 {
+        match self.style.kind.geometry {
+            Geometry::Quads => 256,
+            _ if self.ribbon_ids.is_some() => 32,
+            _ => 1,
+        }
+    }
+
+    /// The most items that it draws, filled up to whole instances.
+    pub fn items(&self, emitter: &Emitter) -> u32 {
+        let links = emitter
+            .links
+            .filter(|_| self.style.kind.geometry.spans_chain())
+            .unwrap_or(1);
+        (emitter.layout.capacity / links).next_multiple_of(self.batch())
+            * u32::from(self.cells.is_none())
+    }
+
+    /// The sizes of its two lists of items, of the buffer for its strands' frames, of a second one for a
+    /// scan over those, and of the keys that culling keeps.
+    pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 5] {
+        let items = u64::from(self.items(emitter));
         if self.ribbon_ids.is_some() {
             // `Joint` in `shaders/render/joints.wgsl` has 48 bytes.
-            return [8, 8, 48, 48].map(|bytes| bytes * u64::from(emitter.layout.capacity));
+            return [8, 8, 48, 48, 4].map(|bytes| bytes * items);
         }
-        let spans_chain = self.style.kind.geometry.spans_chain();
-        let items = emitter.layout.capacity / emitter.links.filter(|_| spans_chain).unwrap_or(1);
         let joints = u64::from(emitter.layout.capacity)
             * u64::from(self.trail.map_or(1, |trail| trail.points));
-        let pairs = u64::from(self.style.is_sorted()) * u64::from(items) * 8;
         [
-            pairs,
-            pairs,
+            items * 8,
+            u64::from(self.style.is_sorted()) * items * 8,
             (u64::from(self.needs_frames()) + 2 * u64::from(self.is_piecewise)) * joints * 16,
             0,
+            items * 4,
         ]
     }
 }

@@ -49,8 +49,9 @@ pub mod record {
     pub const LOOP_SHARE: u32 = 9;
     pub const EARLIER_BIRTHS: u32 = 14;
     pub const CAN_SPAWN: u32 = 17;
-    pub const REMAINS: u32 = 18;
-    pub const HEADER_WORDS: u32 = 20;
+    pub const QUIET_STEPS: u32 = 18;
+    pub const REMAINS: u32 = 20;
+    pub const HEADER_WORDS: u32 = 22;
 }
 
 /// The words that start an instance's block of the state buffer, and those of an effect's summary,
@@ -63,6 +64,8 @@ pub mod instance_record {
     pub const USER: u32 = 31;
     /// A bit of `FLAGS`.
     pub const RUNNING: u32 = 1;
+    /// The first word of the summary.
+    pub const PLACES_IN_USE: u32 = 0;
     pub const SUMMARY_WORDS: u32 = 2;
 }
 
@@ -99,6 +102,68 @@ pub const LOG_ENTRY_WORDS: u32 = 4;
 pub const DEPTH_HEADER_WORDS: u32 = 40;
 pub const DEPTH_SIDE: u32 = 1024;
 
+/// As in `shaders/common/scan.wgsl`.
+pub mod scan {
+    const THREADS: u32 = 128;
+    const ITEMS_PER_THREAD: u32 = 8;
+    pub const TILE_WORDS: u32 = THREADS + 2;
+    /// What any scan keeps between its dispatches, at most.
+    pub const MAX_PARTIAL_WORDS: u32 = THREADS * TILE_WORDS;
+
+    /// The workgroups that share a segment with up to so many items. Many segments fill a GPU as they are.
+    pub fn tiles(items: u32, segments: u32) -> u32 {
+        items
+            .div_ceil(THREADS * ITEMS_PER_THREAD)
+            .clamp(1, (THREADS / segments).max(1))
+    }
+}
+
+/// As in `shaders/sort/radix_sort.wgsl`.
+pub mod radix_sort {
+    const DIGITS: u32 = 256;
+    const LEAST_PAIRS: u32 = 2048;
+    const MAX_GROUPS: u32 = 512;
+
+    /// The workgroups for up to so many pairs.
+    pub fn groups(pairs: u32) -> u32 {
+        pairs.div_ceil(LEAST_PAIRS).clamp(1, MAX_GROUPS)
+    }
+
+    pub fn table_words(pairs: u32) -> u32 {
+        groups(pairs) * DIGITS
+    }
+}
+
+/// As in `shaders/common/hashed_cells.wgsl`.
+pub fn bucket_count(particles: u32) -> u32 {
+    particles.max(2).next_power_of_two()
+}
+
+/// As `Grid` in `shaders/kernel/buckets.wgsl`, with the offset of the count of its entries.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NeighbourGrid {
+    pub starts: u32,
+    pub positions: u32,
+    pub cell_size: f32,
+    pub ids: u32,
+    pub packed: u32,
+    pub slots: u32,
+    pub published_count: u32,
+}
+
+impl NeighbourGrid {
+    pub fn words(self) -> [u32; 6] {
+        [
+            self.starts,
+            self.positions,
+            self.cell_size.to_bits(),
+            self.ids,
+            self.packed,
+            self.slots,
+        ]
+    }
+}
+
 /// The first words of `params.data` in an effect, as `shaders/instances/instances.wgsl` reads them.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -120,7 +185,7 @@ impl InstanceParams {
     }
 }
 
-/// As `effect_in` in `shaders/instances/effect.wgsl` reads it.
+/// As `own_effect` in `shaders/instances/effect.wgsl` reads it.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct EffectTable {
@@ -210,4 +275,8 @@ pub struct Frame {
     pub exact_timeline: [u32; 2],
     pub selected_instance: u32,
     pub grabbed_instance: u32,
+    pub budget_eye: Vec3,
+    pub budget_least: f32,
+    pub budget_range: [f32; 2],
+    pub padding: [u32; 2],
 }

@@ -69,7 +69,9 @@ pub struct StyleUniform {
     pub death_step: u32,
     pub remains: u32,
     pub tile_length: f32,
-    pub padding: [u32; 3],
+    pub scan_dispatch: u32,
+    pub first_partial: u32,
+    pub padding: u32,
 }
 
 /// As in `shaders/render/accessors.wgsl`.
@@ -169,13 +171,13 @@ impl EmitterUniform {
             ),
             &simulation.emitters[emitter].columns,
         );
-        gpu.bind_whole(
+        gpu.bind_group(
             layout,
-            &[
-                &uniform,
-                simulation.state_buffer(),
-                &columns.quads,
-                &columns.words,
+            [
+                uniform.as_entire_binding(),
+                simulation.state_buffer().as_entire_binding(),
+                columns.quads.binding(),
+                columns.words.binding(),
             ],
         )
     }

@@ -20,6 +20,7 @@ pub struct PipelineBuilder<'a> {
     pub output: Output,
     pub has_shadows: bool,
     pub is_filtered: bool,
+    pub shows_overdraw: bool,
     /// WGSL constants that describe the scene, added to every shader.
     pub constants: String,
 }
@@ -37,6 +38,7 @@ impl<'a> PipelineBuilder<'a> {
         program: &'a Program,
         output: Output,
         has_shadows: bool,
+        shows_overdraw: bool,
     ) -> Self {
         let samples = if output.samples > 1 {
             "multisampled_"
@@ -46,7 +48,7 @@ impl<'a> PipelineBuilder<'a> {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
         let encodes = matches!(output.format, Some(Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm));
         let constants = format!(
-            "const SHADOWS = {has_shadows};\nconst ENCODES_SRGB = {encodes};\nconst IS_DEPTH_REVERSED = {};\nalias Depth = texture_depth_{samples}2d;\n",
+            "const SHOWS_OVERDRAW = {shows_overdraw};\nconst SHADOWS = {has_shadows};\nconst ENCODES_SRGB = {encodes};\nconst IS_DEPTH_REVERSED = {};\nalias Depth = texture_depth_{samples}2d;\n",
             output.is_depth_reversed
         );
         Self {
@@ -56,6 +58,7 @@ impl<'a> PipelineBuilder<'a> {
             output,
             has_shadows,
             is_filtered: program.is_filtered(),
+            shows_overdraw,
             constants,
         }
     }

@@ -64,6 +64,8 @@ pub struct GridDraw {
     pub name: String,
     pipeline: wgpu::RenderPipeline,
     cells: u32,
+    /// The centre and the radius of a sphere around it, in its own space.
+    sphere: (Vec3, f32),
     uniform: wgpu::Buffer,
     transform: Option<[Option<u32>; 3]>,
     shading: wgpu::BindGroup,
@@ -92,6 +94,7 @@ impl GridDraw {
             Some([column.start?, size as u32, scalar as u32, 0])
         };
         let shape = &grid.shape;
+        let half_size = 0.5 * shape.cell_size * shape.resolution.as_vec3();
         let grid_uniform = GridUniform {
             corner: shape.corner(),
             cell_size: shape.cell_size,
@@ -135,6 +138,7 @@ impl GridDraw {
             name: renderer.name.clone(),
             pipeline: pipeline.clone(),
             cells: shape.cells(),
+            sphere: (shape.corner() + half_size, half_size.length()),
             shading: gpu.bind_group(
                 &layouts.shaded_cells,
                 [
@@ -152,6 +156,11 @@ impl GridDraw {
     pub fn follow_emitter(&self, encoder: &mut Encoder, simulation: &Simulation) {
         let at = std::mem::offset_of!(GridUniform, transform) as u64 / 4;
         copy_transform(encoder, simulation, self.transform, &self.uniform, at);
+    }
+
+    /// Only the GPU knows where a local grid is.
+    pub fn may_be_seen(&self, lens: &super::Lens) -> bool {
+        self.transform.is_some() || lens.may_see(self.sphere.0, self.sphere.1)
     }
 
     /// Fills the grid's texture. The pipeline of `shade_cells.wgsl` must already be set.

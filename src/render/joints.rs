@@ -27,7 +27,7 @@ impl Joiner {
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
-        pipelines: &JointPipelines,
+        (pipelines, sort): (&JointPipelines, Option<&SortPipelines>),
         (layout, ids): (&Layout, RibbonIds),
         draws: &wgpu::Buffer,
         [pairs, joints]: [&[wgpu::Buffer; 2]; 2],
@@ -43,8 +43,9 @@ impl Joiner {
             });
         Self {
             pipelines: pipelines.clone(),
-            sorter: (ids == RibbonIds::Many)
-                .then(|| Sorter::new(gpu, layouts, layout.capacity, 4, draws, pairs)),
+            sorter: sort
+                .filter(|_| ids == RibbonIds::Many)
+                .map(|sort| Sorter::new(gpu, layouts, sort, 4, draws, pairs)),
             rounds: rounds.collect(),
         }
     }
@@ -54,7 +55,6 @@ impl Joiner {
         &self,
         encoder: &mut Encoder,
         groups: [&wgpu::BindGroup; 3],
-        sort: &SortPipelines,
         name: &str,
         mut timers: Option<&mut Timers>,
     ) {
@@ -82,7 +82,7 @@ impl Joiner {
         run(encoder, timers.as_deref_mut(), &self.pipelines.keys, &[]);
         self.sorter
             .iter()
-            .for_each(|sorter| sorter.record(encoder, sort, name, timers.as_deref_mut()));
+            .for_each(|sorter| sorter.record(encoder, name, timers.as_deref_mut()));
         run(encoder, timers, &self.pipelines.joints, &self.rounds);
     }
 }

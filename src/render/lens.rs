@@ -118,6 +118,14 @@ impl Lens {
         }
     }
 
+    /// Whether a sphere reaches inside the four sides of the view.
+    pub fn may_see(&self, center: Vec3, radius: f32) -> bool {
+        let [x, y, w] = [0, 1, 3].map(|row| self.to_clip.row(row));
+        [w + x, w - x, w + y, w - y]
+            .iter()
+            .all(|plane| plane.dot(center.extend(1.0)) >= -radius * plane.truncate().length())
+    }
+
     /// Whether the depth buffer's value falls with distance.
     pub fn is_depth_reversed(&self) -> bool {
         self.projection.x * self.projection.w < self.projection.y * self.projection.z

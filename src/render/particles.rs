@@ -7,19 +7,16 @@ use super::joints::Joiner;
 use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
 use super::renderer_pipelines::RendererPipelines;
-use super::sort::{SortPipelines, Sorter};
+use super::sort::Sorter;
 use crate::gpu::{Encoder, Gpu, Timers};
-use crate::program::{Emitter, REMAINS_LIST, Renderer, record};
+use crate::program::{Emitter, REMAINS_LIST, Renderer, record, scan};
 use crate::scene::{ChainShape, EmitterId, Geometry, Overlay};
 use crate::sim::Simulation;
 
 /// As in `shaders/render/tubes.wgsl`.
 const CAP_RINGS: u32 = 3;
-/// An instance of one quad would leave most of a GPU idle.
-const SPRITES_PER_INSTANCE: u32 = 256;
-
-/// The same for the pieces of a ribbon without `links`.
-const PIECES_PER_INSTANCE: u32 = 32;
+/// As `FIRST_KEY` in `shaders/render/cull.wgsl`.
+const DRAW_WORDS: u32 = 8;
 pub struct ParticleDraw {
     /// Such as `sparks/sprite`.
     pub name: String,
@@ -32,6 +29,9 @@ pub struct ParticleDraw {
     place: (EmitterId, usize),
     pipelines: RendererPipelines,
     emitter_group: wgpu::BindGroup,
+    /// The tiles of the scan that culls, and with several the group for its second dispatch.
+    tiles: u32,
+    second_group: Option<wgpu::BindGroup>,
     preparing: wgpu::BindGroup,
     drawing: wgpu::BindGroup,
     params: wgpu::Buffer,
@@ -50,26 +50,32 @@ impl ParticleDraw {
         overlay: &Overlay,
     ) -> Self {
         let emitter = &simulation.program().emitters[place.0];
-        let (renderer, capacity) = (&emitter.renderers[place.1], emitter.layout.capacity);
+        let renderer = &emitter.renderers[place.1];
         let mut style = style(renderer, emitter);
         let indices = match triangles(renderer, &style, emitter.chain_shape) {
             Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
             None => pipelines.mesh.indices.clone(),
         };
         style.indices = (indices.size() / 4) as u32;
-        let items = capacity / style.particles_per_item;
-        let [keyed, sorted, sides, spare_sides] = renderer
-            .buffer_bytes(emitter)
+        let items = renderer.items(emitter);
+        let [keyed, sorted, sides, spare_sides, _] = renderer.buffer_bytes(emitter);
+        let [keyed, sorted, sides, spare_sides] = [keyed, sorted, sides, spare_sides]
             .map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
-        let pairs = [keyed, sorted];
-        let draws = gpu.buffer("draws", 32, Usage::STORAGE | Usage::INDIRECT);
+        let (pairs, tiles) = ([keyed, sorted], scan::tiles(items, 1));
+        style.first_partial = DRAW_WORDS + items;
+        let draws = gpu.buffer(
+            "draws",
+            u64::from(style.first_partial + tiles * scan::TILE_WORDS) * 4,
+            Usage::STORAGE | Usage::INDIRECT,
+        );
+        let order = &pairs[usize::from(renderer.style.is_sorted())];
         let params = gpu.buffer(
             "params",
             renderer.params.words.len() as u64 * 4,
             Usage::UNIFORM | Usage::COPY_DST,
         );
         let data = simulation.data_buffer();
-        let buffers = [&params, data, &pairs[1], &sides, &pipelines.mesh.vertices]
+        let buffers = [&params, data, order, &sides, &pipelines.mesh.vertices]
             .map(wgpu::Buffer::as_entire_binding);
         let texture = [
             wgpu::BindingResource::TextureView(&pipelines.texture),
@@ -81,14 +87,20 @@ impl ParticleDraw {
             overlay,
             simulation.program().is_filtered(),
         );
-        uniform.style = style;
+        let mut bind = |scan_dispatch: u32| {
+            uniform.style = StyleUniform {
+                scan_dispatch,
+                ..style
+            };
+            uniform.bind(gpu, &layouts.emitter_group, simulation, place.0)
+        };
+        let sort = pipelines.sort.as_ref();
         Self {
             name: renderer.name.clone(),
             is_opaque: renderer.style.is_opaque(),
-            sorter: renderer
-                .style
-                .is_sorted()
-                .then(|| Sorter::new(gpu, layouts, items, 3, &draws, &pairs)),
+            sorter: sort
+                .filter(|_| renderer.style.is_sorted())
+                .map(|sort| Sorter::new(gpu, layouts, sort, 3, &draws, &pairs)),
             is_soft: renderer.given.iter().any(|given| given == "soft"),
             joiner: pipelines
                 .joints
@@ -98,7 +110,7 @@ impl ParticleDraw {
                     Joiner::new(
                         gpu,
                         layouts,
-                        pipelines,
+                        (pipelines, sort),
                         (&emitter.layout, ids),
                         &draws,
                         [&pairs, &[sides.clone(), spare_sides]],
@@ -106,7 +118,9 @@ impl ParticleDraw {
                 }),
             place,
             pipelines: pipelines.clone(),
-            emitter_group: uniform.bind(gpu, &layouts.emitter_group, simulation, place.0),
+            emitter_group: bind(0),
+            second_group: (tiles > 1).then(|| bind(1)),
+            tiles,
             preparing: gpu.bind_whole(
                 &layouts.preparing,
                 &[&params, data, &draws, &pairs[0], &sides],
@@ -125,57 +139,55 @@ impl ParticleDraw {
         encoder.write(&self.params, 0, &words);
     }
 
-    /// Sizes the draw, and prepares what needs no joints. The view must be bound already.
-    pub fn prepare(&self, pass: &mut wgpu::ComputePass<'_>, count: &wgpu::ComputePipeline) {
-        self.dispatch(pass, count, 1);
-        if let Some(prepare) = self
-            .pipelines
-            .prepare
-            .as_ref()
-            .filter(|_| self.joiner.is_none())
-        {
-            self.dispatch(pass, prepare, STRIDING_GROUPS);
-        }
-    }
-
-    fn dispatch(
-        &self,
-        pass: &mut wgpu::ComputePass<'_>,
-        pipeline: &wgpu::ComputePipeline,
-        groups: u32,
-    ) {
-        pass.set_bind_group(1, &self.emitter_group, &[]);
-        pass.set_bind_group(2, &self.preparing, &[]);
-        pass.set_pipeline(pipeline);
-        pass.dispatch_workgroups(groups, 1, 1);
-    }
-
-    /// Follows `prepare`.
-    pub fn join_and_sort(
+    /// Everything before the draw: joints, culling, frames and sorting.
+    pub fn prepare(
         &self,
         encoder: &mut Encoder,
         view: &wgpu::BindGroup,
-        sort: &SortPipelines,
         mut timers: Option<&mut Timers>,
     ) {
         if let Some(joiner) = &self.joiner {
-            let name = format!("{}_join", self.name);
             joiner.record(
                 encoder,
                 [view, &self.emitter_group, &self.preparing],
-                sort,
-                &name,
+                &format!("{}_join", self.name),
                 timers.as_deref_mut(),
             );
-            if let Some(prepare) = &self.pipelines.prepare {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_bind_group(0, view, &[]);
-                self.dispatch(&mut pass, prepare, STRIDING_GROUPS);
-            }
         }
+        let groups = [&self.emitter_group].into_iter().chain(&self.second_group);
+        let culling = self.pipelines.cull.iter().flat_map(|cull| {
+            groups
+                .clone()
+                .map(move |group| (cull, group, [1, self.tiles]))
+        });
+        let framing = self
+            .pipelines
+            .prepare
+            .iter()
+            .map(|prepare| (prepare, &self.emitter_group, [STRIDING_GROUPS, 1]));
+        let dispatches: Vec<_> = culling.chain(framing).collect();
+        let timestamp_writes = timers
+            .as_mut()
+            .and_then(|timers| timers.compute("draw/prepare", dispatches.len() as u32));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
+        });
+        for (pipeline, group, [x, y]) in dispatches {
+            pass.set_pipeline(pipeline);
+            (0..)
+                .zip([view, group, &self.preparing])
+                .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+            pass.dispatch_workgroups(x, y, 1);
+        }
+        drop(pass);
         if let Some(sorter) = &self.sorter {
-            sorter.record(encoder, sort, &format!("{}_sort", self.name), timers);
+            sorter.record(encoder, &format!("{}_sort", self.name), timers);
         }
+    }
+
+    pub fn casts_shadow(&self) -> bool {
+        self.pipelines.shadow.is_some()
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, depth: &wgpu::BindGroup) {
@@ -208,11 +220,7 @@ pub fn style(renderer: &Renderer, emitter: &Emitter) -> StyleUniform {
             lists + REMAINS_LIST
         });
     StyleUniform {
-        batch: match geometry {
-            Geometry::Quads => SPRITES_PER_INSTANCE,
-            _ if renderer.ribbon_ids.is_some() => PIECES_PER_INSTANCE,
-            _ => 1,
-        },
+        batch: renderer.batch(),
         death_step: death_step.unwrap_or(0),
         remains: death_step.map_or(u32::MAX, |_| remains),
         tile_length: renderer.style.tile_length.unwrap_or(1.0),

@@ -9,7 +9,7 @@ use super::layouts::Layouts;
 use super::overlay::OverlayPipelines;
 use super::post_process::{HDR_FORMAT, PostProcessPipelines};
 use super::renderer_pipelines::RendererPipelines;
-use super::sort::{self, SortPipelines};
+
 use crate::gpu::{Gpu, Output, PipelineCache, SAMPLES};
 use crate::program::Program;
 use crate::scene::{EmitterId, Scenery};
@@ -28,9 +28,8 @@ pub struct Pipelines {
     pub(super) overlay: OverlayPipelines,
     pub(super) renderers: IndexVec<EmitterId, Vec<RendererPipelines>>,
     pub(super) colliders: Vec<ColliderDraw>,
-    pub(super) count: wgpu::ComputePipeline,
-    pub(super) sort: SortPipelines,
-    pub(super) shade_cells: wgpu::ComputePipeline,
+    /// Only if a grid is drawn.
+    pub(super) shade_cells: Option<wgpu::ComputePipeline>,
 }
 
 impl Pipelines {
@@ -47,10 +46,12 @@ impl Pipelines {
             sky,
             ground,
         } = &program.scenery;
+        let shows_overdraw = program.shows_overdraw && host.is_none();
+        let has_scenery = host.is_none() && !shows_overdraw;
         let visible = || {
             (0..)
                 .zip(&program.colliders.all)
-                .filter(|(_, collider)| collider.material.is_some() && host.is_none())
+                .filter(|(_, collider)| collider.material.is_some() && has_scenery)
         };
         let styles = || {
             program
@@ -59,12 +60,14 @@ impl Pipelines {
                 .flat_map(|emitter| &emitter.renderers)
                 .map(|renderer| renderer.style)
         };
-        let has_edges = visible().next().is_some() || styles().any(|style| style.is_opaque());
+        let has_edges = visible().next().is_some()
+            || styles().any(|style| style.is_opaque()) && !shows_overdraw;
         let casts = visible().any(|(_, collider)| casts_shadow(collider))
             || styles().any(|style| style.casts_shadows());
-        let is_post_processed = !image.is_plain() && !program.is_overlaid && host.is_none();
+        let is_post_processed =
+            !image.is_plain() && !program.is_overlaid && host.is_none() || shows_overdraw;
         let output = host.unwrap_or(Output {
-            depth: (has_edges || ground.color.is_some()).then_some(false),
+            depth: (has_edges || ground.color.is_some() && has_scenery).then_some(false),
             samples: if has_edges && image.antialias {
                 SAMPLES
             } else {
@@ -82,10 +85,11 @@ impl Pipelines {
                 memo,
                 shaders: &program.shaders,
             },
-            casts && sun.shadows,
+            casts && sun.shadows && !shows_overdraw,
         );
         let layouts = &*memo.get((), || Layouts::new(gpu));
-        let builder = PipelineBuilder::new(cache, layouts, program, output, has_shadows);
+        let builder =
+            PipelineBuilder::new(cache, layouts, program, output, has_shadows, shows_overdraw);
         let renderers = program.emitters.iter().map(|emitter| {
             let is_framed = program.frames_renderers(emitter) && host.is_none();
             emitter
@@ -106,20 +110,18 @@ impl Pipelines {
             None => (ground.grid || sky.top != sky.horizon).then_some(("sky", output)),
         };
         let constants = &[builder.constants.as_str()];
-        let background = background
-            .filter(|_| host.is_none())
-            .map(|(shader, output)| {
-                cache.render(
-                    shader,
-                    constants,
-                    &[&layouts.view],
-                    Output {
-                        blends: false,
-                        ..output
-                    },
-                )
-            });
-        let [r, g, b] = sky.horizon.as_dvec3().to_array();
+        let background = background.filter(|_| has_scenery).map(|(shader, output)| {
+            cache.render(
+                shader,
+                constants,
+                &[&layouts.view],
+                Output {
+                    blends: false,
+                    ..output
+                },
+            )
+        });
+        let [r, g, b] = (sky.horizon.as_dvec3() * f64::from(has_scenery)).to_array();
         Ok(Self {
             layouts: layouts.clone(),
             output,
@@ -130,20 +132,19 @@ impl Pipelines {
             background: background.transpose()?,
             background_color: wgpu::Color { r, g, b, a: 1.0 },
             post_process: is_post_processed
-                .then(|| PostProcessPipelines::new(cache, layouts, image))
+                .then(|| PostProcessPipelines::new(cache, layouts, image, shows_overdraw))
                 .transpose()?,
             overlay: OverlayPipelines::new(cache, layouts)?,
-            shade_cells: cache.compute(
-                "shade_cells",
-                constants,
-                &[&layouts.view, &layouts.shaded_cells],
-            )?,
-            count: cache.compute(
-                "draw_args",
-                &[],
-                &[&layouts.view, &layouts.emitter_group, &layouts.preparing],
-            )?,
-            sort: sort::pipelines(cache, layouts)?,
+            shade_cells: styles()
+                .any(|style| style.kind.geometry.shows_grid())
+                .then(|| {
+                    cache.compute(
+                        "shade_cells",
+                        constants,
+                        &[&layouts.view, &layouts.shaded_cells],
+                    )
+                })
+                .transpose()?,
         })
     }
 }

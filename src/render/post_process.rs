@@ -24,6 +24,7 @@ impl PostProcessPipelines {
         cache: PipelineCache<'_>,
         layouts: &Layouts,
         image: &PostProcessing,
+        shows_overdraw: bool,
     ) -> Result<Self, Diagnostic> {
         let pipeline = |name: &str, format, blends| {
             cache.render(
@@ -37,10 +38,18 @@ impl PostProcessPipelines {
             )
         };
         Ok(Self {
-            has_bloom: image.bloom > 0.0,
+            has_bloom: image.bloom > 0.0 && !shows_overdraw,
             bloom_downsample: pipeline("bloom_downsample", HDR_FORMAT, false)?,
             bloom_upsample: pipeline("bloom_upsample", HDR_FORMAT, true)?,
-            tonemap: pipeline("tonemap", FORMAT, false)?,
+            tonemap: pipeline(
+                if shows_overdraw {
+                    "overdraw"
+                } else {
+                    "tonemap"
+                },
+                FORMAT,
+                false,
+            )?,
         })
     }
 }
@@ -58,7 +67,8 @@ pub struct PostProcessTargets {
 impl PostProcessTargets {
     pub fn new(gpu: &Gpu, layouts: &Layouts, size: [u32; 2], has_bloom: bool) -> Self {
         let texture = |level: u32| {
-            textures::attachment(gpu, size.map(|side| (side >> level).max(1)), HDR_FORMAT, 1)
+            textures::color_texture(gpu, size.map(|side| (side >> level).max(1)), HDR_FORMAT)
+                .create_view(&Default::default())
         };
         let count = if has_bloom {
             (size[1] / SMALLEST_LEVEL).max(2).ilog2()

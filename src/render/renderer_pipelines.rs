@@ -8,11 +8,17 @@ use crate::program::Renderer;
 use crate::scene::{Facing, Geometry};
 use crate::source::Diagnostic;
 
+use super::sort::{self, SortPipelines};
+use crate::program::RibbonIds;
+
 #[derive(Clone)]
 pub struct RendererPipelines {
     pub draw: wgpu::RenderPipeline,
     pub shadow: Option<wgpu::RenderPipeline>,
+    /// `None` for a grid.
+    pub cull: Option<wgpu::ComputePipeline>,
     pub prepare: Option<wgpu::ComputePipeline>,
+    pub sort: Option<SortPipelines>,
     pub bounds: Option<wgpu::ComputePipeline>,
     pub joints: Option<JointPipelines>,
     pub mesh: MeshBuffers,
@@ -49,7 +55,7 @@ impl PipelineBuilder<'_> {
                 || renderer.texture.is_some());
         let output = Output {
             depth: self.output.depth.map(|_| style.is_opaque()),
-            blends: !style.is_opaque(),
+            blends: !style.is_opaque() || self.shows_overdraw,
             culls: style.is_round || geometry == Geometry::Volume,
             is_alpha_tested,
             ..self.output
@@ -77,22 +83,20 @@ impl PipelineBuilder<'_> {
                 Output::shadow(is_alpha_tested),
             )
         });
-        let prepare = (!geometry.shows_grid() && (style.is_sorted() || renderer.needs_frames()))
-            .then(|| {
-                self.cache.compute(
-                    "prepare",
-                    &shadow_code,
-                    &[&layouts.view, &layouts.emitter_group, &layouts.preparing],
-                )
-            });
-        let bounds = (is_framed && !geometry.shows_grid()).then(|| {
-            let (mesh, groups) = (
-                mesh_constants(renderer),
-                [&layouts.view, &layouts.emitter_group, &layouts.bounding],
-            );
-            self.cache
-                .compute("bounds", &[&shadow_code[..], &[&mesh]].concat(), &groups)
-        });
+        let mesh = mesh_constants(renderer, shadow.is_some());
+        let compute = |shader: &str, own| {
+            self.cache.compute(
+                shader,
+                &[&shadow_code[..], &[&mesh]].concat(),
+                &[&layouts.view, &layouts.emitter_group, own],
+            )
+        };
+        let has_items = !geometry.shows_grid();
+        let cull = has_items.then(|| compute("cull", &layouts.preparing));
+        let prepare =
+            (has_items && renderer.needs_frames()).then(|| compute("prepare", &layouts.preparing));
+        let bounds = (has_items && is_framed).then(|| compute("bounds", &layouts.bounding));
+        let sorts = has_items && style.is_sorted() || renderer.ribbon_ids == Some(RibbonIds::Many);
         let joints = renderer.ribbon_ids.map(|_| {
             let groups = [&layouts.view, &layouts.emitter_group, &layouts.preparing];
             Ok(JointPipelines {
@@ -109,6 +113,10 @@ impl PipelineBuilder<'_> {
                 .render(shader, &code, groups, output)
                 .map_err(at_renderer)?,
             shadow: shadow.transpose().map_err(at_renderer)?,
+            cull: cull.transpose().map_err(at_renderer)?,
+            sort: sorts
+                .then(|| sort::pipelines(self.cache, layouts))
+                .transpose()?,
             prepare: prepare.transpose().map_err(at_renderer)?,
             mesh: self.mesh(renderer.mesh.as_deref(), &renderer.span)?,
             texture: self.texture(renderer.texture.as_deref(), style.frames, &renderer.span)?,
@@ -121,6 +129,8 @@ impl PipelineBuilder<'_> {
         let is_given = |name: &str| renderer.given.iter().any(|given| given == name);
         let flags = [
             ("IS_POINTS", style.is_point),
+            ("IS_SPRITE", style.kind.geometry == Geometry::Quads),
+            ("IS_MESH", renderer.mesh.is_some()),
             ("IS_TRAIL", style.kind.geometry == Geometry::Trails),
             ("IS_ALONG_CHAIN", style.kind.geometry == Geometry::Chains),
             ("IS_SORTED", style.is_sorted()),
@@ -137,7 +147,6 @@ impl PipelineBuilder<'_> {
             ("HAS_SIZE", is_given("size")),
             ("HAS_STRETCH", is_given("stretch")),
             ("HAS_HEADING", renderer.heading.is_some()),
-            ("HAS_FRAMES", renderer.needs_frames()),
             ("IS_PIECEWISE", renderer.is_piecewise),
             ("IS_BY_BIRTH", renderer.ribbon_ids.is_some()),
             ("IS_TILED", style.tile_length.is_some()),
@@ -174,8 +183,8 @@ impl PipelineBuilder<'_> {
     }
 }
 
-/// The constants that `shaders/render/bounds.wgsl` expects.
-fn mesh_constants(renderer: &Renderer) -> String {
+/// The constants that `shaders/render/bounds.wgsl` and `cull.wgsl` expect.
+fn mesh_constants(renderer: &Renderer, casts_shadow: bool) -> String {
     let corners = renderer
         .mesh
         .as_ref()
@@ -184,7 +193,6 @@ fn mesh_constants(renderer: &Renderer) -> String {
     let [low, high] =
         corners.map(|corner| Type::VEC3.literal(&corner.to_array().map(f32::to_bits)));
     format!(
-        "const IS_MESH = {};\nconst MESH_LOW = {low};\nconst MESH_HIGH = {high};\n",
-        renderer.mesh.is_some()
+        "const CASTS_SHADOW = {casts_shadow};\nconst MESH_LOW = {low};\nconst MESH_HIGH = {high};\n"
     )
 }

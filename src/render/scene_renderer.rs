@@ -21,8 +21,24 @@ use crate::gpu::{Gpu, Timers};
 use crate::scene::{Camera, Overlay};
 use crate::sim::Simulation;
 
+const SCENERY_PARTS: [&str; 3] = ["draw/shadows", "draw/background", "draw/colliders"];
+
 /// Something that is drawn and timed as one.
 type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
+
+fn renderer_of<'a>((name, _): &Part<'a>) -> Option<&'a str> {
+    Some(*name).filter(|name| !SCENERY_PARTS.contains(name))
+}
+
+/// The timers, set to count the next passes for a renderer.
+fn charged_to<'t>(
+    timers: &'t mut Option<&mut Timers>,
+    renderer: Option<&str>,
+) -> Option<&'t mut Timers> {
+    timers
+        .as_deref_mut()
+        .map(|timers| timers.charged_to(renderer))
+}
 
 /// What a frame's renderers are drawn into.
 pub struct Attachments<'a> {
@@ -223,7 +239,9 @@ impl SceneRenderer {
         let size = [target.texture().width(), target.texture().height()];
         let pixels = Vec2::new(size[0] as f32, size[1] as f32);
 
-        let has_overlay = self.needs_measuring(simulation) || self.overlay.distance.is_some();
+        let has_overlay = self.needs_measuring(simulation)
+            || self.overlay.distance.is_some()
+            || self.overlay.overdraw;
         if has_overlay {
             let overlay_renderer = self.take_overlay_renderer(simulation);
             self.overlay_renderer.insert(overlay_renderer).prepare(
@@ -273,14 +291,30 @@ impl SceneRenderer {
                     pipelines,
                     &targets.view,
                     target,
-                    timers.as_deref_mut(),
+                    charged_to(&mut timers, None),
                 );
             }
             if let Some(overlay_renderer) = self.overlay_renderer.as_ref().filter(|_| has_overlay) {
-                let mut pass = Pass::over(target).begin(encoder, "draw/overlay", timers);
+                let mut pass = Pass::over(target).begin(
+                    encoder,
+                    "draw/overlay",
+                    charged_to(&mut timers, None),
+                );
                 overlay_renderer.draw(&mut pass, &self.overlay, simulation.program());
             }
         });
+    }
+
+    /// In the view of overdraw: the last frame's fragments for each pixel. This waits for the GPU.
+    pub fn overdraw(&self) -> Result<f64, String> {
+        let targets = self
+            .targets
+            .as_ref()
+            .and_then(|targets| targets.post_targets.as_ref());
+        super::textures::mean_red(
+            &self.gpu,
+            targets.ok_or("no overdraw was drawn")?.light.texture(),
+        )
     }
 
     /// Draws the renderers into a host's attachments. `readable_depth` is the depth's view for sampling,
@@ -348,31 +382,25 @@ impl SceneRenderer {
             .iter()
             .for_each(|draw| draw.upload(encoder, simulation));
 
-        let timestamp_writes = timers
-            .as_mut()
-            .and_then(|timers| timers.compute("draw/prepare", particle_draws.len() as u32));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes,
-        });
-        pass.set_bind_group(0, &self.views.without_shadows, &[]);
-        particle_draws
-            .iter()
-            .for_each(|draw| draw.prepare(&mut pass, &self.pipelines.count));
-        drop(pass);
         for draw in &particle_draws {
-            draw.join_and_sort(
+            draw.prepare(
                 encoder,
                 &self.views.without_shadows,
-                &self.pipelines.sort,
-                timers.as_deref_mut(),
+                charged_to(&mut timers, Some(&draw.name)),
             );
         }
         self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
         grids
             .iter()
             .for_each(|grid| grid.follow_emitter(encoder, simulation));
-        self.shade_cells(encoder, &targets, &grids, timers);
+        for grid in grids.iter().filter(|grid| grid.may_be_seen(lens)) {
+            self.shade_cells(
+                encoder,
+                &targets,
+                grid,
+                charged_to(&mut timers, Some(&grid.name)),
+            );
+        }
         (self.targets, self.particle_draws) = (Some(targets), Some((particle_draws, grids)));
     }
 
@@ -381,49 +409,62 @@ impl SceneRenderer {
         encoder: &mut Encoder,
         targets: &Targets,
         particle_draws: &[ParticleDraw],
-        timers: Option<&mut Timers>,
+        mut timers: Option<&mut Timers>,
     ) {
         let Some(map) = &targets.shadow_map else {
             return;
         };
-        let mut pass = Pass {
-            color: None,
-            depth: Some((map, true)),
-            ..Pass::onto(map)
+        let colliders = |pass: &mut wgpu::RenderPass<'_>| {
+            for (collider_draw, group) in self.pipelines.colliders.iter().zip(&self.colliders) {
+                collider_draw
+                    .shadow
+                    .iter()
+                    .for_each(|pipeline| collider_draw.draw(pass, pipeline, group));
+            }
+        };
+        let mut parts: Vec<Part<'_>> = vec![("draw/shadows", Box::new(colliders))];
+        for draw in particle_draws.iter().filter(|draw| draw.casts_shadow()) {
+            parts.push((&draw.name, Box::new(|pass| draw.draw_shadow(pass))));
         }
-        .begin(encoder, "draw/shadows", timers);
-        pass.set_bind_group(0, &self.views.of_sun, &[]);
-        for (collider_draw, group) in self.pipelines.colliders.iter().zip(&self.colliders) {
-            collider_draw
-                .shadow
-                .iter()
-                .for_each(|pipeline| collider_draw.draw(&mut pass, pipeline, group));
+        for (index, parts) in parts
+            .chunks(if timers.is_some() { 1 } else { usize::MAX })
+            .enumerate()
+        {
+            let pass = Pass {
+                color: None,
+                depth: Some((map, true)),
+                resolved: None,
+                cleared_to: (index == 0).then_some(wgpu::Color::TRANSPARENT),
+            };
+            let mut pass = pass.begin(
+                encoder,
+                "draw/shadows",
+                charged_to(&mut timers, renderer_of(&parts[0])),
+            );
+            pass.set_bind_group(0, &self.views.of_sun, &[]);
+            pass.set_bind_group(3, &targets.no_depth, &[]);
+            parts.iter().for_each(|(_, record)| record(&mut pass));
         }
-        pass.set_bind_group(3, &targets.no_depth, &[]);
-        particle_draws
-            .iter()
-            .for_each(|draw| draw.draw_shadow(&mut pass));
     }
 
     fn shade_cells(
         &self,
         encoder: &mut Encoder,
         targets: &Targets,
-        grids: &[GridDraw],
+        grid: &GridDraw,
         timers: Option<&mut Timers>,
     ) {
-        if grids.is_empty() {
+        let Some(pipeline) = &self.pipelines.shade_cells else {
             return;
-        }
-        let timestamp_writes =
-            timers.and_then(|timers| timers.compute("draw/cells", grids.len() as u32));
+        };
+        let timestamp_writes = timers.and_then(|timers| timers.compute("draw/cells", 1));
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: None,
             timestamp_writes,
         });
-        pass.set_pipeline(&self.pipelines.shade_cells);
+        pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &targets.view, &[]);
-        grids.iter().for_each(|grid| grid.shade(&mut pass));
+        grid.shade(&mut pass);
     }
 
     /// Volumes and soft edges read the depth buffer, so blended parts are drawn in passes that do
@@ -458,7 +499,11 @@ impl SceneRenderer {
                 depth: attachments.depth.map(|depth| (depth, *writes_depth)),
                 cleared_to: attachments.cleared_to.filter(|_| index == 0),
             };
-            let mut pass = pass.begin(encoder, parts[0].0, timers.as_deref_mut());
+            let mut pass = pass.begin(
+                encoder,
+                parts[0].0,
+                charged_to(&mut timers, renderer_of(&parts[0])),
+            );
             if let Some([corner, size]) = attachments.scissor {
                 pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
             }

@@ -3,25 +3,22 @@
 use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
-use crate::gpu::Encoder;
-use crate::gpu::{Gpu, PipelineCache, Timers};
+use crate::gpu::{Encoder, Gpu, PipelineCache, Timers};
+use crate::program::{radix_sort, scan};
 use crate::source::Diagnostic;
-
-const ITEMS_PER_GROUP: u32 = 2048;
-const MAX_GROUPS: u32 = 512;
-const DIGITS: u64 = 256;
 
 pub type SortPipelines = [wgpu::ComputePipeline; 3];
 
 pub fn pipelines(cache: PipelineCache<'_>, layouts: &Layouts) -> Result<SortPipelines, Diagnostic> {
+    let buffers = cache.code("sort_buffers")?;
     let [count, scan, scatter] = ["count_digits", "scan_digits", "scatter_pairs"]
-        .map(|name| cache.compute(name, &[], &[&layouts.sort]));
+        .map(|name| cache.compute(name, &[&buffers], &[&layouts.sort]));
     Ok([count?, scan?, scatter?])
 }
 
 pub struct Sorter {
-    groups: u32,
-    rounds: Vec<wgpu::BindGroup>,
+    /// Each with its pipeline, its bind group and its workgroups.
+    dispatches: Vec<(wgpu::ComputePipeline, wgpu::BindGroup, [u32; 2])>,
 }
 
 impl Sorter {
@@ -30,51 +27,68 @@ impl Sorter {
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
-        capacity: u32,
+        [count, scan, scatter]: &SortPipelines,
         key_bytes: usize,
         draws: &wgpu::Buffer,
         pairs: &[wgpu::Buffer; 2],
     ) -> Self {
-        let groups = capacity.div_ceil(ITEMS_PER_GROUP).min(MAX_GROUPS);
-        let table = gpu.buffer("sort", u64::from(groups) * DIGITS * 4, Usage::STORAGE);
-        let rounds = (0..key_bytes).map(|byte: usize| {
-            let round = gpu.buffer_of("sort", &[8 * byte as u32, groups, 0, 0], Usage::UNIFORM);
-            gpu.bind_whole(
-                &layouts.sort,
-                &[
-                    &round,
-                    draws,
-                    &pairs[byte % 2],
-                    &pairs[1 - byte % 2],
-                    &table,
-                ],
-            )
+        let capacity = (pairs[1].size() / 8) as u32;
+        let (groups, table_words) = (
+            radix_sort::groups(capacity),
+            radix_sort::table_words(capacity),
+        );
+        let tiles = scan::tiles(table_words, 1);
+        let table = gpu.buffer(
+            "sort",
+            u64::from(table_words + tiles * scan::TILE_WORDS) * 4,
+            Usage::STORAGE,
+        );
+        let rounds = (0..key_bytes).flat_map(|byte| {
+            let [first, second] = [0, 1].map(|scan_dispatch| {
+                let round = gpu.buffer_of(
+                    "sort",
+                    &[8 * byte as u32, groups, scan_dispatch, table_words],
+                    Usage::UNIFORM,
+                );
+                gpu.bind_whole(
+                    &layouts.sort,
+                    &[
+                        &round,
+                        draws,
+                        &pairs[byte % 2],
+                        &pairs[1 - byte % 2],
+                        &table,
+                    ],
+                )
+            });
+            let scans = [first.clone(), second]
+                .into_iter()
+                .take(tiles.min(2) as usize)
+                .map(|group| (scan.clone(), group, [1, tiles]));
+            [(count.clone(), first.clone(), [groups, 1])]
+                .into_iter()
+                .chain(scans)
+                .chain([(scatter.clone(), first, [groups, 1])])
         });
         Self {
-            groups,
-            rounds: rounds.collect(),
+            dispatches: rounds.collect(),
         }
     }
 
-    pub fn record(
-        &self,
-        encoder: &mut Encoder,
-        pipelines: &SortPipelines,
-        name: &str,
-        timers: Option<&mut Timers>,
-    ) {
+    pub fn record(&self, encoder: &mut Encoder, name: &str, timers: Option<&mut Timers>) {
         let timestamp_writes =
-            timers.and_then(|timers| timers.compute(name, 3 * self.rounds.len() as u32));
+            timers.and_then(|timers| timers.compute(name, self.dispatches.len() as u32));
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(name),
             timestamp_writes,
         });
-        for round in &self.rounds {
-            pass.set_bind_group(0, round, &[]);
-            for (pipeline, groups) in pipelines.iter().zip([self.groups, 1, self.groups]) {
-                pass.set_pipeline(pipeline);
-                pass.dispatch_workgroups(groups, 1, 1);
-            }
+        for (pipeline, group, [x, y]) in &self.dispatches {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.dispatch_workgroups(*x, *y, 1);
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

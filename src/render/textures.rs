@@ -63,14 +63,14 @@ pub fn attachment(
     .create_view(&Default::default())
 }
 
-/// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the
-/// GPU.
-pub fn read_image(
+/// The words of a texture's texels, row by row. This waits for the GPU.
+fn read_texels(
     gpu: &Gpu,
     texture: &wgpu::Texture,
-    has_alpha: bool,
-) -> Result<DynamicImage, String> {
-    let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    words_per_texel: u32,
+) -> Result<Vec<u32>, String> {
+    let row_words = texture.width() * words_per_texel;
+    let row_bytes = (row_words * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let mut readback = Readback::new(gpu, row_bytes / 4 * texture.height());
     readback.request_with(gpu, |encoder, buffer| {
         let layout = wgpu::TexelCopyBufferLayout {
@@ -83,13 +83,36 @@ pub fn read_image(
             texture.size(),
         );
     });
-    let words = readback.wait(gpu)?;
+    let padded = readback.wait(gpu)?;
+    Ok(Vec::from_iter(
+        padded
+            .chunks(row_bytes as usize / 4)
+            .map(|row| &row[..row_words as usize]),
+    )
+    .concat())
+}
+
+/// Of an `Rgba16Float` texture. This waits for the GPU.
+pub fn mean_red(gpu: &Gpu, texture: &wgpu::Texture) -> Result<f64, String> {
+    let words = read_texels(gpu, texture, 2)?;
+    let reds = words
+        .iter()
+        .step_by(2)
+        .map(|word| half::f16::from_bits(*word as u16).to_f64());
+    Ok(reds.sum::<f64>() / (words.len() / 2) as f64)
+}
+
+/// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the
+/// GPU.
+pub fn read_image(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    has_alpha: bool,
+) -> Result<DynamicImage, String> {
+    let words = read_texels(gpu, texture, 1)?;
     let is_bgra = texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
     let mut bytes = Vec::with_capacity(4 * words.len());
-    for word in words
-        .chunks(row_bytes as usize / 4)
-        .flat_map(|row| &row[..texture.width() as usize])
-    {
+    for word in words {
         let [first, green, third, alpha] = word.to_ne_bytes();
         let pixel = if is_bgra {
             [third, green, first, alpha]

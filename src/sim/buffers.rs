@@ -6,15 +6,15 @@ use wgpu::BufferUsages as Usage;
 use super::executable::Executable;
 use crate::gpu::{Encoder, Gpu};
 use crate::program::{
-    BufferKind, Dispatch, Frame, Header, Kernel, KernelId, Layout, PARAMS_BYTES, Program,
-    SCENE_WORDS, Value, ValueId, allocate,
+    BufferKind, Dispatch, Frame, Header, Kernel, KernelId, PARAMS_BYTES, Program, SCENE_WORDS,
+    Value, ValueId, allocate,
 };
-use crate::scene::{EmitterId, MAX_ITERATIONS};
+use crate::scene::MAX_ITERATIONS;
 
 /// The alignment of a dynamic offset on every adapter.
 pub const OFFSET_BYTES: u32 = 256;
 const OFFSET_WORDS: usize = OFFSET_BYTES as usize / 4;
-const STORAGE: Usage = Usage::STORAGE
+pub const STORAGE: Usage = Usage::STORAGE
     .union(Usage::VERTEX)
     .union(Usage::COPY_SRC)
     .union(Usage::COPY_DST);
@@ -157,7 +157,7 @@ impl SharedBuffers {
     }
 }
 
-fn window(buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> wgpu::BindingResource<'_> {
+pub fn window(buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> wgpu::BindingResource<'_> {
     wgpu::BindingResource::Buffer(wgpu::BufferBinding {
         buffer,
         offset,
@@ -198,42 +198,4 @@ pub fn initial_state(program: &Program) -> Vec<u32> {
         words[*offset as usize..][..constant.len()].copy_from_slice(constant);
     }
     words
-}
-
-/// An emitter's particles.
-#[derive(Clone)]
-pub struct Columns {
-    pub quads: wgpu::Buffer,
-    pub words: wgpu::Buffer,
-}
-
-impl Columns {
-    pub fn new(gpu: &Gpu, layout: &Layout) -> Self {
-        let [quads, words] = layout
-            .buffer_bytes()
-            .map(|bytes| gpu.buffer("columns", bytes, STORAGE));
-        Self { quads, words }
-    }
-
-    pub fn bind(
-        &self,
-        gpu: &Gpu,
-        executable: &Executable,
-        buffers: &SharedBuffers,
-        emitter: EmitterId,
-    ) -> wgpu::BindGroup {
-        let dispatch_args = window(
-            &buffers.dispatch_args,
-            u64::from(emitter.raw()) * u64::from(Dispatch::WORDS_PER_EMITTER) * 4,
-            OFFSET_BYTES.into(),
-        );
-        gpu.bind_group(
-            &executable.layouts.emitter,
-            [
-                self.quads.as_entire_binding(),
-                self.words.as_entire_binding(),
-                dispatch_args,
-            ],
-        )
-    }
 }

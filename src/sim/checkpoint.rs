@@ -30,7 +30,7 @@ impl Simulation {
         let columns = self
             .emitters
             .iter()
-            .flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
+            .flat_map(|emitter| emitter.columns.both());
         let program = self.program();
         let ranges_of = |effect| {
             program
@@ -65,8 +65,8 @@ impl Simulation {
             )
         });
         columns
-            .chain([&self.buffers.state])
-            .map(|buffer| (buffer, 0, buffer.size()))
+            .map(|slice| (&slice.buffer, slice.offset, slice.size))
+            .chain([(&self.buffers.state, 0, self.buffers.state.size())])
             .chain(persistent)
     }
 
@@ -131,7 +131,7 @@ impl Simulation {
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         (self.step, self.epoch, self.fault, self.values_changed) =
             (checkpoint.step, checkpoint.epoch, None, true);
-        self.warmed = checkpoint.warmed;
+        (self.warmed, self.idleness) = (checkpoint.warmed, Default::default());
         self.values.clone_from(&checkpoint.values);
         self.viewpoint.clone_from(&checkpoint.viewpoint);
         self.requests.clone_from(&checkpoint.requests);

@@ -33,7 +33,7 @@ pub struct LoggedEvent<'a> {
 
 #[derive(Default)]
 pub struct Feedback {
-    in_flight: VecDeque<(Readback, Arc<Executable>, u64)>,
+    in_flight: VecDeque<(Readback, Arc<Executable>, (u64, Option<super::idle::Stamp>))>,
     spare: Vec<(Readback, Arc<Executable>)>,
 }
 
@@ -71,8 +71,11 @@ impl Feedback {
                 Some(u64::from(LOG_COUNTERS) * 4),
             );
         }
-        self.in_flight
-            .push_back((readback, simulation.executable.clone(), tag));
+        self.in_flight.push_back((
+            readback,
+            simulation.executable.clone(),
+            (tag, simulation.stamp()),
+        ));
     }
 
     /// The oldest report, if it has arrived.
@@ -80,7 +83,7 @@ impl Feedback {
         loop {
             let (readback, ..) = self.in_flight.front_mut()?;
             let words = readback.take();
-            let (readback, executable, tag) = self
+            let (readback, executable, (tag, stamp)) = self
                 .in_flight
                 .pop_front_if(|(readback, ..)| !readback.is_pending())?;
             self.spare.push((readback, executable.clone()));
@@ -89,7 +92,7 @@ impl Feedback {
                     .split_off(fault_record::WORDS + executable.program.buffers.state as usize);
                 return Some(Arrival {
                     executable,
-                    status: Status(words),
+                    status: Status { words, stamp },
                     tag,
                     log,
                 });

@@ -22,6 +22,15 @@ pub struct Viewpoint {
     pub grab: Option<Grab>,
 }
 
+/// As `shaders/kernel/spawn_budget.wgsl` takes it.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// `None` for the camera.
+    pub eye: Option<Vec3>,
+    pub range: [f32; 2],
+    pub least: f32,
+}
+
 /// With the mouse in the middle of the view.
 impl From<Camera> for Viewpoint {
     fn from(
@@ -100,6 +109,13 @@ impl Simulation {
                 .and_then(|grab| grab.instance)
                 .unwrap_or(0),
             sdf_slice: Default::default(),
+            budget_eye: self
+                .budget
+                .and_then(|budget| budget.eye)
+                .unwrap_or(view.camera_position),
+            budget_least: self.budget.map_or(1.0, |budget| budget.least),
+            budget_range: self.budget.map(|budget| budget.range).unwrap_or_default(),
+            padding: [0; 2],
             grabbed_id: view.grab.map_or(0, |grab| grab.id),
         }
     }

@@ -52,15 +52,15 @@ impl Simulation {
                     &self.emitters[page].columns,
                 );
                 let buffers = [
-                    &table,
-                    &self.buffers.state,
-                    &columns.quads,
-                    &columns.words,
-                    &gathered,
+                    table.as_entire_binding(),
+                    self.buffers.state.as_entire_binding(),
+                    columns.quads.binding(),
+                    columns.words.binding(),
+                    gathered.as_entire_binding(),
                 ];
                 pass.set_bind_group(
                     0,
-                    &gpu.bind_whole(&pipeline.get_bind_group_layout(0), &buffers),
+                    &gpu.bind_group(&pipeline.get_bind_group_layout(0), buffers),
                     &[],
                 );
                 pass.dispatch_workgroups(slots.div_ceil(GROUP_SIZE), 1, 1);

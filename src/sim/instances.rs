@@ -125,6 +125,7 @@ impl Simulation {
                     .flat_map(|request| request.settings.words(request.key, &effect.user)),
             );
             encoder.write(&self.buffers.shared, offset, &words);
+            self.idleness = Default::default();
             later
                 .iter()
                 .for_each(|request| self.requests.change((*request).clone()));

@@ -6,15 +6,16 @@ use index_vec::IndexVec;
 use wgpu::BufferUsages as Usage;
 
 use super::blocks::SceneOf;
-use super::buffers::{Columns, SharedBuffers};
+use super::buffers::SharedBuffers;
+use super::columns::{Columns, Slice};
 use super::executable::Executable;
 use super::simulation::EmitterState;
 use super::{Simulation, restart};
 use crate::gpu::Encoder;
 use crate::gpu::{Gpu, Readback};
 use crate::program::{
-    BufferKind, Layout, Program, RangeKey, Record, Value, ValueId, effect_counters, fault_record,
-    instance_record, record,
+    BufferKind, Effect, Layout, Program, RangeKey, Record, Value, ValueId, effect_counters,
+    fault_record, instance_record, record,
 };
 use crate::scene::{EffectId, EmitterId};
 
@@ -43,13 +44,27 @@ impl Simulation {
         let buffers = gpu.with_error_scope(|| {
             SharedBuffers::new(gpu, &executable, earlier.map(|earlier| &earlier.buffers))
         })?;
-        let emitters = executable
-            .program
-            .emitters
-            .indices()
-            .map(|index| fresh_emitter(gpu, &executable, &buffers, index, earlier));
+        let (pool, columns) =
+            gpu.with_error_scope(|| Columns::of_program(gpu, &executable, earlier))?;
+        let emitters = columns
+            .into_iter_enumerated()
+            .zip(&executable.program.emitters)
+            .map(|((id, columns), emitter)| EmitterState {
+                group: columns.bind(gpu, &executable, &buffers, id),
+                columns,
+                started: false,
+                sorted: emitter.ordered || !emitter.can_die,
+            });
         let mut new = Self {
             emitters: gpu.with_error_scope(|| emitters.collect())?,
+            pool_group: executable
+                .program
+                .emitters
+                .position(|emitter| emitter.pooled.is_some())
+                .map(|any| pool.bind(gpu, &executable, &buffers, any)),
+            pool,
+            budget: earlier.and_then(|earlier| earlier.budget),
+            idleness: Default::default(),
             buffers,
             executable: executable.clone(),
             step: running.map_or(0, |old| old.step),
@@ -215,7 +230,18 @@ impl Simulation {
             }
         }
         let must_sort = emitter.ordered && !state.sorted;
-        if self.emitters[index].columns.words != state.columns.words {
+        let columns = &self.emitters[index].columns;
+        if *columns != state.columns && !must_sort && emitter.layout.stores_like(&before.layout) {
+            for (from, to) in state.columns.both().into_iter().zip(columns.both()) {
+                encoder.copy_buffer_to_buffer(
+                    &from.buffer,
+                    from.offset,
+                    &to.buffer,
+                    to.offset,
+                    to.size,
+                );
+            }
+        } else if *columns != state.columns {
             let order = if must_sort {
                 old.slots_by_id(old_index)?
             } else {
@@ -253,7 +279,7 @@ impl Simulation {
             }
             None => effect.capacity >= capacity,
         };
-        fits.then_some(old_id)
+        (fits && !shifts_entries(&old.program().effects[old_id], effect)).then_some(old_id)
     }
 
     /// Returns a notice if the effect's instances end instead.
@@ -262,12 +288,14 @@ impl Simulation {
         let old_id = old.program().effect_named(&effect.name)?;
         let before = &old.program().effects[old_id];
         if self.continued_effect(id, old).is_none() {
-            return (effect.capacity != before.capacity).then(|| {
-                format!(
-                    "`{}` restarted, because its `capacity` changed",
-                    effect.name
-                )
-            });
+            let key = if shifts_entries(before, effect) {
+                "instances"
+            } else {
+                "capacity"
+            };
+            let is_own = shifts_entries(before, effect) || effect.capacity != before.capacity;
+            return is_own
+                .then(|| format!("`{}` restarted, because its `{key}` changed", effect.name));
         }
         let mut copy = |effects: [Option<EffectId>; 2], words: [u32; 3]| {
             SceneOf(self, effects[1]).copy(
@@ -351,14 +379,18 @@ impl Simulation {
             &[slots, layout.room, before.room, 0],
             Usage::UNIFORM,
         );
-        let buffers = [
-            &count, &moves, &order, &old.quads, &old.words, &new.quads, &new.words,
-        ];
+        let tables = [&count, &moves, &order].map(wgpu::Buffer::as_entire_binding);
+        let buffers = tables.into_iter().chain(
+            [old, new]
+                .into_iter()
+                .flat_map(Columns::both)
+                .map(Slice::binding),
+        );
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.executable.migrate);
         pass.set_bind_group(
             0,
-            &gpu.bind_whole(&self.executable.migrate.get_bind_group_layout(0), &buffers),
+            &gpu.bind_group(&self.executable.migrate.get_bind_group_layout(0), buffers),
             &[],
         );
         pass.dispatch_workgroups(slots.div_ceil(256), 1, 1);
@@ -370,7 +402,7 @@ impl Simulation {
         let slots = program.emitters[emitter].layout.living_slots();
         let ids = Readback::now(
             &self.gpu,
-            &[(&self.emitters[emitter].columns.words, 0, slots)],
+            &[self.emitters[emitter].columns.words.range(0, slots)],
         )?;
         let mut order: Vec<u32> = (0..slots).collect();
         for (living, next_id) in status
@@ -403,37 +435,16 @@ impl SceneOf<'_> {
     }
 }
 
+/// An instance knows its entry by its index. That breaks if one is added or removed before the last.
+fn shifts_entries(before: &Effect, after: &Effect) -> bool {
+    let is_prefix =
+        before.entries.starts_with(&after.entries) || after.entries.starts_with(&before.entries);
+    before.started_entries().len() != after.started_entries().len() && !is_prefix
+}
+
 /// Whether both have the remains of dead particles, in the same slots.
 fn keeps_remains(before: &Layout, after: &Layout) -> bool {
     after.capacity > after.living_slots()
         && (before.capacity, before.room, before.places)
             == (after.capacity, after.room, after.places)
-}
-
-/// Creates an emitter that has not started. It reuses the old version's columns if the layout is
-/// the same.
-fn fresh_emitter(
-    gpu: &Gpu,
-    executable: &Executable,
-    buffers: &SharedBuffers,
-    index: EmitterId,
-    earlier: Option<&Simulation>,
-) -> EmitterState {
-    let emitter = &executable.program.emitters[index];
-    let reusable = earlier.and_then(|earlier| {
-        let index = earlier.program().counterpart(&executable.program, index)?;
-        let (before, state) = (
-            &earlier.program().emitters[index].layout,
-            &earlier.emitters[index],
-        );
-        let fits = emitter.layout.stores_like(before) && (state.sorted || !emitter.ordered);
-        fits.then(|| state.columns.clone())
-    });
-    let columns = reusable.unwrap_or_else(|| Columns::new(gpu, &emitter.layout));
-    EmitterState {
-        group: columns.bind(gpu, executable, buffers, index),
-        columns,
-        started: false,
-        sorted: emitter.ordered || !emitter.can_die,
-    }
 }

@@ -7,7 +7,7 @@ use super::Simulation;
 use super::status::Status;
 use crate::gpu::Readback;
 use crate::module::{Scalar, Type};
-use crate::program::{CellColumn, Column, Grid, Lane, Record};
+use crate::program::{CellColumn, Column, Grid, Lane, Record, instance_record};
 use crate::scene::{EffectId, EmitterId};
 
 type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
@@ -170,7 +170,7 @@ impl Simulation {
             } else {
                 (&buffers.words, 1)
             };
-            let read = Readback::now(&self.gpu, &[(buffer, first.start, count * stride)])?;
+            let read = Readback::now(&self.gpu, &[buffer.range(first.start, count * stride)])?;
             for lane in lanes {
                 let stored = read
                     .iter()
@@ -221,9 +221,9 @@ impl Report<'_> {
         #[derive(serde::Serialize)]
         struct Instances<U, S> {
             instance: Vec<u32>,
-            position: Vec<[f32; 3]>,
-            orientation: Vec<[f32; 4]>,
-            scale: Vec<f32>,
+            position: Vec<serde_json::Value>,
+            orientation: Vec<serde_json::Value>,
+            scale: Vec<serde_json::Value>,
             user: U,
             system: S,
         }
@@ -239,20 +239,21 @@ impl Report<'_> {
             });
             (name, Vec::from_iter(values))
         });
+        let part = |ty: Type, first: u32| {
+            let words = |instance: &super::instances::Instance| {
+                &self
+                    .status
+                    .state(instance.base + instance_record::TRANSFORM + first)[..ty.words()]
+            };
+            all.iter()
+                .map(|instance| to_json(&ty, words(instance)))
+                .collect()
+        };
         Instances {
             instance: all.iter().map(|instance| instance.number).collect(),
-            position: all
-                .iter()
-                .map(|instance| instance.transform.position.into())
-                .collect(),
-            orientation: all
-                .iter()
-                .map(|instance| instance.transform.orientation.into())
-                .collect(),
-            scale: all
-                .iter()
-                .map(|instance| instance.transform.scale)
-                .collect(),
+            position: part(Type::VEC3, 0),
+            scale: part(Type::F32, 3),
+            orientation: part(Type::VEC4, 4),
             user: Map(Vec::from_iter(user).into_iter()),
             system: self.record(&effect.system, Some(id)),
         }

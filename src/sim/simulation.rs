@@ -5,7 +5,8 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 
 use super::blocks::SceneOf;
-use super::buffers::{Columns, OFFSET_BYTES, SharedBuffers};
+use super::buffers::{OFFSET_BYTES, SharedBuffers};
+use super::columns::Columns;
 use super::executable::Executable;
 use super::{Fault, Selected, Viewpoint};
 use crate::gpu::Encoder;
@@ -41,6 +42,10 @@ pub struct Simulation {
     /// `None` for the scene's own camera.
     pub viewpoint: Option<Viewpoint>,
     pub requests: super::instances::Requests,
+    pub budget: Option<super::frame::Budget>,
+    pub(super) idleness: super::idle::Idleness,
+    pub(super) pool: Columns,
+    pub(super) pool_group: Option<wgpu::BindGroup>,
     pub(super) gpu: Gpu,
     pub(super) selected: Option<Selected>,
     pub(super) buffers: SharedBuffers,
@@ -83,11 +88,9 @@ impl Simulation {
         let columns = self
             .emitters
             .iter()
-            .flat_map(|emitter| [&emitter.columns.quads, &emitter.columns.words]);
-        columns
-            .chain([&self.executable.assets])
-            .map(wgpu::Buffer::size)
-            .sum::<u64>()
+            .flat_map(|emitter| emitter.columns.both());
+        columns.map(|slice| slice.size).sum::<u64>()
+            + self.executable.assets.size()
             + self.buffers.bytes()
     }
 
@@ -150,6 +153,16 @@ impl Simulation {
         self.values[index] = value;
         self.values_changed = true;
         let executable = self.executable.clone();
+        // One of an emitter's own literals may be the time of a burst.
+        if is_changed
+            && executable
+                .program
+                .emitters
+                .iter()
+                .any(|emitter| emitter.values.contains(&index))
+        {
+            self.idleness = Default::default();
+        }
         let must_restart = |emitter: &EmitterId| {
             let is_start = executable.program.emitters[*emitter]
                 .user_times
@@ -175,7 +188,7 @@ impl Simulation {
     }
 
     fn restart_emitter(&mut self, emitter: EmitterId) {
-        self.emitters[emitter].started = false;
+        (self.emitters[emitter].started, self.idleness) = (false, Default::default());
         let own = &self.program().emitters[emitter];
         let scene = SceneOf(self, own.effect);
         self.gpu.submit(|encoder| {
@@ -250,19 +263,12 @@ impl Simulation {
         if self.warmup_left() == 0 {
             self.upload_requests(encoder);
         }
-        let is_steady = |(id, state): (EmitterId, &EmitterState)| {
-            let emitter = &self.program().emitters[id];
-            state.started
-                || !emitter.enabled
-                || !emitter.user_times.is_empty()
-                || self.timing(id).start > 0
-        };
-        let may_batch = timers.is_none() && self.emitters.iter_enumerated().all(is_steady);
+        self.forget_idleness_of_other_loops();
         let batched = self
             .program()
             .batched_schedule
             .as_ref()
-            .filter(|_| may_batch);
+            .filter(|_| timers.is_none());
         let schedule = batched.unwrap_or(&self.program().schedule);
         let places_colliders = |pass: &Pass| {
             self.program()
@@ -286,6 +292,7 @@ impl Simulation {
             }
         }
         self.inspect(encoder);
+        self.idleness.note_step();
         for index in self.emitters.indices() {
             self.emitters[index].started = self.is_due(When::EmitterRuns(index));
         }
@@ -314,7 +321,7 @@ impl Simulation {
         encoder.write(&self.buffers.frame, 0, bytemuck::cast_slice(&[frame]));
     }
 
-    fn is_due(&self, when: When) -> bool {
+    pub(super) fn is_due(&self, when: When) -> bool {
         match when {
             When::Always => true,
             When::Grabbed(index) => {
@@ -343,10 +350,11 @@ impl Simulation {
     }
 
     fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut Encoder) {
-        let timestamp_writes = timers.compute(
-            &pass.name,
-            self.iterations(pass) * pass.kernels.len() as u32,
-        );
+        let dispatches: u32 = self
+            .busy_kernels(pass)
+            .map(|kernel| self.program().kernels[kernel].dispatch.count())
+            .sum();
+        let timestamp_writes = timers.compute(&pass.name, self.iterations(pass) * dispatches);
         let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(&pass.name),
             timestamp_writes,
@@ -360,11 +368,17 @@ impl Simulation {
         self.record(pass, &mut compute);
     }
 
+    fn busy_kernels(&self, pass: &Pass) -> impl Iterator<Item = KernelId> {
+        pass.kernels
+            .iter()
+            .copied()
+            .filter(|kernel| !self.is_idle(&self.program().kernels[*kernel]))
+    }
+
     fn record(&self, pass: &Pass, compute: &mut wgpu::ComputePass<'_>) {
         for iteration in 0..self.iterations(pass) {
-            pass.kernels
-                .iter()
-                .for_each(|kernel| self.dispatch(compute, *kernel, pass.substep, iteration));
+            self.busy_kernels(pass)
+                .for_each(|kernel| self.dispatch(compute, kernel, pass.substep, iteration));
         }
     }
 
@@ -375,13 +389,21 @@ impl Simulation {
         substep: u32,
         iteration: u32,
     ) {
-        match (
-            self.bind(compute, index, substep, iteration),
-            self.program().kernels[index].dispatch,
-        ) {
+        let dispatch = self.program().kernels[index].dispatch;
+        if let Dispatch::Scan { segments, tiles } = dispatch {
+            // A scan takes `iteration` for the number of its dispatch.
+            for nth in 0..dispatch.count() {
+                self.bind(compute, index, substep, nth);
+                compute.dispatch_workgroups(segments, tiles, 1);
+            }
+            return;
+        }
+        match (self.bind(compute, index, substep, iteration), dispatch) {
             (Some(dispatch), _) => compute
                 .dispatch_workgroups_indirect(&self.buffers.dispatch_args, u64::from(dispatch) * 4),
-            (None, Dispatch::Groups(groups)) => compute.dispatch_workgroups(groups, 1, 1),
+            (None, Dispatch::Groups(groups) | Dispatch::Pool(groups)) => {
+                compute.dispatch_workgroups(groups, 1, 1)
+            }
             (None, _) => compute.dispatch_workgroups(1, 1, 1),
         }
     }
@@ -406,7 +428,8 @@ impl Simulation {
             ],
         );
         let group = match (kernel.dispatch, kernel.emitter) {
-            (Dispatch::Once, _) => &buffers.dispatch_args_group,
+            (Dispatch::Once | Dispatch::Scan { .. }, _) => &buffers.dispatch_args_group,
+            (Dispatch::Pool(_), _) => self.pool_group.as_ref().unwrap_or(&buffers.empty_group),
             (_, Some(emitter)) => &self.emitters[emitter].group,
             (_, None) if kernel.effect.is_some() => &buffers.empty_group,
             (_, None) => &buffers.dispatch_args_group,

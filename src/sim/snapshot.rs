@@ -32,8 +32,9 @@ pub struct Snapshot {
 impl Simulation {
     pub fn snapshot(&self, emitter: EmitterId) -> PendingSnapshot {
         let columns = &self.emitters[emitter].columns;
-        let [quads, words] =
-            [&columns.quads, &columns.words].map(|buffer| (buffer, 0, (buffer.size() / 4) as u32));
+        let [quads, words] = columns
+            .both()
+            .map(|slice| slice.range(0, (slice.size / 4) as u32));
         let readbacks = [&self.status_ranges()[..], &[quads], &[words]].map(|ranges| {
             let mut readback =
                 Readback::new(&self.gpu, ranges.iter().map(|(_, _, words)| words).sum());
@@ -53,7 +54,13 @@ impl Simulation {
 impl PendingSnapshot {
     pub fn wait(self) -> Result<Snapshot, String> {
         let [status, quads, words] = self.readbacks.map(|mut readback| readback.wait(&self.gpu));
-        let (status, program) = (Status(status?), &self.executable.program);
+        let (status, program) = (
+            Status {
+                words: status?,
+                stamp: None,
+            },
+            &self.executable.program,
+        );
         let is_instanced = program.emitters[self.emitter].effect.is_some();
         Ok(Snapshot {
             count: status.counts(program, self.emitter).alive,

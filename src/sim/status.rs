@@ -100,12 +100,15 @@ impl fmt::Display for Fault {
     }
 }
 
-/// The fault record, followed by the state buffer.
-pub struct Status(pub(super) Vec<u32>);
+pub struct Status {
+    /// The fault record, followed by the state buffer.
+    pub(super) words: Vec<u32>,
+    pub(super) stamp: Option<super::idle::Stamp>,
+}
 
 impl Status {
     pub(super) fn state(&self, offset: u32) -> &[u32] {
-        &self.0[fault_record::WORDS + offset as usize..]
+        &self.words[fault_record::WORDS + offset as usize..]
     }
 
     /// The sum of a word over all places of an effect.
@@ -187,7 +190,7 @@ impl Status {
 
     /// The fault of the particle with the lowest id.
     fn fault(&self, program: &Program, steps_submitted: u64) -> Option<Fault> {
-        let place = !self.0[fault_record::PASS] as usize;
+        let place = !self.words[fault_record::PASS] as usize;
         let pass = program
             .schedule
             .get(place >> fault_record::ITERATION_BITS)?;
@@ -196,7 +199,7 @@ impl Status {
             .iter()
             .map(|kernel| &program.kernels[*kernel])
             .find(|kernel| !kernel.sites.is_empty())?;
-        let ids = self.0[fault_record::FIRST_SITE..]
+        let ids = self.words[fault_record::FIRST_SITE..]
             .iter()
             .map(|inverted| !inverted);
         let mut sites = kernel.sites.iter().zip(ids);
@@ -228,7 +231,13 @@ impl Status {
                 .map(|index| program.emitters[index].name.clone()),
             effect: effect.map(|effect| effect.name.clone()),
             instance,
-            stage: kernel.stage().into(),
+            // An effect's handler is named after its effect.
+            stage: match kernel.emitter {
+                None => kernel.name[effect.map_or(0, |effect| effect.name.len() + 1)..]
+                    .trim_start_matches("system/")
+                    .into(),
+                Some(_) => kernel.stage().into(),
+            },
             module: site.module.clone(),
             particle: (!kernel.dispatch.is_single() && cell.is_none()).then_some(id),
             cell,
@@ -237,7 +246,7 @@ impl Status {
             // The GPU has only the low half of the number.
             step: steps_submitted.saturating_sub(
                 (steps_submitted as u32)
-                    .wrapping_sub(self.0[fault_record::STEP])
+                    .wrapping_sub(self.words[fault_record::STEP])
                     .into(),
             ),
         })
@@ -254,7 +263,10 @@ impl Simulation {
 
     /// Waits for the GPU.
     pub fn read_status(&self) -> Result<Status, String> {
-        Readback::now(&self.gpu, &self.status_ranges()).map(Status)
+        Readback::now(&self.gpu, &self.status_ranges()).map(|words| Status {
+            words,
+            stamp: self.stamp(),
+        })
     }
 
     /// Waits for the steps so far, and takes note of a fault in them.
@@ -265,6 +277,7 @@ impl Simulation {
 
     /// The GPU did nothing in the steps after a fault, so they do not count.
     pub fn notice_fault(&mut self, status: &Status) {
+        self.notice_idleness(status);
         self.fault = self.fault.take().or_else(|| {
             let fault = status.fault(self.program(), self.steps_with_warmup())?;
             Some(Fault {
@@ -279,6 +292,7 @@ impl Simulation {
 /// Polls a simulation's status without waiting, so it lags by a frame or two.
 pub struct Monitor {
     readback: Readback,
+    stamp: Option<super::idle::Stamp>,
     pub latest: Option<Status>,
 }
 
@@ -292,6 +306,7 @@ impl Monitor {
         Self {
             readback: Readback::new(&simulation.gpu, words),
             latest: None,
+            stamp: None,
         }
     }
 
@@ -301,11 +316,17 @@ impl Monitor {
     }
 
     pub fn update(&mut self, simulation: &mut Simulation) {
-        if let Some(status) = self.readback.take().map(Status) {
+        if let Some(status) = self.readback.take().map(|words| Status {
+            words,
+            stamp: self.stamp,
+        }) {
             if simulation.fault.is_none() {
                 simulation.notice_fault(&status);
             }
             self.latest = Some(status);
+        }
+        if !self.readback.is_pending() {
+            self.stamp = simulation.stamp();
         }
         self.readback
             .request(&simulation.gpu, &simulation.status_ranges());

@@ -96,6 +96,11 @@ fn extras(ui: &Ui, overlay: &mut Overlay) {
         ),
         ("Bounds", &mut overlay.bounds, "A box around each emitter."),
         (
+            "Overdraw",
+            &mut overlay.overdraw,
+            "How many fragments are drawn at each pixel.",
+        ),
+        (
             "Neighbours",
             &mut overlay.neighbours,
             "The cells of the neighbour grid that hold particles.",

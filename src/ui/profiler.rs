@@ -23,6 +23,8 @@ pub struct Profiler {
     pub is_watched: bool,
     pub steps: Profile,
     pub drawing: Profile,
+    /// Each renderer's part of all of that.
+    pub renderers: Profile,
     /// The CPU's part of a frame, and the time from one frame to the next.
     pub cpu_frames: Samples,
     pub wall_frames: Samples,
@@ -40,12 +42,13 @@ pub struct Profiler {
 impl Profiler {
     pub fn new(gpu: &Gpu) -> Self {
         let (cpu_frames, wall_frames, last_reload, shares, estimate) = Default::default();
-        let ([steps, drawing], [step_timers, draw_timers]) =
-            ([HISTORY; 2].map(Profile::new), [gpu; 2].map(Timers::new));
+        let ([steps, drawing, renderers], [step_timers, draw_timers]) =
+            ([HISTORY; 3].map(Profile::new), [gpu; 2].map(Timers::new));
         Self {
             is_watched: true,
             steps,
             drawing,
+            renderers,
             cpu_frames,
             wall_frames,
             last_reload,
@@ -64,6 +67,7 @@ impl Profiler {
             (self.last_reload, self.shares, self.step_count) = (Some(*phases), None, 0);
             self.steps.start_over();
             self.drawing.start_over();
+            self.renderers.start_over();
         }
     }
 
@@ -88,7 +92,8 @@ impl Profiler {
             .inspect(|timings| self.steps.add(timings));
         self.draw_timers
             .collect()
-            .inspect(|timings| self.drawing.add(timings));
+            .inspect(|timings| self.drawing.add(timings))
+            .inspect(|timings| self.renderers.add_renderers(timings));
         if let Some(estimate) = self.estimate.take_if(|estimate| estimate.is_finished()) {
             self.shares = estimate.join().ok();
         }

@@ -73,6 +73,20 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &mut Session, profiler: &mut Profile
                 .filter(|share| share.stage == stage.name)
                 .for_each(|share| share_row(ui, share));
         }
+        let renderers = profiler
+            .renderers
+            .stages
+            .iter()
+            .filter(|renderer| renderer.is_current);
+        for (index, renderer) in renderers.enumerate() {
+            if index == 0 {
+                ui.table_next_row();
+                ui.table_next_column();
+                ui.text_disabled("renderers in all");
+                widgets::tooltip(ui, "With their culling, sorting and shadows.");
+            }
+            stage_row(ui, renderer, running);
+        }
     }
     widgets::heading(ui, fonts, theme::DIM, "Memory");
     memory(ui, session, running);
@@ -91,7 +105,13 @@ fn stage_row(ui: &Ui, stage: &StageTimes, running: &Running) {
     cell(theme::TEXT, number(stage.samples.median()));
     cell(theme::DIM, number(stage.samples.percentile(95.0)));
     let (color, change) = widgets::change(stage);
-    cell(color, format!("{} {change}", number(stage.before)));
+    cell(
+        color,
+        format!(
+            "{} {change}",
+            number(stage.before.map(|before| before.median))
+        ),
+    );
     cell(theme::DIM, stage.dispatches.to_string());
     let rate = running
         .monitor

@@ -5,6 +5,7 @@ use imgui::{StyleColor, Ui};
 use super::theme::*;
 use crate::color::linear_to_srgb;
 use crate::live::StageTimes;
+use crate::live::Verdict;
 use crate::program::{Curve, Emitter, Program};
 use crate::render::brief_words;
 use crate::scene::EmitterId;
@@ -122,17 +123,16 @@ pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
     // The first few samples after a reload are unreliable.
     let now = stage
         .samples
-        .median()
+        .measurement()
         .filter(|_| stage.samples.0.len() >= 8);
-    match now
-        .zip(stage.before)
-        .map(|(now, before)| now / before.max(1e-9) - 1.0)
-    {
-        Some(change) if change.abs() > 0.1 => (
-            if change > 0.0 { WARNING } else { GOOD },
-            format!("{:+.0}%", 100.0 * change),
-        ),
-        _ => (DIM, String::new()),
+    let Some((now, before)) = now.zip(stage.before) else {
+        return (DIM, String::new());
+    };
+    let percent = format!("{:+.0}%", 100.0 * now.change_from(before));
+    match now.verdict(before) {
+        Verdict::Slower => (WARNING, percent),
+        Verdict::Faster => (GOOD, percent),
+        Verdict::WithinNoise | Verdict::TooFewSamples => (DIM, String::new()),
     }
 }
 

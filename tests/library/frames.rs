@@ -437,3 +437,59 @@ fn a_scene_in_memory_has_its_own_files_and_reloads_only_on_request() {
     std::thread::sleep(Duration::from_millis(600));
     assert!(unwatched.poll().is_empty());
 }
+
+#[test]
+fn a_budget_scales_spawning_with_distance() {
+    let gpu = Gpu::new();
+    let scene = STREAM
+        .replace("capacity = 20", "capacity = 200")
+        .replace("rate = 60", "rate = 600");
+    let spawned = |budget: Option<plunge::SpawnBudget>| {
+        let mut effect = gpu.load(Loader::from_memory("jet.toml", &scene).instances(1));
+        effect
+            .spawn("jet", Transform::at([30.0, 0.0, 0.0]), None)
+            .unwrap();
+        effect.set_spawn_budget(budget).unwrap();
+        gpu.run(&mut effect, 20);
+        effect.counts("jet/e").unwrap().spawned
+    };
+    let from = |x: f32| {
+        let mut budget = plunge::SpawnBudget::new(10.0, 20.0, 0.05);
+        budget.eye = Some([x, 0.0, 0.0]);
+        Some(budget)
+    };
+    // Halfway between `near` and `far` the share is 0.525.
+    assert_eq!(
+        [None, from(25.0), from(15.0), from(0.0)].map(spawned),
+        [200, 200, 105, 10]
+    );
+    let mut effect = gpu.load(Loader::from_memory("jet.toml", STREAM));
+    assert!(
+        effect
+            .set_spawn_budget(Some(plunge::SpawnBudget::new(5.0, 1.0, 0.5)))
+            .is_err()
+    );
+}
+
+#[test]
+fn instances_play_again_once_a_fault_is_mended() {
+    let gpu = Gpu::new();
+    let broken = STREAM.replace("= User.speed", "= 1 / User.speed");
+    let mut effect = gpu.load(Loader::from_memory("jet.toml", broken).instances(2));
+    let instance = effect
+        .spawn("jet", Transform::at([0.0, 3.0, 0.0]), None)
+        .unwrap();
+    assert!(
+        gpu.run(&mut effect, 4)
+            .iter()
+            .any(|event| matches!(event, Event::Fault(_)))
+    );
+    effect.replace_file("jet.toml", STREAM);
+    assert!(matches!(crate::next_event(&mut effect), Event::Reloaded));
+    gpu.run(&mut effect, 2);
+    assert!(!effect.has_ended(instance));
+    assert_eq!(
+        effect.read("jet/e", "position").unwrap(),
+        [0.0, 3.0, 0.0].repeat(2)
+    );
+}

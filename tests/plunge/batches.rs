@@ -53,3 +53,43 @@ fn a_fault_in_a_batch_names_the_first_emitter_and_its_own_module() {
         serde_json::json!(["e3", "b", 6])
     );
 }
+
+#[test]
+fn emitters_that_share_buffers_keep_their_particles_through_saves_and_seeks() {
+    let scene = |indices: &[u32]| {
+        indices
+            .iter()
+            .map(|index| emitter(*index, ""))
+            .collect::<String>()
+    };
+    let (project, expected) = (
+        Project::new(&scene(&[1, 2, 3, 4, 5])),
+        Project::new(&emitter(3, "")).every_step(60),
+    );
+    let mut live = project.live();
+    // The shared buffers grow, are given up, and come back in another order.
+    for (round, indices) in [
+        &[0, 1, 2, 3, 4, 5][..],
+        &[3, 4],
+        &[5, 3, 1, 0],
+        &[3, 0, 1, 5],
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        live.step(5);
+        project.write("scene.toml", &scene(indices));
+        live.reloaded();
+        assert_eq!(
+            live.step(5)["emitters"]["e3"],
+            expected[10 * round + 9]["emitters"]["e3"],
+            "{indices:?}"
+        );
+    }
+    live.step(20);
+    live.ask(serde_json::json!({"cmd": "seek", "step": 45}));
+    assert_eq!(
+        live.state()["emitters"]["e3"],
+        expected[44]["emitters"]["e3"]
+    );
+}

@@ -385,3 +385,65 @@ fn instances_are_drawn_at_their_own_scale_and_with_their_own_values() {
     assert_near(red_area(&picture), 0.25 + 0.64, 0.02);
     assert_eq!(red_box(&picture), [75, 60, 340, 225]);
 }
+
+#[test]
+fn the_points_that_modules_are_given_follow_the_instance() {
+    let inner = format!(
+        "{PAIR}\nparticle_update = [{{ module = 'vortex', center = [0, 0, 1], axis = [1, 0, 0] }}, {{ module = 'point_attraction', center = [0, 2, 0] }}, {{ module = 'solve_forces' }}]"
+    );
+    let state = playing(
+        &inner,
+        "instances = [{}, { position = [50, 0, 0], rotation = [0, 0, 90] }]",
+    )
+    .sim(5);
+    let [plain, moved] =
+        [0, 1].map(|instance| vectors(&in_instance(&state, "hit/e", "position", instance))[0]);
+    assert!(plain.y.abs() > 0.01);
+    assert_close(moved, [50.0 - plain.y, plain.x, plain.z], 1e-4);
+}
+
+#[test]
+fn removing_a_listed_instance_leaves_the_others_in_their_own_places() {
+    let project = playing(
+        &PAIR.replace("life = 0.1", "life = 9"),
+        "instances = [{ position = [10, 0, 0] }, { position = [20, 0, 0] }]",
+    );
+    let mut live = project.live();
+    live.step(2);
+    project.edit("scene.toml", "{ position = [10, 0, 0] }, ", "");
+    live.reloaded();
+    assert_eq!(
+        of(&live.step(2), "hit/e", "position"),
+        &json!([[21.0, 0.0, 0.0], [21.0, 0.0, 0.0]])
+    );
+}
+
+#[test]
+fn an_instance_in_the_last_step_starts_and_a_later_one_gets_a_warning() {
+    let project = playing(
+        PAIR,
+        "instances = [{ time = 0.099 }, { time = 0.1 }]\n[system]\nduration = 0.1",
+    );
+    project.assert_refused("scene.toml:2", "never starts");
+    assert_eq!(counts(&project.sim(9), "hit")[1], 1);
+}
+
+#[test]
+fn a_fault_in_an_effects_handler_names_the_handler() {
+    let project = playing(
+        PAIR,
+        &format!(
+            "on_event = [{{ source = 'e', event = 'birth', scale = '1 / f32(Event.id)' }}]\n{}",
+            burst(1, "")
+        ),
+    );
+    let state = json_lines(&project.run("sim scene.toml --steps 3")).remove(0);
+    assert!(
+        state["faults"][0]["stage"]
+            .as_str()
+            .unwrap()
+            .ends_with("on_birth"),
+        "{}",
+        state["faults"]
+    );
+}

@@ -30,6 +30,8 @@ fn the_grid_finds_every_neighbour_once() {
         (1200, 0, 0.1),
         (2000, 200, 0.71),
         (300, 200, 50.0),
+        // More rows of cells than a packed position tells apart, and more than one round of the sort.
+        (5000, 500, 1.3),
         (1, 9, 0.1),
     ] {
         let state = cloud(count, spread, radius).sim(2);

@@ -161,3 +161,57 @@ fn a_step_of_more_passes_than_one_submission_holds_is_timed_whole() {
         "{last}"
     );
 }
+
+#[test]
+fn a_comparison_tells_a_change_from_noise() {
+    let project = project();
+    let report = project
+        .lines("profile scene.toml --steps 12 --json")
+        .remove(0);
+    let compared = |median: f64, noise: f64| {
+        let mut saved = report.clone();
+        saved["stages"] = serde_json::json!([{"name": "e/particle_update", "gpu_ms": median, "noise_ms": noise}, {"name": "old", "gpu_ms": 1}]);
+        project.write("saved.json", &format!("\u{feff}{saved}\r\n"));
+        let rows = project
+            .lines("profile scene.toml --steps 12 --compare saved.json --json")
+            .remove(0)["comparison"]["stages"]
+            .take();
+        let verdict = |name: &str| {
+            rows.as_array()
+                .unwrap()
+                .iter()
+                .find(|row| row["name"] == name)
+                .unwrap()["verdict"]
+                .clone()
+        };
+        assert_eq!([verdict("old"), verdict("e/events")], ["removed", "added"]);
+        verdict("e/particle_update")
+    };
+    assert_eq!(
+        [compared(1e6, 1.0), compared(1e6, 2e6)],
+        ["faster", "within_noise"]
+    );
+
+    project.write(
+        "other.toml",
+        &burst(10, "particle_update = [{ module = 'solve_forces' }]"),
+    );
+    let table = String::from_utf8(
+        project
+            .run("profile scene.toml --steps 2 --compare other.toml")
+            .stdout,
+    )
+    .unwrap();
+    assert!(
+        table
+            .lines()
+            .any(|line| line.starts_with("e/particle_update")
+                && line.ends_with("too few steps to tell")),
+        "{table}"
+    );
+    project.write("saved.json", "{}");
+    assert!(
+        stderr(&project.run("profile scene.toml --steps 2 --compare saved.json"))
+            .contains("saved.json is not a report")
+    );
+}

@@ -5,7 +5,7 @@ import pins;
 import quaternion;
 
 /// Where the anchor is at the end of the step.
-@range(-10.0, 10.0) @unit("m") var<input> position: vec3f = vec3f(0.0);
+@range(-10.0, 10.0) @unit("m") @point var<input> position: vec3f = vec3f(0.0);
 /// How the anchor is turned.
 @range(-1.0, 1.0) @unit("quaternion") var<input> orientation: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
 /// Which particles are held, and when. If not given, each chain's root is.

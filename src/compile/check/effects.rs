@@ -10,7 +10,7 @@ use super::scope::{Events, Scope};
 use super::stack::BoundInput;
 use super::symbols::Symbols;
 use crate::module::Type;
-use crate::program::{InstanceSettings, InstanceValues, Transform, first_step_from};
+use crate::program::{InstanceSettings, InstanceValues, Loops, Transform, first_step_from};
 use crate::scene::{self, EmitterId, Input, MAX_INSTANCES, Scene};
 use crate::source::{Diagnostic, Diagnostics, Snippet, Spanned, Vfs};
 
@@ -200,7 +200,7 @@ impl Binder<'_> {
         &mut self,
         written: &scene::Effect,
         inner: &Symbols,
-        step_rate: f64,
+        outer: &Scene,
     ) -> BoundEffect {
         let values = inner.user.attributes.iter();
         let user = InstanceValues::new(values.map(|value| (value.name.clone(), value.ty.clone())));
@@ -253,7 +253,30 @@ impl Binder<'_> {
                     .user
                     .extend(words.map(|words| (name.value.clone(), words)));
             }
-            entries.extend(settings.words(first_step_from(instance.time, step_rate), &user));
+            if outer
+                .looping
+                .duration
+                .is_some_and(|duration| instance.time >= duration)
+            {
+                let message = format!(
+                    "the instance at {} s never starts, because the system's `duration` is over by then",
+                    instance.time
+                );
+                self.sink
+                    .push(Diagnostic::warning(&written.name.span, message));
+            }
+            // A time within the last step has no step of its own, as for a burst.
+            let steps = Loops::new(outer.looping, outer.step_rate).duration;
+            let is_in_time = outer
+                .looping
+                .duration
+                .is_some_and(|duration| instance.time < duration);
+            let step = first_step_from(instance.time, outer.step_rate).min(if is_in_time {
+                steps - 1
+            } else {
+                u32::MAX
+            });
+            entries.extend(settings.words(step, &user));
         }
 
         let mut handlers = Vec::new();

@@ -268,7 +268,7 @@ fn check_scene(
             sink: problems,
         };
         Some(CheckedEffect {
-            bound: binder.effect(effect, &inner.symbols, scene.step_rate),
+            bound: binder.effect(effect, &inner.symbols, &scene),
             inner,
         })
     });

@@ -89,7 +89,7 @@ impl Scope<'_> {
             }
             Reference::Reader {
                 input,
-                query: Query::Attribute(name) | Query::AttributeAt(name),
+                query: Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name),
             } => call.readers.get(input).map_or(Ok(()), |emitter| {
                 let source = &self.symbols.emitters[*emitter];
                 unknown(

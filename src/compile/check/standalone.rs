@@ -89,7 +89,7 @@ fn allow_what_a_scene_supplies(
         match reference {
             Reference::Attribute(Namespace::User, name) => symbols.user.broken.insert(name.clone()),
             Reference::Reader {
-                query: Query::Attribute(name) | Query::AttributeAt(name),
+                query: Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name),
                 ..
             } => own.particle.broken.insert(name.clone()),
             Reference::Data {

@@ -40,7 +40,7 @@ impl Scope<'_> {
                     }
                     Query::IdAt | Query::IndexOf => Some(Type::U32),
                     Query::Has => Some(Type::BOOL),
-                    Query::Attribute(name) | Query::AttributeAt(name) => {
+                    Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name) => {
                         call.readers.get(input).and_then(|emitter| {
                             Some(
                                 self.symbols.emitters[*emitter]

@@ -10,6 +10,8 @@ use crate::compile::plan::{IterationPlan, Published, published_for};
 use crate::program::{Fingerprints, TraceSite};
 use crate::scene::{MAIN_STACKS, StackId, TimelineKey};
 
+use crate::module::Type;
+
 pub struct EmitterCode {
     /// Runs the transform in the two steps before the first.
     pub before_start: Option<FusedKernel>,
@@ -151,7 +153,13 @@ impl<'a> Generator<'a> {
     fn clock_table(&self, emitter: &CheckedEmitter) -> Vec<u32> {
         let grids = &self.plan.grids[emitter.id];
         let system_repeats = u32::from(self.plan.checked.scene.looping.loops > 1);
-        let mut table = vec![0, 0, system_repeats, grids.len() as u32, 0, 0, 0, 0];
+        let mut variables = self.plan.emitters[emitter.id].record.variables.iter();
+        let position =
+            variables.find(|variable| variable.name == "position" && variable.ty == Type::VEC3);
+        let position = position
+            .and_then(|variable| variable.offset)
+            .unwrap_or(u32::MAX);
+        let mut table = vec![0, 0, system_repeats, grids.len() as u32, 0, 0, 0, position];
         self.plan.emitters[emitter.id].timing.write(&mut table);
         table.extend(grids.iter().flat_map(|grid| [grid.shape.cells(), 0, 0, 0]));
         if let Some(instancing) = &self.plan.instancing {
@@ -244,7 +252,10 @@ impl<'a> Generator<'a> {
                     (Entry::Cells, self.plan.grids[id][grid].shape.cells())
             }
             _ if wanted.contains(&Published::NeighbourGrid) => {
-                (spec.entry, spec.table) = (Entry::ParticlesByCell, own.neighbours.clone())
+                (spec.entry, spec.table) = (
+                    Entry::ParticlesByCell,
+                    own.neighbours.unwrap_or_default().words().into(),
+                )
             }
             _ => {}
         }

@@ -28,6 +28,8 @@ pub struct FusedKernel {
     pub sites: Vec<Site>,
     /// The words of scratch memory that it needs for each particle or cell.
     pub scratch_lanes: u32,
+    /// If it is a scan over events, the most that it can get.
+    pub scanned: Option<u32>,
     /// What must be published just before it runs.
     pub publishes: Vec<(EmitterId, BTreeSet<Published>)>,
     /// The particle attributes that its modules write.
@@ -170,6 +172,14 @@ impl<'a> Generator<'a> {
             header: spec.header,
             sites,
             scratch_lanes,
+            scanned: spec
+                .handler
+                .filter(|_| matches!(spec.entry, Entry::TakeEvents | Entry::StartAtEvents))
+                .map(|intake| {
+                    intake
+                        .limit
+                        .min(self.plan.emitters[intake.source].layout.room)
+                }),
             publishes: Vec::new(),
             writes: self.owner.map(writes).unwrap_or_default(),
             staged: spec.staged(self.plan),

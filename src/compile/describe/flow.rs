@@ -134,7 +134,9 @@ fn add_call(node: &mut FlowNode, call: &Call, stack: &Stack, symbols: &Symbols) 
         .extend(call.emits().map(|name| event(stack.emitter, name)));
     node.reads
         .extend(call.queries().map(|(_, source, query)| match query {
-            Query::Attribute(name) | Query::AttributeAt(name) => particle(Some(source), name),
+            Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name) => {
+                particle(Some(source), name)
+            }
             Query::Near | Query::Next => particle(Some(source), "position"),
             _ => particle(Some(source), "id"),
         }));

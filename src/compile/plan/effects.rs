@@ -62,7 +62,8 @@ impl Instancing {
     }
 
     fn list_words(&self) -> u32 {
-        LISTS * (1 + self.places)
+        // A place has at most two landmarks, and one more ends them.
+        LISTS * (1 + self.places) + 2 * self.places + 1
     }
 
     pub fn lists(&self, emitter: EmitterId) -> u32 {

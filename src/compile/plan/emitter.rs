@@ -14,8 +14,8 @@ use crate::compile::check::{
 };
 use crate::module::Namespace;
 use crate::program::{
-    AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Header, Layout,
-    PersistentRange, RangeKey, Record, Timing, allocate, record,
+    AttributeId, BufferKind, BufferWords, Curve, DEATH_HEADER_WORDS, Header, Layout, NeighbourGrid,
+    PersistentRange, RangeKey, Record, Timing, allocate, bucket_count, record,
 };
 use crate::scene::{MAX_ITERATIONS, StackId};
 use crate::source::Version;
@@ -29,9 +29,8 @@ pub struct EmitterPlan {
     /// The header that the uniform blocks of all its kernels start from.
     pub header: Header,
     /// The offset of each published attribute in the shared buffer.
-    pub published: BTreeMap<AttributeId, u32>,
-    /// As `Emitter::neighbours` describes it.
-    pub neighbours: Vec<u32>,
+    pub published: BTreeMap<Published, u32>,
+    pub neighbours: Option<NeighbourGrid>,
     pub timing: Timing,
     /// Its range of the atomics buffer. It survives a reload, because a handler can mark a particle
     /// to die in the next step.
@@ -306,11 +305,12 @@ impl EmitterPlan {
         let published_count = allocate(&mut buffers.shared, 1);
         let mut per_particle =
             |words: usize| allocate(&mut buffers.shared, capacity.saturating_mul(words as u32));
-        let stored = demands
-            .published_attributes()
-            .filter(|id| !layout.columns[*id].lanes.is_empty());
-        let published: BTreeMap<AttributeId, u32> = stored
-            .map(|id| (id, per_particle(layout.columns[id].lanes.len())))
+        let stored = demands.published.iter().filter_map(|published| {
+            let words = layout.columns[published.attribute()?].lanes.len();
+            (words > 0).then_some((*published, words))
+        });
+        let published: BTreeMap<Published, u32> = stored
+            .map(|(published, words)| (published, per_particle(words)))
             .collect();
         let header = Header {
             record: record.words.start,
@@ -331,29 +331,24 @@ impl EmitterPlan {
             ..Header::default()
         };
 
-        let mut neighbours = Vec::new();
+        let mut neighbours = None;
         if demands.has_neighbour_grid() {
-            let [positions, ids] = [Role::Position, Role::Id]
-                .map(|role| table.with_role(role).map_or(0, |id| published[&id]));
-            let ([entries, arrivals, arrived], buckets) = (
-                [4, 1, 1].map(per_particle),
-                capacity.max(2).next_power_of_two(),
-            );
-            let (starts, counts) = (
-                allocate(&mut buffers.shared, buckets + 1),
-                allocate(&mut buffers.atomics, buckets),
-            );
-            neighbours = vec![
+            let [positions, ids] = [Role::Position, Role::Id].map(|role| {
+                table
+                    .with_role(role)
+                    .map_or(0, |id| published[&Published::Sorted(id)])
+            });
+            let [packed, slots] = [1, 1].map(per_particle);
+            let starts = allocate(&mut buffers.shared, bucket_count(capacity) + 1);
+            neighbours = Some(NeighbourGrid {
                 starts,
-                entries,
-                written.cell_size.to_bits(),
                 positions,
+                cell_size: written.cell_size,
                 ids,
-                counts,
-                arrivals,
-                arrived,
+                packed,
+                slots,
                 published_count,
-            ];
+            });
         }
 
         let values = Values::of_emitter(emitter, has_lifetime);

@@ -12,11 +12,13 @@ use crate::scene::EmitterId;
 pub enum Published {
     Attribute(AttributeId),
     NeighbourGrid,
+    /// In the order of the neighbour grid, so that a cell's particles lie together.
+    Sorted(AttributeId),
 }
 
 impl Published {
     pub fn attribute(self) -> Option<AttributeId> {
-        if let Self::Attribute(attribute) = self {
+        if let Self::Attribute(attribute) | Self::Sorted(attribute) = self {
             Some(attribute)
         } else {
             None
@@ -36,10 +38,12 @@ pub fn published_for<'a>(
         for (_, emitter, query) in call.queries() {
             let (table, searches) = (
                 &symbols.emitters[emitter].particle,
-                matches!(query, Query::Near | Query::Next),
+                matches!(query, Query::Near | Query::Next | Query::Found(_)),
             );
             let read = match query {
-                Query::Attribute(name) | Query::AttributeAt(name) => table.find(name),
+                Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name) => {
+                    table.find(name)
+                }
                 _ => table.with_role(Role::Position).filter(|_| searches),
             };
             // The velocity in the world depends on where in its turning emitter a particle is.
@@ -54,7 +58,11 @@ pub fn published_for<'a>(
                 .into_iter()
                 .chain(place)
                 .chain(table.with_role(Role::Id))
-                .map(Published::Attribute);
+                .map(if searches {
+                    Published::Sorted
+                } else {
+                    Published::Attribute
+                });
             published
                 .entry(emitter)
                 .or_default()

@@ -1,8 +1,15 @@
 //! The kernels that list a step's events, and then remove dead particles.
 
+use super::batches::Batch;
 use super::scheduler::Scheduler;
-use crate::program::{Channel, Dispatch, KernelId, LOG_ENTRY_WORDS, Renderer, When};
+use crate::compile::codegen::Params;
+use crate::program::{
+    Channel, Dispatch, KernelId, LOG_ENTRY_WORDS, LOG_WORDS, Needs, Renderer, When,
+};
 use crate::scene::EmitterId;
+
+/// The most items that one invocation scans.
+const SHORT_SCAN_ITEMS: u32 = 32;
 
 impl Scheduler<'_> {
     pub fn events_and_deaths(&mut self, emitter: EmitterId) {
@@ -28,13 +35,7 @@ impl Scheduler<'_> {
                 channel.counter,
                 channel.second_half,
             ];
-            kernels.push(self.engine_kernel(
-                emitter,
-                "events",
-                "list_events",
-                Dispatch::Once,
-                &table,
-            ));
+            kernels.push(self.bit_scan(emitter, "events", "list_events", own.layout.room, &table));
             kernels.extend(self.log_events(channel));
         }
         let can_batch = kernels.is_empty() && own.lingering_steps.is_none();
@@ -44,7 +45,13 @@ impl Scheduler<'_> {
         if !plan.emitters[emitter].can_die {
             return;
         }
-        kernels.push(self.engine_kernel(emitter, "deaths", "count_dead", Dispatch::Once, &[]));
+        kernels.push(self.bit_scan(
+            emitter,
+            "deaths",
+            "count_dead",
+            own.layout.room / own.header.links,
+            &[],
+        ));
         kernels.extend(self.size_lists(emitter, false));
         if let Some((steps, column)) = own
             .lingering_steps
@@ -52,7 +59,7 @@ impl Scheduler<'_> {
         {
             for (shader, dispatch) in [
                 ("keep_remains", Dispatch::Movers),
-                ("count_remains", Dispatch::Groups(1)),
+                ("count_remains", Dispatch::Once),
             ] {
                 kernels.push(self.engine_kernel(
                     emitter,
@@ -82,10 +89,43 @@ impl Scheduler<'_> {
                 .iter()
                 .map(|shader| self.engine_kernel(emitter, "deaths", shader, Dispatch::Movers, &[])),
         );
+        kernels
+            .iter()
+            .for_each(|kernel| self.kernels[*kernel].needs = Needs::Particles);
         self.pass(kernels, When::EmitterRuns(emitter));
         if can_batch {
-            self.offer_for_batch(emitter);
+            self.offer_for_batch(
+                emitter,
+                if is_ordered {
+                    Batch::Count
+                } else {
+                    Batch::CountAndFill
+                },
+            );
         }
+    }
+
+    /// A scan over the words that hold a bit for each slot or chain.
+    fn bit_scan(
+        &mut self,
+        emitter: EmitterId,
+        stage: &str,
+        shader: &'static str,
+        bits: u32,
+        table: &[u32],
+    ) -> KernelId {
+        let (entry, dispatch) = match bits.div_ceil(32) {
+            ..=SHORT_SCAN_ITEMS => ("short_scan", self.per_instance(Dispatch::Once)),
+            words => ("place_scan", self.place_scan(words)),
+        };
+        let params = Params::with_table(self.plan.header(Some(emitter)), table);
+        self.named_kernel(
+            &self.kernel_name(emitter, stage),
+            Some(emitter),
+            &[shader, entry],
+            dispatch,
+            params,
+        )
     }
 
     fn log_events(&mut self, channel: &Channel) -> Option<KernelId> {
@@ -121,12 +161,12 @@ impl Scheduler<'_> {
             0,
         ];
         let table: Vec<u32> = head.into_iter().chain(columns().flatten()).collect();
-        Some(self.engine_kernel(
-            channel.emitter,
-            "events",
-            "log_events",
-            Dispatch::Once,
-            &table,
-        ))
+        let dispatch = self.place_scan(
+            plan.emitters[channel.emitter]
+                .layout
+                .room
+                .min(LOG_WORDS / entry_words),
+        );
+        Some(self.engine_kernel(channel.emitter, "events", "log_events", dispatch, &table))
     }
 }

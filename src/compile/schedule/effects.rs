@@ -4,7 +4,8 @@ use super::scheduler::Scheduler;
 use crate::compile::codegen::Params;
 use crate::compile::plan::ValueRef;
 use crate::program::{
-    AttributeId, Dispatch, GROUP_SIZE, Header, KernelId, Loops, When, effect_counters, record,
+    AttributeId, Dispatch, EffectTable, Header, KernelId, LISTS, Loops, When, effect_counters,
+    record,
 };
 use crate::scene::EmitterId;
 
@@ -17,24 +18,29 @@ impl Scheduler<'_> {
         }
     }
 
-    fn each_place(&self) -> Dispatch {
-        Dispatch::Groups(self.plan.places().div_ceil(GROUP_SIZE))
-    }
-
     /// Starts the instances of one of this scene's effects.
     pub fn start_instances(&mut self, index: usize) {
         let (plan, code) = (self.plan, self.code);
         let table = [plan.effects[index].table];
-        let params = Params::with_table(self.halting_header(None), bytemuck::cast_slice(&table));
+
         let name = format!("{}/start", plan.checked.scene.effects[index].name.value);
-        let start = self.named_kernel(
-            &name,
-            None,
-            "start_instances",
-            self.per_instance(Dispatch::Once),
-            params,
-        );
-        self.pass(vec![start], When::Always);
+        let EffectTable {
+            capacity,
+            entry_count,
+            ..
+        } = table[0];
+        // The CPU can request a start for each place.
+        let scans = [
+            ("update_instances", capacity),
+            ("start_instances", entry_count + capacity),
+        ];
+        let kernels = scans.map(|(shader, items)| {
+            let params =
+                Params::with_table(self.halting_header(None), bytemuck::cast_slice(&table));
+            let dispatch = self.place_scan(items);
+            self.named_kernel(&name, None, &[shader], dispatch, params)
+        });
+        self.pass(kernels.into(), When::Always);
         for handler in &code.system.effect_handlers[index] {
             let kernel = self.add(handler);
             self.pass(vec![kernel], When::Always);
@@ -47,11 +53,12 @@ impl Scheduler<'_> {
             return Vec::new();
         };
         let header = self.halting_header(None);
+        let three_scans = self.scan(3, instancing.places);
         let number = self.named_kernel(
             "instances",
             None,
-            "number_instances",
-            Dispatch::Once,
+            &["number_instances"],
+            three_scans,
             Params::new(header),
         );
         let resets = Params::with_table(
@@ -61,7 +68,7 @@ impl Scheduler<'_> {
         let reset = self.named_kernel(
             "instances",
             None,
-            "reset_instances",
+            &["reset_instances"],
             Dispatch::Resets,
             resets,
         );
@@ -70,8 +77,8 @@ impl Scheduler<'_> {
             self.named_kernel(
                 "instances",
                 None,
-                "advance_instances",
-                self.each_place(),
+                &["advance_instances"],
+                Dispatch::Places,
                 params,
             )
         });
@@ -130,7 +137,7 @@ impl Scheduler<'_> {
             self.halting_header(None),
             &Vec::from_iter(of_emitters.chain(of_effects)),
         );
-        let end = self.named_kernel("end", None, "end_instances", self.each_place(), params);
+        let end = self.named_kernel("end", None, &["end_instances"], Dispatch::Places, params);
         self.pass(vec![end], When::Always);
     }
 
@@ -139,10 +146,13 @@ impl Scheduler<'_> {
     pub fn size_lists(&mut self, emitter: EmitterId, halts: bool) -> Option<KernelId> {
         self.plan.instancing.as_ref()?;
         let params = Params::with_table(self.halting_header(Some(emitter)), &[halts.into()]);
-        let name = format!(
-            "{}/lists",
-            self.plan.checked.scene.emitters[emitter].name.value
-        );
-        Some(self.named_kernel(&name, Some(emitter), "size_lists", Dispatch::Once, params))
+        let dispatch = self.scan(LISTS, self.plan.places());
+        Some(self.named_kernel(
+            &self.kernel_name(emitter, "lists"),
+            Some(emitter),
+            &["size_lists"],
+            dispatch,
+            params,
+        ))
     }
 }

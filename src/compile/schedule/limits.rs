@@ -69,5 +69,10 @@ fn dispatches(program: &Program, pass: &Pass) -> u64 {
         Iterations::Fixed(count) => count,
         Iterations::Value(index) => program.values[index].count().min(MAX_ITERATIONS),
     };
-    u64::from(iterations) * pass.kernels.len() as u64
+    let each: u32 = pass
+        .kernels
+        .iter()
+        .map(|kernel| program.kernels[*kernel].dispatch.count())
+        .sum();
+    u64::from(iterations) * u64::from(each)
 }

@@ -5,6 +5,7 @@ mod deaths;
 mod effects;
 mod grids;
 mod limits;
+mod neighbours;
 mod pages;
 mod publish;
 mod scheduler;
@@ -26,6 +27,7 @@ pub struct Schedule {
     pub kernels: IndexVec<KernelId, Kernel>,
     pub passes: Vec<Pass>,
     pub batched: Option<Vec<Pass>>,
+    pub pool_bytes: [u64; 2],
     pub emitters: IndexVec<EmitterId, EmitterKernels>,
     /// For each effect, the kernels to run after a reload.
     pub effects: Vec<Vec<KernelId>>,
@@ -40,6 +42,7 @@ pub struct EmitterKernels {
     pub refresh: Vec<KernelId>,
     pub inspect: KernelId,
     pub paging: Option<Paging>,
+    pub pooled: Option<[u64; 2]>,
 }
 
 /// `code` has the generated code of each of the plans.
@@ -52,16 +55,19 @@ pub fn schedule(
     let mut scheduler = Scheduler::new(&plans.scenes[0], &code[0], memo, sink);
     let mut scenes = Vec::new();
     scheduler.scene(plans, code, 0, &mut scenes);
-    let batched = scheduler.batched_schedule();
+    let batched = scheduler.batch();
     let collider_kernel = scenes[0].colliders;
     let effects = scenes[1..]
         .iter()
         .map(|scene| scene.refresh.clone())
         .collect();
-    let emitters = scenes
+    let mut emitters: IndexVec<EmitterId, EmitterKernels> = scenes
         .into_iter()
         .flat_map(|scene| scene.emitters)
         .collect();
+    for (emitter, starts) in batched.pooled {
+        emitters[emitter].pooled = Some(starts);
+    }
     let sdf_slice_kernel = code[0]
         .system
         .sdf_slice
@@ -76,7 +82,8 @@ pub fn schedule(
     Schedule {
         kernels,
         passes,
-        batched,
+        batched: batched.schedule,
+        pool_bytes: batched.pool_bytes,
         emitters,
         effects,
         collider_kernel,
@@ -117,6 +124,7 @@ impl<'a> Scheduler<'a> {
                 refresh: self.refresh_kernels(emitter),
                 inspect: self.inspect_kernel(emitter),
                 paging: self.paging(emitter, update),
+                pooled: None,
             });
         all.push(SceneKernels {
             colliders,

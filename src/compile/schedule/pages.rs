@@ -54,7 +54,7 @@ pub fn add_pages(program: &mut Program, paging: &Paging) {
     let page_capacity = program.emitters[emitter].layout.capacity;
     let is_per_page = |kernel: &Kernel| match kernel.dispatch {
         _ if kernel.emitter != Some(emitter) => false,
-        Dispatch::Once => !kernel.is_stack,
+        Dispatch::Once | Dispatch::Scan { .. } => !kernel.is_stack,
         Dispatch::Cells(_) | Dispatch::Groups(_) => false,
         _ => true,
     };

@@ -1,4 +1,4 @@
-//! The kernels that publish attributes for readers, and those that build the neighbour grid.
+//! The kernels that publish attributes for readers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use super::scheduler::Scheduler;
 use crate::compile::check::{AttributeTable, BoundInput, Checked, Domain, Events, Item, Role};
 use crate::compile::codegen::FusedKernel;
 use crate::compile::plan::{Published, published_for};
-use crate::program::{Dispatch, KernelId, When};
+use crate::program::{Dispatch, KernelId, Needs, When};
 use crate::scene::EmitterId;
 
 /// What each emitter publishes at the start of the step, for the stacks that run before its update,
@@ -53,6 +53,9 @@ pub fn is_changed_by(kernel: &FusedKernel, published: Published, table: &Attribu
         Published::Attribute(id) => {
             kernel.writes.contains(&id) || table.attributes[id].is_derived()
         }
+        Published::Sorted(id) => [Published::Attribute(id), Published::NeighbourGrid]
+            .into_iter()
+            .any(|part| is_changed_by(kernel, part, table)),
         Published::NeighbourGrid => table
             .with_role(Role::Position)
             .is_none_or(|position| kernel.writes.contains(&position)),
@@ -74,38 +77,50 @@ impl Scheduler<'_> {
                 .particle
                 .attributes,
         );
-        let (mut table, mut has_computed) = (Vec::new(), false);
-        for (id, start) in plan
-            .published
-            .iter()
-            .filter(|(id, _)| wanted.contains(&Published::Attribute(**id)))
+        let is_computed = |published: &Published| {
+            published.attribute().is_some_and(|id| {
+                attributes[id].is_derived() && plan.published.contains_key(published)
+            })
+        };
+        let mut kernels =
+            Vec::from_iter(self.watch_kernels[emitter].filter(|_| wanted.iter().any(is_computed)));
+        if let Some(grid) = plan
+            .neighbours
+            .filter(|_| wanted.contains(&Published::NeighbourGrid))
         {
-            let lanes = &plan.layout.columns[*id].lanes;
-            table.extend(
-                (*start..)
-                    .zip(lanes)
-                    .flat_map(|(word, lane)| [lane.packed(), word, lanes.len() as u32, 0]),
-            );
-            has_computed |= attributes[*id].is_derived();
+            kernels.extend(self.build_neighbour_grid(emitter, grid));
         }
-        let mut kernels = Vec::from_iter(self.watch_kernels[emitter].filter(|_| has_computed));
-        kernels.push(self.engine_kernel(
-            emitter,
-            "publish",
-            "publish",
-            Dispatch::Particles,
-            &table,
-        ));
-        if wanted.contains(&Published::NeighbourGrid) {
-            let sort = [
-                ("buckets_count", Dispatch::Particles),
-                ("buckets_scan", Dispatch::Once),
-                ("buckets_scatter", Dispatch::Particles),
-                ("buckets_sort", Dispatch::Particles),
-            ];
-            kernels.extend(sort.map(|(shader, dispatch)| {
-                self.engine_kernel(emitter, "neighbours", shader, dispatch, &plan.neighbours)
-            }));
+        let copies = wanted
+            .iter()
+            .filter(|published| published.attribute().is_some());
+        let (sorted, by_birth): (Vec<_>, Vec<_>) =
+            copies.partition(|published| matches!(published, Published::Sorted(_)));
+        for (copies, order) in [
+            (by_birth, u32::MAX),
+            (sorted, plan.neighbours.unwrap_or_default().slots),
+        ] {
+            let entries = copies.iter().filter_map(|published| {
+                let (start, lanes) = (
+                    *plan.published.get(published)?,
+                    &plan.layout.columns[published.attribute()?].lanes,
+                );
+                Some(
+                    (start..)
+                        .zip(lanes)
+                        .flat_map(|(word, lane)| [lane.packed(), word, lanes.len() as u32, 0]),
+                )
+            });
+            let table: Vec<u32> = [order, 0, 0, 0]
+                .into_iter()
+                .chain(entries.flatten())
+                .collect();
+            if !copies.is_empty() {
+                let kernel =
+                    self.engine_kernel(emitter, "publish", "publish", Dispatch::Particles, &table);
+                // Readers must learn that the emitter is empty.
+                self.kernels[kernel].needs = Needs::Nothing;
+                kernels.push(kernel);
+            }
         }
         kernels
     }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
+use super::batches::Batch;
 use crate::compile::codegen::{
     FusedKernel, Generated, KernelShader, Params, ParamsBinding, check_params,
 };
 use crate::compile::plan::{Plan, ValueRef, check_size};
 use crate::compile::wgsl::Code;
 use crate::program::{
-    Dispatch, Header, Iterations, Kernel, KernelId, ParamsBlock, Pass, Site, When,
+    Dispatch, Header, Iterations, Kernel, KernelId, ParamsBlock, Pass, Site, When, scan,
 };
 use crate::scene::EmitterId;
 use crate::source::{Diagnostics, Memo, Span};
@@ -25,8 +26,8 @@ pub struct Scheduler<'a> {
     pub kernels: IndexVec<KernelId, Kernel>,
     pub shaders: IndexVec<KernelId, Arc<KernelShader>>,
     pub passes: Vec<Pass>,
-    /// The passes whose first kernel may run earlier, in a batch.
-    pub batchable: Vec<usize>,
+    /// The passes that may run earlier, in a batch.
+    pub batchable: Vec<(usize, Batch)>,
     pub watch_kernels: IndexVec<EmitterId, Option<KernelId>>,
     pub scratch_words: u32,
 }
@@ -56,9 +57,27 @@ impl<'a> Scheduler<'a> {
     /// In an effect, what would run once runs for each instance.
     pub fn per_instance(&self, dispatch: Dispatch) -> Dispatch {
         match dispatch {
-            Dispatch::Once | Dispatch::Groups(1) if self.plan.instancing.is_some() => {
-                Dispatch::Places
+            Dispatch::Once if self.plan.instancing.is_some() => Dispatch::Places,
+            dispatch => dispatch,
+        }
+    }
+
+    /// For some scans of up to so many items each.
+    pub fn scan(&mut self, segments: u32, items: u32) -> Dispatch {
+        let tiles = scan::tiles(items, segments);
+        if tiles > 1 {
+            self.scratch_words = self.scratch_words.max(segments * tiles * scan::TILE_WORDS);
+        }
+        Dispatch::Scan { segments, tiles }
+    }
+
+    /// For `shaders/kernel/place_scan.wgsl`.
+    pub fn place_scan(&mut self, items: u32) -> Dispatch {
+        match self.scan(self.plan.places(), items) {
+            Dispatch::Scan { tiles: 1, .. } if self.plan.instancing.is_some() => {
+                Dispatch::PlaceGroups
             }
+            Dispatch::Scan { tiles: 1, .. } => Dispatch::Once,
             dispatch => dispatch,
         }
     }
@@ -114,13 +133,11 @@ impl<'a> Scheduler<'a> {
                 .map(|span| plan.checked.locate(owner, span)),
             ..site.clone()
         };
-        let id = self.push_of_scene(
-            &fused.name,
-            fused.shader.clone(),
-            owner,
-            self.per_instance(fused.dispatch),
-            params,
-        );
+        let dispatch = match fused.scanned {
+            Some(items) => self.place_scan(items),
+            None => self.per_instance(fused.dispatch),
+        };
+        let id = self.push_of_scene(&fused.name, fused.shader.clone(), owner, dispatch, params);
         (self.kernels[id].is_stack, self.kernels[id].sites) =
             (fused.is_stack, fused.sites.iter().map(locate).collect());
         id
@@ -153,16 +170,19 @@ impl<'a> Scheduler<'a> {
         dispatch: Dispatch,
         params: Params,
     ) -> KernelId {
-        let name = format!(
-            "{}/{stage}",
-            self.plan.checked.scene.emitters[emitter].name.value
-        );
         self.named_kernel(
-            &name,
+            &self.kernel_name(emitter, stage),
             Some(emitter),
-            shader,
+            &[shader],
             self.per_instance(dispatch),
             params,
+        )
+    }
+
+    pub fn kernel_name(&self, emitter: EmitterId, stage: &str) -> String {
+        format!(
+            "{}/{stage}",
+            self.plan.checked.scene.emitters[emitter].name.value
         )
     }
 
@@ -170,7 +190,7 @@ impl<'a> Scheduler<'a> {
         &mut self,
         name: &str,
         emitter: Option<EmitterId>,
-        shader: &'static str,
+        shaders: &[&'static str],
         dispatch: Dispatch,
         params: Params,
     ) -> KernelId {
@@ -181,7 +201,7 @@ impl<'a> Scheduler<'a> {
         self.sink.accept(check_params(&params.words, name, &site));
         let shader = self.shader(
             Code::default(),
-            &[shader],
+            shaders,
             ParamsBinding::own(&params.words),
             &site,
         );
@@ -258,6 +278,8 @@ impl<'a> Scheduler<'a> {
             key,
             emitter,
             effect: self.plan.effect(),
+            members: Vec::new(),
+            needs: dispatch.needs(),
             dispatch,
             params,
             sites: Vec::new(),

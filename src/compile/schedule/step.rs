@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
+use super::batches::Batch;
 use super::publish;
 use super::scheduler::Scheduler;
 use crate::compile::check::Role;
@@ -91,7 +92,7 @@ impl Scheduler<'_> {
         let update = self.clock_pass(&code.emitter_update, When::EmitterRuns(emitter));
         self.passes[pass].kernels.extend(lists);
         if code.emitter_update.is_independent {
-            self.offer_for_batch(emitter);
+            self.offer_for_batch(emitter, Batch::EmitterUpdate);
         }
         self.single_pass(&code.particle_spawn, When::EmitterRuns(emitter));
         update

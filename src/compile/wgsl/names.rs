@@ -45,6 +45,7 @@ pub fn reader(unit: usize, input: &str, query: &Query) -> String {
         Query::IdAt => format!("{PREFIX}{unit}idat_{input}"),
         Query::IndexOf => format!("{PREFIX}{unit}indexof_{input}"),
         Query::AttributeAt(name) => member(unit, "at", input, name),
+        Query::Found(name) => member(unit, "found", input, name),
         Query::Has => format!("{PREFIX}{unit}has_{input}"),
         Query::IsOwn => format!("{PREFIX}{unit}own_{input}"),
         Query::IsAhead => format!("{PREFIX}{unit}ahead_{input}"),

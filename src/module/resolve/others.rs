@@ -69,12 +69,45 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn spells(&self, from: usize, words: &[&str]) -> bool {
+        (from..).zip(words).all(|(at, word)| self.text(at) == *word)
+    }
+
+    /// Whether the file uses a name only to search with one reader, and to read what was found.
+    /// Its `id` then always belongs to its `entry`.
+    fn is_search_of(&self, search: &str, reader: &str) -> bool {
+        let before = |at: usize, back: usize| at.checked_sub(back).map_or(";", |at| self.text(at));
+        let is_harmless = |at: usize| {
+            let outside = (1..).find(|back| before(at, *back) != "(").unwrap_or(1);
+            let may_be_written = match before(at, outside) {
+                "&" => matches!(before(at, outside + 1), "(" | "," | "=" | "*"),
+                token => matches!(token, ";" | "{" | "}" | "for"),
+            };
+            self.spells(at + 1, &["=", reader, ".", "near", "("])
+                || at >= 5 && self.spells(at - 5, &[reader, ".", "next", "(", "&"])
+                || self.text(at + 1) == "." && !may_be_written
+        };
+        let mut mentions =
+            (0..self.tokens.len()).filter(|at| self.text(*at) == search && before(*at, 1) != ".");
+        self.locals.contains(search) && mentions.all(is_harmless)
+    }
+
     pub(super) fn reader(&mut self, at: usize) -> usize {
         let name = self.text(at);
         let reference = |query: Query| Reference::Reader {
             input: name.into(),
             query,
         };
+        if let Some((close, attribute)) = self.subscripted_member(at)
+            && close == at + 5
+            && self.spells(at + 3, &[".", "id"])
+            && self.is_search_of(self.text(at + 2), name)
+        {
+            self.endings
+                .push((at + 3..close + 3, Ending::Text(".entry)")));
+            self.refer(at..at + 1, reference(Query::Found(attribute.into())));
+            return self.insert(at + 1..at + 2, "(");
+        }
         if let Some((close, attribute)) = self.subscripted_member(at) {
             self.endings.push((close..close + 3, Ending::Text("))")));
             self.refer(at..at + 1, reference(Query::Attribute(attribute.into())));

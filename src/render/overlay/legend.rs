@@ -151,7 +151,7 @@ fn notes(measurements: &Measurements, overlay: &Overlay, program: &Program) -> V
     let has_neighbours = program
         .emitters
         .iter()
-        .any(|emitter| !emitter.neighbours.is_empty());
+        .any(|emitter| emitter.neighbours.is_some());
     let is_filtered = program.is_filtered();
     let notes = [
         overlay.arrows.as_ref().map(|path| {
@@ -189,7 +189,8 @@ fn legend(
         draw_list.line_height(),
         (10.0 * draw_list.scale).round(),
     );
-    let rows = notes.len() + if overlay.color.is_some() { 5 } else { 0 };
+    let color = overlay.color.as_ref().filter(|_| !overlay.overdraw);
+    let rows = notes.len() + 5 * usize::from(color.is_some()) + 3 * usize::from(overlay.overdraw);
     let bars = 48.0 * (4.0 * draw_list.scale).round();
     let width = notes
         .iter()
@@ -203,7 +204,22 @@ fn legend(
     let mut pen = Vec2::new(margin, size.y - margin - card.y);
     draw_list.rectangle(pen, card, BACKING);
     pen += margin;
-    if let Some(path) = &overlay.color {
+    if overlay.overdraw {
+        draw_list.text(pen, TEXT, "fragments for each pixel");
+        histogram(
+            draw_list,
+            &[0; 48],
+            &RAMPS[overlay.color_map],
+            pen + Vec2::Y * row,
+            Vec2::new(width, row - 2.0),
+        );
+        for (stop, label) in (0u8..).zip(["1", "2", "4", "8", "16", "32+"]) {
+            let x = f32::from(stop) / 5.0 * (width - draw_list.width(label));
+            draw_list.text(pen + Vec2::new(x.round(), 2.0 * row), DIM, label);
+        }
+        pen.y += 3.0 * row;
+    }
+    if let Some(path) = color {
         let is_vector = program.emitters.iter().any(|emitter| {
             Component::find(&emitter.layout, path).is_some_and(|(_, found)| found.size > 1)
         });

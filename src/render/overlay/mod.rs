@@ -190,19 +190,22 @@ impl OverlayRenderer {
             Usage::STORAGE,
         );
         let emitters = program.emitters.iter_enumerated().map(|(index, emitter)| {
-            let mut places = emitter.neighbours.clone();
-            places.resize(9, 0);
-            if let Some(effect) = emitter.effect {
-                let block = program.effects[effect].blocks[BufferKind::Shared as usize];
-                places[4..6].copy_from_slice(&[block.start, block.words]);
-            } else {
-                places[4..6].fill(0);
-            }
-            places.extend([
+            let grid = emitter.neighbours.unwrap_or_default();
+            let block = emitter
+                .effect
+                .map(|effect| program.effects[effect].blocks[BufferKind::Shared as usize])
+                .unwrap_or_default();
+            let places = [
+                grid.starts,
+                grid.positions,
+                grid.cell_size.to_bits(),
+                grid.published_count,
+                block.start,
+                block.words,
                 index.raw(),
                 program.debugging.lines.map_or(0, |[_, lines]| lines),
                 program.emitters.len() as u32,
-            ]);
+            ];
             let places = gpu.buffer_of("places", &places, Usage::UNIFORM);
             let written = gpu.bind_whole(
                 &own.measurements,
@@ -317,9 +320,9 @@ impl OverlayRenderer {
                     encoder,
                     Job::Occupancy,
                     all.clone().filter(|index| {
-                        !program.emitters[EmitterId::new(*index)]
+                        program.emitters[EmitterId::new(*index)]
                             .neighbours
-                            .is_empty()
+                            .is_some()
                     }),
                 );
             }

@@ -24,6 +24,8 @@ pub struct Overlay {
     pub ties: bool,
     pub neighbours: bool,
     pub bounds: bool,
+    /// Shows how many fragments are drawn at each pixel, instead of the picture.
+    pub overdraw: bool,
     pub debug_lines: bool,
     pub distance: Option<DistanceSlice>,
 }
@@ -53,6 +55,7 @@ impl Default for Overlay {
             ties,
             neighbours,
             bounds,
+            overdraw: false,
             debug_lines: true,
             distance,
         }

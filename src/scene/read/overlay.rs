@@ -35,6 +35,7 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Spanned<Overlay> {
         ties,
         neighbours,
         bounds,
+        overdraw,
         debug_lines,
         ..
     } = &mut overlay;
@@ -45,6 +46,7 @@ pub fn read(mut table: Table<'_>, sink: &mut Diagnostics) -> Spanned<Overlay> {
         ("ties", ties),
         ("neighbours", neighbours),
         ("bounds", bounds),
+        ("overdraw", overdraw),
         ("debug_lines", debug_lines),
     ] {
         table.update(key, flag, sink, Node::boolean);

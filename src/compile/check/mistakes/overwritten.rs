@@ -16,7 +16,9 @@ pub fn read_by_others(checked: &Checked) -> BTreeSet<(EmitterId, &str)> {
         .flat_map(|stack| stack.calls().map(move |call| (stack, call)))
     {
         found.extend(call.queries().map(|(_, source, query)| match query {
-            Query::Attribute(name) | Query::AttributeAt(name) => (source, name.as_str()),
+            Query::Attribute(name) | Query::AttributeAt(name) | Query::Found(name) => {
+                (source, name.as_str())
+            }
             _ => (source, "position"),
         }));
         found.extend(call.reads.iter().filter_map(|(namespace, name)| {

@@ -8,7 +8,9 @@ use crate::module::{Scalar, Type};
 impl KernelWriter<'_> {
     pub(super) fn set_inputs(&mut self, item: &Item, unit: usize) {
         for input in item.used_inputs() {
-            self.set_input(input, &names::input(unit, &input.name), &item.name);
+            let variable = names::input(unit, &input.name);
+            self.set_input(input, &variable, &item.name);
+            self.place_input(input, &variable);
         }
     }
     /// Declares the variable and assigns it. A fault in its expression is reported under `module`.

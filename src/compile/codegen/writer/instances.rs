@@ -11,6 +11,10 @@ use crate::module::{Namespace, Type};
 use crate::program::{AttributeId, BufferKind};
 use crate::scene::StackId;
 
+use crate::compile::check::{BoundInput, InputValue};
+use crate::module::Feature;
+use crate::source::Vfs;
+
 /// The fields of `EmitterTransform` in `shaders/instances/emitter_in_world.wgsl`, each with the
 /// value that stands in if a module has declared that name with another type.
 pub const EMITTER_TRANSFORM: [(&str, Type, &str); 6] = [
@@ -30,6 +34,19 @@ fn spawns(item: &Item) -> bool {
     item.call
         .writes
         .contains(&(Namespace::Emitter, "spawn_count".into()))
+}
+
+/// Whether it is sure to spawn only at a time that the scene states.
+fn is_fixed_burst(item: &Item) -> bool {
+    let module = &item.call.linked.unit.root().snippet.span(0..0).file.path;
+    let mut times = item
+        .inputs
+        .iter()
+        .filter(|input| input.hints.is_loop_time)
+        .peekable();
+    module.starts_with(Vfs::standard_path("modules"))
+        && times.peek().is_some()
+        && times.all(|input| matches!(input.value, InputValue::Literal(_)))
 }
 
 impl KernelWriter<'_> {
@@ -151,6 +168,43 @@ impl KernelWriter<'_> {
             .collect()
     }
 
+    /// Whether an input is a place or a direction of the scene, and not one that is worked out from
+    /// something in the world.
+    pub(super) fn is_in_instance(&self, input: &BoundInput) -> bool {
+        let reads_world = |call: &Call| {
+            let is_vector = |(namespace, name): &(Namespace, String)| {
+                self.scope
+                    .type_of(*namespace, name)
+                    .is_none_or(|ty| ty == Type::VEC3)
+            };
+            call.reads.iter().any(is_vector)
+                || call.queries().next().is_some()
+                || call.needs(Feature::Colliders)
+                || call.needs(Feature::Space)
+        };
+        let is_worked_out =
+            matches!(&input.value, InputValue::Expression(call) if reads_world(call));
+        self.is_instanced()
+            && self.local_space().is_none()
+            && input.ty == Type::VEC3
+            && !is_worked_out
+    }
+
+    /// After their birth particles are in the world, so the scene's points and directions must follow.
+    pub(super) fn place_input(&mut self, input: &BoundInput, variable: &str) {
+        let function = match (input.hints.is_point, input.hints.is_direction) {
+            (true, _) => "transform_point",
+            (_, true) => "transform_direction",
+            _ => return,
+        };
+        if matches!(self.spec.domain, Domain::Particle | Domain::Chain)
+            && self.is_in_instance(input)
+        {
+            self.imports.insert("transforms");
+            self.statement(format!("{variable} = {function}(load_transform(state_base + INSTANCE_TRANSFORM), {variable});"));
+        }
+    }
+
     pub(super) fn number_newborn(&mut self) {
         if self.is_instanced() && self.spec.domain == Domain::Spawn {
             let instance = self.own_role(Role::Instance);
@@ -184,21 +238,37 @@ impl KernelWriter<'_> {
         self.statement("space = still_space(NO_TRANSFORM);");
     }
 
-    /// Tells `shaders/instances/instance_emitter.wgsl` what the emitter's modules can spawn.
+    fn steps_emitter(&self) -> bool {
+        matches!(self.spec.entry, Entry::Emitter | Entry::InstanceEmitter)
+    }
+
+    /// Tells `shaders/kernel/step_emitter.wgsl` what the emitter's modules can spawn.
     pub(super) fn define_spawning(&mut self) {
-        let Some(emitter) = self
-            .spec
-            .emitter
-            .filter(|_| self.spec.entry == Entry::InstanceEmitter)
-        else {
+        let Some(emitter) = self.spec.emitter.filter(|_| self.steps_emitter()) else {
             return;
         };
-        // A module that spawns for another emitter's particles has nothing to do once those are dead.
-        let items = self.spec.continuing.iter().chain(&self.spec.items);
-        let repeating: Vec<_> = items
-            .filter(|item| spawns(item) && item.call.queries().next().is_none())
+        let is_instanced = self.is_instanced();
+        let spawning = || {
+            self.spec
+                .continuing
+                .iter()
+                .chain(&self.spec.items)
+                .filter(|item| spawns(item))
+        };
+        let follows_others = |item: &&&Item| item.call.queries().next().is_some();
+        // A module that spawns for another emitter's particles does not keep an instance running.
+        let repeating: Vec<_> = spawning()
+            .filter(|item| !(is_instanced && follows_others(item)))
             .collect();
-        let is_burst = |item: &&&Item| item.inputs.iter().any(|input| input.hints.is_loop_time);
+        let is_burst = |item: &&&Item| match is_instanced {
+            true => item.inputs.iter().any(|input| input.hints.is_loop_time),
+            false => is_fixed_burst(item),
+        };
+        // Fewer ropes, followers or endless particles would be another effect, not a cheaper one.
+        let own = &self.plan.emitters[emitter];
+        let is_budgeted = own.has_lifetime
+            && own.header.links == 1
+            && !spawning().any(|item| follows_others(&item));
         let mut first_step = self.plan.checked.emitters[emitter]
             .stack(StackId::EmitterSpawn)
             .enabled();
@@ -210,12 +280,14 @@ impl KernelWriter<'_> {
             }
             () => "NEVER",
         };
-        self.code.line(format!("const SPAWNS = {kind};"));
+        self.code.line(format!(
+            "const SPAWNS = {kind};\nconst IS_BUDGETED = {is_budgeted};"
+        ));
     }
 
     /// Follows the statements that set an item's inputs.
     pub(super) fn note_bursts(&mut self, item: &Item, unit: usize) {
-        if self.spec.entry == Entry::InstanceEmitter && spawns(item) {
+        if self.steps_emitter() && spawns(item) {
             let times = item
                 .used_inputs()
                 .filter(|input| input.hints.is_loop_time && input.ty == Type::F32);

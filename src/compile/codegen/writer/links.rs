@@ -2,6 +2,7 @@
 
 use super::KernelWriter;
 use crate::compile::check::{Domain, Role};
+use crate::compile::plan::Published;
 use crate::module::Namespace;
 use crate::program::{AttributeId, FaultKind};
 
@@ -14,9 +15,12 @@ impl KernelWriter<'_> {
             self.spec.emitter,
             self.table.find(name).filter(|_| name != "exists"),
         ) {
-            (Some(emitter), Some(attribute)) => {
-                self.published(emitter, attribute, &self.index_of_slot(&slot), &exists)
-            }
+            (Some(emitter), Some(attribute)) => self.published(
+                emitter,
+                (attribute, Published::Attribute),
+                &self.index_of_slot(&slot),
+                &exists,
+            ),
             _ => exists,
         }
     }
@@ -53,7 +57,12 @@ impl KernelWriter<'_> {
             } else {
                 "unbroken_child_slot"
             };
-            let is_broken = self.published(emitter, broken, &self.index_of_slot(link), "true");
+            let is_broken = self.published(
+                emitter,
+                (broken, Published::Attribute),
+                &self.index_of_slot(link),
+                "true",
+            );
             found = format!("select(unbroken_{name}, slot, {is_broken})");
         }
         self.statement(format!("let {name} = {found};"));

@@ -7,20 +7,22 @@ use crate::module::Query;
 use crate::program::{AttributeId, BufferKind};
 use crate::scene::EmitterId;
 
+use crate::compile::plan::Published;
+
 impl KernelWriter<'_> {
     /// WGSL that gives an attribute of the published particle at `index`, or its default unless
     /// `exists`.
     pub(super) fn published(
         &mut self,
         emitter: EmitterId,
-        attribute: AttributeId,
+        (attribute, copy): (AttributeId, fn(AttributeId) -> Published),
         index: &str,
         exists: &str,
     ) -> String {
         let source = &self.plan.emitters[emitter];
         let column = &source.layout.columns[attribute];
         self.code.declare(&column.ty);
-        let Some(start) = source.published.get(&attribute) else {
+        let Some(start) = source.published.get(&copy(attribute)) else {
             return column.ty.literal(&column.default);
         };
         let (start, words) = (self.offset(BufferKind::Shared, *start), column.ty.words());
@@ -41,7 +43,7 @@ impl KernelWriter<'_> {
             );
             let ids = table
                 .with_role(Role::Id)
-                .and_then(|id| source.published.get(&id))
+                .and_then(|id| source.published.get(&Published::Attribute(id)))
                 .copied()
                 .unwrap_or(0);
             let (count, ids) = (
@@ -64,7 +66,9 @@ impl KernelWriter<'_> {
                 Query::IsOwn => format!("const {name} = {};", Some(emitter) == self.spec.emitter),
                 Query::IsAhead => format!("const {name} = {};", Some(emitter) < self.spec.emitter),
                 Query::Near => {
-                    let grid = self.params.list(&source.neighbours);
+                    let grid = self
+                        .params
+                        .list(&source.neighbours.unwrap_or_default().words());
                     let sphere = space.map_or("center, radius".into(), |space| {
                         format!("untransform_point({space}.now, center), radius / max(abs({space}.now.scale), 1e-6)")
                     });
@@ -73,11 +77,13 @@ impl KernelWriter<'_> {
                     )
                 }
                 Query::Next => {
-                    let grid = self.params.list(&source.neighbours);
+                    let grid = self
+                        .params
+                        .list(&source.neighbours.unwrap_or_default().words());
                     let next = format!("next_neighbour(grid_at({grid}), {count}, search)");
                     let body = space.map_or(format!("return {next};"), |space| {
-                        format!("let found = {next}; (*search).position = transform_point({space}.now, (*search).position); return found;")
-                    });
+    format!("let found = {next}; if found {{ (*search).position = transform_point({space}.now, (*search).position); }} return found;")
+});
                     format!("fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ {body} }}")
                 }
                 Query::IdAt => format!(
@@ -91,14 +97,21 @@ impl KernelWriter<'_> {
                 Query::IndexOf => {
                     format!("fn {name}(id: u32) -> u32 {{ return index_of({ids}, {count}, id); }}")
                 }
-                Query::Attribute(attribute) | Query::AttributeAt(attribute) => {
+                Query::Attribute(attribute)
+                | Query::AttributeAt(attribute)
+                | Query::Found(attribute) => {
+                    let copy = if matches!(query, Query::Found(_)) {
+                        Published::Sorted
+                    } else {
+                        Published::Attribute
+                    };
                     let Some(attribute) = table.find(attribute) else {
                         continue;
                     };
                     let mut published = |attribute| {
                         self.published(
                             emitter,
-                            attribute,
+                            (attribute, copy),
                             "select(index, 0u, index == MISSING)",
                             "index != MISSING",
                         )
@@ -111,6 +124,7 @@ impl KernelWriter<'_> {
                     let ty = table.attributes[attribute].ty.wgsl();
                     let (key, index) = match query {
                         Query::Attribute(_) => ("id", format!("index_of({ids}, {count}, id)")),
+                        Query::Found(_) => ("entry", "entry".into()),
                         _ => ("nth", format!("select(MISSING, nth, nth < {count})")),
                     };
                     format!(

@@ -122,6 +122,9 @@ impl<'a> KernelWriter<'a> {
             ("velocity", true, _) => format!("pl_fn_vector_to_world({value})"),
             ("size" | "width", true, _) => format!("space.now.scale * {value}"),
             ("orientation", true, _) => format!("rotation_product(space.now.orientation, {value})"),
+            ("position", _, true) if input.is_some_and(|input| self.is_in_instance(input)) => {
+                format!("transform_point({instance}, {value})")
+            }
             ("size" | "width", _, true) => format!("abs({instance}.scale) * {value}"),
             // A stored orientation was turned at birth.
             ("orientation", _, true) if !varies => {

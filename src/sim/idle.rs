@@ -1,0 +1,139 @@
+//! What the CPU has learned about emitters and effects that have nothing to do, so that it can leave
+//! out their dispatches. Those would have no effect, so no result depends on when it learns this.
+
+use index_vec::IndexVec;
+
+use super::simulation::Simulation;
+use super::status::Status;
+use crate::program::{Kernel, Needs, When, effect_counters, instance_record, record};
+use crate::scene::{EffectId, EmitterId};
+use crate::source::Version;
+
+#[derive(Default)]
+pub struct Idleness {
+    /// Names the steps since the CPU last interfered with the run. `None` until one is recorded.
+    run: Option<Version>,
+    /// What follows holds only in this loop of the system.
+    loop_index: u32,
+    emitters: IndexVec<EmitterId, Quiet>,
+    effects: IndexVec<EffectId, bool>,
+}
+
+struct Quiet {
+    /// It has no births in the steps before this.
+    until: u64,
+    is_empty: bool,
+}
+
+/// When a status was taken.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    run: Version,
+    steps: u64,
+    loop_index: u32,
+}
+
+impl Idleness {
+    pub fn note_step(&mut self) {
+        self.run.get_or_insert_with(Version::unique);
+    }
+}
+
+impl Simulation {
+    fn loop_of(&self, step: i64) -> u32 {
+        self.program().loops.place(self.timeline_step(step)).0
+    }
+
+    /// For a status that is copied after the steps so far.
+    pub(super) fn stamp(&self) -> Option<Stamp> {
+        Some(Stamp {
+            run: self.idleness.run?,
+            steps: self.steps_with_warmup(),
+            loop_index: self.loop_of(self.last_step()),
+        })
+    }
+
+    pub(super) fn notice_idleness(&mut self, status: &Status) {
+        let Some(Stamp {
+            run,
+            steps,
+            loop_index,
+        }) = status
+            .stamp
+            .filter(|stamp| Some(stamp.run) == self.idleness.run)
+        else {
+            return;
+        };
+        let program = self.program();
+        let emitters = program.emitters.iter_enumerated().map(|(id, emitter)| {
+            let word = |word: u32| status.state(emitter.record.words.start + word)[0];
+            let is_foreseeable = emitter.effect.is_none()
+                && emitter.handlers.is_empty()
+                && emitter.user_times.is_empty()
+                && emitter.page_of.is_none()
+                && !program.is_paged(id);
+            match is_foreseeable {
+                true => Quiet {
+                    until: steps + u64::from(word(record::QUIET_STEPS)),
+                    is_empty: word(record::COUNT) == 0 && word(record::REMAINS) == 0,
+                },
+                false => Quiet {
+                    until: 0,
+                    is_empty: false,
+                },
+            }
+        });
+        let mut effects = IndexVec::new();
+        for effect in &program.effects {
+            let cannot_start = match effect.parent {
+                Some(parent) => effects[parent],
+                None => {
+                    !effect.has_handlers
+                        && status.state(effect.counters.start + effect_counters::IS_BUSY)[0] == 0
+                }
+            };
+            effects.push(
+                cannot_start
+                    && status.state(effect.summary + instance_record::PLACES_IN_USE)[0] == 0,
+            );
+        }
+        self.idleness = Idleness {
+            run: Some(run),
+            loop_index,
+            emitters: emitters.collect(),
+            effects,
+        };
+    }
+
+    /// Call it before a step is recorded.
+    pub(super) fn forget_idleness_of_other_loops(&mut self) {
+        if self.loop_of(self.step as i64) != self.idleness.loop_index {
+            self.idleness = Idleness {
+                run: self.idleness.run,
+                ..Idleness::default()
+            };
+        }
+    }
+
+    /// Whether a kernel is sure to have no effect in the next step.
+    pub(super) fn is_idle(&self, kernel: &Kernel) -> bool {
+        if let Some(effect) = kernel.effect {
+            return self.idleness.effects.get(effect) == Some(&true);
+        }
+        let is_idle = |emitter: &EmitterId| {
+            let quiet = self
+                .idleness
+                .emitters
+                .get(*emitter)
+                .filter(|quiet| self.steps_with_warmup() < quiet.until);
+            quiet.is_some_and(|quiet| kernel.needs == Needs::Births || quiet.is_empty)
+        };
+        let has_not_started = |member: &EmitterId| !self.is_due(When::EmitterRuns(*member));
+        kernel.needs != Needs::Nothing
+            && kernel.emitter.iter().all(is_idle)
+            && kernel
+                .members
+                .iter()
+                .all(|member| is_idle(member) || has_not_started(member))
+    }
+}
