@@ -10,8 +10,9 @@ fn cell_of(cell_size: f32, position: vec3f) -> vec3i {
 }
 
 // Cells along x get consecutive buckets, so a row of cells is one contiguous range of entries.
+// Rows start along the R2 sequence, so those of a compact cloud overlap less than random ones would.
 fn bucket_of(cell: vec3i, buckets: u32) -> u32 {
     let bits = bitcast<vec3u>(cell);
-    let row = (bits.y * 0x9e3779b1u) ^ (bits.z * 0x85ebca77u);
-    return (bits.x + (((row ^ (row >> 15u)) * 0x2c1b3c6du) >> 7u)) & (buckets - 1u);
+    let row = bits.y * 0xc13fa9a9u + bits.z * 0x91e10da5u;
+    return (bits.x + (row >> (32u - firstLeadingBit(buckets)))) & (buckets - 1u);
 }

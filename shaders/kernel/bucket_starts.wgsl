@@ -27,8 +27,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let grid = grid_at(params.table);
     let nth = shared_data[sort_items() + invocation.x];
     shared_data[grid.slots + entry] = nth;
-    shared_data[grid.packed + entry] = packed_position(grid.cell_size, position_at(nth));
-    for (var bucket = entry; bucket <= bucket_count(count); bucket += count) {
+    shared_data[grid.packed + entry] = shared_data[grid.positions + nth];
+    var bucket = entry;
+    loop {
         shared_data[grid.starts + bucket] = keys_below(sort_keys() + invocation.x - entry, count, first_key() + bucket);
+        bucket += count;
+        continuing {
+            break if bucket > bucket_count(count);
+        }
     }
 }

@@ -16,9 +16,3 @@ fn sort_items() -> u32 {
 fn first_key() -> u32 {
     return instance_place * bucket_count(params.room);
 }
-
-fn position_at(nth: u32) -> vec3f {
-    let lanes = params.data[params.table + 2u];
-    let slot = first_slot + nth;
-    return bitcast<vec3f>(vec3u(load_lane(lanes.x, slot), load_lane(lanes.y, slot), load_lane(lanes.z, slot)));
-}

@@ -76,6 +76,7 @@ impl Options {
             ..Self::default()
         }
     }
+
     /// Whether the two differ only in what can be inspected.
     pub fn simulates_like(&self, other: &Self) -> bool {
         (&self.switches, &self.given) == (&other.switches, &other.given)

@@ -1,5 +1,6 @@
 //! The device, and small helpers around it.
 
+use std::borrow::Cow;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -189,18 +190,27 @@ impl Gpu {
             })
     }
 
+    pub(super) fn dump_folder() -> Option<std::ffi::OsString> {
+        std::env::var_os("PLUNGE_DUMP_SHADERS")
+    }
+
     pub fn shader(&self, label: &str, code: &str) -> wgpu::ShaderModule {
-        if let Some(folder) = std::env::var_os("PLUNGE_DUMP_SHADERS") {
+        if let Some(folder) = Self::dump_folder() {
             let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let path = Path::new(&folder).join(format!("{name}-{:016x}.wgsl", hash_of(code)));
             if let Err(error) = std::fs::write(&path, code) {
                 eprintln!("warning: cannot write {}: {error}", path.display());
             }
         }
+        // wgpu reports the errors of code that does not parse.
+        let source = super::prune::pruned(code)
+            .map_or(wgpu::ShaderSource::Wgsl(code.into()), |module| {
+                wgpu::ShaderSource::Naga(Cow::Owned(module))
+            });
         self.device
             .create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(label),
-                source: wgpu::ShaderSource::Wgsl(code.into()),
+                source,
             })
     }
 

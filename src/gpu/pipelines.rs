@@ -1,7 +1,7 @@
 //! Creates pipelines from the engine's shaders and generated code, and caches them in the `Memo`.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::device::Gpu;
 use crate::module::{ShaderLibrary, fingerprint};
@@ -53,6 +53,9 @@ impl Output {
         }
     }
 }
+
+/// A pipeline that most runs never use, so that its creation need not delay the first frame.
+pub type Lazy<T> = Arc<LazyLock<T, Box<dyn FnOnce() -> T + Send>>>;
 
 /// A shader with all that it imports, followed by generated code.
 struct Source {
@@ -126,6 +129,48 @@ impl PipelineCache<'_> {
                     .then(|| gpu.pipeline_layout(groups))
                     .as_ref(),
             )
+        })
+    }
+
+    /// After the first build it is created at once, so that an edit that breaks its shader is refused.
+    fn lazy<T: Send + Sync + 'static>(
+        &self,
+        shader: &'static str,
+        groups: &[&wgpu::BindGroupLayout],
+        create: impl FnOnce(&Gpu, &str, &[&wgpu::BindGroupLayout]) -> T + Send + 'static,
+    ) -> Result<Lazy<T>, Diagnostic> {
+        let (source, gpu) = (self.source(shader, &[])?, self.gpu.clone());
+        let groups: Vec<_> = groups.iter().copied().cloned().collect();
+        self.get(source.key, &source.span.clone(), || {
+            let lazy: Lazy<T> = Arc::new(LazyLock::new(Box::new(move || {
+                create(&gpu, &source.code, &Vec::from_iter(&groups))
+            })));
+            if self.memo.has_built() || Gpu::dump_folder().is_some() {
+                LazyLock::force(&lazy);
+            }
+            lazy
+        })
+    }
+
+    pub fn lazy_compute(
+        &self,
+        shader: &'static str,
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> Result<Lazy<wgpu::ComputePipeline>, Diagnostic> {
+        self.lazy(shader, groups, move |gpu, code, groups| {
+            gpu.compute_pipeline(shader, code, Some(&gpu.pipeline_layout(groups)))
+        })
+    }
+
+    /// A shader must always be given the same `output`.
+    pub fn lazy_render(
+        &self,
+        shader: &'static str,
+        groups: &[&wgpu::BindGroupLayout],
+        output: Output,
+    ) -> Result<Lazy<wgpu::RenderPipeline>, Diagnostic> {
+        self.lazy(shader, groups, move |gpu, code, groups| {
+            render_pipeline(gpu, shader, code, groups, output)
         })
     }
 

@@ -77,6 +77,7 @@ impl Background {
     pub fn replace_file(&self, path: &std::path::Path, contents: Vec<u8>) {
         _ = self.messages.send(Message::Contents(path.into(), contents));
     }
+
     /// Rebuilds on another device and waits. Also returns the outcomes that were still pending.
     pub fn move_to(&mut self, gpu: &Gpu) -> Option<(Outcome, Vec<Outcome>)> {
         self.pending_options += 1;

@@ -127,6 +127,7 @@ fn literal_of(value: &Value) -> Result<Literal, String> {
     Literal::from_json(value)
         .ok_or_else(|| "a value is a number, a bool, an array or a colour".into())
 }
+
 fn toml(key: &str, value: &Value) -> Result<String, String> {
     from_json(value).ok_or_else(|| format!("`{key}` has a value that TOML cannot hold"))
 }
@@ -318,6 +319,7 @@ impl Session {
         }
         self.spawn(name, settings)
     }
+
     /// The fields that every reply includes.
     pub fn position(&self) -> Value {
         json!({"step": self.running.as_ref().map(|running| running.simulation.step)})

@@ -30,6 +30,7 @@ impl Change {
             None
         }
     }
+
     fn apply_to(&self, overrides: &mut Overrides) {
         match self {
             Self::Value(path, Some(words)) => drop(overrides.insert(path.clone(), words.clone())),

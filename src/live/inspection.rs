@@ -71,6 +71,7 @@ impl Session {
         self.change_options(|options| options.logs_events = true);
         self.await_options();
     }
+
     pub fn subscriptions(&self) -> Vec<(String, String)> {
         self.options.subscriptions.keys().cloned().collect()
     }
@@ -245,7 +246,7 @@ impl Session {
             overdraw: true,
             ..self.overlay.clone()
         });
-        self.await_options();
+        self.build_here();
         let camera = self.framing(size)?;
         let Running {
             scene_renderer,

@@ -1,7 +1,7 @@
 //! Sends the session's options and edits to the builder when they change.
 
 use super::Session;
-use super::builder::Trigger;
+use super::builder::{Builder, Trigger};
 use super::draft::Draft;
 use crate::compile::Options;
 
@@ -31,6 +31,23 @@ impl Session {
         while !self.is_building() && self.start_next_edit() {}
         if !self.is_building() && self.has_unsent_options {
             self.request_build(self.editing.draft.clone(), Trigger::Options);
+        }
+    }
+
+    /// Builds the running files again with the present options, and waits for that.
+    pub(super) fn build_here(&mut self) {
+        let Some(running) = self.running.as_ref().filter(|_| self.has_unsent_options) else {
+            return;
+        };
+        let vfs = running.build.vfs.clone();
+        let options = Options {
+            stored: running.build.stored(),
+            ..self.options.clone()
+        };
+        let builder = Builder::new(&self.gpu, self.scene.clone(), options);
+        self.has_unsent_options = false;
+        if let Ok(outcome) = crate::compile::with_deep_stack(|| builder.build(&vfs)) {
+            self.receive(outcome);
         }
     }
 

@@ -122,6 +122,7 @@ impl Session {
             self.stop_at_fault();
         }
     }
+
     /// Seeks to a step. The state is bit-identical to that of an uninterrupted run.
     pub fn seek(&mut self, step: u64) -> Result<(), String> {
         self.seek_unless(step, || false)

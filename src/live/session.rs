@@ -170,6 +170,7 @@ impl Session {
             background.replace_file(path, contents);
         }
     }
+
     pub fn require_running(&mut self) -> Result<&mut Running, String> {
         self.running
             .as_mut()

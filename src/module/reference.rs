@@ -73,6 +73,7 @@ impl Reference {
         name.insert_str(0, SHADOWED);
         is_shadowed.then_some(renamed)
     }
+
     /// Whether it is a built-in function that needs the feature.
     pub fn needs(&self, feature: Feature) -> bool {
         matches!(self, Self::Builtin(function) if function.needs == feature)

@@ -58,6 +58,7 @@ impl Effect {
     pub fn started_entries(&self) -> std::ops::Range<u32> {
         self.counters.start + effect_counters::WORDS + self.capacity..self.counters.end
     }
+
     /// The bits of a fault's word that are left for the particle's id.
     pub fn id_bits(places: u32) -> u32 {
         32 - places.next_power_of_two().ilog2().max(1)
@@ -141,6 +142,7 @@ impl Transform {
     pub fn is_finite(self) -> bool {
         self.position.is_finite() && self.scale.is_finite() && self.orientation.is_finite()
     }
+
     pub fn apply(self, point: Vec3) -> Vec3 {
         self.position + self.orientation * (point * self.scale)
     }

@@ -81,6 +81,12 @@ pub struct Fingerprints {
 }
 
 impl Emitter {
+    /// For a scan over all its particles.
+    pub fn least_scan_tiles(&self) -> u32 {
+        self.effect
+            .map_or(1, |_| super::scan::LEAST_INSTANCED_TILES)
+    }
+
     /// In an effect: the column that has each particle's instance.
     pub fn instance_column(&self) -> Option<&Column> {
         let shadowed = self.layout.column(&format!("{SHADOWED}instance"));
@@ -88,6 +94,7 @@ impl Emitter {
             .or(self.layout.column("instance"))
             .filter(|_| self.effect.is_some())
     }
+
     /// The bytes of its columns, and of what its renderers need to draw them.
     pub fn gpu_bytes(&self) -> u64 {
         let drawing = self
@@ -96,6 +103,7 @@ impl Emitter {
             .flat_map(|renderer| renderer.buffer_bytes(self));
         self.layout.buffer_bytes().into_iter().chain(drawing).sum()
     }
+
     /// The bytes of each stored attribute of its particles and its grids.
     pub fn memory(&self) -> impl Iterator<Item = (String, u64)> {
         let bytes = |count: u32, words: usize| u64::from(count) * words as u64 * 4;

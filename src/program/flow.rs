@@ -67,6 +67,7 @@ impl Flow {
         self.emitters
             .extend(inner.emitters.iter().map(|name| format!("{prefix}{name}")));
     }
+
     pub fn owner(&self, emitter: Option<EmitterId>) -> &str {
         emitter.map_or("system", |index| &self.emitters[index])
     }

@@ -37,12 +37,14 @@ impl Kernel {
     }
 }
 
-/// What a kernel's emitter must have in a step, for the kernel to have any effect.
+/// What there must be in a step, for a kernel to have any effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Needs {
     Nothing,
     Births,
     Particles,
+    /// An instance that runs or starts.
+    Instances(EffectId),
 }
 
 /// How a kernel is dispatched. All but `Once`, `Groups`, `Scan` and `Pool` are indirect: the GPU writes
@@ -101,6 +103,7 @@ impl Dispatch {
             _ => Needs::Nothing,
         }
     }
+
     /// For an indirect dispatch, the offset of its arguments in words.
     pub fn offset(self, emitter: EmitterId) -> Option<u32> {
         let entry = match self {

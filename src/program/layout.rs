@@ -34,6 +34,7 @@ impl Record {
         words
     }
 }
+
 #[derive(Clone, Debug, Hash)]
 pub struct Variable {
     pub name: String,
@@ -106,6 +107,7 @@ impl Layout {
     pub fn living_slots(&self) -> u32 {
         self.room.saturating_mul(self.places)
     }
+
     pub fn id(&self) -> &Column {
         &self.columns[self.bundles[0].members[0]]
     }

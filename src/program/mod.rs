@@ -121,6 +121,7 @@ impl Program {
     pub fn own_emitters(&self) -> &IndexSlice<EmitterId, [Emitter]> {
         IndexSlice::new(&self.emitters.raw[..self.emitter_outlines.len()])
     }
+
     /// What offsets count from: for each place of an effect, or without one just 0.
     pub fn bases(
         &self,

@@ -43,6 +43,7 @@ pub enum RibbonIds {
     One,
     Many,
 }
+
 #[derive(Clone, Copy, Debug)]
 pub struct ShownCells {
     /// The grid's index within its emitter.
@@ -70,6 +71,7 @@ impl Renderer {
             Geometry::Quads | Geometry::Chains | Geometry::Sheets
         ) && !self.given.iter().any(moves)
     }
+
     /// Whether `shaders/render/prepare.wgsl` has to compute something for each joint.
     pub fn needs_frames(&self) -> bool {
         self.ribbon_ids.is_none() && (self.style.needs_frames() || self.is_piecewise)
@@ -79,6 +81,7 @@ impl Renderer {
     pub fn death_attribute() -> String {
         format!("{PREFIX}death_step")
     }
+
     /// The items in one instance of its draw. An instance of one quad would leave most of a GPU idle.
     pub fn batch(&self) -> u32 {
         match self.style.kind.geometry {
@@ -151,6 +154,7 @@ impl Trail {
     pub fn steps(&self) -> u32 {
         (self.spacing * (self.points - 1) as f32).ceil() as u32
     }
+
     pub fn entries(&self) -> u32 {
         self.points + 2
     }

@@ -84,6 +84,7 @@ pub mod request_flags {
     pub const KILLS: u32 = 4;
     pub const JUMPS: u32 = 8;
 }
+
 pub const REQUEST_COUNT_WORDS: u32 = 3;
 pub const REQUEST_WORDS: u32 = 11;
 
@@ -109,6 +110,13 @@ pub mod scan {
     pub const TILE_WORDS: u32 = THREADS + 2;
     /// What any scan keeps between its dispatches, at most.
     pub const MAX_PARTIAL_WORDS: u32 = THREADS * TILE_WORDS;
+    /// A scan over the particles of all instances always takes two dispatches, so that their number is
+    /// the same for any capacity.
+    pub const LEAST_INSTANCED_TILES: u32 = 2;
+    /// For the same reason, a scan within each instance keeps to one workgroup up to so many items.
+    pub const MAX_PLACE_ITEMS: u32 = THREADS * THREADS;
+    /// And a scan over the instances themselves up to so many. A second dispatch would cost more than it saves.
+    pub const MAX_TILE_PLACES: u32 = 4096;
 
     /// The workgroups that share a segment with up to so many items. Many segments fill a GPU as they are.
     pub fn tiles(items: u32, segments: u32) -> u32 {

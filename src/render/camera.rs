@@ -60,6 +60,7 @@ impl Orbit {
     pub fn near(&self) -> f32 {
         self.distance * 0.005
     }
+
     /// The view matrix, and a projection in OpenGL's convention.
     pub fn view_and_projection(&self, size: Vec2) -> [Mat4; 2] {
         let (near, far) = (self.near(), self.distance * 500.0);

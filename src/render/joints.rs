@@ -7,7 +7,7 @@ use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
 use super::sort::{SortPipelines, Sorter};
 use crate::gpu::{Encoder, Gpu, Timers};
-use crate::program::{Layout, RibbonIds};
+use crate::program::{Emitter, RibbonIds};
 
 #[derive(Clone)]
 pub struct JointPipelines {
@@ -28,12 +28,17 @@ impl Joiner {
         gpu: &Gpu,
         layouts: &Layouts,
         (pipelines, sort): (&JointPipelines, Option<&SortPipelines>),
-        (layout, ids): (&Layout, RibbonIds),
+        (emitter, ids): (&Emitter, RibbonIds),
         draws: &wgpu::Buffer,
         [pairs, joints]: [&[wgpu::Buffer; 2]; 2],
     ) -> Self {
-        let rounds =
-            (0..layout.room.next_power_of_two().ilog2().next_multiple_of(2)).map(|round| {
+        let rounds = (0..emitter
+            .layout
+            .room
+            .next_power_of_two()
+            .ilog2()
+            .next_multiple_of(2))
+            .map(|round| {
                 let reach = gpu.buffer_of("reach", &[1 << round, 0, 0, 0], Usage::UNIFORM);
                 let (from, to) = (&joints[round as usize % 2], &joints[1 - round as usize % 2]);
                 gpu.bind_whole(
@@ -43,9 +48,17 @@ impl Joiner {
             });
         Self {
             pipelines: pipelines.clone(),
-            sorter: sort
-                .filter(|_| ids == RibbonIds::Many)
-                .map(|sort| Sorter::new(gpu, layouts, sort, 4, draws, pairs)),
+            sorter: sort.filter(|_| ids == RibbonIds::Many).map(|sort| {
+                Sorter::new(
+                    gpu,
+                    layouts,
+                    sort,
+                    4,
+                    emitter.least_scan_tiles(),
+                    draws,
+                    pairs,
+                )
+            }),
             rounds: rounds.collect(),
         }
     }

@@ -61,7 +61,10 @@ impl ParticleDraw {
         let [keyed, sorted, sides, spare_sides, _] = renderer.buffer_bytes(emitter);
         let [keyed, sorted, sides, spare_sides] = [keyed, sorted, sides, spare_sides]
             .map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
-        let (pairs, tiles) = ([keyed, sorted], scan::tiles(items, 1));
+        let (pairs, tiles) = (
+            [keyed, sorted],
+            scan::tiles(items, 1).max(emitter.least_scan_tiles()),
+        );
         style.first_partial = DRAW_WORDS + items;
         let draws = gpu.buffer(
             "draws",
@@ -98,9 +101,17 @@ impl ParticleDraw {
         Self {
             name: renderer.name.clone(),
             is_opaque: renderer.style.is_opaque(),
-            sorter: sort
-                .filter(|_| renderer.style.is_sorted())
-                .map(|sort| Sorter::new(gpu, layouts, sort, 3, &draws, &pairs)),
+            sorter: sort.filter(|_| renderer.style.is_sorted()).map(|sort| {
+                Sorter::new(
+                    gpu,
+                    layouts,
+                    sort,
+                    3,
+                    emitter.least_scan_tiles(),
+                    &draws,
+                    &pairs,
+                )
+            }),
             is_soft: renderer.given.iter().any(|given| given == "soft"),
             joiner: pipelines
                 .joints
@@ -111,7 +122,7 @@ impl ParticleDraw {
                         gpu,
                         layouts,
                         (pipelines, sort),
-                        (&emitter.layout, ids),
+                        (emitter, ids),
                         &draws,
                         [&pairs, &[sides.clone(), spare_sides]],
                     )

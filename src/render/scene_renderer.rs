@@ -163,6 +163,7 @@ impl SceneRenderer {
         self.gpu
             .submit(|encoder| self.views.upload(encoder, simulation, &self.overlay, &lens));
     }
+
     /// Whether the overlay needs a measurement before each frame.
     pub fn needs_measuring(&self, simulation: &Simulation) -> bool {
         overlay::is_active(&self.overlay, simulation.program())

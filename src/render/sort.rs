@@ -23,12 +23,13 @@ pub struct Sorter {
 
 impl Sorter {
     /// It takes the pairs from the first buffer. With keys of an odd number of bytes it leaves them
-    /// sorted in the second, and otherwise in the first.
+    /// sorted in the second, and otherwise in the first. Its scans have at least `least_tiles`.
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
         [count, scan, scatter]: &SortPipelines,
         key_bytes: usize,
+        least_tiles: u32,
         draws: &wgpu::Buffer,
         pairs: &[wgpu::Buffer; 2],
     ) -> Self {
@@ -37,7 +38,7 @@ impl Sorter {
             radix_sort::groups(capacity),
             radix_sort::table_words(capacity),
         );
-        let tiles = scan::tiles(table_words, 1);
+        let tiles = scan::tiles(table_words, 1).max(least_tiles);
         let table = gpu.buffer(
             "sort",
             u64::from(table_words + tiles * scan::TILE_WORDS) * 4,

@@ -117,7 +117,7 @@ impl Simulation {
 
     /// Whether a kernel is sure to have no effect in the next step.
     pub(super) fn is_idle(&self, kernel: &Kernel) -> bool {
-        if let Some(effect) = kernel.effect {
+        if let (Needs::Instances(effect), _) | (_, Some(effect)) = (kernel.needs, kernel.effect) {
             return self.idleness.effects.get(effect) == Some(&true);
         }
         let is_idle = |emitter: &EmitterId| {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Simulation, Status};
 use crate::gpu::Encoder;
 use crate::program::{
-    BufferKind, Effect, InstanceSettings, Program, Transform, effect_counters, instance_record,
+    BufferKind, Effect, InstanceSettings, Program, effect_counters, instance_record,
 };
 use crate::scene::EffectId;
 
@@ -63,7 +63,7 @@ pub struct Instance {
     /// Its order of birth.
     pub number: u32,
     pub key: u32,
-    pub transform: Transform,
+
     /// Where its block of the state buffer starts.
     pub base: u32,
 }
@@ -77,9 +77,6 @@ impl Status {
             (word(instance_record::FLAGS) & instance_record::RUNNING != 0).then(|| Instance {
                 number: word(instance_record::NUMBER),
                 key: word(instance_record::KEY),
-                transform: Transform::from_words(
-                    &self.state(base + instance_record::TRANSFORM)[..Transform::WORDS as usize],
-                ),
                 base,
             })
         });

@@ -282,6 +282,7 @@ impl Serialize for Report<'_> {
             #[serde(skip_serializing_if = "Option::is_none")]
             grids: Option<G>,
         }
+
         #[derive(serde::Serialize)]
         struct Cells<C> {
             resolution: [u32; 3],

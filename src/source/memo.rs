@@ -101,6 +101,11 @@ impl Memo {
         state.entries.retain(|_, entry| entry.strong_count() > 0);
     }
 
+    /// Whether a build has succeeded yet.
+    pub fn has_built(&self) -> bool {
+        !self.state().kept.is_empty()
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

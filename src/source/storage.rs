@@ -44,6 +44,7 @@ impl Storage {
         // In a checkout, the standard files are on the disk.
         (self.has_disk || embedded::is_shipped(path)) && !embedded::is_embedded(path)
     }
+
     pub fn read(&self, path: &Path) -> Contents {
         let read = || {
             if embedded::is_embedded(path) {

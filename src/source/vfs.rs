@@ -119,6 +119,7 @@ impl Vfs {
             log: Mutex::default(),
         }
     }
+
     fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
         lock(&self.snapshot)
     }
@@ -421,6 +422,7 @@ impl Vfs {
     pub fn has_same_memory(&self, other: &Self) -> bool {
         self.storage.memory == other.storage.memory
     }
+
     pub fn has_empty_file(&self) -> bool {
         self.snapshot()
             .files

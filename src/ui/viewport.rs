@@ -41,6 +41,7 @@ impl Rect {
             .filter(|point| point.abs().max_element() < 1e5);
         near.map(|point| (self.corner + point).to_array())
     }
+
     /// A card that floats inside it, as tall as its contents. `anchor` runs from 0 to 1 on each
     /// axis.
     pub fn card(self, ui: &Ui, name: &str, anchor: [f32; 2], widest: f32, contents: impl FnOnce()) {

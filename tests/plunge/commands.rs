@@ -156,7 +156,8 @@ fn profile_times_each_stage() {
         ]
     );
     let dispatches: Vec<_> = stages.iter().map(|stage| &stage["dispatches"]).collect();
-    assert_eq!(dispatches, [1, 1, 1, 1, 1, 9, 1, 1, 11, 1]);
+    // The burst is over, so `particle_spawn` is left out.
+    assert_eq!(dispatches, [1, 1, 0, 1, 1, 9, 1, 1, 11, 1]);
     assert!(
         stages
             .iter()

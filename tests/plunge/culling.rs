@@ -1,7 +1,15 @@
 //! What is out of view is not drawn, what reaches into it is, and overdraw counts the rest.
 
-use crate::renderers::{framed, light_at, picture_of, red_box, render};
+use crate::renderers::{framed, light_at, picture_of, red_box};
 use crate::support::*;
+
+fn with_square(scene: &str) -> Project {
+    let project = Project::new(&framed(scene));
+    image::RgbImage::from_pixel(1, 1, [255; 3].into())
+        .save(project.path("square.png"))
+        .unwrap();
+    project
+}
 
 /// The view is 4 m across. Each of these has its middle outside it, and ends at x = 1.5.
 #[test]
@@ -9,23 +17,25 @@ fn what_reaches_into_the_view_is_drawn() {
     let strand = "links = 2\nparticle_spawn = [{ wgsl = 'Particle.position = vec3f(3, f32(Particle.link_index) - 0.5, 0);' }]";
     let point = "particle_spawn = [{ wgsl = 'Particle.position.x = 3; Particle.velocity.x = 1;' }]";
     for (emitter, renderer) in [
-        (point, "type = 'sprite', shape = 'square', size = 3"),
+        (point, "type = 'sprite', size = 3"),
+        (point, "type = 'sprite', size = 1, scale = [3, 1, 1]"),
         (
             point,
-            "type = 'sprite', shape = 'square', size = 1, scale = [3, 1, 1]",
-        ),
-        (
-            point,
-            "type = 'sprite', shape = 'square', size = 0.5, facing = 'velocity', stretch = 2.5",
+            "type = 'sprite', size = 0.5, facing = 'velocity', stretch = 2.5",
         ),
         (point, "type = 'mesh', mesh = 'quad', size = 3"),
         (strand, "type = 'ribbon', width = 3"),
         (strand, "type = 'tube', width = 3, sides = 32"),
     ] {
-        let picture = render(&burst(
-            2,
-            &format!("{emitter}\nrenderer = [{{ {renderer}, color = '#f00', lit = false }}]"),
-        ));
+        let picture = picture_of(
+            &with_square(&burst(
+                2,
+                &format!(
+                    "{emitter}\nrenderer = [{{ {renderer}, color = '#f00', lit = false, texture = 'square.png' }}]"
+                ),
+            )),
+            1,
+        );
         let [left, _, right, _] = red_box(&picture);
         assert!(
             left.abs_diff(350) <= 2 && right == 400,
@@ -42,7 +52,7 @@ fn what_is_out_of_view_still_casts_its_shadow_into_it() {
             burst(
                 1,
                 &format!(
-                    "position = [{x}, 2, 0]\nrenderer = [{{ type = 'mesh', mesh = 'cube', size = 0.5 }}]"
+                    "position = [{x}, 2, 0]\nrenderer = [{{ type = 'mesh', mesh = 'box', size = 0.5 }}]"
                 )
             )
         ));
@@ -57,14 +67,14 @@ fn what_is_out_of_view_still_casts_its_shadow_into_it() {
 }
 
 /// Three squares of 1 m² lie on each other, and a fourth is beside them.
-fn squares() -> String {
-    framed(&burst(4, "particle_spawn = [{ wgsl = 'Particle.position.x = f32(Particle.id / 3) * 1.25;' }]
-renderer = [{ type = 'sprite', shape = 'square', size = 1 }, { type = 'sprite', name = 'away', position = [90, 0, 0] }]"))
+fn squares() -> Project {
+    with_square(&burst(4, "particle_spawn = [{ wgsl = 'Particle.position.x = f32(Particle.id / 3) * 1.25;' }]
+renderer = [{ type = 'sprite', size = 1, texture = 'square.png' }, { type = 'sprite', name = 'away', position = [90, 0, 0] }]"))
 }
 
 #[test]
 fn the_overdraw_view_colours_a_pixel_by_its_fragments() {
-    let project = Project::new(&squares());
+    let project = squares();
     project.lines(
         "render scene.toml --steps 1 --size 400x400 --show overdraw --color-map grey -o out.png",
     );
@@ -81,7 +91,7 @@ fn the_overdraw_view_colours_a_pixel_by_its_fragments() {
 
 #[test]
 fn a_profile_gives_each_renderers_time_and_overdraw() {
-    let report = Project::new(&squares())
+    let report = squares()
         .lines("profile scene.toml --steps 3 --draw --json")
         .remove(0);
     let [near, away] = [0, 1].map(|index| &report["renderers"][index]);

@@ -68,7 +68,10 @@ fn a_value_a_save_and_a_seek_wake_an_idle_emitter() {
     project.edit(
         "scene.toml",
         EMITTERS[0],
-        "emitter_update = [{ module = 'spawn_rate', rate = 120 }]",
+        &format!(
+            "{}\nemitter_update = [{{ module = 'spawn_rate', rate = 120 }}]",
+            EMITTERS[0]
+        ),
     );
     live.reloaded();
     assert_eq!(spawned(&take(&mut live, 2))[0], 3 + 4);
@@ -97,9 +100,9 @@ fn finished_emitters_and_effects_take_no_dispatches() {
             .map(|stage| stage["dispatches"].as_u64().unwrap())
             .sum()
     };
-    // The emitter's clock goes on.
+    // The clocks of the system and of the emitter go on.
     assert!(
-        dispatches(1) > 8 && dispatches(20) <= 1,
+        dispatches(1) > 8 && dispatches(20) == 2,
         "{} {}",
         dispatches(1),
         dispatches(20)

@@ -116,6 +116,10 @@ fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
         "render --steps 0 --size 16x16 --overlay age --distance y=0 -o a.png",
         project.path("scene.toml"),
     );
+    run(
+        "render --steps 0 --size 16x16 --show overdraw -o a.png",
+        project.path("scene.toml"),
+    );
     run("trace --step 1 --particle e:0", project.path("scene.toml"));
     let files = std::fs::read_dir(dump).unwrap().map(|entry| entry.unwrap());
     files

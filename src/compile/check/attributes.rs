@@ -107,6 +107,7 @@ impl Role {
             Self::PreviousLink | Self::LinkBroken | Self::LinkTension
         )
     }
+
     pub fn is_read_only(self) -> bool {
         matches!(self, Self::Id | Self::Instance) || self.is_computed()
     }
@@ -148,6 +149,7 @@ impl Attribute {
     pub fn is_orientation(&self) -> bool {
         self.name == "orientation" && self.ty == Type::VEC4
     }
+
     pub fn plain(name: &str, ty: Type) -> Self {
         let default = vec![0; ty.words()];
         Self {
@@ -219,6 +221,7 @@ impl AttributeTable {
             ..Attribute::plain(&format!("{PREFIX}space"), Type::Array(Type::VEC4.into(), 4))
         });
     }
+
     pub fn with_role(&self, role: Role) -> Option<AttributeId> {
         self.attributes
             .position(|attribute| attribute.role == Some(role))

@@ -96,6 +96,7 @@ impl Condition {
             ..self.clone()
         })
     }
+
     pub fn bind(&self, scope: Scope<'_>, linker: &Linker<'_>) -> Result<BoundInput, Diagnostic> {
         let mut problems = Diagnostics::default();
         let call = Binder {

@@ -79,6 +79,7 @@ impl CheckedEmitter {
             .map(|renderer| &self.written.renderers[renderer.index]);
         self.written.links.is_none() && renderers.any(scene::Renderer::needs_chains)
     }
+
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.stacks.iter().flat_map(Stack::calls)
     }

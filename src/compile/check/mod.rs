@@ -98,6 +98,7 @@ impl Checked {
             });
         [(String::new(), self)].into_iter().chain(inner).collect()
     }
+
     /// The stacks that simulate, in running order. Materials are not among them.
     pub fn stacks(&self) -> impl Iterator<Item = &Stack> {
         self.system

@@ -37,6 +37,7 @@ impl Domain {
             },
         }
     }
+
     /// The namespace that it writes.
     pub fn own(self) -> Namespace {
         match self {

@@ -102,6 +102,7 @@ impl Item {
         self.reads("force")
             && (!self.writes("force") || self.writes("velocity") || self.writes("position"))
     }
+
     /// The inputs that its code mentions.
     pub fn used_inputs(&self) -> impl Iterator<Item = &BoundInput> {
         let is_used = |input: &&BoundInput| {
@@ -111,6 +112,7 @@ impl Item {
         };
         self.inputs.iter().filter(is_used)
     }
+
     /// The module, and the expressions of its inputs.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.inputs

@@ -37,6 +37,7 @@ pub fn instance_support(is_instanced: bool) -> (&'static str, &'static str) {
         ("frame", "no_instances")
     }
 }
+
 #[derive(Default)]
 pub struct KernelShader {
     pub code: Arc<str>,

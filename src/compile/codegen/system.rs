@@ -94,6 +94,7 @@ impl Generator<'_> {
         });
         kernels.collect()
     }
+
     fn colliders(&mut self) -> Option<FusedKernel> {
         let plan = Some(&self.plan.colliders)
             .filter(|plan| !plan.active.is_empty() && self.plan.instancing.is_none())?;

@@ -56,6 +56,12 @@ pub struct Plans<'a> {
     pub buffers: BufferWords,
 }
 
+impl EffectPlan {
+    pub fn id(&self) -> EffectId {
+        EffectId::new(self.inner - 1)
+    }
+}
+
 impl Instancing {
     pub fn effect(&self) -> EffectId {
         EffectId::new(self.id)

@@ -57,9 +57,15 @@ impl Scheduler<'_> {
             .lingering_steps
             .zip(own.layout.column(&Renderer::death_attribute()))
         {
+            // `Once` would bind the dispatch arguments instead of the columns.
+            let each_place = if plan.instancing.is_some() {
+                Dispatch::Places
+            } else {
+                Dispatch::Groups(1)
+            };
             for (shader, dispatch) in [
                 ("keep_remains", Dispatch::Movers),
-                ("count_remains", Dispatch::Once),
+                ("count_remains", each_place),
             ] {
                 kernels.push(self.engine_kernel(
                     emitter,

@@ -4,8 +4,8 @@ use super::scheduler::Scheduler;
 use crate::compile::codegen::Params;
 use crate::compile::plan::ValueRef;
 use crate::program::{
-    AttributeId, Dispatch, EffectTable, Header, KernelId, LISTS, Loops, When, effect_counters,
-    record,
+    AttributeId, Dispatch, EffectTable, Header, KernelId, LISTS, Loops, Needs, When,
+    effect_counters, record,
 };
 use crate::scene::EmitterId;
 
@@ -37,8 +37,13 @@ impl Scheduler<'_> {
         let kernels = scans.map(|(shader, items)| {
             let params =
                 Params::with_table(self.halting_header(None), bytemuck::cast_slice(&table));
-            let dispatch = self.place_scan(items);
-            self.named_kernel(&name, None, &[shader], dispatch, params)
+            let dispatch = match plan.instancing {
+                Some(_) => self.place_scan(items),
+                None => self.scan_over_places(1, capacity),
+            };
+            let kernel = self.named_kernel(&name, None, &[shader], dispatch, params);
+            self.kernels[kernel].needs = Needs::Instances(plan.effects[index].id());
+            kernel
         });
         self.pass(kernels.into(), When::Always);
         for handler in &code.system.effect_handlers[index] {
@@ -53,7 +58,7 @@ impl Scheduler<'_> {
             return Vec::new();
         };
         let header = self.halting_header(None);
-        let three_scans = self.scan(3, instancing.places);
+        let three_scans = self.scan_over_places(3, instancing.places);
         let number = self.named_kernel(
             "instances",
             None,
@@ -146,7 +151,7 @@ impl Scheduler<'_> {
     pub fn size_lists(&mut self, emitter: EmitterId, halts: bool) -> Option<KernelId> {
         self.plan.instancing.as_ref()?;
         let params = Params::with_table(self.halting_header(Some(emitter)), &[halts.into()]);
-        let dispatch = self.scan(LISTS, self.plan.places());
+        let dispatch = self.scan_over_places(LISTS, self.plan.places());
         Some(self.named_kernel(
             &self.kernel_name(emitter, "lists"),
             Some(emitter),

@@ -138,6 +138,7 @@ impl<'a> Scheduler<'a> {
         }
         self.end_instances();
     }
+
     fn refresh_kernels(&mut self, emitter: EmitterId) -> Vec<KernelId> {
         let recount = self.engine_kernel(emitter, "recount", "recount", Dispatch::Once, &[]);
         [recount]

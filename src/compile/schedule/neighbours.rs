@@ -30,7 +30,9 @@ impl Scheduler<'_> {
         self.need_scratch(emitter, 1, end);
 
         let keys = u64::from(layout.places) * u64::from(bucket_count(layout.room));
-        let rounds = ((keys - 1).ilog2() + 1).div_ceil(8);
+        // An effect's dispatches do not depend on its capacity.
+        let least_rounds = if plan.instancing.is_some() { 3 } else { 1 };
+        let rounds = ((keys - 1).ilog2() + 1).div_ceil(8).max(least_rounds);
         let before = |round: u32| {
             if (rounds - round).is_multiple_of(2) {
                 sorted
@@ -57,10 +59,11 @@ impl Scheduler<'_> {
         };
 
         let mut kernels = vec![each_particle(self, "bucket_keys", before(0))];
-        let (groups, scan) = (
-            radix_sort::groups(pairs),
-            self.scan(1, radix_sort::table_words(pairs)),
-        );
+        let (groups, entries) = (radix_sort::groups(pairs), radix_sort::table_words(pairs));
+        let scan = match plan.instancing {
+            Some(_) => self.tiled_scan(1, scan::tiles(entries, 1).max(scan::LEAST_INSTANCED_TILES)),
+            None => self.scan(1, entries),
+        };
         for round in 0..rounds {
             let words = [
                 &before(round)[..],

@@ -64,7 +64,20 @@ impl<'a> Scheduler<'a> {
 
     /// For some scans of up to so many items each.
     pub fn scan(&mut self, segments: u32, items: u32) -> Dispatch {
-        let tiles = scan::tiles(items, segments);
+        self.tiled_scan(segments, scan::tiles(items, segments))
+    }
+
+    /// The same, for a few items for each of so many places.
+    pub fn scan_over_places(&mut self, segments: u32, places: u32) -> Dispatch {
+        let tiles = if places <= scan::MAX_TILE_PLACES {
+            1
+        } else {
+            scan::tiles(places, segments)
+        };
+        self.tiled_scan(segments, tiles)
+    }
+
+    pub fn tiled_scan(&mut self, segments: u32, tiles: u32) -> Dispatch {
         if tiles > 1 {
             self.scratch_words = self.scratch_words.max(segments * tiles * scan::TILE_WORDS);
         }
@@ -73,6 +86,9 @@ impl<'a> Scheduler<'a> {
 
     /// For `shaders/kernel/place_scan.wgsl`.
     pub fn place_scan(&mut self, items: u32) -> Dispatch {
+        if self.plan.instancing.is_some() && items <= scan::MAX_PLACE_ITEMS {
+            return Dispatch::PlaceGroups;
+        }
         match self.scan(self.plan.places(), items) {
             Dispatch::Scan { tiles: 1, .. } if self.plan.instancing.is_some() => {
                 Dispatch::PlaceGroups

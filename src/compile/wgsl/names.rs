@@ -31,6 +31,7 @@ pub fn attribute(namespace: Namespace, name: &str) -> String {
 pub fn outer_attribute(namespace: Namespace, name: &str) -> String {
     format!("outer_{}", attribute(namespace, name))
 }
+
 pub fn chain_setter(name: &str) -> String {
     format!("{PREFIX}set_{name}")
 }

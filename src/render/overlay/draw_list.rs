@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::{Vec2, Vec4};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Lazy};
 
 const MAX_QUADS: usize = 16384;
 const ATLAS_SIDE: u32 = 512;
@@ -198,7 +198,7 @@ impl DrawList {
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &Lazy<wgpu::RenderPipeline>) {
         if let Some(surface) = self.surface.as_ref().filter(|_| !self.quads.is_empty()) {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &surface.group, &[]);

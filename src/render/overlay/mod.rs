@@ -19,7 +19,7 @@ use super::grids::copy_transform;
 use super::layouts::Layouts;
 use super::{FORMAT, Orbit};
 use crate::gpu::Encoder;
-use crate::gpu::{Gpu, Output, PipelineCache, Readback};
+use crate::gpu::{Gpu, Lazy, Output, PipelineCache, Readback};
 use crate::program::{BufferKind, Emitter, LINE_WORDS, MAX_LINES, Program};
 use crate::scene::{EmitterId, Overlay};
 use crate::sim::Simulation;
@@ -97,10 +97,10 @@ const JOBS: [&str; 11] = [
 
 #[derive(Clone)]
 pub struct OverlayPipelines {
-    jobs: Vec<wgpu::ComputePipeline>,
-    lines: wgpu::RenderPipeline,
-    distances: wgpu::RenderPipeline,
-    draw_list: wgpu::RenderPipeline,
+    jobs: Vec<Lazy<wgpu::ComputePipeline>>,
+    lines: Lazy<wgpu::RenderPipeline>,
+    distances: Lazy<wgpu::RenderPipeline>,
+    draw_list: Lazy<wgpu::RenderPipeline>,
 }
 
 impl OverlayPipelines {
@@ -113,9 +113,9 @@ impl OverlayPipelines {
         } = layouts;
         let jobs = JOBS
             .iter()
-            .map(|job| cache.compute(job, &[], &[view, emitter_group, &overlay.measurements]));
+            .map(|job| cache.lazy_compute(job, &[view, emitter_group, &overlay.measurements]));
         let jobs = jobs.collect::<Result<_, _>>()?;
-        let flat = |name: &str, own| cache.render(name, &[], &[view, own], Output::flat(FORMAT));
+        let flat = |name, own| cache.lazy_render(name, &[view, own], Output::flat(FORMAT));
         Ok(Self {
             jobs,
             lines: flat("lines", &overlay.listed)?,

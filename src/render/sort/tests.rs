@@ -43,13 +43,22 @@ fn the_radix_sort_equals_a_stable_sort() {
             let buffers = [(); 2].map(|()| gpu.buffer_of("pairs", pairs.as_flattened(), READABLE));
             let draws = gpu.buffer_of("draws", &[0, 0, 0, 0, 0, count, 0, 0], Usage::STORAGE);
             gpu.submit(|encoder| {
-                Sorter::new(gpu, &layouts, &pipelines, 4, &draws, &buffers)
-                    .record(encoder, "sort", None)
+                Sorter::new(
+                    gpu,
+                    &layouts,
+                    &pipelines,
+                    4,
+                    1 + count % 2,
+                    &draws,
+                    &buffers,
+                )
+                .record(encoder, "sort", None)
             });
             pairs[..count as usize].sort_by_key(|[key, _]| *key);
             assert!(
-                Readback::now(gpu, &[(&buffers[0], 0, 2 * capacity)]).unwrap()
-                    == pairs.as_flattened(),
+                Readback::now(gpu, &[(&buffers[0], 0, 2 * capacity)])
+                    .unwrap()
+                    .starts_with(pairs.as_flattened()),
                 "{count} of {capacity}"
             );
         }
@@ -119,7 +128,9 @@ fn the_scan_equals_a_running_sum() {
                 });
             }
             assert!(
-                Readback::now(gpu, &[(&data, 0, words.len() as u32)]).unwrap() == words,
+                Readback::now(gpu, &[(&data, 0, words.len() as u32)])
+                    .unwrap()
+                    .starts_with(&words),
                 "{count} items in {segments} segments of {tiles} tiles"
             );
         }

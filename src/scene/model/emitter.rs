@@ -72,6 +72,7 @@ impl Emitter {
             columns: self.columns.as_ref().map_or(links, |columns| columns.value),
         })
     }
+
     pub fn grid_named(&self, name: &str) -> Option<usize> {
         self.grids.iter().position(|grid| grid.name.value == name)
     }
@@ -160,6 +161,7 @@ impl Default for ChainShape {
         Self::line(1)
     }
 }
+
 pub struct Stage {
     pub name: Spanned<String>,
     pub over: Spanned<Over>,

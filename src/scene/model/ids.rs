@@ -16,6 +16,7 @@ index_vec::define_index_type! {
     /// Among all effects of a program. Each is followed by the effects within it.
     pub struct EffectId = u32;
 }
+
 /// A stack of the system, or of one emitter. The numbers count that emitter's stages, handlers or
 /// renderers.
 #[derive(Clone, Copy, Debug, PartialEq)]

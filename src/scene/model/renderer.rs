@@ -54,6 +54,7 @@ impl Geometry {
     pub fn spans_chain(self) -> bool {
         matches!(self, Self::Chains | Self::Sheets)
     }
+
     pub fn is_strand(self) -> bool {
         matches!(self, Self::Chains | Self::Trails)
     }

@@ -375,6 +375,7 @@ fn check_chain_shape(emitter: &Emitter) -> Result<(), Diagnostic> {
     };
     Err(Diagnostic::error(span, message))
 }
+
 /// Turns `position`, `rotation` and `scale` into two stack items.
 fn add_transform(emitter: &mut Emitter) {
     let Some(span) = emitter.transform.last().map(|(key, _)| key.span.clone()) else {

@@ -48,6 +48,7 @@ impl KernelWriter<'_> {
             self.statement("if has_earlier_fault() { return; }");
         }
     }
+
     fn site(&mut self, kind: FaultKind, module: &str, attribute: Option<&str>) -> String {
         let (module, attribute) = (module.into(), attribute.map(String::from));
         self.sites.push(Site {

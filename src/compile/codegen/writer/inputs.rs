@@ -13,6 +13,7 @@ impl KernelWriter<'_> {
             self.place_input(input, &variable);
         }
     }
+
     /// Declares the variable and assigns it. A fault in its expression is reported under `module`.
     pub(super) fn set_input(&mut self, input: &BoundInput, variable: &str, module: &str) {
         self.code.variable(variable, &input.ty);

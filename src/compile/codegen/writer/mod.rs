@@ -279,6 +279,7 @@ impl<'a> KernelWriter<'a> {
                 .line(format!("const HAS_SPACE = {};", self.has_space()));
         }
     }
+
     fn statement(&mut self, statement: impl Into<String>) {
         self.body.push(statement.into());
     }

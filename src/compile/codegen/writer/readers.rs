@@ -77,13 +77,10 @@ impl KernelWriter<'_> {
                     )
                 }
                 Query::Next => {
-                    let grid = self
-                        .params
-                        .list(&source.neighbours.unwrap_or_default().words());
-                    let next = format!("next_neighbour(grid_at({grid}), {count}, search)");
+                    let next = "next_neighbour(search)";
                     let body = space.map_or(format!("return {next};"), |space| {
     format!("let found = {next}; if found {{ (*search).position = transform_point({space}.now, (*search).position); }} return found;")
-});
+                    });
                     format!("fn {name}(search: ptr<function, {SEARCH}>) -> bool {{ {body} }}")
                 }
                 Query::IdAt => format!(

@@ -62,6 +62,7 @@ fn is_in_world(position: Option<&BoundInput>) -> bool {
             .contains(&(Namespace::Particle, "world_position".into()))
     })
 }
+
 impl<'a> KernelWriter<'a> {
     fn particles(&self) -> &'a AttributeTable {
         self.scope.table(Namespace::Particle).unwrap_or(self.table)
@@ -133,6 +134,7 @@ impl<'a> KernelWriter<'a> {
             _ => value,
         }
     }
+
     fn links(&mut self) {
         for (function, role, otherwise) in [
             (
@@ -148,6 +150,7 @@ impl<'a> KernelWriter<'a> {
             self.define(function);
         }
     }
+
     fn property(&mut self, property: &Property, renderer: &'a BoundRenderer, applies: bool) {
         let Property {
             name,
