@@ -1,9 +1,13 @@
 //! Creates pipelines from the engine's shaders and generated code, and caches them in the `Memo`.
 
+use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread;
 
 use super::device::Gpu;
+use crate::compile::STACK_BYTES;
 use crate::module::{ShaderLibrary, fingerprint};
 use crate::source::{Diagnostic, Memo, Span};
 
@@ -88,6 +92,46 @@ impl PipelineCache<'_> {
             .try_get(key, |_| self.gpu.with_error_scope(create));
         made.map(|made| T::clone(&made))
             .map_err(|why| Diagnostic::error(site, why))
+    }
+
+    /// Like `get` for each item. A driver compiles on the calling thread, so this spreads what is new over the cores.
+    pub fn get_all<I: Sync, T: Clone + Send + Sync + 'static>(
+        &self,
+        items: &[I],
+        key: fn(&I) -> u64,
+        create: impl Fn(&I) -> T + Sync,
+    ) -> Vec<Result<T, String>> {
+        let mut made = HashMap::new();
+        let is_new = |item: &&I| {
+            !self.memo.has::<T>(key(item)) && made.insert(key(item), OnceLock::new()).is_none()
+        };
+        let (queue, next): (Vec<_>, _) =
+            (items.iter().filter(is_new).collect(), AtomicUsize::new(0));
+        let work = || {
+            while let Some(item) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+                made[&key(item)].get_or_init(|| self.gpu.with_error_scope(|| create(item)));
+            }
+        };
+        // A running version keeps one core for its frames.
+        let cores = thread::available_parallelism().map_or(1, usize::from)
+            - usize::from(self.memo.has_built());
+        thread::scope(|scope| {
+            for _ in 1..cores.min(queue.len()) {
+                // This thread does the share of any that cannot start.
+                _ = thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, work);
+            }
+            work();
+        });
+        let get = |item| {
+            self.memo
+                .try_get(key(item), |_| made[&key(item)].wait().clone())
+        };
+        items
+            .iter()
+            .map(|item| Ok(T::clone(&*get(item)?)))
+            .collect()
     }
 
     fn source(&self, shader: &str, generated: &[&str]) -> Result<Arc<Source>, Diagnostic> {

@@ -70,21 +70,20 @@ impl Executable {
             program.file.span(0..0),
         );
         let layouts = cache.get((), &site, || KernelLayouts::new(gpu))?;
-        let pipelines = program.kernels.iter().map(
-            |Kernel {
-                 name, key, code, ..
-             }| {
-                let pipeline = cache.get(key, &site, || {
-                    gpu.compute_pipeline(name, code, Some(&layouts.pipeline))
+        let create = |kernel: &Kernel| {
+            gpu.compute_pipeline(&kernel.name, &kernel.code, Some(&layouts.pipeline))
+        };
+        let pipelines = cache.get_all(&program.kernels.raw, |kernel| kernel.key, create);
+        let pipelines =
+            program
+                .kernels
+                .iter()
+                .zip(pipelines)
+                .map(|(Kernel { name, .. }, pipeline)| {
+                    pipeline.map_err(|why| {
+                        Diagnostic::error(&site, format!("the driver rejects `{name}`: {why}"))
+                    })
                 });
-                pipeline.map_err(|error| {
-                    Diagnostic::error(
-                        &site,
-                        format!("the driver rejects `{name}`: {}", error.message),
-                    )
-                })
-            },
-        );
         Ok(Self {
             pipelines: pipelines.collect::<Result<_, _>>()?,
             migrate: cache.compute("migrate", &[], &[])?,

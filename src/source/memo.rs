@@ -101,6 +101,15 @@ impl Memo {
         state.entries.retain(|_, entry| entry.strong_count() > 0);
     }
 
+    /// Whether `get` would find a result.
+    pub fn has<T: Any>(&self, key: impl Hash) -> bool {
+        let key = (TypeId::of::<T>(), hash_of(key));
+        self.state()
+            .entries
+            .get(&key)
+            .is_some_and(|entry| entry.strong_count() > 0)
+    }
+
     /// Whether a build has succeeded yet.
     pub fn has_built(&self) -> bool {
         !self.state().kept.is_empty()
