@@ -15,7 +15,7 @@ fn start_search(grid: Grid, count: u32, center: vec3f, radius: f32) -> pl_a_Neig
     let high = cell_of(grid.cell_size, center + reach);
     let cells = vec3f(high - low) + 1.0;
     // If the radius spans many cells, testing every particle is faster.
-    let scans_all = !(max(cells.x, cells.y * cells.z) < f32(count));
+    let scans_all = !(cells.x * cells.y * cells.z < f32(count));
     let is_wide = !scans_all && any(high.yz - low.yz >= vec2i(PACKED_CELLS));
     // An entry is within 0.87 steps of the middle of its step.
     let middle = steps_of(grid.cell_size, center) - 0.5;
@@ -64,8 +64,8 @@ fn scan_run(query: pl_a_Query, row: vec2i, first: u32, entries: u32) -> u32 {
         let is_in_row = ((packed ^ (own_row.x | own_row.y)) & row_bits) == 0u;
         hits |= u32(is_in_row & (dot(nearest, nearest) <= query.squared_reach)) << nth;
         nth++;
-        continuing {
-            break if nth >= entries;
+        if nth >= entries {
+            break;
         }
     }
     return select(hits, 0u, entries == 0u);
@@ -90,9 +90,9 @@ fn fill_queue(query: pl_a_Query, search: ptr<function, pl_a_Neighbour>) {
         queued += u32(hits != 0u);
         (*search).unscanned = select(first + entries, 0u, first + entries == query.count);
         (*search).left -= entries;
-        continuing {
-            // A wide search queues one run at a time, so that `row` is that of its entries.
-            break if !has_unscanned(query, search) | (queued == select(QUEUED_RUNS, 1u, query.is_wide));
+        // A wide search queues one run at a time, so that `row` is that of its entries.
+        if !has_unscanned(query, search) | (queued == select(QUEUED_RUNS, 1u, query.is_wide)) {
+            break;
         }
     }
 }
@@ -128,8 +128,8 @@ fn next_neighbour(search: ptr<function, pl_a_Neighbour>) -> bool {
         found = has_entry & is_in_row & (distance(position, query.center) <= query.radius);
         (*search).entry = select((*search).entry, entry, found);
         (*search).position = select((*search).position, position, found);
-        continuing {
-            break if found | !has_entry;
+        if found | !has_entry {
+            break;
         }
     }
     (*search).id = select((*search).id, shared_data[query.ids + select(0u, (*search).entry, found)], found);

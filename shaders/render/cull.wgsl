@@ -1,7 +1,7 @@
 // A scan over a renderer's items. It lists those that may be in view, in their order and with their
-// sort keys, and sizes the draw. The generated code also defines what mesh_pose.wgsl needs for bounds,
-// and CASTS_SHADOW.
+// sort keys, and sizes the draw. The generated code also defines what mesh_pose.wgsl needs for bounds.
 
+import frustum;
 import joints;
 import mesh_pose;
 import preparing;
@@ -9,14 +9,7 @@ import scan;
 
 // The words of `draws` that follow the draw's arguments hold a key for each item, and then the sums
 // between the scan's dispatches.
-const FIRST_KEY = 8u;
-// No sprite or strand is drawn thinner than a few pixels.
-const MARGIN_PIXELS = 4.0;
-
-struct Sphere {
-    center: vec3f,
-    radius: f32,
-}
+const FIRST_KEY = 16u;
 
 fn enter_segment(segment: u32) {}
 
@@ -38,15 +31,6 @@ fn key_of(position: vec3f) -> u32 {
     let nearest = view.focus / 256.0;
     let steps = (bitcast<u32>(max(depth_of(position), nearest)) - bitcast<u32>(nearest)) >> 3u;
     return 0xffffffu - min(steps, 0xffffffu);
-}
-
-fn half_width(slot: u32) -> f32 {
-    return 0.5 * abs(width_of(slot)) * max(1.0, 1.0 - taper_of(slot));
-}
-
-// A spline through some points leaves their box by less than 0.3 of its diagonal.
-fn around_curve(low: vec3f, high: vec3f, thickness: f32) -> Sphere {
-    return Sphere(0.5 * (low + high), 0.8 * distance(low, high) + thickness);
 }
 
 fn sphere_of(item: u32) -> Sphere {
@@ -77,28 +61,14 @@ fn sphere_of(item: u32) -> Sphere {
     return around_curve(low, high, thickness);
 }
 
-fn is_behind(plane: vec4f, sphere: Sphere) -> bool {
-    return dot(plane, vec4f(sphere.center, 1.0)) < -sphere.radius * length(plane.xyz);
-}
-
-// The rows of a projection give the planes of its frustum (Gribb and Hartmann).
-fn is_outside(projection: mat4x4f, sphere: Sphere) -> bool {
-    let rows = transpose(projection);
-    let x = is_behind(rows[3] + rows[0], sphere) | is_behind(rows[3] - rows[0], sphere);
-    let y = is_behind(rows[3] + rows[1], sphere) | is_behind(rows[3] - rows[1], sphere);
-    return x | y | is_behind(rows[2], sphere) | is_behind(rows[3] - rows[2], sphere);
-}
-
 fn scan_count() -> u32 {
-    return item_count();
+    return select(item_count(), draws[JOINED], IS_BY_BIRTH);
 }
 
 fn weigh(nth: u32) -> u32 {
     let item = nth_item(nth);
     let own = sphere_of(item);
-    let pixel = max(abs(pixel_at(own.center + view.forward * own.radius)), select(0.0, view.shadow_texel, CASTS_SHADOW));
-    let sphere = Sphere(own.center, own.radius + MARGIN_PIXELS * pixel);
-    let is_culled = is_outside(view.to_clip, sphere) && (!CASTS_SHADOW || is_outside(view.to_shadow, sphere));
+    let is_out = is_culled(own);
     var key = 0u;
     if IS_SORTED && IS_BY_BIRTH {
         key = key_of(load_joint(item).position);
@@ -107,8 +77,8 @@ fn weigh(nth: u32) -> u32 {
     } else if IS_SORTED {
         key = key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u));
     }
-    draws[FIRST_KEY + nth] = select(key, MISSING, is_culled);
-    return u32(!is_culled);
+    draws[FIRST_KEY + nth] = select(key, MISSING, is_out);
+    return u32(!is_out);
 }
 
 fn place(nth: u32, before: u32) -> u32 {

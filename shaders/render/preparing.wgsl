@@ -8,3 +8,6 @@ import renderer;
 @group(2) @binding(4) var<storage, read_write> sides: array<vec4f>;
 
 const LISTED = 5u;
+// For ribbons without `links`: the number of joints in `sides`, and seven words from ribbon_bounds.wgsl.
+const JOINED = 6u;
+const JOINT_BOUNDS = 8u;

@@ -1,4 +1,4 @@
-// Ribbons without `links`, pass 2 of 3: gives each joint of joints.wgsl its relation to its two
+// Ribbons without `links`, pass 3 of 4: gives each joint of joints.wgsl its relation to its two
 // neighbours.
 
 import preparing;
@@ -31,7 +31,11 @@ fn rotation_between(start: vec3f, end: vec3f) -> vec4f {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    for (var index = invocation.x; index < state[emitter.count]; index += groups.x * 64u) {
+    // For the next frame.
+    if invocation.x < 7u {
+        draws[JOINT_BOUNDS + invocation.x] = 0u;
+    }
+    for (var index = invocation.x; index < draws[JOINED]; index += groups.x * 64u) {
         let before = neighbour(index, -1);
         let after = neighbour(index, 1);
         let here = place_of(index);

@@ -1,4 +1,4 @@
-// Ribbons without `links`, pass 3 of 3: one round of a segmented Hillis-Steele scan. Each round
+// Ribbons without `links`, pass 4 of 4: one round of a segmented Hillis-Steele scan. Each round
 // doubles the stretch of its ribbon that a joint's distances, counts and rotation cover.
 
 import rotation;

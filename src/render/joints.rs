@@ -11,6 +11,7 @@ use crate::program::{Emitter, RibbonIds};
 
 #[derive(Clone)]
 pub struct JointPipelines {
+    pub bounds: wgpu::ComputePipeline,
     pub keys: wgpu::ComputePipeline,
     pub joints: wgpu::ComputePipeline,
     pub scan: wgpu::ComputePipeline,
@@ -92,7 +93,9 @@ impl Joiner {
                 pass.dispatch_workgroups(STRIDING_GROUPS, 1, 1);
             }
         };
-        run(encoder, timers.as_deref_mut(), &self.pipelines.keys, &[]);
+        for pipeline in [&self.pipelines.bounds, &self.pipelines.keys] {
+            run(encoder, timers.as_deref_mut(), pipeline, &[]);
+        }
         self.sorter
             .iter()
             .for_each(|sorter| sorter.record(encoder, name, timers.as_deref_mut()));

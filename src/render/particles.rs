@@ -16,7 +16,8 @@ use crate::sim::Simulation;
 /// As in `shaders/render/tubes.wgsl`.
 const CAP_RINGS: u32 = 3;
 /// As `FIRST_KEY` in `shaders/render/cull.wgsl`.
-const DRAW_WORDS: u32 = 8;
+const DRAW_WORDS: u32 = 16;
+
 pub struct ParticleDraw {
     /// Such as `sparks/sprite`.
     pub name: String,

@@ -100,7 +100,8 @@ impl PipelineBuilder<'_> {
         let joints = renderer.ribbon_ids.map(|_| {
             let groups = [&layouts.view, &layouts.emitter_group, &layouts.preparing];
             Ok(JointPipelines {
-                keys: self.cache.compute("ribbon_keys", &shadow_code, &groups)?,
+                bounds: compute("ribbon_bounds", &layouts.preparing)?,
+                keys: compute("ribbon_keys", &layouts.preparing)?,
                 joints: self.cache.compute("ribbon_joints", &shadow_code, &groups)?,
                 scan: self.cache.compute("scan_joints", &[], &[])?,
             })

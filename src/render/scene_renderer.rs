@@ -21,7 +21,12 @@ use crate::gpu::{Gpu, Timers};
 use crate::scene::{Camera, Overlay};
 use crate::sim::Simulation;
 
-const SCENERY_PARTS: [&str; 3] = ["draw/shadows", "draw/background", "draw/colliders"];
+const SCENERY_PARTS: [&str; 4] = [
+    "draw/shadows",
+    "draw/background",
+    "draw/colliders",
+    "draw/resolve",
+];
 
 /// Something that is drawn and timed as one.
 type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
@@ -482,10 +487,12 @@ impl SceneRenderer {
         else {
             return;
         };
-        let phases = &[
-            self.opaque_parts(targets, particle_draws, grids),
-            blended_parts(depth_group, particle_draws, grids),
-        ];
+        let mut blended = blended_parts(depth_group, particle_draws, grids);
+        // Or the last renderer's time would include it.
+        if timers.is_some() && attachments.resolved.is_some() {
+            blended.push(("draw/resolve", Box::new(|_| {})));
+        }
+        let phases = &[self.opaque_parts(targets, particle_draws, grids), blended];
         let size = if timers.is_some() { 1 } else { usize::MAX };
         let of_phase = |phase: usize| {
             phases[phase]

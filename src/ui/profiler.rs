@@ -68,6 +68,7 @@ impl Profiler {
             self.steps.start_over();
             self.drawing.start_over();
             self.renderers.start_over();
+            (self.cpu_frames, self.wall_frames) = Default::default();
         }
     }
 

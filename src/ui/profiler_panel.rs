@@ -112,7 +112,11 @@ fn stage_row(ui: &Ui, stage: &StageTimes, running: &Running) {
             number(stage.before.map(|before| before.median))
         ),
     );
-    cell(theme::DIM, stage.dispatches.to_string());
+    let dispatches = Some(stage.dispatches).filter(|count| *count > 0);
+    cell(
+        theme::DIM,
+        dispatches.map_or("-".into(), |count| count.to_string()),
+    );
     let rate = running
         .monitor
         .latest

@@ -117,8 +117,7 @@ pub fn milliseconds(time: Option<f64>) -> String {
     time.map_or("unavailable".into(), |time| format!("{time:.2} ms"))
 }
 
-/// How a stage's time compares with that before the last save, if it differs by more than noise
-/// would.
+/// How a stage's time compares with that before the last save. It is grey if noise could explain it.
 pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
     // The first few samples after a reload are unreliable.
     let now = stage
@@ -126,13 +125,14 @@ pub fn change(stage: &StageTimes) -> ([f32; 4], String) {
         .measurement()
         .filter(|_| stage.samples.0.len() >= 8);
     let Some((now, before)) = now.zip(stage.before) else {
-        return (DIM, String::new());
+        return (DIM, stage.before.map_or("", |_| "…").into());
     };
     let percent = format!("{:+.0}%", 100.0 * now.change_from(before));
     match now.verdict(before) {
         Verdict::Slower => (WARNING, percent),
         Verdict::Faster => (GOOD, percent),
-        Verdict::WithinNoise | Verdict::TooFewSamples => (DIM, String::new()),
+        Verdict::WithinNoise => (DIM, percent),
+        Verdict::TooFewSamples => (DIM, "…".into()),
     }
 }
 

@@ -44,6 +44,29 @@ fn what_reaches_into_the_view_is_drawn() {
     }
 }
 
+/// All joints together take more iterations than one property may. The strand ends at x = 1.5.
+#[test]
+fn a_loop_in_a_property_has_its_budget_at_each_joint() {
+    let project = Project::new(&framed(&burst(
+        1,
+        "renderer = [{ type = 'ribbon', width = 0.2, color = '#f00', lit = false, position = 'path::walk(31.5 * Particle.link_order)' }]",
+    ).replace("capacity = 1", "links = 256\ncapacity = 256")))
+    .module("path", "fn walk(by: f32) -> vec3f { var at = vec3f(-30, 0, 0); for (var i = 0; i < 40; i++) { at.x += by / 40; } return at; }");
+    let [left, _, right, _] = red_box(&picture_of(&project, 1));
+    assert!(left == 0 && right.abs_diff(350) <= 2, "{left} to {right}");
+}
+
+#[test]
+fn a_ribbon_without_links_is_drawn_across_the_view_though_its_joints_are_outside() {
+    let project = Project::new(&framed(&burst(
+        2,
+        "particle_spawn = [{ wgsl = 'Particle.position.x = 10 * f32(Particle.id) - 5;' }]
+        renderer = [{ type = 'ribbon', width = 0.2, color = '#f00', lit = false }]",
+    )));
+    let [left, _, right, _] = red_box(&picture_of(&project, 1));
+    assert_eq!([left, right], [0, 400]);
+}
+
 #[test]
 fn what_is_out_of_view_still_casts_its_shadow_into_it() {
     let brightness = |x: u32| {

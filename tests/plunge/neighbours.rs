@@ -32,6 +32,8 @@ fn the_grid_finds_every_neighbour_once() {
         (300, 200, 50.0),
         // More rows of cells than a packed position tells apart, and more than one round of the sort.
         (5000, 500, 1.3),
+        // Few rows of cells for so many particles, but more cells than particles.
+        (2500, 2560, 4.9),
         (1, 9, 0.1),
     ] {
         let state = cloud(count, spread, radius).sim(2);
@@ -58,4 +60,16 @@ fn the_grid_finds_every_neighbour_once() {
 #[test]
 fn neighbours_come_in_the_same_order_on_any_number_of_threads() {
     assert!(vectors(column(&cloud(6000, 60, 0.2).repeatable(2), "found"))[0].x > 10.0);
+}
+
+#[test]
+fn a_search_finds_ten_thousand_at_one_point() {
+    let scene = burst(
+        10_000,
+        "particle_update = [{ module = 'search', radius = 'select(-1.0, 0.1, Particle.id == 0)' }]",
+    );
+    let search = SEARCH.replace("Particle.found = vec3u();", "if radius < 0 { return; }");
+    let state = Project::new(&scene).module("search", &search).sim(1);
+    let found = vectors(column(&state, "found"))[0];
+    assert_eq!([found.x, found.y], [1e4, 9999.0 * 5000.0]);
 }

@@ -209,9 +209,43 @@ fn a_comparison_tells_a_change_from_noise() {
                 && line.ends_with("too few steps to tell")),
         "{table}"
     );
+    // As Windows PowerShell redirects it.
+    let utf16 = format!("\u{feff}{report}\r\n");
+    std::fs::write(
+        project.path("saved.json"),
+        Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)),
+    )
+    .unwrap();
+    let drawn = project.lines("profile scene.toml --steps 2 --draw --compare saved.json --json");
+    assert_eq!(drawn[0]["comparison"]["step"]["verdict"], "only_one_drawn");
+    assert!(
+        stderr(
+            &project.run("profile scene.toml --steps 2 --compare saved.json --trace saved.json")
+        )
+        .contains("--compare reads that file")
+    );
+
     project.write("saved.json", "{}");
     assert!(
         stderr(&project.run("profile scene.toml --steps 2 --compare saved.json"))
             .contains("saved.json is not a report")
     );
+}
+
+#[test]
+fn resolving_the_samples_is_charged_to_no_renderer() {
+    let report = Project::new(&burst(1, "renderer = [{ type = 'mesh' }]"))
+        .lines("profile scene.toml --steps 2 --draw --json")
+        .remove(0);
+    let names = |list: &str| {
+        Vec::from_iter(
+            report[list]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|entry| entry["name"].as_str().unwrap()),
+        )
+    };
+    assert!(names("stages").contains(&"draw/resolve"), "{report}");
+    assert_eq!(names("renderers"), ["e/mesh"]);
 }

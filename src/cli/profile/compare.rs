@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::cli::{Failure, print};
 use crate::live::Measurement;
-use crate::source::Vfs;
+use crate::source::{Vfs, decode};
 
 pub fn read(path: &Path) -> Result<Value, Failure> {
     let not_a_report = |why: String| {
@@ -15,8 +15,9 @@ pub fn read(path: &Path) -> Result<Value, Failure> {
             path.display()
         ))
     };
-    let report: Value = serde_json::from_str(&Vfs::on_disk().text(path)?.text)
-        .map_err(|error| not_a_report(error.to_string()))?;
+    let text = decode(&Vfs::on_disk().bytes(path)?).map_err(not_a_report)?;
+    let report: Value =
+        serde_json::from_str(&text).map_err(|error| not_a_report(error.to_string()))?;
     match report["stages"]
         .as_array()
         .is_some_and(|stages| stages.iter().all(|stage| stage["name"].is_string()))
@@ -46,7 +47,7 @@ fn row(name: &Value, entries: [Option<&Value>; 2], keys: [&str; 3]) -> Value {
         (_, both) => json!(both.map(|(now, before)| now.verdict(before))),
     };
     let [ms, before_ms] = [now, before].map(|side| side.map(|side| side.median));
-    json!({"name": name, "ms": ms, "before_ms": before_ms, "change": now.zip(before).map(|(now, before)| now.change_from(before)), "verdict": verdict})
+    json!({"name": name, "ms": ms, "before_ms": before_ms, "change": now.zip(before).filter(|(_, before)| before.median > 0.0).map(|(now, before)| now.change_from(before)), "verdict": verdict})
 }
 
 pub fn comparison(now: &Value, before: &Value, path: &Path) -> Value {
@@ -63,10 +64,19 @@ pub fn comparison(now: &Value, before: &Value, path: &Path) -> Value {
             ["gpu_ms", "noise_ms", "p95_ms"],
         )
     });
+    let mut step = row(
+        &"whole step".into(),
+        [Some(now), Some(before)],
+        ["step_ms", "step_noise_ms", "step_p95_ms"],
+    );
+    let is_drawn = |report| find(report, &"draw/background".into()).is_some();
+    if is_drawn(now) != is_drawn(before) {
+        (step["change"], step["verdict"]) = (Value::Null, "only_one_drawn".into());
+    }
     json!({
         "with": path.display().to_string(),
         "adapter": before["adapter"],
-        "step": row(&"whole step".into(), [Some(now), Some(before)], ["step_ms", "step_noise_ms", "step_p95_ms"]),
+        "step": step,
         "stages": rows.collect::<Value>(),
     })
 }
@@ -81,7 +91,7 @@ pub fn table(report: &Value, scene: &Path) -> std::io::Result<()> {
         text(&comparison["with"]),
         scene.display()
     ))?;
-    if comparison["adapter"] != report["adapter"] {
+    if comparison["adapter"].is_string() && comparison["adapter"] != report["adapter"] {
         print(format!(
             "The report was measured on another adapter: {}",
             text(&comparison["adapter"])
@@ -114,10 +124,11 @@ pub fn table(report: &Value, scene: &Path) -> std::io::Result<()> {
         let verdict = match row["verdict"].as_str() {
             Some("within_noise") => "within the noise",
             Some("too_few_samples") => "too few steps to tell",
+            Some("only_one_drawn") => "only one side has --draw",
             other => other.unwrap_or("not timed"),
         };
         print(format!(
-            "{:width$}{before:>13}{now:>13}{change:>9}  {verdict}",
+            "{:width$}{before:>13}{now:>13} {change:>8}  {verdict}",
             text(&row["name"])
         ))
     })

@@ -56,6 +56,15 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         .filter(is_report)
         .map(|path| compare::read(path))
         .transpose()?;
+    if let Some((compared, Some(trace))) = arguments.compare.as_ref().zip(arguments.trace.as_ref())
+        && same_file::is_same_file(compared, trace).unwrap_or(false)
+    {
+        return Err(format!(
+            "cannot write {}: --compare reads that file; choose another name",
+            trace.display()
+        )
+        .into());
+    }
     let other = arguments
         .compare
         .clone()

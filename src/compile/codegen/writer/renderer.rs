@@ -217,6 +217,9 @@ impl<'a> KernelWriter<'a> {
     /// With `blends`, floats are interpolated toward the particle at `next`.
     fn load_for_drawing(&mut self, calls: &[&Call], blends: bool) {
         self.statement("non_uniform_zero = u32(slot == MISSING);");
+        if !calls.is_empty() {
+            self.statement("renew_loop_budget();");
+        }
         self.load_shared(calls);
         for index in indices(
             calls.iter().flat_map(|call| &call.reads),
