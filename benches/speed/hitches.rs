@@ -1,4 +1,4 @@
-//! The window's frames while a save compiles and swaps, with the driver's cache off. Needs Xvfb.
+//! The window's frames while a save compiles and swaps. Needs Xvfb.
 
 use std::time::{Duration, Instant};
 
@@ -34,16 +34,16 @@ fn frame_times(plunge: &mut Plunge) -> Result<Vec<f64>> {
 }
 
 pub fn rows() -> Result<Vec<Row>> {
-    let row = |(what, is_new_layout): (&str, bool)| {
+    let row = |(what, is_new_layout, is_cached): (&str, bool, bool)| {
         let (display, scene) = (Display::open()?, Scene::new(&marked("mark", 0))?);
         let mut plunge = Plunge::start(
             display
                 .window(scene.path())
-                .env("MESA_SHADER_CACHE_DISABLE", "true"),
+                .env("MESA_SHADER_CACHE_DISABLE", (!is_cached).to_string()),
         )?;
         plunge.ask(&json!({"cmd": "step", "steps": 200}))?;
         frame_times(&mut plunge)?;
-        let save = |number: u32| {
+        let mut save = |number: u32| {
             let attribute = if is_new_layout {
                 format!("mark{number}")
             } else {
@@ -57,6 +57,10 @@ pub fn rows() -> Result<Vec<Row>> {
             }
             Ok([times.iter().copied().fold(0.0, f64::max), median(times)])
         };
+        // Lavapipe compiles on the queue that draws the frames. With its cache filled, more of a hitch is Plunge's own.
+        if is_cached {
+            (1..=SAVES).try_for_each(|number| save(number).map(drop))?;
+        }
         let pairs = (1..=SAVES).map(save).collect::<Result<Vec<_>>>()?;
         Ok(Row::ratio(
             &format!("frames during a save of {what}: longest / median"),
@@ -64,8 +68,12 @@ pub fn rows() -> Result<Vec<Row>> {
             Target::AtMost(2.0),
         ))
     };
-    [("new code", false), ("a new layout", true)]
-        .into_iter()
-        .map(row)
-        .collect()
+    [
+        ("new code", false, false),
+        ("a new layout", true, false),
+        ("a new layout, driver cache warm", true, true),
+    ]
+    .into_iter()
+    .map(row)
+    .collect()
 }

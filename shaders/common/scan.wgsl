@@ -35,8 +35,8 @@ fn scan_workgroup(thread: u32, threads: u32, value: u32) {
         sum = saturating_add(sum, select(0u, partial_sums[thread - min(thread, stride)], thread >= stride));
         stride *= 2u;
         workgroupBarrier();
-        continuing {
-            break if stride >= 2u * threads;
+        if stride >= 2u * threads {
+            break;
         }
     }
 }

@@ -25,8 +25,9 @@ const FREE = 0u;
 const TAKEN = 1u;
 // The instances that this run of the scene has started.
 const STARTED = 2u;
-// Whether any instance runs, or has yet to start.
+// 0 unless an instance runs, or has yet to start. It is HAS_STARTS if one starts in this step or later in this loop.
 const IS_BUSY = 3u;
+const HAS_STARTS = 3u;
 const ALL_SPAWNED = 4u;
 const ALL_DROPPED = 5u;
 // The list of free places. After it, each entry has one more than the last loop in which it started.
@@ -71,7 +72,7 @@ fn place_instance(block: u32, now: Transform, before: Transform) {
 fn count_starts(effect: Effect, wanted: u32) {
     let granted = min(wanted, state[effect.counters + FREE] - state[effect.counters + TAKEN]);
     state[effect.counters + TAKEN] += granted;
-    state[effect.counters + IS_BUSY] |= u32(granted > 0u);
+    state[effect.counters + IS_BUSY] |= select(0u, HAS_STARTS, granted > 0u);
     state[effect.counters + ALL_SPAWNED] = saturating_add(state[effect.counters + ALL_SPAWNED], granted);
     state[effect.counters + ALL_DROPPED] = saturating_add(state[effect.counters + ALL_DROPPED], wanted - granted);
 }

@@ -68,6 +68,17 @@ fn enter_work(list: u32, invocation: u32) -> u32 {
     return found.y;
 }
 
+// Like `enter_work` for the living particles, but their invocations can have gaps between them.
+fn enter_particle(invocation: u32) -> u32 {
+    let place = min(invocation / params.room, places_in_use() - 1u);
+    var found = vec2u(place, invocation - place * params.room);
+    if !is_nearly_full(state[own_lists() + PARTICLE_LIST], places_in_use(), params.room) {
+        found = find_work(own_lists(), PARTICLE_LIST, place_count(), places_in_use(), params.room, invocation);
+    }
+    enter_place(found.x);
+    return found.y;
+}
+
 fn has_flag(flag: u32) -> bool {
     return (state[state_base + INSTANCE_FLAGS] & flag) != 0u;
 }

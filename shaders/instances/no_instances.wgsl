@@ -12,6 +12,7 @@ fn enter_place(place: u32) {}
 fn enter_used_place(place: u32) -> bool { return true; }
 fn own_lists() -> u32 { return 0u; }
 fn enter_work(list: u32, invocation: u32) -> u32 { return invocation; }
+fn enter_particle(invocation: u32) -> u32 { return invocation; }
 fn places_in_use() -> u32 { return 1u; }
 fn is_running() -> bool { return true; }
 fn instance_number() -> u32 { return 0u; }

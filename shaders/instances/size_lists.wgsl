@@ -39,14 +39,16 @@ fn place(nth: u32, before: u32) -> u32 {
 
 fn finish_scan(total: u32) {
     state[own_lists() + list] = total;
-    let work = select(total, 0u, params.data[params.table].x != 0u && halted());
+    let is_halted = params.data[params.table].x != 0u && halted();
+    let work = select(total, 0u, is_halted);
     if list == WORK_LIST {
         write_dispatch_args(BIRTHS, work, GROUP_SIZE);
         write_dispatch_args(MOVERS, work, GROUP_SIZE);
     } else if list == PARTICLE_LIST {
         set_landmark(landmarks_below(total), max(places_in_use(), 1u) - 1u);
-        // publish.wgsl needs an invocation for each place.
-        write_dispatch_args(PARTICLES, max(work, places_in_use()), GROUP_SIZE);
+        // publish.wgsl needs an invocation for each place, and `enter_particle` may need one for each slot.
+        let per_place = select(1u, params.room, is_nearly_full(total, places_in_use(), params.room));
+        write_dispatch_args(PARTICLES, select(max(total, per_place * places_in_use()), 0u, is_halted), GROUP_SIZE);
         write_dispatch_args(CHAINS, work / params.links, CHAIN_GROUP_SIZE);
     }
 }

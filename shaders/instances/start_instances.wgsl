@@ -28,7 +28,7 @@ fn weigh(item: u32) -> u32 {
     let wait = steps_to_start(own_effect(), item);
     if wait != 0u && wait != MISSING {
         // All that write here write the same.
-        state[own_effect().counters + IS_BUSY] = 1u;
+        state[own_effect().counters + IS_BUSY] = HAS_STARTS;
     }
     return u32(wait == 0u);
 }

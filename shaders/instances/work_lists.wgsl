@@ -20,6 +20,11 @@ fn landmark_shift(room: u32) -> u32 {
     return firstLeadingBit(room);
 }
 
+// Whether so few slots are empty that an invocation for each slot is quicker than a search for each particle.
+fn is_nearly_full(particles: u32, in_use: u32, room: u32) -> bool {
+    return 4u * particles >= 3u * in_use * room;
+}
+
 // The place that the nth unit of work belongs to, and its index there. The bisection over living
 // particles only has to look between two landmarks.
 fn find_work(lists: u32, list: u32, places: u32, in_use: u32, room: u32, nth: u32) -> vec2u {
@@ -35,8 +40,8 @@ fn find_work(lists: u32, list: u32, places: u32, in_use: u32, room: u32, nth: u3
     loop {
         place += select(0u, left / 2u, state[firsts + place + left / 2u] <= nth);
         left -= left / 2u;
-        continuing {
-            break if left <= 1u;
+        if left <= 1u {
+            break;
         }
     }
     return vec2u(place, select(NO_WORK, nth - state[firsts + place], has_work));

@@ -10,8 +10,8 @@ fn keys_below(keys: u32, count: u32, key: u32) -> u32 {
         let candidate = min(below + stride, count);
         below = select(below, candidate, shared_data[keys + candidate - 1u] < key);
         stride /= 2u;
-        continuing {
-            break if stride == 0u;
+        if stride == 0u {
+            break;
         }
     }
     return below;
@@ -32,8 +32,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     loop {
         shared_data[grid.starts + bucket] = keys_below(sort_keys() + invocation.x - entry, count, first_key() + bucket);
         bucket += count;
-        continuing {
-            break if bucket > bucket_count(count);
+        if bucket > bucket_count(count) {
+            break;
         }
     }
 }

@@ -7,10 +7,10 @@ import bindings;
 // The emitter's part of what dispatch_args.wgsl writes. A uniform is cheaper to read than `state`.
 @group(1) @binding(2) var<uniform> own_dispatch_args: array<vec4u, 4>;
 
-// The living particles fill this many slots, from `first_slot` on.
+// The living particles fill this many slots, from `first_slot` on. In the steps after a fault it is 0.
 fn particle_count() -> u32 {
     if INSTANCED {
-        return state[own_record() + COUNT];
+        return select(state[own_record() + COUNT], 0u, own_dispatch_args[1].w == 0u);
     }
     return own_dispatch_args[1].w;
 }

@@ -43,8 +43,8 @@ pub enum Needs {
     Nothing,
     Births,
     Particles,
-    /// An instance that runs or starts.
-    Instances(EffectId),
+    /// An instance that starts or changes.
+    Changes(EffectId),
 }
 
 /// How a kernel is dispatched. All but `Once`, `Groups`, `Scan` and `Pool` are indirect: the GPU writes

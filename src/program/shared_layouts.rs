@@ -72,6 +72,8 @@ pub mod instance_record {
 /// An effect's counters, as in `shaders/instances/effect.wgsl`.
 pub mod effect_counters {
     pub const IS_BUSY: u32 = 3;
+    /// A value of `IS_BUSY`.
+    pub const HAS_STARTS: u32 = 3;
     pub const SPAWNED: u32 = 4;
     pub const DROPPED: u32 = 5;
     pub const WORDS: u32 = 6;

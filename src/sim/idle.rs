@@ -13,10 +13,19 @@ use crate::source::Version;
 pub struct Idleness {
     /// Names the steps since the CPU last interfered with the run. `None` until one is recorded.
     run: Option<Version>,
+    steps_in_run: u64,
     /// What follows holds only in this loop of the system.
     loop_index: u32,
     emitters: IndexVec<EmitterId, Quiet>,
-    effects: IndexVec<EffectId, bool>,
+    effects: IndexVec<EffectId, Activity>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Activity {
+    Changing,
+    /// Its instances run on, but none starts or changes.
+    Steady,
+    Ended,
 }
 
 struct Quiet {
@@ -29,6 +38,7 @@ struct Quiet {
 #[derive(Clone, Copy)]
 pub struct Stamp {
     run: Version,
+    steps_in_run: u64,
     steps: u64,
     loop_index: u32,
 }
@@ -36,6 +46,7 @@ pub struct Stamp {
 impl Idleness {
     pub fn note_step(&mut self) {
         self.run.get_or_insert_with(Version::unique);
+        self.steps_in_run += 1;
     }
 }
 
@@ -48,6 +59,7 @@ impl Simulation {
     pub(super) fn stamp(&self) -> Option<Stamp> {
         Some(Stamp {
             run: self.idleness.run?,
+            steps_in_run: self.idleness.steps_in_run,
             steps: self.steps_with_warmup(),
             loop_index: self.loop_of(self.last_step()),
         })
@@ -56,6 +68,7 @@ impl Simulation {
     pub(super) fn notice_idleness(&mut self, status: &Status) {
         let Some(Stamp {
             run,
+            steps_in_run,
             steps,
             loop_index,
         }) = status
@@ -85,20 +98,27 @@ impl Simulation {
         });
         let mut effects = IndexVec::new();
         for effect in &program.effects {
-            let cannot_start = match effect.parent {
-                Some(parent) => effects[parent],
+            let is_steady = match effect.parent {
+                Some(parent) => effects[parent] == Activity::Ended,
+                // An instance that was moved comes to rest in the step after.
                 None => {
                     !effect.has_handlers
-                        && status.state(effect.counters.start + effect_counters::IS_BUSY)[0] == 0
+                        && steps_in_run > 1
+                        && status.state(effect.counters.start + effect_counters::IS_BUSY)[0]
+                            != effect_counters::HAS_STARTS
                 }
             };
             effects.push(
-                cannot_start
-                    && status.state(effect.summary + instance_record::PLACES_IN_USE)[0] == 0,
+                match status.state(effect.summary + instance_record::PLACES_IN_USE)[0] {
+                    _ if !is_steady => Activity::Changing,
+                    0 => Activity::Ended,
+                    _ => Activity::Steady,
+                },
             );
         }
         self.idleness = Idleness {
             run: Some(run),
+            steps_in_run: self.idleness.steps_in_run,
             loop_index,
             emitters: emitters.collect(),
             effects,
@@ -110,6 +130,7 @@ impl Simulation {
         if self.loop_of(self.step as i64) != self.idleness.loop_index {
             self.idleness = Idleness {
                 run: self.idleness.run,
+                steps_in_run: self.idleness.steps_in_run,
                 ..Idleness::default()
             };
         }
@@ -117,8 +138,17 @@ impl Simulation {
 
     /// Whether a kernel is sure to have no effect in the next step.
     pub(super) fn is_idle(&self, kernel: &Kernel) -> bool {
-        if let (Needs::Instances(effect), _) | (_, Some(effect)) = (kernel.needs, kernel.effect) {
-            return self.idleness.effects.get(effect) == Some(&true);
+        let activity = |effect| {
+            self.idleness
+                .effects
+                .get(effect)
+                .copied()
+                .unwrap_or(Activity::Changing)
+        };
+        match (kernel.needs, kernel.effect) {
+            (Needs::Changes(effect), _) => return activity(effect) != Activity::Changing,
+            (_, Some(effect)) => return activity(effect) == Activity::Ended,
+            _ => {}
         }
         let is_idle = |emitter: &EmitterId| {
             let quiet = self

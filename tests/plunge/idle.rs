@@ -113,3 +113,27 @@ fn finished_emitters_and_effects_take_no_dispatches() {
     live.ask(json!({"cmd": "spawn", "effect": "hit"}));
     assert_eq!(live.step(1)["emitters"]["hit/e"]["alive"], 5);
 }
+
+#[test]
+fn a_late_instance_starts_beside_steady_ones_and_a_moved_one_comes_to_rest() {
+    let project = Project::new(
+        "[[effect]]\nname = 'hit'\nfrom = 'inner.toml'\ninstances = [{ position = [1, 0, 0] }, { time = 0.2 }]",
+    );
+    project.write(
+        "inner.toml",
+        &burst(
+            1,
+            "particle_update = [{ wgsl = 'Particle.velocity = Emitter.velocity;' }]",
+        ),
+    );
+    let mut live = project.live();
+    let alive = Vec::from_iter((0..20).map(|_| live.step(1)["effects"]["hit"]["alive"].clone()));
+    assert_eq!([&alive[11], &alive[12]], [1, 2]);
+    project.edit("scene.toml", "[1, 0, 0]", "[2, 0, 0]");
+    live.reloaded();
+    let state = (0..5).map(|_| live.step(1)).last().unwrap();
+    assert_eq!(
+        numbers(&state["emitters"]["hit/e"]["particles"]["velocity"][0]),
+        [0.0; 3]
+    );
+}

@@ -447,3 +447,16 @@ fn a_fault_in_an_effects_handler_names_the_handler() {
         state["faults"]
     );
 }
+
+#[test]
+fn a_fault_halts_every_instance() {
+    let project =
+        Project::new("[[effect]]\nname = 'hit'\nfrom = 'inner.toml'\ninstances = [{}, {}]");
+    project.write("inner.toml", &burst(2, "particle_update = [{ wgsl = 'Particle.size = select(0.0, 1 / Particle.position.x, Particle.age > 0.04);' }]"));
+    let state = json_lines(&project.run("sim scene.toml --steps 40")).remove(0);
+    let ages = numbers(&state["emitters"]["hit/e"]["particles"]["age"]);
+    assert!(
+        ages.len() == 4 && ages.iter().all(|age| (age - 0.05).abs() < 1e-6),
+        "{ages:?}"
+    );
+}

@@ -42,7 +42,7 @@ impl Scheduler<'_> {
                 None => self.scan_over_places(1, capacity),
             };
             let kernel = self.named_kernel(&name, None, &[shader], dispatch, params);
-            self.kernels[kernel].needs = Needs::Instances(plan.effects[index].id());
+            self.kernels[kernel].needs = Needs::Changes(plan.effects[index].id());
             kernel
         });
         self.pass(kernels.into(), When::Always);
