@@ -15,6 +15,8 @@ pub struct Kernel {
     pub is_stack: bool,
     /// Whether its table starts with its emitter's timing.
     pub reads_clock: bool,
+    /// Whether it is a scan over a bit for each living particle of its emitter.
+    pub scans_bits: bool,
     pub code: Arc<str>,
     /// Equal for kernels whose code differs only in comments and spacing.
     pub key: u64,

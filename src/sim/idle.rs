@@ -5,7 +5,9 @@ use index_vec::IndexVec;
 
 use super::simulation::Simulation;
 use super::status::Status;
-use crate::program::{Kernel, Needs, When, effect_counters, instance_record, record};
+use crate::program::{
+    Dispatch, Kernel, Needs, When, effect_counters, instance_record, record, scan,
+};
 use crate::scene::{EffectId, EmitterId};
 use crate::source::Version;
 
@@ -17,6 +19,8 @@ pub struct Idleness {
     /// What follows holds only in this loop of the system.
     loop_index: u32,
     emitters: IndexVec<EmitterId, Quiet>,
+    /// The particles that each emitter last had.
+    counts: IndexVec<EmitterId, u32>,
     effects: IndexVec<EffectId, Activity>,
 }
 
@@ -121,6 +125,11 @@ impl Simulation {
             steps_in_run: self.idleness.steps_in_run,
             loop_index,
             emitters: emitters.collect(),
+            counts: program
+                .emitters
+                .iter()
+                .map(|emitter| status.state(emitter.record.words.start + record::COUNT)[0])
+                .collect(),
             effects,
         };
     }
@@ -133,6 +142,21 @@ impl Simulation {
                 steps_in_run: self.idleness.steps_in_run,
                 ..Idleness::default()
             };
+        }
+    }
+
+    /// A scan gives the same result with any number of tiles, so spare capacity need not cost any.
+    pub(super) fn fitted_dispatch(&self, kernel: &Kernel) -> Dispatch {
+        let count = kernel
+            .emitter
+            .filter(|_| kernel.scans_bits)
+            .and_then(|emitter| self.idleness.counts.get(emitter));
+        match (kernel.dispatch, count) {
+            (Dispatch::Scan { segments, tiles }, Some(count)) => Dispatch::Scan {
+                segments,
+                tiles: tiles.min(scan::tiles(count / 32, segments)),
+            },
+            (dispatch, _) => dispatch,
         }
     }
 

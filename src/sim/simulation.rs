@@ -352,7 +352,10 @@ impl Simulation {
     fn record_timed(&self, pass: &Pass, timers: &mut Timers, encoder: &mut Encoder) {
         let dispatches: u32 = self
             .busy_kernels(pass)
-            .map(|kernel| self.program().kernels[kernel].dispatch.count())
+            .map(|kernel| {
+                self.fitted_dispatch(&self.program().kernels[kernel])
+                    .count()
+            })
             .sum();
         let timestamp_writes = timers.compute(&pass.name, self.iterations(pass) * dispatches);
         let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
@@ -389,7 +392,7 @@ impl Simulation {
         substep: u32,
         iteration: u32,
     ) {
-        let dispatch = self.program().kernels[index].dispatch;
+        let dispatch = self.fitted_dispatch(&self.program().kernels[index]);
         if let Dispatch::Scan { segments, tiles } = dispatch {
             // A scan takes `iteration` for the number of its dispatch.
             for nth in 0..dispatch.count() {

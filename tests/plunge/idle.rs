@@ -137,3 +137,17 @@ fn a_late_instance_starts_beside_steady_ones_and_a_moved_one_comes_to_rest() {
         [0.0; 3]
     );
 }
+
+#[test]
+fn a_scan_that_was_fitted_to_few_particles_still_handles_many() {
+    let project = Project::new(
+        "[[emitter]]\nname = 'e'\ncapacity = 200000
+        emitter_update = [{ module = 'spawn_burst', count = 100000, time = 0.05 }]
+        particle_update = [{ wgsl = 'Particle.alive = Particle.id % 25000 == 7;' }]",
+    );
+    let states = project.every_step(6);
+    assert_eq!(
+        numbers(column(&states[5], "id")),
+        [7.0, 25007.0, 50007.0, 75007.0]
+    );
+}

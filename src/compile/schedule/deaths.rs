@@ -125,13 +125,15 @@ impl Scheduler<'_> {
             words => ("place_scan", self.place_scan(words)),
         };
         let params = Params::with_table(self.plan.header(Some(emitter)), table);
-        self.named_kernel(
+        let kernel = self.named_kernel(
             &self.kernel_name(emitter, stage),
             Some(emitter),
             &[shader, entry],
             dispatch,
             params,
-        )
+        );
+        self.kernels[kernel].scans_bits = self.plan.instancing.is_none();
+        kernel
     }
 
     fn log_events(&mut self, channel: &Channel) -> Option<KernelId> {

@@ -287,6 +287,7 @@ impl<'a> Scheduler<'a> {
         let (code, key) = (shader.code.clone(), shader.key);
         self.shaders.push(shader);
         self.kernels.push(Kernel {
+            scans_bits: false,
             name,
             is_stack: false,
             reads_clock: false,
