@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::idle::Stamp;
 use super::subscriptions::Payload;
 use super::{Executable, Simulation, Status};
 use crate::gpu::{Encoder, Readback};
@@ -31,9 +32,16 @@ pub struct LoggedEvent<'a> {
     pub payload: Payload<'a>,
 }
 
+struct InFlight {
+    readback: Readback,
+    executable: Arc<Executable>,
+    tag: u64,
+    stamp: Option<Stamp>,
+}
+
 #[derive(Default)]
 pub struct Feedback {
-    in_flight: VecDeque<(Readback, Arc<Executable>, (u64, Option<super::idle::Stamp>))>,
+    in_flight: VecDeque<InFlight>,
     spare: Vec<(Readback, Arc<Executable>)>,
 }
 
@@ -71,21 +79,27 @@ impl Feedback {
                 Some(u64::from(LOG_COUNTERS) * 4),
             );
         }
-        self.in_flight.push_back((
+        self.in_flight.push_back(InFlight {
             readback,
-            simulation.executable.clone(),
-            (tag, simulation.stamp()),
-        ));
+            executable: simulation.executable.clone(),
+            tag,
+            stamp: simulation.stamp(),
+        });
     }
 
     /// The oldest report, if it has arrived.
     pub fn take(&mut self) -> Option<Arrival> {
         loop {
-            let (readback, ..) = self.in_flight.front_mut()?;
+            let InFlight { readback, .. } = self.in_flight.front_mut()?;
             let words = readback.take();
-            let (readback, executable, (tag, stamp)) = self
+            let InFlight {
+                readback,
+                executable,
+                tag,
+                stamp,
+            } = self
                 .in_flight
-                .pop_front_if(|(readback, ..)| !readback.is_pending())?;
+                .pop_front_if(|oldest| !oldest.readback.is_pending())?;
             self.spare.push((readback, executable.clone()));
             if let Some(mut words) = words {
                 let log = words

@@ -6,7 +6,7 @@ use crate::support::*;
 const SIZES: [u32; 6] = [1, 1024, 1025, 4097, 65_537, 300_001];
 
 fn is_chosen(id: &u32) -> bool {
-    id % 7 == 0 || (id / 1000) % 5 == 2
+    id.is_multiple_of(7) || (id / 1000) % 5 == 2
 }
 
 const IS_CHOSEN: &str = "Particle.id % 7 == 0 || (Particle.id / 1000) % 5 == 2";
