@@ -93,7 +93,12 @@ pub fn exchange(mut main_world: ResMut<MainWorld>, mut players: ResMut<Players>)
             let transform = plunge::Transform {
                 position: position.into(),
                 // A scale of zero leaves no rotation to find.
-                rotation: if rotation.is_finite() { rotation } else { Quat::IDENTITY }.into(),
+                rotation: if rotation.is_finite() {
+                    rotation
+                } else {
+                    Quat::IDENTITY
+                }
+                .into(),
                 scale: scale.abs().max_element(),
             };
             (entity, (component.clone(), transform))
@@ -243,8 +248,12 @@ impl Player {
                     .iter()
                     .filter(|(name, numbers)| applied.values.get(*name) != Some(numbers));
                 // One mistake must not keep the other values from being set.
-                let results: Vec<_> = changed.map(|(name, numbers)| effect.set_on(instance, name, numbers)).collect();
-                effect.move_to(instance, transform).and(results.into_iter().collect())
+                let results: Vec<_> = changed
+                    .map(|(name, numbers)| effect.set_on(instance, name, numbers))
+                    .collect();
+                effect
+                    .move_to(instance, transform)
+                    .and(results.into_iter().collect())
             };
         let played = entities
             .iter()
