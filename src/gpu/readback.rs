@@ -24,9 +24,13 @@ impl Readback {
 
     /// Copies the ranges, one after another, and waits for them.
     pub fn now(gpu: &Gpu, ranges: &[BufferRange<'_>]) -> Result<Vec<u32>, String> {
-        let mut readback = Self::new(gpu, ranges.iter().map(|(_, _, words)| words).sum());
+        let count = ranges.iter().map(|(_, _, words)| words).sum();
+        let mut readback = Self::new(gpu, count);
         readback.request(gpu, ranges);
-        readback.wait(gpu)
+        let mut words = readback.wait(gpu)?;
+        // A small staging buffer is padded.
+        words.truncate(count as usize);
+        Ok(words)
     }
 
     /// Starts a copy, unless the previous result has not been taken yet.

@@ -33,20 +33,15 @@ impl Joiner {
         draws: &wgpu::Buffer,
         [pairs, joints]: [&[wgpu::Buffer; 2]; 2],
     ) -> Self {
-        let rounds = (0..emitter
-            .layout
-            .room
-            .next_power_of_two()
-            .ilog2()
-            .next_multiple_of(2))
-            .map(|round| {
-                let reach = gpu.buffer_of("reach", &[1 << round, 0, 0, 0], Usage::UNIFORM);
-                let (from, to) = (&joints[round as usize % 2], &joints[1 - round as usize % 2]);
-                gpu.bind_whole(
-                    &pipelines.scan.get_bind_group_layout(0),
-                    &[&reach, draws, from, to],
-                )
-            });
+        let doublings = emitter.layout.room.next_power_of_two().ilog2();
+        let rounds = (0..doublings.next_multiple_of(2)).map(|round| {
+            let reach = gpu.buffer_of("reach", &[1 << round, 0, 0, 0], Usage::UNIFORM);
+            let (from, to) = (&joints[round as usize % 2], &joints[1 - round as usize % 2]);
+            gpu.bind_whole(
+                &pipelines.scan.get_bind_group_layout(0),
+                &[&reach, draws, from, to],
+            )
+        });
         Self {
             pipelines: pipelines.clone(),
             sorter: sort.filter(|_| ids == RibbonIds::Many).map(|sort| {

@@ -98,11 +98,10 @@ impl PipelineBuilder<'_> {
         let bounds = (has_items && is_framed).then(|| compute("bounds", &layouts.bounding));
         let sorts = has_items && style.is_sorted() || renderer.ribbon_ids == Some(RibbonIds::Many);
         let joints = renderer.ribbon_ids.map(|_| {
-            let groups = [&layouts.view, &layouts.emitter_group, &layouts.preparing];
             Ok(JointPipelines {
                 bounds: compute("ribbon_bounds", &layouts.preparing)?,
                 keys: compute("ribbon_keys", &layouts.preparing)?,
-                joints: self.cache.compute("ribbon_joints", &shadow_code, &groups)?,
+                joints: compute("ribbon_joints", &layouts.preparing)?,
                 scan: self.cache.compute("scan_joints", &[], &[])?,
             })
         });

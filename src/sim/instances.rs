@@ -63,7 +63,6 @@ pub struct Instance {
     /// Its order of birth.
     pub number: u32,
     pub key: u32,
-
     /// Where its block of the state buffer starts.
     pub base: u32,
 }

@@ -56,9 +56,8 @@ fn the_radix_sort_equals_a_stable_sort() {
             });
             pairs[..count as usize].sort_by_key(|[key, _]| *key);
             assert!(
-                Readback::now(gpu, &[(&buffers[0], 0, 2 * capacity)])
-                    .unwrap()
-                    .starts_with(pairs.as_flattened()),
+                Readback::now(gpu, &[(&buffers[0], 0, 2 * capacity)]).unwrap()
+                    == pairs.as_flattened(),
                 "{count} of {capacity}"
             );
         }
@@ -128,9 +127,7 @@ fn the_scan_equals_a_running_sum() {
                 });
             }
             assert!(
-                Readback::now(gpu, &[(&data, 0, words.len() as u32)])
-                    .unwrap()
-                    .starts_with(&words),
+                Readback::now(gpu, &[(&data, 0, words.len() as u32)]).unwrap() == words,
                 "{count} items in {segments} segments of {tiles} tiles"
             );
         }
