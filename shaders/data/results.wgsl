@@ -7,6 +7,14 @@ struct pl_a_MeshPoint {
     uv: vec2f,
 }
 
+struct pl_a_PosedPoint {
+    position: vec3f,
+    normal: vec3f,
+    color: vec4f,
+    uv: vec2f,
+    velocity: vec3f,
+}
+
 struct pl_a_Anchor {
     position: vec3f,
     orientation: vec4f,

@@ -25,12 +25,20 @@ fn store_partial(at: u32, sum: u32) {
     draws[emitter.style.first_partial + at] = sum;
 }
 
-// A 24-bit sort key that decreases with depth. It covers 1/256 to 256 times the distance to the
-// camera's target.
-fn key_of(position: vec3f) -> u32 {
-    let nearest = view.focus / 256.0;
-    let steps = (bitcast<u32>(max(depth_of(position), nearest)) - bitcast<u32>(nearest)) >> 3u;
-    return 0xffffffu - min(steps, 0xffffffu);
+// Strong lights come first: those that are bright, and fill much of the view. Equal ones keep their
+// order by id, while their slots change. A light that adds nothing is MISSING.
+fn light_key(slot: u32, sphere: Sphere) -> u32 {
+    let color = light_color_of(slot);
+    let coverage = min(sphere.radius * view.pixel / max(pixel_at(sphere.center), 1e-12), 1.0);
+    let strength = max(color.r, max(color.g, color.b)) * coverage * coverage;
+    let tie = hash_u32(id_of(slot) ^ hash_u32(instance_number() + (emitter.style.member << 24u))) >> 20u;
+    return select(MISSING, ~(((bitcast<u32>(strength) >> 11u) << 12u) | tie), strength > 1e-20 && sphere.radius > 0.0 && is_drawn(slot));
+}
+
+// Old decals come first, so that new ones cover them.
+fn decal_key(slot: u32) -> u32 {
+    let is_empty = size_of(slot) == 0.0 || any(scale_of(slot) == vec3f());
+    return select(0xffffffu - (bitcast<u32>(abs(age_of(slot))) >> 7u), MISSING, is_empty || !is_drawn(slot));
 }
 
 fn sphere_of(item: u32) -> Sphere {
@@ -38,6 +46,12 @@ fn sphere_of(item: u32) -> Sphere {
         let start = load_joint(item);
         let end = load_joint(item + u32(start.counts.y > 0.0));
         return around_curve(start.position, end.position, max(half_width(start.slot), half_width(end.slot)));
+    }
+    if IS_LIGHT {
+        return Sphere(position_of(item), radius_of(item));
+    }
+    if IS_DECAL {
+        return Sphere(position_of(item), 0.5 * length(size_of(item) * scale_of(item)));
     }
     if IS_MESH {
         let pose = mesh_pose(item, vec3f(0.0, 1.0, 0.0));
@@ -68,15 +82,19 @@ fn scan_count() -> u32 {
 fn weigh(nth: u32) -> u32 {
     let item = nth_item(nth);
     let own = sphere_of(item);
-    let is_out = is_culled(own);
     var key = 0u;
-    if IS_SORTED && IS_BY_BIRTH {
-        key = key_of(load_joint(item).position);
+    if IS_LIGHT {
+        key = light_key(item, own);
+    } else if IS_DECAL {
+        key = decal_key(item);
+    } else if IS_SORTED && IS_BY_BIRTH {
+        key = depth_key(load_joint(item).position);
     } else if IS_SORTED && IS_SPRITE {
-        key = key_of(own.center);
+        key = depth_key(own.center);
     } else if IS_SORTED {
-        key = key_of(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u));
+        key = depth_key(position_of(item * emitter.style.particles_per_item + emitter.style.particles_per_item / 2u));
     }
+    let is_out = is_culled(own) || key == MISSING || (HAS_SEVERAL_MESHES && !has_mesh(item));
     draws[FIRST_KEY + nth] = select(key, MISSING, is_out);
     return u32(!is_out);
 }
@@ -97,5 +115,6 @@ fn finish_scan(items: u32) {
     }
     draws[0] = emitter.style.indices;
     draws[1] = instances;
+    draws[ITEMS] = items;
     draws[LISTED] = instances * emitter.style.batch;
 }

@@ -23,6 +23,7 @@ struct GridStyle {
     position: vec3f,
     scale: f32,
     orientation: vec4f,
+    casts_shadow: u32,
 }
 
 @group(1) @binding(0) var<uniform> grid: GridStyle;

@@ -18,8 +18,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> FragmentOutput {
     let position = view.eye + ray * ground_depth(ray);
     let up = vec3f(0.0, 1.0, 0.0);
     let color = lit(plain_surface(view.scenery.ground, position, up, view.scenery.ground_roughness), sun_visibility(position, up), 0.0);
-    let near = exp(-4.0 * dot(position.xz, position.xz) / (view.scenery.ground_reach * view.scenery.ground_reach));
-    // Push the depth back a little, to avoid z-fighting with things that lie flat on the ground.
     let clip = to_clip(position);
-    return FragmentOutput(vec4f(mix(view.scenery.horizon, color + marks, near), 1.0), 0.998 * clip.z / clip.w);
+    return FragmentOutput(vec4f(mix(view.scenery.horizon, color + marks, ground_share(view.scenery, position)), 1.0), GROUND_BIAS * clip.z / clip.w);
 }

@@ -1,10 +1,7 @@
-// Lights a surface with the sun and the sky. The generated `SHADOWS` says whether anything casts
-// shadows.
+// Lights a surface with the sun, the sky and the particles' lights.
 
-import view;
-
-@group(0) @binding(1) var shadow_map: texture_depth_2d;
-@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+import point_lights;
+import shadows;
 
 // What a material reads and writes.
 struct Surface {
@@ -27,37 +24,18 @@ fn plain_surface(color: vec3f, position: vec3f, normal: vec3f, roughness: f32) -
     return Surface(vec4f(color, 1.0), vec3f(), normal, roughness, 0.0, position, vec3f(), normalize(toward_eye(position)), vec2f());
 }
 
-// The fraction of sunlight that reaches a point. An offset along the normal avoids shadow acne.
-fn sun_visibility(position: vec3f, normal: vec3f) -> f32 {
-    if !SHADOWS {
-        return 1.0;
-    }
-    let lift = view.shadow_texel * (normal * (0.8 + view.scenery.shadow_softness) + view.scenery.sun);
-    let clip = view.to_shadow * vec4f(position + lift, 1.0);
-    let place = clip.xyz / clip.w;
-    let middle = place.xy * vec2f(0.5, -0.5) + 0.5;
-    let spoke = vec2f(0.95, 0.4) * view.scenery.shadow_softness / view.shadow_side;
-    let across = vec2f(-spoke.y, spoke.x);
-    let reaches = textureSampleCompareLevel(shadow_map, shadow_sampler, middle + spoke, place.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, middle - spoke, place.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, middle + across, place.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, middle - across, place.z);
-    // Shadows fade out toward the edge of the map.
-    return mix(1.0, 0.25 * reaches, saturate(8.0 * (1.0 - max(abs(place.x), abs(place.y)))));
-}
-
 fn fresnel(f0: vec3f, grazing: f32, cosine: f32) -> vec3f {
     let edge = 1.0 - saturate(cosine);
     return mix(f0, max(f0, vec3f(grazing)), edge * edge * edge * edge * edge);
 }
 
 // GGX, times pi, since a white surface that faces a sun of 1 has a brightness of 1 here.
-fn specular(surface: Surface, f0: vec3f) -> vec3f {
-    let halfway = normalize(view.scenery.sun + surface.view + 1e-9);
+fn specular(surface: Surface, f0: vec3f, toward: vec3f) -> vec3f {
+    let halfway = normalize(toward + surface.view + 1e-9);
     let spread = max(surface.roughness * surface.roughness, 0.02);
     let facing = saturate(dot(surface.normal, halfway));
     let peak = spread / (1.0 + facing * facing * (spread * spread - 1.0));
-    let turn = dot(view.scenery.sun, halfway);
+    let turn = dot(toward, halfway);
     return fresnel(f0, 1.0, turn) * peak * peak * 0.25 / max(turn * turn, 0.1);
 }
 
@@ -68,14 +46,29 @@ fn reflected_sky(surface: Surface) -> vec3f {
     return mix(view.scenery.bounce, view.scenery.ambient * (2.2 - height), smoothstep(-blur, blur, height));
 }
 
+// The share of the light from one direction that goes on to the camera.
+fn reflected(surface: Surface, matte: vec3f, f0: vec3f, toward: vec3f, translucency: f32) -> vec3f {
+    let slant = dot(surface.normal, toward);
+    return matte * max(slant, translucency * (0.5 - 0.5 * slant)) + specular(surface, f0, toward) * saturate(slant);
+}
+
+fn sky_light(normal: vec3f) -> vec3f {
+    return mix(view.scenery.bounce, view.scenery.ambient, normal.y * 0.5 + 0.5);
+}
+
 // `sun` is the sun's visibility. `translucency` is the fraction that shines through from behind.
 fn lit(surface: Surface, sun: f32, translucency: f32) -> vec3f {
     let metallic = saturate(surface.metallic);
     let matte = surface.color.rgb * (1.0 - metallic);
     let f0 = mix(vec3f(0.04), surface.color.rgb, metallic);
-    let slant = dot(surface.normal, view.scenery.sun);
-    let direct = matte * max(slant, translucency * (0.5 - 0.5 * slant)) + specular(surface, f0) * saturate(slant);
-    let sky = mix(view.scenery.bounce, view.scenery.ambient, surface.normal.y * 0.5 + 0.5);
+    var direct = view.scenery.sunlight * sun * reflected(surface, matte, f0, view.scenery.sun, translucency);
+    if HAS_LIGHTS {
+        var nearby = lights_near(surface.position);
+        while has_light(nearby) {
+            let light = next_light(&nearby, surface.position);
+            direct += light.color * reflected(surface, matte, f0, light.toward, translucency);
+        }
+    }
     let mirrored = fresnel(f0, 1.0 - surface.roughness, dot(surface.normal, surface.view)) * reflected_sky(surface);
-    return view.scenery.sunlight * sun * direct + matte * sky + mirrored + surface.emission;
+    return direct + matte * sky_light(surface.normal) + mirrored + surface.emission;
 }

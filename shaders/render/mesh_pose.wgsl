@@ -16,8 +16,11 @@ fn look_axes(forward: vec3f, up: vec3f) -> mat3x3f {
     return mat3x3f(x, cross(z, x), z);
 }
 
-// A chain has one link fewer than it has particles.
+// Whether the particle has the mesh of this draw. A chain has one link fewer than it has particles.
 fn has_mesh(slot: u32) -> bool {
+    if HAS_SEVERAL_MESHES && mesh_index_of(slot) % emitter.style.meshes != emitter.style.mesh {
+        return false;
+    }
     return FACING != FACING_CHAIN || select(slot % LINKS != LINKS - 1u, has_link(slot), IS_PIECEWISE);
 }
 

@@ -10,6 +10,19 @@ fn mesh_word(at: u32) -> u32 {
     return vertices[at];
 }
 
+// The generated code includes data/skin.wgsl.
+fn vertex_of(index: u32, slot: u32) -> MeshVertex {
+    var corner = mesh_vertex(VERTEX_WORDS * index);
+    if IS_SKINNED {
+        let skin = emitter.style.skin + u32(slot == MISSING);
+        let time = select(skin_clock(skin), skin_time(skin, time_of(slot)), HAS_TIME);
+        // In place of its position, the vertex has its offset in the skin.
+        let posed = posed_vertex(skin, vertices[VERTEX_WORDS * index], time);
+        corner.position = posed[0];
+        corner.normal = posed[1];
+    }
+    return corner;
+}
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
@@ -24,7 +37,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
     }
     let pose = mesh_pose(slot, side);
     let axes = pose.axes;
-    let corner = mesh_vertex(VERTEX_WORDS * index);
+    let corner = vertex_of(index, slot);
     let position = pose.center + axes * (corner.position * pose.scale);
     // The inverse transpose of the scale, without a division. Its signs keep a mirrored normal outward.
     let stretch = abs(scale_of(slot));
@@ -36,7 +49,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 
 fn finish_surface(corner: Varyings, plain: Surface) -> Surface {
     var surface = plain;
-    surface.color *= textured(plain.uv);
+    surface.color *= textured(corner, plain.uv);
     // The back faces of an open mesh are visible.
     surface.normal *= select(1.0, -1.0, dot(plain.normal, plain.view) < -0.2);
     return surface;

@@ -19,6 +19,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
 @fragment
 fn fragment(plain: PlainVaryings) -> @location(0) vec4f {
     var corner = clipped_vertex();
+    corner.clip = plain.clip;
     corner.color = plain.color;
     corner.place = plain.place;
     corner.material_params.z = plain.place.w;

@@ -63,6 +63,11 @@ fn display_color_of(slot: u32) -> vec4f {
     return vec4f(select(ramp_at(ramp_fraction(shade_of(slot))), vec3f(0.08, 0.08, 0.09), emitter.shade.size == 0u), 1.0);
 }
 
+fn light_color_of(slot: u32) -> vec3f {
+    let color = max(color_of(slot), vec4f());
+    return min(color.rgb * saturate(color.a) * max(intensity_of(slot), 0.0), vec3f(1e12));
+}
+
 // The velocity, or at rest the direction that it last had.
 fn heading_of(slot: u32) -> vec3f {
     let velocity = velocity_of(slot);

@@ -34,7 +34,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 
 fn finish_surface(corner: Varyings, flat: Surface) -> Surface {
     var surface = flat;
-    surface.color *= textured(flat.uv);
+    surface.color *= textured(corner, flat.uv);
     if FACING == FACING_ORIENTATION {
         surface.normal *= select(1.0, -1.0, dot(flat.normal, flat.view) < 0.0);
     }

@@ -1,5 +1,13 @@
 // The scene's `[sun]`, `[sky]`, `[ground]` and `[image]`.
 
+// The ground is pushed back a little, to avoid z-fighting with things that lie flat on it.
+const GROUND_BIAS = 0.998;
+
+// How much of the ground shows at a point, before it fades into the horizon.
+fn ground_share(scenery: Scenery, position: vec3f) -> f32 {
+    return exp(-4.0 * dot(position.xz, position.xz) / (scenery.ground_reach * scenery.ground_reach));
+}
+
 struct Scenery {
     // Toward the sun.
     sun: vec3f,

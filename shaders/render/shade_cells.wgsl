@@ -1,5 +1,6 @@
 // Copies a grid into a texture for fast sampling. For a volume, a texel holds emission per metre
-// and extinction. For a slice, it holds the value's position on the colour map.
+// and extinction. For a slice, it holds the value's position on the colour map. The generated
+// `ONLY_DENSITY` is set before a volume casts its shadow, which its own light depends on.
 
 import grid;
 import light;
@@ -8,7 +9,6 @@ import light;
 @group(1) @binding(2) var shaded: texture_storage_3d<rgba16float, write>;
 
 const SHADOW_STEPS = 14u;
-
 
 // A number, or the length of a vector.
 fn value_at(place: vec4u, cell: vec3u) -> f32 {
@@ -52,11 +52,20 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if grid.is_volume != 0u {
         let stops = max(value, 0.0) * grid.density;
         var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
-        if stops > 1e-3 {
+        if !ONLY_DENSITY && stops > 1e-3 {
             let position = grid_to_world(grid.corner + (vec3f(cell) + 0.5) * grid.cell_size);
             // Smoke scatters light mostly forward, so it is brightest when lit from behind.
             let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
-            light += view.scenery.sunlight * sunlight(cell) * sun_visibility(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
+            // If the volume is in the opacity map, both know of the same smoke.
+            let past = vec2f(sunlight(cell), past_blended(position));
+            let past_smoke = select(past.x * past.y, min(past.x, past.y), grid.casts_shadow != 0u);
+            light += view.scenery.sunlight * past_smoke * past_opaque(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
+            if HAS_LIGHTS {
+                var nearby = lights_near(position);
+                while has_light(nearby) {
+                    light += next_light(&nearby, position).color;
+                }
+            }
         }
         let heat = max(value_at(grid.glowing, cell), 0.0);
         texel = vec4f(grid.color * light * stops + grid.glow_color * heat * heat * grid.density, stops);

@@ -25,7 +25,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 
 fn finish_surface(corner: Varyings, plain: Surface) -> Surface {
     var surface = plain;
-    surface.color *= textured(plain.uv);
+    surface.color *= textured(corner, plain.uv);
     // A hidden particle leaves a hole that reaches halfway to its neighbours.
     surface.color.a *= step(0.5, corner.place.z);
     // The side that faces the camera, by the triangle itself: smooth normals can point away at a fold.

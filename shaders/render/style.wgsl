@@ -29,4 +29,17 @@ struct Style {
     // For cull.wgsl: which of the scan's dispatches this is, and where its sums are in `draws`.
     scan_dispatch: u32,
     first_partial: u32,
+    // In a sort group: where the range of this slice is in `order`.
+    range: u32,
+    // Its index among the draws that share a list.
+    member: u32,
+    // The index of its mesh among the renderer's, and where that one's skin is in `assets`.
+    mesh: u32,
+    meshes: u32,
+    skin: u32,
+    // Factors on the maps.
+    motion_scale: f32,
+    normal_scale: f32,
+    alpha_scale: f32,
+    emission: vec3f,
 }

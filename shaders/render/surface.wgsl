@@ -3,15 +3,15 @@
 
 import encode;
 import joints;
-import renderer;
+import maps;
+import six_way;
+import split;
 
 // The keys and items that cull.wgsl has listed, and the strand frames from prepare.wgsl.
 @group(2) @binding(2) var<storage> order: array<vec2u>;
 @group(2) @binding(3) var<storage> sides: array<vec4f>;
-// Premultiplied.
-@group(2) @binding(5) var color_texture: texture_2d<f32>;
-@group(2) @binding(6) var linear_sampler: sampler;
 @group(3) @binding(0) var depths: Depth;
+@group(3) @binding(1) var bends: texture_2d<f32>;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -35,6 +35,10 @@ fn clipped_vertex() -> Varyings {
 
 // The nth item in draw order, or MISSING past the last.
 fn item_at(nth: u32) -> u32 {
+    if IS_GROUPED {
+        let range = order[emitter.style.range];
+        return select(MISSING, order[min(range.x + nth, range.y - 1u)].y, range.x + nth < range.y);
+    }
     return order[nth].y;
 }
 
@@ -49,15 +53,56 @@ fn material_params_of(slot: u32) -> vec4f {
     return vec4f(roughness_of(slot), metallic_of(slot), glow_of(slot), soft_of(slot));
 }
 
-fn unpremultiplied(texel: vec4f) -> vec4f {
-    return vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
+fn eroded(corner: Varyings, alpha: f32) -> f32 {
+    if HAS_EROSION {
+        let erosion = saturate(erosion_of(slot_of_corner(corner)));
+        return saturate((alpha - erosion) / max(1.0 - erosion, 1e-6));
+    }
+    return alpha;
 }
 
-fn textured(uv: vec2f) -> vec4f {
+fn textured(corner: Varyings, uv: vec2f) -> vec4f {
     if IS_TEXTURED {
-        return unpremultiplied(textureSample(color_texture, linear_sampler, uv));
+        let texel = texel_of(color_texture, uv);
+        return vec4f(texel.rgb / max(texel.a, 1e-4), eroded(corner, texel.a * emitter.style.alpha_scale));
     }
-    return vec4f(1.0);
+    return vec4f(1.0, 1.0, 1.0, eroded(corner, 1.0));
+}
+
+// The direction of the top of a sprite's or a decal's picture.
+fn quad_top(corner: Varyings) -> vec3f {
+    return cross(corner.normal, corner.tangent) * select(1.0, -1.0, corner.place.w < 0.0);
+}
+
+// The directions of a picture's right and top on the surface.
+fn picture_axes(corner: Varyings, surface: Surface) -> mat2x3f {
+    if IS_SPRITE || IS_DECAL {
+        return mat2x3f(surface.tangent, quad_top(corner));
+    }
+    // The gradients of u and v, from how they and the position change between pixels.
+    let across = cross(dpdy(surface.position), surface.normal);
+    let down = cross(surface.normal, dpdx(surface.position));
+    let handedness = sign(dot(across, dpdx(surface.position)));
+    let gradients = mat2x3f(across, down) * transpose(mat2x2f(dpdx(surface.uv), dpdy(surface.uv))) * handedness;
+    return mat2x3f(gradients[0] * inverseSqrt(max(dot(gradients[0], gradients[0]), 1e-36)), -gradients[1] * inverseSqrt(max(dot(gradients[1], gradients[1]), 1e-36)));
+}
+
+fn with_maps(corner: Varyings, plain: Surface) -> Surface {
+    var surface = plain;
+    if HAS_NORMAL_MAP {
+        let mapped = 2.0 * texel_of(normal_map, surface.uv).xyz - 1.0;
+        let tilt = picture_axes(corner, surface) * mapped.xy * emitter.style.normal_scale;
+        surface.normal = unit_or(tilt + surface.normal * mapped.z, surface.normal);
+    }
+    if HAS_EMISSION {
+        let own = max(emission_of(slot_of_corner(corner)), vec4f());
+        var emitted = own.rgb * own.a * emitter.style.emission;
+        if HAS_EMISSION_MAP {
+            emitted *= texel_of(emission_map, surface.uv).rgb;
+        }
+        surface.emission += emitted;
+    }
+    return surface;
 }
 
 fn surface_at(corner: Varyings) -> Surface {
@@ -68,6 +113,7 @@ fn surface_at(corner: Varyings) -> Surface {
     surface.uv = corner.place.xy;
     surface = finish_surface(corner, surface);
     surface.emission = surface.color.rgb * corner.material_params.z;
+    surface = with_maps(corner, surface);
     if HAS_MATERIAL {
         if IS_BY_BIRTH {
             surface = material(surface, load_joint(corner.slot).slot, load_joint(corner.slot + 1u).slot, corner.place.z);
@@ -89,6 +135,12 @@ fn pixel_of(corner: Varyings) -> vec4f {
     }
     let surface = surface_at(corner);
     var alpha = saturate(surface.color.a);
+    if IS_SHADOW && BLEND != OPAQUE {
+        return opacity_moments(-log(max(1.0 - alpha, 1e-3)), depth_of(corner.position), abs(corner.place.w));
+    }
+    if IS_SPLIT && !is_in_this_pass(corner.clip) {
+        discard;
+    }
     if IS_ALPHA_TESTED {
         // Sharpen the edge to one pixel. With multisampling, alpha becomes coverage.
         alpha = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5001);
@@ -101,7 +153,12 @@ fn pixel_of(corner: Varyings) -> vec4f {
         // Flat geometry faces the sun in the shadow pass. Offset the lookup, or it would shadow
         // itself.
         let sun = sun_visibility(surface.position + view.scenery.sun * abs(corner.place.w), surface.normal);
-        light = lit(surface, sun, TRANSLUCENCY);
+        if HAS_SIX_WAY {
+            let axes = mat3x3f(surface.tangent, quad_top(corner), -surface.normal);
+            light = lit_six_way(surface, sun, SixWay(axes, texel_of(six_way_a, surface.uv).rgb, texel_of(six_way_b, surface.uv).rgb));
+        } else {
+            light = lit(surface, sun, TRANSLUCENCY);
+        }
     }
     light = clamp(light, vec3f(), vec3f(MAX_RADIANCE));
     if BLEND == OPAQUE {

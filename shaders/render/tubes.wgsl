@@ -81,6 +81,6 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) 
 
 fn finish_surface(corner: Varyings, plain: Surface) -> Surface {
     var surface = plain;
-    surface.color *= textured(plain.uv);
+    surface.color *= textured(corner, plain.uv);
     return surface;
 }

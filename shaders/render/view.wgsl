@@ -30,6 +30,10 @@ struct View {
     projection: vec4f,
     // A pixel's width over its height.
     pixel_aspect: f32,
+    // 1 in the pass that draws what is in front of distortion, and otherwise 0.
+    is_front: f32,
+    // The share of a light that a host's surfaces reflect.
+    host_albedo: f32,
     @align(16) scenery: Scenery,
     // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
     extent: vec4u,
@@ -62,6 +66,19 @@ fn toward_eye(position: vec3f) -> vec3f {
 fn depth_from_buffer(stored: f32) -> f32 {
     let divisor = stored * view.projection.z - view.projection.x;
     return select((view.projection.y - stored * view.projection.w) / divisor, 1e20, abs(divisor) < 1e-20);
+}
+
+// A 24-bit sort key that decreases with depth. It covers 1/256 to 256 times the distance to the
+// camera's target.
+fn depth_key(position: vec3f) -> u32 {
+    let nearest = view.focus / 256.0;
+    let steps = (bitcast<u32>(max(depth_of(position), nearest)) - bitcast<u32>(nearest)) >> 3u;
+    return 0xffffffu - min(steps, 0xffffffu);
+}
+
+// A vector across the view, with x to the right and y down, in pixels whose height is `pixel`.
+fn in_pixels(vector: vec3f, pixel: f32) -> vec2f {
+    return vec2f(dot(vector, view.right) / view.pixel_aspect, -dot(vector, view.up)) / pixel;
 }
 
 fn offset_of_pixel(pixel: vec2f) -> vec3f {
@@ -103,6 +120,19 @@ fn quad_corner(vertex: u32) -> vec2f {
 // One triangle that covers the screen.
 fn fullscreen_vertex(vertex: u32) -> vec4f {
     return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// A vertex that passes every depth test.
+fn at_near_plane(clip: vec4f, is_depth_reversed: bool) -> vec4f {
+    return vec4f(clip.xy, select(0.0001, 0.9999, is_depth_reversed) * clip.w, clip.w);
+}
+
+// A corner of a cube's 12 triangles, from -1 to 1. They face inward, or with `is_mirrored` outward.
+fn cube_corner(vertex: u32, is_mirrored: bool) -> vec3f {
+    let side = f32(vertex / 6u % 2u) * 2.0 - 1.0;
+    let normal = vec3f(vec3u(vertex / 12u) == vec3u(0u, 1u, 2u));
+    let corner = quad_corner(vertex % 6u);
+    return normal * side + corner.x * select(side, -side, is_mirrored) * normal.yzx + corner.y * normal.zxy;
 }
 
 // How much of a pixel the lines of a grid cover. `footprint` is the pixel's size on the grid.

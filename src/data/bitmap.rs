@@ -66,9 +66,18 @@ fn to_srgb(pixels: &RgbaImage, profile: &[u8]) -> Option<RgbaImage> {
 impl Bitmap {
     /// The error is a sentence that names the file.
     pub fn load(path: &Path, vfs: &Vfs, memo: &Memo) -> Result<Arc<Self>, String> {
-        let bytes = vfs.bytes(path)?;
+        Self::decode(&vfs.bytes(path)?, &path.display().to_string(), true, memo)
+    }
+
+    /// An image of numbers, such as a normal map, is not `is_color`, and ignores a colour profile.
+    pub fn decode(
+        bytes: &[u8],
+        name: &str,
+        is_color: bool,
+        memo: &Memo,
+    ) -> Result<Arc<Self>, String> {
         let decode = |key: u64| -> Result<Self, ImageError> {
-            let mut reader = image::ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?;
+            let mut reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
             let mut limits = image::Limits::default();
             (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
             reader.limits(limits);
@@ -77,13 +86,15 @@ impl Bitmap {
             let mut image = DynamicImage::from_decoder(decoder)?;
             image.apply_orientation(orientation);
             let pixels = image.into_rgba8();
-            let converted = profile.and_then(|profile| to_srgb(&pixels, &profile));
+            let converted = profile
+                .filter(|_| is_color)
+                .and_then(|profile| to_srgb(&pixels, &profile));
             Ok(Self {
                 key,
                 pixels: converted.unwrap_or(pixels),
             })
         };
-        memo.try_get(&bytes, decode).map_err(|error| {
+        memo.try_get((bytes, is_color), decode).map_err(|error| {
             let why = match error {
                 _ if bytes.is_empty() => "it is empty".into(),
                 ImageError::Limits(_) => {
@@ -97,7 +108,7 @@ impl Bitmap {
                     bytes.len()
                 ),
             };
-            format!("cannot use {}: {why}", path.display())
+            format!("cannot use {name}: {why}")
         })
     }
 

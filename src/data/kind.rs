@@ -109,6 +109,8 @@ pub struct Contents {
     pub members_error: Option<&'static str>,
     /// What was left out of the file. Each is a clause, such as "row 2 is skipped".
     pub warnings: Vec<String>,
+    /// For a mesh: where it came from.
+    pub mesh_file: Option<super::mesh::MeshFile>,
 }
 
 impl From<Vec<u32>> for Contents {

@@ -6,6 +6,7 @@ mod csv;
 mod field;
 mod kind;
 mod mesh;
+mod model;
 mod ply;
 mod sound;
 mod table;
@@ -19,6 +20,8 @@ use self::kind::too_large;
 pub use self::kind::{
     Contents, DataFile, DataKind, Format, MAX_WORDS, PartKind, Parts, ReadOptions,
 };
+pub use self::mesh::POSED;
+pub use self::model::{Model, ModelPart};
 use self::text::excerpt;
 pub use self::text::identifier;
 use crate::mesh::Mesh;
@@ -87,7 +90,12 @@ impl Data {
                 return Err(file.error(too_large()));
             }
             Ok(Self {
-                key: hash_of((kind.name, &contents.words, &contents.parts)),
+                key: hash_of((
+                    kind.name,
+                    &contents.words,
+                    &contents.parts,
+                    contents.mesh_file.as_ref().map(|file| file.key),
+                )),
                 kind,
                 contents,
             })

@@ -27,6 +27,8 @@ pub struct Output {
     pub is_depth_reversed: bool,
     pub samples: u32,
     pub blends: bool,
+    /// Whether it adds to all four channels instead.
+    pub adds: bool,
     pub culls: bool,
     /// Whether the fragment shader can discard.
     pub is_alpha_tested: bool,
@@ -42,6 +44,7 @@ impl Output {
             is_depth_reversed: true,
             samples: 1,
             blends: true,
+            adds: false,
             culls: false,
             is_alpha_tested: false,
         }
@@ -239,12 +242,20 @@ fn render_pipeline(
     groups: &[&wgpu::BindGroupLayout],
     output: Output,
 ) -> wgpu::RenderPipeline {
-    let (module, blend) = (
-        &gpu.shader(label, code),
-        output
+    let module = &gpu.shader(label, code);
+    let sum = wgpu::BlendComponent {
+        dst_factor: wgpu::BlendFactor::One,
+        ..wgpu::BlendComponent::REPLACE
+    };
+    let blend = match output.adds {
+        true => Some(wgpu::BlendState {
+            color: sum,
+            alpha: sum,
+        }),
+        false => output
             .blends
             .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-    );
+    };
     let target = output.format.map(|format| {
         Some(wgpu::ColorTargetState {
             format,

@@ -130,13 +130,17 @@ impl View {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Target<'a> {
-    /// The effect is drawn over what it holds.
+    /// The effect is drawn over what it holds. Without multisampling, distortion also needs the usage
+    /// `COPY_SRC`.
     pub color: &'a wgpu::TextureView,
     /// What the host's opaque geometry has left there hides the effect. Opaque renderers write to it.
-    /// Soft edges and volumes also need the usage `TEXTURE_BINDING`.
+    /// Soft edges, volumes, decals and distortion also need the usage `TEXTURE_BINDING`.
     pub depth: &'a wgpu::TextureView,
     /// Where a multisampled `color` is resolved to afterwards.
     pub resolve: Option<&'a wgpu::TextureView>,
+    /// The effect's lights fall on the host's geometry as on a matt grey surface that reflects this share.
+    /// It is 0.3 at first. With 0, or if `depth` cannot be sampled, they light only the effect.
+    pub albedo: f32,
 }
 
 impl<'a> Target<'a> {
@@ -146,6 +150,7 @@ impl<'a> Target<'a> {
             color,
             depth,
             resolve: None,
+            albedo: 0.3,
         }
     }
 
@@ -316,7 +321,13 @@ impl Effect {
         };
         let depth = readable(target.depth);
         Encoder::lent(&gpu, encoder, |encoder| {
-            scene_renderer.draw_for_host(encoder, simulation, &lens, &attachments, depth.as_ref())
+            scene_renderer.draw_for_host(
+                encoder,
+                simulation,
+                &lens,
+                &attachments,
+                (depth.as_ref(), target.albedo),
+            )
         })
         .map_err(Error)
     }

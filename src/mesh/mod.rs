@@ -1,10 +1,14 @@
 //! Triangle meshes from OBJ and glTF files.
 
+mod animation;
 mod bvh;
 mod gltf;
+mod material;
+mod mtl;
 mod obj;
 mod rig;
 mod shapes;
+pub mod skin;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -12,7 +16,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
+pub use self::material::{Image, Material, Sampling, Wrap};
 pub use self::rig::Rig;
+pub use self::shapes::SHAPES;
 use crate::source::{Diagnostic, Memo, Spanned, Vfs};
 
 /// The most triangles that fit in the buffers for baking and drawing.
@@ -33,6 +39,10 @@ struct Vertex {
     uv: Vec2,
     /// Linear.
     color: Vec4,
+    /// Its index among the file's materials, or `u32::MAX`.
+    material: u32,
+    /// Its index in a `skin::Binding`.
+    source: u32,
 }
 
 impl Vertex {
@@ -42,6 +52,8 @@ impl Vertex {
             normal: Vec3::ZERO,
             uv: Vec2::ZERO,
             color: Vec4::ONE,
+            material: u32::MAX,
+            source: 0,
         }
     }
 
@@ -51,6 +63,7 @@ impl Vertex {
             normal: n,
             uv,
             color,
+            ..
         } = self;
         let [red, green, blue, alpha] = color
             .to_array()
@@ -67,6 +80,19 @@ impl Vertex {
 
 /// A vertex as `shaders/common/mesh_vertex.wgsl` reads it.
 pub type PackedVertex = [u32; 10];
+
+/// The distinct corners, and an index for each corner.
+pub fn indexed(corners: Vec<PackedVertex>) -> (Vec<PackedVertex>, Vec<u32>) {
+    let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+    let index = |corner: PackedVertex| {
+        *known.entry(corner).or_insert_with(|| {
+            distinct.push(corner);
+            distinct.len() as u32 - 1
+        })
+    };
+    let indices = corners.into_iter().map(index).collect();
+    (distinct, indices)
+}
 
 pub struct Mesh {
     /// A hash of the files that it came from.
@@ -170,21 +196,18 @@ impl Mesh {
         self.surface.get_or_init(lay_out).clone()
     }
 
-    /// Its distinct corners, and three indices for each triangle.
-    pub fn indexed(&self) -> (Vec<PackedVertex>, Vec<u32>) {
-        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
-        let index = |corner: PackedVertex| {
-            *known.entry(corner).or_insert_with(|| {
-                distinct.push(corner);
-                distinct.len() as u32 - 1
-            })
-        };
-        let indices = self.corners().into_iter().map(index).collect();
-        (distinct, indices)
+    /// For each triangle, its index among the file's materials, or `u32::MAX`.
+    pub fn material_indices(&self) -> impl Iterator<Item = u32> {
+        self.faces.iter().map(|face| face[0].material)
     }
 
     /// Three for each triangle.
     pub fn corners(&self) -> Vec<PackedVertex> {
+        self.corners_with(&[])
+    }
+
+    /// With the tints and the texture coordinates of the file's materials.
+    pub fn corners_with(&self, materials: &[Material]) -> Vec<PackedVertex> {
         let place = |corner: &Vec3| corner.to_array().map(f32::to_bits);
         let mut faces_at: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();
         for triangle in &self.triangles {
@@ -206,8 +229,13 @@ impl Mesh {
                         .sum::<Vec3>()
                         .normalize_or(own)
                 };
+                let material = materials.get(vertex.material as usize);
                 Vertex {
                     normal: vertex.normal.try_normalize().unwrap_or_else(smoothed),
+                    uv: material.map_or(vertex.uv, |own| {
+                        own.uv_transform.transform_point2(vertex.uv)
+                    }),
+                    color: material.map_or(vertex.color, |own| own.tint * vertex.color),
                     ..vertex
                 }
                 .words()

@@ -17,14 +17,25 @@ struct Model {
     colors: Vec<Vec<f32>>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
-    /// Each with its line.
-    polygons: Vec<(usize, Vec<Corner>)>,
+    /// Each with its line and its material.
+    polygons: Vec<(usize, u32, Vec<Corner>)>,
+    material: Option<u32>,
+    read: Obj,
+}
+
+#[derive(Default)]
+pub struct Obj {
+    pub(super) faces: Vec<Face>,
+    /// The names of its MTL files, and of the materials that its faces use.
+    pub libraries: Vec<String>,
+    pub materials: Vec<String>,
 }
 
 impl Model {
     fn add(&mut self, statement: &str, line: usize) -> Result<(), &'static str> {
         let mut words = statement.split_whitespace();
         let keyword = words.next().unwrap_or("");
+        let rest = statement.trim()[keyword.len()..].trim();
         let numbers = || {
             words
                 .clone()
@@ -60,8 +71,25 @@ impl Model {
                 let corners = words
                     .map(|word| self.corner(word))
                     .collect::<Option<Vec<_>>>();
-                self.polygons
-                    .push((line, corners.ok_or("a corner is not written as `v/vt/vn`")?));
+                self.polygons.push((
+                    line,
+                    self.material.unwrap_or(u32::MAX),
+                    corners.ok_or("a corner is not written as `v/vt/vn`")?,
+                ));
+            }
+            // A name may have spaces, and a line may have several names.
+            "mtllib" => self
+                .read
+                .libraries
+                .extend(rest.split_inclusive(".mtl ").map(|name| name.trim().into())),
+            "usemtl" => {
+                let names = &mut self.read.materials;
+                let index = names
+                    .iter()
+                    .position(|name| name == rest)
+                    .unwrap_or(names.len());
+                names.extend((index == names.len()).then(|| rest.into()));
+                self.material = Some(index as u32);
             }
             "surf" => return Err("Plunge reads no NURBS surfaces; export the model as polygons"),
             _ => {}
@@ -112,13 +140,18 @@ impl Model {
                     channel(at)
                 }
             })),
+            ..Vertex::at(Vec3::ZERO)
         })
     }
 }
 
-pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
-    // Comments and names are often in some old encoding, and are not needed.
-    let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace('\0', " "));
+/// Comments and names are often in some old encoding.
+pub fn text_of(bytes: &[u8]) -> String {
+    decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace('\0', " "))
+}
+
+pub fn read(bytes: &[u8]) -> Result<Obj, String> {
+    let text = text_of(bytes);
     let (mut model, mut statement) = (Model::default(), String::new());
     let invalid = |line: usize, why: &str| format!("line {line} is not valid OBJ: {why}");
     let mut last_line = 0;
@@ -138,7 +171,7 @@ pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
         || model
             .polygons
             .last()
-            .is_some_and(|(line, corners)| *line == last_line && corners.len() < 3)
+            .is_some_and(|(line, _, corners)| *line == last_line && corners.len() < 3)
     {
         return Err(format!("it is cut short in line {last_line}"));
     }
@@ -155,17 +188,25 @@ pub fn faces(bytes: &[u8]) -> Result<Vec<Face>, String> {
         }
     });
     let mut faces = Vec::new();
-    for (line, corners) in &model.polygons {
+    for (line, material, corners) in &model.polygons {
         let polygon = corners
             .iter()
-            .map(|corner| model.vertex(*corner, white))
+            .map(|corner| {
+                Some(Vertex {
+                    material: *material,
+                    ..model.vertex(*corner, white)?
+                })
+            })
             .collect::<Option<Vec<_>>>();
         triangulate(
             &polygon.ok_or_else(|| invalid(*line, "a face names a vertex that does not exist"))?,
             &mut faces,
         );
     }
-    Ok(faces)
+    Ok(Obj {
+        faces,
+        ..model.read
+    })
 }
 
 fn triangulate(polygon: &[Vertex], faces: &mut Vec<Face>) {

@@ -100,7 +100,7 @@ impl Emitter {
         let drawing = self
             .renderers
             .iter()
-            .flat_map(|renderer| renderer.buffer_bytes(self));
+            .map(|renderer| renderer.gpu_bytes(self));
         self.layout.buffer_bytes().into_iter().chain(drawing).sum()
     }
 

@@ -34,7 +34,7 @@ pub use self::layout::{Bundle, Column, Lane, Layout, Record, Variable, allocate}
 pub use self::outline::{
     Control, EmitterOutline, InputOutline, ItemOutline, RendererOutline, StackOutline,
 };
-pub use self::renderer::{Renderer, RibbonIds, ShownCells, Trail};
+pub use self::renderer::{DrawnMesh, Renderer, RibbonIds, SharedList, ShownCells, Trail};
 pub use self::shared_layouts::{
     BATCH_BLOCK_WORDS, COLLIDER_POSES_WORDS, COLLIDER_WORDS, DEATH_HEADER_WORDS,
     DEPTH_HEADER_WORDS, DEPTH_SIDE, EffectTable, Frame, GROUP_SIZE, Header, INSPECTED_STEPS,

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use super::emitter::Emitter;
 use super::ids::AttributeId;
 use super::value::ParamsBlock;
-use crate::data::Bitmap;
-use crate::mesh::Mesh;
+use crate::data::{Bitmap, Model};
 use crate::module::PREFIX;
-use crate::scene::{Geometry, GridStyle, Style};
+use crate::scene::{Geometry, GridStyle, Maps, Phase, Style};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -31,11 +30,34 @@ pub struct Renderer {
     pub has_material: bool,
     /// Changes when the user changes the material's code.
     pub material_key: u64,
-    pub texture: Option<Arc<Bitmap>>,
-    pub mesh: Option<Arc<Mesh>>,
+    pub maps: Maps<Arc<Bitmap>>,
+    pub meshes: Vec<DrawnMesh>,
+    pub sort_group: Option<String>,
     pub trail: Option<Trail>,
     /// The first quad of the hidden attribute that keeps the last direction of motion.
     pub heading: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DrawnMesh {
+    pub model: Arc<Model>,
+    /// The length that `size` stands for.
+    pub unit: f32,
+    /// Where its skin starts in the asset buffer.
+    pub skin: Option<u32>,
+}
+
+/// A list into which the items of several draws are merged and sorted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SharedList {
+    Lights,
+    /// A `sort_group`, or the parts of one blended mesh renderer. It has the name of its timing.
+    Group(String),
+}
+
+impl SharedList {
+    /// A draw's index takes one byte of a word.
+    pub const MAX_DRAWS: usize = 255;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +78,34 @@ pub struct ShownCells {
 impl Renderer {
     pub fn heading_attribute(renderer: &str) -> String {
         format!("{PREFIX}{renderer}_heading")
+    }
+
+    pub fn is_given(&self, property: &str) -> bool {
+        self.given.iter().any(|given| given == property)
+    }
+
+    /// Each part of each mesh is a draw of its own.
+    pub fn draws(&self) -> usize {
+        self.meshes
+            .iter()
+            .map(|mesh| mesh.model.parts.len())
+            .sum::<usize>()
+            .max(1)
+    }
+
+    pub fn shared_list(&self) -> Option<SharedList> {
+        match &self.sort_group {
+            _ if self.style.phase() == Phase::Light => Some(SharedList::Lights),
+            Some(name) => Some(SharedList::Group(format!("draw/group/{name}"))),
+            None => (self.draws() > 1 && self.style.is_sorted())
+                .then(|| SharedList::Group(self.name.clone())),
+        }
+    }
+
+    /// Whether each draw sorts a list of its own.
+    pub fn sorts_alone(&self) -> bool {
+        let is_ordered = self.style.is_sorted() && self.cells.is_none();
+        is_ordered && self.shared_list().is_none()
     }
 
     /// Whether it draws each particle at its `position`, with its `size`.
@@ -91,17 +141,28 @@ impl Renderer {
         }
     }
 
-    /// The most items that it draws, filled up to whole instances.
-    pub fn items(&self, emitter: &Emitter) -> u32 {
+    pub fn most_items(&self, emitter: &Emitter) -> u32 {
         let links = emitter
             .links
             .filter(|_| self.style.kind.geometry.spans_chain())
             .unwrap_or(1);
-        (emitter.layout.capacity / links).next_multiple_of(self.batch())
-            * u32::from(self.cells.is_none())
+        emitter.layout.capacity / links * u32::from(self.cells.is_none())
     }
 
-    /// The sizes of its two lists of items, of the buffer for its strands' frames, of a second one for a
+    /// The same, filled up to whole instances.
+    pub fn items(&self, emitter: &Emitter) -> u32 {
+        self.most_items(emitter).next_multiple_of(self.batch())
+    }
+
+    /// What all its draws take, with their share of a `SharedList`.
+    pub fn gpu_bytes(&self, emitter: &Emitter) -> u64 {
+        let shared = self
+            .shared_list()
+            .map_or(0, |_| 16 * u64::from(self.items(emitter)));
+        (self.buffer_bytes(emitter).iter().sum::<u64>() + shared) * self.draws() as u64
+    }
+
+    /// For one draw: the sizes of its two lists of items, of the buffer for its strands' frames, of a second one for a
     /// scan over those, and of the keys that culling keeps.
     pub fn buffer_bytes(&self, emitter: &Emitter) -> [u64; 5] {
         let items = u64::from(self.items(emitter));
@@ -113,7 +174,7 @@ impl Renderer {
             * u64::from(self.trail.map_or(1, |trail| trail.points));
         [
             items * 8,
-            u64::from(self.style.is_sorted()) * items * 8,
+            u64::from(self.sorts_alone()) * items * 8,
             (u64::from(self.needs_frames()) + 2 * u64::from(self.is_piecewise)) * joints * 16,
             0,
             items * 4,

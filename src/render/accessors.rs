@@ -71,7 +71,16 @@ pub struct StyleUniform {
     pub tile_length: f32,
     pub scan_dispatch: u32,
     pub first_partial: u32,
+    pub range: u32,
+    pub member: u32,
+    pub mesh: u32,
+    pub meshes: u32,
+    pub skin: u32,
+    pub motion_scale: f32,
+    pub normal_scale: f32,
+    pub alpha_scale: f32,
     pub padding: u32,
+    pub emission: [f32; 4],
 }
 
 /// As in `shaders/render/accessors.wgsl`.
@@ -103,7 +112,7 @@ pub struct EmitterUniform {
     space: u32,
     block_words: u32,
     padding: [u32; 2],
-    pub style: StyleUniform,
+    style: StyleUniform,
 }
 
 impl EmitterUniform {
@@ -156,6 +165,10 @@ impl EmitterUniform {
         }
     }
 
+    pub fn with(self, style: StyleUniform) -> Self {
+        Self { style, ..self }
+    }
+
     pub fn bind(
         self,
         gpu: &Gpu,
@@ -163,22 +176,41 @@ impl EmitterUniform {
         simulation: &Simulation,
         emitter: EmitterId,
     ) -> wgpu::BindGroup {
-        let (uniform, columns) = (
-            gpu.buffer_of(
-                "drawn",
-                bytemuck::cast_slice(&[self]),
-                wgpu::BufferUsages::UNIFORM,
-            ),
-            &simulation.emitters[emitter].columns,
-        );
-        gpu.bind_group(
-            layout,
-            [
-                uniform.as_entire_binding(),
-                simulation.state_buffer().as_entire_binding(),
-                columns.quads.binding(),
-                columns.words.binding(),
-            ],
-        )
+        Self::bind_each(&[self], gpu, layout, simulation, emitter).swap_remove(0)
+    }
+
+    /// A bind group for each of the uniforms, which share one buffer.
+    pub fn bind_each(
+        all: &[Self],
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        simulation: &Simulation,
+        emitter: EmitterId,
+    ) -> Vec<wgpu::BindGroup> {
+        let stride = size_of::<Self>().next_multiple_of(256);
+        let mut words = vec![0; all.len() * stride / 4];
+        for (own, uniform) in words.chunks_mut(stride / 4).zip(all) {
+            own[..size_of::<Self>() / 4].copy_from_slice(bytemuck::cast_slice(&[*uniform]));
+        }
+        let buffer = &gpu.buffer_of("drawn", &words, wgpu::BufferUsages::UNIFORM);
+        let columns = &simulation.emitters[emitter].columns;
+        let bind = |index: usize| {
+            let own = wgpu::BufferBinding {
+                buffer,
+                offset: (index * stride) as u64,
+                size: wgpu::BufferSize::new(stride as u64),
+            };
+            let state = simulation.state_buffer().as_entire_binding();
+            gpu.bind_group(
+                layout,
+                [
+                    wgpu::BindingResource::Buffer(own),
+                    state,
+                    columns.quads.binding(),
+                    columns.words.binding(),
+                ],
+            )
+        };
+        (0..all.len()).map(bind).collect()
     }
 }

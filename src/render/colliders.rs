@@ -32,7 +32,7 @@ impl PipelineBuilder<'_> {
                 output,
             )
         };
-        let shadow = (self.has_shadows && casts_shadow(collider))
+        let shadow = (self.features.has_shadows && casts_shadow(collider))
             .then(|| pipeline(Output::shadow(collider.function.is_some())));
         let style = collider.material.map_or([0; 8], |material| {
             let [red, green, blue, _] = material.color.map(f32::to_bits);

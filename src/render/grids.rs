@@ -2,10 +2,13 @@
 
 use glam::{UVec3, Vec3};
 
-use super::layouts::Layouts;
+use super::draws::Context;
+use super::geometry::CUBE_VERTICES;
+use super::pass::Dispatch;
+use super::renderer_pipelines::RendererPipelines;
+use super::shared_list::Listed;
 use crate::gpu::Encoder;
-use crate::gpu::Gpu;
-use crate::program::{AttributeId, Emitter, Renderer, ShownCells};
+use crate::program::{AttributeId, Emitter, ShownCells};
 use crate::scene::Geometry;
 use crate::sim::Simulation;
 
@@ -29,6 +32,7 @@ struct GridUniform {
     at: f32,
     axis: u32,
     transform: [f32; 8],
+    casts_shadow: [u32; 4],
 }
 
 /// A position, a scale and an orientation that change nothing.
@@ -60,9 +64,9 @@ pub fn copy_transform(
 }
 
 pub struct GridDraw {
-    pub is_volume: bool,
-    pub name: String,
-    pipeline: wgpu::RenderPipeline,
+    /// If it is in a sort group: its one item, and the dispatch that lists it.
+    pub listed: Option<(Listed, Dispatch)>,
+    vertices: u32,
     cells: u32,
     /// The centre and the radius of a sphere around it, in its own space.
     sphere: (Vec3, f32),
@@ -74,13 +78,19 @@ pub struct GridDraw {
 
 impl GridDraw {
     pub fn new(
-        gpu: &Gpu,
-        layouts: &Layouts,
-        renderer: &Renderer,
-        pipeline: &wgpu::RenderPipeline,
+        context: &Context<'_>,
         emitter: &Emitter,
-        cells: &wgpu::Buffer,
+        pipelines: &RendererPipelines,
     ) -> Option<Self> {
+        let (
+            Context {
+                gpu,
+                layouts,
+                simulation,
+                ..
+            },
+            renderer,
+        ) = (*context, &emitter.renderers[pipelines.renderer]);
         let ShownCells {
             grid,
             attribute,
@@ -110,6 +120,7 @@ impl GridDraw {
             at: shown.at,
             axis: shown.axis,
             transform: IDENTITY,
+            casts_shadow: [pipelines.shadow.is_some().into(); 4],
         };
         let uniform = gpu.buffer_of(
             "grid",
@@ -133,20 +144,35 @@ impl GridDraw {
         });
         let view = wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()));
         let smooth = wgpu::BindingResource::Sampler(&layouts.smooth);
+        let cells = simulation.shared_buffer().as_entire_binding();
+        let shading = gpu.bind_group(
+            &layouts.shaded_cells,
+            [uniform.as_entire_binding(), cells, view.clone()],
+        );
+        let listed = pipelines.cull.as_ref().map(|list| {
+            let [draws, keyed] =
+                [32, 8].map(|bytes| gpu.buffer("volume", bytes, wgpu::BufferUsages::STORAGE));
+            let listing = gpu.bind_whole(&layouts.listing, &[&draws, &keyed]);
+            (
+                Listed {
+                    draws,
+                    keyed,
+                    capacity: 1,
+                    least_tiles: 1,
+                },
+                Dispatch::new(list, &[context.view, &shading, &listing], [1, 1]),
+            )
+        });
         Some(Self {
-            is_volume: grid_uniform.is_volume != 0,
-            name: renderer.name.clone(),
-            pipeline: pipeline.clone(),
+            listed,
+            vertices: if grid_uniform.is_volume != 0 {
+                CUBE_VERTICES
+            } else {
+                6
+            },
             cells: shape.cells(),
             sphere: (shape.corner() + half_size, half_size.length()),
-            shading: gpu.bind_group(
-                &layouts.shaded_cells,
-                [
-                    uniform.as_entire_binding(),
-                    cells.as_entire_binding(),
-                    view.clone(),
-                ],
-            ),
+            shading,
             drawing: gpu.bind_group(&layouts.grid, [uniform.as_entire_binding(), view, smooth]),
             transform: grid.transform,
             uniform,
@@ -163,15 +189,27 @@ impl GridDraw {
         self.transform.is_some() || lens.may_see(self.sphere.0, self.sphere.1)
     }
 
-    /// Fills the grid's texture. The pipeline of `shade_cells.wgsl` must already be set.
-    pub fn shade(&self, pass: &mut wgpu::ComputePass<'_>) {
-        pass.set_bind_group(1, &self.shading, &[]);
-        pass.dispatch_workgroups(self.cells.div_ceil(256), 1, 1);
+    /// Fills the grid's texture, with a pipeline of `shade_cells.wgsl`.
+    pub fn shade(&self, pipeline: &wgpu::ComputePipeline, view: &wgpu::BindGroup) -> Dispatch {
+        Dispatch::new(
+            pipeline,
+            &[view, &self.shading],
+            [self.cells.div_ceil(256), 1],
+        )
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_pipeline(&self.pipeline);
+    /// The pipeline must be set. In a sort group, the `arguments` say whether it is in this slice.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        depth: &wgpu::BindGroup,
+        arguments: Option<(&wgpu::Buffer, u64)>,
+    ) {
         pass.set_bind_group(1, &self.drawing, &[]);
-        pass.draw(0..if self.is_volume { 36 } else { 6 }, 0..1);
+        pass.set_bind_group(2, depth, &[]);
+        match arguments {
+            Some((buffer, offset)) => pass.draw_indirect(buffer, offset),
+            None => pass.draw(0..self.vertices, 0..1),
+        }
     }
 }

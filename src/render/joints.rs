@@ -49,7 +49,7 @@ impl Joiner {
                     gpu,
                     layouts,
                     sort,
-                    4,
+                    0..4,
                     emitter.least_scan_tiles(),
                     draws,
                     pairs,

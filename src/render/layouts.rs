@@ -11,10 +11,13 @@ use super::grids::CELL_FORMAT;
 use super::overlay::OverlayLayouts;
 use super::textures;
 use crate::gpu::{DEPTH_FORMAT, Gpu, SAMPLES};
+use crate::scene::Map;
 
 #[derive(Clone)]
 pub struct Layouts {
     pub view: wgpu::BindGroupLayout,
+    /// The same for `shade_cells.wgsl`. Other compute shaders have no binding to spare for the lights.
+    pub view_of_cells: wgpu::BindGroupLayout,
     pub emitter_group: wgpu::BindGroupLayout,
     /// A renderer's own bind group: for the prepare pass, and for the draw.
     pub preparing: wgpu::BindGroupLayout,
@@ -22,17 +25,24 @@ pub struct Layouts {
     /// The same, while its bounds are measured.
     pub bounding: wgpu::BindGroupLayout,
     pub sort: wgpu::BindGroupLayout,
+    /// For `bin_lights.wgsl`, `list_volume.wgsl`, and the kernels that cut a sort group.
+    pub binning: wgpu::BindGroupLayout,
+    pub listing: wgpu::BindGroupLayout,
+    pub cutting: wgpu::BindGroupLayout,
+    pub sizing: wgpu::BindGroupLayout,
     pub collider: wgpu::BindGroupLayout,
     /// What `shade_cells.wgsl` binds, and what draws its result.
     pub shaded_cells: wgpu::BindGroupLayout,
     pub grid: wgpu::BindGroupLayout,
     pub post_process: wgpu::BindGroupLayout,
-    /// Layouts for a single-sampled and a multisampled depth buffer, and an empty 1x1 texture of
-    /// each.
+    /// Layouts for a single-sampled and a multisampled depth buffer with the texture of bends, and an
+    /// empty 1x1 depth texture of each.
     pub depths: [wgpu::BindGroupLayout; 2],
     pub blank_depths: [wgpu::TextureView; 2],
+    /// In place of a texture that nothing reads.
+    pub blank: wgpu::TextureView,
+    pub no_lights: wgpu::Buffer,
     pub smooth: wgpu::Sampler,
-    pub repeating: wgpu::Sampler,
     pub comparing: wgpu::Sampler,
     pub overlay: OverlayLayouts,
 }
@@ -73,32 +83,50 @@ impl Layouts {
             Stages::VERTEX_FRAGMENT,
             Stages::VERTEX_FRAGMENT | Stages::COMPUTE,
         );
-        let (linear, repeat) = (wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
+        let view = |lights| {
+            let shared = [uniform, depths[0], comparison, read, flat, sampler].map(|ty| (all, ty));
+            gpu.staged_layout(shared.into_iter().chain([(lights, read)]))
+        };
+        let (vertex, fragment) = (Stages::VERTEX, Stages::FRAGMENT);
+        let drawing = [
+            (graphics, uniform),
+            (graphics, read),
+            (vertex, read),
+            (graphics, read),
+            (vertex, read),
+            (fragment, sampler),
+        ];
+        let linear = wgpu::FilterMode::Linear;
         let smooth = wgpu::SamplerDescriptor {
             mag_filter: linear,
             min_filter: linear,
             ..Default::default()
         };
         Self {
-            view: gpu.mixed_layout(all, [uniform, depths[0], comparison, read]),
+            view: view(fragment),
+            view_of_cells: view(Stages::COMPUTE),
             emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
             preparing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write, write]),
-            drawing: gpu.mixed_layout(graphics, [uniform, read, read, read, read, flat, sampler]),
+            drawing: gpu.staged_layout(
+                drawing
+                    .into_iter()
+                    .chain(Map::ALL.map(|_| (fragment, flat))),
+            ),
+            binning: gpu.mixed_layout(Stages::COMPUTE, [read, write]),
+            listing: gpu.mixed_layout(Stages::COMPUTE, [write, write]),
+            cutting: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write]),
+            sizing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write]),
             bounding: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write]),
             sort: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, read, write, write]),
             collider: gpu.mixed_layout(graphics, [uniform, uniform, read]),
             shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, cells]),
             grid: gpu.mixed_layout(graphics, [uniform, volume, sampler]),
             post_process: gpu.mixed_layout(Stages::FRAGMENT, [flat, sampler, flat]),
-            depths: depths.map(|depth| gpu.mixed_layout(Stages::FRAGMENT, [depth])),
+            depths: depths.map(|depth| gpu.mixed_layout(Stages::FRAGMENT, [depth, flat])),
             blank_depths: [1, SAMPLES]
                 .map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),
-            repeating: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: repeat,
-                address_mode_v: repeat,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..smooth.clone()
-            }),
+            blank: textures::attachment(gpu, [1; 2], textures::FORMAT, 1),
+            no_lights: super::lights::buffer(gpu, false),
             comparing: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..smooth.clone()

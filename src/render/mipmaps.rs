@@ -7,12 +7,22 @@ use image::{Rgba32FImage, RgbaImage};
 use super::MAX_SIDE;
 use crate::color::{srgb_to_linear, to_srgb_bytes};
 
-/// From the largest level on, in sRGB. They are premultiplied, so that transparent pixels have no
-/// colour to bleed.
+/// What an image's channels hold.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Channels {
+    /// sRGB. The levels are premultiplied, so that transparent pixels have no colour to bleed.
+    Color,
+    /// sRGB, with an alpha that means nothing.
+    OpaqueColor,
+    /// Four independent numbers.
+    Numbers,
+}
+
+/// From the largest level on.
 ///
 /// A flipbook's frames are resized to powers of two and filtered apart, so that no texel of any
 /// level mixes two frames.
-pub fn levels(sheet: &RgbaImage, [columns, rows]: [u32; 2]) -> Vec<RgbaImage> {
+pub fn levels(sheet: &RgbaImage, [columns, rows]: [u32; 2], channels: Channels) -> Vec<RgbaImage> {
     let is_flipbook = columns * rows > 1;
     let linear: Vec<f32> = (0..=255)
         .map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32)
@@ -25,10 +35,15 @@ pub fn levels(sheet: &RgbaImage, [columns, rows]: [u32; 2]) -> Vec<RgbaImage> {
         ]
         .map(cell_span);
         let mut level = Rgba32FImage::from_fn(width, height, |x, y| {
-            let [red, green, blue, alpha] = sheet[(left + x, top + y)].0.map(usize::from);
-            (Vec4::new(linear[red], linear[green], linear[blue], 1.0) * alpha as f32 / 255.0)
-                .to_array()
-                .into()
+            let bytes = sheet[(left + x, top + y)].0;
+            let numbers = Vec4::from(bytes.map(f32::from)) / 255.0;
+            let color = Vec4::from(bytes.map(|byte| linear[usize::from(byte)])).with_w(1.0);
+            let texel = match channels {
+                Channels::Color => color * f32::from(bytes[3]) / 255.0,
+                Channels::OpaqueColor => color,
+                Channels::Numbers => numbers,
+            };
+            texel.to_array().into()
         });
         if is_flipbook {
             let side = |pixels: u32, count: u32| {
@@ -49,8 +64,12 @@ pub fn levels(sheet: &RgbaImage, [columns, rows]: [u32; 2]) -> Vec<RgbaImage> {
                 (index == levels.len()).then(|| RgbaImage::new(width * columns, height * rows)),
             );
             for (x, y, pixel) in level.enumerate_pixels() {
-                levels[index][(column * width + x, row * height + y)] =
-                    to_srgb_bytes(pixel.0).into();
+                levels[index][(column * width + x, row * height + y)] = match channels {
+                    Channels::Numbers => {
+                        pixel.0.map(|number| (number * 255.0).round() as u8).into()
+                    }
+                    _ => to_srgb_bytes(pixel.0).into(),
+                };
             }
             if width.max(height) == 1 || is_flipbook && width.min(height) == 1 {
                 break;

@@ -1,296 +1,277 @@
-//! One renderer of an emitter's particles, ready to draw.
+//! One draw of an emitter's particles, ready to record.
 
 use wgpu::BufferUsages as Usage;
 
 use super::accessors::{EmitterUniform, StyleUniform};
+use super::draws::Context;
+use super::geometry::triangles;
 use super::joints::Joiner;
 use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
+use super::pass::{Dispatch, compute};
 use super::renderer_pipelines::RendererPipelines;
+use super::shared_list::Listed;
 use super::sort::Sorter;
+use super::sort_group::SortGroup;
 use crate::gpu::{Encoder, Gpu, Timers};
-use crate::program::{Emitter, REMAINS_LIST, Renderer, record, scan};
-use crate::scene::{ChainShape, EmitterId, Geometry, Overlay};
+use crate::program::scan;
+use crate::scene::EmitterId;
 use crate::sim::Simulation;
 
-/// As in `shaders/render/tubes.wgsl`.
-const CAP_RINGS: u32 = 3;
 /// As `FIRST_KEY` in `shaders/render/cull.wgsl`.
 const DRAW_WORDS: u32 = 16;
 
 pub struct ParticleDraw {
-    /// Such as `sparks/sprite`.
-    pub name: String,
-    pub is_opaque: bool,
-    /// Whether it reads the depth buffer.
-    pub is_soft: bool,
-    joiner: Option<Joiner>,
-    sorter: Option<Sorter>,
-    /// Its emitter, and its index among that emitter's renderers.
-    place: (EmitterId, usize),
+    pub listed: Listed,
+    pub style: StyleUniform,
+    emitter: EmitterId,
+    name: String,
     pipelines: RendererPipelines,
-    emitter_group: wgpu::BindGroup,
-    /// The tiles of the scan that culls, and with several the group for its second dispatch.
-    tiles: u32,
-    second_group: Option<wgpu::BindGroup>,
-    preparing: wgpu::BindGroup,
+    joiner: Option<Joiner>,
+    /// Culling, and the frames of strands.
+    preparation: Vec<Dispatch>,
+    sorter: Option<Sorter>,
+    uniform: EmitterUniform,
+    /// The view, the emitter's group, and the group for preparing.
+    groups: [wgpu::BindGroup; 3],
     drawing: wgpu::BindGroup,
-    params: wgpu::Buffer,
-    draws: wgpu::Buffer,
+    /// In a sort group: the emitter's group for each slice, and the group for drawing.
+    sliced: Option<(Vec<wgpu::BindGroup>, wgpu::BindGroup)>,
+    /// The literals, the assets and the strands' frames.
+    buffers: [wgpu::Buffer; 3],
     /// The triangles of one instance.
     indices: wgpu::Buffer,
 }
 
+fn bind_drawing(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    pipelines: &RendererPipelines,
+    [params, data, sides]: &[wgpu::Buffer; 3],
+    order: &wgpu::Buffer,
+) -> wgpu::BindGroup {
+    let buffers =
+        [params, data, order, sides, &pipelines.mesh.vertices].map(wgpu::Buffer::as_entire_binding);
+    let maps = pipelines
+        .maps
+        .iter()
+        .map(wgpu::BindingResource::TextureView);
+    gpu.bind_group(
+        &layouts.drawing,
+        buffers
+            .into_iter()
+            .chain([wgpu::BindingResource::Sampler(&pipelines.sampler)])
+            .chain(maps),
+    )
+}
+
 impl ParticleDraw {
+    /// `member` is its index among the draws of lights.
     pub fn new(
-        gpu: &Gpu,
-        layouts: &Layouts,
+        context: &Context<'_>,
+        id: EmitterId,
         pipelines: &RendererPipelines,
-        simulation: &Simulation,
-        place: (EmitterId, usize),
-        overlay: &Overlay,
+        member: u32,
     ) -> Self {
-        let emitter = &simulation.program().emitters[place.0];
-        let renderer = &emitter.renderers[place.1];
-        let mut style = style(renderer, emitter);
-        let indices = match triangles(renderer, &style, emitter.chain_shape) {
+        let Context {
+            gpu,
+            layouts,
+            simulation,
+            overlay,
+            view,
+        } = *context;
+        let (program, emitter) = (simulation.program(), &simulation.program().emitters[id]);
+        let renderer = &emitter.renderers[pipelines.renderer];
+        let indices = match triangles(renderer, &pipelines.style, emitter.chain_shape) {
             Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
             None => pipelines.mesh.indices.clone(),
         };
-        style.indices = (indices.size() / 4) as u32;
-        let items = renderer.items(emitter);
+        let (items, least_tiles) = (renderer.items(emitter), emitter.least_scan_tiles());
+        let style = StyleUniform {
+            indices: (indices.size() / 4) as u32,
+            first_partial: DRAW_WORDS + items,
+            member,
+            ..pipelines.style
+        };
         let [keyed, sorted, sides, spare_sides, _] = renderer.buffer_bytes(emitter);
         let [keyed, sorted, sides, spare_sides] = [keyed, sorted, sides, spare_sides]
             .map(|bytes| gpu.buffer(&renderer.name, bytes, Usage::STORAGE));
-        let (pairs, tiles) = (
-            [keyed, sorted],
-            scan::tiles(items, 1).max(emitter.least_scan_tiles()),
-        );
-        style.first_partial = DRAW_WORDS + items;
+        let (pairs, tiles) = ([keyed, sorted], scan::tiles(items, 1).max(least_tiles));
         let draws = gpu.buffer(
             "draws",
             u64::from(style.first_partial + tiles * scan::TILE_WORDS) * 4,
             Usage::STORAGE | Usage::INDIRECT,
         );
-        let order = &pairs[usize::from(renderer.style.is_sorted())];
         let params = gpu.buffer(
             "params",
             renderer.params.words.len() as u64 * 4,
             Usage::UNIFORM | Usage::COPY_DST,
         );
-        let data = simulation.data_buffer();
-        let buffers = [&params, data, order, &sides, &pipelines.mesh.vertices]
-            .map(wgpu::Buffer::as_entire_binding);
-        let texture = [
-            wgpu::BindingResource::TextureView(&pipelines.texture),
-            wgpu::BindingResource::Sampler(&layouts.repeating),
-        ];
-        let mut uniform = EmitterUniform::new(
-            simulation.program(),
-            place.0,
-            overlay,
-            simulation.program().is_filtered(),
-        );
-        let mut bind = |scan_dispatch: u32| {
-            uniform.style = StyleUniform {
+        let uniform = EmitterUniform::new(program, id, overlay, program.is_filtered()).with(style);
+        let scans = Vec::from_iter((0..tiles.min(2)).map(|scan_dispatch| {
+            uniform.with(StyleUniform {
                 scan_dispatch,
                 ..style
-            };
-            uniform.bind(gpu, &layouts.emitter_group, simulation, place.0)
-        };
-        let sort = pipelines.sort.as_ref();
+            })
+        }));
+        let scans = EmitterUniform::bind_each(&scans, gpu, &layouts.emitter_group, simulation, id);
+        let preparing = gpu.bind_whole(
+            &layouts.preparing,
+            &[&params, simulation.data_buffer(), &draws, &pairs[0], &sides],
+        );
+
+        let culling = pipelines.cull.iter().flat_map(|cull| {
+            scans
+                .iter()
+                .map(|group| Dispatch::new(cull, &[view, group, &preparing], [1, tiles]))
+        });
+        let framing = pipelines.prepare.iter().map(|prepare| {
+            Dispatch::new(
+                prepare,
+                &[view, &scans[0], &preparing],
+                [STRIDING_GROUPS, 1],
+            )
+        });
+        let (sort, joints) = (
+            pipelines.sort.as_ref(),
+            pipelines.joints.as_ref().zip(renderer.ribbon_ids),
+        );
+        let joiner = joints.map(|(joints, ids)| {
+            Joiner::new(
+                gpu,
+                layouts,
+                (joints, sort),
+                (emitter, ids),
+                &draws,
+                [&pairs, &[sides.clone(), spare_sides]],
+            )
+        });
+        let buffers = [params, simulation.data_buffer().clone(), sides];
         Self {
+            style,
+            emitter: id,
             name: renderer.name.clone(),
-            is_opaque: renderer.style.is_opaque(),
-            sorter: sort.filter(|_| renderer.style.is_sorted()).map(|sort| {
-                Sorter::new(
-                    gpu,
-                    layouts,
-                    sort,
-                    3,
-                    emitter.least_scan_tiles(),
-                    &draws,
-                    &pairs,
-                )
-            }),
-            is_soft: renderer.given.iter().any(|given| given == "soft"),
-            joiner: pipelines
-                .joints
-                .as_ref()
-                .zip(renderer.ribbon_ids)
-                .map(|(pipelines, ids)| {
-                    Joiner::new(
-                        gpu,
-                        layouts,
-                        (pipelines, sort),
-                        (emitter, ids),
-                        &draws,
-                        [&pairs, &[sides.clone(), spare_sides]],
-                    )
-                }),
-            place,
             pipelines: pipelines.clone(),
-            emitter_group: bind(0),
-            second_group: (tiles > 1).then(|| bind(1)),
-            tiles,
-            preparing: gpu.bind_whole(
-                &layouts.preparing,
-                &[&params, data, &draws, &pairs[0], &sides],
+            joiner,
+            preparation: culling.chain(framing).collect(),
+            sorter: sort
+                .filter(|_| renderer.sorts_alone())
+                .map(|sort| Sorter::new(gpu, layouts, sort, 0..3, least_tiles, &draws, &pairs)),
+            uniform,
+            groups: [view.clone(), scans[0].clone(), preparing],
+            drawing: bind_drawing(
+                gpu,
+                layouts,
+                pipelines,
+                &buffers,
+                &pairs[usize::from(renderer.sorts_alone())],
             ),
-            drawing: gpu.bind_group(&layouts.drawing, buffers.into_iter().chain(texture)),
-            params,
-            draws,
+            sliced: None,
+            buffers,
             indices,
+            listed: Listed {
+                draws,
+                keyed: pairs[0].clone(),
+                capacity: renderer.most_items(emitter),
+                least_tiles,
+            },
         }
+    }
+
+    pub fn join(&mut self, context: &Context<'_>, group: &SortGroup, member: usize) {
+        let Context {
+            gpu,
+            layouts,
+            simulation,
+            ..
+        } = *context;
+        let slices = Vec::from_iter(group.ranges(member).map(|range| {
+            self.uniform.with(StyleUniform {
+                range,
+                ..self.style
+            })
+        }));
+        self.sliced = Some((
+            EmitterUniform::bind_each(
+                &slices,
+                gpu,
+                &layouts.emitter_group,
+                simulation,
+                self.emitter,
+            ),
+            bind_drawing(gpu, layouts, &self.pipelines, &self.buffers, group.order()),
+        ));
+    }
+
+    /// `merged` has the header and the pairs of all lights, and the buffer for the first `count`.
+    pub fn store_lights(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        view: &wgpu::BindGroup,
+        merged: [&wgpu::Buffer; 3],
+        count: u32,
+    ) -> Option<Dispatch> {
+        let group = gpu.bind_whole(
+            &layouts.preparing,
+            &[&[&self.buffers[0], &self.buffers[1]][..], &merged].concat(),
+        );
+        Some(Dispatch::new(
+            self.pipelines.store_lights.as_ref()?,
+            &[view, &self.groups[1], &group],
+            [count.div_ceil(64), 1],
+        ))
     }
 
     /// Uploads the current literals and user values.
     pub fn upload(&self, encoder: &mut Encoder, simulation: &Simulation) {
-        let renderer = &simulation.program().emitters[self.place.0].renderers[self.place.1];
-        let words = renderer.params.filled(simulation.values());
-        encoder.write(&self.params, 0, &words);
+        let renderer =
+            &simulation.program().emitters[self.emitter].renderers[self.pipelines.renderer];
+        encoder.write(
+            &self.buffers[0],
+            0,
+            &renderer.params.filled(simulation.values()),
+        );
     }
 
     /// Everything before the draw: joints, culling, frames and sorting.
-    pub fn prepare(
-        &self,
-        encoder: &mut Encoder,
-        view: &wgpu::BindGroup,
-        mut timers: Option<&mut Timers>,
-    ) {
+    pub fn prepare(&self, encoder: &mut Encoder, mut timers: Option<&mut Timers>) {
         if let Some(joiner) = &self.joiner {
             joiner.record(
                 encoder,
-                [view, &self.emitter_group, &self.preparing],
+                self.groups.each_ref(),
                 &format!("{}_join", self.name),
                 timers.as_deref_mut(),
             );
         }
-        let groups = [&self.emitter_group].into_iter().chain(&self.second_group);
-        let culling = self.pipelines.cull.iter().flat_map(|cull| {
-            groups
-                .clone()
-                .map(move |group| (cull, group, [1, self.tiles]))
-        });
-        let framing = self
-            .pipelines
-            .prepare
-            .iter()
-            .map(|prepare| (prepare, &self.emitter_group, [STRIDING_GROUPS, 1]));
-        let dispatches: Vec<_> = culling.chain(framing).collect();
-        let timestamp_writes = timers
-            .as_mut()
-            .and_then(|timers| timers.compute("draw/prepare", dispatches.len() as u32));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes,
-        });
-        for (pipeline, group, [x, y]) in dispatches {
-            pass.set_pipeline(pipeline);
-            (0..)
-                .zip([view, group, &self.preparing])
-                .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
-            pass.dispatch_workgroups(x, y, 1);
-        }
-        drop(pass);
+        compute(
+            encoder,
+            "draw/prepare",
+            &self.preparation,
+            timers.as_deref_mut(),
+        );
         if let Some(sorter) = &self.sorter {
             sorter.record(encoder, &format!("{}_sort", self.name), timers);
         }
     }
 
-    pub fn casts_shadow(&self) -> bool {
-        self.pipelines.shadow.is_some()
-    }
-
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, depth: &wgpu::BindGroup) {
-        pass.set_bind_group(3, depth, &[]);
-        self.draw_with(pass, &self.pipelines.draw);
-    }
-
-    pub fn draw_shadow(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.pipelines
-            .shadow
-            .iter()
-            .for_each(|pipeline| self.draw_with(pass, pipeline));
-    }
-
-    fn draw_with(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(1, &self.emitter_group, &[]);
-        pass.set_bind_group(2, &self.drawing, &[]);
+    /// Draws all its items, or with a `slice` its part of that one. The pipeline must be set.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        depth: &wgpu::BindGroup,
+        slice: Option<(u32, (&wgpu::Buffer, u64))>,
+    ) {
+        let (emitter, drawing, (arguments, offset)) = match slice.zip(self.sliced.as_ref()) {
+            Some(((slice, arguments), (slices, drawing))) => {
+                (&slices[slice as usize], drawing, arguments)
+            }
+            None => (&self.groups[1], &self.drawing, (&self.listed.draws, 0)),
+        };
+        (1..)
+            .zip([emitter, drawing, depth])
+            .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed_indirect(&self.draws, 0);
+        pass.draw_indexed_indirect(arguments, offset);
     }
-}
-
-pub fn style(renderer: &Renderer, emitter: &Emitter) -> StyleUniform {
-    let (geometry, links) = (renderer.style.kind.geometry, emitter.links.unwrap_or(1));
-    let death_step = renderer.trail.and_then(|trail| trail.death_step);
-    let remains = emitter
-        .lists
-        .map_or(emitter.record.words.start + record::REMAINS, |lists| {
-            lists + REMAINS_LIST
-        });
-    StyleUniform {
-        batch: renderer.batch(),
-        death_step: death_step.unwrap_or(0),
-        remains: death_step.map_or(u32::MAX, |_| remains),
-        tile_length: renderer.style.tile_length.unwrap_or(1.0),
-        particles_per_item: if geometry.spans_chain() { links } else { 1 },
-        joints: renderer.trail.map_or(links, |trail| trail.points),
-        segments: renderer.style.segments,
-        sides: renderer.style.sides,
-        frames: renderer.style.frames,
-        unit: renderer.mesh.as_ref().map_or(1.0, |mesh| mesh.unit),
-        trail: renderer
-            .trail
-            .map_or([0; 3], |trail| [trail.start, trail.every, trail.entries()]),
-        heading_start: renderer.heading.unwrap_or(0),
-        trail_spacing: renderer.trail.map_or(0.0, |trail| trail.spacing),
-        ..StyleUniform::default()
-    }
-}
-
-/// The indices of one instance. `None` for a mesh, which has its own.
-fn triangles(renderer: &Renderer, style: &StyleUniform, shape: ChainShape) -> Option<Vec<u32>> {
-    let quad = |corner: u32, row: u32| {
-        [
-            corner,
-            corner + 1,
-            corner + row,
-            corner + 1,
-            corner + row + 1,
-            corner + row,
-        ]
-    };
-    // Joins each ring of vertices to the next.
-    let bands = |count: u32, quads: u32| {
-        (0..count * quads)
-            .flat_map(|at| quad(at + at / quads, quads + 1))
-            .collect::<Vec<u32>>()
-    };
-    // Each particle has its own rings, which no band joins to another particle's.
-    let piecewise = |count: u32, quads: u32| {
-        let (piece, vertices) = (bands(count, quads), (count + 1) * (quads + 1));
-        (0..renderer.ribbon_ids.map_or(shape.links, |_| style.batch))
-            .flat_map(|link| piece.iter().map(move |index| index + link * vertices))
-            .collect()
-    };
-    let pieces = (style.joints - 1) * style.segments;
-    Some(match renderer.style.kind.geometry {
-        Geometry::Mesh => return None,
-        Geometry::Quads => (0..style.batch)
-            .flat_map(|sprite| quad(4 * sprite, 2))
-            .collect(),
-        Geometry::Sheets => bands(shape.rows() - 1, shape.columns - 1),
-        _ if renderer.ribbon_ids.is_some() && renderer.style.is_round => {
-            piecewise(style.segments + 2 * CAP_RINGS, style.sides)
-        }
-        _ if renderer.is_piecewise && renderer.style.is_round => {
-            piecewise(style.segments + CAP_RINGS, style.sides)
-        }
-        _ if renderer.is_piecewise || renderer.ribbon_ids.is_some() => piecewise(style.segments, 1),
-        _ if renderer.style.is_round => bands(pieces + 2 * CAP_RINGS, style.sides),
-        _ => bands(pieces.max(1), 1),
-    })
 }

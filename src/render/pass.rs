@@ -1,4 +1,4 @@
-//! Begins a render pass.
+//! Begins a render pass, or records a compute pass.
 
 use crate::gpu::Encoder;
 use crate::gpu::Timers;
@@ -65,4 +65,60 @@ impl<'a> Pass<'a> {
             ..Default::default()
         })
     }
+}
+
+#[derive(Clone)]
+pub struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    groups: Vec<wgpu::BindGroup>,
+    workgroups: [u32; 2],
+}
+
+impl Dispatch {
+    pub fn new(
+        pipeline: &wgpu::ComputePipeline,
+        groups: &[&wgpu::BindGroup],
+        workgroups: [u32; 2],
+    ) -> Self {
+        Self {
+            pipeline: pipeline.clone(),
+            groups: groups.iter().copied().cloned().collect(),
+            workgroups,
+        }
+    }
+}
+
+pub fn compute(
+    encoder: &mut Encoder,
+    name: &str,
+    dispatches: &[Dispatch],
+    timers: Option<&mut Timers>,
+) {
+    let timestamp_writes = timers.and_then(|timers| timers.compute(name, dispatches.len() as u32));
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        label: Some(name),
+        timestamp_writes,
+    });
+    for Dispatch {
+        pipeline,
+        groups,
+        workgroups: [x, y],
+    } in dispatches
+    {
+        pass.set_pipeline(pipeline);
+        (0..)
+            .zip(groups)
+            .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        pass.dispatch_workgroups(*x, *y, 1);
+    }
+}
+
+/// The timers, set to count the next passes for a renderer.
+pub fn charged_to<'t>(
+    timers: &'t mut Option<&mut Timers>,
+    renderer: Option<&str>,
+) -> Option<&'t mut Timers> {
+    timers
+        .as_deref_mut()
+        .map(|timers| timers.charged_to(renderer))
 }

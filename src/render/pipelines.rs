@@ -3,16 +3,18 @@
 use index_vec::IndexVec;
 
 use super::FORMAT;
-use super::builder::PipelineBuilder;
+use super::builder::{Features, PipelineBuilder, constants};
 use super::colliders::{ColliderDraw, casts_shadow};
 use super::layouts::Layouts;
+use super::lights::LightPipelines;
 use super::overlay::OverlayPipelines;
 use super::post_process::{HDR_FORMAT, PostProcessPipelines};
 use super::renderer_pipelines::RendererPipelines;
+use super::sort_group::GroupPipelines;
 
 use crate::gpu::{Gpu, Output, PipelineCache, SAMPLES};
-use crate::program::Program;
-use crate::scene::{EmitterId, Scenery};
+use crate::program::{Program, SharedList};
+use crate::scene::{EmitterId, Phase, Scenery};
 use crate::source::{Diagnostic, Memo};
 
 pub struct Pipelines {
@@ -20,7 +22,7 @@ pub struct Pipelines {
     /// What the scene is drawn into.
     pub(super) output: Output,
     pub is_for_host: bool,
-    pub(super) has_shadows: bool,
+    pub(super) features: Features,
     /// `None` if the background is a single clear colour.
     pub(super) background: Option<wgpu::RenderPipeline>,
     pub(super) background_color: wgpu::Color,
@@ -30,6 +32,11 @@ pub struct Pipelines {
     pub(super) colliders: Vec<ColliderDraw>,
     /// Only if a grid is drawn.
     pub(super) shade_cells: Option<wgpu::ComputePipeline>,
+    /// The same without light, for volumes that cast shadows.
+    pub(super) cell_density: Option<wgpu::ComputePipeline>,
+    pub(super) lights: Option<LightPipelines>,
+    pub(super) groups: Option<GroupPipelines>,
+    pub(super) bend: Option<wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -53,13 +60,13 @@ impl Pipelines {
                 .zip(&program.colliders.all)
                 .filter(|(_, collider)| collider.material.is_some() && has_scenery)
         };
-        let styles = || {
+        let all = || {
             program
                 .emitters
                 .iter()
                 .flat_map(|emitter| &emitter.renderers)
-                .map(|renderer| renderer.style)
         };
+        let styles = || all().map(|renderer| renderer.style);
         let has_edges = visible().next().is_some()
             || styles().any(|style| style.is_opaque()) && !shows_overdraw;
         let casts = visible().any(|(_, collider)| casts_shadow(collider))
@@ -79,24 +86,29 @@ impl Pipelines {
                 FORMAT
             })
         });
-        let (cache, has_shadows) = (
-            PipelineCache {
-                gpu,
-                memo,
-                shaders: &program.shaders,
-            },
-            casts && sun.shadows && !shows_overdraw,
-        );
+        let cache = PipelineCache {
+            gpu,
+            memo,
+            shaders: &program.shaders,
+        };
+        let has_sun_shadows = sun.shadows && !shows_overdraw;
+        let has = |phase: Phase| {
+            styles().any(|style| style.phase() == phase) && !shows_overdraw && !program.is_overlaid
+        };
+        let features = Features {
+            has_shadows: casts && has_sun_shadows,
+            has_opacity_map: styles().any(|style| style.dims_sunlight())
+                && has_sun_shadows
+                && !program.is_overlaid,
+            has_lights: has(Phase::Light),
+            has_distortion: has(Phase::Distortion),
+            has_ground: ground.color.is_some() && has_scenery,
+            shows_overdraw,
+        };
         let layouts = &*memo.get((), || Layouts::new(gpu));
-        let builder =
-            PipelineBuilder::new(cache, layouts, program, output, has_shadows, shows_overdraw);
+        let builder = PipelineBuilder::new(cache, layouts, program, output, features);
         let renderers = program.emitters.iter().map(|emitter| {
-            let is_framed = program.frames_renderers(emitter) && host.is_none();
-            emitter
-                .renderers
-                .iter()
-                .map(|renderer| builder.renderer(renderer, is_framed))
-                .collect()
+            builder.renderers(emitter, program.frames_renderers(emitter) && host.is_none())
         });
         let colliders = visible().map(|(index, collider)| builder.collider(index, collider));
         let background = match ground.color {
@@ -109,11 +121,35 @@ impl Pipelines {
             )),
             None => (ground.grid || sky.top != sky.horizon).then_some(("sky", output)),
         };
-        let constants = &[builder.constants.as_str()];
+        let scene = &[builder.constants.as_str()];
+        let shade_cells = |only_density: bool| {
+            let code = [scene[0], &constants(&[("ONLY_DENSITY", only_density)])];
+            cache.compute(
+                "shade_cells",
+                &code,
+                &[&layouts.view_of_cells, &layouts.shaded_cells],
+            )
+        };
+        let mut grids = styles()
+            .filter(|style| style.kind.geometry.shows_grid())
+            .peekable();
+        let bend = || {
+            cache.render(
+                "bend",
+                scene,
+                &[&layouts.view, builder.depths(), &layouts.post_process],
+                Output {
+                    blends: false,
+                    ..output
+                },
+            )
+        };
+        let has_groups =
+            all().any(|renderer| matches!(renderer.shared_list(), Some(SharedList::Group(_))));
         let background = background.filter(|_| has_scenery).map(|(shader, output)| {
             cache.render(
                 shader,
-                constants,
+                scene,
                 &[&layouts.view],
                 Output {
                     blends: false,
@@ -126,7 +162,7 @@ impl Pipelines {
             layouts: layouts.clone(),
             output,
             is_for_host: host.is_some(),
-            has_shadows,
+            features,
             renderers: renderers.collect::<Result<_, _>>()?,
             colliders: colliders.collect::<Result<_, _>>()?,
             background: background.transpose()?,
@@ -135,16 +171,18 @@ impl Pipelines {
                 .then(|| PostProcessPipelines::new(cache, layouts, image, shows_overdraw))
                 .transpose()?,
             overlay: OverlayPipelines::new(cache, layouts)?,
-            shade_cells: styles()
-                .any(|style| style.kind.geometry.shows_grid())
-                .then(|| {
-                    cache.compute(
-                        "shade_cells",
-                        constants,
-                        &[&layouts.view, &layouts.shaded_cells],
-                    )
-                })
+            shade_cells: grids.peek().map(|_| shade_cells(false)).transpose()?,
+            cell_density: (features.has_opacity_map && grids.any(|style| style.dims_sunlight()))
+                .then(|| shade_cells(true))
                 .transpose()?,
+            lights: features
+                .has_lights
+                .then(|| LightPipelines::new(&builder, host.is_some()))
+                .transpose()?,
+            groups: has_groups
+                .then(|| GroupPipelines::new(&builder))
+                .transpose()?,
+            bend: features.has_distortion.then(bend).transpose()?,
         })
     }
 }

@@ -1,61 +1,22 @@
-//! Records a frame: preparation and sorting, shadows, opaque and then blended draws,
-//! post-processing, and the overlay.
+//! Keeps what one simulation is drawn with, and draws it for the window, a picture or a host.
 
 use std::collections::BTreeSet;
-
-use crate::program::Emitter;
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
 
-use super::Lens;
-use super::grids::GridDraw;
+use super::draws::{Context, Draws};
+use super::frame::{Attachments, Frame};
+use super::lights::LightCounts;
 use super::overlay::{self, Measurements, OverlayRenderer};
-use super::particles::ParticleDraw;
-use super::pass::Pass;
-use super::targets::Targets;
+use super::pass::{Pass, charged_to};
+use super::targets::{DepthGroups, Targets};
 use super::views::{EXTENT_OFFSET, Views};
-use super::{Orbit, Pipelines};
-use crate::gpu::Encoder;
-use crate::gpu::{Gpu, Timers};
-use crate::scene::{Camera, Overlay};
+use super::{Lens, Orbit, Pipelines};
+use crate::gpu::{Encoder, Gpu, Timers};
+use crate::program::Emitter;
+use crate::scene::{Camera, Overlay, Phase};
 use crate::sim::Simulation;
-
-const SCENERY_PARTS: [&str; 4] = [
-    "draw/shadows",
-    "draw/background",
-    "draw/colliders",
-    "draw/resolve",
-];
-
-/// Something that is drawn and timed as one.
-type Part<'a> = (&'a str, Box<dyn Fn(&mut wgpu::RenderPass<'_>) + 'a>);
-
-fn renderer_of<'a>((name, _): &Part<'a>) -> Option<&'a str> {
-    Some(*name).filter(|name| !SCENERY_PARTS.contains(name))
-}
-
-/// The timers, set to count the next passes for a renderer.
-fn charged_to<'t>(
-    timers: &'t mut Option<&mut Timers>,
-    renderer: Option<&str>,
-) -> Option<&'t mut Timers> {
-    timers
-        .as_deref_mut()
-        .map(|timers| timers.charged_to(renderer))
-}
-
-/// What a frame's renderers are drawn into.
-pub struct Attachments<'a> {
-    pub color: &'a wgpu::TextureView,
-    /// Where a multisampled `color` is resolved to.
-    pub resolved: Option<&'a wgpu::TextureView>,
-    pub depth: Option<&'a wgpu::TextureView>,
-    /// `None` keeps the colour and the depth that are there.
-    pub cleared_to: Option<wgpu::Color>,
-    /// The corner and the size of the only area that is drawn to.
-    pub scissor: Option<[glam::UVec2; 2]>,
-}
 
 /// Draws one simulation. In the steady state, a frame creates no GPU resources.
 pub struct SceneRenderer {
@@ -70,7 +31,7 @@ pub struct SceneRenderer {
     /// Made when an overlay first needs it.
     overlay_renderer: Option<OverlayRenderer>,
     /// Made at the first frame, since a run that is never drawn needs none.
-    particle_draws: Option<(Vec<ParticleDraw>, Vec<GridDraw>)>,
+    draws: Option<Draws>,
     /// One bind group for each collider that is drawn.
     colliders: Vec<wgpu::BindGroup>,
     targets: Option<Targets>,
@@ -84,7 +45,7 @@ impl SceneRenderer {
         overlay: &Overlay,
     ) -> Self {
         let (layouts, colliders) = (&pipelines.layouts, pipelines.colliders.iter());
-        let views = Views::new(gpu, layouts);
+        let views = Views::new(gpu, layouts, pipelines.features);
         Self {
             is_transparent: false,
             gpu: gpu.clone(),
@@ -92,7 +53,7 @@ impl SceneRenderer {
             overlay_renderer: None,
             views,
             overlay: overlay.clone(),
-            particle_draws: None,
+            draws: None,
             colliders: colliders
                 .map(|collider_draw| {
                     collider_draw.bind(gpu, &layouts.collider, simulation.scene_buffer())
@@ -119,14 +80,14 @@ impl SceneRenderer {
             ..overlay.clone()
         }) != self.overlay
         {
-            (self.overlay_renderer, self.particle_draws) = (None, None);
+            (self.overlay_renderer, self.draws) = (None, None);
         }
         self.overlay.clone_from(overlay);
     }
 
     pub fn hide(&mut self, renderers: BTreeSet<String>) {
         if renderers != self.hidden {
-            (self.hidden, self.overlay_renderer, self.particle_draws) = (renderers, None, None);
+            (self.hidden, self.overlay_renderer, self.draws) = (renderers, None, None);
         }
     }
 
@@ -155,7 +116,7 @@ impl SceneRenderer {
                 simulation,
                 &self.overlay,
                 &self.pipelines,
-                &self.views.without_shadows,
+                &self.views.unlit,
                 |emitter| self.hides(emitter),
             )
         };
@@ -196,41 +157,14 @@ impl SceneRenderer {
         }
     }
 
-    fn new_draws(&self, simulation: &Simulation) -> (Vec<ParticleDraw>, Vec<GridDraw>) {
-        let (gpu, layouts, (mut particle_draws, mut grids)) =
-            (&self.gpu, &self.pipelines.layouts, (Vec::new(), Vec::new()));
-        for ((index, emitter), own) in simulation
-            .program()
-            .emitters
-            .iter_enumerated()
-            .zip(&self.pipelines.renderers)
-        {
-            for (place, (renderer, pipelines)) in emitter.renderers.iter().zip(own).enumerate() {
-                if self.hidden.contains(&renderer.name) {
-                    continue;
-                }
-                if renderer.cells.is_some() {
-                    grids.extend(GridDraw::new(
-                        gpu,
-                        layouts,
-                        renderer,
-                        &pipelines.draw,
-                        emitter,
-                        simulation.shared_buffer(),
-                    ));
-                } else {
-                    particle_draws.push(ParticleDraw::new(
-                        gpu,
-                        layouts,
-                        pipelines,
-                        simulation,
-                        (index, place),
-                        &self.overlay,
-                    ));
-                }
-            }
+    /// The lights of the last frame, if the scene has any. Without `wait`, they lag by a frame or two.
+    pub fn light_counts(&self, wait: bool) -> Option<LightCounts> {
+        let lights = self.draws.as_ref()?.lights.as_ref()?;
+        if wait {
+            lights.counts(&self.gpu).ok()
+        } else {
+            Some(lights.recent_counts())
         }
-        (particle_draws, grids)
     }
 
     /// Draws into a texture of [`super::FORMAT`]. With timers, each part gets a pass of its own.
@@ -265,7 +199,9 @@ impl SceneRenderer {
                 &Lens::of_orbit(camera, pixels),
                 timers.as_deref_mut(),
             );
-            let Some(targets) = &self.targets else { return };
+            let Some(frame @ Frame { targets, .. }) = self.frame() else {
+                return;
+            };
             let light = targets
                 .post_targets
                 .as_ref()
@@ -281,10 +217,11 @@ impl SceneRenderer {
                 }),
                 scissor: None,
             };
-            self.draw_parts(
+            frame.draw(
                 encoder,
                 &attachments,
-                &targets.depth_group,
+                &targets.depth_groups,
+                false,
                 timers.as_deref_mut(),
             );
             if let Some((post_targets, pipelines)) = targets
@@ -324,50 +261,65 @@ impl SceneRenderer {
     }
 
     /// Draws the renderers into a host's attachments. `readable_depth` is the depth's view for sampling,
-    /// if it can be sampled.
+    /// if it can be sampled, and `albedo` the share of a light that the host's surfaces reflect.
     pub fn draw_for_host(
         &mut self,
         encoder: &mut Encoder,
         simulation: &Simulation,
         lens: &Lens,
         attachments: &Attachments<'_>,
-        readable_depth: Option<&wgpu::TextureView>,
+        (readable_depth, albedo): (Option<&wgpu::TextureView>, f32),
     ) -> Result<(), String> {
+        self.views.host_albedo = albedo;
         self.prepare(encoder, simulation, lens, None);
-        let Some((targets, (particle_draws, grids))) =
-            self.targets.as_ref().zip(self.particle_draws.as_ref())
-        else {
+        let Some(frame) = self.frame() else {
             return Ok(());
         };
-        let soft = particle_draws
-            .iter()
-            .filter(|draw| draw.is_soft)
-            .map(|draw| &draw.name);
-        let mut readers = soft.chain(
-            grids
-                .iter()
-                .filter(|grid| grid.is_volume)
-                .map(|grid| &grid.name),
+        let all = || frame.draws.all.iter();
+        if let Some(draw) = all().find(|draw| draw.reads_depth && readable_depth.is_none()) {
+            return Err(format!(
+                "`{}` reads the depth buffer, which therefore needs the usage `TEXTURE_BINDING`",
+                draw.name
+            ));
+        }
+        let color = attachments.color.texture();
+        let can_be_copied =
+            color.sample_count() > 1 || color.usage().contains(wgpu::TextureUsages::COPY_SRC);
+        if let Some(draw) = all().find(|draw| draw.phase == Phase::Distortion && !can_be_copied) {
+            return Err(format!(
+                "`{}` bends the colour target, which therefore needs the usage `COPY_SRC`",
+                draw.name
+            ));
+        }
+        let depths = DepthGroups::new(
+            &self.gpu,
+            &self.pipelines,
+            readable_depth,
+            frame.targets.distortion.as_ref(),
         );
-        let depth_group = match (readable_depth, readers.next()) {
-            (_, None) => targets.no_depth.clone(),
-            (None, Some(name)) => {
-                return Err(format!(
-                    "`{name}` reads the depth buffer, which therefore needs the usage `TEXTURE_BINDING`"
-                ));
-            }
-            (Some(depth), _) => {
-                let layout =
-                    &self.pipelines.layouts.depths[usize::from(self.pipelines.output.samples > 1)];
-                self.gpu
-                    .bind_group(layout, [wgpu::BindingResource::TextureView(depth)])
-            }
-        };
-        self.draw_parts(encoder, attachments, &depth_group, None);
+        frame.draw(
+            encoder,
+            attachments,
+            &depths,
+            readable_depth.is_some() && albedo > 0.0,
+            None,
+        );
         Ok(())
     }
 
-    /// Everything before the draws: uniforms, sorting, shadows and the grids' textures.
+    /// `None` before the first `prepare`.
+    fn frame(&self) -> Option<Frame<'_>> {
+        Some(Frame {
+            pipelines: &self.pipelines,
+            views: &self.views,
+            targets: self.targets.as_ref()?,
+            draws: self.draws.as_ref()?,
+            colliders: &self.colliders,
+            has_background: !self.is_transparent,
+        })
+    }
+
+    /// Everything before the draws: uniforms, sorting, lights, shadows and the grids' textures.
     fn prepare(
         &mut self,
         encoder: &mut Encoder,
@@ -375,206 +327,24 @@ impl SceneRenderer {
         lens: &Lens,
         mut timers: Option<&mut Timers>,
     ) {
-        let size = lens.size.as_uvec2().to_array();
-        let reusable = self.targets.take().filter(|targets| targets.size == size);
-        let targets =
-            reusable.unwrap_or_else(|| Targets::new(&self.gpu, &self.pipelines, &self.views, size));
-        let (particle_draws, grids) = self
-            .particle_draws
-            .take()
-            .unwrap_or_else(|| self.new_draws(simulation));
-        self.views.upload(encoder, simulation, &self.overlay, lens);
-        particle_draws
-            .iter()
-            .for_each(|draw| draw.upload(encoder, simulation));
-
-        for draw in &particle_draws {
-            draw.prepare(
-                encoder,
-                &self.views.without_shadows,
-                charged_to(&mut timers, Some(&draw.name)),
-            );
-        }
-        self.cast_shadows(encoder, &targets, &particle_draws, timers.as_deref_mut());
-        grids
-            .iter()
-            .for_each(|grid| grid.follow_emitter(encoder, simulation));
-        for grid in grids.iter().filter(|grid| grid.may_be_seen(lens)) {
-            self.shade_cells(
-                encoder,
-                &targets,
-                grid,
-                charged_to(&mut timers, Some(&grid.name)),
-            );
-        }
-        (self.targets, self.particle_draws) = (Some(targets), Some((particle_draws, grids)));
-    }
-
-    fn cast_shadows(
-        &self,
-        encoder: &mut Encoder,
-        targets: &Targets,
-        particle_draws: &[ParticleDraw],
-        mut timers: Option<&mut Timers>,
-    ) {
-        let Some(map) = &targets.shadow_map else {
-            return;
+        let (gpu, pipelines, size) = (&self.gpu, &*self.pipelines, lens.size.as_uvec2().to_array());
+        self.targets.take_if(|targets| targets.size != size);
+        self.targets
+            .get_or_insert_with(|| Targets::new(gpu, pipelines, &self.views, size));
+        let context = Context {
+            gpu,
+            layouts: &pipelines.layouts,
+            simulation,
+            overlay: &self.overlay,
+            view: &self.views.unlit,
         };
-        let colliders = |pass: &mut wgpu::RenderPass<'_>| {
-            for (collider_draw, group) in self.pipelines.colliders.iter().zip(&self.colliders) {
-                collider_draw
-                    .shadow
-                    .iter()
-                    .for_each(|pipeline| collider_draw.draw(pass, pipeline, group));
-            }
-        };
-        let mut parts: Vec<Part<'_>> = vec![("draw/shadows", Box::new(colliders))];
-        for draw in particle_draws.iter().filter(|draw| draw.casts_shadow()) {
-            parts.push((&draw.name, Box::new(|pass| draw.draw_shadow(pass))));
-        }
-        for (index, parts) in parts
-            .chunks(if timers.is_some() { 1 } else { usize::MAX })
-            .enumerate()
-        {
-            let pass = Pass {
-                color: None,
-                depth: Some((map, true)),
-                resolved: None,
-                cleared_to: (index == 0).then_some(wgpu::Color::TRANSPARENT),
-            };
-            let mut pass = pass.begin(
-                encoder,
-                "draw/shadows",
-                charged_to(&mut timers, renderer_of(&parts[0])),
-            );
-            pass.set_bind_group(0, &self.views.of_sun, &[]);
-            pass.set_bind_group(3, &targets.no_depth, &[]);
-            parts.iter().for_each(|(_, record)| record(&mut pass));
-        }
-    }
-
-    fn shade_cells(
-        &self,
-        encoder: &mut Encoder,
-        targets: &Targets,
-        grid: &GridDraw,
-        timers: Option<&mut Timers>,
-    ) {
-        let Some(pipeline) = &self.pipelines.shade_cells else {
-            return;
-        };
-        let timestamp_writes = timers.and_then(|timers| timers.compute("draw/cells", 1));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes,
+        let draws = self.draws.get_or_insert_with(|| {
+            Draws::new(&context, pipelines, &self.views.lights, &self.hidden)
         });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &targets.view, &[]);
-        grid.shade(&mut pass);
-    }
-
-    /// Volumes and soft edges read the depth buffer, so blended parts are drawn in passes that do
-    /// not write it.
-    fn draw_parts(
-        &self,
-        encoder: &mut Encoder,
-        attachments: &Attachments<'_>,
-        depth_group: &wgpu::BindGroup,
-        mut timers: Option<&mut Timers>,
-    ) {
-        let Some((targets, (particle_draws, grids))) =
-            self.targets.as_ref().zip(self.particle_draws.as_ref())
-        else {
-            return;
-        };
-        let mut blended = blended_parts(depth_group, particle_draws, grids);
-        // Or the last renderer's time would include it.
-        if timers.is_some() && attachments.resolved.is_some() {
-            blended.push(("draw/resolve", Box::new(|_| {})));
-        }
-        let phases = &[self.opaque_parts(targets, particle_draws, grids), blended];
-        let size = if timers.is_some() { 1 } else { usize::MAX };
-        let of_phase = |phase: usize| {
-            phases[phase]
-                .chunks(size)
-                .map(move |parts| (phase == 0, parts))
-        };
-        let passes: Vec<(bool, &[Part<'_>])> = of_phase(0).chain(of_phase(1)).collect();
-        for (index, (writes_depth, parts)) in passes.iter().enumerate() {
-            let pass = Pass {
-                color: Some(attachments.color),
-                resolved: attachments.resolved.filter(|_| index + 1 == passes.len()),
-                depth: attachments.depth.map(|depth| (depth, *writes_depth)),
-                cleared_to: attachments.cleared_to.filter(|_| index == 0),
-            };
-            let mut pass = pass.begin(
-                encoder,
-                parts[0].0,
-                charged_to(&mut timers, renderer_of(&parts[0])),
-            );
-            if let Some([corner, size]) = attachments.scissor {
-                pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-            }
-            pass.set_bind_group(0, &targets.view, &[]);
-            parts.iter().for_each(|(_, record)| record(&mut pass));
+        self.views.upload(encoder, simulation, &self.overlay, lens);
+        draws.prepare(encoder, simulation, size, timers.as_deref_mut());
+        if let Some(frame) = self.frame() {
+            frame.light(encoder, lens, timers);
         }
     }
-
-    fn opaque_parts<'a>(
-        &'a self,
-        targets: &'a Targets,
-        particle_draws: &'a [ParticleDraw],
-        grids: &'a [GridDraw],
-    ) -> Vec<Part<'a>> {
-        let background = |pass: &mut wgpu::RenderPass<'_>| {
-            if let Some(pipeline) = self
-                .pipelines
-                .background
-                .as_ref()
-                .filter(|_| !self.is_transparent)
-            {
-                pass.set_pipeline(pipeline);
-                pass.draw(0..3, 0..1);
-            }
-        };
-        let mut parts: Vec<Part<'_>> = vec![("draw/background", Box::new(background))];
-        for (collider_draw, group) in self.pipelines.colliders.iter().zip(&self.colliders) {
-            parts.push((
-                "draw/colliders",
-                Box::new(move |pass| collider_draw.draw(pass, &collider_draw.pipeline, group)),
-            ));
-        }
-        for slice in grids.iter().filter(|grid| !grid.is_volume) {
-            parts.push((&slice.name, Box::new(|pass| slice.draw(pass))));
-        }
-        for draw in particle_draws.iter().filter(|draw| draw.is_opaque) {
-            parts.push((
-                &draw.name,
-                Box::new(|pass| draw.draw(pass, &targets.no_depth)),
-            ));
-        }
-        parts
-    }
-}
-
-fn blended_parts<'a>(
-    depth_group: &'a wgpu::BindGroup,
-    particle_draws: &'a [ParticleDraw],
-    grids: &'a [GridDraw],
-) -> Vec<Part<'a>> {
-    let mut parts: Vec<Part<'_>> = Vec::new();
-    for volume in grids.iter().filter(|grid| grid.is_volume) {
-        let draw = move |pass: &mut wgpu::RenderPass<'_>| {
-            pass.set_bind_group(2, depth_group, &[]);
-            volume.draw(pass);
-        };
-        parts.push((&volume.name, Box::new(draw)));
-    }
-    for draw in particle_draws.iter().filter(|draw| !draw.is_opaque) {
-        parts.push((
-            &draw.name,
-            Box::new(move |pass| draw.draw(pass, depth_group)),
-        ));
-    }
-    parts
 }

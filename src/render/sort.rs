@@ -3,6 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
+use super::pass::{Dispatch, compute};
 use crate::gpu::{Encoder, Gpu, PipelineCache, Timers};
 use crate::program::{radix_sort, scan};
 use crate::source::Diagnostic;
@@ -17,18 +18,17 @@ pub fn pipelines(cache: PipelineCache<'_>, layouts: &Layouts) -> Result<SortPipe
 }
 
 pub struct Sorter {
-    /// Each with its pipeline, its bind group and its workgroups.
-    dispatches: Vec<(wgpu::ComputePipeline, wgpu::BindGroup, [u32; 2])>,
+    pub dispatches: Vec<Dispatch>,
 }
 
 impl Sorter {
-    /// It takes the pairs from the first buffer. With keys of an odd number of bytes it leaves them
-    /// sorted in the second, and otherwise in the first. Its scans have at least `least_tiles`.
+    /// An even byte of the key takes the pairs from the first buffer to the second, and an odd one takes
+    /// them back. Its scans have at least `least_tiles`.
     pub fn new(
         gpu: &Gpu,
         layouts: &Layouts,
         [count, scan, scatter]: &SortPipelines,
-        key_bytes: usize,
+        key_bytes: std::ops::Range<usize>,
         least_tiles: u32,
         draws: &wgpu::Buffer,
         pairs: &[wgpu::Buffer; 2],
@@ -44,7 +44,7 @@ impl Sorter {
             u64::from(table_words + tiles * scan::TILE_WORDS) * 4,
             Usage::STORAGE,
         );
-        let rounds = (0..key_bytes).flat_map(|byte| {
+        let rounds = key_bytes.flat_map(|byte| {
             let [first, second] = [0, 1].map(|scan_dispatch| {
                 let round = gpu.buffer_of(
                     "sort",
@@ -65,11 +65,11 @@ impl Sorter {
             let scans = [first.clone(), second]
                 .into_iter()
                 .take(tiles.min(2) as usize)
-                .map(|group| (scan.clone(), group, [1, tiles]));
-            [(count.clone(), first.clone(), [groups, 1])]
+                .map(|group| Dispatch::new(scan, &[&group], [1, tiles]));
+            [Dispatch::new(count, &[&first], [groups, 1])]
                 .into_iter()
                 .chain(scans)
-                .chain([(scatter.clone(), first, [groups, 1])])
+                .chain([Dispatch::new(scatter, &[&first], [groups, 1])])
         });
         Self {
             dispatches: rounds.collect(),
@@ -77,17 +77,7 @@ impl Sorter {
     }
 
     pub fn record(&self, encoder: &mut Encoder, name: &str, timers: Option<&mut Timers>) {
-        let timestamp_writes =
-            timers.and_then(|timers| timers.compute(name, self.dispatches.len() as u32));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(name),
-            timestamp_writes,
-        });
-        for (pipeline, group, [x, y]) in &self.dispatches {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
-            pass.dispatch_workgroups(*x, *y, 1);
-        }
+        compute(encoder, name, &self.dispatches, timers);
     }
 }
 

@@ -1,58 +1,133 @@
 //! The render targets for one frame size.
 
-use super::post_process::PostProcessTargets;
-use super::views::{Views, shadow_side};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::post_process::{HDR_FORMAT, PostProcessTargets};
+use super::views::{Lighting, Views, shadow_side};
 use super::{Pipelines, textures};
 use crate::gpu::{DEPTH_FORMAT, Gpu};
 
 pub struct Targets {
     pub size: [u32; 2],
-    /// Group 0, with the shadow map if there is one.
+    /// Group 0, with shadows and lights. The second is for `shade_cells.wgsl`.
     pub view: wgpu::BindGroup,
+    pub view_of_cells: wgpu::BindGroup,
     pub shadow_map: Option<wgpu::TextureView>,
+    pub opacity_map: Option<wgpu::TextureView>,
     /// `None` if nothing is opaque.
     pub depth: Option<wgpu::TextureView>,
-    /// For shaders that read the depth buffer, and a placeholder for passes that write it.
-    pub depth_group: wgpu::BindGroup,
+    pub depth_groups: DepthGroups,
+    /// A placeholder, for passes that write the depth buffer.
     pub no_depth: wgpu::BindGroup,
     pub multisampled: Option<wgpu::TextureView>,
+    pub distortion: Option<DistortionTargets>,
     /// `None` if there is no post-processing.
     pub post_targets: Option<PostProcessTargets>,
 }
 
+pub struct DistortionTargets {
+    /// See `shaders/render/split.wgsl`.
+    pub bends: wgpu::TextureView,
+    /// A copy of what has been drawn behind the distortion, and the group that reads it.
+    pub behind: wgpu::TextureView,
+    pub behind_group: wgpu::BindGroup,
+    /// Group 0 for what is in front.
+    pub front_view: wgpu::BindGroup,
+}
+
+/// For shaders that read the depth buffer.
+#[derive(Clone)]
+pub struct DepthGroups {
+    pub alone: wgpu::BindGroup,
+    pub with_bends: wgpu::BindGroup,
+}
+
+impl DepthGroups {
+    pub fn new(
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        depth: Option<&wgpu::TextureView>,
+        distortion: Option<&DistortionTargets>,
+    ) -> Self {
+        let (layouts, kind) = (
+            &pipelines.layouts,
+            usize::from(pipelines.output.samples > 1),
+        );
+        let depth = depth.unwrap_or(&layouts.blank_depths[kind]);
+        let bind = |bends| {
+            gpu.bind_group(
+                &layouts.depths[kind],
+                [TextureView(depth), TextureView(bends)],
+            )
+        };
+        let alone = bind(&layouts.blank);
+        Self {
+            with_bends: distortion.map_or(alone.clone(), |own| bind(&own.bends)),
+            alone,
+        }
+    }
+}
+
 impl Targets {
     pub fn new(gpu: &Gpu, pipelines: &Pipelines, views: &Views, size: [u32; 2]) -> Self {
-        let (layouts, output) = (&pipelines.layouts, pipelines.output);
-        let shadow_map = pipelines
+        let (layouts, output, features) =
+            (&pipelines.layouts, pipelines.output, pipelines.features);
+        let side = shadow_side(size[1]);
+        let shadow_map = features
             .has_shadows
-            .then(|| textures::attachment(gpu, [shadow_side(size[1]); 2], DEPTH_FORMAT, 1));
+            .then(|| textures::attachment(gpu, [side; 2], DEPTH_FORMAT, 1));
+        // Smoke's shadows are soft, and it has many layers to fill.
+        let opacity_map = features
+            .has_opacity_map
+            .then(|| textures::attachment(gpu, [side / 4; 2], HDR_FORMAT, 1));
+        let lighting = Lighting {
+            shadow_map: shadow_map.as_ref(),
+            opacity_map: opacity_map.as_ref(),
+            lights: &views.lights,
+        };
+        let lit = |layout, view| views.lit(gpu, layouts, layout, view, lighting);
+        let distortion = views
+            .front
+            .as_ref()
+            .zip(output.format)
+            .map(|(front, format)| {
+                let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+                let behind =
+                    textures::texture(gpu, size, format, 1, usage).create_view(&Default::default());
+                DistortionTargets {
+                    bends: textures::attachment(gpu, size, HDR_FORMAT, 1),
+                    behind_group: gpu.bind_group(
+                        &layouts.post_process,
+                        [
+                            TextureView(&behind),
+                            Sampler(&layouts.smooth),
+                            TextureView(&behind),
+                        ],
+                    ),
+                    behind,
+                    front_view: lit(&layouts.view, front),
+                }
+            });
         // A host brings its own attachments.
         let depth = output
             .depth
             .filter(|_| !pipelines.is_for_host)
             .map(|_| textures::attachment(gpu, size, DEPTH_FORMAT, output.samples));
-        let kind = usize::from(output.samples > 1);
-        let [depth_group, no_depth] = [depth.as_ref(), None].map(|depth| {
-            let view =
-                wgpu::BindingResource::TextureView(depth.unwrap_or(&layouts.blank_depths[kind]));
-            gpu.bind_group(&layouts.depths[kind], [view])
-        });
         let multisampled = output
             .format
             .filter(|_| output.samples > 1 && !pipelines.is_for_host);
         Self {
             size,
-            view: shadow_map
-                .as_ref()
-                .map_or(views.without_shadows.clone(), |map| {
-                    views.with_shadows(layouts, map)
-                }),
+            view: lit(&layouts.view, &views.camera),
+            view_of_cells: lit(&layouts.view_of_cells, &views.camera),
+            depth_groups: DepthGroups::new(gpu, pipelines, depth.as_ref(), distortion.as_ref()),
+            no_depth: DepthGroups::new(gpu, pipelines, None, None).alone,
             shadow_map,
+            opacity_map,
             depth,
-            depth_group,
-            no_depth,
             multisampled: multisampled
                 .map(|format| textures::attachment(gpu, size, format, output.samples)),
+            distortion,
             post_targets: pipelines.post_process.as_ref().map(|post_process| {
                 PostProcessTargets::new(gpu, layouts, size, post_process.has_bloom)
             }),

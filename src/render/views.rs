@@ -5,7 +5,9 @@ use wgpu::BufferUsages as Usage;
 
 use super::Lens;
 use super::Orbit;
+use super::builder::Features;
 use super::layouts::Layouts;
+use super::lights;
 use super::overlay::RAMPS;
 use crate::gpu::{Encoder, Gpu};
 use crate::program::Frame;
@@ -14,7 +16,8 @@ use crate::sim::Simulation;
 
 /// The radius of the shadowed area around the camera's target, per metre of camera distance.
 const SHADOW_REACH: f32 = 0.8;
-/// The sun's camera is this many shadow radii away, so its rays are nearly parallel.
+/// The sun's camera is this many shadow radii away, so its rays are nearly parallel. As in
+/// `shaders/render/shadows.wgsl`.
 const SUN_DISTANCE: f32 = 60.0;
 /// The GPU writes the fields from this offset on.
 pub const EXTENT_OFFSET: usize = std::mem::offset_of!(View, extent);
@@ -36,19 +39,33 @@ struct View {
     shadow_texel_and_side: Vec2,
     center: Vec2,
     projection: Vec4,
-    pixel_aspect: Vec4,
+    pixel_aspect: f32,
+    is_front: f32,
+    host_albedo: Vec2,
     scenery: [Vec4; 8],
     extent: [u32; 4],
 }
 
 pub struct Views {
     pub camera: wgpu::Buffer,
-    /// For passes that do not sample the shadow map, including the shadow pass itself.
-    pub without_shadows: wgpu::BindGroup,
+    /// The same camera, for the pass in front of distortion.
+    pub front: Option<wgpu::Buffer>,
+    pub lights: wgpu::Buffer,
+    /// For passes that need neither shadows nor lights.
+    pub unlit: wgpu::BindGroup,
     pub of_sun: wgpu::BindGroup,
-    gpu: Gpu,
+    /// The share of a light that a host's surfaces reflect.
+    pub host_albedo: f32,
     sun: wgpu::Buffer,
     frame: wgpu::Buffer,
+}
+
+/// What a view's bind group has for lighting.
+#[derive(Clone, Copy)]
+pub struct Lighting<'a> {
+    pub shadow_map: Option<&'a wgpu::TextureView>,
+    pub opacity_map: Option<&'a wgpu::TextureView>,
+    pub lights: &'a wgpu::Buffer,
 }
 
 /// The side of the shadow map for an image of this height.
@@ -83,53 +100,73 @@ fn scenery_words(
 fn bind(
     gpu: &Gpu,
     layouts: &Layouts,
-    view: &wgpu::Buffer,
-    frame: &wgpu::Buffer,
-    map: &wgpu::TextureView,
+    layout: &wgpu::BindGroupLayout,
+    [view, frame]: [&wgpu::Buffer; 2],
+    lighting: Lighting<'_>,
 ) -> wgpu::BindGroup {
-    let (map, sampler) = (
-        wgpu::BindingResource::TextureView(map),
-        wgpu::BindingResource::Sampler(&layouts.comparing),
-    );
+    use wgpu::BindingResource::{Sampler, TextureView};
     gpu.bind_group(
-        &layouts.view,
+        layout,
         [
             view.as_entire_binding(),
-            map,
-            sampler,
+            TextureView(lighting.shadow_map.unwrap_or(&layouts.blank_depths[0])),
+            Sampler(&layouts.comparing),
             frame.as_entire_binding(),
+            TextureView(lighting.opacity_map.unwrap_or(&layouts.blank)),
+            Sampler(&layouts.smooth),
+            lighting.lights.as_entire_binding(),
         ],
     )
 }
 
 impl Views {
-    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let [camera, sun] = [(); 2].map(|()| {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, features: Features) -> Self {
+        let uniform = || {
             gpu.buffer(
                 "view",
                 size_of::<View>() as u64,
                 Usage::UNIFORM | Usage::COPY_DST,
             )
-        });
+        };
+        let (camera, sun) = (uniform(), uniform());
         let frame = gpu.buffer(
             "frame",
             size_of::<Frame>() as u64,
             Usage::STORAGE | Usage::COPY_DST,
         );
-        let [without_shadows, of_sun] =
-            [&camera, &sun].map(|view| bind(gpu, layouts, view, &frame, &layouts.blank_depths[0]));
+        let dark = Lighting {
+            shadow_map: None,
+            opacity_map: None,
+            lights: &layouts.no_lights,
+        };
+        let [unlit, of_sun] =
+            [&camera, &sun].map(|view| bind(gpu, layouts, &layouts.view, [view, &frame], dark));
         Self {
-            gpu: gpu.clone(),
             camera,
+            front: features.has_distortion.then(uniform),
+            lights: if features.has_lights {
+                lights::buffer(gpu, true)
+            } else {
+                layouts.no_lights.clone()
+            },
+            unlit,
+            of_sun,
+            host_albedo: 0.0,
             sun,
             frame,
-            without_shadows,
-            of_sun,
         }
     }
 
-    pub fn with_shadows(&self, layouts: &Layouts, map: &wgpu::TextureView) -> wgpu::BindGroup {
-        bind(&self.gpu, layouts, &self.camera, &self.frame, map)
+    /// `view` is `camera` or `front`, and `layout` one of those for views.
+    pub fn lit(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        layout: &wgpu::BindGroupLayout,
+        view: &wgpu::Buffer,
+        lighting: Lighting<'_>,
+    ) -> wgpu::BindGroup {
+        bind(gpu, layouts, layout, [view, &self.frame], lighting)
     }
 
     pub fn upload(
@@ -142,7 +179,11 @@ impl Views {
         let side = shadow_side(camera.size.y as u32) as f32;
         let (sun, texel) = sun_camera(simulation.program().scenery.sun.direction, camera, side);
         let sun = Lens::of_orbit(&sun, Vec2::splat(side));
-        for (buffer, camera) in [(&self.camera, camera), (&self.sun, &sun)] {
+        let front = self.front.iter().map(|buffer| (buffer, camera, true));
+        for (buffer, camera, is_front) in [(&self.camera, camera, false), (&self.sun, &sun, false)]
+            .into_iter()
+            .chain(front)
+        {
             let view = View {
                 to_clip: camera.to_clip,
                 to_shadow: sun.to_clip,
@@ -157,7 +198,9 @@ impl Views {
                 shadow_texel_and_side: Vec2::new(texel, side),
                 center: camera.center,
                 projection: camera.projection,
-                pixel_aspect: Vec4::splat(camera.pixel_aspect),
+                pixel_aspect: camera.pixel_aspect,
+                is_front: is_front.into(),
+                host_albedo: Vec2::splat(self.host_albedo),
                 scenery: scenery_words(&simulation.program().scenery),
                 extent: [0; 4],
             };

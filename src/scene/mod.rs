@@ -11,9 +11,9 @@ pub use self::model::{
     DistanceSlice, Effect, EffectHandler, EffectId, Emitter, EmitterId, EngineModule, Facing,
     Geometry, GridId, GridShape, GridStyle, GridView, Handler, INTERPOLATIONS, ITEM_KEYS, Input,
     Interpolation, Item, ItemCode, ItemId, LINK_STRETCH, Literal, Looping, MAIN_STACKS,
-    MAX_COLLIDERS, MAX_INSTANCES, MAX_ITERATIONS, Over, Overlay, PROPERTIES, PlacedEmitter,
-    PostProcessing, Property, RandomLiteral, Renderer, Scene, Scenery, Shape, Stack, StackId,
-    Stage, Style, Timeline, TimelineKey, UserValue, WrittenKeys,
+    MAX_COLLIDERS, MAX_INSTANCES, MAX_ITERATIONS, Map, Maps, MeshKeys, Over, Overlay, PROPERTIES,
+    Phase, PlacedEmitter, Playing, PostProcessing, Property, RandomLiteral, Renderer, Scene,
+    Scenery, Shape, Stack, StackId, Stage, Style, Timeline, TimelineKey, UserValue, WrittenKeys,
 };
 pub use self::read::{
     is_lone_emitter, keys_of_table, may_be_scene, read, read_text, schema, templates,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::call::Call;
 use super::symbols::Symbols;
 use crate::compile::link::Linker;
-use crate::data::{Data, DataKind, PartKind, ReadOptions, formats, identifier};
+use crate::data::{Data, DataKind, POSED, PartKind, ReadOptions, formats, identifier};
 use crate::mesh::{Mesh, Rig};
-use crate::module::{DataName, DataQuery, Handle, Kind};
+use crate::module::{DataName, DataQuery, Handle, Kind, Reference};
 use crate::scene::DataSource;
 use crate::source::{Diagnostic, Diagnostics, Span, Vfs, closest, quoted_list};
 
@@ -26,6 +26,8 @@ pub struct DataAccessor {
     pub result: String,
     pub function: String,
     pub places: Vec<u32>,
+    /// Its offset follows that of the data.
+    pub skin: Option<Arc<Data>>,
 }
 
 impl DataAccessor {
@@ -172,6 +174,27 @@ pub fn data_input(
 }
 
 impl Call {
+    /// All that it reads from the asset buffer, each with the span that names its file.
+    pub fn assets(&self) -> impl Iterator<Item = (&Arc<Data>, &Span)> {
+        let skins = self
+            .mentions
+            .keys()
+            .filter_map(|reference| match reference {
+                Reference::Data {
+                    source,
+                    query: DataQuery::Member(name, _),
+                } if name == POSED => {
+                    let bound = self.data.get(source)?;
+                    Some((bound.data.skin_or_still().ok()?, &bound.span))
+                }
+                _ => None,
+            });
+        self.data
+            .values()
+            .map(|bound| (&bound.data, &bound.span))
+            .chain(skins)
+    }
+
     /// `None` if the answer depends on data that failed to load. That is reported elsewhere.
     pub fn data_accessor(
         &self,
@@ -212,7 +235,14 @@ impl Call {
                 {
                     return Err(bound.error(why, asked_at));
                 }
+                let skin = bound.filter(|_| name == POSED).map(|bound| {
+                    bound
+                        .data
+                        .skin_or_still()
+                        .map_err(|why| bound.error(why, asked_at))
+                });
                 Some(DataAccessor {
+                    skin: skin.transpose()?.cloned(),
                     parameter: member.parameter,
                     result: member.result.into(),
                     function: function(name),
@@ -228,6 +258,7 @@ impl Call {
                     };
                     DataAccessor {
                         parameter: Some(("row", "u32")),
+                        skin: None,
                         result,
                         function: function("cell"),
                         places,
@@ -237,6 +268,7 @@ impl Call {
             (DataQuery::Node(name), Some(PartKind::Node)) => {
                 part("node", name)?.map(|places| DataAccessor {
                     parameter: None,
+                    skin: None,
                     result: "pl_a_Anchor".into(),
                     function: function("node"),
                     places,

@@ -13,6 +13,7 @@ mod effects;
 mod emitter;
 mod lint;
 mod literal;
+mod meshes;
 mod mistakes;
 mod probe;
 mod renderers;
@@ -308,11 +309,8 @@ fn note_unread_files(scene: &Scene, vfs: &Vfs) {
         .iter()
         .flat_map(|emitter| &emitter.renderers)
         .filter(|renderer| !renderer.enabled);
-    let drawn = renderers.flat_map(|renderer| [&renderer.texture, &renderer.mesh]);
-    for file in drawn
-        .chain(scene.colliders.iter().map(|collider| &collider.file))
-        .flatten()
-    {
+    let drawn = renderers.flat_map(crate::scene::Renderer::files);
+    for file in drawn.chain(scene.colliders.iter().flat_map(|collider| &collider.file)) {
         vfs.metadata(&vfs.beside(&file.span, &file.value));
     }
 }

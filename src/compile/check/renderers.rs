@@ -1,17 +1,17 @@
-//! Binds an emitter's renderers: their properties, textures and meshes.
+//! Binds an emitter's renderers: their properties and maps.
 
 use std::sync::Arc;
 
 use super::binder::Binder;
 use super::call::Call;
+use super::meshes::BoundMesh;
 use super::scope::Domain;
 use super::stack::{BoundInput, Stack};
 use crate::compile::link::Linker;
 use crate::data::Bitmap;
-use crate::mesh::Mesh;
 use crate::module::{Hints, Namespace, Type};
 use crate::program::Trail;
-use crate::scene::{self, Geometry, Input, PROPERTIES};
+use crate::scene::{self, Geometry, Input, Map, Maps, PROPERTIES};
 use crate::source::{Diagnostic, Snippet, Span, Spanned};
 
 pub struct BoundRenderer {
@@ -21,8 +21,8 @@ pub struct BoundRenderer {
     pub material: Stack,
     /// The properties that the scene sets.
     pub properties: Vec<BoundInput>,
-    pub texture: Option<Arc<Bitmap>>,
-    pub mesh: Option<Arc<Mesh>>,
+    pub maps: Maps<Arc<Bitmap>>,
+    pub meshes: Vec<BoundMesh>,
     pub trail: Option<Trail>,
     pub has_heading: bool,
 }
@@ -32,6 +32,13 @@ impl BoundRenderer {
         self.material
             .calls()
             .chain(self.properties.iter().filter_map(BoundInput::call))
+    }
+
+    /// Whether its meshes are drawn as large as their files have them.
+    pub fn keeps_size(&self) -> bool {
+        !self.meshes.is_empty()
+            && self.meshes.iter().all(|mesh| mesh.is_source)
+            && self.property("size").is_none()
     }
 
     pub fn property(&self, name: &str) -> Option<&BoundInput> {
@@ -81,26 +88,35 @@ impl Binder<'_> {
             properties.extend(bound.map(|bound| BoundInput { hints, ..bound }));
         }
         let (Linker { vfs, memo, .. }, sink) = (self.linker, &mut *self.sink);
-        let texture = written
-            .texture
-            .as_ref()
-            .and_then(|Spanned { value, span }| {
-                let bitmap = Bitmap::load(&vfs.beside(span, value), vfs, memo);
-                sink.accept(bitmap.map_err(|why| Diagnostic::error(span, why)))
+        let maps = Map::ALL.map(|map| {
+            let Spanned { value, span } = written.maps[map as usize].as_ref()?;
+            let path = vfs.beside(span, value);
+            let bitmap = vfs.bytes(&path).and_then(|bytes| {
+                Bitmap::decode(&bytes, &path.display().to_string(), map.is_color(), memo)
             });
-        let mesh = (geometry == Geometry::Mesh).then(|| {
-            let name = written
-                .mesh
-                .clone()
-                .unwrap_or_else(|| written.span.holding("sphere".into()));
-            sink.accept(Mesh::named(&name, vfs, memo))
+            sink.accept(bitmap.map_err(|why| Diagnostic::error(span, why)))
         });
+        if let Some(group) = written
+            .sort_group
+            .as_ref()
+            .filter(|_| written.style.is_opaque())
+        {
+            sink.push(
+                Diagnostic::warning(&group.span, "this renderer is opaque, so it is not sorted")
+                    .note("only blended renderers take part in a `sort_group`"),
+            );
+        }
+        let meshes = if geometry == Geometry::Mesh {
+            self.meshes(written)
+        } else {
+            Vec::new()
+        };
         BoundRenderer {
             index,
             material,
             properties,
-            texture,
-            mesh: mesh.flatten(),
+            maps,
+            meshes,
             trail,
             has_heading,
         }

@@ -9,7 +9,9 @@ use super::writer::write_renderer;
 use crate::compile::check::{BoundRenderer, CheckedEmitter, Domain};
 use crate::compile::plan::ValueRef;
 use crate::compile::wgsl::Code;
-use crate::program::{Grid, Header, ParamsBlock, Renderer, RibbonIds, ShownCells, Trail};
+use crate::program::{
+    DrawnMesh, Grid, Header, ParamsBlock, Renderer, RibbonIds, ShownCells, Trail,
+};
 use crate::scene::{EmitterId, GridView};
 use crate::source::{Diagnostic, Diagnostics, Spanned};
 
@@ -129,8 +131,14 @@ impl<'a> Generator<'a> {
             code.line(format!(
                 "@group(0) @binding(3) var<storage> {frame}: Frame;"
             ));
-            let shaders =
-                Vec::from_iter(data_shaders(bound.calls()).into_iter().chain([instances]));
+            // A material may import it too, so the draw shader cannot.
+            let skin = (!bound.meshes.is_empty()).then_some("skin");
+            let shaders = Vec::from_iter(
+                data_shaders(bound.calls())
+                    .into_iter()
+                    .chain(skin)
+                    .chain([instances]),
+            );
             self.problems
                 .accept(code.include(&self.plan.checked.shaders, &shaders));
         }
@@ -170,8 +178,27 @@ impl<'a> Generator<'a> {
             }),
             has_material: bound.material.enabled().next().is_some(),
             material_key: fingerprint(bound.material.enabled(), false),
-            texture: bound.texture.clone(),
-            mesh: bound.mesh.clone(),
+            maps: bound.maps.clone(),
+            meshes: Vec::from_iter(bound.meshes.iter().map(|mesh| {
+                DrawnMesh {
+                    model: mesh.model.clone(),
+                    skin: mesh
+                        .model
+                        .skin
+                        .as_ref()
+                        .map(|skin| self.plan.data_start(skin)),
+                    unit: if bound.keeps_size() {
+                        1.0
+                    } else {
+                        mesh.model.unit
+                    },
+                }
+            })),
+            sort_group: written
+                .sort_group
+                .as_ref()
+                .filter(|_| !written.style.is_opaque())
+                .map(|name| name.value.clone()),
             trail: self.placed_trail(emitter.id, bound),
             heading: self.placed_heading(emitter.id, bound),
         };

@@ -197,7 +197,7 @@ impl<'a> Plan<'a> {
             .emitters
             .iter()
             .flat_map(|emitter| &emitter.renderers);
-        let drawing = renderers.flat_map(|renderer| {
+        let drawing = renderers.clone().flat_map(|renderer| {
             renderer
                 .calls()
                 .map(|call| (renderer.material.emitter, call))
@@ -209,28 +209,31 @@ impl<'a> Plan<'a> {
         let inputs = simulating
             .chain(drawing)
             .chain(starting)
-            .flat_map(|(owner, call)| call.data.values().map(move |bound| (owner, bound)));
-        for (owner, bound) in checked
+            .flat_map(|(owner, call)| call.assets().map(move |asset| (owner, asset)));
+        let skins = renderers.flat_map(|renderer| {
+            renderer.meshes.iter().filter_map(|mesh| {
+                Some((
+                    renderer.material.emitter,
+                    (mesh.model.skin.as_ref()?, &mesh.span),
+                ))
+            })
+        });
+        let sources = checked
             .symbols
             .data
             .values()
             .flatten()
-            .map(|bound| (None, bound))
-            .chain(inputs)
-        {
-            if self
-                .data
-                .iter()
-                .all(|(known, _)| known.key != bound.data.key)
-            {
+            .map(|bound| (None, (&bound.data, &bound.span)));
+        for (owner, (data, span)) in sources.chain(inputs).chain(skins) {
+            if self.data.iter().all(|(known, _)| known.key != data.key) {
                 self.data.push((
-                    &bound.data,
-                    allocate(&mut self.data_words, bound.data.contents.words.len() as u32),
+                    data,
+                    allocate(&mut self.data_words, data.contents.words.len() as u32),
                 ));
             }
             if self.data_words > MAX_ASSET_WORDS {
                 return Err(Diagnostic::error(
-                    &checked.locate(owner, &bound.span),
+                    &checked.locate(owner, span),
                     "the scene's data is over the limit of 128 MiB",
                 ));
             }

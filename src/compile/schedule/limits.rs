@@ -1,7 +1,9 @@
 //! Refuses a program that needs too much memory, or too many dispatches in a step.
 
+use std::collections::HashMap;
+
 use crate::compile::wgsl::first_over;
-use crate::program::{Iterations, MAX_BUFFER_BYTES, Pass, Program, When};
+use crate::program::{Iterations, MAX_BUFFER_BYTES, Pass, Program, SharedList, When};
 use crate::scene::MAX_ITERATIONS;
 use crate::source::Diagnostic;
 
@@ -23,6 +25,7 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
             return Err(Diagnostic::error(&renderer.span, message));
         }
     }
+    check_shared_lists(program)?;
     let shared = [
         program.buffers.state,
         program.buffers.atomics,
@@ -62,6 +65,37 @@ pub fn check_program(program: &Program) -> Result<(), Diagnostic> {
         Err(Diagnostic::error(&span, message)
             .note("each stage runs `iterations` times in each of the `substeps`"))
     })
+}
+
+fn check_shared_lists(program: &Program) -> Result<(), Diagnostic> {
+    const MAX_ITEMS: u64 = 16_000_000;
+    let mut totals = HashMap::<SharedList, (usize, u64)>::new();
+    for emitter in &program.emitters {
+        for (renderer, list) in emitter
+            .renderers
+            .iter()
+            .filter_map(|renderer| Some((renderer, renderer.shared_list()?)))
+        {
+            let what = if list == SharedList::Lights {
+                "a scene's lights"
+            } else {
+                "what is sorted together"
+            };
+            let (draws, items) = totals.entry(list).or_default();
+            *draws += renderer.draws();
+            *items += renderer.draws() as u64 * u64::from(renderer.items(emitter));
+            let limit = match (*draws > SharedList::MAX_DRAWS, *items > MAX_ITEMS) {
+                (true, _) => format!("{} renderers, or parts of meshes", SharedList::MAX_DRAWS),
+                (_, true) => format!("a `capacity` of {MAX_ITEMS} in all"),
+                _ => continue,
+            };
+            return Err(Diagnostic::error(
+                &renderer.span,
+                format!("this is over the limit for {what}: {limit}"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn dispatches(program: &Program, pass: &Pass) -> u64 {

@@ -62,7 +62,7 @@ pub fn simplified(mut json: Value) -> Value {
     ] {
         json.as_object_mut().map(|root| root.remove(key));
     }
-    // The base colour is read from the original.
+    // Materials are read from the original.
     entries(&mut json, "materials").for_each(|material| *material = json!({}));
     for scene in entries(&mut json, "scenes").filter(|scene| scene["nodes"].is_null()) {
         scene["nodes"] = json!([]);
@@ -91,7 +91,7 @@ pub fn simplified(mut json: Value) -> Value {
     json
 }
 
-/// Turns a pointer to a node's transform into an ordinary target. Other pointers move nothing.
+/// Turns a pointer to a node's transform or weights into an ordinary target. Other pointers move nothing.
 fn targets_a_node(target: &mut Value) -> bool {
     let pointer = target["extensions"]["KHR_animation_pointer"]["pointer"]
         .as_str()
@@ -100,7 +100,7 @@ fn targets_a_node(target: &mut Value) -> bool {
         "",
         "nodes",
         node,
-        path @ ("translation" | "rotation" | "scale"),
+        path @ ("translation" | "rotation" | "scale" | "weights"),
     ] = pointer.split('/').collect::<Vec<_>>()[..]
     {
         *target = json!({"node": node.parse::<u32>().ok(), "path": path});

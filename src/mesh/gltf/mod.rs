@@ -1,7 +1,9 @@
-//! glTF, as text or binary: the triangles of the default scene, in its rest pose.
+//! glTF, as text or binary: the triangles of the default scene in its rest pose, and what moves them.
 
 mod accessors;
+mod binding;
 mod json;
+mod materials;
 mod primitive;
 
 use std::path::Path;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3, Vec4};
 use serde_json::Value;
 
+use super::skin::Binding;
 use super::{Face, MAX_TRIANGLES};
 use crate::source::Vfs;
 
@@ -40,10 +43,7 @@ pub fn open(bytes: &[u8], path: &Path, vfs: &Vfs) -> Result<Scene, String> {
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         // Only the fallback of a compressed view has no data, and nothing reads that.
         gltf::buffer::Source::Bin if buffer.index() > 0 => Ok(Arc::default()),
-        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
-            let name = urlencoding::decode(uri).map_err(|error| error.to_string())?;
-            vfs.bytes(&vfs.normalize(&path.with_file_name(&*name)))
-        }
+        gltf::buffer::Source::Uri(uri) => read_uri(uri, path, vfs),
         source => Ok(
             gltf::buffer::Data::from_source_and_blob(source, None, &mut blob)
                 .map_err(invalid)?
@@ -58,6 +58,16 @@ pub fn open(bytes: &[u8], path: &Path, vfs: &Vfs) -> Result<Scene, String> {
     })
 }
 
+/// A file beside `path`, or the data in the URI itself.
+fn read_uri(uri: &str, path: &Path, vfs: &Vfs) -> Result<Arc<[u8]>, String> {
+    if uri.starts_with("data:") {
+        let data = gltf::buffer::Data::from_source(gltf::buffer::Source::Uri(uri), None);
+        return Ok(data.map_err(invalid)?.0.into());
+    }
+    let name = urlencoding::decode(uri).map_err(|error| error.to_string())?;
+    vfs.bytes(&vfs.normalize(&path.with_file_name(&*name)))
+}
+
 /// The gltf crate trusts some of a file's indices and sizes, and panics when they are wrong.
 pub fn catching_panics<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
@@ -65,7 +75,19 @@ pub fn catching_panics<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T,
 }
 
 /// A node, and the index of its parent in the same list.
-type Listed<'a> = (gltf::Node<'a>, Option<usize>);
+pub type Listed<'a> = (gltf::Node<'a>, Option<usize>);
+
+/// A mesh as one node shows it.
+struct Placed<'a> {
+    mesh: gltf::Mesh<'a>,
+    /// `None` in a file without a scene.
+    node: Option<usize>,
+    morph_weights: &'a [f32],
+    /// Each joint's node, and its inverse bind matrix.
+    joints: Vec<(usize, Mat4)>,
+    /// In the node's space.
+    instances: Vec<Mat4>,
+}
 
 impl Scene {
     /// The nodes of its scene, each after its parent.
@@ -93,15 +115,22 @@ impl Scene {
         Ok(nodes)
     }
 
-    /// Each node's transform to the world. A skin's joints need not be in the scene.
-    fn world_transforms(&self) -> Result<Vec<Mat4>, String> {
+    /// Also those outside its scene, where a skin's joints may be.
+    pub fn all_nodes(&self) -> Result<Vec<Listed<'_>>, String> {
         let mut is_root = vec![true; self.document.nodes().len()];
         self.document
             .nodes()
             .flat_map(|node| node.children())
             .for_each(|child| is_root[child.index()] = false);
-        let nodes = self.descendants(self.document.nodes().filter(|node| is_root[node.index()]))?;
-        let mut world = vec![Mat4::IDENTITY; is_root.len()];
+        self.descendants(self.document.nodes().filter(|node| is_root[node.index()]))
+    }
+
+    /// Each node's transform to the world.
+    pub fn world_transforms(&self) -> Result<Vec<Mat4>, String> {
+        let (nodes, mut world) = (
+            self.all_nodes()?,
+            vec![Mat4::IDENTITY; self.document.nodes().len()],
+        );
         for (node, parent) in &nodes {
             let parent = parent.map_or(Mat4::IDENTITY, |parent| world[nodes[parent].0.index()]);
             world[node.index()] = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
@@ -109,48 +138,52 @@ impl Scene {
         Ok(world)
     }
 
-    pub fn faces(&self) -> Result<Vec<Face>, String> {
+    /// With a `binding`, it also learns what moves each vertex.
+    pub(super) fn faces(&self, mut binding: Option<&mut Binding>) -> Result<Vec<Face>, String> {
         catching_panics(|| {
-            let mut faces = Vec::new();
-            if self.document.scenes().next().is_none() {
-                for mesh in self.document.meshes() {
-                    self.add_mesh(&mesh, mesh.weights(), &[], &[Mat4::IDENTITY], &mut faces)?;
-                }
-            }
-            let (nodes, world, mut is_hidden) =
-                (self.nodes()?, self.world_transforms()?, Vec::new());
-            for (node, parent) in nodes {
-                let extensions = &self.json["nodes"][node.index()]["extensions"];
-                let hides = extensions["KHR_node_visibility"]["visible"] == false;
-                let hides = hides || parent.is_some_and(|parent| is_hidden[parent]);
-                is_hidden.push(hides);
-                let Some(mesh) = node.mesh().filter(|_| !hides) else {
-                    continue;
-                };
-                let joints = node
-                    .skin()
-                    .map(|skin| self.joints(&skin, &world))
-                    .transpose()?;
-                let mut instances =
-                    self.instances(&extensions["EXT_mesh_gpu_instancing"]["attributes"])?;
-                instances
-                    .iter_mut()
-                    .for_each(|instance| *instance = world[node.index()] * *instance);
-                let weights = node.weights().or(mesh.weights());
-                self.add_mesh(
-                    &mesh,
-                    weights,
-                    &joints.unwrap_or_default(),
-                    &instances,
-                    &mut faces,
-                )?;
+            let (mut faces, world) = (Vec::new(), self.world_transforms()?);
+            for placed in self.placed_meshes()? {
+                self.add_mesh(&placed, &world, &mut faces, binding.as_deref_mut())?;
             }
             Ok(faces)
         })
     }
 
-    /// The matrix of each joint, from the mesh's space to the world.
-    fn joints(&self, skin: &gltf::Skin<'_>, world: &[Mat4]) -> Result<Vec<Mat4>, String> {
+    fn placed_meshes(&self) -> Result<Vec<Placed<'_>>, String> {
+        let loose = self
+            .document
+            .meshes()
+            .filter(|_| self.document.scenes().next().is_none());
+        let mut placed = Vec::from_iter(loose.map(|mesh| Placed {
+            node: None,
+            morph_weights: mesh.weights().unwrap_or_default(),
+            joints: Vec::new(),
+            instances: vec![Mat4::IDENTITY],
+            mesh,
+        }));
+        let mut is_hidden = Vec::new();
+        for (node, parent) in self.nodes()? {
+            let extensions = &self.json["nodes"][node.index()]["extensions"];
+            let hides = extensions["KHR_node_visibility"]["visible"] == false;
+            let hides = hides || parent.is_some_and(|parent| is_hidden[parent]);
+            is_hidden.push(hides);
+            if let Some(mesh) = node.mesh().filter(|_| !hides) {
+                placed.push(Placed {
+                    node: Some(node.index()),
+                    morph_weights: node.weights().or(mesh.weights()).unwrap_or_default(),
+                    joints: node
+                        .skin()
+                        .map_or(Ok(Vec::new()), |skin| self.joints(&skin))?,
+                    instances: self
+                        .instances(&extensions["EXT_mesh_gpu_instancing"]["attributes"])?,
+                    mesh,
+                });
+            }
+        }
+        Ok(placed)
+    }
+
+    fn joints(&self, skin: &gltf::Skin<'_>) -> Result<Vec<(usize, Mat4)>, String> {
         let reader = skin.reader(|buffer| self.buffers.get(buffer.index()).map(|bytes| &bytes[..]));
         let mut inverses = reader.read_inverse_bind_matrices();
         if inverses.is_none() && skin.inverse_bind_matrices().is_some() {
@@ -164,7 +197,7 @@ impl Scene {
         };
         Ok(skin
             .joints()
-            .map(|joint| world[joint.index()] * inverse())
+            .map(|joint| (joint.index(), inverse()))
             .collect())
     }
 

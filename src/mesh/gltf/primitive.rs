@@ -1,19 +1,17 @@
 //! The triangles of a mesh's primitives: morphed, skinned and placed.
 
-use glam::{Affine2, Mat4, Vec2, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec2, Vec4, Vec4Swizzles};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Primitive, Semantic};
-use serde::Deserialize;
-use serde_json::Value;
 
 use super::accessors::SHORT;
-use super::{MAX_TRIANGLES, Scene, too_many_triangles};
+use super::{MAX_TRIANGLES, Placed, Scene, too_many_triangles};
+use crate::mesh::skin::Binding;
 use crate::mesh::{Face, Vertex};
 
-fn floats<T: for<'a> Deserialize<'a>>(json: &Value, default: T) -> T {
-    T::deserialize(json).unwrap_or(default)
-}
+/// Joints of a skin, with weights that sum to 1.
+pub type Influences = Vec<(usize, f32)>;
 
 impl Vertex {
     fn transformed(self, transform: Mat4) -> Self {
@@ -32,22 +30,47 @@ impl Scene {
     /// A skinned primitive is placed by its `joints` alone, as the specification says.
     pub(super) fn add_mesh(
         &self,
-        mesh: &gltf::Mesh<'_>,
-        morph_weights: Option<&[f32]>,
-        joints: &[Mat4],
-        instances: &[Mat4],
+        placed: &Placed<'_>,
+        world: &[Mat4],
         faces: &mut Vec<Face>,
+        mut binding: Option<&mut Binding>,
     ) -> Result<(), String> {
-        for primitive in mesh.primitives() {
-            let vertices = self.vertices(&primitive, morph_weights.unwrap_or_default())?;
+        let joints = Vec::from_iter(
+            placed
+                .joints
+                .iter()
+                .map(|(node, inverse)| world[*node] * *inverse),
+        );
+        for primitive in placed.mesh.primitives() {
+            let vertices = self.vertices(&primitive, placed.morph_weights)?;
             let triangles = self.triangles(&primitive, vertices.len())?;
-            let skinning = self.skinning(&primitive, joints, vertices.len())?;
-            for instance in instances.iter().filter(|_| !triangles.is_empty()) {
+            let influences = self.influences(&primitive, joints.len(), vertices.len())?;
+            let blend = |own: &Influences| {
+                own.iter()
+                    .map(|(joint, weight)| joints[*joint] * *weight)
+                    .sum()
+            };
+            let skinning: Option<Vec<Mat4>> = influences
+                .as_ref()
+                .map(|all| all.iter().map(blend).collect());
+            for instance in placed.instances.iter().filter(|_| !triangles.is_empty()) {
                 if faces.len() + triangles.len() > 2 * MAX_TRIANGLES {
                     return Err(too_many_triangles());
                 }
-                let transform =
-                    |index: usize| skinning.as_ref().map_or(*instance, |all| all[index]);
+                let first = binding.as_ref().map_or(0, |binding| binding.vertices.len());
+                if let Some(binding) = &mut binding {
+                    self.bind(
+                        binding,
+                        placed,
+                        &primitive,
+                        *instance,
+                        influences.as_deref(),
+                    )?;
+                }
+                let rigid = placed
+                    .node
+                    .map_or(*instance, |node| world[node] * *instance);
+                let transform = |index: usize| skinning.as_ref().map_or(rigid, |all| all[index]);
                 // A mirror turns faces inside out.
                 let corners = |&[a, b, c]: &[usize; 3]| {
                     if transform(a).determinant() < 0.0 {
@@ -56,7 +79,10 @@ impl Scene {
                         [a, b, c]
                     }
                 };
-                let place = |index: usize| vertices[index].transformed(transform(index));
+                let place = |index: usize| Vertex {
+                    source: (first + index) as u32,
+                    ..vertices[index].transformed(transform(index))
+                };
                 faces.extend(
                     triangles
                         .iter()
@@ -67,7 +93,7 @@ impl Scene {
         Ok(())
     }
 
-    fn attribute(
+    pub(super) fn attribute(
         &self,
         primitive: &Primitive<'_>,
         semantic: Semantic,
@@ -100,7 +126,7 @@ impl Scene {
                     .for_each(|(value, offset)| *value += offset * weight);
             }
         }
-        let (paint, uv_set, uv_transform) = self.material(primitive);
+        let (paint, uv_set, uv_transform) = self.base_color(primitive);
         let uvs = self.fractions(primitive, Semantic::TexCoords(uv_set))?;
         let colors = self.fractions(primitive, Semantic::Colors(0))?;
         let has_alpha = primitive
@@ -116,6 +142,11 @@ impl Scene {
                 * colors.get(index).map_or(Vec4::ONE, |color| {
                     if has_alpha { *color } else { color.with_w(1.0) }
                 }),
+            material: primitive
+                .material()
+                .index()
+                .map_or(u32::MAX, |index| index as u32),
+            source: 0,
         };
         Ok(positions.iter().enumerate().map(vertex).collect())
     }
@@ -145,66 +176,39 @@ impl Scene {
             .collect())
     }
 
-    /// The base colour, and the set and transform of the coordinates that its texture uses.
-    fn material(&self, primitive: &Primitive<'_>) -> (Vec4, u32, Affine2) {
-        let material = &self.json["materials"][primitive.material().index().unwrap_or(usize::MAX)];
-        let (metal, glossy) = (
-            &material["pbrMetallicRoughness"],
-            &material["extensions"]["KHR_materials_pbrSpecularGlossiness"],
-        );
-        let (color, texture) = match metal.is_null() {
-            true => (&glossy["diffuseFactor"], &glossy["diffuseTexture"]),
-            false => (&metal["baseColorFactor"], &metal["baseColorTexture"]),
-        };
-        let transform = &texture["extensions"]["KHR_texture_transform"];
-        let uv_transform = Affine2::from_scale_angle_translation(
-            floats(&transform["scale"], [1.0; 2]).into(),
-            -floats(&transform["rotation"], 0.0_f32),
-            floats(&transform["offset"], [0.0; 2]).into(),
-        );
-        let set = transform["texCoord"]
-            .as_u64()
-            .or(texture["texCoord"].as_u64());
-        (
-            floats(color, [1.0; 4]).into(),
-            set.unwrap_or(0) as u32,
-            uv_transform,
-        )
-    }
-
-    /// Each vertex's blend of the joints, if the primitive is skinned.
-    fn skinning(
+    /// Each vertex's share of the `joints`, if the primitive is skinned.
+    fn influences(
         &self,
         primitive: &Primitive<'_>,
-        joints: &[Mat4],
+        joints: usize,
         count: usize,
-    ) -> Result<Option<Vec<Mat4>>, String> {
-        if joints.is_empty() || primitive.get(&Semantic::Joints(0)).is_none() {
+    ) -> Result<Option<Vec<Influences>>, String> {
+        if joints == 0 || primitive.get(&Semantic::Joints(0)).is_none() {
             return Ok(None);
         }
-        let mut blends = vec![Mat4::ZERO; count];
+        let mut all = vec![Influences::new(); count];
         for set in (0..).take_while(|set| primitive.get(&Semantic::Joints(*set)).is_some()) {
-            let influences = self.attribute(primitive, Semantic::Joints(set))?;
+            let indices = self.attribute(primitive, Semantic::Joints(set))?;
             let weights = self.fractions(primitive, Semantic::Weights(set))?;
-            for (blend, (indices, weights)) in blends.iter_mut().zip(influences.iter().zip(weights))
-            {
-                for part in (0..4).filter(|part| weights[*part] != 0.0) {
-                    *blend += *joints
-                        .get(indices[part] as usize)
-                        .ok_or("a vertex names a joint that does not exist")?
-                        * weights[part];
-                }
+            for (own, (indices, weights)) in all.iter_mut().zip(indices.iter().zip(weights)) {
+                own.extend(
+                    (0..4)
+                        .filter(|part| weights[*part] != 0.0)
+                        .map(|part| (indices[part] as usize, weights[part])),
+                );
             }
         }
-        // The last entry is the sum of the weights, which rounding leaves a little off 1.
-        let normalize = |blend: Mat4| {
-            if blend.w_axis.w > 0.0 {
-                blend / blend.w_axis.w
-            } else {
-                joints[0]
+        for own in &mut all {
+            if own.iter().any(|(joint, _)| *joint >= joints) {
+                return Err("a vertex names a joint that does not exist".into());
             }
-        };
-        Ok(Some(blends.into_iter().map(normalize).collect()))
+            // Rounding leaves the sum a little off 1.
+            match own.iter().map(|(_, weight)| weight).sum::<f32>() {
+                sum if sum > 0.0 => own.iter_mut().for_each(|(_, weight)| *weight /= sum),
+                _ => *own = vec![(0, 1.0)],
+            }
+        }
+        Ok(Some(all))
     }
 
     /// Points and lines have no surface, and give none.

@@ -6,7 +6,6 @@ use super::{STRIDING_GROUPS, measurements};
 use crate::gpu::Gpu;
 use crate::render::Pipelines;
 use crate::render::accessors::EmitterUniform;
-use crate::render::particles::style;
 use crate::scene::{EmitterId, Overlay};
 use crate::sim::Simulation;
 
@@ -33,13 +32,14 @@ impl DrawnBounds {
             .iter_enumerated()
             .zip(&pipelines.renderers)
         {
-            for (index, (renderer, own)) in emitter.renderers.iter().zip(own).enumerate() {
+            for own in own {
+                let (index, renderer) = (own.renderer, &emitter.renderers[own.renderer]);
                 let Some(pipeline) = own.bounds.clone() else {
                     continue;
                 };
                 let mut uniform =
-                    EmitterUniform::new(simulation.program(), id, &Overlay::default(), false);
-                uniform.style = style(renderer, emitter);
+                    EmitterUniform::new(simulation.program(), id, &Overlay::default(), false)
+                        .with(own.style);
                 uniform.drawn_bounds = measurements::box_offset(id);
                 let params = gpu.buffer(
                     "params",

@@ -47,7 +47,7 @@ fn the_radix_sort_equals_a_stable_sort() {
                     gpu,
                     &layouts,
                     &pipelines,
-                    4,
+                    0..4,
                     1 + count % 2,
                     &draws,
                     &buffers,

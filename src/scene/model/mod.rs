@@ -28,7 +28,8 @@ pub use self::input::{
 pub use self::overlay::{COLOR_MAPS, DistanceSlice, LINK_STRETCH, Overlay};
 pub use self::properties::{PROPERTIES, Property};
 pub use self::renderer::{
-    Blend, Facing, Geometry, GridStyle, GridView, Renderer, RendererKind, Style,
+    Blend, Facing, Geometry, GridStyle, GridView, Map, Maps, MeshKeys, Phase, Playing, Renderer,
+    RendererKind, Style,
 };
 pub use self::scenery::{Camera, PostProcessing, Scenery, Sky};
 pub use self::stack::{EngineModule, ITEM_KEYS, Inputs, Item, ItemCode, Stack};

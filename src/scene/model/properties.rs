@@ -30,7 +30,7 @@ const fn property(
     }
 }
 
-pub static PROPERTIES: [Property; 20] = [
+pub static PROPERTIES: [Property; 31] = [
     property("position", Type::VEC3, "position", "0.0", 10.0),
     property("color", Type::VEC4, "color", "1.0", 1.0),
     property("visible", Type::BOOL, "", "true", 1.0),
@@ -63,4 +63,15 @@ pub static PROPERTIES: [Property; 20] = [
     property("glow", Type::F32, "", "0.0", 10.0),
     property("roughness", Type::F32, "", "0.45", 1.0),
     property("metallic", Type::F32, "", "0.0", 1.0),
+    property("emission", Type::VEC4, "", "1.0", 1.0),
+    property("erosion", Type::F32, "", "0.0", 1.0),
+    property("mesh_index", Type::U32, "mesh_index", "id_of(slot)", 16.0),
+    property("time", Type::F32, "", "0.0", 10.0),
+    property("intensity", Type::F32, "", "1.0", 20.0),
+    property("radius", Type::F32, "", "3.0", 20.0),
+    property("source_radius", Type::F32, "", "0.1", 2.0),
+    property("strength", Type::F32, "", "0.05", 0.5),
+    property("normal", Type::VEC3, "normal", "0.0, 1.0, 0.0", 1.0),
+    property("max_angle", Type::F32, "", "75.0", 180.0),
+    property("fade_out", Type::F32, "", "0.3", 1.0),
 ];

@@ -43,6 +43,10 @@ pub enum Geometry {
     Slice,
     /// The box around a grid.
     Volume,
+    /// A box for each particle, which paints the surfaces inside it.
+    Decals,
+    /// None: each particle is a point light.
+    Lights,
 }
 
 impl Geometry {
@@ -77,15 +81,63 @@ pub enum Facing {
     Chain,
 }
 
+/// When in a frame a renderer does its work, from first to last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Light,
+    Opaque,
+    Decal,
+    Blended,
+    Distortion,
+}
+
+/// The images that a renderer can have, in the order of their bindings in `shaders/render/maps.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Map {
+    Color,
+    Normal,
+    Emission,
+    Motion,
+    /// Lit from the right, the top and the back.
+    SixWayA,
+    /// Lit from the left, the bottom and the front.
+    SixWayB,
+}
+
+impl Map {
+    pub const ALL: [Self; 6] = [
+        Self::Color,
+        Self::Normal,
+        Self::Emission,
+        Self::Motion,
+        Self::SixWayA,
+        Self::SixWayB,
+    ];
+
+    /// Whether it holds sRGB colours, and not plain numbers.
+    pub fn is_color(self) -> bool {
+        matches!(self, Self::Color | Self::Emission)
+    }
+}
+
+/// Something for each `Map`.
+pub type Maps<T> = [Option<T>; Map::ALL.len()];
+
 /// The keys that are the same for every particle.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub kind: &'static RendererKind,
-    /// These two are `None` when they are derived from the other keys.
+    /// These three are `None` when they are derived from the other keys.
     pub blend: Option<Blend>,
     pub lit: Option<bool>,
+    pub shadows: Option<bool>,
     pub sort: bool,
-    pub shadows: bool,
+    /// Whether it has a map that only lighting would show.
+    pub has_light_map: bool,
+    /// Whether a quad bends what is behind it.
+    pub distorts: bool,
+    /// The share of a frame that a full value of the motion map stands for.
+    pub motion_scale: f32,
     /// Whether a quad has a fixed size in pixels.
     pub is_point: bool,
     pub facing: Facing,
@@ -119,11 +171,24 @@ impl Style {
     }
 
     pub fn is_lit(&self) -> bool {
-        self.lit.unwrap_or(self.is_opaque())
+        let is_paint = self.kind.geometry == Geometry::Decals && self.blend() == Blend::Alpha;
+        self.lit
+            .unwrap_or(self.is_opaque() || self.has_light_map || is_paint)
     }
 
     pub fn is_sorted(&self) -> bool {
         self.sort && self.blend() == Blend::Alpha
+    }
+
+    pub fn phase(&self) -> Phase {
+        match self.kind.geometry {
+            Geometry::Lights => Phase::Light,
+            Geometry::Decals => Phase::Decal,
+            Geometry::Slice => Phase::Opaque,
+            _ if self.distorts => Phase::Distortion,
+            _ if self.is_opaque() => Phase::Opaque,
+            _ => Phase::Blended,
+        }
     }
 
     /// Whether it needs rotation-minimising frames, or distances, along each strand.
@@ -132,8 +197,30 @@ impl Style {
     }
 
     pub fn casts_shadows(&self) -> bool {
-        self.shadows && self.is_opaque() && !self.kind.geometry.shows_grid()
+        self.shadows != Some(false) && self.is_opaque() && !self.kind.geometry.shows_grid()
     }
+
+    /// Whether it casts a shadow as dark as its alpha.
+    pub fn dims_sunlight(&self) -> bool {
+        self.shadows == Some(true) && self.blend() == Blend::Alpha
+    }
+}
+
+/// Which meshes a renderer draws, and what it takes from their files.
+#[derive(Default)]
+pub struct MeshKeys {
+    /// Each is a built-in shape, a source of `[data]`, or a file.
+    pub names: Vec<Spanned<String>>,
+    pub materials: Option<bool>,
+    pub animation: Option<Spanned<Playing>>,
+    pub loops: Option<bool>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Playing {
+    Nothing,
+    First,
+    Named(String),
 }
 
 /// What a slice or a volume shows.
@@ -168,9 +255,9 @@ pub struct Renderer {
     pub style: Style,
     pub properties: Inputs,
     pub material: Stack,
-    pub texture: Option<Spanned<String>>,
-    /// A built-in shape, or a file.
-    pub mesh: Option<Spanned<String>>,
+    pub maps: Maps<Spanned<String>>,
+    pub mesh: MeshKeys,
+    pub sort_group: Option<Spanned<String>>,
     pub grid_view: GridView,
     /// Inherited keys included. Empty for the renderer of an emitter that gives none.
     pub keys: super::WrittenKeys,
@@ -186,7 +273,10 @@ impl Renderer {
                 blend: None,
                 lit: None,
                 sort: true,
-                shadows: true,
+                shadows: None,
+                has_light_map: false,
+                distorts: false,
+                motion_scale: 0.05,
                 is_point: false,
                 facing: Facing::Camera,
                 is_round: false,
@@ -201,8 +291,9 @@ impl Renderer {
             properties: Vec::new(),
             keys: Vec::new(),
             material: Stack::new(),
-            texture: None,
-            mesh: None,
+            maps: Maps::default(),
+            mesh: MeshKeys::default(),
+            sort_group: None,
             grid_view: GridView {
                 grid: span.holding(String::new()),
                 attribute: span.holding("density".into()),
@@ -225,10 +316,15 @@ impl Renderer {
     pub fn needs_heading(&self) -> bool {
         let is_given = |name: &str| self.properties.iter().any(|(key, _)| key.value == name);
         let is_disc = self.style.kind.geometry == Geometry::Quads
-            && self.texture.is_none()
+            && self.maps.iter().all(Option::is_none)
             && self.material.is_empty()
             && !is_given("scale");
         (self.style.facing == Facing::Velocity || is_given("stretch")) && !is_disc
+    }
+
+    /// The images and the meshes that it names.
+    pub fn files(&self) -> impl Iterator<Item = &Spanned<String>> {
+        self.maps.iter().flatten().chain(&self.mesh.names)
     }
 
     pub fn needs_chains(&self) -> bool {

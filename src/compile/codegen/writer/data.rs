@@ -18,7 +18,10 @@ impl KernelWriter<'_> {
             ) else {
                 continue;
             };
-            let start = self.params.word(self.plan.data_start(&bound.data));
+            let starts = [&bound.data].into_iter().chain(&accessor.skin);
+            let start =
+                Vec::from_iter(starts.map(|data| self.params.word(self.plan.data_start(data))))
+                    .join(", ");
             let argument = accessor
                 .parameter
                 .map(|(name, _)| format!(", {name}"))

@@ -40,7 +40,7 @@ pub fn write_renderer<'a>(
     writer.code.line(format!(
         "const LINKS = {links}u;\nconst COLUMNS = {columns}u;\nconst IS_TREE = {is_tree};"
     ));
-    writer.links();
+    writer.built_ins();
     writer.entering(renderer);
     for property in &PROPERTIES {
         writer.property(
@@ -49,6 +49,7 @@ pub fn write_renderer<'a>(
             kind.properties().any(|name| name == property.name),
         );
     }
+    writer.orientation_or_normal(renderer);
     writer.material(renderer);
     writer.imports.insert("space");
     writer.define_space_constants();
@@ -122,11 +123,21 @@ impl<'a> KernelWriter<'a> {
             ("position", true, _) if !is_in_world(input) => format!("pl_fn_to_world({value})"),
             ("velocity", true, _) => format!("pl_fn_vector_to_world({value})"),
             ("size" | "width", true, _) => format!("space.now.scale * {value}"),
+            ("radius" | "source_radius", true, _) => format!("abs(space.now.scale) * {value}"),
+            // A scaled light looks the same on a scene of the same scale.
+            ("intensity", true, _) => format!("space.now.scale * space.now.scale * {value}"),
+            ("normal", true, _) => format!("transform_direction(space.now, {value})"),
             ("orientation", true, _) => format!("rotation_product(space.now.orientation, {value})"),
             ("position", _, true) if input.is_some_and(|input| self.is_in_instance(input)) => {
                 format!("transform_point({instance}, {value})")
             }
-            ("size" | "width", _, true) => format!("abs({instance}.scale) * {value}"),
+            ("size" | "width" | "radius" | "source_radius", _, true) => {
+                format!("abs({instance}.scale) * {value}")
+            }
+            ("intensity", _, true) => format!("{instance}.scale * {instance}.scale * {value}"),
+            ("normal", _, true) if input.map_or(!varies, |input| self.is_in_instance(input)) => {
+                format!("transform_direction({instance}, {value})")
+            }
             // A stored orientation was turned at birth.
             ("orientation", _, true) if !varies => {
                 format!("transform_orientation({instance}, {value})")
@@ -135,7 +146,28 @@ impl<'a> KernelWriter<'a> {
         }
     }
 
-    fn links(&mut self) {
+    /// Whether a decal follows `orientation`, which it does if nothing gives it a `normal`.
+    fn orientation_or_normal(&mut self, renderer: &BoundRenderer) {
+        let [orientation, normal] = ["orientation", "normal"].map(|name| {
+            let is_stored = self
+                .particles()
+                .find(name)
+                .is_some_and(|index| self.is_stored_column(index));
+            (renderer.property(name).is_some(), is_stored)
+        });
+        self.code
+            .line(format!("const IS_ORIENTED = {};", orientation > normal));
+    }
+
+    fn is_stored_column(&self, index: AttributeId) -> bool {
+        self.spec.emitter.is_some_and(|emitter| {
+            !self.plan.emitters[emitter].layout.columns[index]
+                .lanes
+                .is_empty()
+        })
+    }
+
+    fn built_ins(&mut self) {
         for (function, role, otherwise) in [
             (
                 "parent_index_of(slot: u32) -> u32",
@@ -143,6 +175,13 @@ impl<'a> KernelWriter<'a> {
                 "previous_link(slot)",
             ),
             ("is_broken(slot: u32) -> bool", Role::LinkBroken, "false"),
+            ("id_of(slot: u32) -> u32", Role::Id, "slot"),
+            ("age_of(slot: u32) -> f32", Role::Age, "0.0"),
+            (
+                "normalized_age_of(slot: u32) -> f32",
+                Role::NormalizedAge,
+                "0.0",
+            ),
         ] {
             let index = self.particles().with_role(role);
             let value = index.map_or(otherwise.into(), |index| self.loader(index) + "(slot)");
@@ -164,14 +203,10 @@ impl<'a> KernelWriter<'a> {
             renderer.property(name),
             self.particles().find(attribute).filter(fits),
         );
-        let is_stored = |index: AttributeId| {
-            self.spec.emitter.is_some_and(|emitter| {
-                !self.plan.emitters[emitter].layout.columns[index]
-                    .lanes
-                    .is_empty()
-            })
-        };
-        let varies = input.map_or(index.is_some_and(is_stored), |input| input.call().is_some());
+        let varies = input.map_or(
+            index.is_some_and(|index| self.is_stored_column(index)),
+            |input| input.call().is_some(),
+        );
         self.enter_slot();
         let value = match (input, index) {
             (Some(input), _) => {
@@ -180,6 +215,8 @@ impl<'a> KernelWriter<'a> {
                 self.set_input(input, &variable, name);
                 variable
             }
+            // The points of a source are in the file's own size.
+            _ if *name == "size" && renderer.keeps_size() => "1.0".into(),
             (None, Some(index)) => format!("{}(slot)", self.loader(index)),
             (None, None) => format!("{}({otherwise})", ty.wgsl()),
         };

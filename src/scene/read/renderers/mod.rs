@@ -1,7 +1,10 @@
 //! Reads an `[[emitter.renderer]]`. Each kind of renderer is one file here, and one row of
 //! `RENDERERS`.
 
+mod decal;
+mod distortion;
 mod keys;
+mod light;
 mod mesh;
 mod points;
 mod ribbon;
@@ -18,7 +21,7 @@ use super::table::{Node, Table};
 use crate::scene::model::Renderer;
 use crate::source::{Diagnostics, Span};
 
-pub static RENDERERS: [&Definition; 9] = [
+pub static RENDERERS: [&Definition; 12] = [
     &points::DEFINITION,
     &sprite::DEFINITION,
     &ribbon::DEFINITION,
@@ -26,6 +29,9 @@ pub static RENDERERS: [&Definition; 9] = [
     &trail::DEFINITION,
     &mesh::DEFINITION,
     &sheet::DEFINITION,
+    &light::DEFINITION,
+    &decal::DEFINITION,
+    &distortion::DEFINITION,
     &slice::DEFINITION,
     &volume::DEFINITION,
 ];

@@ -1,6 +1,6 @@
 //! `type = "points"`: a dot of a few pixels for each particle.
 
-use super::keys::Definition;
+use super::keys::{self, Definition};
 use crate::scene::model::{Geometry, RendererKind};
 
 pub static DEFINITION: Definition = Definition {
@@ -11,5 +11,5 @@ pub static DEFINITION: Definition = Definition {
         shader: |_, _| "plain_sprites",
     },
     defaults: |style| (style.is_point, style.sort) = (true, false),
-    read: |_, _, _| {},
+    read: keys::sort_group,
 };

@@ -17,7 +17,6 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
-    keys::shading(&mut renderer.style, table, sink);
     keys::strand(&mut renderer.style, table, sink);
     let facings = [
         ("camera", Facing::Camera),
@@ -26,5 +25,5 @@ fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) 
     table.update("facing", &mut renderer.style.facing, sink, |node| {
         node.choice(&facings)
     });
-    keys::texture_and_material(renderer, table, sink);
+    keys::surface(renderer, table, sink);
 }

@@ -1,7 +1,7 @@
 //! `type = "sprite"`: a disc, or a textured quad, for each particle.
 
-use super::keys::{self, Definition, FACINGS, SURFACE_PROPERTIES};
-use crate::scene::model::{Geometry, Renderer, RendererKind};
+use super::keys::{self, Definition, FACINGS, QUAD_PROPERTIES, SURFACE_PROPERTIES};
+use crate::scene::model::{Geometry, Map, Renderer, RendererKind};
 use crate::scene::read::table::Table;
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -11,16 +11,8 @@ pub static DEFINITION: Definition = Definition {
         geometry: Geometry::Quads,
         properties: &[
             SURFACE_PROPERTIES,
-            &[
-                "size",
-                "scale",
-                "rotation",
-                "orientation",
-                "velocity",
-                "stretch",
-                "frame",
-                "frame_count",
-            ],
+            QUAD_PROPERTIES,
+            &["velocity", "stretch"],
         ],
         shader: |_, is_plain| if is_plain { "plain_sprites" } else { "sprites" },
     },
@@ -29,19 +21,18 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
-    let style = &mut renderer.style;
-    keys::shading(style, table, sink);
-    table.update("facing", &mut style.facing, sink, |node| {
+    keys::surface(renderer, table, sink);
+    table.update("facing", &mut renderer.style.facing, sink, |node| {
         node.choice(&FACINGS[..3])
     });
-    table.update("frames", &mut style.frames, sink, |node| {
-        match &node.array()?[..] {
-            [columns, rows] => Ok([columns.whole(1..=256)?, rows.whole(1..=256)?]),
-            _ => Err(Diagnostic::error(
-                &node.span,
-                "`frames` is `[columns, rows]`",
-            )),
-        }
+    keys::flipbook(renderer, table, sink);
+    let six_way = table.optional("six_way", sink, |node| match &node.array()?[..] {
+        [first, second] => Ok((first.string()?, second.string()?)),
+        _ => Err(Diagnostic::error(&node.span, "`six_way` is two files: one lit from the right, top and back, and one from the left, bottom and front")),
     });
-    keys::texture_and_material(renderer, table, sink);
+    if let Some((first, second)) = six_way {
+        renderer.maps[Map::SixWayA as usize] = Some(first);
+        renderer.maps[Map::SixWayB as usize] = Some(second);
+        renderer.style.has_light_map = true;
+    }
 }

@@ -20,7 +20,6 @@ pub static DEFINITION: Definition = Definition {
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
     let style = &mut renderer.style;
-    keys::shading(style, table, sink);
     table.update("shape", &mut style.is_round, sink, |node| {
         node.choice(&[("ribbon", false), ("tube", true)])
     });
@@ -33,5 +32,5 @@ fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) 
     table.update("linger", &mut style.lingers, sink, Node::boolean);
     keys::strand(style, table, sink);
     keys::sides(style, table, sink);
-    keys::texture_and_material(renderer, table, sink);
+    keys::surface(renderer, table, sink);
 }

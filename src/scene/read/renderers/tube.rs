@@ -21,8 +21,7 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
-    keys::shading(&mut renderer.style, table, sink);
     keys::strand(&mut renderer.style, table, sink);
     keys::sides(&mut renderer.style, table, sink);
-    keys::texture_and_material(renderer, table, sink);
+    keys::surface(renderer, table, sink);
 }

@@ -18,6 +18,8 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn read(renderer: &mut Renderer, table: &mut Table<'_>, sink: &mut Diagnostics) {
+    keys::sort_group(renderer, table, sink);
+    keys::shadows(&mut renderer.style, table, sink);
     let view = &mut renderer.grid_view;
     keys::grid_and_attribute(view, table, sink);
     table.update("density", &mut view.style.density, sink, value::up_to(1e6));

@@ -1,0 +1,48 @@
+// Adds a distortion sprite to `bends`. See split.wgsl.
+
+import depth_buffer;
+import sprite;
+
+// A pixel can only take its colour from one that is split too. So the quad gets a margin, which is this
+// much wider than the largest shift.
+const MARGIN = 1.5;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    var corner = sprite_vertex(index, instance);
+    let center = position_of(corner.slot);
+    let reach = clamp(strength_of(corner.slot), -1.0, 1.0) * 2.0 * abs(corner.place.w);
+    if !(abs(reach) > 0.0) {
+        return clipped_vertex();
+    }
+    let along = corner.tangent * dot(corner.position - center, corner.tangent);
+    let across = corner.position - center - along;
+    let growth = (MARGIN * abs(reach) + 3.0 * pixel_at(center)) / vec2f(length(along), length(across));
+    corner.position += along * growth.x + across * growth.y;
+    corner.clip = to_clip(corner.position);
+    corner.place = vec4f(0.5 + (corner.place.xy - 0.5) * (1.0 + growth), corner.place.zw);
+    // Distortion has no roughness, metal or glow, so those carry the margin and the largest shift.
+    corner.material_params = vec4f(growth, reach, corner.material_params.w);
+    return corner;
+}
+
+@fragment
+fn fragment(corner: Varyings) -> @location(0) vec4f {
+    var plain = corner;
+    plain.material_params = vec4f(0.45, 0.0, 0.0, 0.0);
+    let surface = surface_at(plain);
+    let depth = depth_of(corner.position);
+    var gap = -1.0;
+    for (var sample = 0u; sample < SAMPLES; sample++) {
+        gap = max(gap, scene_depth(corner.clip.xy, sample) - depth);
+    }
+    // From 0 at the sprite's edge to 1 at the margin's.
+    let outside = length(max(abs(2.0 * corner.place.xy - 1.0) - 1.0, vec2f()) / corner.material_params.xy);
+    let shows = select(step(0.0, gap), smoothstep(0.0, 1.0, gap / max(corner.material_params.w, 1e-6)), IS_SOFT);
+    let reach = corner.material_params.z * shows;
+    let pixel = pixel_at(corner.position);
+    let tilt = surface.normal - corner.normal * dot(surface.normal, corner.normal);
+    let shift = in_pixels(-tilt * reach, pixel) * saturate(surface.color.a) * f32(outside == 0.0);
+    let weight = min(abs(reach) / pixel * corner.color.a, 2.0) * (1.0 - smoothstep(0.75, 1.0, outside));
+    return bend_texel(shift, weight, depth);
+}
