@@ -5,8 +5,8 @@ import view;
 
 @group(0) @binding(1) var shadow_map: texture_depth_2d;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
-// For each ray of the sun: the optical depth of what it passes, and that times the mean of its height
-// toward the sun, and of the height's square.
+// For each ray of the sun: the optical depth of what it passes; that times the mean of its height
+// toward the sun, and times the mean of the height's square; and the greatest height plus 2.
 @group(0) @binding(4) var opacity_map: texture_2d<f32>;
 @group(0) @binding(5) var opacity_sampler: sampler;
 
@@ -54,7 +54,9 @@ fn height_toward_sun(depth: f32) -> f32 {
 fn opacity_moments(optical_depth: f32, depth: f32, radius: f32) -> vec4f {
     let height = height_toward_sun(depth);
     let spread = radius / shadow_reach();
-    return optical_depth * vec4f(1.0, height, height * height + spread * spread / 5.0, 0.0);
+    // Thin smoke counts as lower, so that the top has no edges.
+    let top = height + spread - 2.0 * saturate(1.0 - 20.0 * optical_depth);
+    return vec4f(optical_depth * vec3f(1.0, height, height * height + spread * spread / 5.0), top + 2.0);
 }
 
 // The smoke along a ray counts as one ball, with the mean and the variance that the map gives.
@@ -64,10 +66,13 @@ fn past_blended(position: vec3f) -> f32 {
     }
     let clip = view.to_shadow * vec4f(position, 1.0);
     let place = clip.xy / clip.w;
-    let sums = textureSampleLevel(opacity_map, opacity_sampler, place * vec2f(0.5, -0.5) + 0.5, 0.0).xyz;
+    let sums = textureSampleLevel(opacity_map, opacity_sampler, place * vec2f(0.5, -0.5) + 0.5, 0.0);
     let mean = sums.yz / max(sums.x, 1e-4);
     // A smaller variance is lost in the map's rounding.
     let radius = sqrt(5.0 * max(mean.y - mean.x * mean.x, 1e-3 * mean.x * mean.x + 1e-6));
-    let above = smoothstep(-1.0, 1.0, (mean.x - height_toward_sun(clip.w)) / radius);
+    let beyond = height_toward_sun(clip.w) - mean.x;
+    // The ball may reach past the smoke's top, which would darken the side that faces the sun.
+    let below_top = 0.5 * max(1.0 - beyond / max(sums.w - 2.0 - mean.x, 0.25 * radius), 0.0);
+    let above = min(1.0 - smoothstep(-radius, radius, beyond), select(1.0, below_top, beyond > 0.0));
     return faded_at_edge(exp(-min(sums.x, 1e3) * above), place);
 }

@@ -52,6 +52,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // Jitter the start of each ray, which turns banding into fine noise.
     let offset = select(pixel_noise(pixel.xy), 0.5, IS_SHADOW);
     var light = vec3f();
+    var moments = vec4f();
     var through = 1.0;
     for (var taken = 0; taken < steps && through > 0.01; taken++) {
         let depth = near + (f32(taken) + offset) * stride;
@@ -60,11 +61,12 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let cell = textureSampleLevel(shaded, linear_sampler, place, 0.0) * stride * length(ray) * abs(grid.scale);
         let passes = exp(-cell.a);
         if IS_SHADOW {
-            light += opacity_moments(min(cell.a, 8.0), depth, stride).xyz;
+            let own = opacity_moments(min(cell.a, 8.0), depth, stride);
+            moments = vec4f(moments.xyz + own.xyz, max(moments.w, own.w));
         } else {
             light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);
         }
         through *= passes;
     }
-    return select(encoded(vec4f(light, 1.0 - through)), vec4f(light, 0.0), IS_SHADOW);
+    return select(encoded(vec4f(light, 1.0 - through)), moments, IS_SHADOW);
 }

@@ -104,6 +104,12 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     ) {
         say(&format!("{path} runs from {low} to {high}"));
     }
+    if let Some(lights) = session.light_counts().filter(|lights| lights.left_out > 0) {
+        say(&format!(
+            "the {} weakest lights were left out, since a frame has room for {}",
+            lights.left_out, lights.used
+        ));
+    }
     refuse_fault(&session)
 }
 

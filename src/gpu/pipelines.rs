@@ -27,8 +27,8 @@ pub struct Output {
     pub is_depth_reversed: bool,
     pub samples: u32,
     pub blends: bool,
-    /// Whether it adds to all four channels instead.
-    pub adds: bool,
+    /// If given, it adds to the colour channels instead, and does this to the fourth.
+    pub sums: Option<wgpu::BlendOperation>,
     pub culls: bool,
     /// Whether the fragment shader can discard.
     pub is_alpha_tested: bool,
@@ -44,7 +44,7 @@ impl Output {
             is_depth_reversed: true,
             samples: 1,
             blends: true,
-            adds: false,
+            sums: None,
             culls: false,
             is_alpha_tested: false,
         }
@@ -243,19 +243,18 @@ fn render_pipeline(
     output: Output,
 ) -> wgpu::RenderPipeline {
     let module = &gpu.shader(label, code);
-    let sum = wgpu::BlendComponent {
+    let combined = |operation| wgpu::BlendComponent {
         dst_factor: wgpu::BlendFactor::One,
+        operation,
         ..wgpu::BlendComponent::REPLACE
     };
-    let blend = match output.adds {
-        true => Some(wgpu::BlendState {
-            color: sum,
-            alpha: sum,
-        }),
-        false => output
-            .blends
-            .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-    };
+    let sums = output.sums.map(|fourth| wgpu::BlendState {
+        color: combined(wgpu::BlendOperation::Add),
+        alpha: combined(fourth),
+    });
+    let blend = sums.or(output
+        .blends
+        .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
     let target = output.format.map(|format| {
         Some(wgpu::ColorTargetState {
             format,

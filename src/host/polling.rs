@@ -110,6 +110,16 @@ impl Effect {
         self.latest = Some(arrival);
     }
 
+    /// How many lights in view were over the limit of 2,048, a few frames ago.
+    pub fn lights_left_out(&self) -> u32 {
+        let counts = self
+            .session
+            .running
+            .as_ref()
+            .and_then(|running| running.scene_renderer.light_counts(false));
+        counts.map_or(0, |counts| counts.left_out)
+    }
+
     /// The particles of an emitter, or the instances of an effect, as [`poll`](Self::poll) last learnt of
     /// them. That is a few frames late, and `None` at first or for an unknown name.
     pub fn counts(&self, name: &str) -> Option<Counts> {

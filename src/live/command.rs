@@ -207,6 +207,8 @@ struct State<'a> {
     state: Report<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     osc: Option<OscCounts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lights: Option<crate::render::LightCounts>,
 }
 
 impl Session {
@@ -231,12 +233,13 @@ impl Session {
             Ok(Command::State { attributes }) => {
                 let ready = self.prepare_report(attributes.as_deref());
                 let osc = self.osc.as_ref().map(Osc::counts);
+                let lights = self.light_counts();
                 let state = ready.and_then(|()| {
                     self.require_running()?
                         .simulation
                         .report(attributes.as_deref())
                 });
-                return request.reply(state.map(|state| State { state, osc }));
+                return request.reply(state.map(|state| State { state, osc, lights }));
             }
             Ok(Command::Step { steps }) => self.step(steps.unwrap_or(1)),
             Ok(Command::Seek { step }) => self.seek_unless(*step, is_cancelled),

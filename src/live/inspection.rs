@@ -219,7 +219,7 @@ impl Session {
             simulation,
             ..
         } = self.require_running()?;
-        scene_renderer.is_transparent = has_alpha;
+        (scene_renderer.is_transparent, scene_renderer.is_saved) = (has_alpha, true);
         let texture = gpu.with_error_scope(|| {
             let texture = render::color_texture(&gpu, size, render::FORMAT);
             let (view, text_scale) = (
@@ -235,7 +235,7 @@ impl Session {
             );
             texture
         });
-        scene_renderer.is_transparent = false;
+        (scene_renderer.is_transparent, scene_renderer.is_saved) = (false, false);
         render::read_image(&gpu, &texture?, has_alpha)
     }
 
@@ -267,6 +267,11 @@ impl Session {
         let overdraw = self.require_running()?.scene_renderer.overdraw();
         self.apply_visibility();
         overdraw
+    }
+
+    /// Of the last frame that was drawn, if it had lights. This waits for the GPU.
+    pub fn light_counts(&self) -> Option<render::LightCounts> {
+        self.running.as_ref()?.scene_renderer.light_counts(true)
     }
 
     pub fn save_image(

@@ -153,7 +153,7 @@ impl Draws {
             .as_ref()
             .map(|own| Lights::new(gpu, layouts, own, view, light_buffer, &shining));
         Self {
-            groups: sort_groups(context, pipelines, &mut all),
+            groups: sort_groups(context, pipelines, &all),
             all,
             lights,
         }
@@ -163,10 +163,12 @@ impl Draws {
     pub fn prepare(
         &mut self,
         encoder: &mut Encoder,
-        simulation: &Simulation,
+        context: &Context<'_>,
         size: [u32; 2],
+        is_saved: bool,
         mut timers: Option<&mut Timers>,
     ) {
+        let simulation = context.simulation;
         for draw in &self.all {
             match &draw.source {
                 Source::Particles(particles) => particles.upload(encoder, simulation),
@@ -186,8 +188,15 @@ impl Draws {
                 );
             }
         }
-        for group in &self.groups {
-            group.sort(encoder, charged_to(&mut timers, Some(&group.name)));
+        for group in &mut self.groups {
+            group.fit(is_saved);
+            for (member, index) in group.members.iter().enumerate() {
+                if let Source::Particles(particles) = &mut self.all[*index].source {
+                    particles.join(context, group, member);
+                }
+            }
+            let timers = charged_to(&mut timers, Some(&group.name));
+            group.sort(encoder, timers);
         }
         if let Some(lights) = &mut self.lights {
             lights.record(encoder, size, charged_to(&mut timers, None));
@@ -195,7 +204,7 @@ impl Draws {
     }
 }
 
-fn sort_groups(context: &Context<'_>, pipelines: &Pipelines, all: &mut [Draw]) -> Vec<SortGroup> {
+fn sort_groups(context: &Context<'_>, pipelines: &Pipelines, all: &[Draw]) -> Vec<SortGroup> {
     let mut groups: Vec<SortGroup> = Vec::new();
     for list in Vec::from_iter(all.iter().filter_map(|draw| draw.list.clone())) {
         let (SharedList::Group(name), Some(own)) = (&list, &pipelines.groups) else {
@@ -211,18 +220,13 @@ fn sort_groups(context: &Context<'_>, pipelines: &Pipelines, all: &mut [Draw]) -
         let members = Vec::from_iter(members.filter_map(|(index, draw)| {
             draw.listed().map(|(listed, shape)| (index, listed, shape))
         }));
-        let group = groups.push_mut(SortGroup::new(
+        groups.push(SortGroup::new(
             context.gpu,
             context.layouts,
             own,
             name,
             &members,
         ));
-        for (member, index) in group.members.iter().enumerate() {
-            if let Source::Particles(particles) = &mut all[*index].source {
-                particles.join(context, group, member);
-            }
-        }
     }
     groups
 }

@@ -131,7 +131,7 @@ impl<'a> Frame<'a> {
             });
             Stage {
                 pass,
-                view: &self.views.of_sun,
+                view: &self.views.of_sun[usize::from(phase == Phase::Blended)],
                 scissor: None,
                 parts: parts.collect(),
             }

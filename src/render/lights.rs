@@ -11,7 +11,7 @@ use crate::gpu::{Encoder, Gpu, Readback, Timers};
 use crate::source::Diagnostic;
 
 /// As in `shaders/render/light_tiles.wgsl`.
-pub const MAX_LIGHTS: u32 = 2048;
+const MAX_LIGHTS: u32 = 2048;
 const TILE_WORDS: u64 = 2 + MAX_LIGHTS as u64 / 32;
 const TILES_START: u64 = 32 * MAX_LIGHTS as u64;
 

@@ -33,7 +33,7 @@ pub use self::camera::Orbit;
 pub use self::components::{Component, components, components_of};
 pub use self::frame::Attachments;
 pub use self::lens::Lens;
-pub use self::lights::{LightCounts, MAX_LIGHTS};
+pub use self::lights::LightCounts;
 pub use self::overlay::{brief, brief_words};
 pub use self::pipelines::Pipelines;
 pub use self::scene_renderer::SceneRenderer;

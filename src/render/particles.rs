@@ -178,7 +178,15 @@ impl ParticleDraw {
         }
     }
 
+    /// Makes the bind groups for the group's slices, unless it has enough.
     pub fn join(&mut self, context: &Context<'_>, group: &SortGroup, member: usize) {
+        if self
+            .sliced
+            .as_ref()
+            .is_some_and(|(slices, _)| slices.len() >= group.slices as usize)
+        {
+            return;
+        }
         let Context {
             gpu,
             layouts,

@@ -157,7 +157,7 @@ impl PipelineBuilder<'_> {
         let style = &variant.style;
         let output = match style.phase() {
             Phase::Distortion => Output {
-                adds: true,
+                sums: Some(wgpu::BlendOperation::Add),
                 ..Output::flat(HDR_FORMAT)
             },
             _ => Output {
@@ -185,7 +185,7 @@ impl PipelineBuilder<'_> {
                 .map(Some);
         }
         let output = Output {
-            adds: true,
+            sums: Some(wgpu::BlendOperation::Max),
             culls: style.is_round || style.kind.geometry == Geometry::Volume,
             ..Output::flat(HDR_FORMAT)
         };

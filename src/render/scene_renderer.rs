@@ -22,6 +22,8 @@ use crate::sim::Simulation;
 pub struct SceneRenderer {
     /// Whether the sky and the ground are left out, so the background is transparent.
     pub is_transparent: bool,
+    /// Whether the frame goes to a file, and so must not depend on earlier ones.
+    pub is_saved: bool,
     gpu: Gpu,
     pipelines: Arc<Pipelines>,
     views: Views,
@@ -48,6 +50,7 @@ impl SceneRenderer {
         let views = Views::new(gpu, layouts, pipelines.features);
         Self {
             is_transparent: false,
+            is_saved: false,
             gpu: gpu.clone(),
             hidden: BTreeSet::new(),
             overlay_renderer: None,
@@ -342,7 +345,13 @@ impl SceneRenderer {
             Draws::new(&context, pipelines, &self.views.lights, &self.hidden)
         });
         self.views.upload(encoder, simulation, &self.overlay, lens);
-        draws.prepare(encoder, simulation, size, timers.as_deref_mut());
+        draws.prepare(
+            encoder,
+            &context,
+            size,
+            self.is_saved,
+            timers.as_deref_mut(),
+        );
         if let Some(frame) = self.frame() {
             frame.light(encoder, lens, timers);
         }

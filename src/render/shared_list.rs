@@ -15,6 +15,7 @@ use crate::source::Diagnostic;
 
 /// As in `shaders/groups/shared_header.wgsl`.
 pub const MERGED: u32 = 5;
+pub const DESCENTS: u32 = 7;
 const SLICE_KEYS: u32 = 288;
 
 pub struct ListPipelines {

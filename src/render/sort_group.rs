@@ -5,15 +5,16 @@ use wgpu::BufferUsages as Usage;
 use super::builder::PipelineBuilder;
 use super::layouts::Layouts;
 use super::pass::{Dispatch, compute};
-use super::shared_list::{ListPipelines, Listed, MergedList, striding};
-use crate::gpu::{Encoder, Gpu, Timers};
+use super::shared_list::{DESCENTS, ListPipelines, Listed, MergedList, striding};
+use crate::gpu::{Encoder, Gpu, Readback, Timers};
 use crate::program::SharedList;
 use crate::source::Diagnostic;
 
-/// Each member has a draw command for each slice, whether or not the slice is used.
-const MAX_SLICES: u32 = 256;
-const MAX_COMMANDS: u32 = 2048;
-const LEAST_SLICES: u32 = 32;
+/// Each member has a draw command for each slice, whether or not the slice is used. A picture that is
+/// saved can afford more of them than a live frame.
+const MAX_COMMANDS: u32 = 8192;
+const MAX_LIVE_COMMANDS: u32 = 2048;
+const LEAST_SLICES: u32 = 64;
 /// The size of an indexed draw's arguments.
 const ARGUMENT_BYTES: u64 = 20;
 
@@ -40,7 +41,13 @@ pub struct SortGroup {
     pub name: String,
     /// Their indices among the scene's draws.
     pub members: Vec<usize>,
+    /// The slices of this frame, and the most that it has room for.
     pub slices: u32,
+    most_slices: u32,
+    /// Of a recent frame.
+    descents: Option<u32>,
+    readback: Readback,
+    uniforms: [wgpu::Buffer; 2],
     list: MergedList,
     arguments: wgpu::Buffer,
     dispatches: Vec<Dispatch>,
@@ -62,7 +69,7 @@ impl SortGroup {
         // Each descent has an item on one side that is not of the largest member.
         let capacities = lists.iter().map(|list| list.capacity);
         let enough = 1 + capacities.clone().sum::<u32>() - capacities.max().unwrap_or(0);
-        let slices = enough.min((MAX_COMMANDS / count).clamp(LEAST_SLICES, MAX_SLICES));
+        let slices = enough.min(MAX_COMMANDS / count);
         let list = MergedList::new(gpu, &lists, slices, slices * count);
         let arguments = gpu.buffer(
             "slices",
@@ -77,7 +84,7 @@ impl SortGroup {
                     .flat_map(|&(_, _, [indices, batch])| [indices, batch, 0, 0]),
             );
             words.resize(4 + 4 * SharedList::MAX_DRAWS, 0);
-            gpu.buffer_of("group", &words, Usage::UNIFORM)
+            gpu.buffer_of("group", &words, Usage::UNIFORM | Usage::COPY_DST)
         });
         let cutting = uniforms.each_ref().map(|uniform| {
             gpu.bind_whole(&layouts.cutting, &[uniform, &list.pairs[1], &list.header])
@@ -106,11 +113,30 @@ impl SortGroup {
         Self {
             name: name.into(),
             members: members.iter().map(|(index, ..)| *index).collect(),
-            slices,
+            slices: 0,
+            most_slices: slices,
+            descents: None,
+            readback: Readback::new(gpu, 1),
+            uniforms,
             list,
             arguments,
             dispatches,
         }
+    }
+
+    /// Chooses this frame's slices: all for a picture that `is_saved`, and otherwise twice what a recent
+    /// frame needed.
+    pub fn fit(&mut self, is_saved: bool) {
+        self.descents = self.readback.take().map(|words| words[0]).or(self.descents);
+        let live = (MAX_LIVE_COMMANDS / self.members.len() as u32).max(LEAST_SLICES);
+        let wanted = self.descents.map_or(live, |descents| {
+            (2 * descents).next_power_of_two().clamp(LEAST_SLICES, live)
+        });
+        self.slices = if is_saved {
+            self.most_slices
+        } else {
+            wanted.min(self.most_slices)
+        };
     }
 
     /// The sorted pairs, followed by the ranges.
@@ -135,7 +161,10 @@ impl SortGroup {
         slice * self.members.len() as u32 + member as u32
     }
 
-    pub fn sort(&self, encoder: &mut Encoder, timers: Option<&mut Timers>) {
+    pub fn sort(&mut self, encoder: &mut Encoder, timers: Option<&mut Timers>) {
+        self.uniforms
+            .iter()
+            .for_each(|uniform| encoder.write(uniform, 0, &[self.slices]));
         self.list.clear(encoder);
         compute(
             encoder,
@@ -143,5 +172,7 @@ impl SortGroup {
             &self.dispatches,
             timers,
         );
+        self.readback
+            .record(encoder, &[(&self.list.header, DESCENTS, 1)]);
     }
 }

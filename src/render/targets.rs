@@ -3,7 +3,7 @@
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::post_process::{HDR_FORMAT, PostProcessTargets};
-use super::views::{Lighting, Views, shadow_side};
+use super::views::{Lighting, OPACITY_TEXEL, Views, shadow_side};
 use super::{Pipelines, textures};
 use crate::gpu::{DEPTH_FORMAT, Gpu};
 
@@ -76,10 +76,9 @@ impl Targets {
         let shadow_map = features
             .has_shadows
             .then(|| textures::attachment(gpu, [side; 2], DEPTH_FORMAT, 1));
-        // Smoke's shadows are soft, and it has many layers to fill.
         let opacity_map = features
             .has_opacity_map
-            .then(|| textures::attachment(gpu, [side / 4; 2], HDR_FORMAT, 1));
+            .then(|| textures::attachment(gpu, [side / OPACITY_TEXEL; 2], HDR_FORMAT, 1));
         let lighting = Lighting {
             shadow_map: shadow_map.as_ref(),
             opacity_map: opacity_map.as_ref(),

@@ -19,6 +19,8 @@ const SHADOW_REACH: f32 = 0.8;
 /// The sun's camera is this many shadow radii away, so its rays are nearly parallel. As in
 /// `shaders/render/shadows.wgsl`.
 const SUN_DISTANCE: f32 = 60.0;
+/// In texels of the shadow map. Smoke's shadows are soft, and it has many layers to fill.
+pub const OPACITY_TEXEL: u32 = 4;
 /// The GPU writes the fields from this offset on.
 pub const EXTENT_OFFSET: usize = std::mem::offset_of!(View, extent);
 
@@ -53,10 +55,11 @@ pub struct Views {
     pub lights: wgpu::Buffer,
     /// For passes that need neither shadows nor lights.
     pub unlit: wgpu::BindGroup,
-    pub of_sun: wgpu::BindGroup,
+    /// For the shadow map, and for the opacity map.
+    pub of_sun: [wgpu::BindGroup; 2],
     /// The share of a light that a host's surfaces reflect.
     pub host_albedo: f32,
-    sun: wgpu::Buffer,
+    sun: [wgpu::Buffer; 2],
     frame: wgpu::Buffer,
 }
 
@@ -128,7 +131,7 @@ impl Views {
                 Usage::UNIFORM | Usage::COPY_DST,
             )
         };
-        let (camera, sun) = (uniform(), uniform());
+        let (camera, sun) = (uniform(), [uniform(), uniform()]);
         let frame = gpu.buffer(
             "frame",
             size_of::<Frame>() as u64,
@@ -139,8 +142,8 @@ impl Views {
             opacity_map: None,
             lights: &layouts.no_lights,
         };
-        let [unlit, of_sun] =
-            [&camera, &sun].map(|view| bind(gpu, layouts, &layouts.view, [view, &frame], dark));
+        let [unlit, of_sun @ ..] = [&camera, &sun[0], &sun[1]]
+            .map(|view| bind(gpu, layouts, &layouts.view, [view, &frame], dark));
         Self {
             camera,
             front: features.has_distortion.then(uniform),
@@ -178,11 +181,16 @@ impl Views {
     ) {
         let side = shadow_side(camera.size.y as u32) as f32;
         let (sun, texel) = sun_camera(simulation.program().scenery.sun.direction, camera, side);
-        let sun = Lens::of_orbit(&sun, Vec2::splat(side));
+        let [sun, coarse_sun] =
+            [1, OPACITY_TEXEL].map(|texel| Lens::of_orbit(&sun, Vec2::splat(side / texel as f32)));
         let front = self.front.iter().map(|buffer| (buffer, camera, true));
-        for (buffer, camera, is_front) in [(&self.camera, camera, false), (&self.sun, &sun, false)]
-            .into_iter()
-            .chain(front)
+        for (buffer, camera, is_front) in [
+            (&self.camera, camera, false),
+            (&self.sun[0], &sun, false),
+            (&self.sun[1], &coarse_sun, false),
+        ]
+        .into_iter()
+        .chain(front)
         {
             let view = View {
                 to_clip: camera.to_clip,

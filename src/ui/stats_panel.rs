@@ -15,6 +15,18 @@ pub fn show(ui: &Ui, fonts: Fonts, session: &Session, profiler: &Profiler) {
     };
     counts(ui, running);
     events(ui, fonts, running);
+    if let Some(lights) = running.scene_renderer.light_counts(false) {
+        section(ui, fonts, "Lights");
+        widgets::row(ui, "in view", theme::TEXT, &widgets::thousands(lights.used));
+        if lights.left_out > 0 {
+            widgets::row(
+                ui,
+                "left out",
+                theme::WARNING,
+                &widgets::thousands(lights.left_out),
+            );
+        }
+    }
     section(ui, fonts, "GPU time");
     if !session.gpu.has_timestamps() {
         widgets::wrapped(

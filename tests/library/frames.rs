@@ -493,3 +493,72 @@ fn instances_play_again_once_a_fault_is_mended() {
         [0.0, 3.0, 0.0].repeat(2)
     );
 }
+
+/// An emitter with one particle at `z`.
+fn single(name: &str, z: f32, renderer: &str) -> String {
+    format!("[[emitter]]\nname = '{name}'\ncapacity = 1\nemitter_spawn = [{{ module = 'spawn_burst', count = 1 }}]
+        particle_spawn = [{{ module = 'initialize', position = [0, 0, {z}], color = '#f00' }}]\nrenderer = [{renderer}]\n")
+}
+
+#[test]
+fn lights_and_decals_fall_on_the_hosts_geometry() {
+    let gpu = Gpu::new();
+    for (formats, view) in cameras() {
+        let reds = gpu.reds(
+            &single("e", 1.0, "{ type = 'light', radius = 100 }"),
+            formats,
+            &view,
+            0.0,
+        );
+        for x in [4, 20, 30] {
+            let square = 1.0 + ((31.5 - x as f64) / 16.0).powi(2);
+            let light = 0.3 / (square + 0.01) / square.sqrt();
+            assert!(
+                (f64::from(reds[x]) - 255.0 * (1.055 * light.powf(1.0 / 2.4) - 0.055)).abs() < 3.0,
+                "{formats:?}: {reds:?}"
+            );
+        }
+        assert!(
+            reds[33..].iter().all(|red| *red == 0),
+            "{formats:?}: {reds:?}"
+        );
+
+        let decal = "{ type = 'decal', size = 2, normal = [0, 0, 1], lit = false, material = { wgsl = 'Surface.color.a = 1;' } }";
+        assert_eq!(
+            covered(&gpu.reds(&single("e", 0.0, decal), formats, &view, 0.0)),
+            Vec::from_iter(16..32),
+            "{formats:?}"
+        );
+    }
+}
+
+#[test]
+fn distortion_and_sort_groups_work_in_the_hosts_attachments() {
+    let gpu = Gpu::new();
+    // It shifts the picture by a quarter of a metre, which is 4 pixels.
+    let haze = "{ type = 'distortion', size = 4, strength = 0.0625, material = { wgsl = 'Surface.normal = vec3f(1, 0, 0); Surface.color.a = 1;' } }";
+    let pane = |name: &str, z: f32, color: &str| {
+        single(
+            name,
+            z,
+            &format!(
+                "{{ type = 'mesh', mesh = 'quad', size = 2, blend = 'alpha', color = '{color}', sort_group = 'g' }}"
+            ),
+        )
+    };
+    for (formats, view) in cameras() {
+        let scene = [
+            pane("near", 0.0, "#f00"),
+            pane("far", -0.02, "#000"),
+            single("haze", 0.1, haze),
+        ]
+        .concat();
+        let reds = gpu.reds(&scene, formats, &view, -1.0);
+        // In perspective the shift is 2% more, so the edges are filtered.
+        assert_eq!(
+            Vec::from_iter((0..64).filter(|x| reds[*x] > 188)),
+            Vec::from_iter(20..52),
+            "{formats:?}"
+        );
+    }
+}

@@ -21,6 +21,44 @@ pub fn picture_of(project: &Project, steps: u32) -> RgbImage {
     project.picture("out.png")
 }
 
+/// An emitter whose particles are all born in the first step.
+pub fn emitter(name: &str, count: u32, code: &str, renderer: &str) -> String {
+    burst(
+        count,
+        &format!("particle_spawn = [{{ wgsl = '''{code}''' }}]\nrenderer = [{renderer}]"),
+    )
+    .replace("name = 'e'", &format!("name = '{name}'"))
+}
+
+/// The scene from straight above, over a white ground, with x to the right and z down. Only the sky lights it.
+pub fn over_ground(sky: f64, scene: &str) -> String {
+    format!(
+        "camera = {{ position = [0, 100, 0.001], target = [0, 0, 0], fov = 2.2915 }}\nimage = {{ {PLAIN} }}\nsun = {{ intensity = 0 }}
+        sky = {{ ambient = [{sky}, {sky}, {sky}], bounce = '#000' }}\nground = {{ color = '#fff', roughness = 1, reach = 10000 }}\n{scene}"
+    )
+}
+
+pub fn save_image(
+    project: &Project,
+    name: &str,
+    [width, height]: [u32; 2],
+    pixel: impl Fn(u32, u32) -> [u8; 4],
+) {
+    image::RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into())
+        .save(project.path(name))
+        .unwrap();
+}
+
+/// In steps of 8 bits.
+pub fn largest_difference(first: &RgbImage, second: &RgbImage) -> u8 {
+    first
+        .iter()
+        .zip(second.iter())
+        .map(|(first, second)| first.abs_diff(*second))
+        .max()
+        .unwrap()
+}
+
 pub fn render_with(scene: &str, image: &str) -> RgbImage {
     picture_of(&Project::new(&framed(scene).replace(PLAIN, image)), 1)
 }

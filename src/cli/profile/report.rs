@@ -19,6 +19,7 @@ pub fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failu
         renderers.add_renderers(timings);
     }
     let noise = |samples: &Samples| samples.measurement()?.noise;
+    let lights = session.light_counts();
     let (gpu, simulation) = (session.gpu.clone(), &session.require_running()?.simulation);
     let (program, status) = (simulation.program(), simulation.read_status()?);
     let stages = profile.stages.iter().map(|stage| {
@@ -51,6 +52,9 @@ pub fn report(session: &mut Session, measured: &Measured) -> Result<Value, Failu
         json!({"name": renderer.name, "gpu_ms": times.and_then(|times| times.samples.median())})
     });
         report["renderers"] = all.collect();
+        if let Some(lights) = lights {
+            report["lights"] = json!(lights);
+        }
     }
     Ok(report)
 }

@@ -1,0 +1,137 @@
+//! `distortion` renderers.
+
+use image::RgbImage;
+
+use crate::renderers::*;
+use crate::support::*;
+
+/// A wall whose red grows by 1/400 with each pixel to the right, and its green with each pixel down.
+fn wall(blend: &str) -> String {
+    let material = "material = { wgsl = 'Surface.color = vec4f(Surface.uv, 0, 1);' }";
+    emitter(
+        "wall",
+        1,
+        "Particle.position.z = -1;",
+        &format!(
+            "{{ type = 'mesh', mesh = 'quad', size = 4.04, lit = false, blend = '{blend}', {material} }}"
+        ),
+    )
+}
+
+/// `tilt.png` leans by 0.6 to the right, and by 0.2 upward.
+fn picture(scene: &str) -> RgbImage {
+    let project = Project::new(&framed(scene));
+    save_image(&project, "tilt.png", [4; 2], |_, _| [204, 153, 226, 255]);
+    save_image(&project, "white.png", [4; 2], |_, _| [255; 4]);
+    picture_of(&project, 1)
+}
+
+fn haze(strength: f64) -> String {
+    emitter(
+        "haze",
+        1,
+        "",
+        &format!(
+            "{{ type = 'distortion', size = 2, strength = {strength}, texture = 'white.png', normal_map = 'tilt.png' }}"
+        ),
+    )
+}
+
+#[test]
+fn what_is_behind_a_distortion_shifts_by_its_normal_times_its_strength_and_size() {
+    for blend in ["opaque", "alpha"] {
+        let (plain, bent) = (picture(&wall(blend)), picture(&(haze(0.25) + &wall(blend))));
+        for [x, y] in [[110, 110], [200, 200], [290, 150]] {
+            assert_close(
+                light_at(&bent, x, y),
+                light_at(&plain, x - 30, y + 10).into(),
+                0.008,
+            );
+        }
+        let is_outside = |x: u32, y: u32| !(100..300).contains(&x) || !(100..300).contains(&y);
+        assert!(
+            bent.enumerate_pixels()
+                .all(|(x, y, pixel)| !is_outside(x, y) || *pixel == plain[(x, y)])
+        );
+        assert!(picture(&(haze(0.0) + &wall(blend))) == plain);
+    }
+}
+
+#[test]
+fn a_distortion_without_maps_is_a_lens_and_has_no_colour() {
+    let lens = emitter(
+        "haze",
+        1,
+        "",
+        "{ type = 'distortion', size = 2, strength = 0.2, color = '#00f' }",
+    );
+    assert!(picture(&lens).iter().all(|byte| *byte == 0));
+    let (plain, bent) = (picture(&wall("opaque")), picture(&(lens + &wall("opaque"))));
+    assert!(
+        light_at(&bent, 240, 200).x < light_at(&plain, 240, 200).x - 0.02
+            && light_at(&bent, 160, 200).x > light_at(&plain, 160, 200).x + 0.02
+    );
+}
+
+#[test]
+fn what_is_in_front_of_a_distortion_is_neither_bent_nor_smeared() {
+    let square = |keys: &str| {
+        emitter(
+            "front",
+            1,
+            "Particle.position.z = 1;",
+            &format!(
+                "{{ type = 'mesh', mesh = 'quad', size = 0.6, rotation = 0.3, lit = false, color = '#00f', {keys} }}"
+            ),
+        )
+    };
+    let smoke = "[[emitter]]\nname = 'front'\ncapacity = 1\ngrid = [{ name = 'air', resolution = [4, 4, 4], cell_size = 0.125, center = [0, 0, 1] }]
+        stage = [{ name = 'fill', over = 'air', modules = [{ wgsl = 'var<cell> density: f32; Cell.density = 1;' }] }]\nrenderer = [{ type = 'volume', color = '#00f' }]\n";
+    let sprite = emitter(
+        "front",
+        1,
+        "Particle.position.z = 0.01;",
+        "{ type = 'sprite', size = 0.8, color = '#00f' }",
+    );
+    for front in [
+        &square("blend = 'opaque'"),
+        &square("blend = 'alpha'"),
+        &square("blend = 'additive'"),
+        &sprite,
+        smoke,
+    ] {
+        let scene = wall("opaque") + front;
+        let (plain, bent) = (picture(&scene), picture(&(haze(0.25) + &scene)));
+        assert!(plain[(200, 200)][2] > 100 && plain[(130, 130)] != bent[(130, 130)]);
+        assert!(
+            plain
+                .pixels()
+                .zip(bent.pixels())
+                .all(|(plain, bent)| plain[2].abs_diff(bent[2]) <= 1),
+            "{front}"
+        );
+    }
+}
+
+#[test]
+fn a_shock_wave_bends_only_its_ring_and_heat_haze_moves() {
+    let with = |material: &str| {
+        emitter(
+            "haze",
+            1,
+            "",
+            &format!(
+                "{{ type = 'distortion', size = 3, strength = 0.1, material = '{material}' }}"
+            ),
+        ) + &wall("opaque")
+    };
+    let (plain, ring) = (picture(&wall("opaque")), picture(&with("shock_wave")));
+    let changed = ring
+        .enumerate_pixels()
+        .filter(|(x, y, pixel)| plain[(*x, *y)] != **pixel);
+    let radii =
+        Vec::from_iter(changed.map(|(x, y, _)| (f64::from(x) - 199.5).hypot(f64::from(y) - 199.5)));
+    assert!(radii.len() > 25_000 && radii.iter().all(|radius| (104.0..151.0).contains(radius)));
+    let project = Project::new(&framed(&with("heat_haze")));
+    assert!(largest_difference(&picture_of(&project, 1), &picture_of(&project, 10)) > 5);
+}
