@@ -65,7 +65,7 @@ impl Row {
 
 type Group = fn() -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 19] = [
+const GROUPS: [(&str, Group); 20] = [
     ("kernel", rivals::kernel),
     ("peer burst", rivals::burst),
     ("peer churn", rivals::churn),
@@ -77,6 +77,7 @@ const GROUPS: [(&str, Group); 19] = [
     ("idle", scaling::idle),
     ("one cell", scaling::one_cell),
     ("sorting", scaling::sorting),
+    ("lights", scaling::lights),
     ("hitches", hitches::rows),
     ("ropes", scaling::ropes),
     ("reloads", reloads::rows),

@@ -152,6 +152,30 @@ pub fn sorting() -> Result<Vec<Row>> {
     )])
 }
 
+/// Lights that reach 0.3 m, just above a ground of 10 by 8 m that fills most of the view.
+pub fn lights() -> Result<Vec<Row>> {
+    let [many, few] = [1000, 10].map(|count| {
+        Scene::new(&format!(
+            "camera = {{ position = [0, 7, 9], target = [0, 0, 0] }}\nground = {{ color = '#888', reach = 30 }}
+            [[emitter]]\nname = 'e'\ncapacity = {count}\n{}\nparticle_spawn = [{{ module = 'box_location', size = [10, 0, 8], center = [0, 0.1, 0] }}]
+            renderer = [{{ type = 'light', radius = 0.3, intensity = 0.05 }}]",
+            at_once(count)
+        ))
+    });
+    let (many, few) = (many?, few?);
+    let pairs = (0..7)
+        .map(|_| Ok([many.median_frame()?, few.median_frame()?]))
+        .collect::<Result<Vec<_>>>()?;
+    if many.profile("--steps 1 --draw")?["lights"]["used"] != 1000 {
+        return Err("not all lights are in view".into());
+    }
+    Ok(vec![Row::ratio(
+        "A frame with 1,000 small lights / with 10",
+        &pairs,
+        Target::AtMost(2.0),
+    )])
+}
+
 pub fn spare_capacity() -> Result<Vec<Row>> {
     let [roomy, tight] = [1_000_000, 1000]
         .map(|capacity| Scene::new(&falling("e", capacity, &at_once(1000), "1e6", "")));

@@ -4,6 +4,8 @@
 import view;
 
 const MAX_LIGHTS = 2048u;
+// Along a side of the screen.
+const MAX_TILES = 160u;
 // A tile starts with a bit for each of its other words that is not 0.
 const SUMMARY_WORDS = 2u;
 const LIGHT_TILE_WORDS = SUMMARY_WORDS + MAX_LIGHTS / 32u;
@@ -17,7 +19,7 @@ struct PointLight {
 
 // In pixels.
 fn light_tile_side() -> u32 {
-    return max((u32(max(view.size.x, view.size.y)) + 127u) / 128u, 16u);
+    return max((u32(max(view.size.x, view.size.y)) + MAX_TILES - 1u) / MAX_TILES, 8u);
 }
 
 // Beyond the screen, the nearest tile.

@@ -2,12 +2,23 @@
 
 import light_tiles;
 
-struct Lights {
-    all: array<PointLight, MAX_LIGHTS>,
-    tiles: array<u32>,
+// Copies of the two parts of the lights' buffer. A draw has no storage binding to spare, and lavapipe
+// reads a texture four times as fast.
+@group(0) @binding(6) var light_texture: texture_2d<f32>;
+@group(0) @binding(7) var tile_texture: texture_2d<u32>;
+
+const TEXTURE_WIDTH = 2048u;
+
+fn tile_word(at: u32) -> u32 {
+    return textureLoad(tile_texture, vec2u(at % TEXTURE_WIDTH, at / TEXTURE_WIDTH), 0).x;
 }
 
-@group(0) @binding(6) var<storage> lights: Lights;
+fn light_at(index: u32) -> PointLight {
+    let texel = vec2u(2u * index % TEXTURE_WIDTH, 2u * index / TEXTURE_WIDTH);
+    let place = textureLoad(light_texture, texel, 0);
+    let color = textureLoad(light_texture, texel + vec2u(1u, 0u), 0);
+    return PointLight(place.xyz, place.w, color.rgb, color.w);
+}
 
 // The bits of a tile that are still to come.
 struct NearbyLights {
@@ -25,7 +36,7 @@ struct Incoming {
 
 fn lights_near(position: vec3f) -> NearbyLights {
     let tile = first_word_of(light_tile_at(view.center + in_pixels(position - view.eye, max(pixel_at(position), 1e-12))));
-    return NearbyLights(tile, vec2u(lights.tiles[tile], lights.tiles[tile + 1u]), 0u, 0u);
+    return NearbyLights(tile, vec2u(tile_word(tile), tile_word(tile + 1u)), 0u, 0u);
 }
 
 fn has_light(nearby: NearbyLights) -> bool {
@@ -37,9 +48,9 @@ fn next_light(nearby: ptr<function, NearbyLights>, position: vec3f) -> Incoming 
         let is_high = nearby.summary.x == 0u;
         nearby.word = select(firstTrailingBit(nearby.summary.x), 32u + firstTrailingBit(nearby.summary.y), is_high);
         nearby.summary &= nearby.summary - vec2u(1u, u32(is_high));
-        nearby.bits = lights.tiles[nearby.tile + SUMMARY_WORDS + nearby.word];
+        nearby.bits = tile_word(nearby.tile + SUMMARY_WORDS + nearby.word);
     }
-    let light = lights.all[32u * nearby.word + firstTrailingBit(nearby.bits)];
+    let light = light_at(32u * nearby.word + firstTrailingBit(nearby.bits));
     nearby.bits &= nearby.bits - 1u;
 
     // The inverse square law, with a window that brings it to 0 at the radius.

@@ -235,23 +235,14 @@ impl Gpu {
         visibility: wgpu::ShaderStages,
         kinds: impl IntoIterator<Item = wgpu::BindingType>,
     ) -> wgpu::BindGroupLayout {
-        self.staged_layout(kinds.into_iter().map(|ty| (visibility, ty)))
-    }
-
-    /// A binding counts against the limits of only those stages that see it.
-    pub fn staged_layout(
-        &self,
-        entries: impl IntoIterator<Item = (wgpu::ShaderStages, wgpu::BindingType)>,
-    ) -> wgpu::BindGroupLayout {
-        let entries =
-            (0..)
-                .zip(entries)
-                .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
-                    binding,
-                    visibility,
-                    ty,
-                    count: None,
-                });
+        let entries = (0..)
+            .zip(kinds)
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility,
+                ty,
+                count: None,
+            });
         self.device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label: None,

@@ -11,6 +11,7 @@ use super::pass::{charged_to, compute};
 use super::pipelines::Pipelines;
 use super::shared_list::Listed;
 use super::sort_group::SortGroup;
+use super::targets::Targets;
 use crate::gpu::{Encoder, Gpu, Timers};
 use crate::program::SharedList;
 use crate::scene::{Geometry, Overlay, Phase};
@@ -91,12 +92,7 @@ pub struct Draws {
 
 impl Draws {
     /// Without the renderers whose names are `hidden`.
-    pub fn new(
-        context: &Context<'_>,
-        pipelines: &Pipelines,
-        light_buffer: &wgpu::Buffer,
-        hidden: &BTreeSet<String>,
-    ) -> Self {
+    pub fn new(context: &Context<'_>, pipelines: &Pipelines, hidden: &BTreeSet<String>) -> Self {
         let Context {
             gpu,
             layouts,
@@ -151,7 +147,7 @@ impl Draws {
         let lights = pipelines
             .lights
             .as_ref()
-            .map(|own| Lights::new(gpu, layouts, own, view, light_buffer, &shining));
+            .map(|own| Lights::new(gpu, layouts, own, view, &shining));
         Self {
             groups: sort_groups(context, pipelines, &all),
             all,
@@ -159,12 +155,12 @@ impl Draws {
         }
     }
 
-    /// Lists and sorts what is in view, and bins the lights for a picture of this size.
+    /// Lists and sorts what is in view, and bins the lights.
     pub fn prepare(
         &mut self,
         encoder: &mut Encoder,
         context: &Context<'_>,
-        size: [u32; 2],
+        targets: &Targets,
         is_saved: bool,
         mut timers: Option<&mut Timers>,
     ) {
@@ -199,7 +195,7 @@ impl Draws {
             group.sort(encoder, timers);
         }
         if let Some(lights) = &mut self.lights {
-            lights.record(encoder, size, charged_to(&mut timers, None));
+            lights.record(encoder, &targets.lights, charged_to(&mut timers, None));
         }
     }
 }

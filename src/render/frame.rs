@@ -188,7 +188,7 @@ impl<'a> Frame<'a> {
                 compute(
                     encoder,
                     "draw/cells",
-                    &[grid.shade(pipeline, &self.targets.view_of_cells)],
+                    &[grid.shade(pipeline, &self.targets.view)],
                     charged_to(timers, Some(&draw.name)),
                 );
             }

@@ -16,8 +16,6 @@ use crate::scene::Map;
 #[derive(Clone)]
 pub struct Layouts {
     pub view: wgpu::BindGroupLayout,
-    /// The same for `shade_cells.wgsl`. Other compute shaders have no binding to spare for the lights.
-    pub view_of_cells: wgpu::BindGroupLayout,
     pub emitter_group: wgpu::BindGroupLayout,
     /// A renderer's own bind group: for the prepare pass, and for the draw.
     pub preparing: wgpu::BindGroupLayout,
@@ -41,7 +39,7 @@ pub struct Layouts {
     pub blank_depths: [wgpu::TextureView; 2],
     /// In place of a texture that nothing reads.
     pub blank: wgpu::TextureView,
-    pub no_lights: wgpu::Buffer,
+    pub no_lights: [wgpu::TextureView; 2],
     pub smooth: wgpu::Sampler,
     pub comparing: wgpu::Sampler,
     pub overlay: OverlayLayouts,
@@ -83,19 +81,16 @@ impl Layouts {
             Stages::VERTEX_FRAGMENT,
             Stages::VERTEX_FRAGMENT | Stages::COMPUTE,
         );
-        let view = |lights| {
-            let shared = [uniform, depths[0], comparison, read, flat, sampler].map(|ty| (all, ty));
-            gpu.staged_layout(shared.into_iter().chain([(lights, read)]))
-        };
-        let (vertex, fragment) = (Stages::VERTEX, Stages::FRAGMENT);
-        let drawing = [
-            (graphics, uniform),
-            (graphics, read),
-            (vertex, read),
-            (graphics, read),
-            (vertex, read),
-            (fragment, sampler),
-        ];
+        let [lights, tiles] = [
+            wgpu::TextureSampleType::Float { filterable: false },
+            wgpu::TextureSampleType::Uint,
+        ]
+        .map(|sample_type| Binding::Texture {
+            sample_type,
+            view_dimension: D2,
+            multisampled: false,
+        });
+        let drawing = [uniform, read, read, read, read, sampler];
         let linear = wgpu::FilterMode::Linear;
         let smooth = wgpu::SamplerDescriptor {
             mag_filter: linear,
@@ -103,15 +98,15 @@ impl Layouts {
             ..Default::default()
         };
         Self {
-            view: view(fragment),
-            view_of_cells: view(Stages::COMPUTE),
+            view: gpu.mixed_layout(
+                all,
+                [
+                    uniform, depths[0], comparison, read, flat, sampler, lights, tiles,
+                ],
+            ),
             emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
             preparing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write, write]),
-            drawing: gpu.staged_layout(
-                drawing
-                    .into_iter()
-                    .chain(Map::ALL.map(|_| (fragment, flat))),
-            ),
+            drawing: gpu.mixed_layout(graphics, drawing.into_iter().chain(Map::ALL.map(|_| flat))),
             binning: gpu.mixed_layout(Stages::COMPUTE, [read, write]),
             listing: gpu.mixed_layout(Stages::COMPUTE, [write, write]),
             cutting: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write]),
@@ -126,7 +121,7 @@ impl Layouts {
             blank_depths: [1, SAMPLES]
                 .map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),
             blank: textures::attachment(gpu, [1; 2], textures::FORMAT, 1),
-            no_lights: super::lights::buffer(gpu, false),
+            no_lights: super::lights::textures(gpu, None),
             comparing: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..smooth.clone()

@@ -127,7 +127,7 @@ impl Pipelines {
             cache.compute(
                 "shade_cells",
                 &code,
-                &[&layouts.view_of_cells, &layouts.shaded_cells],
+                &[&layouts.view, &layouts.shaded_cells],
             )
         };
         let mut grids = styles()

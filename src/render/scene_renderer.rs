@@ -332,7 +332,8 @@ impl SceneRenderer {
     ) {
         let (gpu, pipelines, size) = (&self.gpu, &*self.pipelines, lens.size.as_uvec2().to_array());
         self.targets.take_if(|targets| targets.size != size);
-        self.targets
+        let targets = self
+            .targets
             .get_or_insert_with(|| Targets::new(gpu, pipelines, &self.views, size));
         let context = Context {
             gpu,
@@ -341,14 +342,14 @@ impl SceneRenderer {
             overlay: &self.overlay,
             view: &self.views.unlit,
         };
-        let draws = self.draws.get_or_insert_with(|| {
-            Draws::new(&context, pipelines, &self.views.lights, &self.hidden)
-        });
+        let draws = self
+            .draws
+            .get_or_insert_with(|| Draws::new(&context, pipelines, &self.hidden));
         self.views.upload(encoder, simulation, &self.overlay, lens);
         draws.prepare(
             encoder,
             &context,
-            size,
+            targets,
             self.is_saved,
             timers.as_deref_mut(),
         );

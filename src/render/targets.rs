@@ -9,9 +9,9 @@ use crate::gpu::{DEPTH_FORMAT, Gpu};
 
 pub struct Targets {
     pub size: [u32; 2],
-    /// Group 0, with shadows and lights. The second is for `shade_cells.wgsl`.
+    /// Group 0, with shadows and lights.
     pub view: wgpu::BindGroup,
-    pub view_of_cells: wgpu::BindGroup,
+    pub lights: [wgpu::TextureView; 2],
     pub shadow_map: Option<wgpu::TextureView>,
     pub opacity_map: Option<wgpu::TextureView>,
     /// `None` if nothing is opaque.
@@ -79,12 +79,13 @@ impl Targets {
         let opacity_map = features
             .has_opacity_map
             .then(|| textures::attachment(gpu, [side / OPACITY_TEXEL; 2], HDR_FORMAT, 1));
+        let lights = super::lights::textures(gpu, features.has_lights.then_some(size));
         let lighting = Lighting {
             shadow_map: shadow_map.as_ref(),
             opacity_map: opacity_map.as_ref(),
-            lights: &views.lights,
+            lights: &lights,
         };
-        let lit = |layout, view| views.lit(gpu, layouts, layout, view, lighting);
+        let lit = |view| views.lit(gpu, layouts, view, lighting);
         let distortion = views
             .front
             .as_ref()
@@ -104,7 +105,7 @@ impl Targets {
                         ],
                     ),
                     behind,
-                    front_view: lit(&layouts.view, front),
+                    front_view: lit(front),
                 }
             });
         // A host brings its own attachments.
@@ -117,8 +118,8 @@ impl Targets {
             .filter(|_| output.samples > 1 && !pipelines.is_for_host);
         Self {
             size,
-            view: lit(&layouts.view, &views.camera),
-            view_of_cells: lit(&layouts.view_of_cells, &views.camera),
+            view: lit(&views.camera),
+            lights,
             depth_groups: DepthGroups::new(gpu, pipelines, depth.as_ref(), distortion.as_ref()),
             no_depth: DepthGroups::new(gpu, pipelines, None, None).alone,
             shadow_map,

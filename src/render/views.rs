@@ -7,7 +7,6 @@ use super::Lens;
 use super::Orbit;
 use super::builder::Features;
 use super::layouts::Layouts;
-use super::lights;
 use super::overlay::RAMPS;
 use crate::gpu::{Encoder, Gpu};
 use crate::program::Frame;
@@ -52,7 +51,6 @@ pub struct Views {
     pub camera: wgpu::Buffer,
     /// The same camera, for the pass in front of distortion.
     pub front: Option<wgpu::Buffer>,
-    pub lights: wgpu::Buffer,
     /// For passes that need neither shadows nor lights.
     pub unlit: wgpu::BindGroup,
     /// For the shadow map, and for the opacity map.
@@ -68,7 +66,7 @@ pub struct Views {
 pub struct Lighting<'a> {
     pub shadow_map: Option<&'a wgpu::TextureView>,
     pub opacity_map: Option<&'a wgpu::TextureView>,
-    pub lights: &'a wgpu::Buffer,
+    pub lights: &'a [wgpu::TextureView; 2],
 }
 
 /// The side of the shadow map for an image of this height.
@@ -103,13 +101,12 @@ fn scenery_words(
 fn bind(
     gpu: &Gpu,
     layouts: &Layouts,
-    layout: &wgpu::BindGroupLayout,
     [view, frame]: [&wgpu::Buffer; 2],
     lighting: Lighting<'_>,
 ) -> wgpu::BindGroup {
     use wgpu::BindingResource::{Sampler, TextureView};
     gpu.bind_group(
-        layout,
+        &layouts.view,
         [
             view.as_entire_binding(),
             TextureView(lighting.shadow_map.unwrap_or(&layouts.blank_depths[0])),
@@ -117,7 +114,8 @@ fn bind(
             frame.as_entire_binding(),
             TextureView(lighting.opacity_map.unwrap_or(&layouts.blank)),
             Sampler(&layouts.smooth),
-            lighting.lights.as_entire_binding(),
+            TextureView(&lighting.lights[0]),
+            TextureView(&lighting.lights[1]),
         ],
     )
 }
@@ -142,16 +140,11 @@ impl Views {
             opacity_map: None,
             lights: &layouts.no_lights,
         };
-        let [unlit, of_sun @ ..] = [&camera, &sun[0], &sun[1]]
-            .map(|view| bind(gpu, layouts, &layouts.view, [view, &frame], dark));
+        let [unlit, of_sun @ ..] =
+            [&camera, &sun[0], &sun[1]].map(|view| bind(gpu, layouts, [view, &frame], dark));
         Self {
             camera,
             front: features.has_distortion.then(uniform),
-            lights: if features.has_lights {
-                lights::buffer(gpu, true)
-            } else {
-                layouts.no_lights.clone()
-            },
             unlit,
             of_sun,
             host_albedo: 0.0,
@@ -160,16 +153,15 @@ impl Views {
         }
     }
 
-    /// `view` is `camera` or `front`, and `layout` one of those for views.
+    /// `view` is `camera` or `front`.
     pub fn lit(
         &self,
         gpu: &Gpu,
         layouts: &Layouts,
-        layout: &wgpu::BindGroupLayout,
         view: &wgpu::Buffer,
         lighting: Lighting<'_>,
     ) -> wgpu::BindGroup {
-        bind(gpu, layouts, layout, [view, &self.frame], lighting)
+        bind(gpu, layouts, [view, &self.frame], lighting)
     }
 
     pub fn upload(
