@@ -31,9 +31,15 @@ fn assert_holds(expected: &Value, found: &Value, path: &str) {
 
 #[test]
 fn the_projects_of_format_1_give_their_states_and_can_be_drawn() {
-    ["frozen", "frozen_tuning", "frozen_rods", "frozen_effects"]
-        .into_iter()
-        .for_each(assert_unchanged);
+    [
+        "frozen",
+        "frozen_tuning",
+        "frozen_rods",
+        "frozen_effects",
+        "frozen_drawing",
+    ]
+    .into_iter()
+    .for_each(assert_unchanged);
 }
 
 fn assert_unchanged(name: &str) {
