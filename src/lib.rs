@@ -7,6 +7,7 @@
 )]
 
 // docs/architecture.md gives the order of these modules. Each imports only earlier ones.
+mod bake;
 mod cli;
 mod color;
 mod compile;

@@ -1,5 +1,5 @@
-//! Keeps a particle at the point of an animated mesh where `posed_location` put it, and gives it the surface's velocity.
-//! The mesh follows the emitter's transform. Of a chain, only the root sticks, and is pinned.
+//! Keeps a particle at the point of an animated mesh where `posed_location` or `mesh_location` put it, and gives it the
+//! surface's velocity. The mesh follows the emitter's transform. Of a chain, only the root sticks, and is pinned.
 
 import quaternion;
 
@@ -29,6 +29,10 @@ fn main() {
     }
     if !sticks {
         return;
+    }
+    if all(Particle.mesh_choice == vec3f()) {
+        // The point that `mesh_location` takes.
+        Particle.mesh_choice = vec3f(chain_random(0x6d657378u), chain_random(0x6d657379u), chain_random(0x6d65737au));
     }
     let point = mesh.posed(Particle.mesh_choice);
     let normal = select(point.normal, -point.normal, scale < 0.0);

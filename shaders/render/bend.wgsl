@@ -1,51 +1,51 @@
-// Bends what has been drawn so far, as `bends` says. See split.wgsl.
+// Bends a finished picture. Blended renderers have drawn it in their usual order, and have also kept what
+// lies behind the distortion, and the opacity of what lies in front. Each pixel changes by as much as the
+// part behind differs at its source, and shows through the part in front.
 
+import bends;
 import depth_buffer;
-import split;
 
 @group(1) @binding(0) var depths: Depth;
 @group(1) @binding(1) var bends: texture_2d<f32>;
-@group(2) @binding(0) var behind: texture_2d<f32>;
-
-struct FragmentOutput {
-    @location(0) color: vec4f,
-    @builtin(sample_mask) samples: u32,
-}
+// The picture before the blended renderers, and after them.
+@group(2) @binding(0) var opaque: texture_2d<f32>;
+@group(2) @binding(1) var whole: texture_2d<f32>;
+@group(2) @binding(2) var blended_behind: texture_2d<f32>;
+@group(2) @binding(3) var front_opacity: texture_2d<f32>;
+// The relative depth of the farthest distortion that shifts a pixel.
+@group(2) @binding(4) var farthest: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return at_near_plane(fullscreen_vertex(index), IS_DEPTH_REVERSED);
 }
 
-// A bit for each sample of a pixel that shows nothing opaque in front of the distortion there.
-fn samples_behind(pixel: vec2f, bend: vec4f) -> u32 {
-    var samples = 0u;
-    for (var sample = 0u; sample < SAMPLES; sample++) {
-        samples |= u32(scene_depth(pixel, sample) >= view.focus * (1.0 + bend.w / max(bend.z, 1e-4))) << sample;
-    }
-    return samples;
+fn behind(texel: vec2i) -> vec4f {
+    let blended = textureLoad(blended_behind, texel, 0);
+    return blended + (1.0 - blended.a) * textureLoad(opaque, texel, 0);
 }
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> FragmentOutput {
-    let own = bend_at(pixel.xy);
+fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let own = vec2i(pixel.xy);
+    let shift = textureLoad(bends, own, 0).xy;
+    let least_depth = view.focus * (1.0 + textureLoad(farthest, own, 0).x);
     var sum = vec4f();
     var taken = 0.0;
-    // Bilinear filtering, which leaves out the texels that hold anything from the front.
-    let place = clamp(pixel.xy + own.xy, vec2f(0.5), view.size - 0.5) - 0.5;
-    let is_shifted = any(abs(own.xy) > vec2f(0.004));
-    for (var corner = 0u; corner < 4u && is_shifted; corner++) {
+    // Bilinear filtering, which leaves out the texels that show something opaque in front.
+    let place = clamp(pixel.xy + shift, vec2f(0.5), view.size - 0.5) - 0.5;
+    for (var corner = 0u; corner < 4u && any(abs(shift) > vec2f(LEAST_SHIFT)); corner++) {
         let side = vec2f(vec2u(corner % 2u, corner / 2u));
         let texel = min(floor(place) + side + 0.5, view.size - 0.5);
         let weights = mix(1.0 - fract(place), fract(place), side);
-        let there = bend_at(texel);
-        let is_behind = there.z >= FULL_WEIGHT && countOneBits(samples_behind(texel, there)) == SAMPLES;
+        let is_behind = textureLoad(bends, vec2i(texel), 0).z >= LEAST_WEIGHT && scene_depths(texel).x >= least_depth;
         let weight = weights.x * weights.y * f32(is_behind);
-        sum += weight * textureLoad(behind, vec2i(texel), 0);
+        sum += weight * behind(vec2i(texel));
         taken += weight;
     }
     if taken < 0.01 {
         discard;
     }
-    return FragmentOutput(sum / taken, samples_behind(pixel.xy, own));
+    let change = (sum / taken - behind(own)) * (1.0 - textureLoad(front_opacity, own, 0).x);
+    return max(textureLoad(whole, own, 0) + change, vec4f());
 }

@@ -91,6 +91,6 @@ fn fragment(corner: Varyings) -> @location(0) vec4f {
     let tint = select(1.0, 0.25 + 0.12 * grid_lines(corner.place, footprint, 1.0), is_plane);
     let fade = select(1.0, smoothstep(0.0, 1.0, 1.4 - 0.4 * distance(corner.position, view.eye) / view.focus), is_plane);
     // The back faces of an open mesh are visible.
-    let shows_inside = dot(normal, normalize(view.eye - corner.position)) < -0.3;
-    return vec4f(shade_collider(tint, corner.position, select(normal, -normal, shows_inside)), 1.0) * fade;
+    let shows_inside = dot(normal, normalize(toward_eye(corner.position))) < -0.3;
+    return vec4f(shade_collider(tint, corner.position, select(normal, -normal, shows_inside)), 1.0) * fade * view.shows_colliders;
 }

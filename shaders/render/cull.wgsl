@@ -25,14 +25,15 @@ fn store_partial(at: u32, sum: u32) {
     draws[emitter.style.first_partial + at] = sum;
 }
 
-// Strong lights come first: those that are bright, and fill much of the view. Equal ones keep their
-// order by id, while their slots change. A light that adds nothing is MISSING.
+// Strong lights come first: those that are bright, and fill much of the view. A fixed random factor keeps
+// similar lights in their order while they flicker, or their slots change. One that adds nothing is MISSING.
 fn light_key(slot: u32, sphere: Sphere) -> u32 {
     let color = light_color_of(slot);
     let coverage = min(sphere.radius * view.pixel / max(pixel_at(sphere.center), 1e-12), 1.0);
-    let strength = max(color.r, max(color.g, color.b)) * coverage * coverage;
-    let tie = hash_u32(id_of(slot) ^ hash_u32(instance_number() + (emitter.style.member << 24u))) >> 20u;
-    return select(MISSING, ~(((bitcast<u32>(strength) >> 11u) << 12u) | tie), strength > 1e-20 && sphere.radius > 0.0 && is_drawn(slot));
+    let hash = hash_u32(id_of(slot) ^ hash_u32(instance_number() + (emitter.style.member << 24u)));
+    let strength = max(color.r, max(color.g, color.b)) * coverage * coverage * (1.0 + f32(hash >> 16u) / 131072.0);
+    let is_sound = strength > 1e-20 && sphere.radius > 0.0 && abs(source_radius_of(slot)) < 1e18;
+    return select(MISSING, ~(((bitcast<u32>(strength) >> 11u) << 12u) | (hash & 0xfffu)), is_sound && is_drawn(slot));
 }
 
 // Old decals come first, so that new ones cover them.

@@ -8,6 +8,16 @@ fn scene_depth(pixel: vec2f, sample: u32) -> f32 {
     return depth_from_buffer(textureLoad(depths, texel, sample));
 }
 
+// The least and the greatest among a pixel's samples.
+fn scene_depths(pixel: vec2f) -> vec2f {
+    var range = vec2f(scene_depth(pixel, 0u));
+    for (var sample = 1u; sample < SAMPLES; sample++) {
+        let depth = scene_depth(pixel, sample);
+        range = vec2f(min(range.x, depth), max(range.y, depth));
+    }
+    return range;
+}
+
 struct OpaquePoint {
     position: vec3f,
     normal: vec3f,
@@ -33,9 +43,9 @@ fn step_along(pixel: vec2f, axis: vec2f, sample: u32, here: vec3f) -> vec3f {
 fn opaque_point(pixel: vec2f, sample: u32, has_ground: bool) -> OpaquePoint {
     let depth = scene_depth(pixel, sample);
     let ray = ray_through(pixel);
-    let to_ground = (view.scenery.ground_height - view.eye.y) / ray.y;
+    let to_ground = (view.scenery.ground_height - ray_origin(pixel).y) / ray.y;
     if has_ground && abs(depth * GROUND_BIAS - to_ground) < 1e-4 * to_ground {
-        return OpaquePoint(view.eye + ray * to_ground, vec3f(0.0, 1.0, 0.0), true, true);
+        return OpaquePoint(ray_origin(pixel) + ray * to_ground, vec3f(0.0, 1.0, 0.0), true, true);
     }
     let here = point_at(pixel, sample);
     let facing = cross(step_along(pixel, vec2f(0.0, 1.0), sample, here), step_along(pixel, vec2f(1.0, 0.0), sample, here));

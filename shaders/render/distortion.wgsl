@@ -1,5 +1,6 @@
-// Adds a distortion sprite to `bends`. See split.wgsl.
+// Adds a distortion sprite to `bends`. See bend.wgsl.
 
+import bends;
 import depth_buffer;
 import sprite;
 
@@ -26,23 +27,28 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     return corner;
 }
 
+struct Bend {
+    @location(0) sums: vec4f,
+    @location(1) farthest: vec4f,
+}
+
 @fragment
-fn fragment(corner: Varyings) -> @location(0) vec4f {
+fn fragment(corner: Varyings) -> Bend {
     var plain = corner;
     plain.material_params = vec4f(0.45, 0.0, 0.0, 0.0);
     let surface = surface_at(plain);
     let depth = depth_of(corner.position);
-    var gap = -1.0;
-    for (var sample = 0u; sample < SAMPLES; sample++) {
-        gap = max(gap, scene_depth(corner.clip.xy, sample) - depth);
-    }
     // From 0 at the sprite's edge to 1 at the margin's.
     let outside = length(max(abs(2.0 * corner.place.xy - 1.0) - 1.0, vec2f()) / corner.material_params.xy);
-    let shows = select(step(0.0, gap), smoothstep(0.0, 1.0, gap / max(corner.material_params.w, 1e-6)), IS_SOFT);
-    let reach = corner.material_params.z * shows;
+    // A pixel is shifted only if all of its samples are behind the sprite.
+    let gaps = scene_depths(corner.clip.xy) - depth;
+    let shows = select(step(0.0, gaps.x), smoothstep(0.0, 1.0, gaps.x / max(corner.material_params.w, 1e-6)), IS_SOFT);
+    let reach = corner.material_params.z;
     let pixel = pixel_at(corner.position);
     let tilt = surface.normal - corner.normal * dot(surface.normal, corner.normal);
-    let shift = in_pixels(-tilt * reach, pixel) * saturate(surface.color.a) * f32(outside == 0.0);
-    let weight = min(abs(reach) / pixel * corner.color.a, 2.0) * (1.0 - smoothstep(0.75, 1.0, outside));
-    return bend_texel(shift, weight, depth);
+    let offset = -tilt * reach * shows * saturate(surface.color.a) * f32(outside == 0.0);
+    let shift = in_pixels(offset, pixel);
+    let weight = min(abs(reach) / pixel * corner.color.a, 2.0) * (1.0 - smoothstep(0.75, 1.0, outside)) * step(0.0, gaps.y);
+    let farthest = select(NEAREST, relative_depth(depth_of(corner.position + offset)), any(abs(shift) > vec2f(LEAST_SHIFT)));
+    return Bend(vec4f(shift, weight, weight * relative_depth(depth)), vec4f(farthest));
 }

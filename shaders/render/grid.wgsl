@@ -24,6 +24,8 @@ struct GridStyle {
     scale: f32,
     orientation: vec4f,
     casts_shadow: u32,
+    // The attribute `velocity`, like `shown`.
+    @align(16) velocity: vec4u,
 }
 
 @group(1) @binding(0) var<uniform> grid: GridStyle;

@@ -24,11 +24,6 @@ fn has_mesh(slot: u32) -> bool {
     return FACING != FACING_CHAIN || select(slot % LINKS != LINKS - 1u, has_link(slot), IS_PIECEWISE);
 }
 
-// The ends of the link that a particle's mesh is on. In a tree, only the link to the parent is unique.
-fn link_slots(slot: u32) -> vec2u {
-    return select(vec2u(slot, slot + 1u), vec2u(parent_slot_of(slot), slot), IS_PIECEWISE);
-}
-
 // `side` is the direction across a link, for meshes on a chain.
 fn mesh_pose(slot: u32, side: vec3f) -> MeshPose {
     var center = position_of(slot);

@@ -17,11 +17,11 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
 }
 
 @fragment
-fn fragment(plain: PlainVaryings) -> @location(0) vec4f {
+fn fragment(plain: PlainVaryings) -> Fragment {
     var corner = clipped_vertex();
     corner.clip = plain.clip;
     corner.color = plain.color;
     corner.place = plain.place;
     corner.material_params.z = plain.place.w;
-    return pixel_of(corner);
+    return fragment_at(plain.clip, pixel_of(corner));
 }

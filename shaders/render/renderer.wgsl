@@ -23,8 +23,8 @@ var<private> non_uniform_zero: u32;
 const substep = 0u;
 const iteration = 0u;
 
-// Any other blend is additive.
 const ALPHA = 0u;
+const ADDITIVE = 1u;
 const OPAQUE = 2u;
 
 const FACING_CAMERA = 0u;
@@ -102,6 +102,17 @@ fn rolled(axes: mat3x3f, angle: f32) -> mat3x3f {
     return mat3x3f(cos(angle) * axes[0] + sin(angle) * axes[1], cos(angle) * axes[1] - sin(angle) * axes[0], axes[2]);
 }
 
+fn sprite_axes(slot: u32, center: vec3f) -> mat3x3f {
+    if FACING == FACING_ORIENTATION {
+        return axes_of(orientation_of(slot));
+    }
+    var up = view.up;
+    if FACING == FACING_VELOCITY {
+        up = unit_or(across_view(heading_of(slot), center), up);
+    }
+    return mat3x3f(cross(view.forward, up), up, -view.forward);
+}
+
 // The slot that a particle hangs from, even across a broken link. For the root, its own.
 fn parent_slot_of(slot: u32) -> u32 {
     return slot - slot % LINKS + parent_index_of(slot);
@@ -110,6 +121,12 @@ fn parent_slot_of(slot: u32) -> u32 {
 fn has_link(slot: u32) -> bool {
     return slot % LINKS > 0u && !is_broken(slot);
 }
+
+// The ends of the link that a particle's mesh is on. In a tree, only the link to the parent is unique.
+fn link_slots(slot: u32) -> vec2u {
+    return select(vec2u(slot, slot + 1u), vec2u(parent_slot_of(slot), slot), IS_PIECEWISE);
+}
+
 // A strand is a chain, or the trail of one particle.
 fn slot_of_joint(strand: u32, joint: u32) -> u32 {
     return select(strand * LINKS + joint, strand, IS_TRAIL);

@@ -2,8 +2,7 @@
 
 import strand;
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
+fn vertex_at(index: u32, nth: u32) -> Varyings {
     var point: CurvePoint;
     let rings = emitter.style.segments + 1u;
     if IS_BY_BIRTH {

@@ -3,6 +3,7 @@
 // `ONLY_DENSITY` is set before a volume casts its shadow, which its own light depends on.
 
 import grid;
+import layer_names;
 import light;
 
 @group(1) @binding(1) var<storage> cells: array<u32>;
@@ -40,6 +41,22 @@ fn sunlight(cell: vec3u) -> f32 {
     return exp(-stopped * grid.density * grid.cell_size * abs(grid.scale));
 }
 
+// Toward thinner smoke.
+fn cell_normal(cell: vec3u) -> vec3f {
+    var slope = vec3f();
+    for (var axis = 0u; axis < 3u; axis++) {
+        let step = vec3u(vec3u(axis) == vec3u(0u, 1u, 2u));
+        slope[axis] = value_at(grid.shown, max(cell, step) - step) - value_at(grid.shown, min(cell + step, grid.resolution - 1u));
+    }
+    return normalize(rotate(grid.orientation, slope * sign(grid.scale)) - 1e-6 * view.forward);
+}
+
+fn cell_velocity(cell: vec3u) -> vec3f {
+    let at = grid.velocity.x + 3u * ((cell.z * grid.resolution.y + cell.y) * grid.resolution.x + cell.x);
+    let stored = bitcast<vec3f>(vec3u(cells[at], cells[at + 1u], cells[at + 2u]));
+    return select(vec3f(), rotate(grid.orientation, stored * grid.scale), grid.velocity.y == 3u && grid.velocity.z == 0u);
+}
+
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let row = invocation.x / grid.resolution.x;
@@ -52,14 +69,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if grid.is_volume != 0u {
         let stops = max(value, 0.0) * grid.density;
         var light = mix(view.scenery.bounce, view.scenery.ambient, 0.8);
-        if !ONLY_DENSITY && stops > 1e-3 {
-            let position = grid_to_world(grid.corner + (vec3f(cell) + 0.5) * grid.cell_size);
+        let position = grid_to_world(grid.corner + (vec3f(cell) + 0.5) * grid.cell_size);
+        if !ONLY_DENSITY && stops > 1e-3 && (LAYER == COLOR_LAYER || LAYER == LIGHT_LAYER) {
             // Smoke scatters light mostly forward, so it is brightest when lit from behind.
-            let onward = dot(normalize(position - view.eye), view.scenery.sun) * 0.5 + 0.5;
+            let onward = dot(-normalize(toward_eye(position)), view.scenery.sun) * 0.5 + 0.5;
             // If the volume is in the opacity map, both know of the same smoke.
             let past = vec2f(sunlight(cell), past_blended(position));
             let past_smoke = select(past.x * past.y, min(past.x, past.y), grid.casts_shadow != 0u);
-            light += view.scenery.sunlight * past_smoke * past_opaque(position, vec3f()) * (0.8 + 1.2 * onward * onward * onward);
+            light += view.scenery.sunlight * past_smoke * past_opaque(position, vec3f()) * select(0.8 + 1.2 * onward * onward * onward, 1.0, LAYER == LIGHT_LAYER);
             if HAS_LIGHTS {
                 var nearby = lights_near(position);
                 while has_light(nearby) {
@@ -68,7 +85,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             }
         }
         let heat = max(value_at(grid.glowing, cell), 0.0);
-        texel = vec4f(grid.color * light * stops + grid.glow_color * heat * heat * grid.density, stops);
+        let glow = grid.glow_color * heat * heat * grid.density;
+        // Fire without smoke moves too.
+        let weight = max(stops, min(max(glow.r, max(glow.g, glow.b)), 100.0));
+        texel = vec4f(grid.color * light * stops + glow, stops);
+        if LAYER == ALBEDO_LAYER {
+            texel = vec4f(grid.color, 1.0) * stops;
+        } else if LAYER == EMISSION_LAYER {
+            texel = vec4f(glow, stops);
+        } else if LAYER == NORMAL_LAYER {
+            texel = vec4f(in_view_axes(cell_normal(cell)), 1.0) * weight;
+        } else if LAYER == MOTION_LAYER {
+            texel = vec4f(motion_in_view(position, position + cell_velocity(cell) * view.frame_seconds), 1.0) * weight;
+        } else if LAYER == LIGHT_LAYER {
+            texel = vec4f(light, 1.0) * stops;
+        }
     }
     textureStore(shaded, cell, min(texel, vec4f(MAX_RADIANCE)));
 }

@@ -1,6 +1,6 @@
 // A surface over the rows and columns of each chain. `u` runs along a row, and `v` down the rows.
 
-import fragment;
+import surface;
 
 const ROWS = LINKS / COLUMNS;
 
@@ -9,8 +9,7 @@ fn sheet_point(root: u32, cell: vec2i) -> vec3f {
     return position_of(root + inside.y * COLUMNS + inside.x);
 }
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
+fn vertex_at(index: u32, nth: u32) -> Varyings {
     let root = item_at(nth) * LINKS;
     let slot = root + index;
     let cell = vec2i(vec2u(index % COLUMNS, index / COLUMNS));

@@ -7,17 +7,6 @@ const POINT_PIXELS = 4.0;
 const SMALLEST_PIXELS = 2.5;
 const SMALL_PIXELS = 6.0;
 
-fn sprite_axes(slot: u32, center: vec3f) -> mat3x3f {
-    if FACING == FACING_ORIENTATION {
-        return axes_of(orientation_of(slot));
-    }
-    var up = view.up;
-    if FACING == FACING_VELOCITY {
-        up = unit_or(across_view(heading_of(slot), center), up);
-    }
-    return mat3x3f(cross(view.forward, up), up, -view.forward);
-}
-
 fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     let nth = instance * emitter.style.batch + index / 4u;
     let slot = item_at(nth);
@@ -59,7 +48,7 @@ fn finish_surface(corner: Varyings, flat: Surface) -> Surface {
     surface.color *= quad_picture(corner, flat.uv, select(corner.place.z, 64.0, HAS_MAPS));
     if FACING == FACING_ORIENTATION && !IS_DISTORTION {
         surface.normal *= select(1.0, -1.0, dot(flat.normal, flat.view) < 0.0);
-    } else if (IS_LIT || HAS_MATERIAL || IS_DISTORTION) && !HAS_NORMAL_MAP && !HAS_SIX_WAY {
+    } else if (IS_LIT || HAS_MATERIAL || IS_DISTORTION || LAYER == NORMAL_LAYER) && !HAS_NORMAL_MAP && !HAS_SIX_WAY {
         // Shade the disc as a sphere.
         let bulge = sqrt(max(1.0 - dot(offset, offset), 0.02));
         surface.normal = normalize(mat3x3f(flat.tangent, quad_top(corner), flat.normal) * vec3f(offset, bulge));

@@ -1,6 +1,6 @@
 // The smooth curve through a chain or a trail, which ribbons and tubes follow.
 
-import fragment;
+import surface;
 
 // The part of the curve between two joints.
 struct Span {

@@ -41,5 +41,7 @@ struct Style {
     motion_scale: f32,
     normal_scale: f32,
     alpha_scale: f32,
+    // In one item.
+    vertices: u32,
     emission: vec3f,
 }

@@ -1,11 +1,11 @@
-// The fragment shading that all particle renderers share. Each renderer supplies `vertex` and
+// The fragment shading that all particle renderers share. Each renderer supplies `vertex_at` and
 // `finish_surface`.
 
 import encode;
 import joints;
+import layers;
 import maps;
 import six_way;
-import split;
 
 // The keys and items that cull.wgsl has listed, and the strand frames from prepare.wgsl.
 @group(2) @binding(2) var<storage> order: array<vec2u>;
@@ -47,6 +47,15 @@ fn slot_of_corner(corner: Varyings) -> u32 {
         return load_joint(corner.slot).slot;
     }
     return corner.slot;
+}
+
+// The direction across the link that a mesh lies on.
+fn link_side(slot: u32) -> vec3f {
+    if FACING != FACING_CHAIN {
+        return vec3f();
+    }
+    let entries = link_slots(slot) * select(1u, 2u, IS_PIECEWISE);
+    return sides[entries.x].xyz + sides[entries.y].xyz;
 }
 
 fn material_params_of(slot: u32) -> vec4f {
@@ -100,9 +109,29 @@ fn with_maps(corner: Varyings, plain: Surface) -> Surface {
         if HAS_EMISSION_MAP {
             emitted *= texel_of(emission_map, surface.uv).rgb;
         }
+        if IS_EMISSION_PREMULTIPLIED {
+            emitted /= max(texel_of(color_texture, surface.uv).a, 1e-4);
+        }
         surface.emission += emitted;
     }
     return surface;
+}
+
+// A place on a strand lies between two particles.
+struct Between {
+    slots: vec2u,
+    fraction: f32,
+}
+
+fn particles_at(corner: Varyings) -> Between {
+    if IS_BY_BIRTH {
+        return Between(vec2u(load_joint(corner.slot).slot, load_joint(corner.slot + 1u).slot), corner.place.z);
+    }
+    if IS_ALONG_CHAIN && IS_PIECEWISE {
+        return Between(vec2u(select(corner.slot, parent_slot_of(corner.slot), has_link(corner.slot)), corner.slot), corner.place.z);
+    }
+    let link = select(0u, min(u32(corner.place.z), LINKS - 1u), IS_ALONG_CHAIN);
+    return Between(corner.slot + vec2u(link, min(link + 1u, LINKS - 1u)), corner.place.z - f32(link));
 }
 
 fn surface_at(corner: Varyings) -> Surface {
@@ -115,15 +144,8 @@ fn surface_at(corner: Varyings) -> Surface {
     surface.emission = surface.color.rgb * corner.material_params.z;
     surface = with_maps(corner, surface);
     if HAS_MATERIAL {
-        if IS_BY_BIRTH {
-            surface = material(surface, load_joint(corner.slot).slot, load_joint(corner.slot + 1u).slot, corner.place.z);
-        } else if IS_ALONG_CHAIN && IS_PIECEWISE {
-            let parent = select(corner.slot, parent_slot_of(corner.slot), has_link(corner.slot));
-            surface = material(surface, parent, corner.slot, corner.place.z);
-        } else {
-            let link = select(0u, min(u32(corner.place.z), LINKS - 1u), IS_ALONG_CHAIN);
-            surface = material(surface, corner.slot + link, corner.slot + min(link + 1u, LINKS - 1u), corner.place.z - f32(link));
-        }
+        let between = particles_at(corner);
+        surface = material(surface, between.slots.x, between.slots.y, between.fraction);
         surface.normal = unit_or(surface.normal, surface.view);
     }
     return surface;
@@ -133,13 +155,13 @@ fn pixel_of(corner: Varyings) -> vec4f {
     if SHOWS_OVERDRAW {
         return ONE_FRAGMENT;
     }
-    let surface = surface_at(corner);
+    var surface = surface_at(corner);
+    if LAYER == LIGHT_LAYER {
+        surface = Surface(vec4f(vec3f(1.0), surface.color.a), vec3f(), surface.normal, 1.0, 0.0, surface.position, surface.tangent, surface.view, surface.uv);
+    }
     var alpha = saturate(surface.color.a);
     if IS_SHADOW && BLEND != OPAQUE {
         return opacity_moments(-log(max(1.0 - alpha, 1e-3)), depth_of(corner.position), abs(corner.place.w));
-    }
-    if IS_SPLIT && !is_in_this_pass(corner.clip) {
-        discard;
     }
     if IS_ALPHA_TESTED {
         // Sharpen the edge to one pixel. With multisampling, alpha becomes coverage.
@@ -161,6 +183,15 @@ fn pixel_of(corner: Varyings) -> vec4f {
         }
     }
     light = clamp(light, vec3f(), vec3f(MAX_RADIANCE));
+    var covers = BLEND == ALPHA || IS_OVERLAID;
+    if LAYER != COLOR_LAYER {
+        // Additive light has normals and motion as far as it is bright.
+        if BLEND == ADDITIVE && LAYER != EMISSION_LAYER {
+            alpha = saturate(alpha * max(light.r, max(light.g, light.b)));
+            covers = true;
+        }
+        light = layer_value(corner, surface, light);
+    }
     if BLEND == OPAQUE {
         return vec4f(encoded(vec4f(light, 1.0)).rgb, select(1.0, alpha, IS_ALPHA_TESTED && IS_MULTISAMPLED));
     }
@@ -168,5 +199,5 @@ fn pixel_of(corner: Varyings) -> vec4f {
         let gap = depth_from_buffer(textureLoad(depths, vec2i(corner.clip.xy), 0)) - depth_of(corner.position);
         alpha *= smoothstep(0.0, 1.0, gap / max(corner.material_params.w, 1e-6));
     }
-    return encoded(vec4f(light, f32(BLEND == ALPHA || IS_OVERLAID)) * alpha);
+    return encoded(vec4f(light, f32(covers)) * alpha);
 }

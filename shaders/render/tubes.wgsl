@@ -47,8 +47,8 @@ fn side_at(entry: u32) -> vec3f {
     }
     return sides[entry].xyz;
 }
-@vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Varyings {
+
+fn vertex_at(index: u32, nth: u32) -> Varyings {
     // A ring ends with a duplicate of its first vertex, which has a different `v`.
     let side = index % (emitter.style.sides + 1u);
     var ring: Ring;

@@ -30,10 +30,13 @@ struct View {
     projection: vec4f,
     // A pixel's width over its height.
     pixel_aspect: f32,
-    // 1 in the pass that draws what is in front of distortion, and otherwise 0.
-    is_front: f32,
     // The share of a light that a host's surfaces reflect.
     host_albedo: f32,
+    // 0 where the ground or the colliders only hide what is behind them, and otherwise 1.
+    shows_ground: f32,
+    shows_colliders: f32,
+    // The time to the next frame of a bake.
+    frame_seconds: f32,
     @align(16) scenery: Scenery,
     // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
     extent: vec4u,

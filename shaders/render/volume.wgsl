@@ -6,7 +6,6 @@ import depth_buffer;
 import encode;
 import grid;
 import shadows;
-import split;
 
 @group(1) @binding(1) var shaded: texture_3d<f32>;
 @group(1) @binding(2) var linear_sampler: sampler;
@@ -30,9 +29,9 @@ fn detail_offset(in_cells: vec3f) -> vec3f {
 }
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) pixel: vec4f) -> Fragment {
     if SHOWS_OVERDRAW {
-        return ONE_FRAGMENT;
+        return fragment_at(pixel, ONE_FRAGMENT);
     }
     let ray = vector_to_grid(ray_through(pixel.xy));
     let eye = vector_to_grid(ray_origin(pixel.xy) - grid.position);
@@ -40,13 +39,9 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let to_high = (grid.corner + grid_size() - eye) / ray;
     let entries = min(to_low, to_high);
     let exits = max(to_low, to_high);
-    var near = max(max(entries.x, entries.y), max(entries.z, 0.0));
-    var far = min(min(exits.x, exits.y), min(exits.z, scene_depth(pixel.xy, 0u)));
-    if IS_SPLIT {
-        let split = split_depth(pixel.xy);
-        near = select(max(near, split), near, view.is_front != 0.0);
-        far = select(far, min(far, split), view.is_front != 0.0);
-    }
+    let near = max(max(entries.x, entries.y), max(entries.z, 0.0));
+    let far = min(min(exits.x, exits.y), min(exits.z, scene_depth(pixel.xy, 0u)));
+    let split = split_depth(pixel.xy);
     let steps = clamp(i32((far - near) * length(ray) / grid.cell_size), 2, MAX_STEPS);
     let stride = max(far - near, 0.0) / f32(steps);
     // Jitter the start of each ray, which turns banding into fine noise.
@@ -54,6 +49,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var light = vec3f();
     var moments = vec4f();
     var through = 1.0;
+    // `light` and `through` as they are at the distortion.
+    var front = vec4f(light, through);
     for (var taken = 0; taken < steps && through > 0.01; taken++) {
         let depth = near + (f32(taken) + offset) * stride;
         let in_cells = (eye + ray * depth - grid.corner) / grid.cell_size;
@@ -67,6 +64,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
             light += through * cell.rgb * select((1.0 - passes) / cell.a, 1.0, cell.a < 1e-3);
         }
         through *= passes;
+        front = select(front, vec4f(light, through), depth < split);
     }
-    return select(encoded(vec4f(light, 1.0 - through)), moments, IS_SHADOW);
+    let behind = vec4f(light - front.rgb, front.a - through) / max(front.a, 1e-3);
+    return split_fragment(select(encoded(vec4f(light, 1.0 - through)), moments, IS_SHADOW), encoded(behind), 1.0 - front.a);
 }

@@ -1,5 +1,6 @@
 //! The command line, one file per subcommand.
 
+mod bake;
 mod batch;
 mod check;
 mod eject;
@@ -51,6 +52,8 @@ enum Command {
     Sim(sim::Arguments),
     /// Simulate a scene and save an image or a video of it.
     Render(render::Arguments),
+    /// Bake a scene into a flipbook or vertex animation, for another engine.
+    Bake(bake::Arguments),
     /// Time each stage of a scene.
     Profile(profile::Arguments),
     /// Show what each module did to one particle in one step.
@@ -141,6 +144,7 @@ fn execute(arguments: CommandLine) -> Result<(), Failure> {
         Some(Command::Check(arguments)) => check::execute(&arguments),
         Some(Command::Sim(arguments)) => sim::execute(&arguments),
         Some(Command::Render(arguments)) => render::execute(&arguments),
+        Some(Command::Bake(arguments)) => bake::execute(&arguments),
         Some(Command::Profile(arguments)) => profile::execute(&arguments),
         Some(Command::Trace(arguments)) => trace::execute(&arguments),
         Some(Command::Explain(arguments)) => explain::execute(&arguments),

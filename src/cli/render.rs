@@ -6,9 +6,10 @@ use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
 use super::overlay::OverlayFlags;
 use super::video::{Container, Video};
+use crate::compile::Options;
 use crate::export::Sequence;
 use crate::live::{Session, say};
-use crate::render::{MAX_SIDE, Orbit, save_png};
+use crate::render::{Backdrop, MAX_SIDE, Orbit, save_png};
 
 /// In frames per second.
 const GIF_RATE: f64 = 30.0;
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// Leave out the sky and the ground, and make the background transparent.
     #[arg(long)]
     alpha: bool,
+    /// With `--alpha`: the ground and the colliders hide what is behind them, and are not drawn.
+    #[arg(long, requires = "alpha")]
+    holdout: bool,
     /// For a video: save a frame every K steps. The default is every step, or about 30 frames per
     /// second for a GIF.
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
@@ -49,6 +53,16 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     overlay: OverlayFlags,
+}
+
+impl Arguments {
+    fn backdrop(&self) -> Backdrop {
+        match (self.alpha, self.holdout) {
+            (_, true) => Backdrop::HOLDOUT,
+            (true, _) => Backdrop::TRANSPARENT,
+            _ => Backdrop::SCENERY,
+        }
+    }
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
@@ -82,7 +96,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             "a video needs more `--steps` than `--from`".into(),
         ));
     }
-    let mut session = arguments.setup.open(arguments.overlay.options())?;
+    let mut session = arguments.setup.open(Options {
+        keeps_alpha: *alpha,
+        ..arguments.overlay.options()
+    })?;
     arguments.overlay.apply(&mut session)?;
     if container != Container::Png || !is_video {
         session.inputs()?.check_output(output)?;
@@ -92,7 +109,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     } else {
         Progress::new(*steps).advance(&mut session, *steps)?;
         let camera = turned(session.framing(*size)?, arguments, 1.0);
-        save_png(&session.picture(*size, Some(camera), *alpha)?, output)?;
+        save_png(
+            &session.picture(*size, Some(camera), arguments.backdrop())?,
+            output,
+        )?;
     }
     if let (Some(path), Some([low, high])) = (
         session.overlay().color.clone(),
@@ -124,11 +144,7 @@ fn video(
     arguments: &Arguments,
 ) -> Result<(), Failure> {
     let Arguments {
-        size,
-        steps,
-        from,
-        alpha,
-        ..
+        size, steps, from, ..
     } = *arguments;
     let step_rate = session.require_running()?.simulation.program().step_rate;
     let usual = if container == Container::Gif {
@@ -163,7 +179,7 @@ fn video(
         video.add(session.picture(
             size,
             Some(turned(camera, arguments, frame as f32 / frames as f32)),
-            alpha,
+            arguments.backdrop(),
         )?)?;
     }
     progress.advance(session, (steps - from) % every)?;

@@ -7,7 +7,7 @@ use super::Failure;
 use super::batch::{Progress, Setup, refuse_fault};
 use super::expect::Expectations;
 use crate::compile::Options;
-use crate::export::{Export, Format};
+use crate::export::{Export, Format, attributes_to_read};
 use crate::live::say;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Fail unless every particle meets a WGSL condition in each of those states. Can be repeated.
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     expect: Vec<String>,
-    /// Write a .jsonl, .csv, .tsv, .ply or .npz file instead of printing. A name such as
+    /// Write a .jsonl, .csv, .tsv, .ply, .npz or .usda file instead of printing. A name such as
     /// `frame_####.ply` gives a sequence.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -55,6 +55,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     })?;
     session.prepare_report(attributes).map_err(Failure::Usage)?;
     expectations.require_sense(&session.require_running()?.simulation)?;
+    let program = session.require_running()?.simulation.program();
+    let for_stage =
+        matches!(output, Some((_, Format::Usd))).then(|| attributes_to_read(program, attributes));
+    let attributes = for_stage.as_deref().or(attributes);
     let inputs = session.inputs()?;
     let mut export = output
         .map(|(path, format)| Export::start(path, format, arguments.every.is_some(), inputs))

@@ -31,6 +31,8 @@ pub struct Options {
     pub overlaid: Option<bool>,
     /// The same for the view of overdraw.
     pub overdraw: Option<bool>,
+    /// Whether pictures are saved with their alpha.
+    pub keeps_alpha: bool,
     /// Leaves out the checks for NaNs and infinities.
     pub unchecked: bool,
     /// The emitters and attributes that the running version stores. They stay stored when their

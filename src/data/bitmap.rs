@@ -76,7 +76,23 @@ impl Bitmap {
         is_color: bool,
         memo: &Memo,
     ) -> Result<Arc<Self>, String> {
-        let decode = |key: u64| -> Result<Self, ImageError> {
+        memo.try_get((bytes, is_color), |key| {
+            if image::guess_format(bytes).is_ok_and(|format| format == image::ImageFormat::OpenExr) {
+                return Err(format!("cannot use {name}: Plunge reads EXR only through the .json file of a bake; name that, or save it as PNG"));
+            }
+            let (image, profile) = Self::image(bytes, name)?;
+            let pixels = image.into_rgba8();
+            let converted = profile.filter(|_| is_color).and_then(|profile| to_srgb(&pixels, &profile));
+            Ok(Self { key, pixels: converted.unwrap_or(pixels) })
+        })
+    }
+
+    /// Upright, and with its colour profile. The error is a sentence with its `name`.
+    pub(super) fn image(
+        bytes: &[u8],
+        name: &str,
+    ) -> Result<(DynamicImage, Option<Vec<u8>>), String> {
+        let decode = || {
             let mut reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
             let mut limits = image::Limits::default();
             (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
@@ -85,16 +101,9 @@ impl Bitmap {
             let (orientation, profile) = (decoder.orientation()?, decoder.icc_profile()?);
             let mut image = DynamicImage::from_decoder(decoder)?;
             image.apply_orientation(orientation);
-            let pixels = image.into_rgba8();
-            let converted = profile
-                .filter(|_| is_color)
-                .and_then(|profile| to_srgb(&pixels, &profile));
-            Ok(Self {
-                key,
-                pixels: converted.unwrap_or(pixels),
-            })
+            Ok((image, profile))
         };
-        memo.try_get((bytes, is_color), decode).map_err(|error| {
+        decode().map_err(|error: ImageError| {
             let why = match error {
                 _ if bytes.is_empty() => "it is empty".into(),
                 ImageError::Limits(_) => {

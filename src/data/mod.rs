@@ -4,6 +4,7 @@ mod audio;
 mod bitmap;
 mod csv;
 mod field;
+mod flipbook;
 mod kind;
 mod mesh;
 mod model;
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::bitmap::Bitmap;
+pub use self::flipbook::{Flipbook, FlipbookFile, Texture, ToneMap};
 use self::kind::too_large;
 pub use self::kind::{
     Contents, DataFile, DataKind, Format, MAX_WORDS, PartKind, Parts, ReadOptions,

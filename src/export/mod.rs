@@ -5,6 +5,7 @@ mod ply;
 mod rows;
 mod sequence;
 mod text;
+mod usd;
 
 use std::io::Write;
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use self::rows::Rows;
 pub use self::sequence::Sequence;
+pub use self::usd::attributes_to_read;
 use crate::sim::Report;
 use crate::source::{AtomicFile, PendingFile, Vfs};
 
@@ -22,6 +24,7 @@ pub enum Format {
     Text(u8),
     Ply,
     Npz,
+    Usd,
 }
 
 impl Format {
@@ -39,9 +42,10 @@ impl Format {
                 "tsv" => Self::Text(b'\t'),
                 "ply" => Self::Ply,
                 "npz" => Self::Npz,
+                "usda" | "usd" => Self::Usd,
                 _ => {
                     return Err(format!(
-                        "{} does not end in .jsonl, .csv, .tsv, .ply or .npz",
+                        "{} does not end in .jsonl, .csv, .tsv, .ply, .npz or .usda",
                         path.display()
                     ));
                 }
@@ -70,6 +74,7 @@ struct File {
     rows: Option<Rows>,
     points: ply::Points,
     archive: Option<npz::Archive>,
+    stage: Option<usd::Stage>,
 }
 
 impl Export {
@@ -114,7 +119,11 @@ impl File {
         let archive = (format == Format::Npz)
             .then(|| npz::Archive::new(output.writer.get_ref()))
             .transpose();
+        let stage = (format == Format::Usd)
+            .then(|| usd::Stage::new(output.path().parent().unwrap_or(Path::new("."))))
+            .transpose();
         Ok(Self {
+            stage: stage.map_err(|error| output.failure(error))?,
             archive: archive.map_err(|error| output.failure(error))?,
             output,
             has_steps,
@@ -126,10 +135,11 @@ impl File {
     fn add(&mut self, report: &Report<'_>, format: Format) -> Result<(), String> {
         let (is_first, out) = (self.rows.is_none(), &mut self.output.writer);
         let rows = self.rows.get_or_insert_with(|| Rows::new(report));
-        let written = match (format, &mut self.archive) {
-            (_, Some(archive)) => archive.add(report, self.has_steps),
-            (Format::Text(delimiter), _) => text::add(out, delimiter, rows, report, is_first),
-            (Format::Ply, _) => self.points.add(out, rows, report, self.has_steps),
+        let written = match (format, &mut self.archive, &mut self.stage) {
+            (_, Some(archive), _) => archive.add(report, self.has_steps),
+            (.., Some(stage)) => stage.add(report),
+            (Format::Text(delimiter), ..) => text::add(out, delimiter, rows, report, is_first),
+            (Format::Ply, ..) => self.points.add(out, rows, report, self.has_steps),
             _ => serde_json::to_writer(&mut *out, report)
                 .map_err(Into::into)
                 .and_then(|()| writeln!(out)),
@@ -138,10 +148,11 @@ impl File {
     }
 
     fn close(mut self) -> Result<PendingFile, String> {
-        let closed = self.archive.map_or_else(
-            || self.points.finish(&mut self.output.writer),
-            npz::Archive::finish,
-        );
+        let closed = match (self.archive, self.stage) {
+            (Some(archive), _) => archive.finish(),
+            (_, Some(stage)) => stage.finish(&mut self.output.writer),
+            _ => self.points.finish(&mut self.output.writer),
+        };
         closed.map_err(|error| self.output.failure(error))?;
         self.output.close()
     }

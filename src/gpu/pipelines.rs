@@ -29,7 +29,11 @@ pub struct Output {
     pub blends: bool,
     /// If given, it adds to the colour channels instead, and does this to the fourth.
     pub sums: Option<wgpu::BlendOperation>,
+    /// Further colour targets.
+    pub others: &'static [(wgpu::TextureFormat, wgpu::BlendState)],
     pub culls: bool,
+    /// Whether it draws points, and not triangles.
+    pub has_points: bool,
     /// Whether the fragment shader can discard.
     pub is_alpha_tested: bool,
 }
@@ -45,7 +49,9 @@ impl Output {
             samples: 1,
             blends: true,
             sums: None,
+            others: &[],
             culls: false,
+            has_points: false,
             is_alpha_tested: false,
         }
     }
@@ -137,10 +143,13 @@ impl PipelineCache<'_> {
             .collect()
     }
 
+    /// Several shaders can be joined by `+`.
     fn source(&self, shader: &str, generated: &[&str]) -> Result<Arc<Source>, Diagnostic> {
         self.memo
             .try_get((shader, generated, self.shaders.hash), |_| {
-                let files = self.shaders.with_imports(&[shader])?;
+                let files = self
+                    .shaders
+                    .with_imports(&Vec::from_iter(shader.split('+')))?;
                 let code = files
                     .iter()
                     .map(|file| file.text.as_str())
@@ -255,18 +264,27 @@ fn render_pipeline(
     let blend = sums.or(output
         .blends
         .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-    let target = output.format.map(|format| {
+    let others = output
+        .others
+        .iter()
+        .map(|(format, blend)| (*format, Some(*blend)));
+    let targets = output
+        .format
+        .map(|format| (format, blend))
+        .into_iter()
+        .chain(others);
+    let targets = Vec::from_iter(targets.map(|(format, blend)| {
         Some(wgpu::ColorTargetState {
             format,
             blend,
             write_mask: wgpu::ColorWrites::ALL,
         })
-    });
+    }));
     let fragment = wgpu::FragmentState {
         module,
         entry_point: None,
         compilation_options: Default::default(),
-        targets: target.as_slice(),
+        targets: &targets,
     };
     gpu.device
         .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -280,6 +298,11 @@ fn render_pipeline(
             },
             fragment: (output.format.is_some() || output.is_alpha_tested).then_some(fragment),
             primitive: wgpu::PrimitiveState {
+                topology: if output.has_points {
+                    wgpu::PrimitiveTopology::PointList
+                } else {
+                    wgpu::PrimitiveTopology::TriangleList
+                },
                 cull_mode: output.culls.then_some(wgpu::Face::Back),
                 ..Default::default()
             },

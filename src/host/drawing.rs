@@ -116,7 +116,11 @@ impl Effect {
                     })
                 })
             });
-            scene_renderer.is_transparent = is_over;
+            scene_renderer.views.backdrop = if is_over {
+                render::Backdrop::TRANSPARENT
+            } else {
+                render::Backdrop::SCENERY
+            };
             scene_renderer.draw(simulation, &orbit, picture, 1.0, None);
             blit_cache
                 .blitter

@@ -10,9 +10,9 @@ use super::Phases;
 use super::draft::Draft;
 use crate::compile::{self, Options};
 use crate::gpu::{Gpu, Output};
-use crate::render::Pipelines;
+use crate::render::{Pipelines, Purpose};
 use crate::sim::Executable;
-use crate::source::{Diagnostics, Memo, SourceFile, Vfs};
+use crate::source::{Cause, Diagnostic, Diagnostics, Memo, SourceFile, Vfs};
 
 #[derive(Clone)]
 pub struct Build {
@@ -60,6 +60,12 @@ pub struct Outcome {
     pub started: Instant,
 }
 
+fn unread_images(diagnostics: &Diagnostics) -> impl Iterator<Item = &Diagnostic> {
+    diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.cause == Some(Cause::UnreadImage))
+}
+
 pub struct Builder {
     pub scene: PathBuf,
     pub options: Options,
@@ -72,6 +78,8 @@ pub struct Builder {
     /// The files of the last accepted attempt, and of the last attempt without errors.
     pub vfs: Arc<Vfs>,
     good_vfs: Option<Arc<Vfs>>,
+    /// The warnings about meshes' images that the last good version had.
+    unread_images: Option<Vec<String>>,
     gpu: Gpu,
     memo: Memo,
     /// The number of times that the device has been replaced.
@@ -89,6 +97,7 @@ impl Builder {
             vfs: Arc::new(Vfs::on_disk()),
             draft: None,
             good_vfs: None,
+            unread_images: None,
             gpu: gpu.clone(),
             memo: Memo::default(),
             moves: 0,
@@ -114,6 +123,11 @@ impl Builder {
             self.options.stored = build.stored();
             self.draft.clone_from(&build.draft);
             self.good_vfs = Some(vfs.clone());
+            self.unread_images = Some(
+                unread_images(&outcome.diagnostics)
+                    .map(|warning| warning.message.clone())
+                    .collect(),
+            );
         }
         self.vfs = vfs;
     }
@@ -197,6 +211,25 @@ impl Builder {
         )
     }
 
+    /// A scene opens without a mesh's images, but a running one does not give them up.
+    fn refuse_lost_images(&self, diagnostics: &mut Diagnostics) -> bool {
+        let is_new = |warning: &&Diagnostic| {
+            self.unread_images
+                .as_ref()
+                .is_some_and(|known| !known.contains(&warning.message))
+        };
+        let lost = Vec::from_iter(unread_images(diagnostics).filter(is_new).cloned());
+        let errors = lost.iter().map(|warning| {
+            Diagnostic::error(&warning.span, &warning.message)
+                .note("with `materials = false` the mesh is drawn without its images")
+        });
+        let others = std::mem::take(diagnostics)
+            .into_iter()
+            .filter(|other| !lost.contains(other));
+        diagnostics.extend(errors.chain(others));
+        !lost.is_empty()
+    }
+
     fn try_build(&self, vfs: &Arc<Vfs>, draft: Option<Draft>) -> Outcome {
         let text = draft
             .as_ref()
@@ -209,30 +242,37 @@ impl Builder {
         let started = Instant::now();
         let (program, mut diagnostics) = compile::compile(&self.scene, &options, vfs, &self.memo);
         let compiling = started.elapsed().as_secs_f64() * 1e3;
-        let build = program.and_then(|program| {
-            let pipelines = Arc::new(diagnostics.accept(Pipelines::new(
-                &program,
-                &self.gpu,
-                &self.memo,
-                self.host_output,
-            ))?);
-            let executable =
-                Arc::new(diagnostics.accept(Executable::new(program, &self.gpu, &self.memo))?);
-            let phases = Phases {
-                compiling,
-                driver: started.elapsed().as_secs_f64() * 1e3 - compiling,
-                ..Phases::default()
-            };
-            self.memo.forget_unused();
-            Some(Build {
-                executable,
-                pipelines,
-                options,
-                phases,
-                vfs: vfs.clone(),
-                draft,
-            })
-        });
+        let build = program
+            .filter(|_| !self.refuse_lost_images(&mut diagnostics))
+            .and_then(|program| {
+                let pipelines = Arc::new(diagnostics.accept(Pipelines::new(
+                    &program,
+                    &self.gpu,
+                    &self.memo,
+                    self.host_output.map_or(
+                        Purpose::Picture {
+                            keeps_alpha: options.keeps_alpha,
+                        },
+                        Purpose::Host,
+                    ),
+                ))?);
+                let executable =
+                    Arc::new(diagnostics.accept(Executable::new(program, &self.gpu, &self.memo))?);
+                let phases = Phases {
+                    compiling,
+                    driver: started.elapsed().as_secs_f64() * 1e3 - compiling,
+                    ..Phases::default()
+                };
+                self.memo.forget_unused();
+                Some(Build {
+                    executable,
+                    pipelines,
+                    options,
+                    phases,
+                    vfs: vfs.clone(),
+                    draft,
+                })
+            });
         Outcome {
             build,
             diagnostics,

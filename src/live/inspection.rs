@@ -8,7 +8,7 @@ use image::DynamicImage;
 use super::{Running, Session};
 use crate::gpu::Readback;
 use crate::program::FILTER;
-use crate::render::{self, Orbit};
+use crate::render::{self, Backdrop, Orbit, Shown};
 use crate::scene::{Camera, Overlay};
 use crate::sim::{Selected, Trace};
 
@@ -196,12 +196,12 @@ impl Session {
         self.restart().map(|()| orbit)
     }
 
-    /// Renders an image of the scene alone. With `has_alpha` it has no sky and no ground.
+    /// Renders an image of the scene alone. It has alpha unless the ground is drawn.
     pub fn picture(
         &mut self,
         size: [u32; 2],
         camera: Option<Orbit>,
-        has_alpha: bool,
+        backdrop: Backdrop,
     ) -> Result<DynamicImage, String> {
         if size
             .iter()
@@ -219,7 +219,7 @@ impl Session {
             simulation,
             ..
         } = self.require_running()?;
-        (scene_renderer.is_transparent, scene_renderer.is_saved) = (has_alpha, true);
+        (scene_renderer.views.backdrop, scene_renderer.is_saved) = (backdrop, true);
         let texture = gpu.with_error_scope(|| {
             let texture = render::color_texture(&gpu, size, render::FORMAT);
             let (view, text_scale) = (
@@ -235,8 +235,8 @@ impl Session {
             );
             texture
         });
-        (scene_renderer.is_transparent, scene_renderer.is_saved) = (false, false);
-        render::read_image(&gpu, &texture?, has_alpha)
+        (scene_renderer.views.backdrop, scene_renderer.is_saved) = (Backdrop::SCENERY, false);
+        render::read_image(&gpu, &texture?, backdrop.ground != Shown::Drawn)
     }
 
     /// The fragments that one renderer draws for each pixel of a picture. This leaves the view of
@@ -263,7 +263,7 @@ impl Session {
                 .filter(|other| other != renderer)
                 .collect(),
         );
-        self.picture(size, Some(camera), false)?;
+        self.picture(size, Some(camera), Backdrop::SCENERY)?;
         let overdraw = self.require_running()?.scene_renderer.overdraw();
         self.apply_visibility();
         overdraw
@@ -281,6 +281,6 @@ impl Session {
         camera: Option<Orbit>,
     ) -> Result<(), String> {
         self.inputs()?.check_output(path)?;
-        render::save_png(&self.picture(size, camera, false)?, path)
+        render::save_png(&self.picture(size, camera, Backdrop::SCENERY)?, path)
     }
 }

@@ -90,7 +90,7 @@ pub struct Session {
 }
 
 impl Session {
-    fn new(gpu: &Gpu, scene: &Path, options: Options) -> Self {
+    pub(super) fn new(gpu: &Gpu, scene: &Path, options: Options) -> Self {
         let (diagnostics, on_reload, events, overlay, history, clock) = Default::default();
         let (gpu, scene) = (gpu.clone(), scene.into());
         Self {

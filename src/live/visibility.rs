@@ -33,7 +33,7 @@ fn paths(program: &Program) -> impl Iterator<Item = &str> {
 
 impl Visibility {
     /// The names of the renderers that are not drawn.
-    fn hidden(&mut self, program: &Program) -> BTreeSet<String> {
+    pub(super) fn hidden(&mut self, program: &Program) -> BTreeSet<String> {
         // A solo of something that is gone would hide everything.
         self.soloed
             .retain(|path| paths(program).any(|known| known == path));

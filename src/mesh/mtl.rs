@@ -112,7 +112,13 @@ fn material<'a>(find: impl Fn(&str) -> Option<&'a (PathBuf, String)>, vfs: &Vfs)
     let mut material = Material {
         tint: factor("kd", 0)
             .unwrap_or(Vec3::ONE)
-            .extend(color("d").map_or(1.0, |alpha| alpha.x)),
+            // Some exporters write 0 for opaque.
+            .extend(
+                color("d")
+                    .map(|alpha| alpha.x)
+                    .filter(|alpha| *alpha > 0.0)
+                    .unwrap_or(1.0),
+            ),
         uv_transform: flip
             * Affine2::from_scale_angle_translation(pair("-s", 1.0), 0.0, pair("-o", 0.0))
             * flip,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::emitter::Emitter;
 use super::ids::AttributeId;
 use super::value::ParamsBlock;
-use crate::data::{Bitmap, Model};
+use crate::data::{Model, Texture};
 use crate::module::PREFIX;
 use crate::scene::{Geometry, GridStyle, Maps, Phase, Style};
 use crate::source::Span;
@@ -30,7 +30,7 @@ pub struct Renderer {
     pub has_material: bool,
     /// Changes when the user changes the material's code.
     pub material_key: u64,
-    pub maps: Maps<Arc<Bitmap>>,
+    pub maps: Maps<Texture>,
     pub meshes: Vec<DrawnMesh>,
     pub sort_group: Option<String>,
     pub trail: Option<Trail>,

@@ -79,7 +79,7 @@ pub struct StyleUniform {
     pub motion_scale: f32,
     pub normal_scale: f32,
     pub alpha_scale: f32,
-    pub padding: u32,
+    pub vertices: u32,
     pub emission: [f32; 4],
 }
 

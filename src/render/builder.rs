@@ -6,8 +6,10 @@ use wgpu::util::DeviceExt;
 
 use super::layouts::Layouts;
 use super::mipmaps::{self, Channels};
+use super::post_process::HDR_FORMAT;
+use super::purpose::Purpose;
 use super::textures::FORMAT;
-use crate::data::{Bitmap, ModelPart};
+use crate::data::{ModelPart, Texture};
 use crate::gpu::{Output, PipelineCache};
 use crate::mesh::{Mesh, PackedVertex, Sampling, Wrap, indexed};
 use crate::program::Program;
@@ -23,6 +25,10 @@ pub struct Features {
     pub has_distortion: bool,
     pub has_ground: bool,
     pub shows_overdraw: bool,
+    /// Whether an overlay colours the particles, and whether it filters them.
+    pub is_overlaid: bool,
+    pub is_filtered: bool,
+    pub purpose: Purpose,
 }
 
 pub struct PipelineBuilder<'a> {
@@ -31,7 +37,6 @@ pub struct PipelineBuilder<'a> {
     pub program: &'a Program,
     pub output: Output,
     pub features: Features,
-    pub is_filtered: bool,
     /// WGSL constants that describe the scene, added to every shader.
     pub constants: String,
 }
@@ -84,9 +89,9 @@ impl<'a> PipelineBuilder<'a> {
             program,
             output,
             features,
-            is_filtered: program.is_filtered(),
             constants: format!(
-                "{flags}const SAMPLES = {samples}u;\nalias Depth = texture_depth_{kind}2d;\n"
+                "{flags}const SAMPLES = {samples}u;\nconst LAYER = {}u;\nalias Depth = texture_depth_{kind}2d;\n",
+                features.purpose.layer() as u32
             ),
         }
     }
@@ -147,38 +152,44 @@ impl<'a> PipelineBuilder<'a> {
 
     pub fn texture(
         &self,
-        bitmap: &Bitmap,
+        texture: &Texture,
         frames: [u32; 2],
         channels: Channels,
         site: &Span,
     ) -> Result<wgpu::TextureView, Diagnostic> {
         let gpu = self.cache.gpu;
-        self.cache.get((bitmap.key, frames, channels), site, || {
-            let levels = mipmaps::levels(&bitmap.pixels, frames, channels);
+        self.cache.get((texture.key(), frames, channels), site, || {
+            let (format, levels) = match texture {
+                Texture::Floats(image) => (HDR_FORMAT, mipmaps::of_floats(&image.pixels, frames)),
+                Texture::Bytes(bitmap) if channels == Channels::Numbers => (
+                    FORMAT.remove_srgb_suffix(),
+                    mipmaps::of_bytes(&bitmap.pixels, frames, channels),
+                ),
+                Texture::Bytes(bitmap) => {
+                    (FORMAT, mipmaps::of_bytes(&bitmap.pixels, frames, channels))
+                }
+            };
             let descriptor = wgpu::TextureDescriptor {
                 label: Some("texture"),
                 size: wgpu::Extent3d {
-                    width: levels[0].width(),
-                    height: levels[0].height(),
+                    width: levels.size[0],
+                    height: levels.size[1],
                     depth_or_array_layers: 1,
                 },
-                mip_level_count: levels.len() as u32,
+                mip_level_count: levels.count,
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
-                format: if channels == Channels::Numbers {
-                    FORMAT.remove_srgb_suffix()
-                } else {
-                    FORMAT
-                },
+                format,
                 usage: wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],
             };
-            let bytes: Vec<u8> = levels
-                .into_iter()
-                .flat_map(image::RgbaImage::into_raw)
-                .collect();
             gpu.device
-                .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &bytes)
+                .create_texture_with_data(
+                    &gpu.queue,
+                    &descriptor,
+                    Default::default(),
+                    &levels.bytes,
+                )
                 .create_view(&Default::default())
         })
     }

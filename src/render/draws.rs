@@ -52,7 +52,7 @@ impl Draw {
         }
     }
 
-    fn particles(&self) -> Option<&ParticleDraw> {
+    pub fn particles(&self) -> Option<&ParticleDraw> {
         match &self.source {
             Source::Particles(particles) => Some(particles),
             Source::Grid(_) => None,

@@ -1,7 +1,8 @@
-//! Records the passes of a frame: shadows, then opaque draws, decals, blended draws and distortion.
+//! Records the passes of a frame: shadows, then opaque draws, decals, blended draws, and distortion.
 
 use super::draws::{Draw, Draws};
 use super::pass::{Pass, charged_to, compute};
+use super::purpose::Shown;
 use super::targets::{DepthGroups, Targets};
 use super::views::Views;
 use super::{Lens, Pipelines};
@@ -74,7 +75,31 @@ struct Stage<'a> {
     parts: Vec<Part<'a>>,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
+    fn record_and_copy(
+        mut self,
+        encoder: &mut Encoder,
+        copy: &'a wgpu::TextureView,
+        timers: &mut Option<&mut Timers>,
+    ) {
+        let plain = self
+            .pass
+            .color
+            .map(wgpu::TextureView::texture)
+            .filter(|color| color.sample_count() == 1);
+        self.pass.resolved = Some(copy).filter(|_| plain.is_none());
+        // So the stage is never empty, and its resolve is timed as distortion.
+        self.parts.push(Part::new("draw/distortion", |_| {}));
+        self.record(encoder, timers);
+        if let Some(color) = plain {
+            encoder.copy_texture_to_texture(
+                color.as_image_copy(),
+                copy.texture().as_image_copy(),
+                color.size(),
+            );
+        }
+    }
+
     fn record(&self, encoder: &mut Encoder, timers: &mut Option<&mut Timers>) {
         let passes =
             Vec::from_iter(
@@ -83,8 +108,8 @@ impl Stage<'_> {
             );
         for (index, parts) in passes.iter().enumerate() {
             let pass = Pass {
-                resolved: self.pass.resolved.filter(|_| index + 1 == passes.len()),
-                cleared_to: self.pass.cleared_to.filter(|_| index == 0),
+                is_first: index == 0,
+                is_last: index + 1 == passes.len(),
                 ..self.pass
             };
             let mut pass = pass.begin(encoder, parts[0].name, charged_to(timers, parts[0].owner));
@@ -105,7 +130,6 @@ pub struct Frame<'a> {
     pub draws: &'a Draws,
     /// One bind group for each collider that is drawn.
     pub colliders: &'a [wgpu::BindGroup],
-    pub has_background: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -238,18 +262,19 @@ impl<'a> Frame<'a> {
         let decals = self
             .in_phase(Phase::Decal)
             .filter_map(|draw| Part::of(draw, draw.pipeline.as_ref(), &depths.alone));
-        let mut last = stage(
-            false,
-            decals
-                .chain(self.blended_parts(&depths.with_bends))
-                .collect(),
+        let (mut last, blended) = (
+            stage(false, decals.collect()),
+            self.blended_parts(&depths.with_bends),
         );
-        let is_resolved_at_once =
-            last.parts.is_empty() && targets.distortion.is_none() && timers.is_none();
+        let is_resolved_at_once = last.parts.is_empty()
+            && blended.is_empty()
+            && targets.distortion.is_none()
+            && timers.is_none();
         opaque.pass.resolved = attachments.resolved.filter(|_| is_resolved_at_once);
         opaque.record(encoder, &mut timers);
 
         if let Some((own, bend)) = targets.distortion.as_ref().zip(pipelines.bend.as_ref()) {
+            last.record_and_copy(encoder, &own.opaque, &mut timers);
             let sprites = self
                 .in_phase(Phase::Distortion)
                 .filter_map(|draw| Part::of(draw, draw.pipeline.as_ref(), &depths.alone));
@@ -258,38 +283,26 @@ impl<'a> Frame<'a> {
                 .chain(sprites)
                 .collect();
             Stage {
-                pass: Pass::onto(&own.bends),
+                pass: Pass {
+                    others: &own.farthest,
+                    ..Pass::onto(&own.bends)
+                },
                 ..stage(false, parts)
             }
             .record(encoder, &mut timers);
-
-            let color = attachments.color.texture();
-            last.pass.resolved = Some(&own.behind).filter(|_| color.sample_count() > 1);
-            last.parts.extend(
-                last.pass
-                    .resolved
-                    .map(|_| Part::new("draw/distortion", |_| {})),
+            let mut split = stage(false, blended);
+            split.pass.others = &own.split;
+            split.record_and_copy(encoder, &own.whole, &mut timers);
+            last = stage(
+                false,
+                vec![Part::fullscreen(
+                    "draw/distortion",
+                    bend,
+                    vec![&depths.with_bends, &own.group],
+                )],
             );
-            last.record(encoder, &mut timers);
-            if color.sample_count() == 1 {
-                encoder.copy_texture_to_texture(
-                    color.as_image_copy(),
-                    own.behind.texture().as_image_copy(),
-                    color.size(),
-                );
-            }
-            let bending = Part::fullscreen(
-                "draw/distortion",
-                bend,
-                vec![&depths.with_bends, &own.behind_group],
-            );
-            let parts = [bending]
-                .into_iter()
-                .chain(self.blended_parts(&depths.with_bends));
-            last = Stage {
-                view: &own.front_view,
-                ..stage(false, parts.collect())
-            };
+        } else {
+            last.parts.extend(blended);
         }
         last.pass.resolved = attachments.resolved;
         // Or the last renderer's time would include it.
@@ -300,11 +313,10 @@ impl<'a> Frame<'a> {
     }
 
     fn opaque_parts(&self) -> Vec<Part<'a>> {
-        let background = self
-            .pipelines
-            .background
-            .as_ref()
-            .filter(|_| self.has_background);
+        let ground = self.views.backdrop.ground;
+        let background = self.pipelines.background.as_ref().filter(|_| {
+            ground == Shown::Drawn || ground == Shown::Holdout && self.pipelines.features.has_ground
+        });
         // Without a background this still clears the attachments.
         let mut parts = vec![
             background.map_or(Part::new("draw/background", |_| {}), |pipeline| {

@@ -33,6 +33,7 @@ struct GridUniform {
     axis: u32,
     transform: [f32; 8],
     casts_shadow: [u32; 4],
+    velocity: [u32; 4],
 }
 
 /// A position, a scale and an orientation that change nothing.
@@ -120,6 +121,11 @@ impl GridDraw {
             at: shown.at,
             axis: shown.axis,
             transform: IDENTITY,
+            velocity: grid
+                .columns
+                .position(|column| column.name == "velocity")
+                .and_then(place)
+                .unwrap_or_default(),
             casts_shadow: [pipelines.shadow.is_some().into(); 4],
         };
         let uniform = gpu.buffer_of(

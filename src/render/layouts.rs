@@ -33,6 +33,7 @@ pub struct Layouts {
     pub shaded_cells: wgpu::BindGroupLayout,
     pub grid: wgpu::BindGroupLayout,
     pub post_process: wgpu::BindGroupLayout,
+    pub bending: wgpu::BindGroupLayout,
     /// Layouts for a single-sampled and a multisampled depth buffer with the texture of bends, and an
     /// empty 1x1 depth texture of each.
     pub depths: [wgpu::BindGroupLayout; 2],
@@ -81,7 +82,7 @@ impl Layouts {
             Stages::VERTEX_FRAGMENT,
             Stages::VERTEX_FRAGMENT | Stages::COMPUTE,
         );
-        let [lights, tiles] = [
+        let [unfiltered, tiles] = [
             wgpu::TextureSampleType::Float { filterable: false },
             wgpu::TextureSampleType::Uint,
         ]
@@ -101,12 +102,15 @@ impl Layouts {
             view: gpu.mixed_layout(
                 all,
                 [
-                    uniform, depths[0], comparison, read, flat, sampler, lights, tiles,
+                    uniform, depths[0], comparison, read, flat, sampler, unfiltered, tiles,
                 ],
             ),
             emitter_group: gpu.mixed_layout(all, [uniform, read, read, read]),
             preparing: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write, write, write]),
-            drawing: gpu.mixed_layout(graphics, drawing.into_iter().chain(Map::ALL.map(|_| flat))),
+            drawing: gpu.mixed_layout(
+                graphics,
+                drawing.into_iter().chain([flat; Map::ALL.len() + 1]),
+            ),
             binning: gpu.mixed_layout(Stages::COMPUTE, [read, write]),
             listing: gpu.mixed_layout(Stages::COMPUTE, [write, write]),
             cutting: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, write]),
@@ -117,6 +121,7 @@ impl Layouts {
             shaded_cells: gpu.mixed_layout(Stages::COMPUTE, [uniform, read, cells]),
             grid: gpu.mixed_layout(graphics, [uniform, volume, sampler]),
             post_process: gpu.mixed_layout(Stages::FRAGMENT, [flat, sampler, flat]),
+            bending: gpu.mixed_layout(Stages::FRAGMENT, [unfiltered; 5]),
             depths: depths.map(|depth| gpu.mixed_layout(Stages::FRAGMENT, [depth, flat])),
             blank_depths: [1, SAMPLES]
                 .map(|samples| textures::attachment(gpu, [1; 2], DEPTH_FORMAT, samples)),

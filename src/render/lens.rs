@@ -43,6 +43,27 @@ impl Lens {
         }
     }
 
+    /// Along the orbit's direction, with `height` metres from the bottom of the picture to its top.
+    pub fn orthographic(orbit: &Orbit, height: f32, size: Vec2) -> Result<Self, String> {
+        let half = 0.5 * height * size / size.y;
+        // Far enough back to have the whole effect in front of it.
+        let focus = orbit.distance.max(8.0 * half.max_element());
+        let view = glam::camera::rh::view::look_to_mat4(
+            orbit.target - orbit.forward() * focus,
+            orbit.forward(),
+            orbit.up(),
+        );
+        let projection = glam::camera::rh::proj::directx::orthographic(
+            -half.x,
+            half.x,
+            -half.y,
+            half.y,
+            4.0 * focus,
+            0.0,
+        );
+        Self::of_matrices(view, projection, size, focus)
+    }
+
     /// The view is right-handed and looks along -z. The projection may be perspective or orthographic,
     /// and off centre.
     pub fn of_matrices(

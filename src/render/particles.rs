@@ -9,24 +9,28 @@ use super::joints::Joiner;
 use super::layouts::Layouts;
 use super::overlay::STRIDING_GROUPS;
 use super::pass::{Dispatch, compute};
+use super::post_process::HDR_FORMAT;
 use super::renderer_pipelines::RendererPipelines;
 use super::shared_list::Listed;
 use super::sort::Sorter;
 use super::sort_group::SortGroup;
 use crate::gpu::{Encoder, Gpu, Timers};
+use crate::mesh::PackedVertex;
 use crate::program::scan;
-use crate::scene::EmitterId;
+use crate::scene::{EmitterId, Map};
 use crate::sim::Simulation;
 
 /// As `FIRST_KEY` in `shaders/render/cull.wgsl`.
 const DRAW_WORDS: u32 = 16;
+/// A multiple of the three texels that a slot has.
+const MOVES_WIDTH: u32 = 8190;
 
 pub struct ParticleDraw {
     pub listed: Listed,
     pub style: StyleUniform,
-    emitter: EmitterId,
+    pub emitter: EmitterId,
+    pub pipelines: RendererPipelines,
     name: String,
-    pipelines: RendererPipelines,
     joiner: Option<Joiner>,
     /// Culling, and the frames of strands.
     preparation: Vec<Dispatch>,
@@ -82,15 +86,26 @@ impl ParticleDraw {
         } = *context;
         let (program, emitter) = (simulation.program(), &simulation.program().emitters[id]);
         let renderer = &emitter.renderers[pipelines.renderer];
-        let indices = match triangles(renderer, &pipelines.style, emitter.chain_shape) {
-            Some(triangles) => gpu.buffer_of("triangles", &triangles, Usage::INDEX),
-            None => pipelines.mesh.indices.clone(),
-        };
+        let triangles = triangles(renderer, &pipelines.style, emitter.chain_shape);
+        let vertices = triangles.as_ref().map_or(
+            (pipelines.mesh.vertices.size() / size_of::<PackedVertex>() as u64) as u32,
+            |all| {
+                all.iter()
+                    .max()
+                    .map_or(0, |last| (last + 1) / pipelines.style.batch)
+            },
+        );
+        let indices = triangles
+            .as_ref()
+            .map_or(pipelines.mesh.indices.clone(), |all| {
+                gpu.buffer_of("triangles", all, Usage::INDEX)
+            });
         let (items, least_tiles) = (renderer.items(emitter), emitter.least_scan_tiles());
         let style = StyleUniform {
             indices: (indices.size() / 4) as u32,
             first_partial: DRAW_WORDS + items,
             member,
+            vertices,
             ..pipelines.style
         };
         let [keyed, sorted, sides, spare_sides, _] = renderer.buffer_bytes(emitter);
@@ -100,7 +115,7 @@ impl ParticleDraw {
         let draws = gpu.buffer(
             "draws",
             u64::from(style.first_partial + tiles * scan::TILE_WORDS) * 4,
-            Usage::STORAGE | Usage::INDIRECT,
+            Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC,
         );
         let params = gpu.buffer(
             "params",
@@ -132,6 +147,7 @@ impl ParticleDraw {
                 [STRIDING_GROUPS, 1],
             )
         });
+        let preparation = culling.chain(framing).collect();
         let (sort, joints) = (
             pipelines.sort.as_ref(),
             pipelines.joints.as_ref().zip(renderer.ribbon_ids),
@@ -146,6 +162,20 @@ impl ParticleDraw {
                 [&pairs, &[sides.clone(), spare_sides]],
             )
         });
+        let mut pipelines = pipelines.clone();
+        pipelines.maps.push(match pipelines.has_moves {
+            true => {
+                let size = [
+                    MOVES_WIDTH,
+                    (3 * emitter.layout.capacity).div_ceil(MOVES_WIDTH),
+                ];
+                let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+                super::textures::texture(gpu, size, HDR_FORMAT, 1, usage)
+                    .create_view(&Default::default())
+            }
+            false => layouts.blank.clone(),
+        });
+        let pipelines = &pipelines;
         let buffers = [params, simulation.data_buffer().clone(), sides];
         Self {
             style,
@@ -153,7 +183,7 @@ impl ParticleDraw {
             name: renderer.name.clone(),
             pipelines: pipelines.clone(),
             joiner,
-            preparation: culling.chain(framing).collect(),
+            preparation,
             sorter: sort
                 .filter(|_| renderer.sorts_alone())
                 .map(|sort| Sorter::new(gpu, layouts, sort, 0..3, least_tiles, &draws, &pairs)),
@@ -242,6 +272,45 @@ impl ParticleDraw {
         );
     }
 
+    /// See `moves` in `shaders/bake/layers.wgsl`. Each has its slot.
+    pub fn set_moves(&self, gpu: &Gpu, moves: &[(u32, glam::Affine3A)]) {
+        let slots = moves.iter().map(|(slot, _)| slot + 1).max().unwrap_or(1);
+        let height = (3 * slots).div_ceil(MOVES_WIDTH);
+        let mut texels = vec![[0_u16; 4]; (MOVES_WIDTH * height) as usize];
+        for (slot, own) in moves {
+            for row in 0..3 {
+                texels[3 * *slot as usize + row] = glam::Mat4::from(*own)
+                    .row(row)
+                    .to_array()
+                    .map(|number| half::f16::from_f32(number).to_bits());
+            }
+        }
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(8 * MOVES_WIDTH),
+            ..Default::default()
+        };
+        let size = wgpu::Extent3d {
+            width: MOVES_WIDTH,
+            height,
+            depth_or_array_layers: 1,
+        };
+        gpu.queue.write_texture(
+            self.pipelines.maps[Map::ALL.len()]
+                .texture()
+                .as_image_copy(),
+            bytemuck::cast_slice(&texels),
+            layout,
+            size,
+        );
+    }
+
+    /// Binds all but the view, for a draw of any shape.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, depth: &wgpu::BindGroup) {
+        (1..)
+            .zip([&self.groups[1], &self.drawing, depth])
+            .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+    }
+
     /// Everything before the draw: joints, culling, frames and sorting.
     pub fn prepare(&self, encoder: &mut Encoder, mut timers: Option<&mut Timers>) {
         if let Some(joiner) = &self.joiner {
@@ -270,15 +339,12 @@ impl ParticleDraw {
         depth: &wgpu::BindGroup,
         slice: Option<(u32, (&wgpu::Buffer, u64))>,
     ) {
-        let (emitter, drawing, (arguments, offset)) = match slice.zip(self.sliced.as_ref()) {
-            Some(((slice, arguments), (slices, drawing))) => {
-                (&slices[slice as usize], drawing, arguments)
-            }
-            None => (&self.groups[1], &self.drawing, (&self.listed.draws, 0)),
-        };
-        (1..)
-            .zip([emitter, drawing, depth])
-            .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        self.bind(pass, depth);
+        if let Some(((slice, _), (slices, drawing))) = slice.zip(self.sliced.as_ref()) {
+            pass.set_bind_group(1, &slices[slice as usize], &[]);
+            pass.set_bind_group(2, drawing, &[]);
+        }
+        let (arguments, offset) = slice.map_or((&self.listed.draws, 0), |(_, arguments)| arguments);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed_indirect(arguments, offset);
     }

@@ -11,6 +11,18 @@ pub struct Pass<'a> {
     pub depth: Option<(&'a wgpu::TextureView, bool)>,
     /// The clear colour, if the pass clears. Depth is then cleared too.
     pub cleared_to: Option<wgpu::Color>,
+    pub others: &'a [OtherTarget],
+    /// Whether it is the first and the last of several passes with the same attachments. Only the first
+    /// clears, and only the last resolves.
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
+/// A further colour attachment.
+pub struct OtherTarget {
+    pub view: wgpu::TextureView,
+    pub resolved: Option<wgpu::TextureView>,
+    pub cleared_to: wgpu::Color,
 }
 
 impl<'a> Pass<'a> {
@@ -21,6 +33,9 @@ impl<'a> Pass<'a> {
             resolved: None,
             depth: None,
             cleared_to: None,
+            others: &[],
+            is_first: true,
+            is_last: true,
         }
     }
 
@@ -43,21 +58,32 @@ impl<'a> Pass<'a> {
                 store: wgpu::StoreOp::Store,
             }
         }
-        let color = self.color.map(|view| {
+        let others = self
+            .others
+            .iter()
+            .map(|other| (&other.view, other.resolved.as_ref(), Some(other.cleared_to)));
+        let colors = self
+            .color
+            .map(|view| (view, self.resolved, self.cleared_to))
+            .into_iter()
+            .chain(others);
+        let colors = Vec::from_iter(colors.map(|(view, resolved, cleared_to)| {
             Some(wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: None,
-                resolve_target: self.resolved,
-                ops: operations(self.cleared_to),
+                resolve_target: resolved.filter(|_| self.is_last),
+                ops: operations(cleared_to.filter(|_| self.is_first)),
             })
-        });
+        }));
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
-            color_attachments: color.as_slice(),
+            color_attachments: &colors,
             depth_stencil_attachment: self.depth.map(|(view, is_written)| {
                 wgpu::RenderPassDepthStencilAttachment {
                     view,
-                    depth_ops: is_written.then(|| operations(self.cleared_to.map(|_| 0.0))),
+                    depth_ops: is_written.then(|| {
+                        operations((self.cleared_to.is_some() && self.is_first).then_some(0.0))
+                    }),
                     stencil_ops: None,
                 }
             }),

@@ -9,6 +9,7 @@ use super::layouts::Layouts;
 use super::lights::LightPipelines;
 use super::overlay::OverlayPipelines;
 use super::post_process::{HDR_FORMAT, PostProcessPipelines};
+use super::purpose::{Layer, Purpose};
 use super::renderer_pipelines::RendererPipelines;
 use super::sort_group::GroupPipelines;
 
@@ -40,12 +41,11 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    /// With the output of a `host`, only the renderers are drawn, in linear light.
     pub fn new(
         program: &Program,
         gpu: &Gpu,
         memo: &Memo,
-        host: Option<Output>,
+        purpose: Purpose,
     ) -> Result<Self, Diagnostic> {
         let Scenery {
             image,
@@ -53,8 +53,21 @@ impl Pipelines {
             sky,
             ground,
         } = &program.scenery;
-        let shows_overdraw = program.shows_overdraw && host.is_none();
-        let has_scenery = host.is_none() && !shows_overdraw;
+        let (host, layer, is_picture) = (
+            if let Purpose::Host(output) = purpose {
+                Some(output)
+            } else {
+                None
+            },
+            purpose.layer(),
+            matches!(purpose, Purpose::Picture { .. }),
+        );
+        let is_baked = matches!(purpose, Purpose::Bake(_));
+        let (shows_overdraw, is_overlaid) = (
+            program.shows_overdraw && is_picture,
+            program.is_overlaid && !is_baked,
+        );
+        let has_scenery = host.is_none() && !shows_overdraw && layer != Layer::Geometry;
         let visible = || {
             (0..)
                 .zip(&program.colliders.all)
@@ -66,13 +79,22 @@ impl Pipelines {
                 .iter()
                 .flat_map(|emitter| &emitter.renderers)
         };
-        let styles = || all().map(|renderer| renderer.style);
+        let styles = || {
+            all().filter_map(|renderer| {
+                if is_baked {
+                    layer.style(renderer.style)
+                } else {
+                    Some(renderer.style)
+                }
+            })
+        };
         let has_edges = visible().next().is_some()
-            || styles().any(|style| style.is_opaque()) && !shows_overdraw;
+            || styles().any(|style| style.is_opaque())
+                && !shows_overdraw
+                && layer != Layer::Geometry;
         let casts = visible().any(|(_, collider)| casts_shadow(collider))
             || styles().any(|style| style.casts_shadows());
-        let is_post_processed =
-            !image.is_plain() && !program.is_overlaid && host.is_none() || shows_overdraw;
+        let is_post_processed = !image.is_plain() && !is_overlaid && is_picture || shows_overdraw;
         let output = host.unwrap_or(Output {
             depth: (has_edges || ground.color.is_some() && has_scenery).then_some(false),
             samples: if has_edges && image.antialias {
@@ -80,7 +102,7 @@ impl Pipelines {
             } else {
                 1
             },
-            ..Output::flat(if is_post_processed {
+            ..Output::flat(if is_post_processed || is_baked {
                 HDR_FORMAT
             } else {
                 FORMAT
@@ -91,24 +113,28 @@ impl Pipelines {
             memo,
             shaders: &program.shaders,
         };
-        let has_sun_shadows = sun.shadows && !shows_overdraw;
+        let has_sun_shadows =
+            sun.shadows && !shows_overdraw && layer == Layer::Color || layer == Layer::Light;
         let has = |phase: Phase| {
-            styles().any(|style| style.phase() == phase) && !shows_overdraw && !program.is_overlaid
+            styles().any(|style| style.phase() == phase) && !shows_overdraw && !is_overlaid
         };
         let features = Features {
             has_shadows: casts && has_sun_shadows,
             has_opacity_map: styles().any(|style| style.dims_sunlight())
                 && has_sun_shadows
-                && !program.is_overlaid,
+                && !is_overlaid,
             has_lights: has(Phase::Light),
             has_distortion: has(Phase::Distortion),
             has_ground: ground.color.is_some() && has_scenery,
             shows_overdraw,
+            is_overlaid,
+            is_filtered: program.is_filtered() && !is_baked,
+            purpose,
         };
         let layouts = &*memo.get((), || Layouts::new(gpu));
         let builder = PipelineBuilder::new(cache, layouts, program, output, features);
         let renderers = program.emitters.iter().map(|emitter| {
-            builder.renderers(emitter, program.frames_renderers(emitter) && host.is_none())
+            builder.renderers(emitter, program.frames_renderers(emitter) && is_picture)
         });
         let colliders = visible().map(|(index, collider)| builder.collider(index, collider));
         let background = match ground.color {
@@ -137,15 +163,15 @@ impl Pipelines {
             cache.render(
                 "bend",
                 scene,
-                &[&layouts.view, builder.depths(), &layouts.post_process],
+                &[&layouts.view, builder.depths(), &layouts.bending],
                 Output {
                     blends: false,
                     ..output
                 },
             )
         };
-        let has_groups =
-            all().any(|renderer| matches!(renderer.shared_list(), Some(SharedList::Group(_))));
+        let has_groups = layer != Layer::Geometry
+            && all().any(|renderer| matches!(renderer.shared_list(), Some(SharedList::Group(_))));
         let background = background.filter(|_| has_scenery).map(|(shader, output)| {
             cache.render(
                 shader,

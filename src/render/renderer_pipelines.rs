@@ -4,9 +4,12 @@ use glam::Vec3;
 
 use super::accessors::StyleUniform;
 use super::builder::{MeshBuffers, PipelineBuilder};
+use super::distortion::{FARTHEST_TARGET, SPLIT_TARGETS};
 use super::geometry;
+use super::geometry_reader::READ_FORMAT;
 use super::joints::JointPipelines;
 use super::post_process::HDR_FORMAT;
+use super::purpose::Layer;
 use super::sort::{self, SortPipelines};
 use super::variant::Variant;
 use crate::gpu::Output;
@@ -24,6 +27,8 @@ pub struct RendererPipelines {
     pub draw: Option<wgpu::RenderPipeline>,
     /// Into the shadow map if it is opaque, and otherwise into the opacity map.
     pub shadow: Option<wgpu::RenderPipeline>,
+    /// Only for `Layer::Geometry`, whose `draw` reads the vertices.
+    pub read_poses: Option<wgpu::RenderPipeline>,
     /// Lists its items. A grid has none, unless it is in a sort group.
     pub cull: Option<wgpu::ComputePipeline>,
     pub prepare: Option<wgpu::ComputePipeline>,
@@ -32,6 +37,8 @@ pub struct RendererPipelines {
     pub bounds: Option<wgpu::ComputePipeline>,
     pub joints: Option<JointPipelines>,
     pub mesh: MeshBuffers,
+    /// Whether it needs each particle's move to the next frame.
+    pub has_moves: bool,
     /// One for each `Map`.
     pub maps: Vec<wgpu::TextureView>,
     pub sampler: wgpu::Sampler,
@@ -116,16 +123,25 @@ impl PipelineBuilder<'_> {
             variant
                 .map(map)
                 .map_or(Ok(layouts.blank.clone()), |(bitmap, channels)| {
-                    self.texture(bitmap, style.frames, channels, site)
+                    self.texture(&bitmap, style.frames, channels, site)
                 })
         });
+        let reads = has_items
+            && style.phase() != Phase::Decal
+            && self.features.purpose.layer() == Layer::Geometry;
         let shines = phase == Phase::Light && self.features.has_lights;
         Ok(RendererPipelines {
             renderer: index,
+            has_moves: self.features.purpose.layer() == Layer::Motion,
             phase,
             style: style_of(emitter, variant),
-            draw: (phase != Phase::Light)
-                .then(|| self.draw(variant))
+            draw: match self.features.purpose.layer() {
+                Layer::Geometry => reads.then(|| self.reader(variant, "read_vertices")),
+                _ => (phase != Phase::Light).then(|| self.draw(variant)),
+            }
+            .transpose()?,
+            read_poses: reads
+                .then(|| self.reader(variant, "read_poses"))
                 .transpose()?,
             shadow,
             cull: cull.transpose()?,
@@ -158,6 +174,7 @@ impl PipelineBuilder<'_> {
         let output = match style.phase() {
             Phase::Distortion => Output {
                 sums: Some(wgpu::BlendOperation::Add),
+                others: &FARTHEST_TARGET,
                 ..Output::flat(HDR_FORMAT)
             },
             _ => Output {
@@ -170,6 +187,20 @@ impl PipelineBuilder<'_> {
             },
         };
         self.render(variant, variant.is_plain(), false, output)
+    }
+
+    fn reader(
+        &self,
+        variant: &Variant<'_>,
+        entry_points: &str,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let output = Output {
+            blends: false,
+            has_points: true,
+            ..Output::flat(READ_FORMAT)
+        };
+        let shader = (variant.style.kind.shader)(&variant.style, false);
+        self.pipeline(variant, &format!("{shader}+{entry_points}"), true, output)
     }
 
     fn shadow(&self, variant: &Variant<'_>) -> Result<Option<wgpu::RenderPipeline>, Diagnostic> {
@@ -201,6 +232,46 @@ impl PipelineBuilder<'_> {
         is_shadow: bool,
         output: Output,
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let style = &variant.style;
+        let is_cutout =
+            output.is_alpha_tested && output.samples > 1 && self.features.purpose.keeps_alpha();
+        let is_plain = is_plain && !is_cutout;
+        let has_own_entry_points = match style.kind.geometry {
+            Geometry::Quads => is_plain || style.distorts,
+            geometry => geometry.shows_grid() || geometry == Geometry::Decals,
+        };
+        let entry_points = match (has_own_entry_points, is_cutout) {
+            (true, _) => "",
+            (_, true) => "+draw_cutout",
+            _ => "+draw",
+        };
+        let is_split =
+            self.features.has_distortion && style.phase() == Phase::Blended && !is_shadow;
+        let (outputs, others) = if is_split {
+            ("+split", &SPLIT_TARGETS[..])
+        } else {
+            ("+unsplit", output.others)
+        };
+        let output = Output {
+            others,
+            is_alpha_tested: output.is_alpha_tested && !is_cutout,
+            ..output
+        };
+        self.pipeline(
+            variant,
+            &[(style.kind.shader)(style, is_plain), entry_points, outputs].concat(),
+            is_shadow,
+            output,
+        )
+    }
+
+    fn pipeline(
+        &self,
+        variant: &Variant<'_>,
+        shaders: &str,
+        is_shadow: bool,
+        output: Output,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
         let (style, layouts) = (&variant.style, self.layouts);
         let groups: &[_] = match style.kind.geometry {
             Geometry::Slice => &[&layouts.view, &layouts.grid],
@@ -217,8 +288,7 @@ impl PipelineBuilder<'_> {
             &variant.flags(is_shadow),
             &*variant.renderer.code,
         ];
-        self.cache
-            .render((style.kind.shader)(style, is_plain), &code, groups, output)
+        self.cache.render(shaders, &code, groups, output)
     }
 }
 
@@ -228,6 +298,8 @@ fn style_of(emitter: &Emitter, variant: &Variant<'_>) -> StyleUniform {
         return plain;
     };
     let is_own = |map: Map| renderer.maps[map as usize].is_some();
+    let mut parts = renderer.meshes.iter().flat_map(|mesh| &mesh.model.parts);
+    let has_own_emission = parts.any(|part| part.emission != Vec3::ZERO);
     // Shaders discard below a half.
     let cutoff = part
         .cutoff
@@ -244,7 +316,7 @@ fn style_of(emitter: &Emitter, variant: &Variant<'_>) -> StyleUniform {
         },
         alpha_scale: cutoff.map_or(1.0, |cutoff| 0.5 / cutoff.max(1e-3)),
         emission: Some(part.emission)
-            .filter(|emission| *emission != Vec3::ZERO && !is_own(Map::Emission))
+            .filter(|_| has_own_emission && !is_own(Map::Emission))
             .unwrap_or(Vec3::ONE)
             .extend(1.0)
             .to_array(),

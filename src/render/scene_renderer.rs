@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
 
-use super::draws::{Context, Draws};
+use super::draws::{Context, Draw, Draws};
 use super::frame::{Attachments, Frame};
 use super::lights::LightCounts;
 use super::overlay::{self, Measurements, OverlayRenderer};
 use super::pass::{Pass, charged_to};
+use super::purpose::Shown;
 use super::targets::{DepthGroups, Targets};
 use super::views::{EXTENT_OFFSET, Views};
 use super::{Lens, Orbit, Pipelines};
@@ -20,13 +21,11 @@ use crate::sim::Simulation;
 
 /// Draws one simulation. In the steady state, a frame creates no GPU resources.
 pub struct SceneRenderer {
-    /// Whether the sky and the ground are left out, so the background is transparent.
-    pub is_transparent: bool,
     /// Whether the frame goes to a file, and so must not depend on earlier ones.
     pub is_saved: bool,
+    pub views: Views,
     gpu: Gpu,
     pipelines: Arc<Pipelines>,
-    views: Views,
     overlay: Overlay,
     /// The names of the renderers that are left out.
     hidden: BTreeSet<String>,
@@ -47,9 +46,8 @@ impl SceneRenderer {
         overlay: &Overlay,
     ) -> Self {
         let (layouts, colliders) = (&pipelines.layouts, pipelines.colliders.iter());
-        let views = Views::new(gpu, layouts, pipelines.features);
+        let views = Views::new(gpu, layouts);
         Self {
-            is_transparent: false,
             is_saved: false,
             gpu: gpu.clone(),
             hidden: BTreeSet::new(),
@@ -196,50 +194,13 @@ impl SceneRenderer {
             );
         }
         self.gpu.clone().submit(|encoder| {
-            self.prepare(
+            self.draw_scene(
                 encoder,
                 simulation,
                 &Lens::of_orbit(camera, pixels),
+                target,
                 timers.as_deref_mut(),
             );
-            let Some(frame @ Frame { targets, .. }) = self.frame() else {
-                return;
-            };
-            let light = targets
-                .post_targets
-                .as_ref()
-                .map_or(target, |post_targets| &post_targets.light);
-            let attachments = Attachments {
-                color: targets.multisampled.as_ref().unwrap_or(light),
-                resolved: targets.multisampled.as_ref().map(|_| light),
-                depth: targets.depth.as_ref(),
-                cleared_to: Some(if self.is_transparent {
-                    wgpu::Color::TRANSPARENT
-                } else {
-                    self.pipelines.background_color
-                }),
-                scissor: None,
-            };
-            frame.draw(
-                encoder,
-                &attachments,
-                &targets.depth_groups,
-                false,
-                timers.as_deref_mut(),
-            );
-            if let Some((post_targets, pipelines)) = targets
-                .post_targets
-                .as_ref()
-                .zip(self.pipelines.post_process.as_ref())
-            {
-                post_targets.post_process(
-                    encoder,
-                    pipelines,
-                    &targets.view,
-                    target,
-                    charged_to(&mut timers, None),
-                );
-            }
             if let Some(overlay_renderer) = self.overlay_renderer.as_ref().filter(|_| has_overlay) {
                 let mut pass = Pass::over(target).begin(
                     encoder,
@@ -249,6 +210,87 @@ impl SceneRenderer {
                 overlay_renderer.draw(&mut pass, &self.overlay, simulation.program());
             }
         });
+    }
+
+    /// All but the overlay.
+    pub fn draw_scene(
+        &mut self,
+        encoder: &mut Encoder,
+        simulation: &Simulation,
+        lens: &Lens,
+        target: &wgpu::TextureView,
+        mut timers: Option<&mut Timers>,
+    ) {
+        self.prepare(encoder, simulation, lens, timers.as_deref_mut());
+        let Some(frame @ Frame { targets, .. }) = self.frame() else {
+            return;
+        };
+        let light = targets
+            .post_targets
+            .as_ref()
+            .map_or(target, |post_targets| &post_targets.light);
+        let attachments = Attachments {
+            color: targets.multisampled.as_ref().unwrap_or(light),
+            resolved: targets.multisampled.as_ref().map(|_| light),
+            depth: targets.depth.as_ref(),
+            cleared_to: Some(if self.views.backdrop.ground != Shown::Drawn {
+                wgpu::Color::TRANSPARENT
+            } else {
+                self.pipelines.background_color
+            }),
+            scissor: None,
+        };
+        frame.draw(
+            encoder,
+            &attachments,
+            &targets.depth_groups,
+            false,
+            timers.as_deref_mut(),
+        );
+        if let Some((post_targets, pipelines)) = targets
+            .post_targets
+            .as_ref()
+            .zip(self.pipelines.post_process.as_ref())
+        {
+            post_targets.post_process(
+                encoder,
+                pipelines,
+                &targets.view,
+                target,
+                charged_to(&mut timers, None),
+            );
+        }
+    }
+
+    /// Lists and sorts what a lens sees, and draws nothing.
+    pub(super) fn list(&mut self, simulation: &Simulation, lens: &Lens) -> Option<Frame<'_>> {
+        self.gpu
+            .clone()
+            .submit(|encoder| self.prepare(encoder, simulation, lens, None));
+        self.frame()
+    }
+
+    /// For `Layer::Motion`: gives each draw of particles its moves to the next frame. They come in the
+    /// order of `GeometryReader::poses`.
+    pub fn set_moves(&mut self, simulation: &Simulation, moves: &[Vec<(u32, glam::Affine3A)>]) {
+        let context = Context {
+            gpu: &self.gpu,
+            layouts: &self.pipelines.layouts,
+            simulation,
+            overlay: &self.overlay,
+            view: &self.views.unlit,
+        };
+        let draws = self
+            .draws
+            .get_or_insert_with(|| Draws::new(&context, &self.pipelines, &self.hidden));
+        let particles = draws
+            .all
+            .iter()
+            .filter(|draw| draw.phase != Phase::Decal)
+            .filter_map(Draw::particles);
+        particles
+            .zip(moves)
+            .for_each(|(draw, moves)| draw.set_moves(&self.gpu, moves));
     }
 
     /// In the view of overdraw: the last frame's fragments for each pixel. This waits for the GPU.
@@ -317,8 +359,11 @@ impl SceneRenderer {
             views: &self.views,
             targets: self.targets.as_ref()?,
             draws: self.draws.as_ref()?,
-            colliders: &self.colliders,
-            has_background: !self.is_transparent,
+            colliders: if self.views.backdrop.colliders == Shown::Absent {
+                &[]
+            } else {
+                &self.colliders
+            },
         })
     }
 

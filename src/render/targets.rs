@@ -1,7 +1,8 @@
 //! The render targets for one frame size.
 
-use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BindingResource::TextureView;
 
+use super::distortion::DistortionTargets;
 use super::post_process::{HDR_FORMAT, PostProcessTargets};
 use super::views::{Lighting, OPACITY_TEXEL, Views, shadow_side};
 use super::{Pipelines, textures};
@@ -23,16 +24,6 @@ pub struct Targets {
     pub distortion: Option<DistortionTargets>,
     /// `None` if there is no post-processing.
     pub post_targets: Option<PostProcessTargets>,
-}
-
-pub struct DistortionTargets {
-    /// See `shaders/render/split.wgsl`.
-    pub bends: wgpu::TextureView,
-    /// A copy of what has been drawn behind the distortion, and the group that reads it.
-    pub behind: wgpu::TextureView,
-    pub behind_group: wgpu::BindGroup,
-    /// Group 0 for what is in front.
-    pub front_view: wgpu::BindGroup,
 }
 
 /// For shaders that read the depth buffer.
@@ -85,29 +76,11 @@ impl Targets {
             opacity_map: opacity_map.as_ref(),
             lights: &lights,
         };
-        let lit = |view| views.lit(gpu, layouts, view, lighting);
-        let distortion = views
-            .front
-            .as_ref()
-            .zip(output.format)
-            .map(|(front, format)| {
-                let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-                let behind =
-                    textures::texture(gpu, size, format, 1, usage).create_view(&Default::default());
-                DistortionTargets {
-                    bends: textures::attachment(gpu, size, HDR_FORMAT, 1),
-                    behind_group: gpu.bind_group(
-                        &layouts.post_process,
-                        [
-                            TextureView(&behind),
-                            Sampler(&layouts.smooth),
-                            TextureView(&behind),
-                        ],
-                    ),
-                    behind,
-                    front_view: lit(front),
-                }
-            });
+        let view = views.lit(gpu, layouts, lighting);
+        let distortion = output
+            .format
+            .filter(|_| features.has_distortion)
+            .map(|format| DistortionTargets::new(gpu, layouts, size, format, output.samples));
         // A host brings its own attachments.
         let depth = output
             .depth
@@ -118,7 +91,7 @@ impl Targets {
             .filter(|_| output.samples > 1 && !pipelines.is_for_host);
         Self {
             size,
-            view: lit(&views.camera),
+            view,
             lights,
             depth_groups: DepthGroups::new(gpu, pipelines, depth.as_ref(), distortion.as_ref()),
             no_depth: DepthGroups::new(gpu, pipelines, None, None).alone,

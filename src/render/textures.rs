@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::DynamicImage;
 
-use crate::color::{srgb_to_linear, to_srgb_bytes};
+use crate::color::{srgb_to_linear, to_srgb_bytes, with_straight_alpha};
 use crate::gpu::{Gpu, Readback};
 use crate::source::{AtomicFile, PendingFile};
 
@@ -64,7 +64,7 @@ pub fn attachment(
 }
 
 /// The words of a texture's texels, row by row. This waits for the GPU.
-fn read_texels(
+pub(super) fn read_texels(
     gpu: &Gpu,
     texture: &wgpu::Texture,
     words_per_texel: u32,
@@ -92,14 +92,19 @@ fn read_texels(
     .concat())
 }
 
+/// The texels of an `Rgba16Float` texture, row by row. This waits for the GPU.
+pub fn read_floats(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<glam::Vec4>, String> {
+    let halves: Vec<[u16; 4]> = bytemuck::pod_collect_to_vec(&read_texels(gpu, texture, 2)?);
+    Ok(halves
+        .into_iter()
+        .map(|texel| texel.map(|bits| half::f16::from_bits(bits).to_f32()).into())
+        .collect())
+}
+
 /// Of an `Rgba16Float` texture. This waits for the GPU.
 pub fn mean_red(gpu: &Gpu, texture: &wgpu::Texture) -> Result<f64, String> {
-    let words = read_texels(gpu, texture, 2)?;
-    let reds = words
-        .iter()
-        .step_by(2)
-        .map(|word| half::f16::from_bits(*word as u16).to_f64());
-    Ok(reds.sum::<f64>() / (words.len() / 2) as f64)
+    let texels = read_floats(gpu, texture)?;
+    Ok(texels.iter().map(|texel| f64::from(texel.x)).sum::<f64>() / texels.len() as f64)
 }
 
 /// Reads an 8-bit RGBA or BGRA texture. Without `has_alpha` the result has none. This waits for the
@@ -133,19 +138,14 @@ pub fn read_image(
     image.ok_or_else(|| "the picture came back short".into())
 }
 
-/// Converts premultiplied to straight alpha. Straight alpha cannot hold additive light, so alpha is
-/// raised as far as the colour needs.
 fn straightened(pixel: [u8; 4]) -> [u8; 4] {
     if pixel[3] == u8::MAX || pixel == [0; 4] {
         return pixel;
     }
-    let [red, green, blue] =
-        [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32);
-    let alpha = (255.0 * red.max(green).max(blue))
-        .ceil()
-        .max(pixel[3].into())
-        / 255.0;
-    to_srgb_bytes([red / alpha, green / alpha, blue / alpha, alpha])
+    let color = glam::Vec3::from(
+        [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32),
+    );
+    to_srgb_bytes(with_straight_alpha(color.extend(f32::from(pixel[3]) / 255.0)).into())
 }
 
 pub fn write_png(image: &DynamicImage, mut output: AtomicFile) -> Result<PendingFile, String> {

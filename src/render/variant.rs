@@ -2,7 +2,8 @@
 
 use super::builder::{PipelineBuilder, constants};
 use super::mipmaps::Channels;
-use crate::data::{Bitmap, ModelPart};
+use super::purpose::{Layer, Purpose};
+use crate::data::{ModelPart, Texture};
 use crate::module::Type;
 use crate::program::{DrawnMesh, Renderer, SharedList};
 use crate::scene::{Facing, Geometry, Map, Style};
@@ -19,9 +20,15 @@ pub struct Variant<'a> {
 
 impl<'a> Variant<'a> {
     pub fn all(builder: &'a PipelineBuilder<'a>, renderer: &'a Renderer) -> Vec<Self> {
-        let style = Style {
-            distorts: renderer.style.distorts && builder.features.has_distortion,
-            ..renderer.style
+        let style = match builder.features.purpose {
+            Purpose::Bake(layer) => layer.style(renderer.style),
+            _ => Some(Style {
+                distorts: renderer.style.distorts && builder.features.has_distortion,
+                ..renderer.style
+            }),
+        };
+        let Some(style) = style else {
+            return Vec::new();
         };
         let meshes = renderer.meshes.iter().enumerate();
         let parts = meshes.flat_map(|(index, mesh)| {
@@ -42,7 +49,7 @@ impl<'a> Variant<'a> {
     }
 
     /// The renderer's own map takes the place of its mesh's.
-    pub fn map(&self, map: Map) -> Option<(&'a Bitmap, Channels)> {
+    pub fn map(&self, map: Map) -> Option<(Texture, Channels)> {
         let channels = if map.is_color() {
             Channels::Color
         } else {
@@ -51,7 +58,7 @@ impl<'a> Variant<'a> {
         let of_mesh = || {
             let (.., part) = self.part?;
             let has_alpha = map == Map::Color && part.cutoff.is_some();
-            let bitmap = part.bitmaps.get(map as usize)?.as_deref()?;
+            let bitmap = Texture::Bytes(part.bitmaps.get(map as usize)?.clone()?);
             Some((
                 bitmap,
                 if map.is_color() && !has_alpha {
@@ -62,7 +69,7 @@ impl<'a> Variant<'a> {
             ))
         };
         self.renderer.maps[map as usize]
-            .as_deref()
+            .clone()
             .map(|own| (own, channels))
             .or_else(of_mesh)
     }
@@ -84,7 +91,10 @@ impl<'a> Variant<'a> {
     pub fn is_plain(&self) -> bool {
         let reads_particle =
             self.renderer.has_material || self.has_emission() || self.renderer.is_given("erosion");
-        !self.style.is_lit() && !reads_particle && !self.renderer.is_given("soft")
+        !self.style.is_lit()
+            && !reads_particle
+            && !self.renderer.is_given("soft")
+            && self.builder.features.purpose.layer() == Layer::Color
     }
 
     pub fn is_alpha_tested(&self) -> bool {
@@ -104,10 +114,9 @@ impl<'a> Variant<'a> {
             style,
             ..
         } = self;
-        let (geometry, is_overlaid) = (style.kind.geometry, builder.program.is_overlaid);
+        let (geometry, is_overlaid) = (style.kind.geometry, builder.features.is_overlaid);
         let has = |map: Map| self.map(map).is_some() && !is_overlaid;
         let is_grouped = matches!(renderer.shared_list(), Some(SharedList::Group(_)));
-        let is_blended = style.phase() == crate::scene::Phase::Blended;
         let flags = constants(&[
             ("IS_POINTS", style.is_point),
             ("IS_SPRITE", geometry == Geometry::Quads),
@@ -120,10 +129,6 @@ impl<'a> Variant<'a> {
             ("IS_SHADOW", is_shadow),
             ("IS_SORTED", style.is_sorted() || is_grouped),
             ("IS_GROUPED", is_grouped && !is_shadow),
-            (
-                "IS_SPLIT",
-                builder.features.has_distortion && is_blended && !is_shadow,
-            ),
             ("IS_LIT", style.is_lit() && !is_overlaid && !is_shadow),
             ("HAS_MAPS", self.has_maps() && !is_overlaid),
             ("IS_TEXTURED", has(Map::Color)),
@@ -132,13 +137,20 @@ impl<'a> Variant<'a> {
             ("HAS_MOTION_MAP", has(Map::Motion)),
             ("HAS_SIX_WAY", has(Map::SixWayA)),
             ("HAS_EMISSION", self.has_emission() && !is_overlaid),
+            (
+                "IS_EMISSION_PREMULTIPLIED",
+                matches!(
+                    renderer.maps[Map::Emission as usize],
+                    Some(Texture::Floats(_))
+                ),
+            ),
             ("HAS_EROSION", renderer.is_given("erosion") && !is_overlaid),
             (
                 "IS_SOFT",
                 renderer.is_given("soft") && builder.output.depth.is_some() && !is_overlaid,
             ),
             ("IS_OVERLAID", is_overlaid),
-            ("IS_FILTERED", builder.is_filtered),
+            ("IS_FILTERED", builder.features.is_filtered),
             ("IS_MULTISAMPLED", builder.output.samples > 1 && !is_shadow),
             (
                 "HAS_GROUND",

@@ -5,9 +5,9 @@ use wgpu::BufferUsages as Usage;
 
 use super::Lens;
 use super::Orbit;
-use super::builder::Features;
 use super::layouts::Layouts;
 use super::overlay::RAMPS;
+use super::purpose::{Backdrop, Shown};
 use crate::gpu::{Encoder, Gpu};
 use crate::program::Frame;
 use crate::scene::{Camera, Overlay, Scenery};
@@ -41,22 +41,25 @@ struct View {
     center: Vec2,
     projection: Vec4,
     pixel_aspect: f32,
-    is_front: f32,
-    host_albedo: Vec2,
+    host_albedo: f32,
+    shows: Vec2,
+    frame_seconds: Vec4,
     scenery: [Vec4; 8],
     extent: [u32; 4],
 }
 
 pub struct Views {
     pub camera: wgpu::Buffer,
-    /// The same camera, for the pass in front of distortion.
-    pub front: Option<wgpu::Buffer>,
     /// For passes that need neither shadows nor lights.
     pub unlit: wgpu::BindGroup,
     /// For the shadow map, and for the opacity map.
     pub of_sun: [wgpu::BindGroup; 2],
     /// The share of a light that a host's surfaces reflect.
     pub host_albedo: f32,
+    pub backdrop: Backdrop,
+    /// For a bake: the time to the next frame, and the direction of a white sun that is the only light.
+    pub frame_seconds: f32,
+    pub lone_sun: Option<Vec3>,
     sun: [wgpu::Buffer; 2],
     frame: wgpu::Buffer,
 }
@@ -121,7 +124,7 @@ fn bind(
 }
 
 impl Views {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, features: Features) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let uniform = || {
             gpu.buffer(
                 "view",
@@ -144,24 +147,19 @@ impl Views {
             [&camera, &sun[0], &sun[1]].map(|view| bind(gpu, layouts, [view, &frame], dark));
         Self {
             camera,
-            front: features.has_distortion.then(uniform),
             unlit,
             of_sun,
             host_albedo: 0.0,
+            backdrop: Backdrop::SCENERY,
+            frame_seconds: 0.0,
+            lone_sun: None,
             sun,
             frame,
         }
     }
 
-    /// `view` is `camera` or `front`.
-    pub fn lit(
-        &self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        view: &wgpu::Buffer,
-        lighting: Lighting<'_>,
-    ) -> wgpu::BindGroup {
-        bind(gpu, layouts, [view, &self.frame], lighting)
+    pub fn lit(&self, gpu: &Gpu, layouts: &Layouts, lighting: Lighting<'_>) -> wgpu::BindGroup {
+        bind(gpu, layouts, [&self.camera, &self.frame], lighting)
     }
 
     pub fn upload(
@@ -172,18 +170,23 @@ impl Views {
         camera: &Lens,
     ) {
         let side = shadow_side(camera.size.y as u32) as f32;
-        let (sun, texel) = sun_camera(simulation.program().scenery.sun.direction, camera, side);
+        let mut scenery = simulation.program().scenery;
+        if let Some(direction) = self.lone_sun {
+            (
+                scenery.sun.direction,
+                scenery.sun.color,
+                scenery.sun.intensity,
+            ) = (direction, Vec3::ONE, 1.0);
+            (scenery.sky.ambient, scenery.sky.bounce) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        let (sun, texel) = sun_camera(scenery.sun.direction, camera, side);
         let [sun, coarse_sun] =
             [1, OPACITY_TEXEL].map(|texel| Lens::of_orbit(&sun, Vec2::splat(side / texel as f32)));
-        let front = self.front.iter().map(|buffer| (buffer, camera, true));
-        for (buffer, camera, is_front) in [
-            (&self.camera, camera, false),
-            (&self.sun[0], &sun, false),
-            (&self.sun[1], &coarse_sun, false),
-        ]
-        .into_iter()
-        .chain(front)
-        {
+        for (buffer, camera) in [
+            (&self.camera, camera),
+            (&self.sun[0], &sun),
+            (&self.sun[1], &coarse_sun),
+        ] {
             let view = View {
                 to_clip: camera.to_clip,
                 to_shadow: sun.to_clip,
@@ -199,9 +202,12 @@ impl Views {
                 center: camera.center,
                 projection: camera.projection,
                 pixel_aspect: camera.pixel_aspect,
-                is_front: is_front.into(),
-                host_albedo: Vec2::splat(self.host_albedo),
-                scenery: scenery_words(&simulation.program().scenery),
+                host_albedo: self.host_albedo,
+                shows: [self.backdrop.ground, self.backdrop.colliders]
+                    .map(|shown| f32::from(shown == Shown::Drawn))
+                    .into(),
+                frame_seconds: Vec4::splat(self.frame_seconds),
+                scenery: scenery_words(&scenery),
                 extent: [0; 4],
             };
             encoder.write(

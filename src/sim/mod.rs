@@ -23,6 +23,7 @@ mod restart;
 mod shrink;
 mod simulation;
 mod snapshot;
+mod spaces;
 mod status;
 mod subscriptions;
 
@@ -39,5 +40,6 @@ pub use self::pick::{Grab, Pickable};
 pub use self::report::{Report, to_json};
 pub use self::simulation::Simulation;
 pub use self::snapshot::Snapshot;
+pub use self::spaces::Space;
 pub use self::status::{Counts, Fault, Monitor, Status};
 pub use self::subscriptions::Payload;

@@ -15,7 +15,7 @@ type GridWords<'a> = Vec<(&'a CellColumn, Vec<u32>)>;
 /// Serialises without building a JSON tree, which would be too large for a million particles.
 pub struct Report<'a> {
     pub simulation: &'a Simulation,
-    status: Status,
+    pub status: Status,
     /// For each emitter and attribute, all its particles' words in order of instance and id.
     pub particles: IndexVec<EmitterId, Vec<(&'a Column, Vec<u32>)>>,
     /// For each emitter, grid and attribute, all its cells' words.

@@ -41,6 +41,8 @@ pub enum Cause {
     UnknownAttribute,
     /// The code needs chains, and its emitter has none.
     NoChains,
+    /// A mesh is drawn without one of its images.
+    UnreadImage,
 }
 
 impl Diagnostic {

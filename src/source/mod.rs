@@ -13,7 +13,7 @@ mod vfs;
 
 pub use self::atomic_file::{AtomicFile, PendingFile};
 pub use self::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Suggestion};
-pub use self::embedded::{is_standard, standard_texts};
+pub use self::embedded::{is_shipped, is_standard, standard_texts};
 pub use self::encoding::decode;
 pub use self::memo::{Memo, Version};
 pub use self::span::{Relocation, Snippet, SourceFile, Span, Spanned, hash_of};

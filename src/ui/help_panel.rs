@@ -55,6 +55,7 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("1 to 9", "Show or close a panel"),
             ("D", "The debugging panels"),
+            ("B", "Bake a flipbook"),
             ("Tab", "Hide or show them all"),
             ("Drag a tab", "Dock it elsewhere"),
             ("H or F1", "This help"),

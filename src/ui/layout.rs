@@ -23,13 +23,14 @@ pub enum Panel {
     Flow,
     Profiler,
     Help,
+    Bake,
 }
 
 /// They start closed, so that the effect has most of a small window.
 const DEBUGGING: [Panel; 3] = [Panel::Inspector, Panel::Overlay, Panel::Stats];
 
 /// Stored layouts know panels by these titles.
-pub const PANELS: [(Panel, &str); 10] = [
+pub const PANELS: [(Panel, &str); 11] = [
     (Panel::Stacks, "Stacks"),
     (Panel::Overlay, "Overlay"),
     (Panel::Inspector, "Inspector"),
@@ -40,6 +41,7 @@ pub const PANELS: [(Panel, &str); 10] = [
     (Panel::Flow, "Data flow"),
     (Panel::Profiler, "Profiler"),
     (Panel::Help, "Help"),
+    (Panel::Bake, "Bake"),
 ];
 
 pub struct Layout {
@@ -88,7 +90,11 @@ impl Layout {
                 .collect();
             layout.closed = PANELS
                 .iter()
-                .filter(|(_, title)| closed.contains(title))
+                // A layout from before the Bake panel does not know it.
+                .filter(|(panel, title)| {
+                    closed.contains(title)
+                        || *panel == Panel::Bake && !rest.contains("[Window][Bake]")
+                })
                 .map(|(panel, _)| *panel)
                 .collect();
             (layout.pending, layout.saved) = (Some(rest.into()), rest.into());
@@ -101,7 +107,7 @@ impl Layout {
         let raising = vec![Panel::Timeline];
         Self {
             is_bare: false,
-            closed: [&DEBUGGING[..], &[Panel::Help]].concat(),
+            closed: [&DEBUGGING[..], &[Panel::Help, Panel::Bake]].concat(),
             visible: Vec::new(),
             raising,
             pending: Some(DEFAULT.into()),
@@ -208,7 +214,14 @@ impl Layout {
                 // Otherwise each dock would open on its last tab, not on the stored one.
                 let window = window.focus_on_appearing(false);
                 let window = window
-                    .size([420.0, 320.0], imgui::Condition::FirstUseEver)
+                    .size(
+                        if panel == Panel::Bake {
+                            [660.0, 400.0]
+                        } else {
+                            [420.0, 320.0]
+                        },
+                        imgui::Condition::FirstUseEver,
+                    )
                     .horizontal_scrollbar(panel == Panel::Flow);
                 self.visible
                     .extend(window.build(|| contents(panel)).map(|()| panel));

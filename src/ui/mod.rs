@@ -1,6 +1,8 @@
 //! The window: a viewport, dockable panels and a toolbar.
 
 mod app;
+mod bake_panel;
+mod bake_preview;
 mod canvas;
 mod editor;
 mod flow_panel;

@@ -8,7 +8,7 @@ use super::theme::{self, Fonts};
 use super::widgets;
 use crate::live::{OnReload, Session};
 
-const PANEL_KEYS: [Key; 10] = [
+const PANEL_KEYS: [Key; 11] = [
     Key::Alpha1,
     Key::Alpha2,
     Key::Alpha3,
@@ -19,6 +19,7 @@ const PANEL_KEYS: [Key; 10] = [
     Key::Alpha8,
     Key::Alpha9,
     Key::H,
+    Key::B,
 ];
 
 /// The actions that the toolbar's caller must carry out.
@@ -184,7 +185,7 @@ fn panels(ui: &Ui, layout: &mut Layout) {
         ui.open_popup("panels");
     }
     ui.popup("panels", || {
-        for ((panel, title), key) in PANELS.into_iter().zip("123456789H".chars()) {
+        for ((panel, title), key) in PANELS.into_iter().zip("123456789HB".chars()) {
             if ui
                 .menu_item_config(title)
                 .shortcut(key.to_string())

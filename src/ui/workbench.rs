@@ -2,6 +2,7 @@
 
 use imgui::Key;
 
+use super::bake_panel::BakePanel;
 use super::canvas::Frame;
 use super::flow_panel::FlowPanel;
 use super::gallery::Gallery;
@@ -36,6 +37,7 @@ pub struct Workbench {
     sheet: Sheet,
     flow: FlowPanel,
     stacks: StacksPanel,
+    bake: BakePanel,
 }
 
 impl Workbench {
@@ -44,6 +46,7 @@ impl Workbench {
             Default::default();
         Self {
             leaving: Leaving::default(),
+            bake: BakePanel::default(),
             viewport,
             layout,
             gallery,
@@ -70,12 +73,14 @@ impl Workbench {
             self.sheet,
             self.flow,
             self.stacks,
+            self.bake,
         ) = Default::default();
     }
 
     /// Drops all that belongs to the old device and the old imgui.
     pub fn move_to(&mut self, gpu: &Gpu, layout: Layout) {
         self.viewport.picture = None;
+        self.bake.preview.forget_texture();
         (self.layout, self.profiler) = (layout, Profiler::new(gpu));
         (self.inspector, self.trace, self.sheet) = Default::default();
     }
@@ -88,7 +93,9 @@ impl Workbench {
     /// Whether it needs frames even though nothing happens.
     pub fn is_animating(&self, session: &Session) -> bool {
         let waits = self.sheet.is_busy() && self.layout.is_visible(Panel::Spreadsheet)
-            || self.profiler.is_estimating();
+            || self.profiler.is_estimating()
+            || self.bake.is_busy()
+            || self.bake.is_playing() && self.layout.is_visible(Panel::Bake);
         self.viewport.is_gliding
             || self.messages.has_notices()
             || waits
@@ -109,6 +116,7 @@ impl Workbench {
         self.messages.notify_of(session.approach_goal());
         session.monitor();
         self.profiler.collect();
+        self.bake.collect();
     }
 
     fn dialogs(&mut self, ui: &imgui::Ui, fonts: theme::Fonts, session: &mut Session) {
@@ -220,7 +228,9 @@ impl Workbench {
             Panel::Trace => self.trace.show(ui, fonts, session),
             Panel::Flow => self.flow.show(ui, fonts, session),
             Panel::Profiler => profiler_panel::show(ui, fonts, session, &mut self.profiler),
+            Panel::Bake => self.bake.show(ui, session, self.viewport.camera),
         });
+        self.bake.preview.upload(frame, &session.gpu);
         if !self.layout.is_visible(Panel::Spreadsheet) {
             self.sheet.release(session);
         }

@@ -135,3 +135,34 @@ fn a_shock_wave_bends_only_its_ring_and_heat_haze_moves() {
     let project = Project::new(&framed(&with("heat_haze")));
     assert!(largest_difference(&picture_of(&project, 1), &picture_of(&project, 10)) > 5);
 }
+
+#[test]
+fn a_distortion_keeps_the_order_in_which_blended_renderers_are_drawn() {
+    let square = |name: &str, z: f64, color: &str| {
+        let renderer =
+            format!("{{ type = 'sprite', size = 3.9, texture = 'white.png', color = {color} }}");
+        emitter(name, 1, &format!("Particle.position.z = {z};"), &renderer)
+    };
+    let scene = square("near", 1.0, "[1, 0, 0, 0.7]") + &square("far", -1.0, "[0, 0, 1, 0.6]");
+    let bent = picture(&(haze(0.1) + &scene));
+    assert_close(light_at(&bent, 200, 200), [0.7 * 0.4, 0.0, 0.6], 0.01);
+    assert!(largest_difference(&bent, &picture(&scene)) <= 1);
+}
+
+#[test]
+fn a_far_distortion_does_not_bend_what_is_opaque_between_it_and_a_near_one() {
+    let near = emitter(
+        "near",
+        1,
+        "Particle.position.z = 3;",
+        "{ type = 'distortion', size = 3, strength = 0.5, material = { wgsl = 'Surface.color.a = 0;' } }",
+    );
+    let bar = emitter(
+        "bar",
+        1,
+        "Particle.position.z = 0.5;",
+        "{ type = 'mesh', mesh = 'quad', size = 0.6, lit = false, color = '#00f' }",
+    );
+    let scene = haze(0.25) + &wall("opaque") + &bar;
+    assert!(picture(&(near + &scene)) == picture(&scene));
+}

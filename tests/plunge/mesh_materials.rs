@@ -208,3 +208,35 @@ fn each_particle_chooses_one_of_several_meshes() {
     ));
     assert_close(light_at(&stack, 210, 190), [0.5, 0.25, 0.125], 0.01);
 }
+
+#[test]
+fn emission_multiplies_that_of_a_file_and_an_image_that_breaks_keeps_the_last_good_version() {
+    let project = project("mesh = 'd.obj', lit = false, emission = [0.5, 0.5, 0.5, 1]");
+    project.write("d.obj", SQUARES);
+    project.write(
+        "old wood.mtl",
+        "newmtl right\nKd 0 0 0\nKe 0 0 1\nd 0\nnewmtl left side\nmap_Kd corners.png",
+    );
+    assert_quarters(
+        &project,
+        [[1., 0., 0.], [0., 0., 0.5], [0., 0., 1.], [0., 0., 0.5]],
+    );
+    let mut live = project.live();
+    live.step(1);
+    project.write("corners.png", "not an image");
+    assert!(live.expect("error").to_string().contains("corners.png"));
+    live.ask(json!({"cmd": "screenshot", "file": "out.png", "size": [400, 400]}));
+    assert_close(
+        light_at(&project.picture("out.png"), 150, 150),
+        [1.0, 0.0, 0.0],
+        0.01,
+    );
+}
+
+#[test]
+fn keys_that_cannot_act_get_a_warning() {
+    project("time = 1").assert_refused("scene.toml:11:", "warning: `time` has no effect");
+    let unlit = project("lit = false, six_way = ['corners.png', 'corners.png']");
+    unlit.edit("scene.toml", "'mesh'", "'sprite'");
+    unlit.assert_refused("scene.toml:11:", "warning: `six_way` gives no light");
+}

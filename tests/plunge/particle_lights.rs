@@ -200,3 +200,54 @@ fn past_the_limit_the_weakest_lights_are_left_out_and_counted_without_flicker() 
             .contains("953 weakest lights")
     );
 }
+
+/// Lights on a lattice of 64 columns, which do not overlap.
+fn lattice(count: u32, keys: &str) -> Project {
+    let code = "Particle.position = vec3f(f32(Particle.id % 64) * 0.06 - 1.9, 0.02, f32(Particle.id / 64) * 0.06 - 1.9);";
+    Project::new(&over_ground(
+        0.0,
+        &emitter(
+            "e",
+            count,
+            code,
+            &format!("{{ type = 'light', radius = 0.04, {keys} }}"),
+        ),
+    ))
+}
+
+#[test]
+fn no_light_fades_up_to_the_limit_and_similar_ones_past_it_keep_their_order() {
+    let full = picture_of(&lattice(2048, "intensity = 0.01"), 1);
+    let peaks =
+        Vec::from_iter((0..2048).map(|id| light_at(&full, 10 + id % 64 * 6, 10 + id / 64 * 6).x));
+    assert!(peaks[0] > 0.05);
+    peaks
+        .iter()
+        .for_each(|peak| assert_near(*peak, peaks[0], 0.05 * peaks[0]));
+
+    let flickering = lattice(
+        3072,
+        "intensity = '0.01 + 0.0002 * sin(20 * Engine.time + 6.28 * particle_random(0))'",
+    );
+    let [before, after] = [2, 3].map(|steps| picture_of(&flickering, steps));
+    let changes = (0..3072).map(|id| {
+        [&before, &after].map(|picture| light_at(picture, 10 + id % 64 * 6, 10 + id / 64 * 6).x)
+    });
+    assert!(
+        changes
+            .map(|[before, after]| (before - after).abs())
+            .all(|change| change < 0.1 * peaks[0])
+    );
+}
+
+#[test]
+fn a_light_whose_source_radius_is_not_a_number_is_left_out() {
+    let picture = picture_of(
+        &lattice(
+            2,
+            "intensity = 0.01, source_radius = 'bitcast<f32>(0x7fc00000u * Particle.id)'",
+        ),
+        1,
+    );
+    assert!(light_at(&picture, 10, 10).x > 0.05 && light_at(&picture, 16, 10).x == 0.0);
+}

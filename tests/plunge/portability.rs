@@ -120,6 +120,15 @@ fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
         "render --steps 0 --size 16x16 --show overdraw -o a.png",
         project.path("scene.toml"),
     );
+    for arguments in [
+        "--size 8x8 --maps color,normal,motion,six-way,emission,albedo --ortho 1 -o b.png",
+        "--emitters e/trail -o b.glb",
+    ] {
+        run(
+            &format!("bake --frames 1 {arguments}"),
+            project.path("scene.toml"),
+        );
+    }
     run("trace --step 1 --particle e:0", project.path("scene.toml"));
     let files = std::fs::read_dir(dump).unwrap().map(|entry| entry.unwrap());
     files
@@ -212,7 +221,8 @@ fn every_shader_is_used_within_the_limits_and_translates() {
         assert!(output.status.success(), "{name}: {}", stderr(&output));
     }
 
-    let folders = "common data instances kernel overlay post_process render sim sort".split(' ');
+    let folders =
+        "bake common data groups instances kernel overlay post_process render sim sort".split(' ');
     let mut unused: Vec<PathBuf> = folders
         .flat_map(|folder| files_in(&format!("shaders/{folder}")))
         .collect();
@@ -225,7 +235,7 @@ fn every_shader_is_used_within_the_limits_and_translates() {
     });
     // Only a host reaches these, and the library's tests run them.
     unused.retain(|path| {
-        !["log_events", "depth_shape", "capture_depth", "encode"]
+        !["log_events", "depth_shape", "capture_depth", "encode", "light_host"]
             .iter()
             .any(|name| path.ends_with(format!("{name}.wgsl")))
     });

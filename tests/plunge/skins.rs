@@ -224,3 +224,12 @@ fn a_wrong_animation_is_an_error_at_its_key() {
         .assert_refused("scene.toml:11:", words);
     }
 }
+
+#[test]
+fn a_particle_from_mesh_location_sticks_to_its_own_point() {
+    let born = "particle_spawn = [{ module = 'mesh_location', mesh = 'd' }, { wgsl = 'var<particle> rest: vec3f; Particle.rest = Particle.position;' }]";
+    let (project, time) = (project("", &burst(20, &format!("{born}\n{STUCK}"))), 0.5);
+    assert_on_surface(&project.sim(31), "e", |rest| {
+        [posed(rest, time), velocity(rest, time)]
+    });
+}

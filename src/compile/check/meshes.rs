@@ -7,7 +7,7 @@ use crate::compile::link::Linker;
 use crate::data::{Data, Model, ReadOptions};
 use crate::mesh::{Mesh, SHAPES};
 use crate::scene::{self, MeshKeys, Playing};
-use crate::source::{Diagnostic, Span, Spanned};
+use crate::source::{Cause, Diagnostic, Span, Spanned};
 
 pub struct BoundMesh {
     pub model: Arc<Model>,
@@ -39,12 +39,11 @@ impl Binder<'_> {
                     .for_each(|why| self.sink.error(span, why));
             } else {
                 let note = "the mesh is drawn without it; `materials = true` makes this an error, and `false` reads no images";
-                self.sink.extend(
-                    model
-                        .unread_images
-                        .iter()
-                        .map(|why| Diagnostic::warning(span, why).note(note)),
-                );
+                self.sink.extend(model.unread_images.iter().map(|why| {
+                    Diagnostic::warning(span, why)
+                        .note(note)
+                        .because(Cause::UnreadImage)
+                }));
             }
         }
         let is_still =
@@ -56,6 +55,19 @@ impl Binder<'_> {
         {
             self.sink
                 .error(&animation.span, "this renderer's mesh has no animation");
+        }
+        if let Some((key, _)) = written
+            .properties
+            .iter()
+            .find(|(key, _)| is_still && key.value == "time")
+        {
+            self.sink.push(
+                Diagnostic::warning(
+                    &key.span,
+                    "`time` has no effect, since this renderer plays no animation",
+                )
+                .note("name one with `animation`"),
+            );
         }
         meshes
     }

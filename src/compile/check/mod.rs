@@ -13,6 +13,7 @@ mod effects;
 mod emitter;
 mod lint;
 mod literal;
+mod maps;
 mod meshes;
 mod mistakes;
 mod probe;

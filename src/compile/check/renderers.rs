@@ -1,17 +1,15 @@
-//! Binds an emitter's renderers: their properties and maps.
-
-use std::sync::Arc;
+//! Binds an emitter's renderers: their properties, maps and meshes.
 
 use super::binder::Binder;
 use super::call::Call;
+use super::maps::BoundMaps;
 use super::meshes::BoundMesh;
 use super::scope::Domain;
 use super::stack::{BoundInput, Stack};
-use crate::compile::link::Linker;
-use crate::data::Bitmap;
+use crate::data::Texture;
 use crate::module::{Hints, Namespace, Type};
 use crate::program::Trail;
-use crate::scene::{self, Geometry, Input, Map, Maps, PROPERTIES};
+use crate::scene::{self, Geometry, Input, Map, Maps, PROPERTIES, Style};
 use crate::source::{Diagnostic, Snippet, Span, Spanned};
 
 pub struct BoundRenderer {
@@ -21,7 +19,9 @@ pub struct BoundRenderer {
     pub material: Stack,
     /// The properties that the scene sets.
     pub properties: Vec<BoundInput>,
-    pub maps: Maps<Arc<Bitmap>>,
+    /// With what a baked flipbook decides.
+    pub style: Style,
+    pub maps: Maps<Texture>,
     pub meshes: Vec<BoundMesh>,
     pub trail: Option<Trail>,
     pub has_heading: bool,
@@ -61,6 +61,11 @@ impl Binder<'_> {
         let trail = (geometry == Geometry::Trails).then(|| Trail::new(&written.style, step_rate));
         let has_velocity = self.scope.type_of(Namespace::Particle, "velocity") == Some(Type::VEC3);
         let (has_heading, mut properties) = (written.needs_heading() && has_velocity, Vec::new());
+        let BoundMaps {
+            style,
+            maps,
+            defaults,
+        } = self.maps(written);
         for property in &PROPERTIES {
             let given = written
                 .properties
@@ -69,8 +74,14 @@ impl Binder<'_> {
             // The kernel that records a trail or a heading needs something to call.
             let is_recorded = property.name == "position" && trail.is_some()
                 || property.name == "velocity" && has_heading;
-            let recorded =
-                is_recorded.then(|| implied(&format!("Particle.{}", property.name), &written.span));
+            let recorded = is_recorded.then(|| format!("Particle.{}", property.name));
+            let default = defaults
+                .iter()
+                .find(|(name, _)| *name == property.name)
+                .map(|(_, code)| code.clone());
+            let recorded = recorded
+                .or(default)
+                .map(|code| implied(&code, &written.span));
             let Some(input) = given.map_or(recorded.as_ref(), |(_, input)| input.as_ref()) else {
                 continue;
             };
@@ -87,24 +98,24 @@ impl Binder<'_> {
             };
             properties.extend(bound.map(|bound| BoundInput { hints, ..bound }));
         }
-        let (Linker { vfs, memo, .. }, sink) = (self.linker, &mut *self.sink);
-        let maps = Map::ALL.map(|map| {
-            let Spanned { value, span } = written.maps[map as usize].as_ref()?;
-            let path = vfs.beside(span, value);
-            let bitmap = vfs.bytes(&path).and_then(|bytes| {
-                Bitmap::decode(&bytes, &path.display().to_string(), map.is_color(), memo)
-            });
-            sink.accept(bitmap.map_err(|why| Diagnostic::error(span, why)))
-        });
         if let Some(group) = written
             .sort_group
             .as_ref()
             .filter(|_| written.style.is_opaque())
         {
-            sink.push(
+            self.sink.push(
                 Diagnostic::warning(&group.span, "this renderer is opaque, so it is not sorted")
                     .note("only blended renderers take part in a `sort_group`"),
             );
+        }
+        if let Some(map) = written.maps[Map::SixWayA as usize]
+            .as_ref()
+            .filter(|_| !style.is_lit())
+        {
+            self.sink.push(Diagnostic::warning(
+                &map.span,
+                "`six_way` gives no light, since this renderer is not `lit`",
+            ));
         }
         let meshes = if geometry == Geometry::Mesh {
             self.meshes(written)
@@ -115,6 +126,7 @@ impl Binder<'_> {
             index,
             material,
             properties,
+            style,
             maps,
             meshes,
             trail,

@@ -154,7 +154,7 @@ impl<'a> Generator<'a> {
         let renderer = Renderer {
             name: bound.material.path.clone(),
             span: written.span.clone(),
-            style: written.style,
+            style: bound.style,
             cells,
             code: code.text.into(),
             params: ParamsBlock {
