@@ -30,6 +30,11 @@ fn layer_value(corner: Varyings, surface: Surface, light: vec3f) -> vec3f {
         return surface.color.rgb;
     } else if LAYER == EMISSION_LAYER {
         return select(surface.emission, light, BLEND == ADDITIVE);
+    } else if LAYER == NORMAL_LAYER && HAS_SIX_WAY {
+        // Toward the light that brightens it most.
+        let lean = texel_of(six_way_a, surface.uv).rgb - texel_of(six_way_b, surface.uv).rgb;
+        let axes = mat3x3f(surface.tangent, quad_top(corner), surface.normal);
+        return in_view_axes(axes * normalize(vec3f(lean.xy, max(-lean.z, 0.1))));
     } else if LAYER == NORMAL_LAYER {
         return in_view_axes(surface.normal);
     } else if LAYER == MOTION_LAYER {

@@ -12,7 +12,7 @@ import depth_buffer;
 @group(2) @binding(1) var whole: texture_2d<f32>;
 @group(2) @binding(2) var blended_behind: texture_2d<f32>;
 @group(2) @binding(3) var front_opacity: texture_2d<f32>;
-// The relative depth of the farthest distortion that shifts a pixel.
+// Of the distortions that shift a pixel: the relative depth of the farthest, at its source.
 @group(2) @binding(4) var farthest: texture_2d<f32>;
 
 @vertex
@@ -20,15 +20,18 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return at_near_plane(fullscreen_vertex(index), IS_DEPTH_REVERSED);
 }
 
-fn behind(texel: vec2i) -> vec4f {
-    let blended = textureLoad(blended_behind, texel, 0);
-    return blended + (1.0 - blended.a) * textureLoad(opaque, texel, 0);
+fn behind(blended_texel: vec2i, opaque_texel: vec2i) -> vec4f {
+    let blended = textureLoad(blended_behind, blended_texel, 0);
+    return blended + (1.0 - blended.a) * textureLoad(opaque, opaque_texel, 0);
 }
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let own = vec2i(pixel.xy);
-    let shift = textureLoad(bends, own, 0).xy;
+    let bend = textureLoad(bends, own, 0);
+    let shift = bend.xy;
+    // How far the depth of a slanted sprite differs at the source, with a texel more and with rounding.
+    let slack = bend.z * (1.0 + 2.0 / max(length(shift), 0.1)) + 0.002 * abs(bend.w) + 1e-4;
     let least_depth = view.focus * (1.0 + textureLoad(farthest, own, 0).x);
     var sum = vec4f();
     var taken = 0.0;
@@ -38,14 +41,15 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let side = vec2f(vec2u(corner % 2u, corner / 2u));
         let texel = min(floor(place) + side + 0.5, view.size - 0.5);
         let weights = mix(1.0 - fract(place), fract(place), side);
-        let is_behind = textureLoad(bends, vec2i(texel), 0).z >= LEAST_WEIGHT && scene_depths(texel).x >= least_depth;
-        let weight = weights.x * weights.y * f32(is_behind);
-        sum += weight * behind(vec2i(texel));
+        let weight = weights.x * weights.y * f32(scene_depths(texel).x >= least_depth);
+        // Where another distortion splits the source, other blended layers count as behind, which would leave a seam.
+        let is_split_alike = abs(textureLoad(bends, vec2i(texel), 0).w - bend.w) <= slack;
+        sum += weight * behind(select(own, vec2i(texel), is_split_alike), vec2i(texel));
         taken += weight;
     }
     if taken < 0.01 {
         discard;
     }
-    let change = (sum / taken - behind(own)) * (1.0 - textureLoad(front_opacity, own, 0).x);
+    let change = (sum / taken - behind(own, own)) * (1.0 - textureLoad(front_opacity, own, 0).x);
     return max(textureLoad(whole, own, 0) + change, vec4f());
 }

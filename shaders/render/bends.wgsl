@@ -1,13 +1,11 @@
-// Each distortion adds to a texel of `bends`: its shift in pixels, a weight, and the weight times its
-// depth. See bend.wgsl.
+// A texel of `bends` has the sum of the distortions' shifts in pixels, the sum of how much deeper or nearer
+// each is at its source, and the depth of the farthest. See bend.wgsl.
 
 import view;
 
-// Below this, half floats cannot tell the depth.
-const LEAST_WEIGHT = 0.002;
 // In pixels.
 const LEAST_SHIFT = 0.004;
-// As in src/render/distortion.rs.
+// The depth where there is no distortion. As in src/render/distortion.rs.
 const NEAREST = -2.0;
 
 // Depth as it is stored. It counts from the camera's target, where half floats are most precise.

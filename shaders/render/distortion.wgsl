@@ -4,7 +4,7 @@ import bends;
 import depth_buffer;
 import sprite;
 
-// A pixel can only take its colour from one that is split too. So the quad gets a margin, which is this
+// A pixel can only take blended colour from one that is split too. So the quad gets a margin, which is this
 // much wider than the largest shift.
 const MARGIN = 1.5;
 
@@ -28,7 +28,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
 }
 
 struct Bend {
-    @location(0) sums: vec4f,
+    @location(0) bend: vec4f,
     @location(1) farthest: vec4f,
 }
 
@@ -48,7 +48,8 @@ fn fragment(corner: Varyings) -> Bend {
     let tilt = surface.normal - corner.normal * dot(surface.normal, corner.normal);
     let offset = -tilt * reach * shows * saturate(surface.color.a) * f32(outside == 0.0);
     let shift = in_pixels(offset, pixel);
-    let weight = min(abs(reach) / pixel * corner.color.a, 2.0) * (1.0 - smoothstep(0.75, 1.0, outside)) * step(0.0, gaps.y);
-    let farthest = select(NEAREST, relative_depth(depth_of(corner.position + offset)), any(abs(shift) > vec2f(LEAST_SHIFT)));
-    return Bend(vec4f(shift, weight, weight * relative_depth(depth)), vec4f(farthest));
+    let at_source = relative_depth(depth_of(corner.position + offset));
+    let splits = abs(reach) * corner.color.a > LEAST_SHIFT * pixel && outside < 1.0 && gaps.y >= 0.0;
+    let bend = vec4f(shift, abs(at_source - relative_depth(depth)), select(NEAREST, relative_depth(depth), splits));
+    return Bend(bend, vec4f(select(NEAREST, at_source, any(abs(shift) > vec2f(LEAST_SHIFT)))));
 }

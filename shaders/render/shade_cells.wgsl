@@ -41,14 +41,14 @@ fn sunlight(cell: vec3u) -> f32 {
     return exp(-stopped * grid.density * grid.cell_size * abs(grid.scale));
 }
 
-// Toward thinner smoke.
+// Toward thinner smoke. Even smoke has none.
 fn cell_normal(cell: vec3u) -> vec3f {
     var slope = vec3f();
     for (var axis = 0u; axis < 3u; axis++) {
         let step = vec3u(vec3u(axis) == vec3u(0u, 1u, 2u));
         slope[axis] = value_at(grid.shown, max(cell, step) - step) - value_at(grid.shown, min(cell + step, grid.resolution - 1u));
     }
-    return normalize(rotate(grid.orientation, slope * sign(grid.scale)) - 1e-6 * view.forward);
+    return rotate(grid.orientation, slope * sign(grid.scale)) / (length(slope) + 1e-6);
 }
 
 fn cell_velocity(cell: vec3u) -> vec3f {

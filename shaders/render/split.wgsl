@@ -8,10 +8,9 @@ struct Fragment {
     @location(2) front_opacity: vec4f,
 }
 
-// The mean depth of the distortions at a pixel.
+// What is nearer than the farthest distortion at a pixel is not bent.
 fn split_depth(pixel: vec2f) -> f32 {
-    let bend = textureLoad(bends, vec2i(pixel), 0);
-    let beyond = bend.w / max(bend.z, LEAST_WEIGHT);
+    let beyond = textureLoad(bends, vec2i(pixel), 0).w;
     // What lies in the distortion's own plane counts as in front, despite rounding.
     return view.focus * (1.0 + beyond + 0.004 * abs(beyond) + 1e-4);
 }

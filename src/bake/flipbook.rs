@@ -176,7 +176,8 @@ impl Baked {
             }
         }
         let mut lookahead = None;
-        if images.contains(&Image::Motion) {
+        // A volume moves with its cells' velocities.
+        if images.contains(&Image::Motion) && renderers.draws_particles() {
             let mut run = Run::new(replica, settings.from, every)?;
             let reader = renderers.reader(run.simulation()?, view.orbit)?;
             lookahead

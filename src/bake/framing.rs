@@ -42,6 +42,38 @@ pub fn touched_edges([low, high]: [Vec2; 2]) -> impl Iterator<Item = &'static st
         .map(|(name, _)| name)
 }
 
+/// The half height of a view that holds the centres of all particles. One that jumps out of a view between two
+/// frames touches no edge.
+fn reach(
+    renderers: &Renderers<'_>,
+    settings: &Settings,
+    orbit: Orbit,
+    [frames, every]: [u32; 2],
+    progress: Progress<'_>,
+) -> Result<f32, String> {
+    let (mut run, [width, height], mut reach) = (
+        Run::new(renderers.replica, settings.from, every)?,
+        settings.frame_size(),
+        0.0_f32,
+    );
+    let mut reader = renderers.reader(run.simulation()?, orbit)?;
+    for frame in (0..frames).take_while(|_| renderers.draws_particles()) {
+        let draws =
+            reader.poses(run.advance_to(frame, frames, |share| progress("framing", share))?)?;
+        let shown = draws.iter().flat_map(|draw| {
+            draw.values.iter().filter(|pose| {
+                pose.is_drawn != 0 && (pose.color[3] > 0.0 || draw.renderer.style.is_opaque())
+            })
+        });
+        for offset in shown.map(|pose| pose.center - orbit.target) {
+            reach = reach
+                .max(offset.dot(orbit.up()).abs())
+                .max(offset.dot(orbit.right()).abs() * height as f32 / width as f32);
+        }
+    }
+    Ok(reach.min(1e5))
+}
+
 /// The camera's view. Without a camera, or if asked, an orthographic one is fitted to so many `frames`.
 pub fn view(
     renderers: &Renderers<'_>,
@@ -80,8 +112,10 @@ pub fn view(
         }
     };
     // What a renderer draws is known only from its pixels. So the view widens until it holds them all, and then closes in.
-    let mut height = 2.0 * view.height();
-    for _ in 0..MAX_ROUNDS {
+    let near_height = 2.0 * view.height();
+    let mut height =
+        near_height.max(3.0 * reach(renderers, settings, orbit, [frames, every], progress)?);
+    for round in 0..MAX_ROUNDS {
         view.ortho = Some(height);
         let mut run = Run::new(replica, settings.from, every)?;
         let (mut layer, mut whole) = (
@@ -99,7 +133,12 @@ pub fn view(
                 .reduce(joined);
         }
         let Some([low, high]) = whole.filter(|whole| touched_edges(*whole).next().is_none()) else {
-            height *= 4.0;
+            // So wide a view can miss a small effect.
+            height = if whole.is_none() && round == 0 && height > near_height {
+                near_height
+            } else {
+                4.0 * height
+            };
             continue;
         };
         let metres = height * probe / probe.y;

@@ -66,6 +66,17 @@ impl<'a> Renderers<'a> {
         Ok(renderer)
     }
 
+    /// Not only grids.
+    pub fn draws_particles(&self) -> bool {
+        let mut all = self
+            .replica
+            .program()
+            .emitters
+            .iter()
+            .flat_map(|emitter| &emitter.renderers);
+        all.any(|own| own.cells.is_none() && !self.replica.hidden.contains(&own.name))
+    }
+
     pub fn reader(&self, simulation: &Simulation, camera: Orbit) -> Result<GeometryReader, String> {
         Ok(GeometryReader {
             gpu: self.replica.gpu.clone(),

@@ -81,8 +81,9 @@ pub fn steps_per_frame(
             .any(|renderer| renderer.cells.is_some())
     });
     let steps_in = |seconds: f64| (seconds * program.step_rate).ceil() as u32;
-    let period =
-        (program.loops.count > 1 && !program.loops.is_endless()).then_some(program.loops.period);
+    let period = (program.loops.count > 1 && !program.loops.is_endless())
+        .then_some(program.loops.period)
+        .map(|period| period - frames.from % period);
     let (mut run, mut last_seen, most) = (
         Run::new(replica, frames.from, 1)?,
         None,
@@ -111,9 +112,12 @@ pub fn steps_per_frame(
     } else {
         format!("its particles have not come and gone within {LONGEST_LIFE} s")
     };
+    let life = life.ok_or(format!(
+        "{why}; give the steps in a frame as a number, or leave out the emitters that stay"
+    ))?;
+    // The last frame must not show the next loop.
     Ok(life
-        .ok_or(format!(
-            "{why}; give the steps in a frame as a number, or leave out the emitters that stay"
-        ))?
-        .div_ceil(frames.count))
+        .div_ceil(frames.count)
+        .min(period.map_or(u32::MAX, |period| period / frames.count))
+        .max(1))
 }

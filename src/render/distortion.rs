@@ -26,6 +26,10 @@ pub const FARTHEST_TARGET: [(TextureFormat, BlendState); 1] = [(
 )];
 /// As in `shaders/render/bends.wgsl`.
 const NEAREST: f64 = -2.0;
+pub const NO_BEND: wgpu::Color = wgpu::Color {
+    a: NEAREST,
+    ..wgpu::Color::TRANSPARENT
+};
 
 pub struct DistortionTargets {
     pub bends: wgpu::TextureView,

@@ -1,5 +1,6 @@
 //! Records the passes of a frame: shadows, then opaque draws, decals, blended draws, and distortion.
 
+use super::distortion::NO_BEND;
 use super::draws::{Draw, Draws};
 use super::pass::{Pass, charged_to, compute};
 use super::purpose::Shown;
@@ -285,7 +286,8 @@ impl<'a> Frame<'a> {
             Stage {
                 pass: Pass {
                     others: &own.farthest,
-                    ..Pass::onto(&own.bends)
+                    cleared_to: Some(NO_BEND),
+                    ..Pass::over(&own.bends)
                 },
                 ..stage(false, parts)
             }

@@ -173,7 +173,7 @@ impl PipelineBuilder<'_> {
         let style = &variant.style;
         let output = match style.phase() {
             Phase::Distortion => Output {
-                sums: Some(wgpu::BlendOperation::Add),
+                sums: Some(wgpu::BlendOperation::Max),
                 others: &FARTHEST_TARGET,
                 ..Output::flat(HDR_FORMAT)
             },

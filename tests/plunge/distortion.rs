@@ -150,19 +150,40 @@ fn a_distortion_keeps_the_order_in_which_blended_renderers_are_drawn() {
 }
 
 #[test]
-fn a_far_distortion_does_not_bend_what_is_opaque_between_it_and_a_near_one() {
+fn a_far_distortion_does_not_bend_what_is_between_it_and_a_near_one() {
     let near = emitter(
         "near",
         1,
         "Particle.position.z = 3;",
         "{ type = 'distortion', size = 3, strength = 0.5, material = { wgsl = 'Surface.color.a = 0;' } }",
     );
-    let bar = emitter(
-        "bar",
-        1,
-        "Particle.position.z = 0.5;",
-        "{ type = 'mesh', mesh = 'quad', size = 0.6, lit = false, color = '#00f' }",
+    for blend in ["opaque", "alpha"] {
+        let bar = emitter(
+            "bar",
+            1,
+            "Particle.position.z = 0.5;",
+            &format!(
+                "{{ type = 'mesh', mesh = 'quad', size = 0.6, lit = false, color = '#00f', blend = '{blend}' }}"
+            ),
+        );
+        let scene = haze(0.25) + &wall("opaque") + &bar;
+        assert!(picture(&(near.clone() + &scene)) == picture(&scene));
+    }
+}
+
+#[test]
+fn overlapping_distortions_leave_no_seams_in_even_smoke() {
+    let lenses = emitter(
+        "lenses",
+        30,
+        "Particle.position = vec3f(random(), random(), random()) * 2 - 1;",
+        "{ type = 'distortion', size = 1, strength = 0.1 }",
     );
-    let scene = haze(0.25) + &wall("opaque") + &bar;
-    assert!(picture(&(near + &scene)) == picture(&scene));
+    let smoke = emitter(
+        "smoke",
+        5,
+        "Particle.position.z = 0.4 * f32(Particle.id) - 0.8;",
+        "{ type = 'sprite', size = 5, texture = 'white.png', color = [1, 0.5, 0, 0.2] }",
+    );
+    assert!(largest_difference(&picture(&(lenses + &smoke)), &picture(&smoke)) <= 2);
 }

@@ -1,6 +1,9 @@
 //! Tests of the `plunge` command, in one binary because linking is slow. Without an adapter they fail.
 
+mod alpha;
 mod attributes;
+mod bake_maps;
+mod baking;
 mod batches;
 mod chains;
 mod colliders;
@@ -17,6 +20,7 @@ mod endings;
 mod events;
 mod exports;
 mod faults;
+mod flipbooks;
 mod fluids;
 mod frozen;
 mod grids;
@@ -75,6 +79,8 @@ mod timeline;
 mod trace;
 mod trees;
 mod tuning;
+mod usd;
+mod vertex_animation;
 mod videos;
 mod window;
 mod window_editing;

@@ -235,9 +235,15 @@ fn every_shader_is_used_within_the_limits_and_translates() {
     });
     // Only a host reaches these, and the library's tests run them.
     unused.retain(|path| {
-        !["log_events", "depth_shape", "capture_depth", "encode", "light_host"]
-            .iter()
-            .any(|name| path.ends_with(format!("{name}.wgsl")))
+        ![
+            "log_events",
+            "depth_shape",
+            "capture_depth",
+            "encode",
+            "light_host",
+        ]
+        .iter()
+        .any(|name| path.ends_with(format!("{name}.wgsl")))
     });
     assert!(unused.is_empty(), "no scene of this test uses {unused:#?}");
 }
