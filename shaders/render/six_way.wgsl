@@ -18,8 +18,10 @@ fn six_way_response(smoke: SixWay, toward: vec3f) -> f32 {
 
 fn lit_six_way(surface: Surface, sun: f32, smoke: SixWay) -> vec3f {
     var sum = view.scenery.sunlight * sun * six_way_response(smoke, view.scenery.sun);
+    // The six responses of a matt surface add up to about 1.5, and it sees the whole sky. Thin smoke sees no more.
+    let whole_sky = max(dot(smoke.along + smoke.against, vec3f(1.0)), 1.5);
     for (var axis = 0; axis < 3; axis++) {
-        sum += (sky_light(smoke.axes[axis]) * smoke.along[axis] + sky_light(-smoke.axes[axis]) * smoke.against[axis]) / 6.0;
+        sum += (sky_light(smoke.axes[axis]) * smoke.along[axis] + sky_light(-smoke.axes[axis]) * smoke.against[axis]) / whole_sky;
     }
     if HAS_LIGHTS {
         var nearby = lights_near(surface.position);

@@ -14,7 +14,7 @@ fn with_alpha(project: &Project, flags: &str) -> Texels {
 #[test]
 fn a_picture_laid_over_a_background_matches_the_scene_drawn_over_it() {
     assert_composites(
-        "{ type = 'sprite', name = 'cut', blend = 'opaque', size = 0.4, lit = false, color = '#024' }",
+        "{ type = 'mesh', size = 0.2 }, { type = 'sprite', name = 'cut', blend = 'opaque', size = 0.4, lit = false, color = '#024' }",
     );
     assert_composites("{ type = 'distortion', size = 1 }");
 }
@@ -22,7 +22,7 @@ fn a_picture_laid_over_a_background_matches_the_scene_drawn_over_it() {
 fn assert_composites(renderer: &str) {
     let scattered = "Particle.position = vec3f(random(), random(), random()) * 2.4 - 1.2;";
     let renderers = &format!(
-        "{{ type = 'sprite', size = 1, color = [0.9, 0.5, 0.1, 0.4] }}, {{ type = 'mesh', size = 0.2 }}, {renderer}"
+        "{{ type = 'sprite', size = 1, color = [0.9, 0.5, 0.1, 0.4] }}, {renderer}"
     );
     let scene = framed(&emitter("e", 30, scattered, renderers));
     let project = Project::new(&scene.replace("'#000'", "[0.2, 0.8, 0.6]"));
