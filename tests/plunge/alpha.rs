@@ -21,9 +21,8 @@ fn a_picture_laid_over_a_background_matches_the_scene_drawn_over_it() {
 
 fn assert_composites(renderer: &str) {
     let scattered = "Particle.position = vec3f(random(), random(), random()) * 2.4 - 1.2;";
-    let renderers = &format!(
-        "{{ type = 'sprite', size = 1, color = [0.9, 0.5, 0.1, 0.4] }}, {renderer}"
-    );
+    let renderers =
+        &format!("{{ type = 'sprite', size = 1, color = [0.9, 0.5, 0.1, 0.4] }}, {renderer}");
     let scene = framed(&emitter("e", 30, scattered, renderers));
     let project = Project::new(&scene.replace("'#000'", "[0.2, 0.8, 0.6]"));
     let (layer, whole) = (with_alpha(&project, ""), picture_of(&project, 1));

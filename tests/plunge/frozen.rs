@@ -37,6 +37,7 @@ fn the_projects_of_format_1_give_their_states_and_can_be_drawn() {
         "frozen_rods",
         "frozen_effects",
         "frozen_drawing",
+        "frozen_baking",
     ]
     .into_iter()
     .for_each(assert_unchanged);

@@ -83,4 +83,5 @@ mod usd;
 mod vertex_animation;
 mod videos;
 mod window;
+mod window_baking;
 mod window_editing;
