@@ -1,6 +1,5 @@
-// Bends a finished picture. Blended renderers have drawn it in their usual order, and have also kept what
-// lies behind the distortion, and the opacity of what lies in front. Each pixel changes by as much as the
-// part behind differs at its source, and shows through the part in front.
+// Bends a finished picture. Blended renderers have drawn it in their usual order, and also into two layers: one
+// behind the distortion, and one in front. A pixel gets the part behind from its source.
 
 import bends;
 import depth_buffer;
@@ -11,7 +10,7 @@ import depth_buffer;
 @group(2) @binding(0) var opaque: texture_2d<f32>;
 @group(2) @binding(1) var whole: texture_2d<f32>;
 @group(2) @binding(2) var blended_behind: texture_2d<f32>;
-@group(2) @binding(3) var front_opacity: texture_2d<f32>;
+@group(2) @binding(3) var blended_in_front: texture_2d<f32>;
 // Of the distortions that shift a pixel: the relative depth of the farthest, at its source.
 @group(2) @binding(4) var farthest: texture_2d<f32>;
 
@@ -20,9 +19,14 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return at_near_plane(fullscreen_vertex(index), IS_DEPTH_REVERSED);
 }
 
+// The layers are floats, but the picture may have been clipped at 1.
+fn clipped(light: vec4f) -> vec4f {
+    return min(light, vec4f(select(60000.0, 1.0, IS_CLIPPED)));
+}
+
 fn behind(blended_texel: vec2i, opaque_texel: vec2i) -> vec4f {
     let blended = textureLoad(blended_behind, blended_texel, 0);
-    return blended + (1.0 - blended.a) * textureLoad(opaque, opaque_texel, 0);
+    return clipped(blended + (1.0 - blended.a) * textureLoad(opaque, opaque_texel, 0));
 }
 
 @fragment
@@ -50,6 +54,11 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if taken < 0.01 {
         discard;
     }
-    let change = (sum / taken - behind(own, own)) * (1.0 - textureLoad(front_opacity, own, 0).x);
-    return max(textureLoad(whole, own, 0) + change, vec4f());
+    let front = clipped(textureLoad(blended_in_front, own, 0));
+    let drawn = clipped(textureLoad(whole, own, 0));
+    // What the order of the renderers has changed stays, or the sprite's outline would show. A small difference
+    // is only rounding, which in bright light would leave a trace.
+    let reordered = drawn - clipped(front + (1.0 - front.a) * behind(own, own));
+    let kept = select(reordered, vec4f(), abs(reordered) < 0.03 * drawn);
+    return max(front + kept, vec4f()) + (1.0 - front.a) * sum / taken;
 }

@@ -15,7 +15,7 @@ fn sprite_vertex(index: u32, instance: u32) -> Varyings {
     }
     let center = position_of(slot);
     let pixel = pixel_at(center);
-    let size = select(abs(size_of(slot)), POINT_PIXELS * pixel, IS_POINTS);
+    let size = select(abs(size_of(slot)), POINT_PIXELS * view.supersampling * pixel, IS_POINTS);
     if size == 0.0 || !is_drawn(slot) {
         return clipped_vertex();
     }

@@ -8,7 +8,7 @@ fn split_depth(pixel: vec2f) -> f32 {
     return 0.0;
 }
 
-fn split_fragment(whole: vec4f, behind: vec4f, front_opacity: f32) -> Fragment {
+fn split_fragment(whole: vec4f, behind: vec4f, front: vec4f) -> Fragment {
     return Fragment(whole);
 }
 

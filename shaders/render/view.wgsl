@@ -37,6 +37,8 @@ struct View {
     shows_colliders: f32,
     // The time to the next frame of a bake.
     frame_seconds: f32,
+    // The pixels along a side of each pixel of a bake, and otherwise 1.
+    supersampling: f32,
     @align(16) scenery: Scenery,
     // As measure.wgsl leaves it: -lowest shade, highest shade, longest arrow.
     extent: vec4u,

@@ -67,5 +67,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> Fragment {
         front = select(front, vec4f(light, through), depth < split);
     }
     let behind = vec4f(light - front.rgb, front.a - through) / max(front.a, 1e-3);
-    return split_fragment(select(encoded(vec4f(light, 1.0 - through)), moments, IS_SHADOW), encoded(behind), 1.0 - front.a);
+    return split_fragment(select(encoded(vec4f(light, 1.0 - through)), moments, IS_SHADOW), encoded(behind), encoded(vec4f(front.rgb, 1.0 - front.a)));
 }

@@ -49,8 +49,28 @@ pub fn name_of(path: &Path) -> String {
         .into()
 }
 
-/// Creates their folder, and fails if any cannot be written or is one of the scene's `inputs`.
-pub fn check(paths: &[PathBuf], inputs: &Vfs) -> Result<(), String> {
+/// Creates their folder, and fails if any cannot be written or is one of the scene's `inputs`. The last is the JSON
+/// file, and `foreign_key` marks that of the other kind of bake.
+pub fn check(paths: &[PathBuf], foreign_key: &str, inputs: &Vfs) -> Result<(), String> {
+    let description = &paths[paths.len() - 1];
+    let earlier = std::fs::read(description)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+    if earlier.is_some_and(|earlier| earlier.get(foreign_key).is_some()) {
+        return Err(format!(
+            "{} describes another kind of bake; a flipbook and vertex animation need different names",
+            description.display()
+        ));
+    } else if description
+        .file_name()
+        .and_then(|name| name.to_str())
+        .is_none()
+    {
+        return Err(format!(
+            "{} cannot name its maps, since the name is not Unicode",
+            description.display()
+        ));
+    }
     paths
         .iter()
         .try_for_each(|path| inputs.check_output(path))?;

@@ -10,11 +10,14 @@ use super::files::{self, Format};
 use super::framing::{self, VISIBLE};
 use super::layers::{self, LayerRenderer, Renderers, View};
 use super::maps::{self, Image};
-use super::run::{Progress, Run, steps_per_frame};
+use super::run::{Progress, Run};
+use super::timing::Timing;
 use super::{BakedMap, Settings};
 use crate::data::{FlipbookFile, ToneMap};
 use crate::live::Replica;
+use crate::program::Renderer;
 use crate::render::{Backdrop, DrawnPose, GeometryReader, Layer, Shown, write_png};
+use crate::scene::{Blend, Map};
 use crate::source::{AtomicFile, PendingFile, Vfs};
 
 pub struct Baked {
@@ -44,7 +47,7 @@ impl Settings {
 
     /// Fails if a file that a bake to `path` writes cannot be written.
     pub fn check_files(&self, path: &Path, inputs: &Vfs) -> Result<(), String> {
-        files::check(&paths(self.images().into_iter(), path), inputs)
+        files::check(&paths(self.images().into_iter(), path), "bounds", inputs)
     }
 }
 
@@ -142,10 +145,17 @@ impl Baked {
             settings.images(),
             settings.frame_size(),
         );
-        let every = steps_per_frame(replica, settings.frames(), progress)?;
+        let Timing { every, filled } = Timing::new(replica, settings.frames(), progress)?;
         // A loop runs on past its end, and fades that into its first frames.
         let overlap = if settings.loops { count / 2 } else { 0 };
-        let (renderers, total) = (Renderers::new(replica), count + overlap);
+        let (renderers, total) = (
+            Renderers::new(replica),
+            if settings.loops {
+                count + overlap
+            } else {
+                filled
+            },
+        );
         let view = framing::view(&renderers, settings, [total, every], progress)?;
         let backdrop = match (settings.has_holdout, replica.hidden.is_empty()) {
             (true, _) => Backdrop::HOLDOUT,
@@ -177,7 +187,7 @@ impl Baked {
         }
         let mut lookahead = None;
         // A volume moves with its cells' velocities.
-        if images.contains(&Image::Motion) && renderers.draws_particles() {
+        if images.contains(&Image::Motion) && renderers.shown().any(|own| own.cells.is_none()) {
             let mut run = Run::new(replica, settings.from, every)?;
             let reader = renderers.reader(run.simulation()?, view.orbit)?;
             lookahead
@@ -228,6 +238,11 @@ impl Baked {
                 }
             }
         }
+        for _ in total..count {
+            atlases
+                .iter_mut()
+                .for_each(|(_, atlas)| atlas.push(&vec![Vec4::ZERO; (size[0] * size[1]) as usize]));
+        }
         let mut warnings = Vec::from_iter(touching.into_iter().map(|(edge, frames)| {
             let frames = BTreeSet::from_iter(frames);
             format!(
@@ -237,6 +252,12 @@ impl Baked {
             )
         }));
         warnings.extend(is_empty.then(|| "all frames are empty".into()));
+        if images.contains(&Image::Albedo)
+            && !images.contains(&Image::Emission)
+            && renderers.shown().any(gives_light)
+        {
+            warnings.push("the albedo map leaves out additive and emitted light; add the map `emission` to keep it".into());
+        }
         let largest = |image: Image, size: fn(Vec4) -> f32| {
             let atlas = atlases.iter().find(|(own, _)| *own == image);
             atlas.map(|(_, atlas)| atlas.pixels().map(size).fold(0.0, f32::max))
@@ -345,6 +366,14 @@ impl Baked {
             .map(|pixel| image.bytes(pixel))
             .collect()
     }
+}
+
+fn gives_light(renderer: &Renderer) -> bool {
+    renderer.style.blend() == Blend::Additive
+        || renderer.cells.is_some_and(|cells| cells.glow.is_some())
+        || renderer.maps[Map::Emission as usize].is_some()
+        || renderer.is_given("glow")
+        || renderer.is_given("emission")
 }
 
 /// Light that has a map of its own is taken out of the colour.

@@ -1,14 +1,17 @@
 //! Finds a view that holds all frames, and what a frame covers.
 
-use glam::{Vec2, Vec4};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::Settings;
 use super::layers::{Renderers, View};
 use super::run::{Progress, Run};
 use crate::render::{Backdrop, Layer, Orbit, Shown};
+use crate::scene::Phase;
 
 /// The longer side of the pictures that a view is searched with.
 const PROBE_SIDE: f32 = 192.0;
+/// In metres. A particle beyond it has flown off.
+const FARTHEST: f32 = 1e5;
 const MAX_ROUNDS: u32 = 7;
 /// Light or alpha below this rounds to nothing in 8 bits.
 pub const VISIBLE: f32 = 0.5 / 255.0;
@@ -42,36 +45,43 @@ pub fn touched_edges([low, high]: [Vec2; 2]) -> impl Iterator<Item = &'static st
         .map(|(name, _)| name)
 }
 
-/// The half height of a view that holds the centres of all particles. One that jumps out of a view between two
-/// frames touches no edge.
-fn reach(
+/// The box around all frames' particles, along the view's right, up and forward from its target. One that jumps
+/// out of a view between two frames touches no edge, so pixels alone would miss it.
+fn particle_bounds(
     renderers: &Renderers<'_>,
-    settings: &Settings,
+    from: u32,
     orbit: Orbit,
     [frames, every]: [u32; 2],
     progress: Progress<'_>,
-) -> Result<f32, String> {
-    let (mut run, [width, height], mut reach) = (
-        Run::new(renderers.replica, settings.from, every)?,
-        settings.frame_size(),
-        0.0_f32,
+) -> Result<Option<[Vec3; 2]>, String> {
+    let (mut run, mut bounds) = (Run::new(renderers.replica, from, every)?, None::<[Vec3; 2]>);
+    let (mut reader, to_view) = (
+        renderers.reader(run.simulation()?, orbit)?,
+        axes(orbit).transpose(),
     );
-    let mut reader = renderers.reader(run.simulation()?, orbit)?;
-    for frame in (0..frames).take_while(|_| renderers.draws_particles()) {
-        let draws =
-            reader.poses(run.advance_to(frame, frames, |share| progress("framing", share))?)?;
-        let shown = draws.iter().flat_map(|draw| {
-            draw.values.iter().filter(|pose| {
+    for frame in (0..frames).take_while(|_| renderers.shown().any(|own| own.cells.is_none())) {
+        for draw in
+            reader.poses(run.advance_to(frame, frames, |share| progress("framing", share))?)?
+        {
+            for pose in draw.values.iter().filter(|pose| {
                 pose.is_drawn != 0 && (pose.color[3] > 0.0 || draw.renderer.style.is_opaque())
-            })
-        });
-        for offset in shown.map(|pose| pose.center - orbit.target) {
-            reach = reach
-                .max(offset.dot(orbit.up()).abs())
-                .max(offset.dot(orbit.right()).abs() * height as f32 / width as f32);
+            }) {
+                let (center, radius) = (
+                    to_view * (pose.center - orbit.target),
+                    0.5 * pose.axes().x_axis.length(),
+                );
+                if center.length() + radius < FARTHEST {
+                    let [low, high] = bounds.unwrap_or([center; 2]);
+                    bounds = Some([low.min(center - radius), high.max(center + radius)]);
+                }
+            }
         }
     }
-    Ok(reach.min(1e5))
+    Ok(bounds)
+}
+
+fn axes(orbit: Orbit) -> Mat3 {
+    Mat3::from_cols(orbit.right(), orbit.up(), orbit.forward())
 }
 
 /// The camera's view. Without a camera, or if asked, an orthographic one is fitted to so many `frames`.
@@ -113,8 +123,25 @@ pub fn view(
     };
     // What a renderer draws is known only from its pixels. So the view widens until it holds them all, and then closes in.
     let near_height = 2.0 * view.height();
-    let mut height =
-        near_height.max(3.0 * reach(renderers, settings, orbit, [frames, every], progress)?);
+    let mut height = near_height;
+    if let Some([low, high]) =
+        particle_bounds(renderers, settings.from, orbit, [frames, every], progress)?
+    {
+        let (mut middle, mut extent) = (low.midpoint(high), high - low);
+        // Grids and decals have no poses, so the camera's view has to be searched too.
+        if renderers
+            .shown()
+            .any(|own| own.cells.is_some() || own.style.phase() == Phase::Decal)
+        {
+            (middle, extent) = (
+                Vec3::ZERO,
+                (2.0 * low.abs().max(high.abs())).max(Vec3::Y * near_height / 1.5),
+            );
+        }
+        view.orbit.target += axes(orbit) * middle;
+        view.orbit.distance = orbit.distance.max(extent.z);
+        height = (1.5 * extent.y.max(extent.x * shape.y / shape.x)).max(1e-4);
+    }
     for round in 0..MAX_ROUNDS {
         view.ortho = Some(height);
         let mut run = Run::new(replica, settings.from, every)?;
@@ -133,11 +160,12 @@ pub fn view(
                 .reduce(joined);
         }
         let Some([low, high]) = whole.filter(|whole| touched_edges(*whole).next().is_none()) else {
-            // So wide a view can miss a small effect.
-            height = if whole.is_none() && round == 0 && height > near_height {
-                near_height
+            // A few far particles can make the view too wide to see the rest.
+            let is_too_wide = whole.is_none() && round == 0 && height > near_height;
+            (view.orbit, height) = if is_too_wide {
+                (orbit, near_height)
             } else {
-                4.0 * height
+                (view.orbit, 4.0 * height)
             };
             continue;
         };

@@ -66,15 +66,10 @@ impl<'a> Renderers<'a> {
         Ok(renderer)
     }
 
-    /// Not only grids.
-    pub fn draws_particles(&self) -> bool {
-        let mut all = self
-            .replica
-            .program()
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.renderers);
-        all.any(|own| own.cells.is_none() && !self.replica.hidden.contains(&own.name))
+    pub fn shown(&self) -> impl Iterator<Item = &'a crate::program::Renderer> {
+        let (all, hidden) = (self.replica.program().emitters.iter(), &self.replica.hidden);
+        all.flat_map(|emitter| &emitter.renderers)
+            .filter(|own| !hidden.contains(&own.name))
     }
 
     pub fn reader(&self, simulation: &Simulation, camera: Orbit) -> Result<GeometryReader, String> {
@@ -95,6 +90,7 @@ impl<'a> Renderers<'a> {
         samples: u32,
     ) -> Result<LayerRenderer, String> {
         let mut renderer = self.renderer(layer, simulation)?;
+        renderer.views.supersampling = samples;
         // Colliders have only a colour.
         let hides = layer != Layer::Color && backdrop.colliders == Shown::Drawn;
         renderer.views.backdrop = Backdrop {

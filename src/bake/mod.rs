@@ -10,6 +10,7 @@ mod maps;
 mod run;
 mod settings;
 mod spread;
+mod timing;
 mod vertex_animation;
 
 pub use self::files::Format;

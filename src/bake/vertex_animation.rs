@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec4};
 use serde_json::json;
 
 use super::Frames;
 use super::files;
 use super::glb::{self, Vertex};
 use super::layers::Renderers;
-use super::run::{Progress, Run, steps_per_frame};
+use super::run::{Progress, Run};
+use super::timing::Timing;
 use crate::live::Replica;
 use crate::mesh::PackedVertex;
 use crate::program::Renderer;
@@ -119,10 +120,11 @@ impl Recording {
             for pose in draw
                 .values
                 .iter()
-                .filter(|pose| pose.is_drawn != 0 && pose.axes().determinant().is_normal())
+                .filter(|pose| pose.is_drawn != 0 && pose.center.is_finite())
             {
-                let (scale, rotation, _) =
-                    Affine3A::from_mat3(pose.axes()).to_scale_rotation_translation();
+                let Some((scale, rotation)) = scale_and_rotation(pose.axes()) else {
+                    continue;
+                };
                 let texel = Texel {
                     position: pose.center,
                     is_drawn: true,
@@ -148,11 +150,9 @@ impl Recording {
 
     fn add_soft(&mut self, draws: &[Drawn<'_, DrawnVertex>]) {
         for draw in draws {
-            for item in draw
-                .values
-                .chunks(draw.vertices_per_item)
-                .filter(|item| item[0].is_drawn != 0)
-            {
+            for item in draw.values.chunks(draw.vertices_per_item).filter(|item| {
+                item[0].is_drawn != 0 && item.iter().all(|vertex| vertex.position.is_finite())
+            }) {
                 let normal = |vertex: &DrawnVertex| vertex.normal.normalize_or(Vec3::Y);
                 let texel = |vertex: &DrawnVertex| Texel {
                     position: vertex.position,
@@ -216,6 +216,22 @@ impl Recording {
             }
         }
     }
+}
+
+/// `None` for what has no area. A flattened mesh has lost one axis, which the other two give.
+fn scale_and_rotation(axes: Mat3) -> Option<(Vec3, Quat)> {
+    let unit = [0, 1, 2].map(|axis| axes.col(axis).try_normalize());
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        unit[axis].or_else(|| {
+            unit[(axis + 1) % 3]?
+                .cross(unit[(axis + 2) % 3]?)
+                .try_normalize()
+        })
+    });
+    let (signs, rotation, _) =
+        Affine3A::from_mat3(Mat3::from_cols(x?, y?, z?)).to_scale_rotation_translation();
+    let scale = signs * Vec3::from([0, 1, 2].map(|axis| axes.col(axis).length()));
+    (scale.is_finite() && rotation.is_finite()).then_some((scale, rotation))
 }
 
 fn unpacked(vertex: &PackedVertex) -> Vertex {
@@ -304,7 +320,7 @@ pub fn bake_vertices(
         &[files::beside(path, "", "json")],
     ]
     .concat();
-    files::check(&paths, &replica.inputs())?;
+    files::check(&paths, "columns", &replica.inputs())?;
 
     let mut alone = replica.clone();
     let all = program
@@ -315,7 +331,7 @@ pub fn bake_vertices(
         all.map(|other| other.name.clone())
             .filter(|name| *name != renderer.name),
     );
-    let every = steps_per_frame(&alone, frames, progress)?;
+    let Timing { every, filled } = Timing::new(&alone, frames, progress)?;
     let (mut run, mut recording) = (Run::new(&alone, frames.from, every)?, Recording::default());
     let mut reader = Renderers::new(&alone).reader(
         run.simulation()?,
@@ -325,6 +341,7 @@ pub fn bake_vertices(
         let simulation = run.advance_to(frame, frames.count, |share| progress("baking", share))?;
         recording.begin_frame();
         match is_rigid {
+            _ if frame >= filled => {}
             true => recording.add_rigid(&reader.poses(simulation)?),
             false => recording.add_soft(&reader.vertices(simulation)?),
         }

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// The columns and rows of frames. For vertex animation, one number is enough.
     #[arg(long, default_value = "8x8", value_name = "CxR", value_parser = grid)]
     frames: [u32; 2],
-    /// The size of the atlas in pixels. The default is 256 for each column and row, and less for over 16.
+    /// The size of the atlas in pixels. By default a frame is a square of 256, or less if the atlas would exceed 4096.
     #[arg(long, value_name = "WxH", value_parser = pair)]
     size: Option<[u32; 2]>,
     /// How many steps to take before those of the first frame.
@@ -88,9 +88,10 @@ impl Arguments {
     fn settings(&self) -> Settings {
         Settings {
             grid: self.frames,
-            size: self
-                .size
-                .unwrap_or(self.frames.map(|count| count * (4096 / count).min(256))),
+            size: self.size.unwrap_or(
+                self.frames
+                    .map(|count| count * (4096 / self.frames[0].max(self.frames[1])).min(256)),
+            ),
             from: self.from,
             every: self.every.0,
             camera: None,

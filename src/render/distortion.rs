@@ -15,8 +15,7 @@ const MAX: wgpu::BlendComponent = wgpu::BlendComponent {
     ..wgpu::BlendComponent::REPLACE
 };
 /// What blended renderers and distortions draw into, besides their first target.
-pub const SPLIT_TARGETS: [(TextureFormat, BlendState); 2] =
-    [(HDR_FORMAT, OVER), (TextureFormat::R16Float, OVER)];
+pub const SPLIT_TARGETS: [(TextureFormat, BlendState); 2] = [(HDR_FORMAT, OVER); 2];
 pub const FARTHEST_TARGET: [(TextureFormat, BlendState); 1] = [(
     TextureFormat::R16Float,
     BlendState {

@@ -160,9 +160,14 @@ impl Pipelines {
             .filter(|style| style.kind.geometry.shows_grid())
             .peekable();
         let bend = || {
+            use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
+            let is_clipped = !matches!(
+                output.format,
+                Some(Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+            );
             cache.render(
                 "bend",
-                scene,
+                &[scene[0], &constants(&[("IS_CLIPPED", is_clipped)])],
                 &[&layouts.view, builder.depths(), &layouts.bending],
                 Output {
                     blends: false,

@@ -43,7 +43,7 @@ struct View {
     pixel_aspect: f32,
     host_albedo: f32,
     shows: Vec2,
-    frame_seconds: Vec4,
+    frame_seconds_and_supersampling: Vec4,
     scenery: [Vec4; 8],
     extent: [u32; 4],
 }
@@ -60,6 +60,7 @@ pub struct Views {
     /// For a bake: the time to the next frame, and the direction of a white sun that is the only light.
     pub frame_seconds: f32,
     pub lone_sun: Option<Vec3>,
+    pub supersampling: u32,
     sun: [wgpu::Buffer; 2],
     frame: wgpu::Buffer,
 }
@@ -153,6 +154,7 @@ impl Views {
             backdrop: Backdrop::SCENERY,
             frame_seconds: 0.0,
             lone_sun: None,
+            supersampling: 1,
             sun,
             frame,
         }
@@ -206,7 +208,12 @@ impl Views {
                 shows: [self.backdrop.ground, self.backdrop.colliders]
                     .map(|shown| f32::from(shown == Shown::Drawn))
                     .into(),
-                frame_seconds: Vec4::splat(self.frame_seconds),
+                frame_seconds_and_supersampling: Vec4::new(
+                    self.frame_seconds,
+                    self.supersampling as f32,
+                    0.0,
+                    0.0,
+                ),
                 scenery: scenery_words(&scenery),
                 extent: [0; 4],
             };

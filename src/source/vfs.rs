@@ -150,7 +150,7 @@ impl Vfs {
     /// Reads a text file. The error is a sentence that names the file.
     pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
         let bytes = self.bytes(path)?;
-        let standard = embedded::is_standard(path) || embedded::is_embedded(path);
+        let standard = embedded::is_standard(path);
         if bytes.len() > MAX_TEXT_BYTES {
             return Err(format!(
                 "{} is over the limit of {} MiB for a scene or a module",

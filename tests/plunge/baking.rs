@@ -325,3 +325,80 @@ fn a_bake_that_fails_or_is_interrupted_leaves_the_earlier_files() {
         assert!(files() == before);
     }
 }
+
+#[test]
+fn points_can_be_baked_into_every_map_and_keep_their_size() {
+    let project = Project::new(&burst(1, ""));
+    for samples in [1, 4] {
+        bake(
+            &project,
+            &format!(
+                "{ONE_FRAME} --supersample {samples} --maps color,normal,motion,six-way,emission,albedo -o a.png"
+            ),
+        );
+        // A disc of four pixels.
+        assert_near(
+            Texels::read(&project, "a.png").centroid(0).1,
+            4.0 * std::f64::consts::PI,
+            3.0,
+        );
+    }
+}
+
+#[test]
+fn a_whole_life_has_lingering_trails_and_late_emitters_but_not_the_next_loop() {
+    let lives = |seconds: f64| format!("{WALKING} Particle.lifetime = {seconds};");
+    let late = emitter("late", 1, "Particle.lifetime = 0.49;", SQUARE)
+        .replace("emitter_spawn", "start = 3\nemitter_update");
+    let looping = format!(
+        "system = {{ duration = 0.5, loop = true }}\n{}",
+        moving("Particle.lifetime = 0.48;", SQUARE).replace("emitter_spawn", "emitter_update")
+    );
+    let trail = moving(
+        &lives(0.49),
+        "{ type = 'trail', duration = 0.5, linger = true }",
+    );
+    for (scene, every) in [
+        (trail, 8),
+        (moving(&lives(0.1), SQUARE) + &late, 27),
+        (looping, 4),
+    ] {
+        let project = Project::new(&scene);
+        bake(
+            &project,
+            "--frames 8x1 --size 512x64 --ortho 4 --every auto -o a.png",
+        );
+        assert_near(
+            60.0 / description(&project, "a.json")["frames_per_second"]
+                .as_f64()
+                .unwrap(),
+            every.into(),
+            1e-6,
+        );
+        assert_eq!(Texels::read(&project, "a.png").centroid(7).1, 0.0);
+    }
+}
+
+#[test]
+fn a_tiny_effect_far_from_the_target_is_fitted() {
+    let project = Project::new(&moving(
+        "Particle.position = vec3f(1, 30, -900);",
+        &SQUARE.replace("0.5", "0.005"),
+    ));
+    bake(&project, "--frames 1x1 --size 64x64 --fit -o a.png");
+    assert!(Texels::read(&project, "a.png").centroid(0).1 > 0.7 * 64.0 * 64.0);
+}
+
+#[test]
+fn a_bake_says_what_it_would_lose() {
+    let project = Project::new(&moving("", "{ type = 'sprite', blend = 'additive' }"));
+    assert!(
+        bake(&project, &format!("{ONE_FRAME} --maps albedo -o a.png"))
+            .contains("add the map `emission`")
+    );
+    assert!(
+        stderr(&project.run("bake scene.toml -o a.glb"))
+            .contains("a.json describes another kind of bake")
+    );
+    assert_eq!(description(&project, "a.json")["columns"], 1);
+}

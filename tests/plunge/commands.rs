@@ -187,3 +187,36 @@ fn explain_shows_the_layout_and_the_fused_code() {
             && text.contains("vec3f(100.0 + f32(")
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn every_scene_of_the_gallery_loads_from_a_binary_outside_its_checkout() {
+    let project = Project::new("");
+    let binary = project.path("plunge");
+    // Another test's child process could inherit a file that this one writes, which would keep it from starting.
+    assert!(
+        std::process::Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_plunge"))
+            .arg(&binary)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let scenes = std::fs::read_dir(format!("{ROOT}/scenes"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let names = scenes
+        .filter(|path| path.is_file())
+        .map(|path| path.file_stem().unwrap().to_owned());
+    let output = std::process::Command::new(binary)
+        .arg("check")
+        .args(names)
+        .current_dir(project.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success() && stderr(&output).contains("0 errors, 0 warnings"),
+        "{}",
+        stderr(&output)
+    );
+}

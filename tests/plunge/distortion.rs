@@ -187,3 +187,39 @@ fn overlapping_distortions_leave_no_seams_in_even_smoke() {
     );
     assert!(largest_difference(&picture(&(lenses + &smoke)), &picture(&smoke)) <= 2);
 }
+
+#[test]
+fn a_bright_sprite_that_is_bent_away_leaves_no_trace() {
+    // The first is drawn in 8 bits, and the second in half floats.
+    for (image, layers, brightness) in [("bloom = 0", 1, 5), ("bloom = 0, exposure = 0.1", 30, 100)]
+    {
+        let drawn = |scene: &str| {
+            let project = Project::new(
+                &framed(&(haze(0.25) + &wall("opaque") + scene)).replace("bloom = 0", image),
+            );
+            save_image(&project, "tilt.png", [4; 2], |_, _| [204, 153, 226, 255]);
+            save_image(&project, "white.png", [4; 2], |_, _| [255; 4]);
+            picture_of(&project, 1)
+        };
+        let renderer = format!(
+            "{{ type = 'sprite', size = 0.2, blend = 'additive', color = [{brightness}, {brightness}, {brightness}, 1] }}"
+        );
+        let (with, without) = (
+            drawn(&emitter(
+                "glow",
+                layers,
+                "Particle.position.z = -0.5;",
+                &renderer,
+            )),
+            drawn(""),
+        );
+        assert_eq!(with[(230, 190)].0, [255; 3]);
+        let [with, without] = [with, without]
+            .map(|picture| image::imageops::crop_imm(&picture, 190, 190, 20, 20).to_image());
+        assert!(
+            largest_difference(&with, &without) <= 1,
+            "{}",
+            largest_difference(&with, &without)
+        );
+    }
+}

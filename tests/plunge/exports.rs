@@ -216,7 +216,7 @@ fn conforms(value: &Value, schema: &Value, root: &Value) -> bool {
                     .any(|one| conforms(value, one, root)),
                 "not" => !conforms(value, rule, root),
                 "required" => value.get(rule[0].as_str().unwrap()).is_some(),
-                "minimum" => value.as_f64() >= rule.as_f64(),
+                "minimum" => !value.is_number() || value.as_f64() >= rule.as_f64(),
                 "maximum" => value.as_f64() <= rule.as_f64(),
                 "minItems" => length.is_none() || length >= rule.as_u64(),
                 "maxItems" => length <= rule.as_u64(),

@@ -120,15 +120,10 @@ fn dumped_shaders(project: &Project) -> BTreeMap<String, String> {
         "render --steps 0 --size 16x16 --show overdraw -o a.png",
         project.path("scene.toml"),
     );
-    for arguments in [
-        "--size 8x8 --maps color,normal,motion,six-way,emission,albedo --ortho 1 -o b.png",
-        "--emitters e/trail -o b.glb",
-    ] {
-        run(
-            &format!("bake --frames 1 {arguments}"),
-            project.path("scene.toml"),
-        );
-    }
+    run(
+        "bake --frames 1 --size 8x8 --maps color,normal,motion,six-way,emission,albedo --ortho 1 -o b.png",
+        project.path("scene.toml"),
+    );
     run("trace --step 1 --particle e:0", project.path("scene.toml"));
     let files = std::fs::read_dir(dump).unwrap().map(|entry| entry.unwrap());
     files

@@ -187,3 +187,17 @@ fn it_holds_one_renderer_and_says_which_there_are() {
     bake(&project, "--frames 2 --emitters e/sprite -o a.glb");
     assert_eq!(play(&project).triangles.len(), 2);
 }
+
+#[test]
+fn a_flattened_mesh_stays_flat() {
+    let (played, _) = baked_and_simulated(&burst(
+        1,
+        "renderer = [{ type = 'mesh', mesh = 'box', size = 2, scale = [1, 0, 3] }]",
+    ));
+    assert_near_some(
+        played.positions[0]
+            .iter()
+            .map(|vertex| vertex.unwrap().abs()),
+        &[DVec3::new(1.0, 0.0, 3.0)],
+    );
+}

@@ -311,26 +311,25 @@ impl<'a> Sample<'a> {
                 "normals",
             ],
         );
-        let primvar = |((name, scalar, range, (words, size)), identifier): (
-            (String, Scalar, std::ops::Range<usize>, (&Vec<u32>, usize)),
-            String,
-        )| {
-            let ty = ["float", "int", "uint", "bool"][scalar as usize];
-            let suffix = if range.len() > 1 {
-                range.len().to_string()
-            } else {
-                String::new()
-            };
-            let elements = self
-                .vertices
-                .iter()
-                .map(|(particle, _)| element(scalar, &words[particle * size..][range.clone()]));
-            value(
-                &format!("{ty}{suffix}[] primvars:{identifier}"),
-                &format!("{PER_VERTEX}; displayName = {}", quoted(&name)),
-                elements,
-            )
-        };
-        parts.into_iter().zip(names).map(primvar).collect()
+        let primvars = parts.into_iter().zip(names).map(
+            |((name, scalar, range, (words, size)), identifier)| {
+                let ty = ["float", "int", "uint", "bool"][scalar as usize];
+                let suffix = if range.len() > 1 {
+                    range.len().to_string()
+                } else {
+                    String::new()
+                };
+                let elements = self
+                    .vertices
+                    .iter()
+                    .map(|(particle, _)| element(scalar, &words[particle * size..][range.clone()]));
+                value(
+                    &format!("{ty}{suffix}[] primvars:{identifier}"),
+                    &format!("{PER_VERTEX}; displayName = {}", quoted(&name)),
+                    elements,
+                )
+            },
+        );
+        primvars.collect()
     }
 }

@@ -8,7 +8,7 @@ pub static DEFINITION: Definition = Definition {
         name: "points",
         geometry: Geometry::Quads,
         properties: &[&["position", "color", "visible"]],
-        shader: |_, _| "plain_sprites",
+        shader: |_, is_plain| if is_plain { "plain_sprites" } else { "sprites" },
     },
     defaults: |style| (style.is_point, style.sort) = (true, false),
     read: keys::sort_group,
