@@ -92,6 +92,7 @@ var<particle> s: S; Particle.s.m[0].x += 1; Particle.alive = Particle.s.on.x;'''
   { wgsl = 'debug_line(Data.field.at(Particle.position), Data.image.at(vec2f()).rgb, vec4f(1));' }]
 renderer = [{ type = 'sprite', blend = 'opaque', facing = 'velocity' }, { type = 'sprite', soft = 1, lit = true },
   { type = 'trail', shape = 'tube', blend = 'alpha' }, { type = 'mesh', blend = 'additive' }]
+[[emitter]]\nname = 'air'\nfrom = 'smoke'\noverride.volume.sort_group = 'all'
 [[collider]]\nshape = 'sphere'\n[data]\nfield = 'field.fga'\nimage = 'image.png'";
 
 /// What the driver is given, by file name.
