@@ -7,6 +7,7 @@ mod framing;
 mod glb;
 mod layers;
 mod maps;
+mod recording;
 mod run;
 mod settings;
 mod spread;
