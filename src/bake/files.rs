@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use exr::prelude::{Encoding, IntoSample, SpecificChannels, WritableImage};
 
-use crate::source::{AtomicFile, PendingFile, Vfs};
+use crate::source::{AtomicFile, PendingFile, Vfs, lowercase_extension};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -17,13 +17,7 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self, String> {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
+        match lowercase_extension(path).as_str() {
             "png" => Ok(Self::Png),
             "exr" => Ok(Self::Exr),
             "glb" => Ok(Self::Glb),

@@ -11,7 +11,7 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use super::Failure;
 use crate::export::Sequence;
 use crate::render::write_png;
-use crate::source::{AtomicFile, Vfs};
+use crate::source::{AtomicFile, Vfs, lowercase_extension};
 
 /// The speed of colour quantisation, from 1 (slowest, best quality) to 30.
 const GIF_SPEED: i32 = 8;
@@ -26,11 +26,7 @@ pub enum Container {
 
 impl Container {
     pub fn of(path: &Path, has_alpha: bool) -> Result<Self, Failure> {
-        let extension = path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
+        let extension = lowercase_extension(path);
         Ok(match (extension.as_str(), has_alpha) {
             ("png", _) => Self::Png,
             ("gif", false) => Self::Gif,

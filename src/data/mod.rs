@@ -27,7 +27,7 @@ pub use self::model::{Model, ModelPart};
 use self::text::excerpt;
 pub use self::text::identifier;
 use crate::mesh::Mesh;
-use crate::source::{Memo, Vfs, hash_of};
+use crate::source::{Memo, Vfs, hash_of, lowercase_extension};
 
 pub static KINDS: [&DataKind; 5] = [
     &table::KIND,
@@ -58,11 +58,7 @@ impl Data {
         vfs: &Vfs,
         memo: &Memo,
     ) -> Result<Arc<Self>, String> {
-        let extension = path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
+        let extension = lowercase_extension(path);
         let (kind, format) = formats()
             .find(|(_, format)| format.extensions.contains(&extension.as_str()))
             .ok_or_else(|| {

@@ -15,7 +15,7 @@ use self::rows::Rows;
 pub use self::sequence::Sequence;
 pub use self::usd::attributes_to_read;
 use crate::sim::Report;
-use crate::source::{AtomicFile, PendingFile, Vfs};
+use crate::source::{AtomicFile, PendingFile, Vfs, lowercase_extension};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -29,28 +29,20 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self, String> {
-        Ok(
-            match path
-                .extension()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .to_lowercase()
-                .as_str()
-            {
-                "jsonl" | "ndjson" | "json" => Self::JsonLines,
-                "csv" => Self::Text(b','),
-                "tsv" => Self::Text(b'\t'),
-                "ply" => Self::Ply,
-                "npz" => Self::Npz,
-                "usda" | "usd" => Self::Usd,
-                _ => {
-                    return Err(format!(
-                        "{} does not end in .jsonl, .csv, .tsv, .ply, .npz or .usda",
-                        path.display()
-                    ));
-                }
-            },
-        )
+        Ok(match lowercase_extension(path).as_str() {
+            "jsonl" | "ndjson" | "json" => Self::JsonLines,
+            "csv" => Self::Text(b','),
+            "tsv" => Self::Text(b'\t'),
+            "ply" => Self::Ply,
+            "npz" => Self::Npz,
+            "usda" | "usd" => Self::Usd,
+            _ => {
+                return Err(format!(
+                    "{} does not end in .jsonl, .csv, .tsv, .ply, .npz or .usda",
+                    path.display()
+                ));
+            }
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use glam::Vec4;
 use super::animation::Animation;
 use super::material::Material;
 use super::{Mesh, gltf, mtl, obj, skin};
-use crate::source::Vfs;
+use crate::source::{Vfs, lowercase_extension};
 
 type Starts = Vec<(String, u32)>;
 
@@ -22,13 +22,7 @@ impl Rig {
     pub fn open(path: &Path, vfs: &Vfs) -> Result<Self, String> {
         let bytes = vfs.bytes(path)?;
         let named = |why: String| format!("cannot use {}: {why}", path.display());
-        let scene = match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
+        let scene = match lowercase_extension(path).as_str() {
             "obj" => None,
             "gltf" | "glb" => Some(gltf::open(&bytes, path, vfs).map_err(named)?),
             _ => return Err(named("a mesh is an .obj, .gltf or .glb file".into())),

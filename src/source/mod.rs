@@ -17,5 +17,6 @@ pub use self::embedded::{is_shipped, is_standard, standard_texts};
 pub use self::encoding::decode;
 pub use self::memo::{Memo, Version};
 pub use self::span::{Relocation, Snippet, SourceFile, Span, Spanned, hash_of};
+pub use self::storage::lowercase_extension;
 pub use self::suggest::{closest, did_you_mean, quoted_list};
 pub use self::vfs::Vfs;

@@ -210,3 +210,9 @@ pub fn normalize(path: &Path, is_link: impl Fn(&Path) -> bool) -> PathBuf {
         clean
     }
 }
+
+/// Without its dot, and empty if there is none.
+pub fn lowercase_extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
