@@ -17,7 +17,10 @@ def check_prim(prim: Usd.Prim, state: dict[str, Any]) -> None:
     pairs |= {primvar.GetName(): primvar.GetAttr().GetDisplayName() for primvar in primvars}
     for attribute, own in pairs.items():
         if own in particles:
-            np.testing.assert_allclose(np.array(prim.GetAttribute(attribute).Get(step)), particles[own], atol=1e-6)
+            values = prim.GetAttribute(attribute).Get(step)
+            if own == "orientation":
+                values = [[*value.imaginary, value.real] for value in values]
+            np.testing.assert_allclose(np.array(values), particles[own], atol=1e-6)
     assert all(len(primvar.Get(step)) == len(particles["id"]) for primvar in primvars)
     assert "puffs" not in name or "wärme" in pairs.values()
     if name == "soft":

@@ -60,6 +60,10 @@ impl Space {
         self.now.position + self.now.vector(place)
     }
 
+    pub fn orientation(&self, orientation: Quat) -> Quat {
+        self.now.orientation * orientation
+    }
+
     pub fn velocity(&self, place: Vec3, velocity: Vec3) -> Vec3 {
         self.now.vector(velocity)
             + (self.point(place) - (self.before.position + self.before.vector(place))) * self.rate

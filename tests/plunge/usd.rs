@@ -107,7 +107,7 @@ fn local_particles_and_instances_are_in_the_world_with_ids_of_their_own() {
     let project = Project::new(
         "[[effect]]\nname = 'hit'\nfrom = 'hit.toml'\ninstances = [{ position = [0, 5, 0] }, { rotation = [0, 0, 90], scale = 2 }]",
     );
-    project.write("hit.toml", &burst(1, "space = 'local'\nposition = [1, 0, 0]\nparticle_spawn = [{ module = 'initialize', position = [1, 0, 0], size = 0.5 }, { wgsl = 'Particle.velocity.x = 3;' }]"));
+    project.write("hit.toml", &burst(1, "space = 'local'\nposition = [1, 0, 0]\nparticle_spawn = [{ module = 'initialize', position = [1, 0, 0], size = 0.5 }, { wgsl = 'Particle.velocity.x = 3; Particle.orientation = vec4f(0.6, 0, 0, 0.8);' }]"));
     let text = stage(&project, "--steps 2");
     let own = |name: &str| {
         sample(
@@ -123,6 +123,19 @@ fn local_particles_and_instances_are_in_the_world_with_ids_of_their_own() {
         [own("widths"), own("ids")],
         [[0.5, 1.0], [0.0, 2_f64.powi(32)]]
     );
+    // USD puts the real part first. The second is (1 + k) / √2 times (0.8 + 0.6 i).
+    let turned = [0.8, 0.6, 0.6, 0.8].map(|part| part / 2_f64.sqrt());
+    assert_all_near(
+        &own("primvars:orientation"),
+        &[[0.8, 0.6, 0.0, 0.0], turned].concat(),
+    );
+    assert_eq!(own("primvars:instance"), [0.0, 1.0]);
+    for declaration in [
+        " quatf[] primvars:orientation ",
+        " int[] primvars:instance ",
+    ] {
+        assert!(text.contains(declaration), "{declaration}");
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! One emitter's state as the values of its prim's attributes.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::names::{identifiers, quoted};
 use crate::module::{Scalar, Type};
@@ -48,6 +49,13 @@ pub struct Value {
     pub metadata: String,
     /// The array's, with commas between them.
     pub elements: String,
+}
+
+struct Primvar {
+    /// As the user knows it.
+    name: String,
+    ty: String,
+    elements: Vec<String>,
 }
 
 fn number(scalar: Scalar, word: u32) -> String {
@@ -278,31 +286,61 @@ impl<'a> Sample<'a> {
     }
 
     /// An attribute of a type that USD lacks becomes one primvar for each of its numbers.
-    fn primvars(&self) -> Vec<Value> {
-        let mut parts = Vec::new();
-        for (column, words) in self
-            .columns
-            .iter()
-            .filter(|(column, _)| !Self::is_standard(column) && *column != self.emitter.layout.id())
-        {
-            match column
-                .ty
-                .shape()
-                .filter(|(size, scalar)| *size == 1 || matches!(scalar, Scalar::F32 | Scalar::I32))
-            {
-                Some((size, scalar)) => {
-                    parts.push((column.name.clone(), scalar, 0..size, (words, size)))
-                }
-                None => {
-                    let leaves = column.ty.leaves(&column.name).into_iter().enumerate();
-                    parts.extend(leaves.map(|(at, (name, scalar))| {
-                        (name, scalar, at..at + 1, (words, column.default.len()))
-                    }));
-                }
+    fn primvars_of(&self, column: &Column, words: &[u32]) -> Vec<Primvar> {
+        let size = column.default.len();
+        let each = |text: &dyn Fn(&[u32], &Space) -> String| {
+            let vertices = self.vertices.iter();
+            Vec::from_iter(
+                vertices.map(|(particle, space)| text(&words[particle * size..][..size], space)),
+            )
+        };
+        let primvar = |name: String, scalar: Scalar, range: Range<usize>| {
+            let mut ty = String::from(["float", "int", "uint", "bool"][scalar as usize]);
+            if range.len() > 1 {
+                ty += &range.len().to_string();
             }
+            let elements = each(&|words, _| element(scalar, &words[range.clone()]));
+            Primvar { name, ty, elements }
+        };
+        // Blender reads neither `float4` nor `uint`, and on points it drops the primvars after one. So the
+        // two built-in attributes that most stages hold get types that it reads.
+        let name = column.name.clone();
+        if name == "orientation" && column.ty == Type::VEC4 {
+            let elements = each(&|words, space| {
+                let own = Quat::from_slice(bytemuck::cast_slice(words));
+                let [x, y, z, w] = space.orientation(own).to_array();
+                floats(&[w, x, y, z])
+            });
+            return vec![Primvar {
+                name,
+                ty: "quatf".into(),
+                elements,
+            }];
         }
+        if self.emitter.instance_column() == Some(column) {
+            return vec![primvar(name, Scalar::I32, 0..1)];
+        }
+        match column.ty.shape() {
+            Some((1, scalar) | (_, scalar @ (Scalar::F32 | Scalar::I32))) => {
+                vec![primvar(name, scalar, 0..size)]
+            }
+            _ => (column.ty.leaves(&name).into_iter().enumerate())
+                .map(|(at, (name, scalar))| primvar(name, scalar, at..at + 1))
+                .collect(),
+        }
+    }
+
+    fn primvars(&self) -> Vec<Value> {
+        let primvars = Vec::from_iter(
+            self.columns
+                .iter()
+                .filter(|(column, _)| {
+                    !Self::is_standard(column) && *column != self.emitter.layout.id()
+                })
+                .flat_map(|(column, words)| self.primvars_of(column, words)),
+        );
         let names = identifiers(
-            &Vec::from_iter(parts.iter().map(|(name, ..)| name.as_str())),
+            &Vec::from_iter(primvars.iter().map(|primvar| primvar.name.as_str())),
             &[
                 "displayColor",
                 "displayOpacity",
@@ -311,25 +349,13 @@ impl<'a> Sample<'a> {
                 "normals",
             ],
         );
-        let primvars = parts.into_iter().zip(names).map(
-            |((name, scalar, range, (words, size)), identifier)| {
-                let ty = ["float", "int", "uint", "bool"][scalar as usize];
-                let suffix = if range.len() > 1 {
-                    range.len().to_string()
-                } else {
-                    String::new()
-                };
-                let elements = self
-                    .vertices
-                    .iter()
-                    .map(|(particle, _)| element(scalar, &words[particle * size..][range.clone()]));
-                value(
-                    &format!("{ty}{suffix}[] primvars:{identifier}"),
-                    &format!("{PER_VERTEX}; displayName = {}", quoted(&name)),
-                    elements,
-                )
-            },
-        );
-        primvars.collect()
+        let declared = |(Primvar { name, ty, elements }, identifier)| {
+            value(
+                &format!("{ty}[] primvars:{identifier}"),
+                &format!("{PER_VERTEX}; displayName = {}", quoted(&name)),
+                elements.into_iter(),
+            )
+        };
+        primvars.into_iter().zip(names).map(declared).collect()
     }
 }
