@@ -1,5 +1,7 @@
 //! Conversions of colour: sRGB, straight alpha and the tone map.
 
+use std::sync::LazyLock;
+
 use glam::{Vec3, Vec4};
 
 pub fn srgb_to_linear(channel: f64) -> f64 {
@@ -8,6 +10,12 @@ pub fn srgb_to_linear(channel: f64) -> f64 {
     } else {
         ((channel + 0.055) / 1.055).powf(2.4)
     }
+}
+
+pub fn byte_to_linear(byte: u8) -> f32 {
+    static TABLE: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f64 / 255.0) as f32));
+    TABLE[usize::from(byte)]
 }
 
 pub fn linear_to_srgb(linear: f32) -> f32 {

@@ -187,7 +187,7 @@ impl Baked {
         }
         let mut lookahead = None;
         // A volume moves with its cells' velocities.
-        if images.contains(&Image::Motion) && renderers.shown().any(|own| own.cells.is_none()) {
+        if images.contains(&Image::Motion) && replica.shown().any(|own| own.cells.is_none()) {
             let mut run = Run::new(replica, settings.from, every)?;
             let reader = renderers.reader(run.simulation()?, view.orbit)?;
             lookahead
@@ -254,7 +254,7 @@ impl Baked {
         warnings.extend(is_empty.then(|| "all frames are empty".into()));
         if images.contains(&Image::Albedo)
             && !images.contains(&Image::Emission)
-            && renderers.shown().any(gives_light)
+            && replica.shown().any(gives_light)
         {
             warnings.push("the albedo map leaves out additive and emitted light; add the map `emission` to keep it".into());
         }

@@ -59,7 +59,9 @@ fn particle_bounds(
         renderers.reader(run.simulation()?, orbit)?,
         axes(orbit).transpose(),
     );
-    for frame in (0..frames).take_while(|_| renderers.shown().any(|own| own.cells.is_none())) {
+    for frame in
+        (0..frames).take_while(|_| renderers.replica.shown().any(|own| own.cells.is_none()))
+    {
         for draw in
             reader.poses(run.advance_to(frame, frames, |share| progress("framing", share))?)?
         {
@@ -129,7 +131,7 @@ pub fn view(
     {
         let (mut middle, mut extent) = (low.midpoint(high), high - low);
         // Grids and decals have no poses, so the camera's view has to be searched too.
-        if renderers
+        if replica
             .shown()
             .any(|own| own.cells.is_some() || own.style.phase() == Phase::Decal)
         {
@@ -188,8 +190,6 @@ pub fn view(
     }
     Ok(View {
         orbit,
-        ortho: settings
-            .ortho
-            .or(Some(View { orbit, ortho: None }.height())),
+        ortho: settings.ortho.or(Some(orbit.height())),
     })
 }

@@ -31,8 +31,7 @@ impl View {
 
     /// In metres, at the camera's target.
     pub fn height(&self) -> f32 {
-        self.ortho
-            .unwrap_or(self.orbit.pixel(Vec2::ONE) * self.orbit.distance)
+        self.ortho.unwrap_or(self.orbit.height())
     }
 }
 
@@ -64,12 +63,6 @@ impl<'a> Renderers<'a> {
         renderer.hide(hidden.clone());
         renderer.is_saved = true;
         Ok(renderer)
-    }
-
-    pub fn shown(&self) -> impl Iterator<Item = &'a crate::program::Renderer> {
-        let (all, hidden) = (self.replica.program().emitters.iter(), &self.replica.hidden);
-        all.flat_map(|emitter| &emitter.renderers)
-            .filter(|own| !hidden.contains(&own.name))
     }
 
     pub fn reader(&self, simulation: &Simulation, camera: Orbit) -> Result<GeometryReader, String> {

@@ -11,7 +11,7 @@ pub type Progress<'a> = &'a dyn Fn(&'static str, f32) -> Result<(), String>;
 pub struct Run {
     session: Session,
     from: u32,
-    pub every: u32,
+    every: u32,
 }
 
 impl Run {

@@ -46,20 +46,14 @@ fn life(
 ) -> Result<u32, String> {
     let program = replica.program();
     let is_shown = |name: &String| !replica.hidden.contains(name);
-    let shown = || {
-        program
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.renderers)
-            .filter(|renderer| is_shown(&renderer.name))
-    };
-    if shown().any(|renderer| renderer.cells.is_some()) {
+    if replica.shown().any(|renderer| renderer.cells.is_some()) {
         return rest_of_loop.ok_or(format!(
             "a grid has no end, unless the system loops; {ADVICE}"
         ));
     }
-    let lingering =
-        shown().filter_map(|renderer| renderer.trail.filter(|trail| trail.death_step.is_some()));
+    let lingering = replica
+        .shown()
+        .filter_map(|renderer| renderer.trail.filter(|trail| trail.death_step.is_some()));
     let lingering = lingering.map(|trail| trail.steps()).max().unwrap_or(0);
     let emitters = program.whole_emitters().iter_enumerated();
     let drawn = Vec::from_iter(emitters.filter(|(_, emitter)| {

@@ -83,12 +83,10 @@ pub fn bake_vertices(
     files::check(&paths, "columns", &replica.inputs())?;
 
     let mut alone = replica.clone();
-    let all = program
-        .emitters
-        .iter()
-        .flat_map(|emitter| &emitter.renderers);
     alone.hidden = BTreeSet::from_iter(
-        all.map(|other| other.name.clone())
+        program
+            .renderers()
+            .map(|other| other.name.clone())
             .filter(|name| *name != renderer.name),
     );
     let Timing { every, filled } = Timing::new(&alone, frames, progress)?;

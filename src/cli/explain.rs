@@ -113,9 +113,7 @@ fn to_json(program: &Program) -> serde_json::Value {
         .map(|kernel| json!({"name": kernel.name, "wgsl": &*kernel.code}))
         .collect();
     let renderers = program
-        .emitters
-        .iter()
-        .flat_map(|emitter| &emitter.renderers)
+        .renderers()
         .filter(|renderer| renderer.cells.is_none());
     let renderers: Vec<_> = renderers
         .map(|renderer| json!({"name": renderer.name, "wgsl": &*renderer.code}))

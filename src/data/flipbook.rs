@@ -9,7 +9,7 @@ use image::{DynamicImage, Rgba32FImage};
 use serde::{Deserialize, Serialize};
 
 use super::Bitmap;
-use crate::color::{from_filmic, srgb_to_linear};
+use crate::color::{byte_to_linear, from_filmic};
 use crate::source::{Memo, Vfs, hash_of};
 
 /// A sprite's light is multiplied by its alpha, so additive light needs a little.
@@ -103,12 +103,10 @@ fn premultiplied(image: DynamicImage) -> Rgba32FImage {
             Vec4::select(texel.cmpge(Vec4::ZERO), texel, Vec4::ZERO)
         });
     }
-    let linear =
-        Vec::from_iter((0..=255).map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32));
     changed(image.into_rgba32f(), |texel| {
         (texel
             .truncate()
-            .map(|channel| linear[(255.0 * channel).round() as usize])
+            .map(|channel| byte_to_linear((255.0 * channel).round() as u8))
             * texel.w)
             .extend(texel.w)
     })

@@ -253,11 +253,7 @@ impl Session {
             simulation,
             ..
         } = self.require_running()?;
-        let all = simulation
-            .program()
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.renderers);
+        let all = simulation.program().renderers();
         scene_renderer.hide(
             all.map(|other| other.name.clone())
                 .filter(|other| other != renderer)

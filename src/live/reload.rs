@@ -264,11 +264,7 @@ fn changed_stacks(old: &Program, new: &Program) -> Vec<String> {
             .iter()
             .filter(|kernel| kernel.is_stack)
             .map(|kernel| (&kernel.name, kernel.key));
-        let renderers = program
-            .emitters
-            .iter()
-            .flat_map(|emitter| &emitter.renderers)
-            .filter(|renderer| renderer.has_material);
+        let renderers = program.renderers().filter(|renderer| renderer.has_material);
         stacks.chain(renderers.map(|renderer| (&renderer.name, renderer.material_key)))
     }
     // A handler has several kernels of one name, and also one for `particle_spawn`.

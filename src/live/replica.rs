@@ -8,7 +8,7 @@ use super::Session;
 use super::builder::Build;
 use super::history::History;
 use crate::gpu::Gpu;
-use crate::program::Program;
+use crate::program::{Program, Renderer};
 use crate::source::Vfs;
 
 /// It can move to another thread.
@@ -41,6 +41,12 @@ impl Session {
 impl Replica {
     pub fn program(&self) -> &Program {
         &self.build.executable.program
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &Renderer> {
+        self.program()
+            .renderers()
+            .filter(|renderer| !self.hidden.contains(&renderer.name))
     }
 
     pub fn inputs(&self) -> Arc<Vfs> {

@@ -17,10 +17,7 @@ pub struct Visibility {
 }
 
 fn paths(program: &Program) -> impl Iterator<Item = &str> {
-    let renderers = program
-        .emitters
-        .iter()
-        .flat_map(|emitter| &emitter.renderers);
+    let renderers = program.renderers();
     let emitters = program
         .whole_emitters()
         .iter()

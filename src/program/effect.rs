@@ -111,6 +111,11 @@ impl Default for Transform {
 
 impl Transform {
     pub const WORDS: u32 = 8;
+    pub const IDENTITY: Self = Self {
+        position: Vec3::ZERO,
+        scale: 1.0,
+        orientation: Quat::IDENTITY,
+    };
 
     /// `rotation` is about x, then y, then z.
     pub fn from_degrees(position: Vec3, rotation: Vec3, scale: f32) -> Self {

@@ -101,6 +101,10 @@ impl Program {
         self.effects.position(|effect| effect.name == name)
     }
 
+    pub fn renderers(&self) -> impl Iterator<Item = &Renderer> {
+        self.emitters.iter().flat_map(|emitter| &emitter.renderers)
+    }
+
     /// The GPU memory of all an effect's places, without the effects within it.
     pub fn effect_bytes(&self, id: EffectId) -> u64 {
         let (effect, emitters) = (

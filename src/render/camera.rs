@@ -75,6 +75,11 @@ impl Orbit {
         2.0 * (self.fov / 2.0).tan() / size.y
     }
 
+    /// The metres over the view's height, at the target.
+    pub fn height(&self) -> f32 {
+        self.pixel(Vec2::ONE) * self.distance
+    }
+
     /// A power of ten whose steps are about as fine as pixels are at the target.
     pub fn steps_per_metre(&self) -> f32 {
         10_f32.powf(3.0 - self.distance.max(1e-3).log10().ceil())

@@ -5,7 +5,7 @@ use image::imageops::{self, FilterType};
 use image::{Rgba32FImage, RgbaImage};
 
 use super::MAX_SIDE;
-use crate::color::{srgb_to_linear, to_srgb_bytes};
+use crate::color::{byte_to_linear, to_srgb_bytes};
 
 /// What an image's channels hold.
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -27,11 +27,9 @@ pub struct Levels {
 }
 
 pub fn of_bytes(sheet: &RgbaImage, frames: [u32; 2], channels: Channels) -> Levels {
-    let linear =
-        Vec::from_iter((0..=255).map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32));
     let decode = |x, y| {
         let bytes = sheet[(x, y)].0;
-        let color = Vec4::from(bytes.map(|byte| linear[usize::from(byte)])).with_w(1.0);
+        let color = Vec4::from(bytes.map(byte_to_linear)).with_w(1.0);
         let texel = match channels {
             Channels::Color => color * f32::from(bytes[3]) / 255.0,
             Channels::OpaqueColor => color,

@@ -306,9 +306,7 @@ impl ParticleDraw {
 
     /// Binds all but the view, for a draw of any shape.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, depth: &wgpu::BindGroup) {
-        (1..)
-            .zip([&self.groups[1], &self.drawing, depth])
-            .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        set_groups(pass, [&self.groups[1], &self.drawing, depth]);
     }
 
     /// Everything before the draw: joints, culling, frames and sorting.
@@ -339,13 +337,21 @@ impl ParticleDraw {
         depth: &wgpu::BindGroup,
         slice: Option<(u32, (&wgpu::Buffer, u64))>,
     ) {
-        self.bind(pass, depth);
-        if let Some(((slice, _), (slices, drawing))) = slice.zip(self.sliced.as_ref()) {
-            pass.set_bind_group(1, &slices[slice as usize], &[]);
-            pass.set_bind_group(2, drawing, &[]);
-        }
-        let (arguments, offset) = slice.map_or((&self.listed.draws, 0), |(_, arguments)| arguments);
+        let (emitter, drawing, (arguments, offset)) = match slice.zip(self.sliced.as_ref()) {
+            Some(((slice, arguments), (slices, drawing))) => {
+                (&slices[slice as usize], drawing, arguments)
+            }
+            None => (&self.groups[1], &self.drawing, (&self.listed.draws, 0)),
+        };
+        set_groups(pass, [emitter, drawing, depth]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed_indirect(arguments, offset);
+    }
+}
+
+/// Those after the view's.
+fn set_groups(pass: &mut wgpu::RenderPass<'_>, groups: [&wgpu::BindGroup; 3]) {
+    for (index, group) in (1..).zip(groups) {
+        pass.set_bind_group(index, group, &[]);
     }
 }

@@ -73,14 +73,8 @@ impl Pipelines {
                 .zip(&program.colliders.all)
                 .filter(|(_, collider)| collider.material.is_some() && has_scenery)
         };
-        let all = || {
-            program
-                .emitters
-                .iter()
-                .flat_map(|emitter| &emitter.renderers)
-        };
         let styles = || {
-            all().filter_map(|renderer| {
+            program.renderers().filter_map(|renderer| {
                 if is_baked {
                     layer.style(renderer.style)
                 } else {
@@ -176,7 +170,9 @@ impl Pipelines {
             )
         };
         let has_groups = layer != Layer::Geometry
-            && all().any(|renderer| matches!(renderer.shared_list(), Some(SharedList::Group(_))));
+            && program
+                .renderers()
+                .any(|renderer| matches!(renderer.shared_list(), Some(SharedList::Group(_))));
         let background = background.filter(|_| has_scenery).map(|(shader, output)| {
             cache.render(
                 shader,

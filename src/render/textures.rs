@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::DynamicImage;
 
-use crate::color::{srgb_to_linear, to_srgb_bytes, with_straight_alpha};
+use crate::color::{byte_to_linear, to_srgb_bytes, with_straight_alpha};
 use crate::gpu::{Gpu, Readback};
 use crate::source::{AtomicFile, PendingFile};
 
@@ -142,9 +142,7 @@ fn straightened(pixel: [u8; 4]) -> [u8; 4] {
     if pixel[3] == u8::MAX || pixel == [0; 4] {
         return pixel;
     }
-    let color = glam::Vec3::from(
-        [0, 1, 2].map(|channel| srgb_to_linear(f64::from(pixel[channel]) / 255.0) as f32),
-    );
+    let color = glam::Vec3::from([0, 1, 2].map(|channel| byte_to_linear(pixel[channel])));
     to_srgb_bytes(with_straight_alpha(color.extend(f32::from(pixel[3]) / 255.0)).into())
 }
 

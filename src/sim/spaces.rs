@@ -5,38 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec3};
 
 use super::status::Status;
-use crate::program::{Program, instance_record};
+use crate::program::{Program, Transform, instance_record};
 use crate::scene::EmitterId;
-
-/// As `Transform` in `shaders/common/transforms.wgsl`.
-#[derive(Clone, Copy)]
-struct Transform {
-    position: Vec3,
-    scale: f32,
-    orientation: Quat,
-}
-
-impl Transform {
-    const WORDS: u32 = 8;
-    const IDENTITY: Self = Self {
-        position: Vec3::ZERO,
-        scale: 1.0,
-        orientation: Quat::IDENTITY,
-    };
-
-    fn of_words(words: &[u32]) -> Self {
-        let floats: &[f32] = bytemuck::cast_slice(words);
-        Self {
-            position: Vec3::from_slice(floats),
-            scale: floats[3],
-            orientation: Quat::from_slice(&floats[4..]),
-        }
-    }
-
-    fn vector(&self, vector: Vec3) -> Vec3 {
-        self.orientation * (vector * self.scale)
-    }
-}
 
 /// As `Space` in `shaders/kernel/space.wgsl`.
 #[derive(Clone, Copy)]
@@ -57,7 +27,7 @@ impl Space {
     };
 
     pub fn point(&self, place: Vec3) -> Vec3 {
-        self.now.position + self.now.vector(place)
+        self.now.apply(place)
     }
 
     pub fn orientation(&self, orientation: Quat) -> Quat {
@@ -65,8 +35,8 @@ impl Space {
     }
 
     pub fn velocity(&self, place: Vec3, velocity: Vec3) -> Vec3 {
-        self.now.vector(velocity)
-            + (self.point(place) - (self.before.position + self.before.vector(place))) * self.rate
+        self.now.orientation * (velocity * self.now.scale)
+            + (self.point(place) - self.before.apply(place)) * self.rate
     }
 }
 
@@ -74,7 +44,7 @@ impl Status {
     /// For each instance by its order of birth, or outside an effect for 0.
     pub fn spaces(&self, program: &Program, emitter: EmitterId) -> BTreeMap<u32, Space> {
         let emitter = &program.emitters[emitter];
-        let transform = |at: u32| Transform::of_words(self.state(at));
+        let transform = |at: u32| Transform::from_words(self.state(at));
         let space = |base: u32| match (emitter.space, emitter.effect) {
             (Some(offset), _) => {
                 let now = transform(base + offset);

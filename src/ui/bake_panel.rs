@@ -325,13 +325,12 @@ impl BakePanel {
     }
 
     fn atlas_settings(&self, camera: Option<Orbit>) -> Settings {
-        let height = |camera: Orbit| camera.pixel(glam::Vec2::ONE) * camera.distance;
         Settings {
             size: [0, 1].map(|axis| self.settings.size[axis] * self.settings.grid[axis]),
             camera,
             ortho: camera
                 .filter(|_| self.framing == Framing::Orthographic)
-                .map(height),
+                .map(|camera| camera.height()),
             fits: self.framing == Framing::Fit,
             ..self.settings.clone()
         }

@@ -5,7 +5,7 @@ use imgui::{TextureId, Ui};
 use super::canvas::Frame;
 use super::theme;
 use crate::bake::Baked;
-use crate::color::{srgb_to_linear, to_srgb_bytes};
+use crate::color::{byte_to_linear, to_srgb_bytes};
 use crate::gpu::Gpu;
 
 /// The checkerboard behind a frame: the squares across it, and their two greys in linear light.
@@ -121,8 +121,6 @@ impl Preview {
 
 /// In linear light, as an engine would blend it.
 fn over_checkerboard(mut pixels: Vec<[u8; 4]>, size: [u32; 2]) -> Vec<[u8; 4]> {
-    let linear =
-        Vec::from_iter((0..=255).map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32));
     let (width, square) = (
         size[0] as usize,
         (size[0].max(size[1]) as usize).div_ceil(SQUARES),
@@ -132,8 +130,7 @@ fn over_checkerboard(mut pixels: Vec<[u8; 4]>, size: [u32; 2]) -> Vec<[u8; 4]> {
             GREYS[(at % width / square + at / width / square) % 2],
             f32::from(pixel[3]) / 255.0,
         );
-        let [red, green, blue, _] =
-            pixel.map(|byte| grey + (linear[usize::from(byte)] - grey) * alpha);
+        let [red, green, blue, _] = pixel.map(|byte| grey + (byte_to_linear(byte) - grey) * alpha);
         *pixel = to_srgb_bytes([red, green, blue, 1.0]);
     }
     pixels

@@ -63,10 +63,7 @@ fn wgsl(program: &Program) -> String {
         .kernels
         .iter()
         .filter_map(|kernel| Some((&kernel.name, generated_part(&kernel.code)?)));
-    let renderers = program
-        .emitters
-        .iter()
-        .flat_map(|emitter| &emitter.renderers);
+    let renderers = program.renderers();
     let renderers = renderers
         .filter(|renderer| renderer.has_material)
         .map(|renderer| (&renderer.name, &renderer.code[..]));

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use rosc::{OscMessage, OscPacket, OscTime, OscType};
 
-use crate::color::srgb_to_linear;
+use crate::color::byte_to_linear;
 use crate::scene::Literal;
 
 /// OSC counts seconds from 1900.
@@ -103,8 +103,7 @@ fn literal(argument: &OscType) -> Option<Literal> {
         OscType::String(text) => Literal::from_hex(text)?,
         OscType::Array(items) => array(&items.content)?,
         OscType::Color(color) => {
-            let [red, green, blue] = [color.red, color.green, color.blue]
-                .map(|byte| srgb_to_linear(f64::from(byte) / 255.0) as f32);
+            let [red, green, blue] = [color.red, color.green, color.blue].map(byte_to_linear);
             Literal::Color([red, green, blue, f32::from(color.alpha) / 255.0])
         }
         _ => return None,
